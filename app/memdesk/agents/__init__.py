@@ -1,0 +1,1 @@
+"""What agents talk to. They may read and propose, and never decide."""

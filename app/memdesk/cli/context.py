@@ -1,0 +1,72 @@
+"""What the commands share: opening the store, and previewing or applying an intent."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.intents import Intent
+from memdesk.model.review import Review
+from memdesk.workspace.home import Home
+from memdesk.workspace.reports.data import document
+from memdesk.workspace.workspace import Workspace
+
+
+def home_of(options: Namespace) -> Home:
+    return Home.default(options.today, options.actor)
+
+
+def open_store(options: Namespace, folder: Path | None = None) -> Workspace:
+    return home_of(options).open(folder or options.folder, options.kind, options.project)
+
+
+def readable(review: Review) -> Review:
+    if review.problem:
+        raise MemdeskError(review.problem)
+    return review
+
+
+def settings_of(options: Namespace) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in options.settings:
+        values[name] = f"{values[name]}\n{value}" if name in values else value
+    return values
+
+
+def carry_out(options: Namespace, *intents: Intent, workspace: Workspace | None = None) -> int:
+    workspace = workspace or open_store(options)
+    workspace.require_authorized()
+    if options.dry_run:
+        plan, operation = workspace.preview(*intents), None
+    else:
+        applied = workspace.apply(*intents)
+        plan, operation = applied.plan, applied.operation
+    if options.format == "json":
+        files = [edit.file for edit in plan.edits]
+        output.say_json(
+            document(
+                operation=operation and str(operation),
+                op=plan.op,
+                files=files,
+                dry_run=options.dry_run,
+            )
+        )
+    elif options.dry_run:
+        output.show_plan(plan)
+    elif operation:
+        output.say(f"{plan.label} (operation {operation}).")
+        output.show_notes(plan.notes)
+    else:
+        output.say("Nothing to change.")
+    return 0
+
+
+def confirm(options: Namespace, question: str) -> None:
+    if options.yes:
+        return
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refused("Nothing was changed.", "Answer y, or pass --yes.")

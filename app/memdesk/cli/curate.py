@@ -1,0 +1,111 @@
+"""Commands that change entries and hubs."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.context import carry_out, open_store, readable, settings_of
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.findings import Severity
+from memdesk.model.intents import Act, FixAll, Place
+from memdesk.workspace.offers import rule_ids
+from memdesk.workspace.reports.data import document
+from memdesk.workspace.workspace import Workspace
+
+
+def verify(options: Namespace) -> int:
+    if not options.evidence.strip():
+        raise MemdeskError(
+            "--evidence is empty, and a date alone proves nothing.", "Say what you checked."
+        )
+    return carry_out(options, Act("verify", options.entry, values={"evidence": options.evidence}))
+
+
+def archive(options: Namespace) -> int:
+    values = {"reason": options.reason, "restore_when": options.restore_when}
+    return carry_out(options, Act("archive", options.entry, values=values))
+
+
+def restore(options: Namespace) -> int:
+    return carry_out(options, Act("restore", options.entry))
+
+
+def fit(options: Namespace) -> int:
+    return carry_out(options, Act("fit", values={"keep": "\n".join(options.keep)}))
+
+
+def fix(options: Namespace) -> int:
+    if options.rule and options.rule not in rule_ids():
+        raise MemdeskError(
+            f"{options.rule!r} is not a rule.", "`memdesk check` names each finding's rule."
+        )
+    workspace = open_store(options)
+    carry_out(options, FixAll(options.rule), workspace=workspace)
+    left = {f.rule.id for f in workspace.assess().findings if f.fix and not f.rule.automatic}
+    if left and options.format == "text" and not options.rule:
+        output.say(f"These have a fix that needs your judgement: {', '.join(sorted(left))}.")
+        output.say("Use the window, or preview one with --rule ID --dry-run.")
+    return 0
+
+
+def index(options: Namespace) -> int:
+    if not (folder := options.folder or os.environ.get("S4U_MEMORY_PATH")):
+        raise MemdeskError("No store was named.", "Give DIR, or set S4U_MEMORY_PATH.")
+    workspace = open_store(options, Path(folder))
+    act = Act("index", values={"migrate": "yes"} if options.migrate else {})
+    return (
+        _check_current(options, workspace, act)
+        if options.check
+        else carry_out(options, act, workspace=workspace)
+    )
+
+
+def assemble(options: Namespace) -> int:
+    options.kind = options.kind or "nodes"
+    workspace = open_store(options)
+    if not options.check:
+        return carry_out(options, Act("assemble"), workspace=workspace)
+    stale = _check_current(options, workspace, Act("assemble"))
+    findings = workspace.assess().findings
+    cut = [
+        f
+        for f in findings
+        if f.rule.id in ("not-loaded", "half-loaded") and f.severity is Severity.ERROR
+    ]
+    for finding in cut:
+        output.warn(f"{finding.place}: {finding.message}.")
+    output.warn("The outputs under .agents/ are not checked.")
+    return int(bool(stale or cut))
+
+
+def _check_current(options: Namespace, workspace: Workspace, act: Act) -> int:
+    """Generated files are current when generating them again would change nothing."""
+    readable(workspace.assess())
+    try:
+        faults = [
+            f"{e.file} is {'absent' if e.before is None else 'stale'}."
+            for e in workspace.preview(act).edits
+        ]
+    except Refused as refusal:
+        faults = [refusal.problem]
+    if options.format == "json":
+        output.say_json(document(current=not faults, faults=faults))
+    else:
+        output.say("\n".join(faults) or "Current.")
+    return int(bool(faults))
+
+
+def do(options: Namespace) -> int:
+    workspace = open_store(options)
+    if not options.action:
+        output.table([(offer.action, offer.label) for offer in workspace.offers.everything()])
+        return 0
+    file, _, line = (options.entry or "").rpartition(":")
+    place = Place(file, int(line)) if file and line.isdecimal() else None
+    act = Act(
+        options.action, None if place else options.entry, place=place, values=settings_of(options)
+    )
+    return carry_out(options, act, workspace=workspace)

@@ -1,0 +1,68 @@
+"""Commands on Memdesk's own records: the log, undo, locks and purging."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memdesk.cli import output
+from memdesk.cli.context import carry_out, confirm, open_store, readable
+from memdesk.model.intents import Undo
+from memdesk.text.secrets import redact
+from memdesk.workspace.reports import data
+
+
+def log(options: Namespace) -> int:
+    workspace = open_store(options)
+    workspace.require_authorized()
+    review = readable(workspace.scan())
+    for notice in review.notices:
+        output.warn(notice)
+    events = workspace.events()
+    if options.format == "json":
+        native = [vars(e) | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events]
+        output.say_json(
+            data.document(
+                operations=[data.operation_json(o) for o in review.history], events=native
+            )
+        )
+        return 0
+    rows = [
+        (o.at, str(o.id), o.actor, o.label + " (undone)" * o.undone, o.reason)
+        for o in review.history
+    ]
+    rows += [(e.at, "", e.actor, redact(f"{e.op}: {e.title}"), e.reason) for e in events]
+    rows.sort(key=lambda row: row[0], reverse=True)
+    output.table(
+        [(row[1], f"{row[0].astimezone():%Y-%m-%d %H:%M}", *row[2:]) for row in rows]
+        or [("Nothing has been changed yet.",)]
+    )
+    return 0
+
+
+def undo(options: Namespace) -> int:
+    return carry_out(options, Undo(options.operation))
+
+
+def unlock(options: Namespace) -> int:
+    workspace = open_store(options)
+    workspace.require_authorized()
+    if (holder := workspace.lock_holder()) is None:
+        output.say("The store is not locked.")
+        return 0
+    output.say(f"{holder.file} was {holder}.")
+    if not options.dry_run:
+        confirm(options, "Remove it?")
+        workspace.unlock(holder)
+        output.say("Removed.")
+    return 0
+
+
+def purge(options: Namespace) -> int:
+    workspace = open_store(options)
+    caveat = workspace.purge(options.entry, dry_run=True)
+    if options.dry_run:
+        output.say(f"Would erase {options.entry} from {workspace.records_folder}. {caveat}")
+        return 0
+    confirm(options, "Erase this entry's text from Memdesk's records? That cannot be undone.")
+    output.say(f"Purged. {workspace.purge(options.entry)}".strip())
+    return 0

@@ -1,0 +1,133 @@
+"""Commands that only read: they work on any folder and write nothing into it."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.context import home_of, open_store, readable
+from memdesk.errors import MemdeskError
+from memdesk.model.findings import Severity
+from memdesk.model.review import Review
+from memdesk.model.store import Store
+from memdesk.text.invisible import reveal
+from memdesk.workspace import reviews
+from memdesk.workspace.home import root_of
+from memdesk.workspace.reports import data
+
+
+def _reviews(options: Namespace, *, with_inbox: bool) -> list[Review]:
+    home, found = home_of(options), []
+    if not options.folders and not home.stores():
+        raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")
+    for target in options.folders or home.stores():
+        try:
+            store = (
+                home.find(target, options.kind, options.project)
+                if isinstance(target, Path)
+                else target
+            )
+        except MemdeskError as problem:
+            workspace = home.workspace(Store(root_of(target), options.kind or "hub"))
+            found.append(reviews.failure(workspace.store, workspace.kind, workspace.today, problem))
+        else:
+            workspace = home.workspace(store)
+            found.append(workspace.scan(mend=False) if with_inbox else workspace.assess())
+    return found
+
+
+def _unassessed(review: Review) -> int:
+    """Name what could not be read, and return the exit code that says so."""
+    for finding in review.findings:
+        if finding.severity is Severity.UNASSESSED:
+            output.warn(f"{finding.place} is unassessed: {finding.message}.")
+    return 2 if review.severities[Severity.UNASSESSED] else 0
+
+
+def check(options: Namespace) -> int:
+    from memdesk.workspace.reports import baseline
+
+    found = _reviews(options, with_inbox=False)
+    if options.write_baseline:
+        try:
+            options.write_baseline.write_text(baseline.render(found), encoding="utf-8")
+        except OSError as error:
+            raise MemdeskError(
+                f"{options.write_baseline} cannot be written: {error.strerror}."
+            ) from None
+    if known := options.write_baseline or options.baseline:
+        found = baseline.only_new(found, known)
+    if options.format == "json":
+        output.say_json(data.document(stores=[data.store_json(review) for review in found]))
+    elif options.format == "sarif":
+        from memdesk.workspace.reports.sarif import sarif
+
+        output.say_json(sarif(found, Path.cwd().resolve()))
+    else:
+        for position, review in enumerate(found):
+            print(end="\n" * bool(position))
+            output.show_review(review)
+    present = {severity for review in found for severity in review.severities}
+    if Severity.UNASSESSED in present:
+        return 2
+    return int(bool(present & {Severity.ERROR, Severity(options.fail_on)}))
+
+
+def entries(options: Namespace) -> int:
+    review = readable(open_store(options).assess())
+    listed = list(review.entries)
+    if options.stale:
+        listed = [
+            review.snapshot.by_id[name] for name, v in review.trust.items() if v.state.needs_look
+        ]
+    rows = [data.entry_json(entry, review) for entry in listed]
+    if options.format == "json":
+        output.say_json(data.document(entries=rows))
+    elif rows:
+        output.table(
+            [
+                (
+                    row["id"],
+                    row["verification"] if row["state"] == "active" else row["state"],
+                    row["last_verified"] or "",
+                    row["why"] if options.stale else row["title"],
+                )
+                for row in rows
+            ]
+        )
+    else:
+        output.say("Nothing needs a look." if options.stale else "There are no entries.")
+    return _unassessed(review)
+
+
+def loaded(options: Namespace) -> int:
+    review = readable(open_store(options).assess())
+    pages = [page for page in review.snapshot.pages if page.loaded.strip()]
+    if options.format == "json":
+        rows = [
+            {"file": p.file, "text": p.loaded, "first_lost_line": p.first_lost_line} for p in pages
+        ]
+        output.say_json(data.document(pages=rows))
+        pages = []
+    for page in pages:
+        if len(pages) > 1:
+            print(f"==> {page.file} <==", file=sys.stderr, flush=True)
+        # A pipe gets the exact text. A terminal would act on its control characters.
+        text = page.loaded.removesuffix("\n")
+        print(reveal(text) if sys.stdout.isatty() else text, flush=True)
+    if not review.snapshot.pages:
+        return _unassessed(review)
+    if not any(page.loaded for page in review.snapshot.pages):
+        output.warn("The agent gets nothing from this store.")
+    return 0
+
+
+def report(options: Namespace) -> int:
+    from memdesk.workspace.reports.audit import write_audit
+
+    found = _reviews(options, with_inbox=True)
+    write_audit(found, options.output, with_text=options.include_text)
+    output.say(f"Wrote {options.output}.")
+    return max(map(_unassessed, found))

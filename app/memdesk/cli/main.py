@@ -1,0 +1,47 @@
+"""The entry point: picks the command, and turns errors into words and exit codes."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+from memdesk.errors import MemdeskError
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # A scan builds many objects and no cycles, so frequent collection only costs time.
+    gc.set_threshold(100_000)
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 2
+    except KeyboardInterrupt:
+        code = 130
+    sys.exit(code)
+
+
+def main(arguments: list[str]) -> int:
+    # argparse exits with 2 on a usage error, which the host would take as “block this call”.
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from memdesk.agents import hook
+
+        return hook.main(arguments[1:])
+
+    from memdesk.cli import output, parser
+
+    try:
+        options = parser.parse(arguments)
+        module, _, function = options.handler.partition(".")
+        code: int = getattr(import_module(f"memdesk.cli.{module}"), function)(options)
+    except MemdeskError as error:
+        output.complain(error)
+        return error.exit_code
+    return code

@@ -1,0 +1,94 @@
+"""Prints to a terminal. Memory text is untrusted, so control characters are always spelled out."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from memdesk.errors import MemdeskError
+from memdesk.model.findings import Severity
+from memdesk.model.inbox import FileEdit
+from memdesk.model.plans import Note, Plan
+from memdesk.model.review import Review
+from memdesk.text.diff import diff_rows, diff_summary
+from memdesk.text.invisible import reveal
+from memdesk.text.names import counted
+
+_PLACES_PER_RULE = 40
+
+
+def say(text: str = "") -> None:
+    print(reveal(text))
+
+
+def say_json(document: Any) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def warn(text: str) -> None:
+    print(f"memdesk: {reveal(text)}", file=sys.stderr)
+
+
+def complain(error: MemdeskError) -> None:
+    warn(f"{error}\n{error.detail}".rstrip())
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    cells = [[reveal(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def show_edits(edits: Iterable[FileEdit]) -> None:
+    for edit in edits:
+        say(f"--- {edit.file} ({diff_summary(edit)})")
+        for row in diff_rows(edit):
+            say(f"{row.sign}{row.text}")
+
+
+def show_notes(notes: Iterable[Note]) -> None:
+    for note in notes:
+        say(f"{note.badge}: {note.text}")
+
+
+def show_plan(plan: Plan) -> None:
+    show_edits(plan.edits)
+    show_notes(plan.notes)
+    say("Dry run: nothing was changed." if plan.steps else "Nothing to change.")
+
+
+def show_review(review: Review) -> None:
+    say(f"{review.store.root} ({review.store.kind})")
+    budgets = review.snapshot.budgets
+    table(
+        [
+            (
+                b.id,
+                b.file,
+                str(b),
+                f"{b.share:.0%}",
+                f"over from line {b.first_line_over}" * bool(b.first_line_over),
+            )
+            for b in budgets
+        ],
+        "  ",
+    )
+    for notice in review.notices:
+        say(f"  {notice}")
+    for (severity, rule), group in groupby(review.findings, lambda f: (f.severity, f.rule)):
+        findings = list(group)
+        say(f"\n  {severity}: {rule.id} ({len(findings):,}). {rule.why}")
+        table([(f.place, f.message) for f in findings[:_PLACES_PER_RULE]], "    ")
+        if len(findings) > _PLACES_PER_RULE:
+            say(f"    and {len(findings) - _PLACES_PER_RULE:,} more; --format json lists them all")
+    counts = review.severities
+    totals = [
+        counted(counts[s], s, "unassessed" * (s is Severity.UNASSESSED))
+        for s in Severity
+        if counts[s]
+    ]
+    say(f"\n  {', '.join(totals) or 'No findings'}.")

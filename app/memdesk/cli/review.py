@@ -1,0 +1,122 @@
+"""Commands for working through the Inbox."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.context import carry_out, open_store, readable, settings_of
+from memdesk.errors import MemdeskError
+from memdesk.model.inbox import Change, Proposal
+from memdesk.model.intents import Promote, Reject
+from memdesk.model.review import Review
+from memdesk.text.encoding import decode, text_of
+from memdesk.text.secrets import redact
+from memdesk.workspace.reports import data
+
+
+def show_items(review: Review) -> None:
+    rows = [
+        (
+            i.id,
+            i.change,
+            i.file,
+            redact(i.title) + f"  [{', '.join(i.warnings)}]" * bool(i.warnings),
+        )
+        for i in review.items
+    ]
+    output.table(rows or [("Nothing is waiting.",)])
+
+
+def inbox(options: Namespace) -> int:
+    workspace = open_store(options)
+    workspace.require_authorized()
+    review = readable(workspace.scan())
+    for notice in review.notices:
+        output.warn(notice)
+    for file, reason in review.snapshot.sources.unread.items():
+        output.warn(f"{file} is unassessed: {reason}.")
+    if options.format == "json":
+        output.say_json(data.document(items=[data.item_json(item) for item in review.items]))
+    else:
+        show_items(review)
+    return 0
+
+
+def show(options: Namespace) -> int:
+    workspace = open_store(options)
+    workspace.require_authorized()
+    review = readable(workspace.scan())
+    examined = workspace.examine(options.id)
+    item = next(item for item in review.items if item.id == options.id)
+    if options.format == "json":
+        edits = [
+            {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
+            for e in examined.edits
+        ]
+        notes = [f"{note.badge}: {note.text}" for note in examined.notes]
+        output.say_json(
+            data.document(
+                item=data.item_json(item) | {"text": item.text, "edits": edits, "notes": notes}
+            )
+        )
+        return 0
+    output.say(f"{item.id}  {item.change}  {item.title}\n")
+    output.show_edits(examined.edits)
+    output.show_notes(examined.notes)
+    for note in examined.notes:
+        if note.beside:
+            output.say(
+                f"\n--- {'Ours, in full' if item.change is Change.CONFLICT else note.text}\n{note.beside}"
+            )
+    if item.change is Change.CONFLICT:
+        output.say(f"--- The agent's, in full\n{item.text}")
+    for field in examined.fields:
+        output.say(
+            f"{field.label}: --set {field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
+        )
+    output.say(f"promote: {item.verbs[0].lower()}; reject: {item.verbs[1].lower()}")
+    return 0
+
+
+def _text(data: bytes | None) -> str | None:
+    return None if data is None else text_of(data)
+
+
+def propose(options: Namespace) -> int:
+    workspace = open_store(options)
+    workspace.require_authorized()
+    try:
+        raw = (
+            sys.stdin.buffer.read()
+            if options.body_file == "-"
+            else Path(options.body_file).read_bytes()
+        )
+    except OSError as error:
+        raise MemdeskError(f"{options.body_file} cannot be read: {error.strerror}.") from None
+    if (body := decode(raw)) is None:
+        raise MemdeskError("The body is not text.", "Give a UTF-8 file.")
+    proposal = Proposal(
+        options.title, options.type, body.text, options.description, options.replaces
+    )
+    item = workspace.propose(proposal, dry_run=options.dry_run)
+    if options.dry_run:
+        output.show_edits(workspace.examine(item).edits)
+    elif options.format == "json":
+        output.say_json(data.document(id=item))
+    else:
+        output.say(item)
+    return 0
+
+
+def promote(options: Namespace) -> int:
+    values, over = settings_of(options), options.allow_over_budget
+    return carry_out(
+        options, *(Promote(item, values, allow_over_budget=over) for item in options.ids)
+    )
+
+
+def reject(options: Namespace) -> int:
+    return carry_out(options, *(Reject(item, options.reason) for item in options.ids))

@@ -1,0 +1,23 @@
+"""Starts the MCP server."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from importlib.util import find_spec
+
+from memdesk.cli.context import open_store
+from memdesk.errors import MemdeskError
+
+
+def mcp(options: Namespace) -> int:
+    if find_spec("mcp") is None:
+        raise MemdeskError(
+            "The MCP server needs the mcp extra.", 'Install it with `pipx install ".[mcp]"`.'
+        )
+    options.actor = options.actor or "agent"
+    workspace = open_store(options)
+
+    from memdesk.agents.server import build_server
+
+    build_server(workspace).run()
+    return 0

@@ -1,0 +1,107 @@
+"""Commands that find, authorize, create and drop stores."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.context import home_of
+from memdesk.errors import Refused
+from memdesk.workspace import onboarding
+from memdesk.workspace.discovery import Hosts
+from memdesk.workspace.home import root_of
+from memdesk.workspace.onboarding import Setup
+from memdesk.workspace.reports import data
+
+_SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp")
+
+
+def _list(options: Namespace, rows: list[data.Json], if_none: str) -> int:
+    if options.format == "json":
+        output.say_json(data.document(stores=rows))
+    else:
+        output.table(
+            [(row["kind"], row["path"], "; ".join(row["notes"])) for row in rows] or [(if_none,)]
+        )
+    return 0
+
+
+def discover(options: Namespace) -> int:
+    found = Hosts().discover([options.project or Path.cwd()])
+    rows = [
+        data.place_json(each.store, (f"Agent {each.agent}",) * bool(each.agent) + each.notes)
+        | {"agent": each.agent or None, "belongs_at": each.belongs_at and str(each.belongs_at)}
+        for each in found
+        if options.kind in (None, each.store.kind)
+    ]
+    _list(options, rows, "No store was found. `memdesk init` creates one.")
+    for each in found if options.format == "text" else ():
+        if each.belongs_at:
+            output.say(
+                f"To preview a copy: memdesk add {each.belongs_at} --copy-from {each.store.root} --dry-run"
+            )
+    return 0
+
+
+def stores(options: Namespace) -> int:
+    rows = [
+        data.place_json(s, () if s.root.is_dir() else ("missing",))
+        for s in home_of(options).stores()
+    ]
+    return _list(options, rows, "No store is authorized. `memdesk discover` finds likely ones.")
+
+
+def add(options: Namespace) -> int:
+    if options.copy_from:
+        kind = home_of(options).find(options.copy_from, options.kind).kind
+        return _set_up(options, "adopt", kind, {"from": str(root_of(options.copy_from))})
+    return _set_up(options, "settings", options.kind, {})
+
+
+def init(options: Namespace) -> int:
+    if options.kind not in (None, "hub"):
+        raise Refused(
+            "init creates hub stores only.",
+            "Create the others with their own tools, then `memdesk add`.",
+        )
+    values = {
+        "name": options.name or "",
+        "mission": options.mission or "",
+        "preferences": "\n".join(options.preference),
+    }
+    return _set_up(options, "init", "hub", values)
+
+
+def _set_up(options: Namespace, action: str, kind: str | None, values: dict[str, str]) -> int:
+    home = home_of(options)
+    values |= {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
+    setup = Setup(
+        home.find(options.folder, kind, options.project), action, values, options.review_all
+    )
+    if options.dry_run:
+        plan = onboarding.preview(home, setup)
+        output.show_edits(plan.edits)
+        output.show_notes(plan.notes)
+        output.say(f"Dry run: {setup.store.root} would be authorized.")
+        return 0
+    workspace = onboarding.set_up(home, setup)
+    notes = tuple(filter(None, (workspace.kind.caution, onboarding.audience(setup.store.root))))
+    if options.format == "json":
+        output.say_json(data.document(stores=[data.place_json(workspace.store, notes)]))
+    else:
+        output.say("\n".join([f"Authorized {setup.store.root} ({setup.store.kind}).", *notes]))
+        if action != "settings":
+            output.say(onboarding.HOW_TO_CONFIRM)
+    return 0
+
+
+def forget(options: Namespace) -> int:
+    home = home_of(options)
+    store = home.find(options.folder, options.kind)
+    if not options.dry_run:
+        home.forget(store)
+    output.say(
+        f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. Its files and history stay."
+    )
+    return 0

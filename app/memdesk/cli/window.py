@@ -1,0 +1,47 @@
+"""Commands that open the window."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import display, output
+
+
+def window(options: Namespace) -> int:
+    if obstacle := display.obstacle():
+        raise obstacle
+    from memdesk.cli.context import home_of
+    from memdesk.ui.app import run
+
+    return run(home_of(options), options.folder, options.kind)
+
+
+def demo(options: Namespace) -> int:
+    from tempfile import TemporaryDirectory
+
+    from memdesk.cli.review import show_items
+    from memdesk.workspace.demo import build_demo
+
+    with TemporaryDirectory(prefix="memdesk-demo-", ignore_cleanup_errors=True) as scratch:
+        home = build_demo(Path(scratch).resolve(), options.today)
+        if (obstacle := display.obstacle()) is None:
+            from memdesk.ui.app import run
+
+            return run(home)
+        output.say(f"{obstacle}\nHere is the demo's review instead.\n")
+        for store in home.stores():
+            review = home.workspace(store).scan()
+            output.show_review(review)
+            output.say("\nInbox")
+            show_items(review)
+            output.say()
+    return 0
+
+
+def render_preview(options: Namespace) -> int:
+    from memdesk.text.render import to_html
+
+    sys.stdout.write(to_html(sys.stdin.buffer.read().decode(errors="replace")))
+    return 0

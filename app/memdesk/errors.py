@@ -1,0 +1,31 @@
+"""Errors that say what happened and what to do next, in words fit for any front."""
+
+
+class MemdeskError(Exception):
+    """The call is wrong, or something could not be assessed."""
+
+    exit_code = 2
+
+    def __init__(self, problem: str, advice: str = "", detail: str = "") -> None:
+        super().__init__(f"{problem} {advice}".strip())
+        self.problem = problem
+        self.advice = advice
+        self.detail = detail
+
+
+class Refused(MemdeskError):
+    """A write was declined, and nothing changed."""
+
+    exit_code = 3
+
+
+class Stale(Refused):
+    """What the curator decided on is gone, or is no longer the text that they saw."""
+
+
+class OverBudget(Refused):
+    """The write would push a budget over its limit, or further over."""
+
+
+class Locked(Refused):
+    """Someone else holds the store's lock."""

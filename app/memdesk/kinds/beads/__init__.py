@@ -1,0 +1,1 @@
+"""Canonical memories kept as beads in `bd`, following the BeadBoard convention."""

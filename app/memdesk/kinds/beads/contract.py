@@ -1,0 +1,130 @@
+"""What makes a bead a canonical memory, and the ways in which one can fall short."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from memdesk.kinds.beads import rules
+from memdesk.model.entries import State
+from memdesk.model.findings import Rule
+from memdesk.text.bead import RELATES, SUPERSEDES, Bead
+
+CANONICAL, ANCHOR, CONTRACT = "mem-canonical", "memory-anchor", "memory-contract"
+RATIFIED = "Ratified canonical memory"
+SECTIONS = ("Scope", "Out of Scope", "Rule", "Rationale", "Failure Mode")
+TITLE = re.compile(r"\[MEMORY\]\[([A-Z][A-Z0-9 _-]*)\]\[(HARD|SOFT)\] (\S.*)")
+_SECTION = re.compile(r"(?:(?<=\\n)|\b)(Out of Scope|Scope|Rule|Rationale|Failure Mode):")
+_COMMANDS = re.compile(
+    r"verification(?: commands?| command\(s\))?:\s*(\S.*)", re.IGNORECASE | re.DOTALL
+)
+
+Beads = Mapping[str, Bead]
+
+
+def is_anchor(bead: Bead) -> bool:
+    return ANCHOR in bead.labels
+
+
+def is_memory(bead: Bead) -> bool:
+    drafted = "memory" in bead.labels and (
+        bead.type == "decision" or bead.title.startswith("[MEMORY]")
+    )
+    return not is_anchor(bead) and (
+        CANONICAL in bead.labels or (drafted and CONTRACT not in bead.labels)
+    )
+
+
+def is_served(bead: Bead | None) -> bool:
+    """Whether the agents' query returns it."""
+    return bead is not None and bead.status == "closed" and CANONICAL in bead.labels
+
+
+def state_of(bead: Bead) -> State:
+    if bead.linked(SUPERSEDES):
+        return State.SUPERSEDED
+    if bead.status != "closed":
+        return State.PENDING
+    if bead.reason.startswith("Archived"):
+        return State.ARCHIVED
+    return (
+        State.ACTIVE
+        if is_served(bead) and not bead.reason.lower().startswith("rejected")
+        else State.REJECTED
+    )
+
+
+def domains(bead: Bead) -> list[str]:
+    return sorted(x for x in bead.labels if x.startswith("memory-") and x not in (ANCHOR, CONTRACT))
+
+
+def sections(description: str) -> dict[str, str]:
+    """Read from real line breaks, a literal backslash and n, or text that runs on."""
+    parts = _SECTION.split(description)
+    texts = (text.strip().removesuffix("\\n") for text in parts[2::2])
+    return dict(reversed(list(zip(parts[1::2], texts, strict=True))))
+
+
+def commands(bead: Bead) -> str:
+    match = _COMMANDS.search(bead.acceptance)
+    return match[1].strip() if match else ""
+
+
+def anchors(bead: Bead, beads: Beads) -> list[str]:
+    return [other for other in bead.linked(RELATES) if other in beads and is_anchor(beads[other])]
+
+
+def evidence(bead: Bead, beads: Beads) -> list[str]:
+    """A link to a bead that is not in this reading still counts."""
+    related = bead.linked(RELATES)
+    return [
+        x for x in related if x not in beads or not (is_anchor(beads[x]) or is_memory(beads[x]))
+    ]
+
+
+def chain(bead: Bead, beads: Beads) -> list[str]:
+    """The bead and its successors. In a cycle, the last id repeats an earlier one."""
+    ids = [bead.id]
+    while (
+        ids[-1] in beads
+        and ids[-1] not in ids[:-1]
+        and (successors := beads[ids[-1]].linked(SUPERSEDES))
+    ):
+        ids.append(next((other for other in successors if other in ids), successors[0]))
+    return ids
+
+
+def breaches(bead: Bead, beads: Beads) -> Iterator[tuple[Rule, str]]:
+    strengths = bead.labels & {"mem-hard", "mem-soft"}
+    wrong = {
+        "the type is not decision": bead.type != "decision",
+        "it lacks memory or mem-canonical": not {"memory", CANONICAL} <= bead.labels,
+        "it needs exactly one of mem-hard and mem-soft": len(strengths) != 1,
+        "it has no domain label": not domains(bead),
+    }
+    if faults := [fault for fault, present in wrong.items() if present]:
+        yield rules.LABELS, "; ".join(faults).capitalize()
+    if not TITLE.match(bead.title):
+        yield rules.TITLE, "Not [MEMORY][DOMAIN][HARD or SOFT] and the rule"
+    found = sections(bead.description)
+    if missing := [name for name in SECTIONS if name not in found]:
+        yield rules.SECTIONS, f"No {', '.join(missing)}"
+    elif not all(re.search(rf"(?m)^{name}:", bead.description) for name in SECTIONS):
+        literal = "\\n" in bead.description
+        yield (
+            rules.SECTIONS,
+            "Joined by a literal \\n" if literal else "They do not each start a line",
+        )
+    if not all(
+        re.search(rf"(?i)\b{word}\b", bead.acceptance) for word in ("given", "when", "then")
+    ):
+        yield (
+            rules.ACCEPTANCE,
+            "It does not say Given, When and Then" if bead.acceptance else "No acceptance text",
+        )
+    if not commands(bead):
+        yield rules.VERIFICATION, "The acceptance text names none"
+    if (count := len(anchors(bead, beads))) != 1:
+        yield rules.ANCHOR, f"{count} anchors"
+    if not 2 <= (count := len(evidence(bead, beads))) <= 5:
+        yield rules.EVIDENCE, f"{count} evidence link{'s' * (count != 1)}"

@@ -1,0 +1,134 @@
+"""Checks that apply to any memory text or budget, whatever the kind of store."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from memdesk.kinds import rules
+from memdesk.model.budgets import Budget
+from memdesk.model.entries import Entry
+from memdesk.model.findings import Finding, Rule
+from memdesk.model.intents import Act, Place
+from memdesk.model.store import Policy
+from memdesk.text.encoding import Decoded
+from memdesk.text.invisible import hidden_offsets
+from memdesk.text.lines import LineCounter
+from memdesk.text.names import counted
+from memdesk.text.secrets import find_secrets, lower_in_place
+from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
+
+_PERIOD = r"(?:week(?:end)?|month|quarter|sprint|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+# Each pattern opens with a literal, which the regex engine finds far faster than a choice.
+_RELATIVE = [
+    re.compile(pattern)
+    for pattern in (
+        *(
+            rf"{word} (?<![a-z]{word} )(?<!the {word} ){_PERIOD}"
+            for word in ("next", "last", "this")
+        ),
+        r" ago\b(?:(?<=days ago)|(?<=weeks ago)|(?<=months ago))",
+        *("yesterday", "tomorrow"),
+    )
+]
+_EMAIL_DOMAIN = re.compile(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
+_NOT_A_DOMAIN = re.compile(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
+_HOME_PATHS = [
+    re.compile(rf"{folder}(?<![\w.]{folder})(?!user|runner|you|me\b|name)[a-z][\w.-]+")
+    for folder in ("/home/", "/users/", r"\\users\\")
+]
+_HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
+_SPEAKER = re.compile(r"^[>* ]{0,4}(?:user|human|assistant)\**:", re.MULTILINE)
+_BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
+_FEWEST_CHARACTERS = 30  # Shorter texts are alike by accident.
+_MOST_PER_FILE = 200
+
+
+def text_findings(
+    file: str, text: str, first_line: int = 1, entry: str | None = None, body: str = ""
+) -> list[Finding]:
+    """Secrets, hidden characters and the notes that need only the text itself."""
+    lowered, found = lower_in_place(text), []
+    counter = LineCounter(text, first_line)
+    for secret in find_secrets(text, lowered)[:_MOST_PER_FILE]:
+        fix = Act("redact", place=Place(file))
+        line = counter.at(secret.start)
+        found.append(
+            rules.SECRET.at(file, line, f"Looks like {secret.label}", entry=entry, fix=fix)
+        )
+
+    counter, hidden = LineCounter(text, first_line), dict[int, Counter[str]]()
+    for offset in hidden_offsets(text):
+        hidden.setdefault(counter.at(offset), Counter())[text[offset]] += 1
+        if len(hidden) == _MOST_PER_FILE:
+            break
+    for line, characters in hidden.items():
+        codes = ", ".join(f"U+{ord(character):04X}" for character in list(characters)[:4])
+        message = f"{counted(characters.total(), 'invisible character')}: {codes}"
+        fix = Act("strip-hidden", place=Place(file))
+        found.append(rules.HIDDEN_TEXT.at(file, line, message, entry=entry, fix=fix))
+
+    for rule, offset, message in _notes(lowered, body):
+        line = first_line + text.count("\n", 0, offset)
+        found.append(rule.at(file, line, message, entry=entry))
+    return found
+
+
+def _notes(lowered: str, body: str) -> Iterator[tuple[Rule, int, str]]:
+    if offsets := [m.start() for pattern in _RELATIVE if (m := pattern.search(lowered))]:
+        yield rules.RELATIVE_DATE, min(offsets), "A date that depends on when it is read"
+    addresses = _EMAIL_DOMAIN.finditer(lowered) if "@" in lowered else ()
+    if address := next((m for m in addresses if not _NOT_A_DOMAIN.search(m[1])), None):
+        yield rules.PERSONAL_DATA, address.start(), "An e-mail address"
+    if home := next(filter(None, (pattern.search(lowered) for pattern in _HOME_PATHS)), None):
+        yield rules.PERSONAL_DATA, home.start(), "A path in someone's home folder"
+    if ("hand" in lowered or "shipped" in lowered) and (
+        handoff := _HANDOFF.search(lowered, 0, 400)
+    ):
+        yield rules.EPHEMERAL, handoff.start(), "A session handoff"
+    elif "assistant" in lowered and len(turns := list(_SPEAKER.finditer(lowered))) > 1:
+        yield rules.EPHEMERAL, turns[0].start(), "A transcript"
+    elif len(body) < 80 and _BARE_HASH.fullmatch(body.strip().lower()):
+        yield rules.EPHEMERAL, 0, "Only a commit hash"
+
+
+def encoding_findings(file: str, decoded: Decoded, entry: str | None = None) -> list[Finding]:
+    if decoded.codec == "utf-8":
+        return []
+    fix = Act("convert", place=Place(file))
+    return [rules.NOT_UTF8.at(file, None, f"Saved as {decoded.codec_name}", entry=entry, fix=fix)]
+
+
+def budget_findings(
+    budgets: Iterable[Budget], policy: Policy, fix: Act | None = None
+) -> Iterator[Finding]:
+    for budget in budgets:
+        if budget.above(policy.near_percent) or budget.over:
+            rule = rules.OVER_BUDGET if budget.over else rules.NEAR_BUDGET
+            message = f"{budget.id}: {budget}"
+            yield rule.at(budget.file, budget.first_line_over, message, fix=fix, subject=budget.id)
+
+
+def duplicate_findings(entries: Iterable[Entry], fix_action: str = "") -> Iterator[Finding]:
+    """One finding for each entry that repeats an earlier one."""
+    compared = [e for e in entries if e.sketch and len(e.body) >= _FEWEST_CHARACTERS]
+    reported: set[int] = set()
+    for first, second in candidate_pairs([entry.sketch for entry in compared]):
+        if second in reported:
+            continue
+        original, copy = compared[first], compared[second]
+        share = likeness(original.body, copy.body)
+        if share >= NEARLY_SAME:
+            reported.add(second)
+            whole_files = copy.end_line is None and original.end_line is None
+            merge = Act(fix_action, copy.id, values={"into": original.id})
+            yield rules.DUPLICATE.at(
+                copy.file,
+                copy.line if copy.end_line else None,
+                f"{share:.0%} the same as {original.id}",
+                entry=copy.id,
+                fix=merge if fix_action and whole_files else None,
+                subject=original.id,
+                related=original.id,
+            )

@@ -1,0 +1,1 @@
+"""A hoangsa-memory root: facts, lessons and preferences, with their pending files."""

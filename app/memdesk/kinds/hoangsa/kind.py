@@ -1,0 +1,69 @@
+"""The hoangsa store, behind the `Kind` protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.hoangsa import actions, changes, log, moves, promote, read
+from memdesk.kinds.hoangsa.config import CONFIG, MODE
+from memdesk.kinds.hoangsa.grammar import HOMES, TYPES
+from memdesk.kinds.memo import Memo
+from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.repairs import REPAIRS
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Change, Item, Proposal
+from memdesk.model.intents import Field, Values
+from memdesk.model.store import Policy, Reader, Sources
+
+_LOGGED_AS = {Change.ADDED: "remove", Change.CHANGED: "replace", Change.REMOVED: "append"}
+
+
+class HoangsaKind(Kind):
+    label = "hoangsa memory"
+    entry_types = (*HOMES, "skill")
+    type_aliases = MappingProxyType(
+        {"project": "fact", "reference": "fact", "feedback": "lesson", "user": "preference"}
+    )
+    actions = (*actions.ACTIONS, MODE, *REPAIRS)
+
+    def gather(self, reader: Reader) -> None:
+        for file in (*TYPES, CONFIG, log.LOG):
+            reader.take(file)
+        reader.take_tree("skills")
+
+    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+        return read.read(sources, policy, memo)
+
+    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+        return read.check(snapshot)
+
+    def reviews(self, file: str) -> bool:
+        return changes.reviews(file)
+
+    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterable[Item]:
+        return changes.changes(snapshot, reviewed)
+
+    def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
+        return promote.candidate(snapshot, proposal)
+
+    def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
+        return promote.choices(snapshot, entry, replaces)
+
+    def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
+        promote.promote(draft, entry, text, values)
+
+    def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
+        promote.reject(draft, entry, reason)
+
+    def revert(self, draft: Draft, item: Item, reason: str) -> None:
+        super().revert(draft, item, reason)
+        if item.type and item.change in _LOGGED_AS:
+            log.record(draft, _LOGGED_AS[item.change], item.type, item.title, reason)
+            if item.change is not Change.REMOVED:
+                moves.warn_of_vectors(draft)
+
+
+KIND = HoangsaKind()

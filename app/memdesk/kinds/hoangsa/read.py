@@ -1,0 +1,193 @@
+"""Turns a hoangsa root into a snapshot, and finds what is wrong in it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from memdesk.kinds.checks import (
+    budget_findings,
+    duplicate_findings,
+    encoding_findings,
+    text_findings,
+)
+from memdesk.kinds.hoangsa import grammar, rules
+from memdesk.kinds.hoangsa.config import CONFIG, read_config
+from memdesk.kinds.hoangsa.grammar import (
+    FACTS,
+    LESSONS,
+    PENDING,
+    PREFERENCES,
+    QUARANTINE,
+    TYPES,
+    Block,
+)
+from memdesk.kinds.hoangsa.log import LOG, read_log
+from memdesk.kinds.memo import Memo
+from memdesk.model.budgets import Budget, Page
+from memdesk.model.entries import Entry, Reach, Snapshot, State
+from memdesk.model.findings import Finding
+from memdesk.model.intents import Act
+from memdesk.model.store import Policy, Sources
+from memdesk.text.encoding import Decoded, decode, text_of
+from memdesk.text.host import first_line_past
+from memdesk.text.lines import digest
+from memdesk.text.links import citations
+from memdesk.text.names import shorten, slug
+from memdesk.text.secrets import redact
+from memdesk.text.similarity import sketch
+
+SKILL_DRAFT = re.compile(r"skills/([^/]+)\.draft/SKILL\.md")
+# In the order in which the session-start hook hands them over.
+_CAPS = {
+    PREFERENCES: ("user", "Preferences"),
+    FACTS: ("memory", "Facts"),
+    LESSONS: ("lessons", "Lessons"),
+}
+_TRIAGE = Act("triage")
+
+
+def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+    files, config = sources.files, read_config(sources.files.get(CONFIG))
+    entries: list[Entry] = []
+    findings: list[Finding] = []
+    for file in TYPES:
+        own, faults = memo(read_file, file, files.get(file, b""))
+        entries += own
+        findings += faults
+    entries += [
+        read_skill(file, text_of(data))
+        for file, data in files.items()
+        if SKILL_DRAFT.fullmatch(file)
+    ]
+    if mistake := config.mistake:
+        message = f"{mistake.mistake[0].upper()}{mistake.mistake[1:]}, so review mode is off"
+        findings.append(rules.CONFIG_RESET.at(CONFIG, mistake.line, message))
+    pages = []
+    for file, (name, label) in _CAPS.items():
+        data, limit = files.get(file, b""), config.values[f"cap_{name}_bytes"]
+        cap = Budget(
+            f"cap-{name}",
+            f"{label} cap",
+            file,
+            "bytes",
+            len(data),
+            limit,
+            first_line_past(data, limit),
+        )
+        pages += [Page(file, text_of(data), text_of(data), (cap,))] * (file not in sources.unread)
+    return Snapshot(
+        sources,
+        policy,
+        tuple(entries),
+        tuple(pages),
+        tuple(findings),
+        reach={entry.id: Reach.LOADED for entry in entries if entry.state is State.ACTIVE},
+        events=memo(read_log, files.get(LOG, b"")),
+        mode=f"{config.mode} mode",
+        failing_ratio=config.values["quarantine_failure_ratio"],
+        failing_attempts=config.values["quarantine_min_attempts"],
+    )
+
+
+def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
+    decoded = decode(data) or Decoded("")
+    entries, findings, seen = [], encoding_findings(file, decoded), Counter[str]()
+    if decoded.mark and decoded.text.startswith("### "):
+        findings.append(rules.MISREAD_ENTRY.at(file, 1, "A byte-order mark hides this heading"))
+    for block in grammar.blocks(decoded.text):
+        if block.is_entry:
+            name = slug(redact(block.heading))
+            seen[name] += 1
+            entries.append(
+                read_entry(file, f"{file}#{name}" + f"-{seen[name]}" * (seen[name] > 1), block)
+            )
+            continue
+        findings += text_findings(file, "".join(block.lines), block.start + 1)
+        if entries and "".join(block.lines[1:]).strip():
+            message = "This heading ends the entry above, so the text below it belongs to none"
+            findings.append(rules.MISREAD_ENTRY.at(file, block.start + 1, message))
+    return entries, findings
+
+
+def read_entry(file: str, entry_id: str, block: Block) -> Entry:
+    entry_type, line, text = TYPES[file], block.start + 1, "".join(block.lines)
+    fields = grammar.fields(block, entry_type)
+    findings = text_findings(file, text, line, entry_id)
+    state = (
+        State.PENDING
+        if file in PENDING
+        else State.QUARANTINED
+        if file == QUARANTINE
+        else State.ACTIVE
+    )
+    judged = f"{fields.heading} => {fields.body}" if entry_type == "lesson" else fields.text
+    fix = _TRIAGE if state is State.ACTIVE and entry_type != "preference" else None
+    if breach := grammar.policy_breach(judged):
+        findings = [finding for finding in findings if finding.rule.id != "ephemeral"]
+        findings.append(rules.CONTENT_POLICY.at(file, line, breach, entry=entry_id, fix=fix))
+    elif entry_type != "preference" and grammar.reads_like_preference(judged):
+        findings.append(
+            rules.MISPLACED_PREFERENCE.at(file, line, f"A {entry_type}", entry=entry_id, fix=fix)
+        )
+    return Entry(
+        id=entry_id,
+        file=file,
+        title=shorten(fields.heading, 120) or "(no heading)",
+        text=text,
+        body=fields.text,
+        revision=digest(text.strip()),
+        type=entry_type,
+        name=fields.heading,
+        state=state,
+        line=line,
+        end_line=block.end,
+        citations=citations(fields.text),
+        sketch=sketch(fields.text),
+        facts=tuple(
+            (key.replace("_", " ").capitalize(), value) for key, value in fields.extras.items()
+        ),
+        outcomes=fields.outcomes if entry_type == "lesson" else None,
+        findings=tuple(findings),
+    )
+
+
+def read_skill(file: str, text: str) -> Entry:
+    header = text[4:].partition("\n---")[0] if text.startswith("---\n") else ""
+    given = dict(re.findall(r"(?m)^(name|description):(.*)", header))
+    name = given.get("name", "").strip() or file.split("/")[1].removesuffix(".draft")
+    return Entry(
+        id=file,
+        file=file,
+        title=f"Skill: {shorten(name, 100)}",
+        text=text,
+        body=text,
+        revision=digest(text),
+        description=given.get("description", "").strip(),
+        type="skill",
+        name=name,
+        state=State.PENDING,
+        findings=tuple(text_findings(file, text, entry=file)),
+    )
+
+
+def same_trigger(snapshot: Snapshot, entry: Entry) -> Entry | None:
+    """The first live lesson, other than this one, that has its trigger."""
+    trigger = grammar.case_blind(entry.name)
+    lessons = (e for e in snapshot.active if e.type == entry.type == "lesson" and e is not entry)
+    return next((other for other in lessons if grammar.case_blind(other.name) == trigger), None)
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    yield from budget_findings(snapshot.budgets, snapshot.policy, _TRIAGE)
+    yield from duplicate_findings(snapshot.active)
+    for entry in snapshot.entries:
+        other = same_trigger(snapshot, entry) if entry.type == "lesson" else None
+        if other and (
+            entry.state is State.PENDING or (entry.file == other.file and other.line < entry.line)
+        ):
+            message = f"Has the trigger of {other.file}:{other.line}"
+            yield rules.TRIGGER_CONFLICT.at(
+                entry.file, entry.line, message, entry=entry.id, related=other.id
+            )

@@ -1,0 +1,80 @@
+"""Cuts a hub into the smallest pieces that still make sense when they are moved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memdesk.kinds.hub.outline import Outline, Section
+from memdesk.text.markdown import Role
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    role: Role
+    # What must go with it to make sense: the subheadings above it, and a table's header.
+    context: tuple[int, ...]
+
+
+def blocks(hub: Outline, section: Section) -> Iterator[Block]:
+    """Bullets with their children, table rows, paragraphs, code and comments."""
+    headings: list[tuple[int, int]] = []
+    header: tuple[int, ...] = ()
+    index = section.start + bool(section.level)
+    while index < section.end:
+        role, line, end = hub.roles[index], hub.lines[index], index + 1
+        header = header if role is Role.TABLE else ()
+        if role is Role.HEADING:
+            level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+            if section.level:
+                headings = [*(each for each in headings if each[0] < level), (level, index)]
+        elif role is Role.TABLE and not header and _is_table_rule(hub, end):
+            header, end = (index, end), end + 1
+        elif role not in (Role.BLANK, Role.FRONTMATTER):
+            end = min(_end(hub, index), section.end)
+            yield Block(index, end, role, (*(at for _, at in headings), *header))
+        index = end
+
+
+def _is_table_rule(hub: Outline, index: int) -> bool:
+    return (
+        index < len(hub.lines)
+        and hub.roles[index] is Role.TABLE
+        and not hub.lines[index].strip("|-: \t\r\n")
+    )
+
+
+def _end(hub: Outline, index: int) -> int:
+    role = hub.roles[index]
+    end = hub.item_end(index) if role is Role.BULLET else index + 1
+    # A fence or a comment is never split, and neither is a sentence that wraps.
+    while end < len(hub.lines) and hub.roles[end] is hub.roles[end - 1]:
+        wraps = hub.roles[end] is Role.TEXT and end - index < 8 and len(hub.lines[end - 1]) < 120
+        if not (wraps or hub.roles[end] in (Role.CODE, Role.COMMENT)):
+            break
+        end += 1
+    return end
+
+
+def excerpt(
+    hub: Outline, section: Section, chosen: list[Block], everything: list[Block]
+) -> list[int]:
+    """The indexes of a section's lines without the other blocks, and what only they needed."""
+    needed = {
+        index for block in chosen for index in (*block.context, *range(block.start, block.end))
+    }
+    owned = {
+        index for block in everything for index in (*block.context, *range(block.start, block.end))
+    }
+    indexes: list[int] = []
+    skipped = False
+    for index in range(section.start, section.end):
+        blank = hub.roles[index] is Role.BLANK and index not in needed
+        doubled = blank and skipped and (not indexes or not hub.lines[indexes[-1]].strip())
+        if (index in owned and index not in needed) or doubled:
+            skipped = True
+        else:
+            indexes.append(index)
+            skipped = skipped and blank
+    return indexes

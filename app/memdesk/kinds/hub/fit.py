@@ -1,0 +1,154 @@
+"""Brings a hub within its budgets by moving text out, the most perishable first."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from datetime import date
+
+from memdesk.errors import Refused
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.hub import proof
+from memdesk.kinds.hub.blocks import Block
+from memdesk.kinds.hub.checks import is_log_line
+from memdesk.kinds.hub.layout import Layout
+from memdesk.kinds.hub.listing import TOP
+from memdesk.kinds.hub.outline import GENERATED, HUB, Shelf, hub_page, outline, shelf_life
+from memdesk.kinds.hub.shorten import USUAL_WIDTH
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.model.entries import Snapshot
+from memdesk.model.intents import Act, Field, Input
+from memdesk.model.plans import Tone
+from memdesk.text.dates import first_date
+from memdesk.text.markdown import Role
+from memdesk.text.names import counted
+
+_RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
+_MOST_RETURNS = 40
+_ROOMY = 0.7
+
+
+def _fit(draft: Draft, act: Act) -> None:
+    keep = set(act.values.get("keep", "").split("\n"))
+    layout = _layout(draft)
+    queue = [b for b in _leaving_order(layout) if (layout.section_of[b].title or TOP) not in keep]
+    target = draft.policy.near_percent
+
+    def shares(moved: list[Block]) -> float:
+        page = hub_page(layout.estimate(moved), draft.policy)
+        return max(budget.used * 100 / budget.limit for budget in page.budgets)
+
+    was_over = any(budget.over for budget in draft.snapshot.budgets)
+    if was_over and shares([]) <= _ROOMY * target:
+        layout = _layout(draft, draft.policy.bullet_codepoints)  # There is room to say more.
+    if shares(queue) > target:
+        raise Refused(
+            f"The hub would still be at {shares(queue):.0f}% with everything movable moved out.",
+            "Keep fewer sections in the hub." if any(keep) else "Raise the limits in the policy.",
+        )
+    moved = _fewest(queue, lambda blocks: shares(blocks) <= target, lambda b: shares(b) / target)
+    _carry_out(draft, layout, moved)
+    proof.require_fit(draft)
+
+
+def _fewest(
+    queue: list[Block],
+    fits: Callable[[list[Block]], bool],
+    fullness: Callable[[list[Block]], float],
+) -> list[Block]:
+    """The shortest run of the queue that is enough, less whatever then fits back in."""
+    if fits([]):
+        return []
+    count = bisect_left(range(len(queue) + 1), True, key=lambda n: fits(queue[:n]))
+    moved = queue[:count]
+    if fullness(moved) < _ROOMY + 0.2:  # One large block went, and small ones before it need not.
+        last, earlier = moved[-1:], moved[:-1]
+        needed = bisect_left(range(len(earlier) + 1), True, key=lambda n: fits(earlier[:n] + last))
+        moved = earlier[:needed] + last
+        for block in reversed(moved[:-1][-_MOST_RETURNS:]):
+            if fits(fewer := [other for other in moved if other != block]):
+                moved = fewer
+    return moved
+
+
+def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
+    if HUB not in draft.files:
+        raise Refused(f"There is no {HUB} to rearrange.", "Create it from Findings first.")
+    if GENERATED.search(draft.text(HUB)):
+        raise Refused("This hub is generated from memory nodes.", "Edit the nodes instead.")
+    return Layout(draft, width)
+
+
+def _logged(layout: Layout, block: Block) -> date | None:
+    line = layout.hub.lines[block.start].lstrip("-*+| \t")
+    above = (first_date(layout.hub.lines[index]) for index in reversed(block.context))
+    own = (
+        first_date(line) if block.role in (Role.BULLET, Role.TABLE) and is_log_line(line) else None
+    )
+    return own or next(filter(None, above), None) or first_date(layout.section_of[block].title)
+
+
+def _leaving_order(layout: Layout) -> list[Block]:
+    """Comments, which no agent reads; then old log lines; then from the end, lasting ones last."""
+    policy, single = layout.draft.policy, len(layout.hub.sections) == 1
+    lives = {s: shelf_life(s.title, policy) for s in layout.hub.sections}
+
+    def rank(block: Block) -> tuple[int, date, int]:
+        section, day = layout.section_of[block], _logged(layout, block)
+        life = lives[section]
+        if not section.level and not day and (not single or block.role is Role.TEXT):
+            life = Shelf.DURABLE  # The opening says what the project is.
+        if day and life is not Shelf.DURABLE:
+            life = Shelf.PERISHABLE
+        return life, day or date.max, -block.start
+
+    return sorted(layout.section_of, key=rank)
+
+
+def _carry_out(draft: Draft, layout: Layout, moved: list[Block], *, shorten: bool = True) -> None:
+    before = set(draft.files)
+    shortened = layout.write(moved, shorten=shorten)
+    if draft.files[HUB] == draft.original.files.get(HUB):
+        return
+    proof.require_nothing_lost(draft)
+    done = [
+        *[f"{counted(shortened, 'bullet')} shortened"] * bool(shortened),
+        *[f"{counted(len(moved), 'entry', 'entries')} moved out"] * bool(moved),
+        *[counted(len(draft.files.keys() - before), "new file")]
+        * bool(draft.files.keys() - before),
+        *["durable sections put first"] * layout.reorders,
+    ]
+    draft.note("Changes", ", ".join(done).capitalize() + ".")
+    draft.note("Checked", "Every word is in the hub or at most two links from it.", Tone.GOOD)
+
+
+def _keep_field(snapshot: Snapshot, act: Act) -> Iterator[Field]:
+    hub = outline(snapshot.pages[0].text if snapshot.pages else "")
+    titles = dict.fromkeys(section.title for section in hub.sections if section.title)
+    if titles:
+        yield Field("keep", "Keep in the hub", Input.CHOICES, options=tuple((t, t) for t in titles))
+
+
+def _reorder(draft: Draft, act: Act) -> None:
+    _carry_out(draft, _layout(draft), [], shorten=False)
+
+
+def _move_journal(draft: Draft, act: Act) -> None:
+    layout = _layout(draft)
+    dated = [block for block in _leaving_order(layout) if _logged(layout, block)]
+    _carry_out(draft, layout, dated[:-_RECENT_KEPT], shorten=False)
+
+
+def _move_section_out(draft: Draft, act: Act) -> None:
+    layout = _layout(draft)
+    section = layout.hub.section_at(draft.locate(act)[1])
+    inside = [block for block, home in layout.section_of.items() if home == section]
+    _carry_out(draft, layout, inside, shorten=False)
+
+
+ACTIONS = (
+    Action("fit", "Fit to budget", Scope.STORE, _fit, _keep_field),
+    Action("reorder", "Put durable sections first", Scope.FIX, _reorder),
+    Action("move-journal", "Move the journal out", Scope.FIX, _move_journal),
+    Action("extract-section", "Move the section to a topic file", Scope.LINE, _move_section_out),
+)

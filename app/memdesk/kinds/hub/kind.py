@@ -1,0 +1,96 @@
+"""The hub store, behind the `Kind` protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from memdesk.errors import Refused
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.hub import (
+    catalogue,
+    changes,
+    checks,
+    editing,
+    fit,
+    fixes,
+    listing,
+    promote,
+    read,
+)
+from memdesk.kinds.hub.outline import GENERATED, HUB, outline
+from memdesk.kinds.hub.topics import TYPES, is_topic
+from memdesk.kinds.memo import Memo
+from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.repairs import REPAIRS
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Change, Item, Proposal
+from memdesk.model.intents import Field, Values
+from memdesk.model.store import Policy, Reader, Sources
+from memdesk.text import frontmatter
+from memdesk.text.encoding import text_of
+
+
+class HubKind(Kind):
+    label = "Claude Code memory"
+    entry_types = TYPES
+    actions = (*editing.ACTIONS, *fit.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
+
+    def gather(self, reader: Reader) -> None:
+        reader.take_tree(suffix=".md")
+        reader.take(HUB)
+
+    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+        return read.read(sources, policy, memo)
+
+    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+        return checks.check(snapshot, around)
+
+    def reviews(self, file: str) -> bool:
+        return changes.reviews(file)
+
+    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterable[Item]:
+        return changes.changes(snapshot, reviewed)
+
+    def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
+        return promote.candidate(snapshot, proposal)
+
+    def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
+        return promote.choices(snapshot, entry)
+
+    def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
+        promote.promote(draft, entry, text, values)
+
+    def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
+        if entry.line:
+            promote.reject(draft, entry)
+
+    def revert(self, draft: Draft, item: Item, reason: str) -> None:
+        super().revert(draft, item, reason)
+        if item.change is Change.ADDED and is_topic(item.file) and HUB in draft.files:
+            listing.unlist(draft, HUB, item.file)
+
+    def finish(self, draft: Draft) -> None:
+        region = GENERATED.search(text_of(draft.original.files.get(HUB)))
+        if region and HUB in draft.touched and region[0] not in draft.text(HUB):
+            raise Refused(
+                "That part of the hub is generated from memory nodes.",
+                "Add the repository's root as a store, and edit the node there.",
+            )
+
+    def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
+        if is_topic(entry.file):
+            draft.write(entry.file, frontmatter.set_values(entry.text, dict(fields)))
+        return is_topic(entry.file)
+
+    def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
+        text = snapshot.pages[0].text
+        lines, sizes = outline(text).lines, dict[str, int]()
+        for link in checks.hub_links(text):
+            if link.form == "link" and link.target in snapshot.by_id:
+                sizes[link.target] = sizes.get(link.target, 0) + len(lines[link.line - 1].encode())
+        listed = [(snapshot.by_id[topic], size) for topic, size in sizes.items()]
+        return listed + super().make_room(snapshot, file)
+
+
+KIND = HubKind()

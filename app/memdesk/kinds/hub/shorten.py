@@ -1,0 +1,108 @@
+"""Turns a long or continued bullet into one short line, and moves its full text to a topic."""
+
+from __future__ import annotations
+
+import re
+from textwrap import dedent
+
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.hub.listing import hub_line
+from memdesk.kinds.hub.outline import HUB, Outline
+from memdesk.kinds.hub.topics import is_topic, topic_text
+from memdesk.model.store import Policy
+from memdesk.text.encoding import decode
+from memdesk.text.lines import append_block
+from memdesk.text.links import Span, href, link_spans, plain, resolve, retarget, with_target
+from memdesk.text.markdown import Bullet, open_fence
+from memdesk.text.names import shorten, slug, unused_file
+from memdesk.text.secrets import redact
+
+USUAL_WIDTH = 180
+_MOVED_HEADING = "## From the hub"
+_LEAD = re.compile(r"\*\*(.{3,80}?)\*\*|(.{8,70}?)(?::|;| —| -|\.|。|，|：)(?: |$|(?<=[。，：]))")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
+
+
+def breaks_rule(bullet: Bullet, policy: Policy) -> bool:
+    return len(bullet.text) > policy.bullet_codepoints or bullet.continued_at is not None
+
+
+def shorten_bullets(
+    draft: Draft, hub: Outline, start: int, end: int, width: int = USUAL_WIDTH
+) -> list[str]:
+    """These lines with every offending bullet shortened. The topics are written to the draft."""
+    lines, at = [], start
+    for bullet in hub.bullets:
+        if at <= bullet.start < end and breaks_rule(bullet, draft.policy):
+            lines += [*hub.lines[at : bullet.start], move_to_topic(draft, hub, bullet, width)]
+            at = bullet.end
+    return lines + hub.lines[at:end]
+
+
+def move_to_topic(draft: Draft, hub: Outline, bullet: Bullet, width: int = USUAL_WIDTH) -> str:
+    file, line = short_form(draft, hub, bullet, width, draft.taken)
+    rest = dedent("".join(hub.lines[bullet.start + 1 : bullet.end])).replace("\r\n", "\n")
+    full = f"{bullet.text}\n{rest}"
+    if file not in draft.files:
+        description = redact(shorten(plain(bullet.text[:1000]), 150)) or "Moved from the hub"
+        draft.write(file, topic_text(file, description, "project", full))
+        return line
+    text = draft.text(file)
+    text = append_block(text, fence) if (fence := open_fence(text)) else text
+    text = text if _MOVED_HEADING in text else append_block(text, _MOVED_HEADING)
+    draft.write(file, append_block(text, rebase_links(full, file)))
+    return line
+
+
+def short_form(
+    draft: Draft, hub: Outline, bullet: Bullet, width: int, taken: frozenset[str] = frozenset()
+) -> tuple[str, str]:
+    """The topic that would hold the bullet's text, and the line that would lead to it."""
+    width = min(width, draft.policy.bullet_codepoints)
+    box = _CHECKBOX.match(bullet.text)
+    prefix, text = bullet.prefix + (box[0] if box else ""), bullet.text[box.end() if box else 0 :]
+    width -= box.end() if box else 0
+    words = " ".join([text, *hub.lines[bullet.start + 1 : bullet.end]])[:4000]
+    span = next(
+        (s for s in link_spans(text) if _can_take(draft, resolve(HUB, s.target), width)), None
+    )
+    if span is None:
+        title, hint = _title_and_hint(plain(words), words)
+        file = unused_file(slug(redact(title))[: width // 3].rstrip("-"), taken)
+        return file, prefix + hub_line(title, file, hint, width)[2:]
+    file = resolve(HUB, span.target) or ""
+    if not text[: span.start].strip("*_ "):
+        hint = words[span.end :].lstrip("*_ ").lstrip("—–-:： ")
+        return file, prefix + hub_line(span.text, file, hint, width)[2:]
+    return file, prefix + _ending_in_link(words, span, file, width)
+
+
+def _can_take(draft: Draft, file: str | None, width: int) -> bool:
+    if file not in draft.files or not is_topic(file) or len(href(HUB, file)) > width - 30:
+        return False
+    decoded = decode(draft.files[file])
+    return decoded is not None and decoded.codec == "utf-8"
+
+
+def _title_and_hint(flat: str, source: str) -> tuple[str, str]:
+    lead = _LEAD.match(source) if source.startswith("**") else _LEAD.match(flat)
+    title = plain(lead[1] or lead[2]) if lead else shorten(flat, 48).removesuffix("…")
+    return title.rstrip(":： "), flat.removeprefix(title).lstrip(" :;.—–-。，：")
+
+
+def _ending_in_link(words: str, span: Span, file: str, width: int) -> str:
+    link = hub_line(shorten(plain(span.text), 40), file, "", width - 10)[2:]
+    opening = plain(words).replace("[", "(").replace("]", ")").replace("<!--", "<! --")
+    return f"{shorten(opening, width - len(link) - 1)} {link}".strip()
+
+
+def rebase_links(text: str, file: str) -> str:
+    """Text from the hub, with links that still work from a topic in a subfolder."""
+    up = "../" * file.count("/")
+
+    def rebased(span: Span) -> str | None:
+        target = resolve(HUB, span.target)
+        local = target is not None and not target.startswith(("/", "~"))
+        return with_target(text, span, up + href(HUB, target)) if target and local else None
+
+    return retarget(text, rebased) if up else text

@@ -1,0 +1,102 @@
+"""The node store, behind the `Kind` protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.kinds.changes import differing, live_item, whole_file
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.memo import Memo
+from memdesk.kinds.nodes import actions, checks, layout, node, read
+from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.repairs import REPAIRS
+from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Item, Proposal
+from memdesk.model.intents import Field, Values
+from memdesk.model.store import Policy, Reader, Sources
+
+
+class NodesKind(Kind):
+    label = "Memory nodes"
+    entry_types = ("stable", "trap")
+    type_aliases = MappingProxyType(
+        {"project": "stable", "reference": "stable", "user": "stable", "feedback": "trap"}
+    )
+    actions = (*actions.ACTIONS, *REPAIRS)
+
+    def gather(self, reader: Reader) -> None:
+        layout.gather(reader)
+
+    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+        return read.read(sources, policy, memo)
+
+    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+        return checks.check(snapshot)
+
+    def reviews(self, file: str) -> bool:
+        return read.holds_nodes(file)
+
+    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
+        for edit in differing(snapshot, reviewed, self.reviews):
+            versions = (
+                read.read_node(edit.file, data or b"") for data in (edit.after, edit.before)
+            )
+            if pair := next(filter(None, versions), None):
+                yield live_item(snapshot.files, [whole_file(edit)], pair[1].title, pair[1])
+
+    def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
+        file, text = actions.new_node(
+            snapshot, proposal.type, proposal.title, proposal.body, proposal.at[:10]
+        )
+        if replaced := snapshot.by_id.get(proposal.replaces):
+            head = node.with_key(
+                replaced.text, "summary", [f"summary: {node.quoted(proposal.title)}"]
+            )
+            file, text = (
+                replaced.file,
+                head.removesuffix(replaced.body) + proposal.body.strip() + "\n",
+            )
+        if not (pair := read.read_node(file, text.encode())):
+            raise MemdeskError("The proposal does not make a node.", "Give a summary and a body.")
+        return replace(pair[1], state=State.PENDING, line=0)
+
+    def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
+        return [actions.readers_field(snapshot)] * (not replaces)
+
+    def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
+        readers = values.get("readers", "").split()
+        draft.write(entry.file, actions.with_readers(text, readers) if readers else text)
+
+    def finish(self, draft: Draft) -> None:
+        edited = [file for file in draft.touched if self.reviews(file)]
+        for file in edited:
+            if draft.files.get(file, b"").count(b"folio:memory:") > draft.original.files.get(
+                file, b""
+            ).count(b"folio:memory:"):
+                raise Refused(
+                    "A node may not hold a folio:memory marker.",
+                    "It would corrupt the next assembly.",
+                )
+        if edited:
+            draft.note(
+                "Not assembled",
+                "The generated files belong to the project's CI, and stay as they are.",
+            )
+
+    def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
+        if entry.type == "baseline":
+            raise Refused("A baseline ages from its measurement.", "Re-measure it instead.")
+        return False
+
+    def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
+        placed = (
+            p for a in read.assemblies(snapshot.sources, Memo()) if a.file == file for p in a.placed
+        )
+        return [(snapshot.by_id[p.node.id], len(p.node.halves[0].encode())) for p in placed]
+
+
+KIND = NodesKind()

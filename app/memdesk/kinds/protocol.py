@@ -1,0 +1,105 @@
+"""What the workspace needs from a kind of store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+from typing import Protocol
+
+from memdesk.kinds.changes import without
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.memo import Memo
+from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Item, Proposal
+from memdesk.model.intents import Act, Field, Values
+from memdesk.model.store import Policy, Reader, Sources
+
+
+class Scope(Enum):
+    STORE = auto()
+    ENTRY = auto()
+    LINE = auto()  # A line of a page.
+    FIX = auto()  # Offered only by a finding.
+
+
+def is_active(entry: Entry) -> bool:
+    return entry.state is State.ACTIVE
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that a curator can do. Fronts draw its form and preview, knowing nothing else."""
+
+    id: str
+    label: str
+    scope: Scope
+    plan: Callable[[Draft, Act], None]
+    form: Callable[[Snapshot, Act], Iterable[Field]] = lambda snapshot, act: ()
+    applies: Callable[[Entry], bool] = is_active
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What lies beyond the store, for checks that must not raise a false alarm."""
+
+    today: date
+    # Which of these missing paths git ignores, or exist in the project instead.
+    explained: Callable[[Collection[str]], Collection[str]] = lambda paths: ()
+
+
+class Kind(Protocol):
+    label: str
+    entry_types: tuple[str, ...]  # What a proposal may be; the first is the default.
+    actions: tuple[Action, ...]
+    type_aliases: Mapping[str, str] = {}  # So that one proposal suits every kind.
+    caution: str = ""  # Said when a store of this kind is authorized.
+
+    def gather(self, reader: Reader) -> None:
+        """Take every file that `read` needs."""
+
+    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot: ...
+
+    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+        """Faults beyond those that the snapshot and its entries already carry."""
+
+    def reviews(self, file: str) -> bool:
+        """Whether an outside change to this file goes to the Inbox."""
+
+    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterable[Item]:
+        """What agents added, changed or removed since the reviewed text."""
+
+    def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
+        """The pending entry that a proposal amounts to. Raises if it cannot be one."""
+
+    def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
+        """What a curator may decide when promoting this entry."""
+        return ()
+
+    def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
+        """Make a pending entry live, as `text`."""
+
+    def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
+        """Take a pending entry out of the store's own queue."""
+
+    def revert(self, draft: Draft, item: Item, reason: str) -> None:
+        """Take back an agent's live change."""
+        for file, data in without(draft.files, item.patches).items():
+            draft.put(file, data)
+
+    def finish(self, draft: Draft) -> None:
+        """Refuse a draft that breaks the format, or add what the curator should know."""
+
+    def editable(self, entry: Entry) -> bool:
+        """Whether its file may be opened in the text editor."""
+        return True
+
+    def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
+        """Write a verification into the entry itself; False where the format has no room."""
+        return False
+
+    def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
+        """Entries that use the budget of `file`, each with the bytes that it would free."""
+        return [(e, len(e.text.encode())) for e in snapshot.active if e.file == file]

@@ -1,0 +1,37 @@
+"""Fixes and form fields that every kind of store shares."""
+
+from __future__ import annotations
+
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.model.intents import Act, Field
+from memdesk.model.plans import Tone
+from memdesk.text.invisible import strip_hidden
+from memdesk.text.secrets import redact
+
+REASON = Field("reason", "Reason", required=True)
+RESTORE_WHEN = Field("restore_when", "Bring it back if", hint="What would make it true again")
+
+
+def _redact(draft: Draft, act: Act) -> None:
+    file, _ = draft.locate(act)
+    draft.write(file, redact(draft.text(file)))
+    advice = "History keeps the old text until you purge the entry. Rotate the credential too."
+    draft.note("Not gone yet", advice, Tone.WARNING)
+
+
+def _strip_hidden(draft: Draft, act: Act) -> None:
+    file, _ = draft.locate(act)
+    draft.write(file, strip_hidden(draft.text(file)))
+
+
+def _convert(draft: Draft, act: Act) -> None:
+    file, _ = draft.locate(act)
+    draft.put(file, draft.text(file).encode())
+
+
+REPAIRS = (
+    Action("redact", "Redact the secret", Scope.FIX, _redact),
+    Action("strip-hidden", "Strip hidden characters", Scope.FIX, _strip_hidden),
+    Action("convert", "Convert to UTF-8", Scope.FIX, _convert),
+)

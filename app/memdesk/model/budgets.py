@@ -1,0 +1,49 @@
+"""Budgets, and the pages that agents load under them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Budget:
+    id: str
+    label: str
+    file: str
+    unit: str
+    used: int
+    limit: int
+    first_line_over: int | None = None
+    parts: tuple[tuple[str, int], ...] = ()  # What uses it, section by section.
+    caveat: str = ""
+
+    @property
+    def share(self) -> float:
+        return self.used / max(self.limit, 1)
+
+    @property
+    def over(self) -> bool:
+        return self.used > self.limit
+
+    def above(self, percent: int) -> bool:
+        return self.used * 100 > self.limit * percent
+
+    def __str__(self) -> str:
+        return f"{self.used:,} of {self.limit:,} {self.unit}"
+
+
+@dataclass(frozen=True)
+class Page:
+    """A text that an agent is handed at the start of a session."""
+
+    file: str
+    text: str
+    loaded: str  # Exactly what the agent gets.
+    budgets: tuple[Budget, ...] = ()
+    first_lost_line: int | None = None
+    stripped_lines: frozenset[int] = frozenset()  # Removed by the host before it counts.
+    status: str = "as the agent gets it"
+    generated: bool = False  # Not a file that a curator edits.
+
+    def loads(self, line: int) -> bool:
+        return self.first_lost_line is None or line < self.first_lost_line

@@ -1,0 +1,128 @@
+"""Entries, and the snapshot of a store that holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
+from functools import cached_property
+
+from memdesk.model.budgets import Budget, Page
+from memdesk.model.findings import Finding
+from memdesk.model.store import Policy, Sources
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    PENDING = "pending"
+    ARCHIVED = "archived"
+    QUARANTINED = "quarantined"
+    SUPERSEDED = "superseded"
+    REJECTED = "rejected"
+
+
+class Reach(StrEnum):
+    """How an agent gets to an entry."""
+
+    LOADED = "loaded"
+    LINKED = "linked"
+    INDIRECT = "reached indirectly"
+    PAST_CUT = "past the cut"
+    ORPHAN = "orphan"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A claim that an entry was verified. With no `hash` it is only a date."""
+
+    day: str
+    by: str = ""
+    against: str = ""
+    commit: str = ""
+    hash: str = ""
+    sources: str = ""
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str  # A path from the store's root, a wiki name, or a bead's id.
+    line: int
+    form: str  # "link", "wiki", "mention", or a relation such as "anchor".
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    success: int = 0
+    failure: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    file: str
+    title: str
+    text: str  # The whole source.
+    body: str  # The claim, without frontmatter or bookkeeping.
+    revision: str
+    description: str = ""
+    type: str = ""
+    name: str = ""
+    state: State = State.ACTIVE
+    line: int = 1  # 0 while the entry is not in the store.
+    end_line: int | None = None  # Its last line; None if it is the whole file.
+    stamp: Stamp | None = None
+    written: date | None = None  # Orders never-verified entries, and verifies nothing.
+    links: tuple[Link, ...] = ()
+    citations: tuple[str, ...] = ()
+    sketch: tuple[int, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
+    outcomes: Outcomes | None = None
+    findings: tuple[Finding, ...] = ()  # Those that follow from its text alone.
+
+    def holds(self, line: int | None) -> bool:
+        return self.end_line is None or (line is not None and self.line <= line <= self.end_line)
+
+
+@dataclass(frozen=True)
+class Event:
+    """A line of a store's own log."""
+
+    at: datetime
+    op: str
+    title: str
+    actor: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    sources: Sources
+    policy: Policy
+    entries: tuple[Entry, ...] = ()
+    pages: tuple[Page, ...] = ()
+    findings: tuple[Finding, ...] = ()  # Faults met while reading.
+    links_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Between entries.
+    reach: Mapping[str, Reach] = field(default_factory=dict)
+    events: tuple[Event, ...] = ()
+    mode: str = ""  # A word on how the store is set up, for the header.
+    notices: tuple[str, ...] = ()
+    failing_ratio: float = 0.66
+    failing_attempts: int = 5
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        return self.sources.files
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Entry]:
+        return {entry.id: entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def active(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.entries if entry.state is State.ACTIVE)
+
+    @property
+    def budgets(self) -> tuple[Budget, ...]:
+        return tuple(budget for page in self.pages for budget in page.budgets)

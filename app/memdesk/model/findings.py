@@ -1,0 +1,54 @@
+"""Rules, and the findings that they produce."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from memdesk.model.intents import Act
+
+
+class Severity(StrEnum):
+    UNASSESSED = "unassessed"
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    severity: Severity
+    title: str
+    why: str
+    automatic: bool = False  # Its fix needs no judgement.
+
+    def at(
+        self,
+        file: str,
+        line: int | None,
+        message: str,
+        *,
+        entry: str | None = None,
+        fix: Act | None = None,
+        subject: str = "",
+        related: str | None = None,
+    ) -> Finding:
+        return Finding(self, self.severity, file, line, message, entry, fix, subject, related)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: Rule
+    severity: Severity
+    file: str
+    line: int | None
+    message: str  # Places, names and counts; never an entry's text.
+    entry: str | None = None
+    fix: Act | None = None
+    subject: str = ""  # Identifies the fault where the text of its line does not.
+    related: str | None = None  # The entry to show beside this one.
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file

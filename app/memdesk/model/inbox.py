@@ -1,0 +1,92 @@
+"""What waits for a curator's decision."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from memdesk.model.entries import Entry
+
+
+class Change(StrEnum):
+    PROPOSED = "proposed"
+    ADDED = "added"
+    CHANGED = "changed"
+    REMOVED = "removed"
+    CONFLICT = "conflict"
+    OVERWRITTEN = "overwritten"
+
+
+# What promoting and rejecting do to each sort of item, in a button's words.
+_VERBS = {
+    Change.PROPOSED: ("Promote", "Reject"),
+    Change.ADDED: ("Keep", "Remove"),
+    Change.CHANGED: ("Keep", "Revert"),
+    Change.REMOVED: ("Accept", "Restore"),
+    Change.CONFLICT: ("Take theirs", "Keep ours"),
+    Change.OVERWRITTEN: ("Keep theirs", "Apply again"),
+}
+
+
+@dataclass(frozen=True)
+class Patch:
+    """An agent's change: bytes `start` to `end` of the live file used to be `old`."""
+
+    file: str
+    start: int
+    end: int
+    old: bytes | None  # None if the file did not exist.
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """A file before and after. None means that it does not exist."""
+
+    file: str
+    before: bytes | None
+    after: bytes | None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Text that waits outside the store."""
+
+    title: str
+    type: str = ""
+    body: str = ""
+    description: str = ""
+    replaces: str = ""  # The entry whose place it would take.
+    about: str = ""  # The entry of which it only asks for a review.
+    edits: tuple[FileEdit, ...] = ()  # An agent's own writes, held at the gate.
+    actor: str = ""
+    at: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    change: Change
+    file: str
+    title: str
+    text: str
+    entry: str | None = None
+    type: str = ""
+    at: datetime | None = None
+    actor: str = ""
+    summary: str = ""
+    patches: tuple[Patch, ...] = ()  # For a change that is already live.
+    candidate: Entry | None = None  # For an entry that would be written in.
+    proposal: Proposal | None = None
+    record: str = ""  # The key of the proposal or conflict in Memdesk's own records.
+    warnings: tuple[str, ...] = ()  # Rule ids.
+
+    @property
+    def live(self) -> bool:
+        return self.change is not Change.PROPOSED
+
+    @property
+    def verbs(self) -> tuple[str, str]:
+        if self.proposal and self.proposal.about:
+            return ("Mark reviewed", "Dismiss")
+        return _VERBS[self.change]

@@ -1,0 +1,87 @@
+"""Plans, and the operations that they become once committed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from memdesk.model.budgets import Budget
+from memdesk.model.inbox import FileEdit
+
+
+class Area(StrEnum):
+    """Where a step lands. The first two are the store; the rest are Memdesk's own records."""
+
+    FILE = "file"
+    LOG = "log"  # A line for a store's own log, which is appended and never undone.
+    REVIEWED = "reviewed"
+    PROPOSAL = "proposal"
+    SHELF = "shelf"  # Rejected and archived text.
+    CONFLICT = "conflict"
+    CARRIED = "carried"  # An agent's append that a commit moved into the live file.
+    OUTCOME = "outcome"
+    EVENT = "event"
+    TREND = "trend"
+    META = "meta"
+
+
+@dataclass(frozen=True)
+class Step:
+    area: Area
+    key: str
+    before: bytes | None
+    after: bytes | None
+
+
+class Tone(StrEnum):
+    GOOD = "good"
+    INFO = "info"
+    QUIET = "quiet"
+    WARNING = "warning"
+    BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence for the preview, with the word and colour of its badge."""
+
+    badge: str
+    text: str
+    tone: Tone = Tone.INFO
+    beside: str = ""  # Text to compare side by side.
+
+
+def file_edits(steps: tuple[Step, ...], area: Area = Area.FILE) -> tuple[FileEdit, ...]:
+    return tuple(FileEdit(s.key, s.before, s.after) for s in steps if s.area is area)
+
+
+@dataclass(frozen=True)
+class Plan:
+    op: str
+    label: str
+    steps: tuple[Step, ...]
+    reason: str = ""
+    entries: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    budgets_before: tuple[Budget, ...] = ()
+    budgets_after: tuple[Budget, ...] = ()
+    undoes: int | None = None
+
+    @property
+    def edits(self) -> tuple[FileEdit, ...]:
+        return file_edits(self.steps)
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: int
+    op: str
+    label: str
+    at: datetime
+    actor: str
+    reason: str = ""
+    files: tuple[str, ...] = ()
+    entries: tuple[str, ...] = ()
+    undoes: int | None = None
+    undone: bool = False

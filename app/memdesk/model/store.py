@@ -1,0 +1,117 @@
+"""A store, its policy, and the raw material that is read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
+POLICY_FILE = ".memdesk.toml"
+STAMPS_FILE = ".memdesk-verified.toml"
+LOCK_FILE = ".memdesk.lock"
+BEAD_PREFIX = "bd:"  # A bead is handled as a file named `bd:<id>`.
+BEADS_EXPORT = ".beads/issues.jsonl"
+
+_PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory"}
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+    kind: str
+    project: Path | None = None
+    authorized: bool = False
+
+    @property
+    def key(self) -> str:
+        """One repository can hold stores of several kinds, so the root alone is not enough."""
+        return f"{self.kind}:{self.root}"
+
+    @property
+    def name(self) -> str:
+        if self.root.name not in _PLAIN_FOLDER_NAMES:
+            return self.root.name
+        if self.project:
+            return self.project.name
+        named = (part for part in reversed(self.root.parts) if part not in _PLAIN_FOLDER_NAMES)
+        return next(named, self.root.name)
+
+
+@dataclass(frozen=True)
+class Dismissal:
+    rule: str
+    file: str
+    fingerprint: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    hub_bytes: int = 24_000
+    host_size: int = 25_000
+    host_lines: int = 200
+    host_unit: str = "utf-16"
+    bullet_codepoints: int = 250
+    near_percent: int = 80
+    review_days: int = 90
+    review_days_by_type: Mapping[str, int] = field(default_factory=dict)
+    durable: tuple[str, ...] = (
+        *("mission", "quality standards", "architecture", "preferences", "technical debt"),
+        *("references", "conventions", "rules", "feedback", "lessons"),
+    )
+    perishable: tuple[str, ...] = (
+        *("upcoming", "todo", "to do", "recent", "current work", "current task", "current status"),
+        *("active work", "in progress", "next steps", "open tasks", "tasks", "journal"),
+        *("session log", "session notes", "work log", "changelog"),
+    )
+    severities: Mapping[str, str] = field(default_factory=dict)
+    owner: str = ""
+    readers: str = ""
+    retention_days: int = 0
+    dismissed: tuple[Dismissal, ...] = ()
+
+    def days_for(self, entry_type: str) -> int:
+        return self.review_days_by_type.get(entry_type, self.review_days)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Everything that one pass over a store read, and what it could not."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    unread: Mapping[str, str] = field(default_factory=dict)  # File, and the reason.
+    names: frozenset[str] = frozenset()  # Every file and folder seen, read or not.
+    modified: Mapping[str, float] = field(default_factory=dict)
+    folders: Mapping[str, bool] = field(default_factory=dict)  # To watch; True with subfolders.
+    read_only: str = ""  # Why this reading cannot be written to.
+
+
+class Reader(Protocol):
+    """How a kind asks for files. Whatever it takes ends up in `Sources`."""
+
+    root: Path
+
+    def children(self, folder: str = "") -> tuple[list[str], list[str]]:
+        """The files and the folders directly in `folder`, as paths from the root."""
+
+    def glance(self, folder: str = "") -> tuple[list[str], list[str]]:
+        """Like `children`, for a folder that is probably no part of the store."""
+
+    def peek(self, file: str) -> bytes:
+        """A file that is probably no part of the store; empty if it cannot be read."""
+
+    def take(self, file: str) -> bytes | None:
+        """Read one file; None if it is absent or cannot be assessed."""
+
+    def take_tree(self, folder: str = "", suffix: str = "") -> None:
+        """Read every file with that suffix, at any depth."""
+
+    def take_beads(self) -> None:
+        """Read every bead."""
+
+
+def disk_file(file: str) -> str:
+    """The file on disk to which a report should point."""
+    return BEADS_EXPORT if file.startswith(BEAD_PREFIX) else file

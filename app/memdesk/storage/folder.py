@@ -1,0 +1,195 @@
+"""Confined, bounded reading of a store's folder, with unchanged files served from memory."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.store import Sources
+from memdesk.storage.disk import Disk, read_small
+from memdesk.text.encoding import decode, well_formed
+
+MAX_NAMES = 20_000
+MAX_DEPTH = 8
+MAX_STORE_BYTES = 256 * 1024 * 1024
+_SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__"}
+_RACY_SECONDS = 2  # A file this fresh can change again without its times changing.
+
+Signature = tuple[int, int, int, int]
+BeadSource = Callable[["Reading"], None]
+
+
+class Folder:
+    def __init__(self, root: Path, disk: Disk, beads: BeadSource | None = None) -> None:
+        self.root, self.disk, self.beads = root, disk, beads
+        self.cache: dict[str, tuple[Signature | None, bytes]] = {}
+
+    def reading(self, *, careful: bool = False) -> Reading:
+        """Start a pass. A careful one waits for writers, and is the only base for a commit."""
+        if not self.root.is_dir():
+            raise MemdeskError(
+                f"The folder {self.root} is missing.",
+                "Put it back, or forget this store and add its new place.",
+            )
+        return Reading(self, careful)
+
+    def path_to_write(self, file: str) -> Path:
+        """Where a write to `file` lands, once it is certain that this is inside the store."""
+        parts = PurePosixPath(file).parts
+        path = Path(os.path.realpath(self.root / file)) if "\0" not in file else self.root
+        inside = path != self.root and path.is_relative_to(self.root)
+        if not inside or ".." in parts or ".git" in parts or "\\" in file:
+            raise Refused(f"{file!r} is outside the store.", "Nothing was written.")
+        if os.path.lexists(path) and not path.is_file():
+            raise Refused(f"{file} is not a regular file.", "Move it away and try again.")
+        return path
+
+
+class Reading:
+    """One pass over a folder: the `Reader` that a kind is handed."""
+
+    def __init__(self, folder: Folder, careful: bool) -> None:
+        self.root = folder.root
+        self.files: dict[str, bytes] = {}
+        self.unread: dict[str, str] = {}
+        self.modified: dict[str, float] = {}
+        self.folders: dict[str, bool] = {"": False}
+        self.read_only = ""
+        self.whole: set[str] = set()  # Known to have been read between writes.
+        self._folder, self._careful = folder, careful
+        self._names: set[str] = set()
+        self._cache: dict[str, tuple[Signature | None, bytes]] = {}
+        self._bytes = 0
+        self._prefix = os.path.join(self.root, "")
+
+    def finish(self) -> Sources:
+        self._folder.cache = self._cache
+        names = frozenset(self._names.union(self.files, self.unread))
+        return Sources(self.files, self.unread, names, self.modified, self.folders, self.read_only)
+
+    def children(self, folder: str = "") -> tuple[list[str], list[str]]:
+        files: list[str] = []
+        folders: list[str] = []
+        prefix = f"{folder}/" if folder else ""
+        try:
+            if not self._inside(folder):
+                raise OSError(0, "Leads out of the store")
+            with os.scandir(self._prefix + folder) as listing:
+                for child in listing:
+                    name = prefix + child.name
+                    if not name.isascii() and well_formed(name) != name:
+                        self.unread[well_formed(name)] = "Its name is not valid UTF-8"
+                    else:
+                        (folders if child.is_dir(follow_symlinks=False) else files).append(name)
+                    self._names.add(name)
+                    if len(self._names) > MAX_NAMES:
+                        raise _too_large(self.root, f"more than {MAX_NAMES:,} files")
+            self.folders.setdefault(folder, False)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (OSError, ValueError) as error:
+            self.unread[folder or "."] = _reason(error)
+        return sorted(files), sorted(folders)
+
+    def glance(self, folder: str = "") -> tuple[list[str], list[str]]:
+        return Reading(Folder(self.root, self._folder.disk), careful=False).children(folder)
+
+    def peek(self, file: str) -> bytes:
+        return Reading(Folder(self.root, self._folder.disk), careful=False).take(file) or b""
+
+    def take_tree(self, folder: str = "", suffix: str = "") -> None:
+        waiting, wanted = [folder], []
+        while waiting:  # List everything first, so that a wrong folder is refused unread.
+            current = waiting.pop()
+            if current.count("/") >= MAX_DEPTH:
+                self.unread[current] = f"More than {MAX_DEPTH} folders deep"
+                continue
+            files, folders = self.children(current)
+            if self.folders.pop(current, None) is not None and current == folder:
+                self.folders[folder] = True
+            waiting += [f for f in folders if f.rpartition("/")[2] not in _SKIPPED_FOLDERS]
+            wanted += [f for f in files if f.lower().endswith(suffix) or self._hides_files(f)]
+        for file in sorted(wanted):
+            self._take(file)
+
+    def take(self, file: str) -> bytes | None:
+        if file in self.files or "\0" in file:
+            return self.files.get(file)
+        if not self._inside(file.rpartition("/")[0]):
+            self.unread[file] = "Leads out of the store"
+            return None
+        return self._take(file)
+
+    def take_beads(self) -> None:
+        if self._folder.beads:
+            self._folder.beads(self)
+
+    def _inside(self, name: str) -> bool:
+        return not name or Path(os.path.realpath(self.root / name)).is_relative_to(self.root)
+
+    def _hides_files(self, name: str) -> bool:
+        """A link that loops, or leads to a folder elsewhere, may hold memory that is not seen."""
+        path = self._prefix + name
+        if not os.path.islink(path):
+            return False
+        return not os.path.exists(path) or (os.path.isdir(path) and not self._inside(name))
+
+    def _take(self, file: str) -> bytes | None:
+        try:
+            data = self._read(file)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            self.unread[file] = _reason(error)
+            return None
+        self._bytes += len(data)
+        if self._bytes > MAX_STORE_BYTES:
+            raise _too_large(self.root, "more than 256 MiB of Markdown")
+        self.files[file] = data
+        return data
+
+    def _read(self, file: str) -> bytes:
+        path = self._prefix + file
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            if not self._inside(file):
+                raise OSError(0, "A symbolic link that leads out of the store")
+            if not os.path.exists(path):
+                raise OSError(0, "A symbolic link that loops or leads nowhere")
+            status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "Not a regular file")
+        self.modified[file] = status.st_mtime
+        signature = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        known = self._folder.cache.get(file)
+        if known and known[0] == signature:
+            self._cache[file] = known
+            return known[1]
+
+        racy = time.time() - status.st_ctime < _RACY_SECONDS
+        data = read_small(path)
+        if racy and self._careful:
+            again, whole = self._folder.disk.read_whole(Path(path), patience=0.1)
+            data = data if again is None else again
+            self.whole.update([file] * whole)
+        if known and known[1] == data:
+            data = known[1]  # The same object makes every later comparison free.
+        elif decode(data) is None:
+            raise OSError(0, "Binary, or in an unknown encoding")
+        self._cache[file] = (None if racy else signature, data)
+        return data
+
+
+def _reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _too_large(root: Path, what: str) -> MemdeskError:
+    return MemdeskError(
+        f"{root} holds {what}, which is too much for a memory store.",
+        "Choose the memory folder itself; `memdesk discover` lists the likely ones.",
+    )

@@ -1,0 +1,111 @@
+"""The lock file in a store, and what can be told about other tools' locks."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import os
+import platform
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memdesk.errors import Locked
+from memdesk.model.store import LOCK_FILE
+from memdesk.storage.disk import place, read_small
+from memdesk.text.dates import age_words
+from memdesk.text.names import shorten
+
+HOST_LOCK_FILE = ".consolidate-lock"
+_LONGEST_COMMIT_SECONDS = 60
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "unknown"
+
+
+@dataclass(frozen=True)
+class Holder:
+    file: str
+    owner: str
+    token: str
+    age_seconds: float
+    alive: bool | None  # None where it cannot be told from here.
+
+    @property
+    def stale(self) -> bool:
+        if self.file == HOST_LOCK_FILE or self.alive is False:
+            return not self.alive
+        return not self.token or self.age_seconds > _LONGEST_COMMIT_SECONDS
+
+    def __str__(self) -> str:
+        state = {True: ", still running", False: ", which is gone", None: ""}[self.alive]
+        return f"taken {age_words(self.age_seconds)} by {self.owner}{state}"
+
+
+def holder_of(root: Path, file: str = LOCK_FILE) -> Holder | None:
+    path = root / file
+    try:
+        age = time.time() - path.lstat().st_mtime
+    except OSError:
+        return None
+    try:
+        note = None if path.is_symlink() else json.loads(read_small(path)[:4096])
+    except (OSError, ValueError, RecursionError):
+        note = None
+    note = note if isinstance(note, dict) else {"pid": note}
+    pid, host = note.get("pid"), str(note.get("host") or platform.node())
+    if type(pid) is not int or pid <= 0:
+        return Holder(file, "an unknown owner", "", age, None)
+    who = f" ({shorten(str(note['user']), 40)} on {shorten(host, 60)})" if "user" in note else ""
+    alive = _is_running(pid) if host == platform.node() else None
+    return Holder(file, f"process {pid}{who}", str(note.get("token", "")), age, alive)
+
+
+def _is_running(pid: int) -> bool | None:
+    if sys.platform == "win32":
+        return None  # There, signal 0 would interrupt the process.
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def acquire(root: Path, token: str, patience: float) -> None:
+    """The lock appears with its owner already in it, so a crash never leaves a nameless one."""
+    note = {"version": 1, "token": token, "pid": os.getpid()}
+    note |= {"host": platform.node(), "user": user_name()}
+    staged = _staged(root, token)
+    deadline = time.monotonic() + patience
+    staged.write_text(json.dumps(note) + "\n", encoding="utf-8")
+    while True:
+        with suppress(FileExistsError):
+            return place(staged, root / LOCK_FILE)
+        holder = holder_of(root)
+        if holder and time.monotonic() >= deadline:
+            raise Locked(
+                f"The store is locked: {LOCK_FILE} was {holder}.",
+                "If nothing is writing, remove it in Findings or with `memdesk unlock`.",
+            )
+        time.sleep(0.02)
+
+
+def release(root: Path, token: str) -> None:
+    """Remove the lock only if it is the one that `token` took."""
+    if _staged(root, token).exists():
+        _staged(root, token).unlink()
+    holder = holder_of(root)
+    if holder and holder.token == token:
+        (root / LOCK_FILE).unlink(missing_ok=True)
+
+
+def _staged(root: Path, token: str) -> Path:
+    return root / f".memdesk-{token}-lock"

@@ -1,0 +1,63 @@
+"""The stores that a person has authorized. It lives outside them: none can authorize itself."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.store import KIND_NAMES, Store
+from memdesk.storage.disk import write_new
+from memdesk.storage.mutex import mutex
+
+VERSION = 1
+
+
+class Registry:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "stores.json"
+
+    def stores(self) -> list[Store]:
+        try:
+            document = json.loads(self.path.read_bytes())
+            if document["version"] > VERSION:
+                raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
+            return [_store(**row) for row in document["stores"]]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise MemdeskError(
+                f"The list of stores in {self.path} cannot be read: {error}.",
+                "Mend it, or move it away and add the stores again; their history is kept.",
+            ) from None
+
+    def add(self, store: Store) -> None:
+        self._update(lambda stores: [*({s.key: s for s in stores} | {store.key: store}).values()])
+
+    def remove(self, store: Store) -> None:
+        self._update(lambda stores: [each for each in stores if each.key != store.key])
+
+    def _update(self, change: Callable[[list[Store]], list[Store]]) -> None:
+        with mutex(self.path.with_name("writer"), patience=10):
+            rows = [
+                {"path": str(s.root), "kind": s.kind, "project": s.project and str(s.project)}
+                for s in change(self.stores())
+            ]
+            staged = self.path.with_suffix(".new")
+            try:
+                staged.unlink(missing_ok=True)
+                write_new(
+                    staged, json.dumps({"version": VERSION, "stores": rows}, indent=2).encode()
+                )
+                os.replace(staged, self.path)
+            except OSError as error:
+                problem = f"{self.path} cannot be written: {error.strerror}."
+                raise Refused(problem, "Free some space or make it writable.") from None
+
+
+def _store(path: str, kind: str, project: str | None) -> Store:
+    if kind not in KIND_NAMES:
+        raise ValueError(f"{kind!r} is not a kind of store")
+    return Store(Path(path), kind, Path(project) if project else None, authorized=True)

@@ -1,0 +1,156 @@
+"""Watches folders and says only “look again”."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+# Opening and closing are left out, so that reading never triggers a scan.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
+    *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    events.EventsLostEvent,
+]
+_PATROL_SECONDS = 1.0
+_POLL_EVERY_PATROLS = 5
+
+Identity = tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Interest:
+    folders: Mapping[Path, bool]  # True with subfolders.
+    files: tuple[Path, ...] = ()  # Polled, not watched: a project is too large for that.
+
+
+@dataclass
+class _Watch:
+    identity: Identity
+    handle: ObservedWatch | None
+    keys: set[str] = field(default_factory=set)
+
+
+class _Relay(events.FileSystemEventHandler):
+    def __init__(self, tell: Callable[[], None]) -> None:
+        self._tell = tell
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        names = [os.path.basename(os.fsdecode(p)) for p in (event.src_path, event.dest_path) if p]
+        if not names or not all(
+            name.startswith(".memdesk-") and "." not in name[1:] for name in names
+        ):
+            self._tell()
+
+
+class Watcher:
+    """Calls `changed(key)` from its own threads."""
+
+    def __init__(self, changed: Callable[[str], None]) -> None:
+        self._changed = changed
+        self._observer = Observer()
+        self._interests: dict[str, Interest] = {}
+        self._watches: dict[tuple[Path, bool], _Watch] = {}
+        self._stamps: dict[Path, Identity] = {}
+        self._wake, self._stopping = threading.Event(), False
+        self._patrol = threading.Thread(target=self._run, name="memdesk-watcher", daemon=True)
+        self._observer.start()
+        self._patrol.start()
+
+    def watch(self, key: str, interest: Interest | None) -> None:
+        if self._interests.get(key) != interest:
+            others = {k: each for k, each in self._interests.items() if k != key}
+            self._interests = others | ({key: interest} if interest else {})
+            self._wake.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        self._patrol.join()
+        self._observer.stop()
+        self._observer.join()
+
+    def _run(self) -> None:
+        patrols = 0
+        while not self._stopping:
+            self._wake.clear()
+            patrols += 1
+            self._check_folders(poll=patrols % _POLL_EVERY_PATROLS == 0)
+            self._check_files()
+            self._wake.wait(_PATROL_SECONDS)
+
+    def _check_folders(self, *, poll: bool) -> None:
+        """A watch goes silent when its folder is renamed or recreated, so compare identities."""
+        wanted: dict[tuple[Path, bool], set[str]] = {}
+        for key, interest in self._interests.items():
+            for spot in interest.folders.items():
+                wanted.setdefault(spot, set()).add(key)
+        for spot in self._watches.keys() - wanted.keys():
+            self._drop(spot)
+        stirred: set[str] = set()
+        for spot, keys in wanted.items():
+            identity, watch = _identity(spot[0]), self._watches.get(spot)
+            if watch is None or watch.identity != identity or self._died(watch):
+                self._drop(spot)
+                watch = self._watches[spot] = self._start(spot, identity)
+                stirred |= keys  # Whatever happened before the watch began was missed.
+            elif poll and identity and watch.handle is None:
+                stirred |= keys  # The system is out of watches.
+            watch.keys = keys
+        for key in stirred:
+            self._changed(key)
+
+    def _died(self, watch: _Watch) -> bool:
+        """A folder deleted and recreated can get its old inode back, but not its emitter."""
+        emitters = tuple(self._observer.emitters)
+        return any(each.watch == watch.handle and not each.is_alive() for each in emitters)
+
+    def _start(self, spot: tuple[Path, bool], identity: Identity) -> _Watch:
+        watch = _Watch(identity, None)
+
+        def tell() -> None:
+            for key in watch.keys:
+                self._changed(key)
+
+        if identity:
+            with suppress(OSError):
+                watch.handle = self._observer.schedule(
+                    _Relay(tell), str(spot[0]), recursive=spot[1], event_filter=_EVENTS
+                )
+        return watch
+
+    def _drop(self, spot: tuple[Path, bool]) -> None:
+        watch = self._watches.pop(spot, None)
+        if watch and watch.handle:
+            with suppress(KeyError, OSError):
+                self._observer.unschedule(watch.handle)
+
+    def _check_files(self) -> None:
+        interests = self._interests
+        stamps = {path: _stamp(path) for each in interests.values() for path in each.files}
+        moved = {path for path, stamp in stamps.items() if self._stamps.get(path, stamp) != stamp}
+        self._stamps = stamps
+        for key, interest in interests.items():
+            if not moved.isdisjoint(interest.files):
+                self._changed(key)
+
+
+def _identity(path: Path) -> Identity:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None
+
+
+def _stamp(path: Path) -> Identity:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

@@ -1,0 +1,159 @@
+"""Reads and edits frontmatter line by line.
+
+A strict YAML reader rejects or silently cuts about one real block in twenty, so values are read
+whole here, and YAML is only asked whether it would disagree.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+
+from memdesk.text.lines import newline_of, splice
+
+_OPENING = re.compile(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
+_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
+_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
+_INDICATORS = frozenset("\"'`@%&*!|>[]{},?-#")
+_MAX_YAML_CHARACTERS = 2000
+
+
+class Key(NamedTuple):
+    name: str  # In lower case.
+    spelling: str
+    value: str
+    start: int  # Line indexes from 0, end excluded.
+    end: int
+    indent: str
+    unsafe: str  # How a strict reader would go wrong.
+
+
+class Frontmatter(NamedTuple):
+    keys: tuple[Key, ...] = ()
+    start: int = 0  # The index of the opening line.
+    lines: int = 0  # Lines up to and including the closing one; 0 with no block.
+    body_offset: int = 0
+
+    def find(self, name: str) -> Key | None:
+        """The key at the top level or under `metadata:`; the top level wins."""
+        named = [key for key in self.keys if key.name == name]
+        return min(named, key=lambda key: len(key.indent)) if named else None
+
+    def values(self) -> dict[str, str]:
+        ordered = sorted(self.keys, key=lambda key: not key.indent)
+        return {key.name: key.value for key in ordered}
+
+
+def parse(text: str) -> Frontmatter:
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return Frontmatter()
+    first = text.count("\n", 0, opening.end())
+    lines = [line.rstrip() for line in text[opening.end() : closing.start()].split("\n")[:-1]]
+    keys = _keys(lines, first)
+    if not keys and any(lines):
+        return Frontmatter()  # Prose between two rules.
+    return Frontmatter(keys, first - 1, first + len(lines) + 1, closing.end())
+
+
+def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
+    keys, index, in_metadata = [], 0, False
+    while index < len(lines):
+        match = _KEY.match(lines[index])
+        if not match or (match[1] and not in_metadata):
+            index += 1
+            continue
+        indent, name, raw = match[1], match[2].lower(), lines[index][match.end() :]
+        in_metadata = bool(indent) or (name == "metadata" and not raw)
+        end = index + 1
+        if indent or not in_metadata:
+            end = _value_end(lines, index, len(indent))
+        value, unsafe = _scalar(raw, [line.strip() for line in lines[index + 1 : end]])
+        if raw and match[0].endswith(":"):
+            unsafe = "has no space after its colon"
+        keys.append(Key(name, match[2], value, first + index, first + end, indent, unsafe))
+        index = end
+    return tuple(keys)
+
+
+def _value_end(lines: list[str], start: int, indent: int) -> int:
+    end = start + 1
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        depth = len(line) - len(line.lstrip())
+        if depth > indent or (depth == indent and line.lstrip().startswith("- ")):
+            end = index + 1
+        elif line:
+            break
+    return end
+
+
+def _scalar(raw: str, more: list[str]) -> tuple[str, str]:
+    """A value read whole, and what a strict reader would do to it."""
+    if not more and raw[:1] not in _INDICATORS and ":" not in raw and " #" not in raw:
+        return raw, ""
+    if _BLOCK_SCALAR.match(raw):
+        return ("\n" if raw[0] == "|" else " ").join(more).strip(), ""
+    if not raw and more and (more[0].startswith("- ") or _KEY.match(more[0])):
+        return ", ".join(line.removeprefix("- ") for line in more), ""
+    whole = " ".join(filter(None, [raw, *more]))
+    if match := _SINGLE_QUOTED.match(whole):
+        return match[1].replace("''", "'"), ""
+    if match := _DOUBLE_QUOTED.match(whole):
+        if "\\" not in match[1]:
+            return match[1], ""
+        read = _strict(whole)
+        return (read, "") if isinstance(read, str) else (match[1], "has an unknown escape")
+    if whole[:1] in ("[", "{"):
+        return whole, "" if _strict(whole) is not None else "is not a valid list"
+    if " #" in whole or "\t#" in whole or whole.startswith("#"):
+        return whole, "would be cut at “#”"
+    if ": " in whole or whole.endswith(":"):
+        return whole, "holds a colon and a space"
+    if whole[:1] in _INDICATORS and _strict(whole) != whole:
+        return whole, f"starts with “{whole[0]}”"
+    return whole, ""
+
+
+def _strict(value: str) -> object:
+    import yaml  # Slow to import, and needed for few values.
+
+    if len(value) > _MAX_YAML_CHARACTERS and value[0] != '"':
+        return None
+    try:
+        return yaml.load(f"key: {value}", yaml.BaseLoader)["key"]
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return None
+
+
+def quote(value: str) -> str:
+    """One line that every YAML reader takes as this string."""
+    quoted = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", quoted)
+
+
+def set_values(text: str, values: dict[str, str]) -> str:
+    """Set each key where it stands, or add it beside its fellows. No other byte changes."""
+    for name, value in values.items():
+        block = parse(text)
+        standing = [key for key in block.keys if key.name == name]
+        if not block.lines:
+            newline = newline_of(text)
+            text = newline.join(["---", f"{name}: {quote(value)}", "---", text])
+        elif not standing:
+            fellows = [key for key in block.keys if key.name in values]
+            nested = fellows and name not in ("name", "description")
+            at, indent = (fellows[-1].end, fellows[-1].indent) if nested else (block.lines - 1, "")
+            text = splice(text, at, at, [f"{indent}{name}: {quote(value)}"])
+        for key in reversed(standing):
+            text = rewrite(text, key, value)
+    return text
+
+
+def rewrite(text: str, key: Key, value: str) -> str:
+    return splice(text, key.start, key.end, [f"{key.indent}{key.name}: {quote(value)}"])

@@ -1,0 +1,72 @@
+"""Characters that a reader cannot see but an agent reads."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+_INVISIBLE = (
+    "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
+    "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+_HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_ASCII_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
+# Also marked: what an editor widget would change, and the bracket that opens a marker.
+_MARKED = re.compile(f"[{_INVISIBLE}\xa0\u202f\ufdd0\ufdd1\ufffc\ud800-\udfff⟦]|\r(?!\n)")
+MARKER = re.compile(r"⟦U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟧")
+_FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")
+
+
+def hidden_offsets(text: str) -> Iterator[int]:
+    """Where the text has invisible characters that its script or emoji do not need."""
+    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
+        return
+    flag_end = 0
+    for match in _HIDDEN.finditer(text):
+        at = match.start()
+        if at and (flag := _FLAG.match(text, at - 1)):
+            flag_end = flag.end()
+        if at >= flag_end and not _is_needed(text, at):
+            yield at
+
+
+def _is_needed(text: str, at: int) -> bool:
+    character, before, after = text[at], text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
+    if character in "\ufe0e\ufe0f":
+        return _is_pictograph(before) or after == "\u20e3"
+    if character == "\u200d" and (_is_pictograph(before) or before == "\ufe0f"):
+        return _is_pictograph(after)
+    if character in "\u200c\u200d":
+        return "\u0600" <= before <= "\u0dff" or "\u1000" <= before <= "\u109f"
+    if character in "\u200e\u200f\u061c":
+        nearby = text[max(at - 12, 0) : at + 12]
+        return any(c.isalpha() and unicodedata.bidirectional(c) in ("R", "AL") for c in nearby)
+    if character == "\u200b":  # Thai, Lao, Myanmar and Khmer mark word breaks with it.
+        return "\u0e00" <= before <= "\u109f" or "\u1780" <= before <= "\u17b3"
+    if "\u180b" <= character <= "\u180f":
+        return "\u1820" <= before <= "\u18af"
+    if "\ufe00" <= character <= "\ufe0d" or "\U000e0100" <= character <= "\U000e01ef":
+        return "\u3400" <= before <= "\u9fff"
+    return False
+
+
+def _is_pictograph(character: str) -> bool:
+    symbol = unicodedata.category(character) in ("So", "Sk", "Sm") and not character.isascii()
+    return symbol or character in "‼⁉ℹ〰〽" or "\U0001f000" <= character <= "\U0001faff"
+
+
+def strip_hidden(text: str) -> str:
+    hidden = set(hidden_offsets(text))
+    return "".join(character for at, character in enumerate(text) if at not in hidden)
+
+
+def reveal(text: str) -> str:
+    """Spell out every invisible character, so that it shows on a screen or in a terminal."""
+    return _MARKED.sub(lambda match: f"⟦U+{ord(match[0]):04X}⟧", text)
+
+
+def conceal(text: str) -> str:
+    """The inverse of `reveal`."""
+    return MARKER.sub(lambda match: chr(int(match[1], 16)), text)

@@ -1,0 +1,160 @@
+"""Finds Markdown links, wikilinks, file-name mentions and cited paths."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from memdesk.model.entries import Link
+from memdesk.text.lines import LineCounter, split_lines
+from memdesk.text.markdown import Role, classify
+
+_LINK = re.compile(
+    r"\[(?P<text>(?:[^\[\]\n\\]++|\\.|\[[^\[\]\n]*+\]){0,40}+)\]\([ \t]*+"
+    r"(?P<target><[^<>\n]++>|(?:[^()\[\s]++|\([^()\[\s]*+\)){1,9}+|[^()\[\n]{1,200}\.md)"
+    r"""(?:[ \t]++(?:"[^"\[\n]*+"|'[^'\[\n]*+'))?[ \t]*+\)"""
+)
+_DEFINITION = re.compile(
+    r"^ {0,3}\[(?P<text>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]++(?P<target>\S++)(?<=\.md)", re.MULTILINE
+)
+_WIKILINK = re.compile(r"(?<![\w\[])\[\[(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]")
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.")
+_MD_SUFFIX = re.compile(r"\.md\b")
+_NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
+_BACKTICKED = re.compile(r"`([^`\s]{3,200})`")
+_PATH = re.compile(
+    r"(?:\./)?((?:[\w.@+-]++/)*+[\w@+-]*+(?:\.[\w+-]++)++|(?:[\w.@+-]++/)++[\w.-]++)"
+    r"(?::\d[\d,:-]*+|#L\d[\dL-]*+|::?\w++)?$"
+)
+_LINE_NUMBER = re.compile(r"\.[a-z]{1,5}(?=:\d)")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    text: str
+    target: str
+    target_start: int
+    target_end: int
+
+
+def without_code(text: str) -> str:
+    """The text with code and block comments blanked out, every offset unchanged."""
+    if "```" in text or "~~~" in text or "<!--" in text:
+        lines = split_lines(text)
+        text = "".join(
+            " " * (len(line) - 1) + "\n" if role in (Role.CODE, Role.COMMENT) else line
+            for line, role in zip(lines, classify(lines), strict=True)
+        )
+    return _CODE_SPAN.sub(lambda span: "\0" * len(span[0]), text) if "`" in text else text
+
+
+def link_spans(text: str, prose: str | None = None) -> list[Span]:
+    """Every Markdown link and link definition outside code."""
+    if "](" not in text and "]: " not in text:
+        return []
+    prose = without_code(text) if prose is None else prose
+    matches = list(_LINK.finditer(prose)) if ")" in prose else []
+    if "]: " in prose:
+        matches = sorted([*matches, *_DEFINITION.finditer(prose)], key=re.Match.start)
+    return [
+        Span(*m.span(), text[m.start("text") : m.end("text")], m["target"], *m.span("target"))
+        for m in matches
+        # `[[rules]](ask)` is a wikilink and an aside; `items[0](x)` is code.
+        if "." in m["target"] or "/" in m["target"] or not _is_aside(prose, m)
+    ]
+
+
+def _is_aside(prose: str, match: re.Match[str]) -> bool:
+    return match["text"].startswith("[") or prose[match.start() - 1 : match.start()].isalnum()
+
+
+def resolve(file: str, target: str) -> str | None:
+    """A link's target as a path from the store's root; None for the web and for anchors."""
+    target = target.strip("<>")
+    if _SCHEME.match(target):
+        return None
+    path = unquote(target.partition("#")[0].partition("?")[0]).replace("\\", "/")
+    if path.startswith(("/", "~")):
+        return path
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), path))
+
+
+def is_outside(path: str) -> bool:
+    return path.startswith(("/", "~", "../")) or path == ".." or path[1:2] == ":"
+
+
+def href(file: str, target: str) -> str:
+    """How `file` writes a link to `target`."""
+    relative = posixpath.relpath(target, posixpath.dirname(file) or ".")
+    return re.sub(r"[\s()\[\]#%?<>]", lambda match: quote(match[0]), relative)
+
+
+def find_links(file: str, text: str, first_line: int = 1) -> tuple[Link, ...]:
+    """Links, wikilinks and bare `.md` names, once for each line."""
+    found: dict[Link, None] = {}
+    if "](" in text or "[[" in text or "]: " in text:
+        prose = without_code(text)
+        counter, seen = LineCounter(text, first_line), set()
+        for span in link_spans(text, prose):
+            spot = (counter.at(span.start), span.target)
+            if spot not in seen and (target := resolve(file, span.target)):
+                found[Link(target, spot[0], "link")] = None
+            seen.add(spot)
+        if "]]" in prose:
+            counter = LineCounter(text, first_line)
+            for match in _WIKILINK.finditer(prose):
+                found[Link(match[1].strip(), counter.at(match.start()), "wiki")] = None
+    counter = LineCounter(text, first_line)
+    for start, name in _names_before(_MD_SUFFIX, text):
+        if text[max(start - 2, 0) : start] != "](" and not name.startswith("//"):
+            found[Link(name.removeprefix("./"), counter.at(start), "mention")] = None
+    return tuple(found)
+
+
+def _names_before(suffix: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
+    """Names that end in `suffix`. Looking for the ending first is many times faster."""
+    floor = 0
+    for match in suffix.finditer(text):
+        before = text[max(floor, match.start() - 200) : match.start()]
+        if stem := _NAME_BACKWARDS.match(before[::-1]):
+            start = match.start() - stem.end()
+            yield start, text[start : match.end()]
+        floor = match.end()
+
+
+def retarget(text: str, change: Callable[[Span], str | None]) -> str:
+    """Replace each link for which `change` returns new source text."""
+    pieces, at = [], 0
+    for span in link_spans(text):
+        if span.start >= at and (new := change(span)) is not None:
+            pieces += [text[at : span.start], new]
+            at = span.end
+    return "".join([*pieces, text[at:]])
+
+
+def with_target(text: str, span: Span, target: str) -> str:
+    """The link's source with another target, keeping its anchor and title."""
+    _, hash_sign, anchor = span.target.strip("<>").partition("#")
+    head, tail = text[span.start : span.target_start], text[span.target_end : span.end]
+    return f"{head}{target}{hash_sign}{anchor}{tail}"
+
+
+def plain(text: str) -> str:
+    """The words of a line, without link syntax or emphasis."""
+    return " ".join(retarget(text, lambda span: span.text).replace("**", "").split())
+
+
+def citations(text: str, links: tuple[Link, ...] = ()) -> tuple[str, ...]:
+    """Paths in the project that the text may cite: backticked, `file:line` or linked."""
+    spoken = _BACKTICKED.findall(text) if "`" in text else []
+    spoken += [name for _, name in _names_before(_LINE_NUMBER, text)]
+    for link in links:
+        if link.form == "link" and (link.target.startswith("../") or link.target[-3:] != ".md"):
+            spoken.append(link.target.rpartition("../")[2])
+    paths = (_PATH.match(word) for word in dict.fromkeys(spoken) if "." in word or "/" in word)
+    return tuple(dict.fromkeys(m[1] for m in paths if m and ".." not in m[1]))

@@ -1,0 +1,65 @@
+"""File names, titles and short forms made from untrusted text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Names that Windows reserves, or that hosts and Memdesk read as something other than a topic.
+_RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|memory|claude|agents|readme)$")
+_MAX_SLUG_BYTES = 60
+_BREAKS = " 、。，；！？"
+
+
+def slug(title: str, fallback: str = "note") -> str:
+    """Lower-case words joined by hyphens. Accents go; other scripts stay."""
+    letters = []
+    for character in title.replace("ı", "i").replace("İ", "i").casefold():
+        base = unicodedata.normalize("NFKD", character)[0]
+        letters.append(base if base.isascii() else character)
+    words = re.findall(r"[^\W_]+", "".join(letters))
+    name = "-".join(words)
+    if len(name.encode()) > _MAX_SLUG_BYTES:
+        name = name.encode()[: _MAX_SLUG_BYTES + 1].decode(errors="ignore")
+        name = name.rpartition("-")[0] or name[:-1]
+    return name or fallback
+
+
+def unused_file(stem: str, taken: Iterable[str], folder: str = "") -> str:
+    """A Markdown file name that is free even where the file system ignores case."""
+    folded = {name.casefold() for name in taken}
+    stem = f"{stem}-notes" if _RESERVED.match(stem) else stem
+    prefix = f"{folder}/" if folder else ""
+    name, number = f"{prefix}{stem}.md", 1
+    while name.casefold() in folded:
+        number += 1
+        name = f"{prefix}{stem}-{number}.md"
+    return name
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` code points on one line, cut at a word."""
+    text = one_line(text[: limit * 8 + 200])
+    if len(text) <= limit:
+        return text
+    if limit < 2:
+        return ""
+    cut = max(text.rfind(mark, 0, limit) for mark in _BREAKS)
+    head = text[: cut if cut > limit // 3 else limit - 1]
+    if head.count("`") % 2:
+        head = head.rpartition("`")[0] or head.replace("`", "")
+    return head.rstrip(" ,;:—-(") + "…"
+
+
+def fold(name: str) -> str:
+    """A name as wikilinks compare it."""
+    return re.sub(r"[-_\s]+", "-", name.casefold().removesuffix(".md"))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,96 @@
+"""Finds likely credentials. A commit hash, a UUID or a placeholder is not one."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+REDACTED = "[redacted]"
+
+# Each pattern runs only if one of its lower-case cues is in the text, which keeps scans fast.
+_TOKENS = (
+    ("a GitHub token", ("github_pat_",), r"github_pat_\w{22,255}"),
+    ("a GitHub token", ("_",), r"gh[pousr]_[A-Za-z0-9]{30,255}"),
+    ("a GitLab token", ("glpat-",), r"glpat-[\w-]{20,255}"),
+    ("an AWS access key", ("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}\b"),
+    ("an API key", ("sk-",), r"sk-(?<![\w-]sk-)(?=[\w-]{0,99}[A-Z0-9]{2})[\w-]{24,255}"),
+    ("a Stripe key", ("k_live_",), r"[sr]k_live_[A-Za-z0-9]{16,255}"),
+    ("a Slack token", ("xox",), r"xox[abprs]-[A-Za-z0-9-]{16,255}"),
+    ("a Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(?P<value>[\w/]{30,99})"),
+    ("a Google API key", ("aiza",), r"AIza[\w-]{35}"),
+    ("a package token", ("npm_", "hf_"), r"\b(?:npm|hf)_[A-Za-z0-9]{34,40}\b"),
+    ("a package token", ("pypi-a",), r"pypi-A[\w-]{50,255}"),
+    ("a signed web token", ("eyj",), r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+"),
+    (
+        "a private key",
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,40}-----|(?:\s++[A-Za-z0-9+/=]{20,}+)*+)",
+    ),
+    ("a password in a URL", ("@",), r"://[^\s:/@]{1,99}+:(?P<value>[^\s@/]{4,99}+)@"),
+)
+_PATTERNS = [(label, cues, re.compile(pattern)) for label, cues, pattern in _TOKENS]
+_ASSIGNMENT_CUE = re.compile(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
+_ASSIGNMENT_CUES = ("passw", "secret", "token", "key", "bearer")
+_ASSIGNED = re.compile(
+    r"(?:(?:_key)?[\"'`*]{0,3}[ \t]{0,3}[:=][*]{0,2}[ \t]{0,3}|(?<=bearer) )[\"'`]?"
+    r"(?P<value>[^\s\"'`,;]{8,255}+)",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"example|placeholder|change_?me|your[_-]|dummy|redacted|x{5}|\*{3}|\.{3}|…|[<{(\[]|^[$%]"
+    r"|^(?:password|passwd|pass|secret|postgres|admin|root|test|guest|user)$",
+    re.IGNORECASE,
+)
+_NOT_RANDOM = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|[0-9a-f]{7,12}$|[0-9a-f]{40}$"
+    r"|[A-Z_0-9]+_[A-Z_0-9]+$|[\d.:TZ-]+$|.*(?:::|://|\.[a-z]{1,4}(?::\d+)?$)|[./~]"
+    r"|[a-z]+\d{0,3}(?:[-_./][a-z]*\d{0,3})+$"
+)
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+def find_secrets(text: str, lowered: str | None = None) -> list[Secret]:
+    lowered = lower_in_place(text) if lowered is None else lowered
+    found = []
+    for label, cues, pattern in _PATTERNS:
+        if cues[0] in lowered or cues[-1] in lowered:
+            for match in pattern.finditer(text):
+                start, end = match.span("value" if "value" in pattern.groupindex else 0)
+                if label == "a private key" or not _is_placeholder(text[start:end]):
+                    found.append(Secret(start, end, label))
+    if any(cue in lowered for cue in _ASSIGNMENT_CUES):
+        for cue in _ASSIGNMENT_CUE.finditer(lowered):
+            assigned = _ASSIGNED.match(text, cue.end())
+            if assigned and _looks_random(assigned["value"].rstrip(".)")):
+                found.append(Secret(*assigned.span("value"), "an assigned password or key"))
+    distinct: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):
+        if not distinct or secret.start >= distinct[-1].end:
+            distinct.append(secret)
+    return distinct
+
+
+def lower_in_place(text: str) -> str:
+    """Lower case with every offset unchanged; only “İ” would otherwise grow."""
+    return text.replace("İ", "i").lower()
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.search(value)) or len(set(value[-16:])) < 3
+
+
+def _looks_random(value: str) -> bool:
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return mixed and value.isascii() and not _is_placeholder(value) and not _NOT_RANDOM.match(value)
+
+
+def redact(text: str) -> str:
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + REDACTED + text[secret.end :]
+    return text

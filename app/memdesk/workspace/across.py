@@ -1,0 +1,65 @@
+"""Looks over several stores at once: a search, and entries that they have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memdesk.model.entries import Entry
+from memdesk.model.review import Review
+from memdesk.model.store import Store
+from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
+
+_FEWEST_CHARACTERS = 30
+
+
+class Located(NamedTuple):
+    store: Store
+    entry: Entry
+
+
+class Twins(NamedTuple):
+    one: Located
+    other: Located
+    how: str
+
+
+def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
+    """Entries that hold every word of the query, those with all in the title first."""
+    words = query.casefold().split()
+    if not words:
+        return list(entries)
+    texts = ((entry, f"{entry.id} {entry.title} {entry.text}".casefold()) for entry in entries)
+    found = [entry for entry, text in texts if all(word in text for word in words)]
+    return sorted(
+        found, key=lambda entry: not all(word in entry.title.casefold() for word in words)
+    )
+
+
+def search(reviews: Sequence[Review], query: str) -> list[Located]:
+    return [
+        Located(review.store, entry)
+        for review in reviews
+        for entry in matching(review.entries, query)
+    ]
+
+
+def twins(reviews: Sequence[Review]) -> list[Twins]:
+    """Pairs from different stores that say nearly the same, or share a name and do not."""
+    if len(reviews) < 2:
+        return []
+    located = [Located(r.store, e) for r in reviews for e in r.snapshot.active if e.sketch]
+    found: dict[tuple[int, int], str] = {}
+    for first, second in candidate_pairs([each.entry.sketch for each in located]):
+        one, other = located[first], located[second]
+        if one.store != other.store and len(one.entry.body) >= _FEWEST_CHARACTERS:
+            if (share := likeness(one.entry.body, other.entry.body)) >= NEARLY_SAME:
+                found[first, second] = f"{share:.0%} the same"
+    named: dict[str, int] = {}
+    for position, each in enumerate(located):
+        first = (
+            named.setdefault(each.entry.name.casefold(), position) if each.entry.name else position
+        )
+        if located[first].store != each.store:
+            found.setdefault((first, position), "same name, different text")
+    return [Twins(located[first], located[second], how) for (first, second), how in found.items()]

@@ -1,0 +1,143 @@
+"""What promoting and rejecting do to each sort of Inbox item."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from memdesk.errors import Refused, Stale
+from memdesk.model.entries import Entry, Reach, State
+from memdesk.model.inbox import Change, FileEdit, Item, Proposal
+from memdesk.model.intents import Act, Field, Promote
+from memdesk.model.plans import Area
+from memdesk.model.store import POLICY_FILE
+from memdesk.storage import records as stored
+from memdesk.text.encoding import Decoded, decode, well_formed
+from memdesk.text.merge import Collision, reapply
+from memdesk.text.policy import TomlMistake
+from memdesk.workspace.forms import filled
+from memdesk.workspace.sitting import Sitting
+from memdesk.workspace.view import policy_from
+
+
+def choices(sitting: Sitting, item: Item) -> tuple[Field, ...]:
+    if item.candidate is None:
+        return ()
+    replaces = item.proposal.replaces if item.proposal else ""
+    return tuple(sitting.kind.choices(sitting.snapshot, item.candidate, replaces))
+
+
+def promote(sitting: Sitting, item: Item, intent: Promote) -> None:
+    text = None if intent.text is None else well_formed(intent.text)
+    if item.change is Change.CONFLICT:
+        _take_theirs(sitting, item, text)
+    elif item.live:
+        _keep(sitting, item, text)
+    elif item.proposal and item.proposal.edits:
+        _let_through(sitting, item.proposal, text)
+    elif item.candidate:
+        if mistake := sitting.view.policy_mistake:
+            raise Refused(mistake.problem, "The budgets are unknown until the policy is mended.")
+        values = filled(choices(sitting, item), intent.values)
+        values.setdefault("replaces", item.proposal.replaces if item.proposal else "")
+        sitting.kind.promote(sitting, item.candidate, item.text if text is None else text, values)
+    elif item.proposal and not item.proposal.about:
+        sitting.kind.candidate(sitting.snapshot, item.proposal)  # Raises, with the reason.
+    sitting.adds_text |= not item.live
+    _close(sitting, item)
+
+
+def reject(sitting: Sitting, item: Item, reason: str) -> None:
+    if item.patches:
+        sitting.kind.revert(sitting, item, reason)
+        for patch in item.patches:
+            # Line diffs pass over a missing final newline; putting the text back should not.
+            reviewed, now = (
+                sitting.records[Area.REVIEWED].get(patch.file),
+                sitting.files.get(patch.file),
+            )
+            if reviewed and now and reviewed.rstrip(b"\r\n") == now.rstrip(b"\r\n"):
+                sitting.put(patch.file, reviewed)
+    elif item.candidate:
+        sitting.kind.reject(sitting, item.candidate, reason)
+    if _loses_text(sitting, item):
+        entry_id = item.entry or item.file or item.id
+        entry = Entry(entry_id, item.file, item.title, item.text, item.text, "", type=item.type)
+        sitting.shelve(entry, State.REJECTED, reason)
+    _close(sitting, item)
+
+
+def _loses_text(sitting: Sitting, item: Item) -> bool:
+    """Whether a rejection leaves the item's text nowhere in the store."""
+    if item.change not in (Change.PROPOSED, Change.ADDED, Change.CHANGED):
+        return False
+    still_there = sitting.snapshot.by_id.get(item.entry or "")
+    marked_in_place = still_there and still_there.state is State.REJECTED
+    return not marked_in_place and not (item.proposal and item.proposal.about)
+
+
+def _close(sitting: Sitting, item: Item) -> None:
+    for area in (Area.PROPOSAL, Area.CONFLICT, Area.CARRIED):
+        if item.record in sitting.records[area]:
+            sitting.records.put(area, item.record, None)
+
+
+def _keep(sitting: Sitting, item: Item, text: str | None) -> None:
+    main = item.patches[0]
+    if text is not None:
+        live = sitting.files.get(main.file, b"")
+        like = decode(live[main.start : main.end] or main.old or b"") or Decoded("")
+        ending = "\n" * bool(live[main.end :] and text and not text.endswith("\n"))
+        with suppress(UnicodeEncodeError):
+            text = like.encode(text + ending).decode(errors="surrogateescape")
+        sitting.put(
+            main.file, live[: main.start] + (stored.as_bytes(text) or b"") + live[main.end :]
+        )
+    if main.file == POLICY_FILE:
+        try:
+            policy_from(sitting.files.get(POLICY_FILE))
+        except TomlMistake as mistake:
+            raise Refused(mistake.problem, "Edit it first, or revert it.") from None
+
+
+def _let_through(sitting: Sitting, proposal: Proposal, text: str | None) -> None:
+    """Make the writes that the gate held, on the files as they are now."""
+    edits = list(proposal.edits)
+    if text is not None:
+        edits[0] = FileEdit(edits[0].file, sitting.files.get(edits[0].file), text.encode())
+    for edit in edits:
+        try:
+            sitting.put(edit.file, reapply(edit.before, edit.after, sitting.files.get(edit.file)))
+        except Collision:
+            raise Stale(
+                f"The same lines of {edit.file} have changed since the agent wrote this.",
+                "Edit it first, or reject it.",
+            ) from None
+    link = next((action for action in sitting.kind.actions if action.id == "link"), None)
+    for edit in edits:
+        if link and edit.before is None and sitting.snapshot.reach.get(edit.file) is Reach.ORPHAN:
+            act = Act(link.id, edit.file)
+            link.plan(sitting, replace(act, values=filled(link.form(sitting.snapshot, act), {})))
+
+
+def clash_of(sitting: Sitting, item: Item) -> stored.Clash:
+    data = (
+        sitting.records[Area.CONFLICT].get(item.record)
+        or sitting.records[Area.CARRIED][item.record]
+    )
+    return stored.load_clash(data)
+
+
+def _take_theirs(sitting: Sitting, item: Item, text: str | None) -> None:
+    clash, live = clash_of(sitting, item), sitting.files.get(item.file)
+    theirs = (clash.sides.before if text is None else text.encode()) or b""
+    if clash.base is None:  # Only a carried append, which goes back at the end.
+        ended = not live or live.endswith(b"\n")
+        sitting.put(item.file, (live or b"") + b"\n" * (not ended) + theirs)
+        return
+    # Prefer a result that keeps our change too, and failing that whatever was written since.
+    for start in (stored.as_bytes(clash.base), clash.sides.after):
+        with suppress(Collision):
+            sitting.put(item.file, reapply(start, theirs, live))
+            return
+    sitting.put(item.file, theirs)

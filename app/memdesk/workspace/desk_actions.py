@@ -1,0 +1,107 @@
+"""Actions that work alike on every kind of store, since they need the project or our records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.kinds.repairs import REASON
+from memdesk.model.intents import Act, Field
+from memdesk.model.plans import Area, Tone
+from memdesk.model.store import STAMPS_FILE, Dismissal
+from memdesk.storage import records as stored
+from memdesk.text.secrets import find_secrets, redact
+from memdesk.workspace import settings, undo, verification
+from memdesk.workspace.proposals import proposal_key
+from memdesk.workspace.sitting import Sitting
+
+_EVIDENCE = Field(
+    "evidence",
+    "What did you check?",
+    required=True,
+    hint="The file, command or person that confirms it",
+)
+
+
+def _verify(sitting: Sitting, act: Act) -> None:
+    entry, project = sitting.entry(act), sitting.view.project
+    if find_secrets(act.values["evidence"]):
+        raise MemdeskError("The evidence holds a likely secret.", "Describe the check without it.")
+    fields = verification.stamp_fields(
+        entry, project, sitting.today, sitting.actor, act.values["evidence"]
+    )
+    if not sitting.kind.stamp(sitting, entry, fields):
+        verification.read_stamps(sitting.files.get(STAMPS_FILE))  # Never build on a broken file.
+        sitting.write(
+            STAMPS_FILE, verification.write_stamp(sitting.text(STAMPS_FILE), entry.id, fields)
+        )
+    if entry.citations and project.absence:
+        sitting.note(
+            "Not followed", f"Its cited files are not followed: {project.absence}.", Tone.WARNING
+        )
+
+
+def _restore(sitting: Sitting, act: Act) -> None:
+    found = next((each for each in sitting.view.shelf if each.entry.id == act.entry), None)
+    if found is None:
+        raise Stale(
+            f"{act.entry} is not archived or rejected.", "`memdesk list --all` shows what is."
+        )
+    record = found.record
+    for edit in record.edits:
+        try:
+            undo.reverse(sitting, edit)
+        except Stale:
+            if edit.file == record.file:
+                raise
+            sitting.note(
+                "Not relinked",
+                f"The line of {edit.file} that led here has changed since.",
+                Tone.WARNING,
+            )
+    if record.proposal:
+        proposal = stored.load_proposal(record.proposal.encode())
+        sitting.records.put(Area.PROPOSAL, proposal_key(proposal), record.proposal.encode())
+        sitting.note("Inbox", "It goes back to the Inbox.")
+    sitting.records.put(Area.SHELF, found.key, None)
+
+
+def _dismiss(sitting: Sitting, act: Act) -> None:
+    values = act.values
+    if values.get("rule") == "unassessed":
+        raise Refused("What could not be read cannot be dismissed.", "Mend it or move it away.")
+    if not all(values.get(name) for name in ("rule", "file", "fingerprint")):
+        raise MemdeskError("Name a finding.", "Give its rule, file and fingerprint from `check`.")
+    dismissal = Dismissal(
+        values["rule"], values["file"], values["fingerprint"], redact(values["reason"])
+    )
+    settings.change_policy(sitting, {}, dismiss=dismissal)
+
+
+def _recall(sitting: Sitting, act: Act) -> None:
+    settings.change_policy(sitting, {}, recall=act.values.get("fingerprint", ""))
+
+
+def _seated(plan: Callable[[Sitting, Act], None]) -> Callable[[Draft, Act], None]:
+    def planned(draft: Draft, act: Act) -> None:
+        assert isinstance(draft, Sitting)
+        plan(draft, act)
+
+    return planned
+
+
+ACTIONS = (
+    Action("verify", "Verify", Scope.ENTRY, _seated(_verify), lambda snapshot, act: [_EVIDENCE]),
+    Action("restore", "Restore", Scope.FIX, _seated(_restore)),
+    Action(
+        "dismiss", "Dismiss a finding", Scope.FIX, _seated(_dismiss), lambda snapshot, act: [REASON]
+    ),
+    Action("recall", "Bring a finding back", Scope.FIX, _seated(_recall)),
+    Action("settings", "Settings", Scope.FIX, _seated(settings.configure), settings.form),
+    Action("init", "Create the store", Scope.FIX, _seated(settings.create), settings.form),
+    Action(
+        "adopt", "Copy a stranded store here", Scope.FIX, _seated(settings.adopt), settings.form
+    ),
+)

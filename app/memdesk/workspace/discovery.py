@@ -1,0 +1,259 @@
+"""Finds stores from the hosts' own settings. It reads no memory text and authorizes nothing."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memdesk.errors import MemdeskError
+from memdesk.kinds.nodes import layout
+from memdesk.model.store import Store
+from memdesk.storage import git
+from memdesk.storage.disk import Disk, read_small
+from memdesk.storage.folder import Folder
+from memdesk.text.encoding import text_of
+
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "win32": r"C:\Program Files\ClaudeCode\managed-settings.json",
+}.get(sys.platform, "/etc/claude-code/managed-settings.json")
+_LONGEST_SLUG = 200
+_AGENT_SCOPES = {"agent-memory": "project", "agent-memory-local": "local"}
+_NOT_WALKED = {".git", "node_modules", ".venv", "venv", "target", "build", "dist", "__pycache__"}
+_MOST_FOLDERS = 5000
+
+
+@dataclass(frozen=True)
+class Found:
+    store: Store
+    notes: tuple[str, ...] = ()
+    agent: str = ""
+    belongs_at: Path | None = None  # Where the host now looks for a stranded or stray store.
+
+
+def host_slug(project: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(project))
+
+
+def hoangsa_slug(project: Path) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(project.parts[-2:]).lower()).strip("-")
+
+
+class Hosts:
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        self._environment, self._home = environment, Path.home()
+        self._custom = environment.get("CLAUDE_CONFIG_DIR")
+        self._config = Path(self._custom).expanduser() if self._custom else self._home / ".claude"
+
+    def memory_folder(self, project: Path) -> Path:
+        """Where Claude Code keeps this project's memory, whether or not it exists yet."""
+        project = git.main_worktree(project) or project
+        if chosen := self._setting(project, "autoMemoryDirectory"):
+            path = Path(str(chosen)).expanduser()
+            if path.is_absolute():
+                return path.resolve()
+        named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
+        slug = named if re.fullmatch(r"[\w-]{1,64}", named, re.ASCII) else host_slug(project)
+        projects = self._config / "projects"
+        if len(slug) > _LONGEST_SLUG:  # The host adds a hash that it does not document.
+            slug = next(
+                (f.name for f in _folders(projects) if f.name.startswith(slug[:_LONGEST_SLUG])),
+                slug[:_LONGEST_SLUG],
+            )
+        return (projects / slug / "memory").resolve()
+
+    def _setting(self, project: Path | None, key: str) -> Any:
+        own = (
+            [project / ".claude" / name for name in ("settings.local.json", "settings.json")]
+            if project
+            else []
+        )
+        scopes = (_json(path) for path in (Path(_MANAGED), *own, self._config / "settings.json"))
+        return next((scope[key] for scope in scopes if key in scope), None)
+
+    def discover(self, named: Iterable[Path] = ()) -> list[Found]:
+        """Every store that the settings lead to. `named` are projects to look in as well."""
+        named = [git.main_worktree(path.resolve()) or path.resolve() for path in named]
+        recorded = self._recorded_projects()
+        projects = list(
+            dict.fromkeys([*named, *(git.main_worktree(p) or p for p in recorded if p.is_dir())])
+        )
+        found = [*self._main_stores(projects, recorded), *self._hoangsa_stores(projects)]
+        found += [
+            Found(Store(f.resolve(), "hub"), ("User scope",), f.name)
+            for f in _folders(self._config / "agent-memory")
+        ]
+        for project in projects:
+            found += self._inside(
+                project, deep=project in named or git.repository_around(project) == project
+            )
+        distinct = list({each.store.key: each for each in reversed(found)}.values())[::-1]
+        return sorted(
+            distinct,
+            key=lambda each: (each.store.project not in named, each.agent, str(each.store.root)),
+        )
+
+    def _recorded_projects(self) -> list[Path]:
+        """Paths that a host wrote down. A slug cannot be turned back into one."""
+        state = self._config / ".claude.json" if self._custom else self._home / ".claude.json"
+        paths = [*_as(dict, _json(state, limit=False).get("projects"))]
+        registry = _as(list, _json(self._home / ".hoangsa" / "projects.json").get("projects"))
+        paths += [row.get("path") for row in registry if isinstance(row, dict)]
+        paths += [_working_folder(folder) for folder in _folders(self._config / "projects")]
+        return list(
+            dict.fromkeys(Path(p) for p in paths if isinstance(p, str) and os.path.isabs(p))
+        )
+
+    def _main_stores(self, projects: list[Path], recorded: list[Path]) -> Iterator[Found]:
+        users: dict[Path, list[Path]] = {}
+        for project in projects:
+            users.setdefault(self.memory_folder(project), []).append(project)
+        default = [(folder / "memory").resolve() for folder in _folders(self._config / "projects")]
+        chosen = self._setting(None, "autoMemoryDirectory")
+        for root in dict.fromkeys(
+            [*users, *default, *([Path(str(chosen)).expanduser().resolve()] if chosen else [])]
+        ):
+            if not root.is_dir():
+                continue
+            sharing = users.get(root, [])
+            found = Found(Store(root, "hub", sharing[0] if len(sharing) == 1 else None))
+            if len(sharing) > 1:
+                found = replace(found, notes=(f"Shared by {' and '.join(map(str, sharing))}",))
+            elif not sharing and _has_memory(root):
+                found = self._stranded(found, projects, recorded)
+            elif sharing and self._setting(sharing[0], "autoMemoryEnabled") is False:
+                found = replace(found, notes=("Auto memory is switched off for this project",))
+            yield found
+
+    def _stranded(self, found: Found, projects: list[Path], recorded: list[Path]) -> Found:
+        slug = found.store.root.parent.name.replace("_", "-")
+        for project in projects:
+            if host_slug(project) == slug and self.memory_folder(project) != found.store.root:
+                note = f"Stranded: {project} now keeps its memory in {self.memory_folder(project)}"
+                return Found(
+                    replace(found.store, project=project),
+                    (note,),
+                    belongs_at=self.memory_folder(project),
+                )
+        former = next((path for path in recorded if host_slug(path) == slug), None)
+        if former and former.is_dir():
+            main = git.main_worktree(former) or former
+            note = f"Scattered: {former} shares the memory of {main}"
+            return Found(
+                replace(found.store, project=main), (note,), belongs_at=self.memory_folder(main)
+            )
+        # A successor has no memory yet, and is beside the old folder or has the old name.
+        heirs = [
+            project
+            for project in projects
+            if not _has_memory(self.memory_folder(project))
+            and (
+                slug.startswith(host_slug(project.parent) + "-")
+                or slug.endswith(host_slug(Path("/", project.name)))
+            )
+        ]
+        if not former and not heirs:
+            return replace(found, notes=("No known project uses it",))
+        note = (
+            f"Stranded: {former} no longer exists"
+            if former
+            else "Stranded, perhaps: no known project uses it"
+        )
+        if len(heirs) != 1:
+            return replace(found, notes=(note,))
+        note += f"; {heirs[0]} has no memory and may be its new name"
+        return Found(
+            replace(found.store, project=heirs[0]), (note,), belongs_at=self.memory_folder(heirs[0])
+        )
+
+    def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
+        if root := self._environment.get("HOANGSA_MEMORY_ROOT"):
+            yield from [
+                Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))
+            ] * Path(root).is_dir()
+        for folder in _folders(self._home / ".hoangsa" / "memory" / "projects"):
+            sharing = [project for project in projects if hoangsa_slug(project) == folder.name]
+            notes = (f"Shared by {' and '.join(map(str, sharing))}",) * (len(sharing) > 1)
+            yield Found(
+                Store(folder.resolve(), "hoangsa", sharing[0] if len(sharing) == 1 else None), notes
+            )
+
+    def _inside(self, project: Path, *, deep: bool) -> Iterator[Found]:
+        local = project / ".hoangsa" / "memory"
+        if local.is_dir() and project != self._home:
+            graph = local / "graph.redb"
+            used = graph.is_file() and graph.stat().st_size > 4096
+            notes = (
+                () if used else ("hoangsa uses this folder only with --root, as it has no graph",)
+            )
+            yield Found(Store(local.resolve(), "hoangsa", project), notes)
+        if (project / ".beads").is_dir():
+            yield Found(Store(project, "beads", project))
+        with suppress(MemdeskError):
+            if layout.detect(Folder(project, Disk()).reading()):
+                yield Found(Store(project, "nodes", project))
+        for claude in _claude_folders(project) if deep else [project / ".claude"]:
+            for name, scope in _AGENT_SCOPES.items() if claude != self._config else ():
+                for folder in _folders(claude / name):
+                    stray = claude.parent != project
+                    notes = (f"{scope.capitalize()} scope",)
+                    notes += (
+                        f"Scattered: written by a session started in {claude.parent}",
+                    ) * stray
+                    notes += ("Empty",) * (not _has_memory(folder))
+                    home = (
+                        project / ".claude" / name / folder.name
+                        if stray and _has_memory(folder)
+                        else None
+                    )
+                    yield Found(Store(folder.resolve(), "hub", project), notes, folder.name, home)
+
+
+def _claude_folders(project: Path) -> Iterator[Path]:
+    for count, (folder, subfolders, _) in enumerate(os.walk(project)):
+        subfolders[:] = [
+            name for name in subfolders if name not in _NOT_WALKED and count < _MOST_FOLDERS
+        ]
+        if ".claude" in subfolders:
+            yield Path(folder, ".claude")
+
+
+def _folders(parent: Path) -> list[Path]:
+    try:
+        return sorted(child for child in parent.iterdir() if child.is_dir())
+    except OSError:
+        return []
+
+
+def _has_memory(folder: Path) -> bool:
+    return any(folder.glob("*.md"))
+
+
+def _json(path: Path, *, limit: bool = True) -> dict[str, Any]:
+    try:
+        data = read_small(path) if limit or not path.is_file() else path.read_bytes()
+        return dict(_as(dict, json.loads(text_of(data))))
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def _as(shape: type, value: Any) -> Any:
+    return value if isinstance(value, shape) else shape()
+
+
+def _working_folder(transcripts: Path) -> str | None:
+    """The folder in which a session ran, which the start of its transcript records."""
+    for transcript in sorted(transcripts.glob("*.jsonl"))[:3]:
+        with suppress(OSError, ValueError):
+            if transcript.is_file():
+                with transcript.open("rb") as file:
+                    if match := re.search(rb'"cwd":\s*("(?:[^"\\]|\\.)*")', file.read(65536)):
+                        return str(json.loads(match[1]))
+    return None

@@ -1,0 +1,50 @@
+"""What a curator needs beside a claim in order to judge it: the commits and the diff."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from memdesk.model.entries import Entry
+from memdesk.model.inbox import FileEdit
+from memdesk.model.review import Verification
+from memdesk.text.names import counted
+from memdesk.workspace.project import Project
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    summary: str
+    commits: tuple[str, ...] = ()
+    edit: FileEdit | None = None
+
+
+def evidence_for(entry: Entry, verification: Verification, project: Project) -> tuple[Source, ...]:
+    changed = [_changed(file, verification, project) for file in verification.changed]
+    others = (file for file in project.cited(entry) if file not in verification.changed)
+    return (*changed, *(Source(file, "cited") for file in others))
+
+
+def _changed(file: str, verification: Verification, project: Project) -> Source:
+    repository, stamp, day = project.repository, verification.stamp, verification.day
+    if not (repository and stamp and day):
+        return Source(file, "changed")
+    history = repository.history
+    commits = project.commits_after(file, day, stamp.commit)
+    earlier = [each for each in history.commits.get(file, ()) if each not in commits]
+    base = stamp.commit if stamp.commit in history.order else earlier[0].id if earlier else ""
+    summary = (
+        f"{counted(len(commits), 'commit')} since" if commits else "differs from what was verified"
+    )
+    now = repository.read(file)
+    if now is None:
+        renamed = history.renamed.get(file)
+        summary = f"renamed to {renamed}" if renamed else "gone"
+    if stamp.commit and stamp.commit not in history.order:
+        summary += "; the verified commit is not in this clone"
+    return Source(
+        file,
+        summary,
+        tuple(f"{each.id[:7]}  {each.day}  {each.subject}" for each in commits),
+        FileEdit(file, repository.read_at(base, file) if base else None, now),
+    )

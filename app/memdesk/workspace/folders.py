@@ -1,0 +1,31 @@
+"""Where Memdesk keeps its own files. Light enough for the hook to import."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memdesk.model.store import Store
+from memdesk.text.lines import digest
+
+
+class Folders(NamedTuple):
+    config: Path
+    state: Path
+
+    @classmethod
+    def under(cls, folder: Path) -> Folders:
+        return cls(folder / "config", folder / "state")
+
+    @classmethod
+    def default(cls) -> Folders:
+        if home := os.environ.get("MEMDESK_HOME"):
+            return cls.under(Path(home).expanduser().absolute())
+        import platformdirs
+
+        folders = platformdirs.PlatformDirs("memdesk", appauthor=False)
+        return cls(folders.user_config_path, folders.user_state_path)
+
+    def records_of(self, store: Store) -> Path:
+        return self.state / "stores" / digest(store.key, length=16)

@@ -1,0 +1,89 @@
+"""One person's Memdesk: the stores that they have authorized, and the way into any folder."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.kinds import detection
+from memdesk.model.store import Store
+from memdesk.storage import git
+from memdesk.storage.disk import Disk
+from memdesk.storage.folder import Folder
+from memdesk.storage.lock import user_name
+from memdesk.storage.registry import Registry
+from memdesk.workspace.folders import Folders
+from memdesk.workspace.workspace import Workspace
+
+
+class Home:
+    def __init__(self, folders: Folders, today: date | None = None, actor: str = "") -> None:
+        self.folders, self._today = folders, today
+        self.actor = actor or user_name()
+        self._registry = Registry(folders.config)
+
+    @classmethod
+    def default(cls, today: date | None = None, actor: str = "") -> Home:
+        return cls(Folders.default(), today, actor)
+
+    def stores(self) -> list[Store]:
+        return self._registry.stores()
+
+    def workspace(self, store: Store) -> Workspace:
+        return Workspace(store, self.folders.records_of(store), self.actor, self._today)
+
+    def open(self, path: Path, kind: str | None = None, project: Path | None = None) -> Workspace:
+        return self.workspace(self.find(path, kind, project))
+
+    def find(self, path: Path, kind: str | None = None, project: Path | None = None) -> Store:
+        """The authorized store at `path`, or else whatever the folder turns out to be."""
+        root = root_of(path)
+        if project and not project.is_dir():
+            raise MemdeskError(f"The project {project} is not a folder.", "Check --project.")
+        store = next((s for s in self.stores() if s.root == root and kind in (None, s.kind)), None)
+        store = store or Store(root, kind or kinds_in(root)[0])
+        return replace(store, project=project.resolve() if project else store.project)
+
+    def authorize(self, store: Store, *, review_all: bool = False) -> Workspace:
+        """Allow writes. What the store holds counts as found, unless it is all to be reviewed."""
+        if store.root in (Path.home().resolve(), Path(store.root.anchor)):
+            raise MemdeskError(f"{store.root} is not a memory folder.", "Choose one inside it.")
+        if self.folders.state.resolve().is_relative_to(store.root) and store.kind == "hub":
+            raise Refused(
+                f"Memdesk's own records are inside {store.root}, where an agent could read them.",
+                "Choose the memory folder itself, or set MEMDESK_HOME to another place.",
+            )
+        project = store.project or git.repository_around(store.root)
+        workspace = self.workspace(replace(store, project=project, authorized=True))
+        workspace.take_stock(review_all=review_all)
+        self._registry.add(workspace.store)
+        return workspace
+
+    def forget(self, store: Store) -> None:
+        """Its files and its history both stay."""
+        if not store.authorized:
+            raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
+        self._registry.remove(store)
+
+
+def root_of(path: Path) -> Path:
+    path = path.expanduser().absolute()
+    if path.name == ".beads" or (path.name == "MEMORY.md" and not path.is_dir()):
+        path = path.parent
+    return Path(os.path.realpath(path))
+
+
+def kinds_in(root: Path) -> list[str]:
+    """Every kind of store in a folder, the likeliest first. There is at least one."""
+    if not root.is_dir():
+        what = "is not a folder" if root.exists() else "is missing"
+        raise MemdeskError(f"{root} {what}.", "Name a store's folder, or its MEMORY.md.")
+    if found := list(detection.kinds_in(Folder(root, Disk()).reading())):
+        return found
+    raise MemdeskError(
+        f"No memory store was found in {root}.",
+        "Name the folder that holds MEMORY.md, or pass --kind; `memdesk discover` lists likely ones.",
+    )

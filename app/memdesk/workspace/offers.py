@@ -1,0 +1,51 @@
+"""Which actions a store, an entry or a line allows. Pure, so the window may ask at any time."""
+
+from __future__ import annotations
+
+from memdesk.kinds.catalog import all_rules
+from memdesk.kinds.protocol import Kind, Scope
+from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.intents import Act, Field, Offer
+from memdesk.workspace import desk_actions
+from memdesk.workspace.planner import action_for
+
+_UNPLANNED = {"unlock": "Remove the lock", "purge": "Purge from Memdesk's records"}
+
+
+def rule_ids() -> frozenset[str]:
+    return frozenset(all_rules())
+
+
+class Offers:
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+        self._actions = (*desk_actions.ACTIONS, *kind.actions)
+
+    def _in(self, scope: Scope, entry: Entry | None = None) -> list[Offer]:
+        fitting = (a for a in self._actions if a.scope is scope and (not entry or a.applies(entry)))
+        return [Offer(action.id, action.label) for action in fitting]
+
+    def everything(self) -> list[Offer]:
+        return [Offer(action.id, action.label) for action in self._actions]
+
+    def for_store(self) -> list[Offer]:
+        return self._in(Scope.STORE)
+
+    def for_line(self) -> list[Offer]:
+        return self._in(Scope.LINE)
+
+    def for_entry(self, entry: Entry) -> list[Offer]:
+        return self._in(Scope.ENTRY, entry) if entry.line else [Offer("restore", "Restore")]
+
+    def editable(self, entry: Entry) -> bool:
+        return bool(entry.line) and self._kind.editable(entry)
+
+    def copyable(self, entry: Entry) -> bool:
+        return entry.state is State.ACTIVE
+
+    def label(self, action: str) -> str:
+        labels = {each.id: each.label for each in self._actions} | _UNPLANNED
+        return labels.get(action, action)
+
+    def form(self, snapshot: Snapshot, act: Act) -> tuple[Field, ...]:
+        return tuple(action_for(self._kind.actions, snapshot, act).form(snapshot, act))

@@ -1,0 +1,179 @@
+"""Turns intents into one plan. Nothing here writes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.model.entries import Snapshot
+from memdesk.model.inbox import Change, Item
+from memdesk.model.intents import Act, Edit, FixAll, Intent, Promote, Reject, Undo
+from memdesk.model.plans import Area, Plan, Step, Tone
+from memdesk.text.merge import Collision, reapply
+from memdesk.text.names import counted
+from memdesk.text.secrets import redact
+from memdesk.workspace import decisions, desk_actions, room, undo
+from memdesk.workspace.forms import filled
+from memdesk.workspace.sitting import Sitting
+
+
+def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
+    steps = [_carry_out(sitting, intent) for intent in _distinct(intents)]
+    if not steps:
+        raise MemdeskError("There is nothing to do.", "Name at least one item.")
+    sitting.kind.finish(sitting)
+    sitting.retire_carried()
+    before, after = sitting.original, sitting.snapshot
+    guarded = [i for i in intents if isinstance(i, FixAll | Promote)]
+    if (
+        sitting.adds_text
+        and guarded
+        and not any(getattr(i, "allow_over_budget", False) for i in guarded)
+    ):
+        room.require_room(sitting.kind, before, after, sitting.staleness)
+    op, label, reason = steps[0]
+    if len(steps) > 1:
+        label = f"{'Rejected' if op == 'reject' else 'Promoted'} {counted(len(steps), 'item')}"
+    return Plan(
+        op=op,
+        label=redact(label),
+        steps=_ordered(sitting.steps()),
+        reason=redact(reason),
+        entries=tuple(dict.fromkeys(sitting.entries)),
+        notes=(*room.cost_notes(before, after), *sitting.notes),
+        budgets_before=before.budgets,
+        budgets_after=after.budgets,
+        undoes=sitting.undoes,
+    )
+
+
+def _distinct(intents: Sequence[Intent]) -> list[Intent]:
+    return list({getattr(intent, "item", id(intent)): intent for intent in intents}.values())
+
+
+def _carry_out(sitting: Sitting, intent: Intent) -> tuple[str, str, str]:
+    """Apply one intent to the draft. Returns its op, label and reason."""
+    match intent:
+        case Promote():
+            item = sitting.item(intent.item)
+            with sitting.change(item):
+                decisions.promote(sitting, item, intent)
+            return "promote", _label(item, promoted=True), ""
+        case Reject():
+            if not intent.reason.strip():
+                raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
+            item = sitting.item(intent.item)
+            with sitting.change(item):
+                decisions.reject(sitting, item, intent.reason)
+            return "reject", _label(item, promoted=False), intent.reason
+        case Act():
+            return _act(sitting, intent)
+        case Edit():
+            with sitting.change():
+                _edit(sitting, intent)
+            return "edit", f"Edited {intent.file}", intent.reason
+        case FixAll():
+            return "fix", f"Applied {counted(_fix_all(sitting, intent.rule), 'fix', 'fixes')}", ""
+        case Undo():
+            return "undo", undo.undo(sitting, intent.operation), ""
+
+
+def _label(item: Item, *, promoted: bool) -> str:
+    if item.change is Change.OVERWRITTEN:
+        return f"{'Let go' if promoted else 'Applied again'}: {item.title}"
+    past = {
+        Change.ADDED: ("Kept", "Removed"),
+        Change.CHANGED: ("Kept the edit to", "Reverted"),
+        Change.REMOVED: ("Accepted the removal of", "Restored"),
+        Change.CONFLICT: ("Took the agent's text of", "Kept our text of"),
+    }.get(item.change, ("Promoted", "Rejected"))
+    return f"{past[not promoted]} “{item.title}”"
+
+
+def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
+    snapshot = sitting.snapshot
+    action = action_for(sitting.kind.actions, snapshot, act)
+    entry = snapshot.by_id.get(act.entry or "")
+    if act.entry and act.action != "restore":
+        entry = sitting.entry(act)
+    if entry and not action.applies(entry) and action.scope is Scope.ENTRY:
+        raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
+    act = replace(act, values=filled(action.form(snapshot, act), act.values))
+    sitting.entries += [act.entry] if act.entry else []
+    with sitting.change():
+        action.plan(sitting, act)
+    subject = (
+        f"“{entry.title}”"
+        if entry
+        else act.entry or act.values.get("title") or (act.place and act.place.file)
+    )
+    label = f"{action.label}: {subject}" if subject else action.label
+    return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
+
+
+def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
+    """The kind's action of that name, or the desk's. Only the desk restores from its shelf."""
+    shelved = act.action == "restore" and act.entry not in snapshot.by_id
+    actions = {action.id: action for action in (*desk_actions.ACTIONS, *(() if shelved else own))}
+    if act.action not in actions:
+        raise MemdeskError(
+            f"This store has no action {act.action!r}.", f"It has: {', '.join(actions)}."
+        )
+    action = actions[act.action]
+    if action.scope is Scope.ENTRY and not shelved and act.entry not in snapshot.by_id:
+        raise Stale(f"There is no entry {act.entry}.", "`memdesk list` shows their ids.")
+    return action
+
+
+def _edit(sitting: Sitting, edit: Edit) -> None:
+    current = sitting.files.get(edit.file)
+    sitting.entries += [edit.file] * (edit.file in sitting.snapshot.by_id)
+    try:
+        sitting.put(edit.file, reapply(edit.before, edit.after, current))
+    except Collision:
+        sitting.put(edit.file, edit.after)
+        if current is not None:
+            sitting.keep_conflict(edit.file, theirs=current, ours=edit.after, base=edit.before)
+            text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
+            sitting.note("Both kept", text, Tone.WARNING)
+
+
+def _fix_all(sitting: Sitting, rule: str | None) -> int:
+    def wanted() -> list[Act]:
+        fixes = [
+            finding.fix
+            for finding in sitting.findings()
+            if finding.fix and (finding.rule.id == rule if rule else finding.rule.automatic)
+        ]
+        own = {action.id for action in sitting.kind.actions}
+        distinct = {repr(fix): fix for fix in fixes if fix.action in own}
+        return sorted(
+            distinct.values(), key=lambda fix: (fix.action != "convert", fix.action == "index")
+        )
+
+    applied = 0
+    for _ in range(2):  # Mending a topic can put the catalogue out of date.
+        for fix in wanted():
+            before = dict(sitting.files)
+            try:
+                _act(sitting, fix)
+            except Stale:
+                continue  # An earlier fix dealt with it.
+            applied += sitting.files != before
+    sitting.adds_text = rule is not None
+    return applied
+
+
+def _ordered(steps: list[Step]) -> tuple[Step, ...]:
+    """Add before removing: an interruption then leaves a duplicate, never a gap."""
+
+    def rank(step: Step) -> int:
+        if step.area is not Area.FILE:
+            return 4
+        if step.before is None or step.after is None:
+            return 0 if step.before is None else 3
+        return 1 if len(step.after) >= len(step.before) else 2
+
+    return tuple(sorted(steps, key=rank))

@@ -1,0 +1,204 @@
+"""The code that a store describes: which files its entries cite, and how those have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from memdesk.errors import MemdeskError
+from memdesk.model.entries import Entry
+from memdesk.model.store import Store
+from memdesk.storage import git
+from memdesk.storage.disk import Disk
+from memdesk.storage.folder import Folder
+from memdesk.storage.git import Repository
+from memdesk.text.encoding import text_of
+
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+_MOST_SOURCES = 50
+
+
+class Tails:
+    """Matches a cited path to the one file that ends in it. Several matches mean none."""
+
+    def __init__(self, files: Iterable[str], preferred_folder: str) -> None:
+        self._preferred = preferred_folder
+        self._by_name: dict[str, list[str]] = {}
+        for file in files:
+            self._by_name.setdefault(file.rpartition("/")[2], []).append(file)
+
+    def all(self, cited: str) -> list[str]:
+        named = self._by_name.get(cited.rpartition("/")[2], ())
+        return [file for file in named if file == cited or file.endswith(f"/{cited}")]
+
+    def one(self, cited: str) -> str | None:
+        matches = self.all(cited)
+        if exact := [file for file in (self._preferred + cited, cited) if file in matches]:
+            return exact[0]
+        near = [file for file in matches if file.startswith(self._preferred)] or matches
+        return near[0] if len(near) == 1 else None
+
+
+class Project:
+    """One scan's view of the project. Git is asked only if an entry gives cause."""
+
+    def __init__(self, store: Store, memory_files: Collection[str], known: Project | None) -> None:
+        self._store, self._memory_files = store, memory_files
+        self.folder = store.project or git.repository_around(store.root)
+        self._known = known._opened if known and "_opened" in vars(known) else None
+        self.followed: set[str] = set()
+
+    @cached_property
+    def _opened(self) -> Repository | str:
+        return Repository.open(
+            self.folder, self._known if isinstance(self._known, Repository) else None
+        )
+
+    @property
+    def repository(self) -> Repository | None:
+        return None if isinstance(self._opened, str) else self._opened
+
+    @property
+    def absence(self) -> str:
+        """Why no source can be followed; empty if they can."""
+        return self._opened if isinstance(self._opened, str) else ""
+
+    @property
+    def head(self) -> str:
+        return self.repository.head if self.repository else ""
+
+    def _tails(self, repository: Repository, files: Iterable[str]) -> Tails:
+        def inside(folder: Path | None) -> str:
+            if folder and folder != repository.root and folder.is_relative_to(repository.root):
+                return folder.relative_to(repository.root).as_posix() + "/"
+            return ""
+
+        # One memory citing another is a link; counting it would make each stamp void the others.
+        prefix = inside(self._store.root)
+        within = self._store.root.is_relative_to(repository.root)
+        memory = {prefix + file for file in self._memory_files} if within else set()
+        return Tails((file for file in files if file not in memory), inside(self.folder))
+
+    @cached_property
+    def _present(self) -> Tails:
+        repository = self.repository
+        return self._tails(repository, repository.tracked) if repository else Tails((), "")
+
+    @cached_property
+    def _departed(self) -> Tails:
+        if not (repository := self.repository):
+            return Tails((), "")
+        return self._tails(
+            repository, repository.history.commits.keys() - repository.tracked.keys()
+        )
+
+    def cited(self, entry: Entry) -> list[str]:
+        files = filter(None, map(self._present.one, entry.citations)) if entry.citations else ()
+        return list(dict.fromkeys(files))[:_MOST_SOURCES]
+
+    def digests(self, entry: Entry) -> dict[str, str]:
+        if not (repository := self.repository):
+            return {}
+        fresh = [
+            c
+            for c in entry.citations
+            if "/" in c and not self._present.all(c) and repository.read(c)
+        ]
+        shared = sorted(set(fresh) - git.ignored(repository.root, fresh))  # Not committed yet.
+        known = {file: repository.content_digest(file) for file in [*self.cited(entry), *shared]}
+        return {file: value for file, value in known.items() if value}
+
+    def differing(self, sources: Mapping[str, str]) -> tuple[str, ...]:
+        if not sources or not (repository := self.repository):
+            return ()
+        self.followed.update(sources)
+        return tuple(f for f, known in sources.items() if repository.content_digest(f) != known)
+
+    def changed_after(self, entry: Entry, day: date) -> tuple[str, ...]:
+        if not entry.citations or not (repository := self.repository):
+            return ()
+        present = self.cited(entry)
+        self.followed.update(present)
+        departed = [self._departed.one(c) for c in entry.citations if not self._present.all(c)]
+        return tuple(
+            file
+            for file in dict.fromkeys(filter(None, [*present, *departed]))
+            if self.commits_after(file, day) or repository.edited_after(file, day)
+        )
+
+    def commits_after(self, file: str, day: date, commit: str = "") -> list[git.Commit]:
+        if not self.repository:
+            return []
+        history = self.repository.history
+        commits = history.commits.get(file, [])
+        if not history.complete:  # The oldest commit of a shallow clone seems to add every file.
+            commits = [each for each in commits if history.order[each.id] < len(history.order) - 1]
+        if commit in history.order:
+            return [each for each in commits if history.order[each.id] < history.order[commit]]
+        return [each for each in commits if each.day > day]
+
+    def churn(self, entry: Entry) -> int:
+        since = entry.written or date.min
+        return len({c.id for file in self.cited(entry) for c in self.commits_after(file, since)})
+
+    def gone(self, entry: Entry) -> list[tuple[str, str]]:
+        """Cited paths that git once tracked, each with its new name if it has one."""
+        if not (repository := self.repository):
+            return []
+        found = []
+        for cited in entry.citations:
+            old = None if self._present.all(cited) else next(iter(self._departed.all(cited)), None)
+            if old and not (repository.root / old).exists():
+                seen = {old}
+                while (old := repository.history.renamed.get(old, old)) not in seen:
+                    seen.add(old)
+                found.append((cited, old if old in repository.tracked else ""))
+        return found
+
+    def remark(self, commit: str, day: date) -> str:
+        """What limits the evidence, as the end of a sentence."""
+        if not self.repository:
+            return f"; cited files are not followed, as {self.absence}"
+        history = self.repository.history
+        if commit and commit not in history.order:
+            cause = (
+                "this clone is shallow"
+                if self.repository.shallow
+                else "it was rewritten or is on another branch"
+            )
+            return f"; its commit is not in this history ({cause}), so content alone was compared"
+        if not commit and not history.complete and history.since > day:
+            return f"; this shallow clone has no history before {history.since}"
+        return ""
+
+    def explained(self, missing: Collection[str]) -> set[str]:
+        """Link targets that git ignores, or that exist when read from the project's root."""
+        ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
+        ignored = (
+            set() if "MEMORY.md" in ignored else ignored
+        )  # The whole store is; that says nothing.
+        for path in missing:
+            with suppress(OSError, ValueError):
+                ignored.update([path] * bool(self.folder and (self.folder / path).exists()))
+        return ignored
+
+    def watch_files(self) -> tuple[Path, ...]:
+        if "_opened" not in vars(self) or not self.repository:
+            return ()
+        files = (".git/HEAD", ".git/logs/HEAD", *sorted(self.followed)[:200])
+        return tuple(self.repository.root / file for file in files)
+
+    @cached_property
+    def instructions(self) -> dict[str, str]:
+        """The project's own instruction files and skills, which outrank any memory."""
+        with suppress(MemdeskError):
+            if self.folder:
+                reading = Folder(self.folder, Disk()).reading()
+                skills = (f"{folder}/SKILL.md" for folder in reading.children(".claude/skills")[1])
+                for file in (*_INSTRUCTIONS, *skills):
+                    reading.take(file)
+                return {file: text_of(data) for file, data in reading.files.items()}
+        return {}

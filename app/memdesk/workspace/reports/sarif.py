@@ -1,0 +1,55 @@
+"""Findings as SARIF 2.1.0, for code-scanning services."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from memdesk import __version__
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.review import Review
+from memdesk.model.store import disk_file
+from memdesk.workspace.findings import Fingerprints
+from memdesk.workspace.reports.data import Json
+
+
+def sarif(reviews: Sequence[Review], base: Path) -> Json:
+    """Locations are relative to `base` where they lie under it, as such services expect."""
+    rules = {finding.rule.id: finding.rule for review in reviews for finding in review.findings}
+    described = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.title},
+            "fullDescription": {"text": rule.why},
+        }
+        for rule in rules.values()
+    ]
+    results = []
+    for review in reviews:
+        fingerprints = Fingerprints(review.snapshot)
+        results += [
+            {
+                "ruleId": finding.rule.id,
+                "level": "error" if finding.severity is Severity.UNASSESSED else finding.severity,
+                "message": {"text": finding.message},
+                "locations": [{"physicalLocation": _location(review.store.root, finding, base)}],
+                "partialFingerprints": {"memdesk/v1": fingerprints.identity(finding)},
+            }
+            for finding in review.findings
+        ]
+    driver = {"name": "memdesk", "version": __version__, "rules": described}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }
+
+
+def _location(root: Path, finding: Finding, base: Path) -> Json:
+    path = root / disk_file(finding.file)
+    uri = quote(path.relative_to(base).as_posix()) if path.is_relative_to(base) else path.as_uri()
+    located = finding.line and disk_file(finding.file) == finding.file
+    return {"artifactLocation": {"uri": uri}} | (
+        {"region": {"startLine": finding.line}} if located else {}
+    )

@@ -1,0 +1,58 @@
+"""Packs a reading of a store into the `Review` that the fronts show."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+
+from memdesk.errors import MemdeskError
+from memdesk.kinds import rules
+from memdesk.kinds.protocol import Kind
+from memdesk.model.entries import Snapshot
+from memdesk.model.review import Review
+from memdesk.model.store import Policy, Sources, Store
+from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
+from memdesk.workspace.examine import Examiner
+from memdesk.workspace.view import View
+
+
+def assessment(view: View) -> Review:
+    notices = [*view.snapshot.notices, *filter(None, [view.snapshot.sources.read_only])]
+    if view.policy_waits:
+        notices.append(
+            "The policy was changed outside Memdesk. The reviewed one stays in force until you decide in the Inbox."
+        )
+    if (holder := holder_of(view.store.root, HOST_LOCK_FILE)) and holder.alive:
+        notices.append(f"The host may be consolidating this memory: its lock was {holder}.")
+    for copy in view.ledger.damaged_copies()[-1:] if view.ledger else ():
+        notices.append(
+            f"Memdesk's records of this store were damaged, and are set aside as {copy}. The store "
+            "is untouched, and history started again. Move that file away to clear this notice."
+        )
+    return Review(
+        view.store,
+        view.snapshot,
+        view.today,
+        view.kind.label,
+        *view.judged,
+        trust=view.verified[0],
+        shelved=tuple(each.entry for each in view.shelf),
+        notices=tuple(notices),
+    )
+
+
+def full(view: View, examiner: Examiner, trouble: list[str]) -> Review:
+    review = assessment(view)
+    return replace(
+        review,
+        items=examiner.with_warnings(),
+        history=view.history,
+        notices=(*trouble, *review.notices),
+    )
+
+
+def failure(store: Store, kind: Kind, today: date, problem: MemdeskError) -> Review:
+    finding = rules.UNASSESSED.at(".", None, str(problem).rstrip("."))
+    return Review(
+        store, Snapshot(Sources(), Policy()), today, kind.label, (finding,), problem=str(problem)
+    )

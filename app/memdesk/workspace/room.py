@@ -1,0 +1,90 @@
+"""What a change costs in budget, and what could make room when it does not fit."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from memdesk.errors import OverBudget
+from memdesk.kinds.protocol import Kind
+from memdesk.model.budgets import Budget, Page
+from memdesk.model.entries import Snapshot
+from memdesk.model.plans import Note, Tone
+from memdesk.text.merge import hunks
+from memdesk.text.names import counted, shorten
+
+_SUGGESTIONS = 3
+
+
+def worsened(before: Snapshot, after: Snapshot) -> list[tuple[Budget, int]]:
+    """Budgets that end up over, or further over, each with what it used before."""
+    used = {(budget.id, budget.file): budget.used for budget in before.budgets}
+    pairs = ((budget, used.get((budget.id, budget.file), 0)) for budget in after.budgets)
+    return [(budget, was) for budget, was in pairs if budget.over and budget.used > was]
+
+
+def require_room(
+    kind: Kind, before: Snapshot, after: Snapshot, staleness: Mapping[str, int]
+) -> None:
+    if not (broken := worsened(before, after)):
+        return
+    figures = "; ".join(f"{b.id} would go from {was:,} to {b}" for b, was in broken)
+    raise OverBudget(
+        f"This would break a budget: {figures}.",
+        "Make room first, or allow it to go over.",
+        detail=candidates(kind, before, broken[0][0].file, staleness),
+    )
+
+
+def candidates(kind: Kind, snapshot: Snapshot, file: str, staleness: Mapping[str, int]) -> str:
+    sized = kind.make_room(snapshot, file)
+    orders = {
+        "Largest": sorted(sized, key=lambda pair: -pair[1]),
+        "Stalest": sorted(sized, key=lambda pair: staleness.get(pair[0].id, len(staleness))),
+    }
+    return "\n".join(
+        f"{heading}: "
+        + ", ".join(f"{entry.id} ({size:,} bytes)" for entry, size in pairs[:_SUGGESTIONS])
+        for heading, pairs in orders.items()
+        if pairs
+    )
+
+
+def cost_notes(before: Snapshot, after: Snapshot, *, live: bool = False) -> Iterator[Note]:
+    earlier = {page.file: page for page in before.pages}
+    for page in after.pages:
+        old = earlier.get(page.file)
+        if old and old.text != page.text and page.budgets:
+            yield from _page_cost(old, page, after.policy.near_percent, live)
+
+
+def _page_cost(old: Page, new: Page, near_percent: int, live: bool) -> Iterator[Note]:
+    deltas = {n.unit: n.used - o.used for o, n in zip(old.budgets, new.budgets, strict=False)}
+    units = [unit for unit in deltas if unit in ("bytes", "lines")] or list(deltas)
+    cost = ", ".join(
+        f"{deltas[unit]:+,} {unit.removesuffix('s') if abs(deltas[unit]) == 1 else unit}"
+        for unit in units
+    ).replace("-", "−")
+    tightest = max(new.budgets, key=lambda budget: budget.share)
+    lines = new.text.split("\n")
+    runs = hunks(old.text.split("\n"), lines)
+    added = [i + 1 for run in runs for i in range(run.new_start, run.new_end) if lines[i].strip()]
+    lost = [line for line in added if not new.loads(line)]
+    will = "" if live else "will "
+    sentence = f"{cost}. {new.file} {'is' if live else 'will be'} at {tightest.share:.0%}"
+    if lost:
+        sentence += f", and line {lost[0]} {'is not' if live else 'will not be'} loaded"
+    elif added:
+        sentence += f", and the agent {will}load{'s' * live} {'this line' if len(added) == 1 else 'these lines'}"
+    if tightest.over or lost:
+        yield Note("Over budget", f"{sentence} ({tightest}).", Tone.BAD)
+    else:
+        near = tightest.above(near_percent)
+        yield Note(
+            "Nearly full" if near else "Fits", f"{sentence}.", Tone.WARNING if near else Tone.GOOD
+        )
+
+    pushed = (Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))) & Counter(lines)
+    if pushed := Counter({line: count for line, count in pushed.items() if line.strip()}):
+        text = f"{counted(pushed.total(), 'line')} past the cut, from “{shorten(next(iter(pushed)), 60)}”."
+        yield Note("Pushes out", text, Tone.BAD)
