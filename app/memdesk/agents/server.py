@@ -13,7 +13,7 @@ from memdesk import __version__
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.entries import Entry
 from memdesk.model.inbox import Proposal
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.model.review import Review
 from memdesk.model.store import disk_file
 from memdesk.text.secrets import find_secrets, redact

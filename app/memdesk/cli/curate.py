@@ -11,7 +11,7 @@ from memdesk.cli.context import carry_out, open_store, readable, settings_of
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.model.intents import Act, FixAll, Place
-from memdesk.workspace.offers import rule_ids
+from memdesk.workspace.offers import rule_titles
 from memdesk.workspace.reports.data import document
 from memdesk.workspace.workspace import Workspace
 
@@ -38,7 +38,7 @@ def fit(options: Namespace) -> int:
 
 
 def fix(options: Namespace) -> int:
-    if options.rule and options.rule not in rule_ids():
+    if options.rule and options.rule not in rule_titles():
         raise MemdeskError(
             f"{options.rule!r} is not a rule.", "`memdesk check` names each finding's rule."
         )

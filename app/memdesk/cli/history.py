@@ -17,7 +17,7 @@ def log(options: Namespace) -> int:
     review = readable(workspace.scan())
     for notice in review.notices:
         output.warn(notice)
-    events = workspace.events()
+    events = review.events
     if options.format == "json":
         native = [vars(e) | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events]
         output.say_json(

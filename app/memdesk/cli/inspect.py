@@ -13,29 +13,30 @@ from memdesk.model.findings import Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
 from memdesk.text.invisible import reveal
-from memdesk.workspace import reviews
+from memdesk.workspace import across, reviews
 from memdesk.workspace.home import root_of
 from memdesk.workspace.reports import data
 
 
 def _reviews(options: Namespace, *, with_inbox: bool) -> list[Review]:
-    home, found = home_of(options), []
-    if not options.folders and not home.stores():
-        raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")
-    for target in options.folders or home.stores():
+    home = home_of(options)
+
+    def review_of(store: Store) -> Review:
+        workspace = home.workspace(store)
+        return workspace.scan(mend=False) if with_inbox else workspace.assess()
+
+    def review_at(folder: Path) -> Review:
         try:
-            store = (
-                home.find(target, options.kind, options.project)
-                if isinstance(target, Path)
-                else target
-            )
+            return review_of(home.find(folder, options.kind, options.project))
         except MemdeskError as problem:
-            workspace = home.workspace(Store(root_of(target), options.kind or "hub"))
-            found.append(reviews.failure(workspace.store, workspace.kind, workspace.today, problem))
-        else:
-            workspace = home.workspace(store)
-            found.append(workspace.scan(mend=False) if with_inbox else workspace.assess())
-    return found
+            workspace = home.workspace(Store(root_of(folder), options.kind or "hub"))
+            return reviews.failure(workspace.store, workspace.kind, workspace.today, problem)
+
+    if found := list(
+        map(review_at, options.folders) if options.folders else map(review_of, home.stores())
+    ):
+        return found
+    raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")
 
 
 def _unassessed(review: Review) -> int:
@@ -49,7 +50,7 @@ def _unassessed(review: Review) -> int:
 def check(options: Namespace) -> int:
     from memdesk.workspace.reports import baseline
 
-    found = _reviews(options, with_inbox=False)
+    found = across.with_twins(_reviews(options, with_inbox=False))
     if options.write_baseline:
         try:
             options.write_baseline.write_text(baseline.render(found), encoding="utf-8")

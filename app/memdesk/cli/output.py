@@ -11,7 +11,8 @@ from typing import Any
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit
-from memdesk.model.plans import Note, Plan
+from memdesk.model.notes import Note
+from memdesk.model.plans import Plan
 from memdesk.model.review import Review
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal

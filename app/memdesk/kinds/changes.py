@@ -63,7 +63,8 @@ def new_bytes(files: Mapping[str, bytes], patch: Patch) -> bytes:
 def without(files: Mapping[str, bytes], patches: Iterable[Patch]) -> dict[str, bytes | None]:
     """Each patched file as it would be without these changes."""
     result: dict[str, bytes | None] = {}
-    for patch in reversed(sorted(patches, key=lambda patch: (patch.start, patch.end))):
+    # From the end, so that offsets hold; patches at one spot keep their order.
+    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end))[::-1]:
         data = result.get(patch.file, files.get(patch.file)) or b""
         head, tail = data[: patch.start], data[patch.end :]
         if patch.old is None:

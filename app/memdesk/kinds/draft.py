@@ -9,7 +9,7 @@ from datetime import date, datetime
 from memdesk.errors import Refused, Stale
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Act, Place
-from memdesk.model.plans import Note, Tone
+from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Sources
 from memdesk.text.encoding import Decoded, decode, text_of, well_formed
 from memdesk.text.lines import line_digest, splice, split_lines

@@ -82,7 +82,8 @@ class Kind(Protocol):
         """Make a pending entry live, as `text`."""
 
     def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
-        """Take a pending entry out of the store's own queue."""
+        """Take a pending entry out of the store's own queue, if it has one."""
+        return
 
     def revert(self, draft: Draft, item: Item, reason: str) -> None:
         """Take back an agent's live change."""
@@ -91,6 +92,7 @@ class Kind(Protocol):
 
     def finish(self, draft: Draft) -> None:
         """Refuse a draft that breaks the format, or add what the curator should know."""
+        return
 
     def editable(self, entry: Entry) -> bool:
         """Whether its file may be opened in the text editor."""

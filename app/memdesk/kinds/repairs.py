@@ -5,7 +5,7 @@ from __future__ import annotations
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.intents import Act, Field
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.text.invisible import strip_hidden
 from memdesk.text.secrets import redact
 

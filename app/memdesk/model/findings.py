@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memdesk.model.intents import Act
+from memdesk.model.notes import Tone
 
 
 class Severity(StrEnum):
@@ -13,6 +14,10 @@ class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
+
+    @property
+    def tone(self) -> Tone:
+        return {"error": Tone.BAD, "note": Tone.QUIET}.get(self, Tone.WARNING)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ Values = Mapping[str, str]
 class Input(Enum):
     LINE = auto()
     TEXT = auto()
+    SWITCH = auto()  # "on" or "off".
     CHOICE = auto()
     CHOICES = auto()  # Several options; the value holds one on each line.
 

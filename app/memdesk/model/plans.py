@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from memdesk.model.budgets import Budget
 from memdesk.model.inbox import FileEdit
+from memdesk.model.notes import Note
 
 
 class Area(StrEnum):
@@ -32,24 +33,6 @@ class Step:
     key: str
     before: bytes | None
     after: bytes | None
-
-
-class Tone(StrEnum):
-    GOOD = "good"
-    INFO = "info"
-    QUIET = "quiet"
-    WARNING = "warning"
-    BAD = "bad"
-
-
-@dataclass(frozen=True)
-class Note:
-    """A sentence for the preview, with the word and colour of its badge."""
-
-    badge: str
-    text: str
-    tone: Tone = Tone.INFO
-    beside: str = ""  # Text to compare side by side.
 
 
 def file_edits(steps: tuple[Step, ...], area: Area = Area.FILE) -> tuple[FileEdit, ...]:
@@ -85,3 +68,8 @@ class Operation:
     entries: tuple[str, ...] = ()
     undoes: int | None = None
     undone: bool = False
+
+    @property
+    def undoable(self) -> bool:
+        """Whether a plain “undo” may mean this one. An undo is reversed only when named."""
+        return not self.undone and self.op not in ("undo", "purge")

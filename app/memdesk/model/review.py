@@ -10,10 +10,11 @@ from enum import StrEnum
 from functools import cached_property
 
 from memdesk.model.budgets import Budget
-from memdesk.model.entries import Entry, Snapshot, Stamp
+from memdesk.model.entries import Entry, Event, Snapshot, Stamp
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.inbox import Item
-from memdesk.model.plans import Operation, Tone
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Operation
 from memdesk.model.store import Store
 
 
@@ -76,6 +77,7 @@ class Review:
     items: tuple[Item, ...] = ()
     shelved: tuple[Entry, ...] = ()
     history: tuple[Operation, ...] = ()
+    events: tuple[Event, ...] = ()  # The store's own log, with the lines that it has since deleted.
     trend: tuple[Sample, ...] = ()
     notices: tuple[str, ...] = ()
     problem: str = ""  # Why the store could not be read at all.

@@ -86,6 +86,7 @@ class Sources:
     modified: Mapping[str, float] = field(default_factory=dict)
     folders: Mapping[str, bool] = field(default_factory=dict)  # To watch; True with subfolders.
     read_only: str = ""  # Why this reading cannot be written to.
+    polled: bool = False  # It can change without any file showing it.
 
 
 class Reader(Protocol):

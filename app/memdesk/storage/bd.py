@@ -28,7 +28,7 @@ class Bd:
         self._allowed = allowed  # bd runs the repository's hooks, so only if a person said so.
 
     def read_into(self, reading: Reading) -> None:
-        reading.folders[".beads"] = False
+        reading.folders, reading.polled = {".beads": False}, True
         try:
             if not self._allowed:
                 raise Refused("This store is not authorized, so bd was not called.")

@@ -59,6 +59,7 @@ class Reading:
         self.modified: dict[str, float] = {}
         self.folders: dict[str, bool] = {"": False}
         self.read_only = ""
+        self.polled = False
         self.whole: set[str] = set()  # Known to have been read between writes.
         self._folder, self._careful = folder, careful
         self._names: set[str] = set()
@@ -69,7 +70,9 @@ class Reading:
     def finish(self) -> Sources:
         self._folder.cache = self._cache
         names = frozenset(self._names.union(self.files, self.unread))
-        return Sources(self.files, self.unread, names, self.modified, self.folders, self.read_only)
+        return Sources(
+            self.files, self.unread, names, self.modified, self.folders, self.read_only, self.polled
+        )
 
     def children(self, folder: str = "") -> tuple[list[str], list[str]]:
         files: list[str] = []

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from memdesk.kinds import rules
 from memdesk.model.entries import Entry
+from memdesk.model.findings import Finding, Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
 from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
@@ -52,9 +55,9 @@ def twins(reviews: Sequence[Review]) -> list[Twins]:
     found: dict[tuple[int, int], str] = {}
     for first, second in candidate_pairs([each.entry.sketch for each in located]):
         one, other = located[first], located[second]
-        if one.store != other.store and len(one.entry.body) >= _FEWEST_CHARACTERS:
-            if (share := likeness(one.entry.body, other.entry.body)) >= NEARLY_SAME:
-                found[first, second] = f"{share:.0%} the same"
+        compared = one.store != other.store and len(one.entry.body) >= _FEWEST_CHARACTERS
+        if compared and (share := likeness(one.entry.body, other.entry.body)) >= NEARLY_SAME:
+            found[first, second] = f"{share:.0%} the same"
     named: dict[str, int] = {}
     for position, each in enumerate(located):
         first = (
@@ -63,3 +66,15 @@ def twins(reviews: Sequence[Review]) -> list[Twins]:
         if located[first].store != each.store:
             found.setdefault((first, position), "same name, different text")
     return [Twins(located[first], located[second], how) for (first, second), how in found.items()]
+
+
+def with_twins(reviews: Sequence[Review]) -> list[Review]:
+    """Add a note for each copy held by another store. Two agents may well need the same lesson."""
+    notes: dict[Store, list[Finding]] = {}
+    for one, other, how in twins(reviews):
+        message = f"{one.store.root / one.entry.id}: {how}"
+        finding = rules.DUPLICATE.at(
+            other.entry.file, None, message, entry=other.entry.id, subject=one.entry.id
+        )
+        notes.setdefault(other.store, []).append(replace(finding, severity=Severity.NOTE))
+    return [replace(r, findings=(*r.findings, *notes.get(r.store, ()))) for r in reviews]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.intents import Values
+from memdesk.model.intents import Field, Input, Values
 from memdesk.model.store import Store
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
@@ -58,6 +58,15 @@ def connected(store: Store) -> set[str]:
             ):
                 found.add("mcp")
     return found
+
+
+def fields(store: Store) -> tuple[Field, ...]:
+    """A switch for each connection, set as it stands."""
+    on = connected(store)
+    return tuple(
+        Field(name, label, Input.SWITCH, "on" if name in on else "off")
+        for name, label in CONNECTIONS.items()
+    )
 
 
 def connect(sitting: Sitting, values: Values) -> None:

@@ -9,7 +9,8 @@ from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON
 from memdesk.model.intents import Act, Field
-from memdesk.model.plans import Area, Tone
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Area
 from memdesk.model.store import STAMPS_FILE, Dismissal
 from memdesk.storage import records as stored
 from memdesk.text.secrets import find_secrets, redact

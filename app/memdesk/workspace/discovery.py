@@ -190,10 +190,8 @@ class Hosts:
         if local.is_dir() and project != self._home:
             graph = local / "graph.redb"
             used = graph.is_file() and graph.stat().st_size > 4096
-            notes = (
-                () if used else ("hoangsa uses this folder only with --root, as it has no graph",)
-            )
-            yield Found(Store(local.resolve(), "hoangsa", project), notes)
+            unused = ("hoangsa uses this folder only with --root, as it has no graph",)
+            yield Found(Store(local.resolve(), "hoangsa", project), () if used else unused)
         if (project / ".beads").is_dir():
             yield Found(Store(project, "beads", project))
         with suppress(MemdeskError):
@@ -203,7 +201,7 @@ class Hosts:
             for name, scope in _AGENT_SCOPES.items() if claude != self._config else ():
                 for folder in _folders(claude / name):
                     stray = claude.parent != project
-                    notes = (f"{scope.capitalize()} scope",)
+                    notes: tuple[str, ...] = (f"{scope.capitalize()} scope",)
                     notes += (
                         f"Scattered: written by a session started in {claude.parent}",
                     ) * stray

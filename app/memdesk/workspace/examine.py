@@ -12,10 +12,11 @@ from memdesk.kinds import rules
 from memdesk.kinds.changes import without
 from memdesk.kinds.checks import text_findings
 from memdesk.model.entries import Entry, State
-from memdesk.model.findings import Finding, Severity
+from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.intents import Field, Promote, Values
-from memdesk.model.plans import Note, Plan, Tone
+from memdesk.model.notes import Note, Tone
+from memdesk.model.plans import Plan
 from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
@@ -25,12 +26,6 @@ from memdesk.workspace.findings import Fingerprints
 from memdesk.workspace.sitting import Sitting
 from memdesk.workspace.view import View
 
-TONES = {
-    Severity.ERROR: Tone.BAD,
-    Severity.WARNING: Tone.WARNING,
-    Severity.NOTE: Tone.QUIET,
-    Severity.UNASSESSED: Tone.WARNING,
-}
 RESTATES = "restates-instructions"
 _PASSAGE = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+\.) )")
 _RELATED = 0.6  # The share of a short text's telling words that another has too.
@@ -94,9 +89,9 @@ class Examiner:
         except MemdeskError as refusal:
             notes.append(Note("Not yet", str(refusal), Tone.WARNING))
         shown = (f for f in findings if f.rule not in _SAID_BY_THE_COST)
-        notes += [
-            Note(f.rule.title, f"{f.message} ({f.place}).", TONES[f.severity]) for f in shown
-        ][:_MOST_NOTES]
+        notes += [Note(f.rule.title, f"{f.message} ({f.place}).", f.severity.tone) for f in shown][
+            :_MOST_NOTES
+        ]
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._comparisons(item, findings)
         return Examination(item, edits, tuple(notes), fields, plan, over_budget)

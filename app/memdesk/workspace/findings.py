@@ -90,7 +90,7 @@ class Fingerprints:
         whole_entry = entry and (not finding.line or finding.subject == entry.id)
         body = entry.body.split() if entry and whole_entry else []
         return digest(
-            self.identity(finding), finding.line and self._line(finding) or "", *body, length=16
+            self.identity(finding), (finding.line and self._line(finding)) or "", *body, length=16
         )
 
 

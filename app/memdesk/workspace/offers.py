@@ -5,15 +5,17 @@ from __future__ import annotations
 from memdesk.kinds.catalog import all_rules
 from memdesk.kinds.protocol import Kind, Scope
 from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Field, Offer
 from memdesk.workspace import desk_actions
+from memdesk.workspace.findings import Fingerprints
 from memdesk.workspace.planner import action_for
 
 _UNPLANNED = {"unlock": "Remove the lock", "purge": "Purge from Memdesk's records"}
 
 
-def rule_ids() -> frozenset[str]:
-    return frozenset(all_rules())
+def rule_titles() -> dict[str, str]:
+    return {rule.id: rule.title for rule in all_rules().values()}
 
 
 class Offers:
@@ -24,6 +26,11 @@ class Offers:
     def _in(self, scope: Scope, entry: Entry | None = None) -> list[Offer]:
         fitting = (a for a in self._actions if a.scope is scope and (not entry or a.applies(entry)))
         return [Offer(action.id, action.label) for action in fitting]
+
+    def dismissal(self, snapshot: Snapshot, finding: Finding, *, recall: bool = False) -> Act:
+        fingerprint = Fingerprints(snapshot).excuse(finding)
+        values = {"rule": finding.rule.id, "file": finding.file, "fingerprint": fingerprint}
+        return Act("recall" if recall else "dismiss", values=values)
 
     def everything(self) -> list[Offer]:
         return [Offer(action.id, action.label) for action in self._actions]
@@ -37,8 +44,11 @@ class Offers:
     def for_entry(self, entry: Entry) -> list[Offer]:
         return self._in(Scope.ENTRY, entry) if entry.line else [Offer("restore", "Restore")]
 
-    def editable(self, entry: Entry) -> bool:
-        return bool(entry.line) and self._kind.editable(entry)
+    def editable(self, snapshot: Snapshot, file: str) -> bool:
+        """Whether a file may be opened in the text editor."""
+        generated = any(page.generated and page.file == file for page in snapshot.pages)
+        entries = (entry for entry in snapshot.entries if entry.file == file)
+        return file in snapshot.files and not generated and all(map(self._kind.editable, entries))
 
     def copyable(self, entry: Entry) -> bool:
         return entry.state is State.ACTIVE

@@ -10,7 +10,8 @@ from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Act, Edit, FixAll, Intent, Promote, Reject, Undo
-from memdesk.model.plans import Area, Plan, Step, Tone
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Area, Plan, Step
 from memdesk.text.merge import Collision, reapply
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact

@@ -37,9 +37,8 @@ class Purge:
         )
         self._records = {item.record for item in items} | {each.key for each in shelf}
         live = view.snapshot.by_id.get(name)
-        self._titles = {
-            each.title for each in [*items, *(s.entry for s in shelf), *filter(None, [live])]
-        }
+        self._titles = {item.title for item in items} | {each.entry.title for each in shelf}
+        self._titles.update([live.title] if live else [])
         texts = [*(item.text for item in items), *(each.record.text for each in shelf)]
         texts += [live.text] if live else []
         self._secrets: set[str] = set()

@@ -11,7 +11,29 @@ from memdesk.model.entries import Entry
 from memdesk.text.similarity import CJK
 
 _RUN = re.compile(f"{CJK.pattern}+")
-_STOP_WORDS = frozenset("a an and are do does for how i in is of on or the to we what when".split())
+_STOP_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "do",
+        "does",
+        "for",
+        "how",
+        "i",
+        "in",
+        "is",
+        "of",
+        "on",
+        "or",
+        "the",
+        "to",
+        "we",
+        "what",
+        "when",
+    ]
+)
 _WEIGHTS = "5.0, 3.0, 1.0"  # Title, description, body.
 
 

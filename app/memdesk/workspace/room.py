@@ -9,7 +9,7 @@ from memdesk.errors import OverBudget
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.entries import Snapshot
-from memdesk.model.plans import Note, Tone
+from memdesk.model.notes import Note, Tone
 from memdesk.text.merge import hunks
 from memdesk.text.names import counted, shorten
 

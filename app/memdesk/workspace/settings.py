@@ -10,7 +10,7 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub.outline import HUB
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.model.store import POLICY_FILE, Dismissal
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder

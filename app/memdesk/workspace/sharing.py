@@ -8,11 +8,10 @@ from memdesk.errors import Refused
 from memdesk.kinds.checks import text_findings
 from memdesk.model.entries import Entry
 from memdesk.model.inbox import Proposal
-from memdesk.model.plans import Note, Tone
+from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
 from memdesk.text.links import citations
 from memdesk.text.secrets import find_secrets
-from memdesk.workspace.examine import TONES
 from memdesk.workspace.workspace import Workspace
 
 # A capital letter inside a sentence, or inside a word, usually starts a name.
@@ -25,7 +24,7 @@ _ADDRESS = re.compile(r"https?://[^\s/)>]{1,200}")
 def exposures(text: str, source: Store) -> list[Note]:
     """What in this text a wider audience perhaps should not see."""
     notes = [
-        Note(f.rule.title, f"{f.message}, line {f.line}.", TONES[f.severity])
+        Note(f.rule.title, f"{f.message}, line {f.line}.", f.severity.tone)
         for f in text_findings("", text)
     ]
     names = [*_NAME.findall(text), *[source.name] * (source.name.lower() in text.lower())]

@@ -39,7 +39,7 @@ def undo(sitting: Sitting, number: int | None) -> str:
 
 def _chosen(history: tuple[Operation, ...], number: int | None) -> Operation:
     if number is None:
-        latest = next((o for o in history if not o.undone and o.op not in ("undo", "purge")), None)
+        latest = next((o for o in history if o.undoable), None)
         if latest is None:
             raise Refused("There is nothing to undo.")
         return latest

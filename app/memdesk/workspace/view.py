@@ -50,7 +50,7 @@ class View:
         self.store, self.kind, self.ledger, self.today = store, kind, ledger, today
         self._memo = memo
         self.records = Records(ledger, sources.files)
-        self.project = Project(store, sources.files, earlier.project if earlier else None)
+        self.project: Project = Project(store, sources.files, earlier.project if earlier else None)
         # An agent must not be able to loosen the rules by editing the policy.
         in_force = (self.records[Area.REVIEWED] if ledger else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))

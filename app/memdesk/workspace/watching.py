@@ -9,6 +9,8 @@ from memdesk.storage.watcher import Interest, Watcher
 from memdesk.workspace.home import Home
 from memdesk.workspace.workspace import Workspace
 
+__all__ = ["REGISTRY", "Interest", "Watching", "interest_in"]
+
 REGISTRY = "registry"  # The key under which a change to the list of stores is reported.
 
 

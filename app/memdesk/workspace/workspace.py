@@ -6,18 +6,16 @@ import json
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.kinds.catalog import kind_named
 from memdesk.kinds.memo import Memo
-from memdesk.model.entries import Event
+from memdesk.model.findings import Finding
 from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.intents import Intent, Values
 from memdesk.model.plans import Area, Plan
@@ -47,6 +45,13 @@ _BUSY_SECONDS = 10
 class Applied:
     plan: Plan
     operation: int | None  # None if there was nothing to change.
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    plan: Plan
+    findings: tuple[Finding, ...]
+    near_percent: int
 
 
 class Workspace:
@@ -102,7 +107,9 @@ class Workspace:
         if view.ledger:
             with suppress(Refused):  # A full disk must not stop anyone from reading.
                 chronicle.keep(view, review)
-        return replace(review, trend=chronicle.trend(view, review))
+        return replace(
+            review, trend=chronicle.trend(view, review), events=tuple(chronicle.events(view))
+        )
 
     @property
     def today(self) -> date:
@@ -126,10 +133,6 @@ class Workspace:
 
     def edits_of(self, operation: int) -> tuple[FileEdit, ...]:
         return chronicle.edits(self._ledger.steps(operation))
-
-    def events(self) -> list[Event]:
-        """The lines of the store's own log, including those that it has since deleted."""
-        return chronicle.events(self.view())
 
     def _read(self, *, careful: bool = False) -> tuple[Sources, set[str]]:
         reading = self._folder.reading(careful=careful)
@@ -175,6 +178,13 @@ class Workspace:
             yet_to_be_made = not self.store.authorized and not self.store.root.exists()
             view = self._look(Sources() if yet_to_be_made else None)
             return planner.plan(Sitting(view, self.actor), intents)
+
+    def rehearse(self, intent: Intent) -> Rehearsal:
+        """The budgets and findings that an edit in progress would lead to."""
+        with self._turn:
+            sitting = Sitting(self.view(), self.actor)
+            plan = planner.plan(sitting, [intent])
+            return Rehearsal(plan, sitting.findings(), sitting.policy.near_percent)
 
     def apply(self, *intents: Intent, seen: Plan | None = None) -> Applied:
         """Plan under the lock and commit. With `seen`, refuse any edit but the one previewed."""

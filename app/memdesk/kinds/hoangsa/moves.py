@@ -7,7 +7,7 @@ from memdesk.kinds.hoangsa import grammar, log
 from memdesk.kinds.hoangsa.config import CONFIG, read_config
 from memdesk.kinds.hoangsa.grammar import PENDING, QUARANTINE
 from memdesk.model.entries import Entry, State
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.text.lines import newline_of, split_lines
 
 

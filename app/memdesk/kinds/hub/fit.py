@@ -18,7 +18,7 @@ from memdesk.kinds.hub.shorten import USUAL_WIDTH
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field, Input
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.text.dates import first_date
 from memdesk.text.markdown import Role
 from memdesk.text.names import counted

@@ -59,25 +59,25 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         for file in sorted(f for f in files if f.lower().endswith(PENDING_SUFFIX))
         for entry in memo(_read_pending, file, files[file])
     ]
-    pages = () if HUB in sources.unread else (hub_page(files.get(HUB, b""), policy),)
+    page = hub_page(files.get(HUB, b""), policy)
 
     targets = Targets(topics, sources.names)
     links_out = {t.id: targets.reached(t.file, t.links) for t in topics if t.links}
     if CATALOGUE in files:
         links_out[CATALOGUE] = targets.reached(CATALOGUE, memo(_links, files[CATALOGUE]))
-    reach = reach_from_hub(hub.links, pages[0], targets, links_out) if pages else {}
+    reach = reach_from_hub(hub.links, page, targets, links_out)
     for section in hub.sections:
-        reach[section.id] = Reach.LOADED if pages[0].loads(section.line) else Reach.PAST_CUT
+        reach[section.id] = Reach.LOADED if page.loads(section.line) else Reach.PAST_CUT
         links_out[section.id] = targets.reached(HUB, section.links)
-    generated = bool(pages and GENERATED.search(pages[0].text))
+    generated = bool(GENERATED.search(page.text))
     return Snapshot(
         sources,
         policy,
         entries=(*topics, *hub.sections, *pending),
-        pages=pages,
+        pages=() if HUB in sources.unread else (page,),
         findings=hub.findings,
         links_out=links_out,
-        reach=reach,
+        reach={} if HUB in sources.unread else reach,
         notices=(_GENERATED_NOTICE,) * generated,
     )
 

@@ -20,7 +20,7 @@ from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON, RESTORE_WHEN
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.intents import Act, Field, Input, Values, plain_options
-from memdesk.model.plans import Tone
+from memdesk.model.notes import Tone
 from memdesk.text import frontmatter
 from memdesk.text.dates import date_or_none
 from memdesk.text.names import shorten, slug, unused_file

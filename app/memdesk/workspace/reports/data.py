@@ -24,7 +24,7 @@ def document(**parts: Any) -> Json:
 
 
 def timestamp(at: datetime | None) -> str | None:
-    return at and at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if at else None
 
 
 def budget_json(budget: Budget) -> Json:

@@ -1,0 +1,58 @@
+"""Starts the application, and keeps it running when something unexpected goes wrong."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication
+
+from memdesk import __version__
+from memdesk.ui import theme
+from memdesk.ui.window import Window
+from memdesk.workspace.home import Home
+
+_SWITCH_SECONDS = 0.001  # Painting calls back into Python often, and must not wait on a scan.
+
+
+class _WithoutMessages(logging.Formatter):
+    """An exception's message can quote memory text, so the log gets only its type and places."""
+
+    def formatException(self, ei: Any) -> str:
+        return "".join(traceback.format_tb(ei[2])) + str(ei[0].__name__)
+
+
+def run(home: Home, folder: Path | None = None, kind: str | None = None) -> int:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    _keep_a_log(home.folders.state)
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Memdesk")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("memdesk")
+    theme.prepare(app)
+    window = Window(home)
+    sys.excepthook = lambda _type, error, _traceback: window.desk.report(error)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.quit())
+    try:
+        window.show()
+        window.start(folder, kind)
+        return app.exec()
+    finally:
+        window.close()
+
+
+def _keep_a_log(folder: Path) -> None:
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        handler = RotatingFileHandler(
+            folder / "memdesk.log", maxBytes=1_000_000, backupCount=1, delay=True
+        )
+        handler.setFormatter(_WithoutMessages("%(asctime)s %(levelname)s %(message)s"))
+        logging.getLogger("memdesk").addHandler(handler)

@@ -1,0 +1,98 @@
+"""The header, with the tightest budget, and the footer, with the keys and the last word said."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from memdesk.model.review import Review
+from memdesk.ui import theme
+from memdesk.ui.commands import COMMANDS
+from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, row
+from memdesk.ui.widgets.gauges import Bar
+
+_SLOW_MS = 400  # Quicker work would only make the bar flicker.
+
+
+class Header(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self.name, self.status, self._file, self.figures = (
+            Text(role="title"),
+            Text(role="muted"),
+            Text(role="muted"),
+            Text(),
+        )
+        self.name.setFont(theme.font(1.2, bold=True))
+        self._bar, self._progress = (
+            Bar(),
+            QProgressBar(maximum=0, textVisible=False),
+        )
+        self._bar.setFixedWidth(150)
+        self._progress.setFixedWidth(70)
+        self._progress.setAccessibleName("Working")
+        self._progress.hide()
+        self._slow = QTimer(self, singleShot=True, interval=_SLOW_MS)
+        self._slow.timeout.connect(self._progress.show)
+        self.setLayout(
+            row(
+                self.name,
+                self.status,
+                self._progress,
+                STRETCH,
+                self._file,
+                self._bar,
+                self.figures,
+                margins=(20, 11, 20, 11),
+                spacing=14,
+            )
+        )
+
+    def show_store(self, name: str, review: Review | None) -> None:
+        self.name.setText(name)
+        if review:
+            state = "cannot be read" if review.problem else "watching"
+            self.status.setText(
+                " · ".join(filter(None, (review.label, review.snapshot.mode, state)))
+            )
+        else:
+            self.status.setText("")
+        budget = review.tightest if review else None
+        self._bar.show_budget(budget, review.snapshot.policy.near_percent if review else 0)
+        self._file.setText(budget.label if budget else "")
+        self.figures.setText(f"{budget.used:,} / {budget.limit:,} {budget.unit}" if budget else "")
+
+    def show_busy(self, busy: bool) -> None:
+        if not busy:
+            self._slow.stop()
+            self._progress.hide()
+        elif not self._slow.isActive():
+            self._slow.start()
+
+
+class Footer(QFrame):
+    def __init__(self, undo: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "footer")
+        self._hints, self.message = row(spacing=4), Text(role="small")
+        self.message.setAlignment(RIGHT)
+        self.undo = button("Undo", undo, "link")
+        self.setLayout(
+            row(self._hints, (self.message, 1), self.undo, margins=(20, 6, 20, 6), spacing=12)
+        )
+
+    def show_hints(self, hints: Iterable[tuple[str, str]]) -> None:
+        clear(self._hints)
+        for command, word in (*hints, ("keys", "all keys")):
+            keys, caption = (
+                "j k" if command == "next" else COMMANDS[command].key_hint,
+                Text(word, "small"),
+            )
+            for label in (Text(keys, "key"), caption):
+                label.ensurePolished()
+                label.setMinimumWidth(label.sizeHint().width())
+                self._hints.addWidget(label)
+            self._hints.addSpacing(8)

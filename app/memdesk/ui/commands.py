@@ -1,0 +1,61 @@
+"""Every command's label and keys. The menus, the palette, the footer and the help come from here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    id: str
+    menu: str
+    label: str
+    keys: tuple[str, ...] = ()
+    repeats: bool = False  # Holding a key down must never decide twice.
+
+    @property
+    def key_hint(self) -> str:
+        return self.keys[0].lower() if len(self.keys[0]) == 1 else self.keys[0]
+
+
+VIEWS = ("overview", "inbox", "hub", "findings", "staleness", "entries", "history")
+
+# A command is enabled exactly when the window or the open view has a handler for it.
+COMMANDS = {
+    command.id: command
+    for command in (
+        Command("add-store", "&Store", "Add a store…", ("Ctrl+O",)),
+        Command("settings", "&Store", "Settings…", ("Ctrl+,",)),
+        Command("project", "&Store", "Choose the project folder…"),
+        Command("export", "&Store", "Export an audit…", ("Ctrl+E",)),
+        Command("rescan", "&Store", "Look again", ("F5",)),
+        Command("forget", "&Store", "Forget this store…"),
+        Command("quit", "&Store", "Quit", ("Ctrl+Q",)),
+        Command("promote", "&Review", "Promote or keep", ("P",)),
+        Command("reject", "&Review", "Reject or take back…", ("R",)),
+        Command("edit", "&Review", "Edit…", ("E",)),
+        Command("verify", "&Review", "Verify…", ("V",)),
+        Command("fix", "&Review", "Fix…", ("F",)),
+        Command("fix-all", "&Review", "Fix all that need no judgement…", ("Shift+F",)),
+        Command("dismiss", "&Review", "Dismiss the finding…", ("D",)),
+        Command("archive", "&Review", "Archive…", ("A",)),
+        Command("compare", "&Review", "Compare side by side", ("C",)),
+        Command("select", "&Review", "Select for a batch", ("X",)),
+        Command("select-all", "&Review", "Select all or none", ("Shift+X",)),
+        Command("new", "&Review", "New entry…", ("N",)),
+        Command("open", "&Review", "Open in my editor", ("O",)),
+        Command("undo", "&Review", "Undo", ("U", "Ctrl+Z")),
+        Command("next", "&Go", "Next", ("J",), repeats=True),
+        Command("previous", "&Go", "Previous", ("K",), repeats=True),
+        Command("filter", "&Go", "Filter", ("/", "Ctrl+F")),
+        *(Command(name, "&Go", name.capitalize(), (f"Ctrl+{n}",)) for n, name in enumerate(VIEWS)),
+        Command("next-store", "&Go", "Next store", ("]",)),
+        Command("previous-store", "&Go", "Previous store", ("[",)),
+        Command("palette", "&Go", "Command palette…", ("Ctrl+K",)),
+        Command("scheme-system", "&View", "Colours of the system"),
+        Command("scheme-light", "&View", "Light colours"),
+        Command("scheme-dark", "&View", "Dark colours"),
+        Command("notify", "&View", "Notify me of new items"),
+        Command("keys", "&Help", "All keys", ("?", "F1")),
+        Command("about", "&Help", "About Memdesk"),
+    )
+}

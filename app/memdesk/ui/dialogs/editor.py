@@ -1,0 +1,190 @@
+"""Edits a file or an item, with the budgets and violations that the text would lead to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QWidget
+
+from memdesk.errors import MemdeskError
+from memdesk.model.findings import Finding
+from memdesk.model.intents import Edit, Field, Intent
+from memdesk.text import frontmatter
+from memdesk.text.editable import from_editor, to_editor
+from memdesk.text.encoding import Decoded, decode
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.widgets.basics import Banner, Text, button, card, column, row
+from memdesk.ui.widgets.code import Code
+from memdesk.ui.widgets.form import Form
+from memdesk.ui.widgets.gauges import Gauges
+from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.workspace.workspace import Rehearsal
+
+_TYPING_MS = 200
+_FORM_KEYS = ("name", "description", "type")
+
+
+def violation_cell(finding: Finding) -> Cell:
+    where = f"Line {finding.line} · " if finding.line else ""
+    return Cell(
+        finding.rule.title,
+        finding.severity.capitalize(),
+        finding.severity.tone,
+        where + finding.message,
+    )
+
+
+class Editor(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        desk: Desk,
+        file: str,
+        text: str,
+        intent_for: Callable[[str], Intent],
+        verb: str = "Save",
+        keep_draft: Callable[[str], object] | None = None,
+    ) -> None:
+        super().__init__(parent, f"Edit {file}")
+        self._desk, self._file, self._original = desk, file, text
+        self._intent_for, self._keep_draft = intent_for, keep_draft
+        self._on_disk = desk.review.snapshot.files.get(file) if desk.review else None
+        self.code, self.form, self.banner, self.gauges = (
+            Code("Text", editable=True),
+            Form(stacked=True),
+            Banner(),
+            Gauges(),
+        )
+        self.violations = Table[Finding](
+            "Violations", lambda f: (f.rule, f.line), Column("", violation_cell), two_lines=True
+        )
+        self.violations.chosen.connect(self._jump)
+        self.violations.clicked.connect(self._jump)
+        self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._timer.timeout.connect(self._rehearse)
+        self.code.setPlainText(to_editor(text))
+        self.code.document().contentsChange.connect(lambda: self._timer.start())
+        self.form.changed.connect(self._write_frontmatter)
+        desk.reviewed.connect(self._notice_change)
+
+        side = column(
+            self.form, (card(self.violations, (Text("Violations", "strong"), 1)), 1), spacing=12
+        )
+        self._save = button(f"{verb}  (Ctrl+S)", self._apply, "primary")
+        body = row((card(self.code), 2), (side, 1), spacing=14)
+        self.lay_out(
+            self.banner,
+            self.gauges,
+            (body, 1),
+            buttons=(self.cancel_button(), self._save),
+            size=(1060, 680),
+        )
+        self.code.setFocus()
+        self._rehearse()
+
+    @property
+    def text(self) -> str:
+        return from_editor(self._original, self.code.toPlainText())
+
+    def replace_text(self, text: str) -> None:
+        cursor = QTextCursor(self.code.document())
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(to_editor(text))  # Unlike setPlainText, this can be undone.
+
+    def _rehearse(self) -> None:
+        text, workspace = self.text, self._desk.workspace
+        if not any(each.hasFocus() for each in self.form.inputs.values()):
+            values = frontmatter.parse(text).values()
+            fields = [Field(key, key.capitalize()) for key in _FORM_KEYS] * any(
+                key in values for key in _FORM_KEYS
+            )
+            if not fields or self.form.values != {key: values.get(key, "") for key in _FORM_KEYS}:
+                self.form.show_fields(fields, values)
+        try:
+            intent = self._intent_for(text)
+        except MemdeskError as error:
+            self.complain(error)
+        else:
+            self._desk.ask(self, lambda: workspace.rehearse(intent), self._show, self.complain)
+
+    def _show(self, rehearsal: Rehearsal) -> None:
+        self.complain(None)
+        plan = rehearsal.plan
+        files = {self._file, *(edit.file for edit in plan.edits)}
+        budgets = [b for b in plan.budgets_after if b.file in files or b not in plan.budgets_before]
+        self.gauges.show_budgets(budgets[:3], rehearsal.near_percent)
+        found = [finding for finding in rehearsal.findings if finding.file == self._file]
+        self.violations.fill(found)
+        whole_file = (
+            any(e.file == self._file and e.after == self.text.encode() for e in plan.edits)
+            or self._keep_draft is None
+        )
+        styles = {"not-loaded": "lost", "over-budget": "", "half-loaded": ""}
+        self.code.mark(
+            {f.line: styles.get(f.rule.id, "bad") for f in found if f.line and whole_file}
+        )
+
+    def _jump(self) -> None:
+        if finding := self.violations.current:
+            self.code.point_at(finding.line)
+            self.code.setFocus()
+
+    def _write_frontmatter(self) -> None:
+        standing = frontmatter.parse(self.text).values()
+        typed = {
+            key: value for key, value in self.form.values.items() if value != standing.get(key, "")
+        }
+        self.replace_text(frontmatter.set_values(self.text, typed))
+
+    def _notice_change(self) -> None:
+        review = self._desk.review
+        if review and review.snapshot.files.get(self._file) != self._on_disk:
+            self.banner.say(
+                f"{self._file} changed on disk. Both texts are kept: saving merges them, and where "
+                "they collide, the other waits in the Inbox."
+                if self._keep_draft is None
+                else f"{self._file} changed on disk. If you close this, your draft is kept for the next edit."
+            )
+
+    def _apply(self) -> None:
+        def refused(error: MemdeskError) -> None:
+            self._save.setEnabled(True)
+            self.complain(error)
+
+        try:
+            intent = self._intent_for(self.text)
+        except MemdeskError as error:
+            refused(error)
+        else:
+            self._save.setEnabled(False)
+            self._timer.stop()
+            self._desk.apply(intent, owner=self, then=self.accept, failed=refused)
+
+    def reject(self) -> None:
+        if self.text == self._original:
+            super().reject()
+        elif self._keep_draft:
+            self._keep_draft(self.text)
+            super().reject()
+        else:
+            confirm(self, "Your changes have not been saved.", "Discard them", lambda: self.done(0))
+
+
+def edit_file(parent: QWidget, desk: Desk, file: str, line: int | None = None) -> None:
+    before = desk.review.snapshot.files.get(file) if desk.review else None
+    decoded = decode(before or b"") or Decoded("")
+
+    def intent_for(text: str) -> Intent:
+        try:
+            return Edit(file, before, decoded.encode(text))
+        except UnicodeEncodeError:
+            raise MemdeskError(
+                f"{decoded.codec_name} cannot hold this text.", "Convert the file in Findings."
+            ) from None
+
+    editor = Editor(parent, desk, file, decoded.text, intent_for)
+    editor.open()
+    editor.code.point_at(line)

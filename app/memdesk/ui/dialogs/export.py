@@ -1,0 +1,79 @@
+"""Exports the audit of one store or of all."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from memdesk.model.intents import Field, Input
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.widgets.basics import STRETCH, Text, button
+from memdesk.ui.widgets.form import Form
+from memdesk.workspace.reports.audit import write_audit
+
+
+class ExportDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, *, every_store: bool) -> None:
+        super().__init__(parent, "Export an audit")
+        self._desk, self.form = desk, Form()
+        scopes = (("one", f"Only {desk.workspace.store.name}"), ("all", "Every store"))
+        self.form.show_fields(
+            (
+                Field("scope", "Stores", Input.CHOICE, "all" if every_store else "one", scopes),
+                Field(
+                    "file",
+                    "File",
+                    default=str(Path.home() / f"memory-audit-{desk.workspace.today}.html"),
+                ),
+                Field("text", "Include titles and memory text", Input.SWITCH),
+            )
+        )
+        advice = Text(
+            "End the name in .html for a page that prints, or in .csv or .json.", "muted", wrap=True
+        )
+        buttons = (
+            button("Browse…", self._browse),
+            self.cancel_button(),
+            button("Export", self._check, "primary"),
+        )
+        self.lay_out(self.form, advice, STRETCH, buttons=buttons, size=(620, 260))
+
+    def _browse(self) -> None:
+        line = self.form.inputs["file"]
+        assert isinstance(line, QLineEdit)
+        kinds, options = (
+            "Web page (*.html);;Spreadsheet (*.csv);;JSON (*.json)",
+            QFileDialog.Option.DontConfirmOverwrite,
+        )
+        line.setText(
+            QFileDialog.getSaveFileName(
+                self, "Export an audit", line.text(), kinds, options=options
+            )[0]
+            or line.text()
+        )
+
+    def _check(self) -> None:
+        path = Path(self.form.values["file"]).expanduser()
+        if path.exists():
+            confirm(self, f"{path} exists already.", "Replace it", lambda: self._export(path))
+        else:
+            self._export(path)
+
+    def _export(self, path: Path) -> None:
+        desk, values = self._desk, self.form.values
+        workspaces = (
+            list(desk.workspaces.values()) if values["scope"] == "all" else [desk.workspace]
+        )
+
+        def work() -> None:
+            write_audit(
+                [each.scan() for each in workspaces], path, with_text=values["text"] == "on"
+            )
+
+        def done(_: None) -> None:
+            desk.said.emit(f"Wrote {path}")
+            self.accept()
+
+        desk.ask(self, work, done, self.complain, lane="export")

@@ -1,0 +1,107 @@
+"""Runs the workspace on worker threads, and hands each result back on the UI thread."""
+
+from __future__ import annotations
+
+import gc
+import itertools
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, NamedTuple, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+Result = TypeVar("Result")
+_YOUNG_OBJECTS = 20_000
+
+
+class _Waiter(NamedTuple):
+    owner: QObject
+    then: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+
+
+class Jobs(QObject):
+    """Jobs in one lane run in order. A slow store has a lane of its own, and delays no other."""
+
+    busy_changed = Signal()
+    _finished = Signal(int)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._lanes: dict[str, SimpleQueue[tuple[int, Callable[[], Any], bool] | None]] = {}
+        self._waiters: dict[int, _Waiter] = {}
+        self._outcomes: dict[int, tuple[Any, Exception | None]] = {}
+        self._numbers = itertools.count()
+        self._writing = threading.Lock()
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # Collecting a Qt object on a worker thread can crash, so this thread does all collecting.
+        gc.disable()
+        self._collector = QTimer(self, interval=2000)
+        self._collector.timeout.connect(_collect)
+        self._collector.start()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiters)
+
+    def run(
+        self,
+        lane: str,
+        owner: QObject,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[Exception], object],
+        *,
+        writes: bool = False,
+    ) -> None:
+        """The result is dropped if `owner` has been deleted by then."""
+        if self._closed:
+            return
+        if lane not in self._lanes:
+            self._lanes[lane] = SimpleQueue()
+            threading.Thread(
+                target=self._serve, args=(lane,), name="memdesk-worker", daemon=True
+            ).start()
+        number = next(self._numbers)
+        self._waiters[number] = _Waiter(owner, then, failed)
+        self._lanes[lane].put((number, work, writes))
+        self.busy_changed.emit()
+
+    def close(self) -> None:
+        """Wait for a write in progress. A scan is simply left behind."""
+        self._closed = True
+        with self._writing:
+            self._waiters.clear()
+        for lane in self._lanes.values():
+            lane.put(None)
+        self._collector.stop()
+
+    def _serve(self, lane: str) -> None:
+        while (job := self._lanes[lane].get()) and not self._closed:
+            number, work, writes = job
+            try:
+                with self._writing if writes else threading.Lock():
+                    self._outcomes[number] = (work(), None)
+            except Exception as error:
+                self._outcomes[number] = (None, error)
+            if not self._closed:
+                self._finished.emit(number)
+
+    def _deliver(self, number: int) -> None:
+        result, error = self._outcomes.pop(number)
+        waiter = self._waiters.pop(number, None)
+        if waiter and shiboken6.isValid(waiter.owner):
+            if error:
+                waiter.failed(error)
+            else:
+                waiter.then(result)
+        self.busy_changed.emit()
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > _YOUNG_OBJECTS:
+        gc.collect(2 if old > 10 else 1 if middle > 10 else 0)

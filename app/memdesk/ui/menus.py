@@ -1,0 +1,42 @@
+"""Builds the menu bar from the table of commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from memdesk.ui.commands import COMMANDS
+from memdesk.ui.dialogs.palette import Choice
+
+
+def build_menus(
+    window: QMainWindow, run: Callable[[str], object], choices: Callable[[], list[Choice]]
+) -> dict[str, QAction]:
+    menus = {
+        title: QMenu(title, window)
+        for title in ("&Store", "&Review", "&Actions", "&Go", "&View", "&Help")
+    }
+    for menu in menus.values():
+        window.menuBar().addMenu(menu)
+    actions = {}
+    for command in COMMANDS.values():
+        action = actions[command.id] = QAction(command.label, window, autoRepeat=command.repeats)
+        action.setCheckable(command.menu == "&View")
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        action.triggered.connect(partial(_trigger, run, command.id))
+        menus[command.menu].addAction(action)
+    menus["&Actions"].aboutToShow.connect(lambda: fill_menu(menus["&Actions"], choices()))
+    return actions
+
+
+def fill_menu(menu: QMenu, choices: list[Choice]) -> None:
+    menu.clear()
+    for choice in choices:
+        menu.addAction(choice.label.replace("&", "&&"), choice.run)
+
+
+def _trigger(run: Callable[[str], object], command: str, checked: bool = False) -> None:
+    run(command)

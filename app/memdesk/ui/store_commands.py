@@ -1,0 +1,75 @@
+"""The commands of the Store menu."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from memdesk.model.intents import Act
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.export import ExportDialog
+from memdesk.ui.dialogs.messages import confirm
+from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.views.base import Handlers
+from memdesk.workspace import connections
+
+
+def store_handlers(window: QWidget, desk: Desk) -> Handlers:
+    if not desk.key:
+        return {}
+    readable = desk.review is not None and not desk.review.problem
+    return {
+        "settings": partial(_settings, window, desk) if readable else None,
+        "project": partial(_choose_project, window, desk) if readable else None,
+        "export": lambda: ExportDialog(window, desk, every_store=False).open(),
+        "rescan": partial(desk.look_again, desk.key),
+        "forget": partial(_forget, window, desk),
+    }
+
+
+def open_wizard(
+    window: QWidget, desk: Desk, folder: Path | None = None, kind: str | None = None
+) -> None:
+    from memdesk.ui.wizard.wizard import Wizard  # Most starts do not need it.
+
+    Wizard(window, desk, folder, kind).open()
+
+
+def _settings(window: QWidget, desk: Desk) -> None:
+    store = desk.workspace.store
+    desk.ask(
+        window,
+        lambda: connections.fields(store) if store.project else (),
+        lambda switches: PlanDialog(
+            window, desk, f"Settings: {store.name}", Act("settings"), switches
+        ).open(),
+    )
+
+
+def _choose_project(window: QWidget, desk: Desk) -> None:
+    store, home = desk.workspace.store, desk.home
+    if folder := QFileDialog.getExistingDirectory(
+        window, "The code that this memory describes", str(store.project or "")
+    ):
+        desk.ask(
+            window,
+            lambda: home.authorize(replace(store, project=Path(folder).resolve())),
+            lambda _: desk.load_stores(),
+            writes=True,
+        )
+
+
+def _forget(window: QWidget, desk: Desk) -> None:
+    store, home = desk.workspace.store, desk.home
+    question = f"Stop watching {store.root}? Its files stay, and so does its history, should you add it again."
+    confirm(
+        window,
+        question,
+        "Forget",
+        lambda: desk.ask(
+            window, lambda: home.forget(store), lambda _: desk.load_stores(), writes=True
+        ),
+    )

@@ -1,0 +1,199 @@
+"""Entries: where is that memory?"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from memdesk.model.entries import Entry, State
+from memdesk.model.intents import Act
+from memdesk.model.notes import Tone
+from memdesk.model.review import Review
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.menus import fill_menu
+from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.reading import Reading
+from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.workspace.across import matching
+
+
+class EntriesView(View):
+    hints = (
+        ("next", "move"),
+        ("filter", "search"),
+        ("edit", "edit"),
+        ("new", "new"),
+        ("verify", "verify"),
+        ("archive", "archive"),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.list = Table[Entry](
+            "Entries", lambda entry: entry.id, Column("", self._cell), two_lines=True
+        )
+        self.search = Filter("Search", self._search, self.list, "filter")
+        self._kind = chooser("Type or state")
+        self._kind.activated.connect(self._search)
+        self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
+        self.reading = Reading()
+        self.links = Table[tuple[str, Entry]](
+            "Links in and out",
+            lambda link: (link[0], link[1].id),
+            Column(
+                "", lambda link: Cell(link[1].title, link[0], trailing=link[1].id, style="link")
+            ),
+        )
+        self.reading.insertTab(2, card(self.links), "Links")
+        self.links.chosen.connect(self._follow_link)
+        self._buttons = {
+            command: button(label, partial(self.run, command), "primary" * (command == "edit"))
+            for command, label in (
+                ("edit", "Edit…"),
+                ("verify", "Verify…"),
+                ("archive", "Archive…"),
+                ("restore", "Restore…"),
+            )
+        }
+        self._more, self._menu = button("More ▾", lambda: None), QMenu(self)
+        self._more.setMenu(self._menu)
+        self._menu.aboutToShow.connect(lambda: fill_menu(self._menu, self.choices()))
+        self.list.moved.connect(self._show_current)
+        self.list.chosen.connect(partial(self.run, "edit"))
+
+        left = column(
+            frame(row((self.search, 1), self._kind, margins=6), "bar"), self.list, spacing=0
+        )
+        new = button("New entry…", partial(self.run, "new"))
+        right = column(
+            column(self.title, self.facts, spacing=3),
+            (self.reading, 1),
+            row(*self._buttons.values(), self._more, STRETCH, new),
+            margins=(24, 18, 24, 18),
+            spacing=10,
+        )
+        self.set_body(splitter("entries", (frame(left), 1), (frame(right), 2)), self.list)
+
+    def _cell(self, entry: Entry) -> Cell:
+        review = self.desk.review
+        trust = review.trust.get(entry.id) if review and entry.line else None
+        badge, tone = (
+            ("", Tone.QUIET)
+            if entry.state is State.ACTIVE
+            else (entry.state.capitalize(), Tone.QUIET)
+        )
+        if trust and trust.state.needs_look:
+            badge, tone = trust.state.label, trust.state.tone
+        counts = entry.outcomes
+        record = (
+            f"{counts.success} worked, {counts.failure} failed"
+            if counts and (counts.success or counts.failure)
+            else ""
+        )
+        return Cell(
+            entry.title, badge, tone, " · ".join(filter(None, (entry.type, record, entry.id)))
+        )
+
+    def reset(self) -> None:
+        self.list.fill([])
+        self._kind.clear()
+        self.search.clear()
+
+    def refresh(self, review: Review) -> None:
+        chosen = self._kind.currentText()
+        names = sorted({entry.type for entry in review.entries} - {""}) + sorted(
+            {e.state for e in review.entries}
+        )
+        self._kind.clear()
+        self._kind.addItems(["All", *names[:40]])
+        self._kind.setCurrentText(chosen)
+        self._search(from_top=False)
+
+    def reveal(self, target: str) -> None:
+        if not self.list.select(target):
+            self._kind.setCurrentIndex(0)
+            self.search.clear()
+            self._search()
+            self.list.select(target)
+
+    def _follow_link(self) -> None:
+        if link := self.links.current:
+            self.reveal(link[1].id)
+
+    def _search(self, *_: object, from_top: bool = True) -> None:
+        if review := self.desk.review:
+            chosen = self._kind.currentText() if self._kind.currentIndex() > 0 else None
+            entries = (e for e in review.entries if chosen in (None, e.type, e.state))
+            self.list.fill(matching(entries, self.search.text()), from_top=from_top)
+            self._show_current()
+
+    def _show_current(self) -> None:
+        entry, review = self.list.current, self.desk.review
+        handlers = self.handlers()
+        for command, each in self._buttons.items():
+            each.setVisible(bool(handlers.get(command)))
+        self.reading.setVisible(entry is not None)
+        self._more.setVisible(entry is not None)
+        self.commands_changed.emit()
+        if not entry or not review:
+            self.title.setText(
+                "No entry matches" if review and review.entries else "No entries yet"
+            )
+            self.facts.setText("Change the search, or add one with New entry.")
+            return
+        snapshot, trust = review.snapshot, review.trust.get(entry.id) if entry.line else None
+        reach = snapshot.reach.get(entry.id, "") if entry.state is State.ACTIVE else entry.state
+        summary = " · ".join(
+            filter(None, (entry.id, entry.type, reach, trust.state.label.lower() if trust else ""))
+        )
+        self.title.setText(entry.title)
+        self.facts.setText(
+            "\n".join(
+                [
+                    summary,
+                    *(
+                        f"{label}: {value.replace(chr(10), '; ')[:400]}"
+                        for label, value in entry.facts
+                    ),
+                ]
+            )
+        )
+        self.reading.show_text(
+            entry.text,
+            entry.line or 1,
+            {finding.line for finding in entry.findings if finding.line},
+        )
+        self.reading.show_history(review.history, entry.id)
+        out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
+        into = [
+            ("Comes from", name)
+            for name, targets in snapshot.links_out.items()
+            if entry.id in targets
+        ]
+        self.links.fill(
+            [(how, snapshot.by_id[name]) for how, name in out + into if name in snapshot.by_id]
+        )
+        self.reading.setTabText(2, f"Links ({len(self.links.values)})")
+
+    def handlers(self) -> Handlers:
+        entry = self.list.current
+        file, line = (entry.file, entry.line) if entry and entry.line else (None, None)
+        return {
+            "next": partial(self.list.step, 1),
+            "previous": partial(self.list.step, -1),
+            "filter": self.search.setFocus,
+            "new": partial(self.act, Act("new")),
+            "edit": self.file_editor(file, line) or self.entry_action(entry, "correct"),
+            "open": self.own_editor(file, line),
+            **{
+                action: self.entry_action(entry, action)
+                for action in ("verify", "archive", "restore")
+            },
+        }
+
+    def choices(self) -> list[Choice]:
+        return self.entry_choices(self.list.current)

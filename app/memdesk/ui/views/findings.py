@@ -1,0 +1,205 @@
+"""Findings: what is wrong?"""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.intents import FixAll
+from memdesk.model.review import Review
+from memdesk.text.encoding import text_of
+from memdesk.text.names import counted
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.messages import compare
+from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.views.base import Handler, Handlers, View, splitter
+from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
+from memdesk.ui.widgets.code import Code, source_lines
+from memdesk.ui.widgets.table import Cell, Column, Table
+
+_DISMISSED = "dismissed"
+
+
+class Group(NamedTuple):
+    key: str
+    findings: list[Finding]
+
+
+def _group_cell(group: Group) -> Cell:
+    first = group.findings[0]
+    if group.key == _DISMISSED:
+        return Cell(
+            "Dismissed",
+            trailing=str(len(group.findings)),
+            style="muted",
+            detail="each with its reason",
+        )
+    return Cell(
+        first.rule.title,
+        first.severity.capitalize(),
+        first.severity.tone,
+        first.rule.id,
+        f"{len(group.findings):,}",
+    )
+
+
+class FindingsView(View):
+    hints = (
+        ("next", "move"),
+        ("fix", "fix"),
+        ("dismiss", "dismiss"),
+        ("edit", "edit"),
+        ("open", "open in editor"),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._reasons: dict[int, str] = {}
+        self.groups = Table[Group](
+            "Rules", lambda group: group.key, Column("", _group_cell), two_lines=True
+        )
+        self.findings = Table[Finding](
+            "Findings",
+            lambda f: (f.file, f.line, f.subject),
+            Column("Where", lambda f: Cell(f.place), order=lambda f: (f.file, f.line or 0)),
+            Column("What", lambda f: Cell(self._reasons.get(id(f), f.message), style="text")),
+        )
+        self.title, self._why, self._place = (
+            Text(role="title"),
+            Text(role="muted", wrap=True),
+            Text(role="strong", wrap=True),
+        )
+        self.source = Code("The file at fault")
+        self._buttons = {
+            command: button(label, partial(self.run, command), "primary" * (command == "fix"))
+            for command, label in (
+                ("fix", "Fix…"),
+                ("edit", "Edit…"),
+                ("compare", "Compare"),
+                ("dismiss", "Dismiss…"),
+                ("fix-all", "Fix all"),
+            )
+        }
+        self.groups.moved.connect(self._show_group)
+        self.findings.moved.connect(self._show_finding)
+        self.groups.chosen.connect(self.findings.setFocus)
+
+        *own, fix_all = self._buttons.values()
+        left = column((self.groups, 1), row(fix_all, margins=12), spacing=0)
+        right = column(
+            column(self.title, self._why, spacing=3),
+            (card(self.findings), 2),
+            (card(self.source, (self._place, 1)), 3),
+            row(*own, STRETCH),
+            margins=(24, 18, 24, 12),
+            spacing=12,
+        )
+        self.set_body(splitter("findings", (frame(left), 1), (frame(right), 2)), self.findings)
+
+    def reset(self) -> None:
+        self.groups.fill([])
+
+    def refresh(self, review: Review) -> None:
+        groups = [
+            Group(rule, list(found))
+            for rule, found in groupby(review.findings, lambda f: f.rule.id)
+        ]
+        groups += [Group(_DISMISSED, [finding for finding, _ in review.dismissed])] * bool(
+            review.dismissed
+        )
+        self._reasons = {
+            id(finding): f"{finding.rule.title}: {reason}" for finding, reason in review.dismissed
+        }
+        self.groups.fill(groups)
+        self._show_group(from_top=False)
+        self.show_empty(
+            "" if groups else "No findings", "Every file was read, and none breaks a rule."
+        )
+
+    def reveal(self, target: str) -> None:
+        if group := next((g for g in self.groups.values if g.findings[0].severity == target), None):
+            self.groups.select(group.key)
+
+    def _show_group(self, *, from_top: bool = True) -> None:
+        group = self.groups.current
+        self.findings.fill(group.findings if group else [], from_top=from_top)
+        self._show_finding()
+
+    def _show_finding(self) -> None:
+        finding, review = self.findings.current, self.desk.review
+        if finding and review:
+            self.title.setText(finding.rule.title)
+            self._why.setText(finding.rule.why)
+            self._place.setText(f"{finding.place}: {finding.message}")
+            page = next((page for page in review.snapshot.pages if page.file == finding.file), None)
+            text = page.text if page else text_of(review.snapshot.files.get(finding.file))
+            self.source.show_lines(
+                source_lines(
+                    text,
+                    faulty={
+                        f.line for f in self.findings.values if f.file == finding.file and f.line
+                    },
+                )
+                if text
+                else []
+            )
+            self.source.point_at(finding.line)
+            self._buttons["fix"].setText(
+                f"{self.desk.workspace.offers.label(finding.fix.action)}…" if finding.fix else ""
+            )
+            self._buttons["dismiss"].setText(
+                "Bring it back…" if id(finding) in self._reasons else "Dismiss…"
+            )
+            automatic = sum(bool(f.fix and f.rule.automatic) for f in review.findings)
+            self._buttons["fix-all"].setText(f"Fix {counted(automatic, 'plain fault')}…")
+        handlers = self.handlers()
+        for command, each in self._buttons.items():
+            each.setVisible(bool(handlers.get(command)))
+        self.commands_changed.emit()
+
+    def _step(self, rows: int) -> None:
+        if not self.findings.step(rows) and self.groups.step(rows) and rows < 0:
+            self.findings.selectRow(len(self.findings.values) - 1)
+
+    def _dismissal(self, review: Review, finding: Finding) -> Handler | None:
+        def dismiss() -> None:
+            act = self.desk.workspace.offers.dismissal(
+                review.snapshot, finding, recall=id(finding) in self._reasons
+            )
+            self.act(act, finding.place)
+
+        return None if finding.severity is Severity.UNASSESSED else dismiss
+
+    def handlers(self) -> Handlers:
+        finding, review = self.findings.current, self.desk.review
+        if not finding or not review:
+            return {}
+        entry, other = review.entry(finding.entry), review.entry(finding.related)
+        return {
+            "next": partial(self._step, 1),
+            "previous": partial(self._step, -1),
+            "fix": partial(self.act, finding.fix, finding.place) if finding.fix else None,
+            "fix-all": partial(self.act, FixAll())
+            if any(f.fix and f.rule.automatic for f in review.findings)
+            else None,
+            "dismiss": self._dismissal(review, finding),
+            "compare": partial(compare, self, (other.id, other.text), (entry.id, entry.text))
+            if entry and other
+            else None,
+            "edit": self.file_editor(finding.file, finding.line),
+            "open": self.own_editor(finding.file, finding.line),
+            "archive": self.entry_action(entry, "archive"),
+        }
+
+    def choices(self) -> list[Choice]:
+        finding, review = self.findings.current, self.desk.review
+        if not finding or not review:
+            return []
+        whole_rule = Choice(
+            f"Fix every “{finding.rule.title}”…", partial(self.act, FixAll(finding.rule.id))
+        )
+        return [whole_rule] * bool(
+            finding.fix and len(self.findings.values) > 1
+        ) + self.entry_choices(review.entry(finding.entry))

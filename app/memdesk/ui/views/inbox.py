@@ -1,0 +1,300 @@
+"""The Inbox: what do I let in?"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import cache, partial
+
+from memdesk.errors import MemdeskError
+from memdesk.model.inbox import Change, Item
+from memdesk.model.intents import Act, Intent, Promote, Reject
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Plan
+from memdesk.model.review import Review
+from memdesk.text.dates import age_words
+from memdesk.text.names import counted
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.editor import Editor
+from memdesk.ui.dialogs.messages import confirm
+from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.reason import ask_reason
+from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.item import ItemPane
+from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
+from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.workspace.offers import rule_titles
+
+_TONES = {
+    Change.PROPOSED: Tone.INFO,
+    Change.ADDED: Tone.WARNING,
+    Change.CHANGED: Tone.WARNING,
+    Change.REMOVED: Tone.QUIET,
+    Change.CONFLICT: Tone.BAD,
+    Change.OVERWRITTEN: Tone.BAD,
+}
+_STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can be restored"}
+_GRAVE = ("secret", "hidden-text")
+_TICK_PIXELS = 34
+
+
+@cache
+def _warning_words() -> dict[str, str]:
+    titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
+    return titles | {"restates-instructions": "already in the instructions"}
+
+
+class InboxView(View):
+    hints = (
+        ("next", "move"),
+        ("promote", "promote"),
+        ("reject", "reject"),
+        ("edit", "edit"),
+        ("select", "select"),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._items: list[Item] = []
+        self._ticked: set[str] = set()
+        self._drafts: dict[tuple[str, str | None], str] = {}
+        self._deciding = False
+        self.list = Table[Item](
+            "Items that wait", lambda item: item.id, Column("", self._cell), two_lines=True
+        )
+        self.filter = Filter("Filter", self._fill, self.list, "filter")
+        self.queue = chooser(
+            "Queue", (("", "All"), ("pending", "Pending"), ("live", "Already live"))
+        )
+        self.queue.currentIndexChanged.connect(self._fill)
+        self.pane = ItemPane(desk, self._show_current)
+        self.promote_button = button("Promote", self._promote, "primary")
+        self.edit_button, self.reject_button = (
+            button("Edit first…", self._edit),
+            button("Reject…", self._reject),
+        )
+        self.list.moved.connect(self._show_current)
+        self.list.clicked.connect(self._tick_if_aimed)
+        self.pane.changed.connect(self._update_buttons)
+
+        left = column(
+            frame(row((self.filter, 1), self.queue, margins=6), "bar"), self.list, spacing=0
+        )
+        buttons = row(
+            self.promote_button,
+            self.edit_button,
+            self.reject_button,
+            STRETCH,
+            button("Skip", partial(self.list.step, 1)),
+        )
+        right = column((self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
+        self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
+
+    def _cell(self, item: Item) -> Cell:
+        grave = [rule for rule in item.warnings if rule in _GRAVE]
+        warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
+        age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
+        standing = _STANDING.get(item.change, "the agent reads this now")
+        detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
+        return Cell(
+            item.title,
+            item.change.capitalize(),
+            Tone.BAD if grave else _TONES[item.change],
+            detail,
+            ticked=item.id in self._ticked,
+        )
+
+    def reset(self) -> None:
+        self._items, self._ticked, self._deciding = [], set(), False
+        self._drafts.clear()
+        self.pane.show_item(None)
+        self.list.fill([])
+        self.filter.clear()
+
+    def refresh(self, review: Review) -> None:
+        """Rows keep their places: a changed item takes its old row, and new ones go last."""
+        shown, fresh = self.pane.item, {item.id: item for item in review.items}
+        known = {item.id for item in self._items}
+        newcomers = [item for item in review.items if item.id not in known]
+        ordered, successor = [], None
+        for old in self._items:
+            same = fresh.get(old.id) or next(
+                (n for n in newcomers if (n.file, n.entry) == (old.file, old.entry)), None
+            )
+            if same:
+                ordered.append(same)
+                newcomers = (
+                    [n for n in newcomers if n is not same] if same.id not in known else newcomers
+                )
+                successor = same if shown and old.id == shown.id else successor
+        self._items = ordered + newcomers
+        self._ticked &= fresh.keys()
+        if not fresh or self.desk.after_own_write:
+            self.pane.hold("")
+        elif shown and shown.id not in fresh and not self.pane.held and not self._deciding:
+            self.pane.hold(
+                "This item changed on disk after it was shown."
+                if successor
+                else "This item is no longer waiting."
+            )
+        self.list.blockSignals(True)
+        self._fill()
+        if successor:
+            self.list.select(successor.id)
+        self.list.blockSignals(False)
+        if not self.pane.held:
+            self._show_current()
+        advice = (
+            "When an agent proposes, adds, changes or removes a memory, it appears here at once."
+        )
+        self.show_empty("" if self._items else "Nothing is waiting", advice)
+
+    def _fill(self) -> None:
+        words, queue = self.filter.text().casefold().split(), self.queue.currentData()
+        wanted = (item for item in self._items if queue in ("", "live" if item.live else "pending"))
+        self.list.fill(
+            [
+                i
+                for i in wanted
+                if all(w in f"{i.change} {i.title} {i.file} {i.text}".casefold() for w in words)
+            ]
+        )
+
+    def _show_current(self) -> None:
+        self.pane.hold("")
+        self.pane.show_item(self.list.current)
+
+    @property
+    def _batch(self) -> list[Item]:
+        return [item for item in self._items if item.id in self._ticked]
+
+    def _update_buttons(self) -> None:
+        item, batch = self.pane.item, self._batch
+        verbs = {each.verbs for each in batch or filter(None, [item])}
+        keep, turn_away = verbs.pop() if len(verbs) == 1 else ("Promote", "Reject")
+        count = f" {len(batch)}" * bool(batch)
+        self.promote_button.setText(
+            keep + count + " anyway…" * (self.pane.over_budget and not batch)
+        )
+        self.reject_button.setText(f"{turn_away}{count}…")
+        for each in (self.promote_button, self.reject_button):
+            each.setEnabled(self.pane.ready)
+        self.edit_button.setEnabled(self._editable)
+        self.commands_changed.emit()
+
+    @property
+    def _editable(self) -> bool:
+        item = self.pane.item
+        return bool(
+            item
+            and self.pane.ready
+            and not self._ticked
+            and not (item.proposal and item.proposal.about)
+        )
+
+    def handlers(self) -> Handlers:
+        item = self.pane.item
+        if item is None:
+            return {"filter": self.filter.setFocus}
+        line = item.candidate.line if item.candidate else None
+        return {
+            "next": partial(self.list.step, 1),
+            "previous": partial(self.list.step, -1),
+            "filter": self.filter.setFocus,
+            "promote": self._promote,
+            "reject": self._reject,
+            "edit": self._edit if self._editable else None,
+            "select": self._tick,
+            "select-all": self._tick_all,
+            "compare": self.pane.comparison(),
+            "open": self.own_editor(item.file, line),
+        }
+
+    def choices(self) -> list[Choice]:
+        item, review = self.pane.item, self.desk.review
+        if entry := item and review and review.entry(item.entry):
+            return self.entry_choices(entry)
+        return (
+            [Choice("Purge from Memdesk's records…", partial(self.act, Act("purge", item.id)))]
+            if item
+            else []
+        )
+
+    def _tick(self, *, advance: bool = True) -> None:
+        if item := self.list.current:
+            self._ticked ^= {item.id}
+            self.list.viewport().update()
+            self.list.step(advance)
+            self._update_buttons()
+
+    def _tick_all(self) -> None:
+        self._ticked = set() if self._ticked else {item.id for item in self.list.values}
+        self.list.viewport().update()
+        self._update_buttons()
+
+    def _tick_if_aimed(self) -> None:
+        if self.list.clicked_at < _TICK_PIXELS:
+            self._tick(advance=False)
+
+    def _may_decide(self) -> bool:
+        """Nothing is decided unseen: on a changed item, the first press shows the new text."""
+        if self.pane.held:
+            self._show_current()
+            return False
+        return self.pane.ready and not self._deciding
+
+    def _promote(self) -> None:
+        if not self._may_decide() or not (item := self.pane.item):
+            return
+        if batch := self._batch:
+            self._decide(*(Promote(each.id) for each in batch))
+        elif self.pane.over_budget:
+            question = "This breaks a budget, as the figures below the diff show. The agent may then not load all of its memory."
+            intent = Promote(item.id, self.pane.values, allow_over_budget=True)
+            confirm(
+                self, question, "Promote anyway", partial(self._decide, intent, seen=self.pane.plan)
+            )
+        else:
+            self._decide(Promote(item.id, self.pane.values), seen=self.pane.plan)
+
+    def _reject(self) -> None:
+        if not self._may_decide() or not (item := self.pane.item):
+            return
+        items = self._batch or [item]
+        verb = self.reject_button.text().rstrip("… 0123456789")
+        title = f"{verb}: {counted(len(items), 'item') if self._ticked else item.title}"
+        ask_reason(
+            self,
+            title,
+            verb,
+            lambda reason: self._decide(*(Reject(each.id, reason) for each in items)),
+        )
+
+    def _decide(self, *intents: Intent, seen: Plan | None = None) -> None:
+        def finished() -> None:
+            self._deciding = False
+
+        def refused(error: MemdeskError) -> None:
+            finished()
+            self.desk.failed.emit(error)
+
+        self._deciding = True
+        self.desk.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
+
+    def _edit(self) -> None:
+        if not self._editable or not (item := self.pane.item):
+            return
+        values, key = self.pane.values, (item.file, item.entry)
+        editor = Editor(
+            self,
+            self.desk,
+            item.file,
+            item.text,
+            lambda text: Promote(item.id, values, text),
+            item.verbs[0],
+            partial(self._drafts.__setitem__, key),
+        )
+        editor.open()
+        if draft := self._drafts.pop(key, None):
+            editor.replace_text(draft)
+            editor.banner.say("This is the draft that you left. Ctrl+Z shows the item's own text.")

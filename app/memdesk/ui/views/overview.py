@@ -1,0 +1,243 @@
+"""Overview: which project needs me?"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QStackedWidget
+
+from memdesk.model.findings import Severity
+from memdesk.model.review import Review, Trust
+from memdesk.text.dates import age_words
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.export import ExportDialog
+from memdesk.ui.dialogs.messages import compare
+from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.views.staleness import NEEDING_A_LOOK
+from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.charts import Trend
+from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.workspace import across
+from memdesk.workspace.across import Located, Twins
+
+_QUIET_MS = 150
+
+
+def _count(review: Review, count: int, detail: str = "") -> Cell:
+    """A store that could not be read has no figures, which is not the same as zero."""
+    return (
+        Cell("–", style="muted")
+        if review.problem
+        else Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
+    )
+
+
+def _waiting(review: Review) -> Cell:
+    oldest = min((item.at for item in review.items if item.at), default=None)
+    return _count(
+        review,
+        len(review.items),
+        age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else "",
+    )
+
+
+def _budget(review: Review) -> Cell:
+    tightest = review.tightest
+    return (
+        Cell(f"{tightest.share:.0%}", detail=tightest.unit, style="link")
+        if tightest
+        else Cell("–", style="muted")
+    )
+
+
+def _errors(review: Review) -> int:
+    return review.severities[Severity.ERROR] + review.severities[Severity.UNASSESSED]
+
+
+def _state_column(title: str, state: Trust) -> tuple[Column[Review], str, str]:
+    return (
+        Column(title, lambda r: _count(r, r.states[state]), 6, lambda r: r.states[state]),
+        "staleness",
+        state,
+    )
+
+
+# Each column, with the view that its number opens and what that view then shows.
+_COLUMNS: tuple[tuple[Column[Review], str, str], ...] = (
+    (
+        Column(
+            "Store",
+            lambda r: Cell(
+                r.store.name,
+                detail=" · ".join(filter(None, (r.snapshot.policy.owner or "no owner", r.label))),
+            ),
+        ),
+        "",
+        "",
+    ),
+    (Column("Verdict", lambda r: Cell("", *r.verdict), 10), "", ""),
+    (Column("Budget", _budget, 8, lambda r: r.tightest.share if r.tightest else 0), "hub", ""),
+    (Column("Waiting", _waiting, 9, lambda r: len(r.items)), "inbox", ""),
+    (
+        Column(
+            "Errors",
+            lambda r: _count(r, _errors(r), "unassessed" * bool(r.severities[Severity.UNASSESSED])),
+            7,
+            _errors,
+        ),
+        "findings",
+        "error",
+    ),
+    (
+        Column("Stale", lambda r: _count(r, r.stale_count), 5, lambda r: r.stale_count),
+        "staleness",
+        NEEDING_A_LOOK,
+    ),
+    _state_column("Never", Trust.NEVER),
+    _state_column("Dated", Trust.DATE_ONLY),
+    _state_column("Verified", Trust.VERIFIED),
+)
+
+
+class OverviewView(View):
+    hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.stores = Table[Review](
+            "Stores", lambda r: r.store.key, *(each for each, _, _ in _COLUMNS), two_lines=True
+        )
+        self.stores.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.results = Table[Located](
+            "Search results",
+            lambda each: (each.store.key, each.entry.id),
+            Column(
+                "",
+                lambda each: Cell(
+                    each.entry.title,
+                    detail=f"{each.store.name} · {each.entry.id}",
+                    trailing=each.entry.state,
+                ),
+            ),
+            two_lines=True,
+        )
+        self.twins = Table[Twins](
+            "Alike across stores",
+            lambda pair: (pair.one.store.key, pair.one.entry.id, pair.other.store.key),
+            Column(
+                "",
+                lambda p: Cell(
+                    p.one.entry.title,
+                    detail=f"{p.one.store.name} and {p.other.store.name}: {p.how}",
+                    style="link",
+                ),
+            ),
+            two_lines=True,
+        )
+        self.twins.setFixedHeight(112)
+        self._lists = QStackedWidget()
+        self._lists.addWidget(self.stores)
+        self._lists.addWidget(self.results)
+        self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._timer.timeout.connect(self._look_across)
+        self.search = Filter("Search all stores", self._timer.start, self._lists)
+        self.budget_chart, self.verified_chart = Trend("Budget used"), Trend("Verified share")
+        self._charted = Text(role="small")
+        self._twins_card = card(self.twins, (Text("Alike across stores", "strong"), 1))
+        self._twins_card.hide()
+        self.stores.moved.connect(self._chart)
+        self.stores.clicked.connect(self._open_number)
+        self.stores.chosen.connect(lambda: self._open(self.stores.currentIndex().column()))
+        self.results.chosen.connect(self._open_result)
+        self.twins.chosen.connect(self._compare)
+
+        charts = row(
+            (card(self.budget_chart, (Text("Budget used", "strong"), 1), self._charted), 1),
+            (card(self.verified_chart, (Text("Verified share", "strong"), 1)), 1),
+            (self._twins_card, 1),
+            spacing=14,
+        )
+        tools = row((self.search, 1), button("Export an audit…", self._export))
+        self.set_body(
+            frame(
+                column(tools, (card(self._lists), 1), charts, margins=(20, 18, 20, 18), spacing=14)
+            ),
+            self._lists,
+        )
+        self._lists.setFocusProxy(self.stores)
+
+    @property
+    def _reviews(self) -> list[Review]:
+        return [self.desk.reviews[key] for key in self.desk.workspaces if key in self.desk.reviews]
+
+    def refresh(self, review: Review) -> None:
+        self.stores.fill(self._reviews)
+        self._chart()
+        self._timer.start()
+
+    def _look_across(self) -> None:
+        reviews, query = self._reviews, self.search.text().strip()
+
+        def show(found: list[Located]) -> None:
+            shown = self.results if query else self.stores
+            self.results.fill(found)
+            self._lists.setCurrentWidget(shown)
+            self._lists.setFocusProxy(shown)
+            if query:
+                self.desk.said.emit(f"{len(found):,} found in {len(reviews)} stores")
+
+        def show_twins(found: list[Twins]) -> None:
+            self.twins.fill(found)
+            self._twins_card.setVisible(bool(found))
+
+        self.desk.ask(
+            self, lambda: across.search(reviews, query) if query else [], show, lane="overview"
+        )
+        if not query:
+            self.desk.ask(self, lambda: across.twins(reviews), show_twins, lane="overview")
+
+    def _chart(self) -> None:
+        if review := self.stores.current:
+            self._charted.setText(review.store.name)
+            self.budget_chart.show_points(
+                [(sample.day, sample.budget_share) for sample in review.trend]
+            )
+            self.verified_chart.show_points(
+                [(sample.day, sample.verified_share) for sample in review.trend]
+            )
+
+    def _open_number(self, index: QModelIndex) -> None:
+        if _COLUMNS[index.column()][1]:
+            self._open(index.column())
+
+    def _open(self, column_number: int) -> None:
+        if review := self.stores.current:
+            self.open_store.emit(review.store.key, *_COLUMNS[column_number][1:])
+
+    def _open_result(self) -> None:
+        if found := self.results.current:
+            self.open_store.emit(found.store.key, "entries", found.entry.id)
+
+    def _compare(self) -> None:
+        if pair := self.twins.current:
+            one, other = (
+                (f"{each.store.name}: {each.entry.id}", each.entry.text) for each in pair[:2]
+            )
+            compare(self, one, other)
+
+    def _export(self) -> None:
+        ExportDialog(self, self.desk, every_store=True).open()
+
+    def handlers(self) -> Handlers:
+        def step(rows: int) -> None:
+            (self.results if self._lists.currentIndex() else self.stores).step(rows)
+
+        return {
+            "next": partial(step, 1),
+            "previous": partial(step, -1),
+            "filter": self.search.setFocus,
+            "export": self._export,
+            "compare": self._compare if self.twins.values else None,
+        }

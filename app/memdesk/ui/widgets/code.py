@@ -1,0 +1,216 @@
+"""Source and diffs with line numbers, showing everything that an agent would read."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from memdesk.model.budgets import Page
+from memdesk.model.inbox import FileEdit
+from memdesk.text.diff import diff_rows, diff_summary
+from memdesk.text.editable import to_editor
+from memdesk.text.names import counted
+from memdesk.ui import theme
+from memdesk.ui.widgets.basics import RIGHT
+from memdesk.ui.widgets.highlight import DONE, Highlighter
+
+_LONGEST_ROW = 4000  # Qt lays a paragraph out whole, and stalls on a huge one.
+_ROWS_AHEAD = 100
+_BACKS = {
+    "+": "added",
+    "-": "removed",
+    "bad": "removed",
+    "lost": "band",
+    "file": "band",
+    "cut": "bad_back",
+}
+
+
+class Line(NamedTuple):
+    number: int | None
+    text: str
+    style: str = ""  # "+", "-", "bad", "lost", "gap", or the bands "file" and "cut".
+
+
+def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[Line]:
+    texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return [
+        Line(number, each, "bad" * (number in faulty)) for number, each in enumerate(texts, first)
+    ]
+
+
+def page_lines(page: Page, faulty: Collection[int] = ()) -> list[Line]:
+    lines = [
+        line._replace(style="lost")
+        if number in page.stripped_lines or not page.loads(number)
+        else line
+        for number, line in enumerate(source_lines(page.text, faulty=faulty), 1)
+    ]
+    if cut := page.first_lost_line:
+        lost = len(lines) - cut + 1
+        notice = f"The agent stops reading here. {counted(lost, 'line')} below {'is' if lost == 1 else 'are'} not loaded."
+        lines.insert(cut - 1, Line(None, notice, "cut"))
+    return lines
+
+
+def diff_lines(edits: Iterable[FileEdit], *, headed: bool = True) -> Iterator[Line]:
+    for edit in edits:
+        if headed:
+            yield Line(None, f"{edit.file}  ·  {diff_summary(edit)}", "file")
+        for row in diff_rows(edit):
+            yield (
+                Line(None, "⋯", "gap")
+                if row.sign == "…"
+                else Line(row.number, row.text, row.sign.strip())
+            )
+
+
+class _Gutter(QWidget):
+    def __init__(self, code: Code) -> None:
+        super().__init__(code)
+        self._code = code
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self._code.font())
+            for line, box in self._code.paint_backs(painter, self.width()):
+                painter.setPen(theme.colour("faint"))
+                box.setHeight(painter.fontMetrics().height())
+                painter.drawText(box.adjusted(0, 0, -20, 0), RIGHT, str(line.number or ""))
+                if line.style in ("+", "-"):  # Colour always comes with a sign.
+                    painter.setPen(theme.colour("good" if line.style == "+" else "bad"))
+                    painter.drawText(box.adjusted(0, 0, -5, 0), RIGHT, line.style.replace("-", "−"))
+
+
+class Code(QPlainTextEdit):
+    def __init__(self, name: str, *, editable: bool = False, numbered: bool = True) -> None:
+        super().__init__(readOnly=not editable, tabChangesFocus=True)
+        self.setAccessibleName(name)
+        self.setFont(theme.font(0.92, mono=True))
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        if not editable:
+            self.setTextInteractionFlags(
+                Qt.TextInteractionFlag.TextSelectableByMouse
+                | Qt.TextInteractionFlag.TextSelectableByKeyboard
+            )
+        self._numbered = numbered
+        self._lines: Sequence[Line] = ()
+        self._styles: dict[int, str] = {}
+        self._pointed: int | None = None
+        self._near = range(_ROWS_AHEAD)
+        self._gutter = _Gutter(self)
+        self._highlighter = Highlighter(self.document(), self._style_if_near)
+        self._catch_up = QTimer(self, singleShot=True, interval=0)
+        self._catch_up.timeout.connect(self._highlight_visible)
+        self.updateRequest.connect(lambda: self._gutter.update())
+        self.verticalScrollBar().valueChanged.connect(lambda: self._catch_up.start())
+        self._fit_gutter()
+
+    def show_lines(self, lines: Iterable[Line], *, keep_place: bool = False) -> None:
+        rows = [
+            Line(None if at else line.number, line.text[at : at + _LONGEST_ROW], line.style)
+            for line in lines
+            for at in range(0, len(line.text) or 1, _LONGEST_ROW)
+        ]
+        if rows != self._lines:
+            scroll = self.verticalScrollBar().value() if keep_place else 0
+            self._lines, self._pointed = rows, None
+            self._near = range(scroll, scroll + _ROWS_AHEAD)
+            self.setPlainText("\n".join(to_editor(row.text) for row in rows))
+            self.verticalScrollBar().setValue(scroll)
+            self._fit_gutter()
+
+    def mark(self, styles: dict[int, str]) -> None:
+        """Style lines of an editable text, by number."""
+        self._styles = styles
+        self.viewport().update()
+
+    def point_at(self, number: int | None) -> None:
+        rows = (
+            at for at, line in enumerate(self._lines) if line.number == number and line.style != "-"
+        )
+        self._pointed = number and (next(rows, None) if self.isReadOnly() else number - 1)
+        if self._pointed is not None:
+            self.setTextCursor(QTextCursor(self.document().findBlockByNumber(self._pointed)))
+            self.centerCursor()
+        self.viewport().update()
+
+    @property
+    def line_number(self) -> int | None:
+        """The number, in its file, of the line that has the cursor."""
+        return self._line(self.textCursor().blockNumber()).number
+
+    def _line(self, position: int) -> Line:
+        if self.isReadOnly():
+            return self._lines[position] if position < len(self._lines) else Line(None, "")
+        return Line(position + 1, "", self._styles.get(position + 1, ""))
+
+    def _style_if_near(self, position: int) -> str | None:
+        return self._line(position).style * self.isReadOnly() if position in self._near else None
+
+    def _visible(self) -> Iterator[tuple[QTextBlock, QRect]]:
+        block = self.firstVisibleBlock()
+        while block.isValid():
+            box = self.blockBoundingGeometry(block).translated(self.contentOffset()).toAlignedRect()
+            if box.top() > self.viewport().height():
+                return
+            yield block, box
+            block = block.next()
+
+    def _highlight_visible(self) -> None:
+        first = self.firstVisibleBlock().blockNumber()
+        self._near = range(first, first + _ROWS_AHEAD)
+        for block, _ in list(self._visible()):
+            if block.userState() != DONE:
+                self._highlighter.rehighlightBlock(block)
+
+    def paint_backs(self, painter: QPainter, width: int) -> Iterator[tuple[Line, QRect]]:
+        for block, bounds in self._visible():
+            position = block.blockNumber()
+            line, box = self._line(position), QRect(0, bounds.top(), width, bounds.height())
+            cursor_here = self.hasFocus() and position == self.textCursor().blockNumber()
+            pointed = self.isReadOnly() and (
+                cursor_here or (position == self._pointed and not self.hasFocus())
+            )
+            if back := "info_back" if pointed and line.number else _BACKS.get(line.style):
+                painter.fillRect(box, theme.colour(back))
+            if line.style == "cut" or (line.style == "file" and position):
+                painter.fillRect(
+                    0,
+                    box.top(),
+                    width,
+                    1,
+                    theme.colour("bad_bar" if line.style == "cut" else "line"),
+                )
+            yield line, box
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            list(self.paint_backs(painter, self.viewport().width()))
+        super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_gutter()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._highlighter.rehighlight()
+
+    def _fit_gutter(self) -> None:
+        highest = max((line.number or 0 for line in self._lines[-3:]), default=0)
+        width = (
+            self.fontMetrics().horizontalAdvance("0") * max(len(str(highest)), 3) + 28
+            if self._numbered
+            else 6
+        )
+        self.setViewportMargins(width, 0, 0, 0)
+        self._gutter.setGeometry(0, 0, width, self.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, self.fontMetrics().height() * 2)

@@ -1,0 +1,138 @@
+"""Draws the fields of any action."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from memdesk.model.intents import Field, Input
+from memdesk.text.editable import from_editor, to_editor
+from memdesk.text.invisible import conceal, reveal
+from memdesk.ui.widgets.basics import Text
+
+_CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+def chooser(name: str, options: Sequence[tuple[str, str]] = ()) -> QComboBox:
+    box = QComboBox(minimumContentsLength=10, maxVisibleItems=16)
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for value, label in options:
+        box.addItem(reveal(label), value)
+    return box
+
+
+class Form(QWidget):
+    changed = Signal()
+
+    def __init__(self, *, stacked: bool = False) -> None:
+        super().__init__()
+        self._rows = QFormLayout(self, horizontalSpacing=12, verticalSpacing=6 if stacked else 8)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        if stacked:
+            self._rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        self.fields: Sequence[Field] = ()
+        self.inputs: dict[str, QWidget] = {}
+        self._readers: dict[str, Callable[[], str]] = {}
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {name: read() for name, read in self._readers.items()}
+
+    @property
+    def missing(self) -> list[Field]:
+        values = self.values
+        return [field for field in self.fields if field.required and not values[field.name].strip()]
+
+    def show_fields(self, fields: Sequence[Field], values: dict[str, str] | None = None) -> None:
+        """Without `values`, what has been typed into fields of the same name stays."""
+        if fields == self.fields and values is None:
+            return
+        if values is None:
+            defaults = {field.name: field.default for field in self.fields}
+            values = {name: value for name, value in self.values.items() if value != defaults[name]}
+        focused = next((name for name, each in self.inputs.items() if each.hasFocus()), None)
+        while self._rows.rowCount():
+            taken = self._rows.takeRow(0)
+            for item in filter(None, (taken.labelItem, taken.fieldItem)):
+                if widget := item.widget():
+                    widget.hide()
+                    widget.deleteLater()
+        self.fields, self.inputs, self._readers = fields, {}, {}
+        for field in fields:
+            widget, self._readers[field.name] = self._input(
+                field, values.get(field.name, field.default)
+            )
+            widget.setAccessibleName(field.label)
+            self.inputs[field.name] = widget
+            if field.input is Input.SWITCH:
+                self._rows.addRow(widget)
+            else:
+                caption = Text(field.label, "muted")
+                caption.setMinimumWidth(min(caption.sizeHint().width(), 260))
+                self._rows.addRow(caption, widget)
+        if focused in self.inputs:
+            self.inputs[focused].setFocus()
+        self.setVisible(bool(fields))
+
+    def _input(self, field: Field, value: str) -> tuple[QWidget, Callable[[], str]]:
+        match field.input:
+            case Input.LINE:
+                line = QLineEdit(reveal(value), placeholderText=field.hint)
+                line.setCursorPosition(0 if len(value) > 40 else len(value))
+                line.textChanged.connect(self.changed)
+                return line, lambda: conceal(line.text())
+            case Input.TEXT:
+                text = QPlainTextEdit(
+                    to_editor(value), placeholderText=field.hint, tabChangesFocus=True
+                )
+                text.setProperty("role", "input")
+                text.setFixedHeight(text.fontMetrics().height() * (12 if len(value) > 200 else 5))
+                text.textChanged.connect(self.changed)
+                return text, lambda: from_editor(value, text.toPlainText())
+            case Input.SWITCH:
+                switch = QCheckBox(field.label)
+                switch.setChecked(value == "on")
+                switch.toggled.connect(self.changed)
+                return switch, lambda: "on" if switch.isChecked() else "off"
+            case Input.CHOICE:
+                box = chooser(field.label, field.options)
+                box.setCurrentIndex(max(box.findData(value), 0))
+                box.currentIndexChanged.connect(self.changed)
+                return box, lambda: box.currentData() or ""
+            case Input.CHOICES:
+                return self._checklist(field, value.split("\n"))
+
+    def _checklist(self, field: Field, chosen: list[str]) -> tuple[QWidget, Callable[[], str]]:
+        options = sorted(field.options, key=lambda option: option[0] not in chosen)
+        checklist = QListWidget()
+        checklist.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for option, label in options:
+            QListWidgetItem(reveal(label), checklist).setCheckState(
+                _CHECKED if option in chosen else _UNCHECKED
+            )
+        checklist.setFixedHeight(
+            (checklist.fontMetrics().height() + 7) * min(max(len(options), 1), 5) + 14
+        )
+        checklist.itemChanged.connect(self.changed)
+
+        def read() -> str:
+            return "\n".join(
+                o
+                for at, (o, _) in enumerate(options)
+                if checklist.item(at).checkState() is _CHECKED
+            )
+
+        return checklist, read

@@ -1,0 +1,85 @@
+"""Rendered Markdown. It loads nothing, opens a link only when asked, and cannot hang the window."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QProcess, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QShowEvent
+from PySide6.QtWidgets import QTextBrowser
+
+from memdesk.text import frontmatter
+from memdesk.text.editable import to_editor
+from memdesk.ui import theme
+from memdesk.ui.dialogs.messages import confirm
+from memdesk.workspace.connections import own_command
+
+_PATIENCE_MS = 3000
+
+
+class Preview(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Preview")
+        self.setTabChangesFocus(True)
+        self._text, self._rendered = "", ""
+        self._process: QProcess | None = None
+        self._deadline = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._deadline.timeout.connect(self._give_up)
+        self.anchorClicked.connect(self._offer_link)
+
+    def show_markdown(self, text: str) -> None:
+        self._text = to_editor(text[frontmatter.parse(text).body_offset :])
+        if self.isVisible():
+            self._render()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._render()
+
+    def loadResource(self, type: int, name: QUrl | str) -> QImage:
+        return QImage()  # With None or empty bytes, Qt would open the file itself.
+
+    def stop(self) -> None:
+        self._deadline.stop()
+        if process := self._process:
+            self._process = None
+            process.finished.disconnect()
+            process.kill()
+            process.waitForFinished()
+            process.deleteLater()
+
+    def _render(self) -> None:
+        if self._text == self._rendered:
+            return
+        self.stop()
+        self._rendered = self._text
+        self.setPlainText("Rendering…")
+        program, *arguments = own_command()
+        self._process = QProcess(self)
+        self._process.finished.connect(self._finish)
+        self._process.start(program, [*arguments, "render-preview"])
+        self._process.write(self._text.encode())
+        self._process.closeWriteChannel()
+        self._deadline.start()
+
+    def _finish(self, code: int) -> None:
+        if code or not self._process:
+            self._give_up()
+            return
+        html = bytes(self._process.readAllStandardOutput().data()).decode(errors="replace")
+        self.stop()
+        band, line = theme.colour("band").name(), theme.colour("line").name()
+        self.document().setDefaultStyleSheet(
+            f"pre, code {{ background: {band}; white-space: pre-wrap }} td, th {{ padding: 4px; border-bottom: 1px solid {line} }}"
+        )
+        self.setHtml(html)
+
+    def _give_up(self) -> None:
+        self.stop()
+        self.setPlainText(
+            f"This could not be rendered in time, so here is its source.\n\n{self._text[:100_000]}"
+        )
+
+    def _offer_link(self, url: QUrl) -> None:
+        if url.scheme() in ("http", "https"):
+            question = f"Open this address in your browser?\n\n{bytes(url.toEncoded().data()).decode()[:500]}"
+            confirm(self, question, "Open", lambda: QDesktopServices.openUrl(url))

@@ -1,0 +1,279 @@
+"""Lists and tables over plain values. The selection follows a key, never a row number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from memdesk.model.notes import Tone
+from memdesk.ui import theme
+from memdesk.ui.widgets.basics import RIGHT, draw_badge, draw_text
+
+Value = TypeVar("Value")
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_PADDING = 12
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    badge: str = ""
+    tone: Tone = Tone.QUIET
+    detail: str = ""  # A second line.
+    trailing: str = ""
+    style: str = "strong"  # Or "text", "muted" or "link".
+    ticked: bool | None = None
+
+
+class Column(NamedTuple, Generic[Value]):
+    title: str
+    cell: Callable[[Value], Cell]
+    width: int = 0  # In characters; 0 takes what is left.
+    order: Callable[[Value], Any] | None = None
+
+
+class _Model(QAbstractTableModel, Generic[Value]):
+    def __init__(self, columns: Sequence[Column[Value]], parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.values: Sequence[Value] = ()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.values)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def cell(self, index: Index) -> Cell:
+        return self.columns[index.column()].cell(self.values[index.row()])
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if index.isValid() and role in (
+            Qt.ItemDataRole.DisplayRole,
+            Qt.ItemDataRole.AccessibleTextRole,
+        ):
+            cell = self.cell(index)
+            return " · ".join(
+                filter(
+                    None,
+                    (
+                        "Selected" * bool(cell.ticked),
+                        cell.badge,
+                        cell.text,
+                        cell.detail,
+                        cell.trailing,
+                    ),
+                )
+            )
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        titled = orientation is Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self.columns[section].title if titled else None
+
+
+class _Painter(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, box = index.model(), option.rect
+        assert isinstance(model, _Model)
+        cell = model.cell(index)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, theme.colour("selected"))
+            if index.column() == 0:
+                active = option.widget.hasFocus()
+                painter.fillRect(
+                    box.left(),
+                    box.top(),
+                    3,
+                    box.height(),
+                    theme.colour("accent" if active else "edge"),
+                )
+        painter.fillRect(box.left(), box.bottom(), box.width(), 1, theme.colour("line"))
+        box = box.adjusted(_PADDING, 0, -_PADDING // 2, -1)
+        if cell.ticked is not None:
+            _draw_tick(painter, QRect(box.left(), box.center().y() - 7, 14, 14), cell.ticked)
+            box.setLeft(box.left() + 24)
+        if cell.detail:
+            line = painter.fontMetrics().height()
+            painter.setFont(theme.font(0.9))
+            painter.setPen(theme.colour("muted"))
+            draw_text(
+                painter, QRect(box.left(), box.center().y() + 3, box.width(), line), cell.detail
+            )
+            box = QRect(box.left(), box.center().y() - line - 2, box.width(), line + 2)
+        if cell.badge:
+            box.setLeft(
+                box.left()
+                + draw_badge(painter, box.left(), box.center().y() + 1, cell.badge, cell.tone)
+                + 7
+            )
+        if cell.trailing:
+            painter.setFont(theme.font(0.95))
+            painter.setPen(theme.colour("muted"))
+            width = min(
+                painter.fontMetrics().horizontalAdvance(cell.trailing) + 2, box.width() // 2
+            )
+            draw_text(
+                painter,
+                QRect(box.right() - width - 4, box.top(), width, box.height()),
+                cell.trailing,
+                RIGHT,
+            )
+            box.setRight(box.right() - width - 12)
+        painter.setFont(theme.font(bold=cell.style == "strong"))
+        painter.setPen(theme.colour("text" if cell.style == "strong" else cell.style))
+        draw_text(painter, box, cell.text)
+        painter.restore()
+
+
+def _draw_tick(painter: QPainter, box: QRect, ticked: bool) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme.colour("accent" if ticked else "edge"))
+    painter.setBrush(theme.colour("accent" if ticked else "page"))
+    painter.drawRoundedRect(box, 4, 4)
+    if ticked:
+        painter.setPen(Qt.GlobalColor.white)
+        painter.setFont(theme.font(0.85, bold=True))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "✓")
+
+
+class Table(QTableView, Generic[Value]):
+    """Sorting is done here in Python: a proxy model takes seconds on a few thousand rows."""
+
+    moved = Signal()  # The current value is now a different one.
+    chosen = Signal()  # By Enter or a double click.
+
+    def __init__(
+        self,
+        name: str,
+        key: Callable[[Value], Hashable],
+        *columns: Column[Value],
+        two_lines: bool = False,
+    ) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self._key, self._given, self._filling = key, list[Value](), False
+        self.clicked_at = 0.0  # Pixels from the left edge.
+        self._model: _Model[Value] = _Model(columns, self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        metrics, header = self.fontMetrics(), self.horizontalHeader()
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(
+            metrics.height() * (1 + two_lines) + (26 if two_lines else 20)
+        )
+        header.setVisible(any(column.title for column in columns))
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(lambda: self.fill(self._given))
+        for position, column in enumerate(columns):
+            header.setSectionResizeMode(
+                position,
+                QHeaderView.ResizeMode.Fixed if column.width else QHeaderView.ResizeMode.Stretch,
+            )
+            header.resizeSection(
+                position, metrics.horizontalAdvance("0") * column.width + _PADDING * 2
+            )
+        self.selectionModel().currentRowChanged.connect(self._announce)
+        self.doubleClicked.connect(self.chosen)
+
+    @property
+    def values(self) -> Sequence[Value]:
+        return self._model.values
+
+    @property
+    def current(self) -> Value | None:
+        position = self.currentIndex().row()
+        return self.values[position] if position >= 0 else None
+
+    def fill(self, values: Sequence[Value], *, from_top: bool = False) -> None:
+        """Keep the current value; if it is gone, take whatever now stands in its place."""
+        before, position, scroll = (
+            self.current,
+            self.currentIndex().row(),
+            self.verticalScrollBar().value(),
+        )
+        self._given, self._filling = list(values), True
+        self._model.beginResetModel()
+        self._model.values = self._sorted(self._given)
+        self._model.endResetModel()
+        kept = before is not None and not from_top and self.select(self._key(before))
+        if self.values and not kept:
+            self.selectRow(0 if from_top else min(max(position, 0), len(self.values) - 1))
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(0 if from_top else scroll)
+        self._filling = False
+        if not kept:
+            self.moved.emit()
+
+    def select(self, key: Hashable) -> bool:
+        position = next(
+            (at for at, value in enumerate(self.values) if self._key(value) == key), None
+        )
+        if position is not None:
+            self.selectRow(position)
+        return position is not None
+
+    def step(self, rows: int) -> bool:
+        position = self.currentIndex().row() + rows
+        if inside := 0 <= position < len(self.values):
+            self.selectRow(position)
+        return inside
+
+    def selectRow(self, row: int) -> None:
+        self.setCurrentIndex(self._model.index(row, 0))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked_at = event.position().x()
+        super().mousePressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands here."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+            self.chosen.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def _announce(self) -> None:
+        if not self._filling:
+            self.moved.emit()
+
+    def _sorted(self, values: list[Value]) -> list[Value]:
+        header = self.horizontalHeader()
+        if not 0 <= header.sortIndicatorSection() < len(self._model.columns):
+            return values
+        column = self._model.columns[header.sortIndicatorSection()]
+        order = column.order or (lambda value: "".join(column.cell(value)[:2]).casefold())
+        return sorted(
+            values, key=order, reverse=header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+        )

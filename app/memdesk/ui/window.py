@@ -1,0 +1,277 @@
+"""The main window: it shows one view of the open store, and routes each command to it."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from memdesk import __version__
+from memdesk.assets import asset
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.intents import Act, Undo
+from memdesk.ui import theme
+from memdesk.ui.bars import Footer, Header
+from memdesk.ui.commands import COMMANDS, VIEWS
+from memdesk.ui.desk import Desk
+from memdesk.ui.dialogs.messages import tell
+from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
+from memdesk.ui.menus import build_menus
+from memdesk.ui.preferences import Preferences
+from memdesk.ui.sidebar import Sidebar
+from memdesk.ui.store_commands import open_wizard, store_handlers
+from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
+from memdesk.ui.widgets.preview import Preview
+from memdesk.workspace.home import Home, root_of
+
+_ABOUT = (
+    f"Version {__version__}, under the MIT licence. It makes no network request and calls no model.\n\n"
+    "It uses Qt and PySide6 under the GNU LGPL, version 3."
+)
+
+
+class Window(QMainWindow):
+    def __init__(self, home: Home) -> None:
+        super().__init__()
+        self.setWindowIcon(QIcon(str(asset("icons/memdesk.svg"))))
+        self.desk, self.preferences = Desk(home, self), Preferences(home.folders.config)
+        self._set_scheme(self.preferences.get("scheme", "system"))
+        self.view_name, self._target = "", ""  # With no name, the first review decides.
+        self._views: dict[str, View] = {}
+        self._waiting: dict[str, int] = {}
+        self._last_error = ""
+        self.sidebar, self.header, self.footer = Sidebar(self.desk), Header(), Footer(self._undo)
+        self.banner, self._stack = Banner(), QStackedWidget()
+        self._add_button = button("Add a store…", partial(open_wizard, self, self.desk), "primary")
+        self.placeholder = Empty(self._add_button)
+        self._stack.addWidget(self.placeholder)
+        self._banner_row = frame(row(self.banner, margins=(20, 12, 20, 0)))
+        main = column(self.header, self._banner_row, (self._stack, 1), self.footer, spacing=0)
+        self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
+        self.actions_by_id = build_menus(self, self.run, self._choices)
+        self.resize(1360, 820)
+        self.preferences.restore_layout(self)
+
+        self.sidebar.view_chosen.connect(self.show_view)
+        self.sidebar.store_chosen.connect(self.open_store)
+        self.sidebar.add_chosen.connect(partial(open_wizard, self, self.desk))
+        self.desk.opened.connect(self._reset)
+        self.desk.reviewed.connect(self._reviewed)
+        self.desk.stores_changed.connect(self._refresh)
+        self.desk.said.connect(self.footer.message.setText)
+        self.desk.said.connect(self._enable_commands)
+        self.desk.failed.connect(self._show_error)
+        self.desk.jobs.busy_changed.connect(lambda: self.header.show_busy(self.desk.jobs.busy))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def start(self, folder: Path | None = None, kind: str | None = None) -> None:
+        """Open on a store, or on the wizard if it is unknown or there is none."""
+        stores = self.desk.home.stores()
+        named = next(
+            (s for s in stores if folder and s.root == root_of(folder) and kind in (None, s.kind)),
+            None,
+        )
+        self.desk.load_stores(named.key if named else self.preferences.get("store"))
+        if not stores or (folder and not named):
+            open_wizard(self, self.desk, folder, kind)
+
+    @property
+    def view(self) -> View | None:
+        current = self._stack.currentWidget()
+        return current if isinstance(current, View) else None
+
+    def open_store(self, key: str, view: str = "", target: str = "") -> None:
+        self.view_name, self._target = (
+            view or ("" if self.view_name == "overview" else self.view_name),
+            target,
+        )
+        self.desk.open(key)
+        self._refresh()
+
+    def show_view(self, name: str) -> None:
+        self.view_name = name
+        self._refresh()
+
+    def _reset(self) -> None:
+        for view in self._views.values():
+            view.reset()
+        self.footer.message.setText("")
+        self._refresh()
+
+    def _reviewed(self, key: str) -> None:
+        review = self.desk.reviews[key]
+        arrived = len(review.items) - self._waiting.get(key, len(review.items))
+        self._waiting[key] = len(review.items)
+        if arrived > 0 and not self.isActiveWindow():
+            self.preferences.notify(self, review.store.name, arrived)
+        if key == self.desk.key or self.view_name == "overview":
+            self._refresh()
+        else:
+            self.sidebar.refresh(self.view_name)
+
+    def _refresh(self) -> None:
+        desk, review = self.desk, self.desk.review
+        name = desk.workspace.store.name if desk.key else ""
+        if review and not self.view_name:
+            self.view_name = "inbox" if review.items else "hub"
+        overview = self.view_name == "overview"
+        if review and (overview or not review.problem):
+            view, earlier = self._view(self.view_name), self.view
+            self._stack.setCurrentWidget(view)
+            view.refresh(review)
+            if self._target:
+                view.reveal(self._target)
+                self._target = ""
+            if view is not earlier:
+                self.footer.show_hints(view.hints)
+                view.take_focus()
+        else:
+            self._show_placeholder(review.problem if review else "")
+        self.banner.say("" if overview or not review else "\n".join(review.notices))
+        self._banner_row.setVisible(not self.banner.isHidden())
+        self.header.show_store(
+            "Overview" if overview else name or "Memdesk", None if overview else review
+        )
+        self.sidebar.refresh(self.view_name)
+        count = f"({len(review.items)}) " if review and review.items else ""
+        self.setWindowTitle(f"{count}{name} — Memdesk" if name else "Memdesk")
+        self._enable_commands()
+
+    def _show_placeholder(self, problem: str) -> None:
+        if not self.desk.key:
+            self.placeholder.say(
+                "No store yet", "Add a folder in which your agents keep their memory."
+            )
+        elif problem:
+            self.placeholder.say(
+                "This store is unassessed",
+                f"{problem} Memdesk keeps looking, and carries on by itself.",
+            )
+        else:
+            self.placeholder.say("Reading…", "")
+        self._add_button.setVisible(not self.desk.key)
+        self._stack.setCurrentWidget(self.placeholder)
+        self.footer.show_hints(())
+
+    def _view(self, name: str) -> View:
+        """Views are built when first shown, which keeps the start quick."""
+        if name not in self._views:
+            view = self._views[name] = getattr(
+                import_module(f"memdesk.ui.views.{name}"), f"{name.capitalize()}View"
+            )(self.desk)
+            view.commands_changed.connect(self._enable_commands)
+            view.open_store.connect(self.open_store)
+            self._stack.addWidget(view)
+            self.preferences.restore_layout(view)
+        return self._views[name]
+
+    # Commands
+
+    def handlers(self) -> Handlers:
+        desk, view, review = self.desk, self.view, self.desk.review
+        own: Handlers = {
+            "add-store": partial(open_wizard, self, desk),
+            "quit": self.close,
+            "palette": self._show_palette,
+            "keys": partial(show_keys, self),
+            "about": partial(tell, self, "Memdesk", _ABOUT),
+            "notify": lambda: self.preferences.put(
+                "notify", "off" if self.preferences.get("notify") == "on" else "on"
+            ),
+            **{f"scheme-{scheme}": partial(self._set_scheme, scheme) for scheme in theme.SCHEMES},
+            **store_handlers(self, desk),
+        }
+        if desk.key:
+            own |= {name: partial(self.show_view, name) for name in VIEWS}
+            own |= {
+                "next-store": partial(self._step_store, 1),
+                "previous-store": partial(self._step_store, -1),
+            }
+        if view and review and self.view_name != "overview":
+            own |= {
+                "new": partial(view.act, Act("new")),
+                "undo": self._undo if self._can_undo else None,
+            }
+        return own | (view.handlers() if view else {})
+
+    def run(self, command: str) -> None:
+        if handler := self.handlers().get(command):
+            handler()
+        self._enable_commands()
+
+    @property
+    def _can_undo(self) -> bool:
+        review = self.desk.review
+        return bool(review and any(operation.undoable for operation in review.history))
+
+    def _enable_commands(self) -> None:
+        handlers = self.handlers()
+        checked = (
+            f"scheme-{self.preferences.get('scheme', 'system')}",
+            "notify" * (self.preferences.get("notify") == "on"),
+        )
+        for command, action in self.actions_by_id.items():
+            action.setEnabled(bool(handlers.get(command)))
+            action.setChecked(command in checked)
+        self.footer.undo.setVisible(self._can_undo and bool(self.footer.message.text()))
+
+    def _choices(self) -> list[Choice]:
+        if not (view := self.view) or self.view_name == "overview":
+            return []
+        offers = self.desk.workspace.offers.for_store()
+        return view.choices() + [
+            Choice(f"{offer.label}…", partial(view.act, Act(offer.action))) for offer in offers
+        ]
+
+    def _show_palette(self) -> None:
+        handlers = self.handlers()
+        commands = [
+            Choice(c.label, partial(self.run, c.id), c.key_hint if c.keys else "")
+            for c in COMMANDS.values()
+            if handlers.get(c.id)
+        ]
+        stores = [
+            Choice(f"Open {each.store.name}", partial(self.open_store, key))
+            for key, each in self.desk.workspaces.items()
+        ]
+        Palette(
+            self, list({c.label: c for c in (*self._choices(), *commands, *stores)}.values())
+        ).open()
+
+    def _undo(self) -> None:
+        self.desk.apply(Undo())
+
+    def _step_store(self, step: int) -> None:
+        keys = list(self.desk.workspaces)
+        self.open_store(keys[(keys.index(self.desk.key) + step) % len(keys)])
+
+    def _set_scheme(self, scheme: str) -> None:
+        self.preferences.put("scheme", scheme)
+        self._follow_system()
+
+    def _follow_system(self) -> None:
+        if isinstance(app := QApplication.instance(), QApplication):
+            theme.apply(app, self.preferences.get("scheme"))
+
+    def _show_error(self, error: MemdeskError) -> None:
+        # A fault that every scan meets must not stack up dialogs.
+        if str(error) != self._last_error or not QApplication.activeModalWidget():
+            self._last_error = str(error)
+            tell(
+                self,
+                "Nothing was changed" if isinstance(error, Refused) else "That did not work",
+                str(error),
+                error.detail,
+            )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.put("store", self.desk.key)
+        self.preferences.save_layout(self)
+        for preview in self.findChildren(Preview):
+            preview.stop()
+        self.desk.close()
+        super().closeEvent(event)

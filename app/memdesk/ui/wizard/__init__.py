@@ -1,0 +1,1 @@
+"""The setup wizard. Nothing is written or authorized before its Apply button."""

@@ -1,0 +1,162 @@
+"""The first page: a project, and the stores found for it or anywhere else."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
+
+from memdesk.errors import MemdeskError
+from memdesk.model.notes import Tone
+from memdesk.model.store import Store
+from memdesk.ui.desk import Desk
+from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
+from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.ui.wizard.page import Page
+from memdesk.workspace.discovery import Found, Hosts
+from memdesk.workspace.home import kinds_in, root_of
+
+
+class ChoosePage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(
+            "Choose the memory to review",
+            "Memdesk looked where your agents' own settings point. It has read no memory yet.",
+        )
+        self._desk = desk
+        self._discovered: list[Found] = []
+        self._added: list[Found] = []
+        self._ticked: set[str] = set()
+        self.project_line = QLineEdit(placeholderText="The project's folder (optional)")
+        self.project_line.setAccessibleName("Project folder")
+        self.stores = Table[Found](
+            "Stores found", lambda each: each.store.key, Column("", self._cell), two_lines=True
+        )
+        self.create_new = QCheckBox("Create a new memory store")
+        self._count = Text("Looking…", "small")
+        self._timer = QTimer(self, singleShot=True, interval=250)
+        self._timer.timeout.connect(self.discover)
+        self.project_line.textChanged.connect(lambda: self._timer.start())
+        self.stores.clicked.connect(self.toggle)
+        QShortcut(
+            QKeySequence("Space"), self.stores, context=Qt.ShortcutContext.WidgetShortcut
+        ).activated.connect(self.toggle)
+        self.create_new.toggled.connect(self.completeChanged)
+        self.lay_out(
+            row((self.project_line, 1), button("Browse…", self._browse_project)),
+            (card(self.stores, (Text("Stores found", "strong"), 1), self._count), 1),
+            row(self.create_new, STRETCH, button("Add another folder…", self._browse_store)),
+        )
+
+    @property
+    def project(self) -> Path | None:
+        path = Path(self.project_line.text().strip()).expanduser()
+        return path.resolve() if self.project_line.text().strip() and path.is_dir() else None
+
+    @property
+    def chosen(self) -> list[Found]:
+        ticked = (each for each in self.stores.values if each.store.key in self._ticked)
+        return [
+            replace(each, store=replace(each.store, project=each.store.project or self.project))
+            for each in ticked
+        ]
+
+    def isComplete(self) -> bool:
+        return bool(self.chosen) or self.create_new.isChecked()
+
+    def _cell(self, found: Found) -> Cell:
+        store = found.store
+        name = (
+            f"{store.project.name} · {found.agent}" if found.agent and store.project else store.name
+        )
+        flagged = [
+            note.partition(":")[0].split()[0]
+            for note in found.notes
+            if note.startswith(("Stranded", "Shared", "Scattered"))
+        ]
+        badge = flagged[0].rstrip(",") if flagged else ""
+        return Cell(
+            name, badge, Tone.WARNING, str(store.root), store.kind, ticked=store.key in self._ticked
+        )
+
+    def toggle(self) -> None:
+        if found := self.stores.current:
+            self._ticked ^= {found.store.key}
+            self._show()
+
+    def discover(self) -> None:
+        project = self.project
+        typed = self.project_line.text().strip()
+        self.complain(MemdeskError(f"{typed} is not a folder.") if typed and not project else None)
+
+        def show(found: list[Found]) -> None:
+            if project == self.project:
+                self._discovered = [
+                    each for each in found if each.store.key not in self._desk.workspaces
+                ]
+                own = {
+                    each.store.key
+                    for each in self._discovered
+                    if project and each.store.project == project
+                }
+                self._ticked |= own
+                self.create_new.setChecked(
+                    bool(project)
+                    and not self._added
+                    and not any(each.store.project == project for each in found)
+                )
+                self._show()
+
+        self._desk.ask(
+            self,
+            lambda: Hosts().discover(filter(None, [project])),
+            show,
+            self.complain,
+            lane="wizard",
+        )
+
+    def add_folder(self, path: Path, kind: str | None = None) -> None:
+        def show(kinds: list[str]) -> None:
+            # A repository's README does not make its root a hub as well.
+            stores = [
+                Store(root_of(path), each) for each in kinds if each != "hub" or len(kinds) == 1
+            ]
+            self._added += [Found(store) for store in stores]
+            self._ticked.update(store.key for store in stores)
+            self.create_new.setChecked(False)
+            self._show()
+
+        def take_as_project(error: MemdeskError) -> None:
+            if path.is_dir():
+                self.project_line.setText(str(path))
+            else:
+                self.complain(error)
+
+        self._desk.ask(
+            self,
+            lambda: [kind] if kind else kinds_in(root_of(path)),
+            show,
+            take_as_project,
+            lane="wizard",
+        )
+
+    def _show(self) -> None:
+        known = {each.store.key: each for each in (*self._added, *self._discovered)}
+        self.stores.fill(list(known.values()))
+        self._count.setText(
+            f"{len(self.chosen)} of {len(known)} chosen"
+            if known
+            else "None yet: name a project, or add a folder"
+        )
+        self.completeChanged.emit()
+
+    def _browse_project(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The project's folder"):
+            self.project_line.setText(folder)
+
+    def _browse_store(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "A memory folder"):
+            self.add_folder(Path(folder))

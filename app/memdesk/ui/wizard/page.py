@@ -1,0 +1,32 @@
+"""What every page of the wizard has: a heading, a sentence, and a place for errors."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QWizardPage
+
+from memdesk.errors import MemdeskError
+from memdesk.ui.widgets.basics import Part, Text, column
+
+
+class Page(QWizardPage):
+    def __init__(self, title: str, lead: str) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.heading, self.lead = Text(title, "title"), Text(lead, "muted", wrap=True)
+        self.error = Text(role="error", wrap=True)
+        self.error.hide()
+
+    def lay_out(self, *parts: Part) -> None:
+        self.setLayout(
+            column(
+                column(self.heading, self.lead, spacing=4),
+                *parts,
+                self.error,
+                margins=10,
+                spacing=14,
+            )
+        )
+
+    def complain(self, error: MemdeskError | None) -> None:
+        self.error.setText(str(error or ""))
+        self.error.setVisible(bool(error))

@@ -1,0 +1,189 @@
+"""The pages between choosing and applying: health, a new hub, the policy and the connections."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from memdesk.errors import MemdeskError
+from memdesk.model.intents import Field, Input
+from memdesk.model.review import Review
+from memdesk.text.names import counted
+from memdesk.ui.desk import Desk
+from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
+from memdesk.ui.widgets.form import Form
+from memdesk.ui.wizard.choose import ChoosePage
+from memdesk.ui.wizard.page import Page
+from memdesk.workspace import connections, onboarding
+from memdesk.workspace.discovery import Found, Hosts
+
+
+class HealthPage(Page):
+    def __init__(self, desk: Desk, choose: ChoosePage) -> None:
+        super().__init__(
+            "A first look",
+            "Nothing has been changed. The window has a fix for most of what is found here.",
+        )
+        self._desk, self._choose = desk, choose
+        self._cards, self._ready = column(spacing=10), False
+        self.copies: dict[str, QCheckBox] = {}
+        self.review_all = QCheckBox(
+            "Queue everything that they hold for review, and not only later changes"
+        )
+        self.lay_out((scrolled(column(self._cards, STRETCH)), 1), self.review_all)
+
+    def isComplete(self) -> bool:
+        return self._ready
+
+    def initializePage(self) -> None:
+        chosen, home = self._choose.chosen, self._desk.home
+        self._ready, self.copies = False, {}
+        clear(self._cards)
+        self._cards.addWidget(Text("Reading…", "muted"))
+
+        def look() -> list[tuple[Review, str]]:
+            workspaces = [home.workspace(each.store) for each in chosen]
+            return [
+                (w.assess(), f"{onboarding.audience(w.store.root)} {w.kind.caution}")
+                for w in workspaces
+            ]
+
+        def show(looks: list[tuple[Review, str]]) -> None:
+            clear(self._cards)
+            for found, (review, remarks) in zip(chosen, looks, strict=True):
+                self._cards.addWidget(self._card(found, review, remarks))
+            self._ready = not any(review.problem for review, _ in looks)
+            self.completeChanged.emit()
+
+        self._desk.ask(self, look, show, self.complain, lane="wizard")
+
+    def _card(self, found: Found, review: Review, remarks: str) -> QWidget:
+        facts = [
+            review.label,
+            counted(len(review.snapshot.active), "entry", "entries"),
+            counted(len(review.findings), "finding"),
+        ]
+        facts += [f"{review.tightest.share:.0%} of its tightest budget"] if review.tightest else []
+        body = column(
+            row(
+                Text(review.store.name, "strong"),
+                Badge(*review.verdict),
+                (Text(str(review.store.root), "small"), 1),
+            ),
+            Text(review.problem or " · ".join(facts), wrap=True),
+            Text(" ".join([*(f"{note}." for note in found.notes), remarks]), "muted", wrap=True),
+            margins=12,
+            spacing=5,
+        )
+        if found.belongs_at:
+            self.copies[found.store.key] = QCheckBox(
+                "Copy it to where the host looks now, overwriting nothing"
+            )
+            self.copies[found.store.key].setChecked(True)
+            body.addWidget(self.copies[found.store.key])
+            body.addWidget(Text(str(found.belongs_at), "small"))
+        return frame(body, "card")
+
+
+class NewHubPage(Page):
+    def __init__(self, desk: Desk, choose: ChoosePage) -> None:
+        super().__init__(
+            "Start the hub",
+            "It will hold only what you type here, with the lasting sections first.",
+        )
+        self._desk, self._choose, self.form = desk, choose, Form(stacked=True)
+        self.form.changed.connect(self.completeChanged)
+        self.lay_out(self.form, STRETCH)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.form.values["folder"]).expanduser().resolve()
+
+    def initializePage(self) -> None:
+        project = self._choose.project
+
+        def show(folder: Path | None) -> None:
+            self.form.show_fields(
+                (
+                    Field("name", "Project name", default=project.name if project else ""),
+                    Field("mission", "What is the project for?", hint="A sentence or two"),
+                    Field(
+                        "preferences",
+                        "Confirmed preferences",
+                        Input.TEXT,
+                        hint="One on each line, or none",
+                    ),
+                    Field(
+                        "folder",
+                        "Memory folder"
+                        + " (where Claude Code looks for this project)" * bool(folder),
+                        default=str(folder or ""),
+                        required=True,
+                    ),
+                )
+            )
+            self.form.inputs["mission" if project else "name"].setFocus()
+            self.completeChanged.emit()
+
+        self._desk.ask(
+            self,
+            lambda: project and Hosts().memory_folder(project),
+            show,
+            self.complain,
+            lane="wizard",
+        )
+
+    def isComplete(self) -> bool:
+        return bool(self.form.fields) and not self.form.missing
+
+    def validatePage(self) -> bool:
+        absolute = Path(self.form.values["folder"]).expanduser().is_absolute()
+        self.complain(None if absolute else MemdeskError("Give the memory folder's full path."))
+        return absolute
+
+
+class PolicyPage(Page):
+    def __init__(self) -> None:
+        super().__init__(
+            "Who looks after it", "All of this is optional, and can be changed later in Settings."
+        )
+        self.form, self.switches, self.audience = Form(), Form(), Text(role="muted", wrap=True)
+        self.form.show_fields(
+            (
+                Field("owner", "Owner", hint="Who answers for this memory"),
+                Field("readers", "Readers", hint="Who may read it"),
+                Field("review_days", "Review every (days)", hint="90"),
+                Field("retention_days", "Keep rejected text (days)", hint="For ever"),
+            )
+        )
+        self.switches.show_fields(
+            [Field(name, label, Input.SWITCH) for name, label in connections.CONNECTIONS.items()]
+        )
+        self.caveat = Text(role="muted", wrap=True)
+        self.lay_out(
+            self.form,
+            self.audience,
+            Text("Connect Claude Code", "strong"),
+            self.switches,
+            self.caveat,
+            STRETCH,
+        )
+
+    @property
+    def values(self) -> dict[str, str]:
+        """Only what was given, so that a store's present settings stay."""
+        switches = self.switches.values if self.switches.isEnabled() else {}
+        return {
+            name: value
+            for name, value in (self.form.values | switches).items()
+            if value.strip() not in ("", "off")
+        }
+
+    def offer_connections(self, *, possible: bool) -> None:
+        self.switches.setEnabled(possible)
+        self.caveat.setText(
+            "These are aids to review, not access control: a write from a shell passes the hook, and then shows up in the Inbox."
+            if possible
+            else "These are written into a project's settings, so name the project on the first page to use them."
+        )

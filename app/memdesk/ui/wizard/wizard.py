@@ -1,0 +1,201 @@
+"""Joins the pages, previews every file, and applies the set-up."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget, QWizard
+
+from memdesk.errors import MemdeskError
+from memdesk.model.notes import Note, Tone
+from memdesk.model.plans import Plan
+from memdesk.model.store import Store
+from memdesk.ui.desk import Desk
+from memdesk.ui.widgets.basics import STRETCH, Text
+from memdesk.ui.widgets.diff import Diff, Notes
+from memdesk.ui.wizard.choose import ChoosePage
+from memdesk.ui.wizard.page import Page
+from memdesk.ui.wizard.pages import HealthPage, NewHubPage, PolicyPage
+from memdesk.workspace import onboarding
+from memdesk.workspace.onboarding import Setup
+
+
+class _Waiting(Page):
+    """A page whose button waits for a job."""
+
+    ready = False
+
+    def isComplete(self) -> bool:
+        return self.ready
+
+    def set_ready(self, ready: bool) -> None:
+        self.ready = ready
+        self.completeChanged.emit()
+
+
+class Wizard(QWizard):
+    def __init__(
+        self, parent: QWidget, desk: Desk, folder: Path | None = None, kind: str | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Add a store")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
+        self.setOptions(
+            QWizard.WizardOption.NoBackButtonOnStartPage
+            | QWizard.WizardOption.NoCancelButtonOnLastPage
+        )
+        for which, text in (
+            (QWizard.WizardButton.NextButton, "&Next"),
+            (QWizard.WizardButton.CommitButton, "&Apply"),
+            (QWizard.WizardButton.FinishButton, "&Start reviewing"),
+        ):
+            self.setButtonText(which, text)
+            self.button(which).setProperty("role", "primary")
+        self.setButtonText(QWizard.WizardButton.BackButton, "&Back")
+        self.resize(780, 600)
+        self._desk = desk
+        self.choose = ChoosePage(desk)
+        self.health, self.new_hub, self.policy = (
+            HealthPage(desk, self.choose),
+            NewHubPage(desk, self.choose),
+            PolicyPage(),
+        )
+        self.preview = _Waiting(
+            "What will be written", "Apply does all of this. History can undo it."
+        )
+        self.diff, self._notes = Diff(), Notes()
+        self.preview.lay_out(self._notes, (self.diff, 1))
+        self.preview.setCommitPage(True)
+        self.ending = _Waiting("Setting up…", "")
+        self._how_to_confirm = Text(wrap=True)
+        self.ending.lay_out(self._how_to_confirm, STRETCH)
+        self._pages = (
+            self.choose,
+            self.health,
+            self.new_hub,
+            self.policy,
+            self.preview,
+            self.ending,
+        )
+        for page in self._pages:
+            self.addPage(page)
+        self.choose.discover()
+        if folder:
+            self.choose.add_folder(folder, kind)
+
+    def nextId(self) -> int:
+        skipped = {
+            self.health: not self.choose.chosen,
+            self.new_hub: not self.choose.create_new.isChecked(),
+        }
+        later = range(self.currentId() + 1, len(self._pages))
+        return next((at for at in later if not skipped.get(self._pages[at])), -1)
+
+    def initializePage(self, page_id: int) -> None:
+        super().initializePage(page_id)
+        prepare = {
+            self.policy: self._describe_audience,
+            self.preview: self._preview,
+            self.ending: self._apply,
+        }
+        if step := prepare.get(self._pages[page_id]):
+            step()
+
+    def setups(self) -> list[Setup]:
+        values, review_all = self.policy.values, self.health.review_all.isChecked()
+        setups = []
+        for found in self.choose.chosen:
+            copy = self.health.copies.get(found.store.key)
+            if found.belongs_at and copy and copy.isChecked():
+                store = replace(found.store, root=found.belongs_at)
+                setups.append(
+                    Setup(store, "adopt", values | {"from": str(found.store.root)}, review_all)
+                )
+            else:
+                setups.append(Setup(found.store, values=values, review_all=review_all))
+        if self.choose.create_new.isChecked():
+            setups.append(
+                Setup(
+                    Store(self.new_hub.folder, "hub", self.choose.project),
+                    "init",
+                    values | self.new_hub.form.values,
+                )
+            )
+        return setups
+
+    def _describe_audience(self) -> None:
+        setups = self.setups()
+
+        def describe() -> tuple[str, bool]:
+            audiences = dict.fromkeys(onboarding.audience(setup.store.root) for setup in setups)
+            return next(iter(audiences)) if len(audiences) == 1 else "", all(
+                setup.tied().project for setup in setups
+            )
+
+        def show(description: tuple[str, bool]) -> None:
+            self.policy.audience.setText(description[0])
+            self.policy.offer_connections(possible=description[1])
+
+        self._desk.ask(self, describe, show, self.policy.complain, lane="wizard")
+
+    def _preview(self) -> None:
+        setups, home = self.setups(), self._desk.home
+        self.preview.set_ready(False)
+        self.preview.complain(None)
+        self.diff.show_edits(())
+
+        def show(plans: list[Plan]) -> None:
+            pairs = list(zip(setups, plans, strict=True))
+            self.diff.show_edits(
+                [
+                    replace(e, file=str(setup.store.root / e.file))
+                    for setup, plan in pairs
+                    for e in plan.edits
+                ]
+            )
+            notes = [
+                Note(
+                    "Authorize",
+                    f"{setup.store.root}" + ". No file in it changes." * (not plan.edits),
+                    Tone.INFO,
+                )
+                for setup, plan in pairs
+            ]
+            self._notes.show_notes([*notes, *(note for plan in plans for note in plan.notes)][:8])
+            self.preview.set_ready(True)
+
+        self._desk.ask(
+            self,
+            lambda: [onboarding.preview(home, setup) for setup in setups],
+            show,
+            self.preview.complain,
+            lane="wizard",
+        )
+
+    def _apply(self) -> None:
+        setups, desk = self.setups(), self._desk
+
+        def finish(outcome: object) -> None:
+            failed = isinstance(outcome, MemdeskError)
+            self.ending.heading.setText("That did not work" if failed else "Memdesk is watching")
+            self.ending.lead.setText(
+                str(outcome)
+                if failed
+                else "Whatever agents add, change or remove from now on waits in the Inbox."
+            )
+            self._how_to_confirm.setText("" if failed else onboarding.HOW_TO_CONFIRM)
+            self.ending.set_ready(True)
+            desk.load_stores(setups[0].store.key)
+
+        home = desk.home
+        desk.ask(
+            self,
+            lambda: [onboarding.set_up(home, setup) for setup in setups],
+            finish,
+            finish,
+            lane="wizard",
+            writes=True,
+        )

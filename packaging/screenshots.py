@@ -1,0 +1,93 @@
+"""Regenerates the screenshots in docs/images from the demo: `make screenshots`.
+
+With `--all`, it takes every view and dialog in both colour schemes, for looking the window over.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from memdesk.model.intents import Act
+from memdesk.ui import theme
+from memdesk.ui.window import Window
+from memdesk.workspace.demo import build_demo
+
+# The picture's name, the store, the view, and a command or an action to start in it.
+MANUAL = (
+    ("inbox", "billing-api", "inbox", ""),
+    ("hub", "storefront", "hub", ""),
+    ("fit", "storefront", "hub", "fit"),
+    ("staleness", "billing-api", "staleness", ""),
+    ("overview", "billing-api", "overview", ""),
+)
+OTHERS = (
+    *((view, "billing-api", view, "") for view in ("findings", "entries", "history")),
+    *(
+        (command, "billing-api", "inbox", command)
+        for command in ("reject", "keys", "palette", "new", "settings", "export", "add-store")
+    ),
+    ("editor", "storefront", "hub", "edit"),
+    ("hoangsa", "ferry-app", "inbox", ""),
+    ("triage", "ferry-app", "hub", "triage"),
+    ("nodes", "pump-station", "hub", ""),
+    ("beads", "orchard", "entries", ""),
+)
+
+
+def settle(window: Window) -> None:
+    for _ in range(2):
+        QTest.qWait(200)
+        while window.desk.jobs.busy:
+            QTest.qWait(20)
+
+
+def scenes(
+    window: Window, wanted: tuple[tuple[str, str, str, str], ...]
+) -> Iterator[tuple[str, QWidget]]:
+    keys = {each.store.name: key for key, each in window.desk.workspaces.items()}
+    for name, store, view, start in wanted:
+        window.open_store(keys[store], view)
+        settle(window)
+        if start in window.handlers():
+            window.run(start)
+        elif start and window.view:
+            window.view.act(Act(start))
+        settle(window)
+        dialog = QApplication.activeModalWidget()
+        yield name, dialog or window
+        if isinstance(dialog, QDialog):
+            dialog.reject()
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--all", action="store_true")
+    parser.add_argument("--size", type=int, nargs=2, default=(1360, 820))
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    app = QApplication([])
+    theme.prepare(app)
+    with TemporaryDirectory() as scratch:
+        window = Window(build_demo(Path(scratch)))
+        window.resize(*options.size)
+        window.show()
+        window.start()
+        settle(window)
+        for scheme in ("light", "dark") if options.all else ("light",):
+            window.run(f"scheme-{scheme}")
+            for name, widget in scenes(window, MANUAL + OTHERS * options.all):
+                widget.grab().save(
+                    str(options.folder / f"{name}{'-dark' * (scheme == 'dark')}.png")
+                )
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
