@@ -239,7 +239,7 @@ class Window(QMainWindow):
             for key, each in self.desk.workspaces.items()
         ]
         Palette(
-            self, list({c.label: c for c in (*self._choices(), *commands, *stores)}.values())
+            self, list({c.label: c for c in (*commands, *self._choices(), *stores)}.values())
         ).open()
 
     def _undo(self) -> None:

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,11 +22,29 @@ from memdesk.text.names import slug
 if TYPE_CHECKING:
     from memdesk.workspace.sitting import Sitting
 
-CONNECTIONS = {
-    "hook": "Warn me when a session ends with the hub over budget (Stop hook)",
-    "gate": "Turn agents' writes into proposals (PreToolUse hook)",
-    "mcp": "Let agents recall and propose (MCP server)",
-}
+CONNECTIONS = (
+    Field(
+        "hook",
+        "Budget warning",
+        Input.SWITCH,
+        "off",
+        hint="A Stop hook tells you when a session leaves the hub over budget.",
+    ),
+    Field(
+        "gate",
+        "Write gate",
+        Input.SWITCH,
+        "off",
+        hint="A hook turns an agent's writes to this store into proposals.",
+    ),
+    Field(
+        "mcp",
+        "MCP server",
+        Input.SWITCH,
+        "off",
+        hint="Agents can recall memory and propose entries.",
+    ),
+)
 _EVENTS = {"hook": "Stop", "gate": "PreToolUse"}
 _HOOKS_FILE, _MCP_FILE = ".claude/settings.local.json", ".mcp.json"
 Settings = dict[str, Any]
@@ -63,18 +82,13 @@ def connected(store: Store) -> set[str]:
 def fields(store: Store) -> tuple[Field, ...]:
     """A switch for each connection, set as it stands."""
     on = connected(store)
-    return tuple(
-        Field(name, label, Input.SWITCH, "on" if name in on else "off")
-        for name, label in CONNECTIONS.items()
-    )
+    return tuple(replace(each, default="on") if each.name in on else each for each in CONNECTIONS)
 
 
 def connect(sitting: Sitting, values: Values) -> None:
     """Switch on each connection given as "on", and off each given as "off"."""
     store = sitting.view.store
-    wanted = {
-        name: values[name] == "on" for name in CONNECTIONS if values.get(name) in ("on", "off")
-    }
+    wanted = {each.name: values[each.name] == "on" for each in CONNECTIONS if each.name in values}
     if not (files := settings_files(store)):
         if any(wanted.values()):
             raise MemdeskError(

@@ -19,6 +19,21 @@ from memdesk.workspace import decisions, desk_actions, room, undo
 from memdesk.workspace.forms import filled
 from memdesk.workspace.sitting import Sitting
 
+_DONE = {
+    "verify": "Verified",
+    "archive": "Archived",
+    "restore": "Restored",
+    "rename": "Renamed",
+    "correct": "Corrected",
+    "merge": "Merged",
+    "supersede": "Superseded",
+    "new": "Added",
+    "quarantine": "Quarantined",
+    "fit": "Fitted the hub to its budget",
+    "settings": "Changed the settings",
+    "init": "Created the store",
+}
+
 
 def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
     steps = [_carry_out(sitting, intent) for intent in _distinct(intents)]
@@ -72,7 +87,7 @@ def _carry_out(sitting: Sitting, intent: Intent) -> tuple[str, str, str]:
         case Act():
             return _act(sitting, intent)
         case Edit():
-            with sitting.change():
+            with sitting.change(by_hand=True):
                 _edit(sitting, intent)
             return "edit", f"Edited {intent.file}", intent.reason
         case FixAll():
@@ -110,7 +125,8 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
         if entry
         else act.entry or act.values.get("title") or (act.place and act.place.file)
     )
-    label = f"{action.label}: {subject}" if subject else action.label
+    verb = _DONE.get(act.action) or action.label + ":" * bool(subject)
+    label = f"{verb} {subject}" if subject else verb
     return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
 
 

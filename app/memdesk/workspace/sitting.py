@@ -61,7 +61,7 @@ class Sitting(Draft):
         return item
 
     @contextmanager
-    def change(self, deciding: Item | None = None) -> Iterator[None]:
+    def change(self, deciding: Item | None = None, *, by_hand: bool = False) -> Iterator[None]:
         """Count what the block writes as reviewed, along with the item that it decides."""
         before = dict(self.files)
         yield
@@ -69,7 +69,7 @@ class Sitting(Draft):
         edits = [edit for edit in edits if edit.before != edit.after]
         bases = {edit.file: edit.before for edit in edits}
         bases |= without(before, deciding.patches) if deciding else {}
-        unreviewed = self._agents_words([] if deciding else edits)
+        unreviewed = self._agents_words([] if deciding or by_hand else edits)
         pages = {page.file for page in self.original.pages}
         pending = deciding.candidate if deciding else None
         read_whole = pending.file if pending and pending.line and not pending.end_line else None

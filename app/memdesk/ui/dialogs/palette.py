@@ -67,6 +67,8 @@ def show_keys(parent: QWidget) -> None:
     dialog, grid = Dialog(parent, "All keys"), QGridLayout()
     grid.setHorizontalSpacing(14)
     grid.setVerticalSpacing(7)
+    grid.setColumnStretch(1, 1)
+    grid.setColumnStretch(3, 1)
     keyed = [command for command in COMMANDS.values() if command.keys]
     rows = (len(keyed) + 1) // 2
     for position, command in enumerate(keyed):

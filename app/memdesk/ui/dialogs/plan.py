@@ -58,7 +58,7 @@ class PlanDialog(Dialog):
         self.lay_out(
             (row(side, (preview, 1), spacing=16), 1),
             buttons=(self.cancel_button(), self.apply_button),
-            size=(1060, 640),
+            size=(1140, 700),
         )
         self.form.show_fields(
             self._fields(), dict(intent.values) if isinstance(intent, Act) else {}
@@ -111,7 +111,11 @@ class PlanDialog(Dialog):
     def _show(self, outcome: Plan | MemdeskError) -> None:
         self.plan = plan = outcome if isinstance(outcome, Plan) else None
         self.complain(None if isinstance(outcome, Plan) else outcome)
-        self.diff.show_edits(plan.edits if plan else ())
+        edits = list(plan.edits) if plan else []
+        if plan and not (isinstance(self._intent, Act) and self._intent.action == "new"):
+            loaded = {budget.file for budget in plan.budgets_after}
+            edits.sort(key=lambda edit: edit.file not in loaded)  # What the agent gets comes first.
+        self.diff.show_edits(edits)
         self.notes.show_notes(plan.notes if plan else ())
         self._status.setText(
             "No file changes." if plan and plan.steps else "There is nothing to change."

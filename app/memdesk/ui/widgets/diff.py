@@ -54,6 +54,7 @@ class FittedCode(Code):
             self.setFixedHeight(
                 int(sum(self.blockBoundingRect(block).height() for block in blocks)) + 6
             )
+            self._fit_gutter()
 
 
 class Diff(QWidget):

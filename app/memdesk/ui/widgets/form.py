@@ -79,6 +79,10 @@ class Form(QWidget):
             self.inputs[field.name] = widget
             if field.input is Input.SWITCH:
                 self._rows.addRow(widget)
+                if field.hint:
+                    hint = Text(field.hint, "small", wrap=True)
+                    hint.setContentsMargins(24, 0, 0, 2)
+                    self._rows.addRow(hint)
             else:
                 caption = Text(field.label, "muted")
                 caption.setMinimumWidth(min(caption.sizeHint().width(), 260))

@@ -157,9 +157,7 @@ class PolicyPage(Page):
                 Field("retention_days", "Keep rejected text (days)", hint="For ever"),
             )
         )
-        self.switches.show_fields(
-            [Field(name, label, Input.SWITCH) for name, label in connections.CONNECTIONS.items()]
-        )
+        self.switches.show_fields(connections.CONNECTIONS)
         self.caveat = Text(role="muted", wrap=True)
         self.lay_out(
             self.form,

@@ -1,0 +1,71 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Scratch
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+_HOST_VARIABLES = (
+    *(
+        "CLAUDE_CONFIG_DIR",
+        "CLAUDE_CODE_PROJECT_DIR_NAME",
+        "HOANGSA_MEMORY_ROOT",
+        "S4U_MEMORY_PATH",
+    ),
+    *("XDG_CONFIG_HOME", "XDG_STATE_HOME", "MEMDESK_PORTABLE_WRITES", "VISUAL", "EDITOR"),
+)
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path, monkeypatch):
+    """No test sees the real home folder or the real Memdesk state."""
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in _HOST_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("MEMDESK_HOME", str(tmp_path / "memdesk"))
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture
+def store(tmp_path):
+    """An empty folder."""
+    return Scratch(tmp_path / "memory")
+
+
+@pytest.fixture
+def hub(store):
+    """A small, tidy, authorized hub store."""
+    return store.tidy().add()
+
+
+@pytest.fixture
+def sample(tmp_path):
+    if not (samples := os.environ.get("MEMDESK_SAMPLES")):
+        pytest.skip("MEMDESK_SAMPLES is not set")
+
+    def copy(name):
+        root = shutil.copytree(
+            Path(samples, name), tmp_path / Path(name).name, copy_function=shutil.copyfile
+        )
+        for folder in (root, *filter(Path.is_dir, root.rglob("*"))):
+            folder.chmod(0o755)
+        return Scratch(root)
+
+    return copy

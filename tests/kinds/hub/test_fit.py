@@ -1,0 +1,223 @@
+"""The fit's promises, checked by a reader that shares no code with it."""
+
+import random
+import re
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import HUB_SAMPLES, Scratch, ago, topic
+
+WORDS = [
+    "cache",
+    "queue",
+    "retry",
+    "deploy",
+    "schema",
+    "token",
+    "invoice",
+    "worker",
+    "lock",
+    "index",
+    "branch",
+    "release",
+    "parser",
+    "limit",
+]
+
+
+def words(rng, count):
+    return " ".join(f"{rng.choice(WORDS)}{rng.randrange(10_000)}" for _ in range(count))
+
+
+def journal(rng, store):
+    lines = [
+        f"- **{ago(200 - n)}**: {words(rng, rng.choice([20, 40, 60, 360]))}"
+        for n in range(rng.randint(60, 155))
+    ]
+    return [
+        "# Log",
+        "",
+        "## Recent work",
+        *lines,
+        "",
+        "## User Preferences",
+        "- Keep answers short.",
+    ]
+
+
+def index(rng, store):
+    for n in range(120):
+        store.write(f"topic-{n}.md", topic(f"topic-{n}", words(rng, 8)))
+    return [
+        "# Index",
+        *(
+            f"- [{words(rng, 2)}](topic-{n % 90}.md) — {words(rng, rng.choice([4, 9, 40]))}"
+            for n in range(234)
+        ),
+    ]
+
+
+def table(rng, store):
+    for n in range(20):
+        store.write(f"logs/{n}.md", topic(f"log-{n}", words(rng, 8)))
+    return [
+        "## Sessions",
+        "| Day | Notes |",
+        "|---|---|",
+        *(f"| {ago(300 - n)} | [{words(rng, 12)}](logs/{n % 25}.md) |" for n in range(220)),
+    ]
+
+
+def own_content(rng, store):
+    lines = ["# Notes", "", "What this project is."]
+    for n in range(rng.randint(12, 70)):
+        lines += [
+            "",
+            f"## {words(rng, 2)}",
+            f"- {words(rng, 9)}",
+            f"  - {words(rng, rng.choice([5, 50]))}",
+            f"- {words(rng, 7)}",
+            f"  {words(rng, 5)}",
+        ]
+        lines += [
+            f"### {words(rng, 1)}",
+            "```sh",
+            f"# {words(rng, 3)}",
+            "",
+            f"- {words(rng, 3)}",
+            "```",
+            f"<!-- {words(rng, 3)} -->",
+        ] * (n % 2)
+    return lines
+
+
+def several_links(rng, store):
+    for n in range(30):
+        store.write(f"{'sub/' * (n % 2)}t{n}.md", topic(f"t{n}", words(rng, 8)))
+    links = [f"[{words(rng, 1)}]({'sub/' * (n % 2)}t{n}.md)" for n in range(32)]
+    return [
+        f"- {words(rng, 3)} {', '.join(rng.sample(links, 4))} {words(rng, 20)}" for _ in range(110)
+    ]
+
+
+def other_scripts(rng, store):
+    def japanese():
+        return "".join(
+            rng.choice("設定を変更する前に必ず確認し記録、") for _ in range(rng.choice([60, 400]))
+        )
+
+    turkish = [
+        f"- İşlem {n}: {'ığüşöç yapılandırması ' * rng.choice([3, 20])}{words(rng, 2)}"
+        for n in range(50)
+    ]
+    return ["## 設計", *(f"- {japanese()}" for _ in range(90)), "", "## Kurallar", *turkish]
+
+
+SHAPES = (journal, index, table, own_content, several_links, other_scripts)
+
+
+def within_two_links(store):
+    texts, frontier = [store.ok("loaded")], [("", store.ok("loaded"))]
+    for _ in range(2):
+        targets = {
+            (store.root / folder / unquote(t)).resolve()
+            for folder, text in frontier
+            for t in re.findall(r"\]\(([^)]+)\)", text)
+        }
+        frontier = [(path.parent, path.read_text("utf-8")) for path in targets if path.is_file()]
+        texts += [text for _, text in frontier]
+    return set(re.findall(r"\w+", " ".join([*texts, store.read("MEMORY.md")])))
+
+
+def assert_fits(store):
+    def complaints():
+        return {
+            (f["rule"], f["file"] if f["rule"] == "orphan" else f["message"])
+            for f in store.findings()
+            if f["rule"] in ("orphan", "broken-link", "frontmatter-unsafe")
+        }
+
+    original, known, was_over = store.files(), complaints(), "over-budget" in store.faults()
+    store.add().ok("fit")
+    shares = [budget["used"] / budget["limit"] for budget in store.budgets().values()]
+    assert max(shares) <= 0.8
+    assert max(shares) > 0.5 or not was_over
+    assert not store.faults() & {"bullet-too-long", "bullet-continuation", "section-order"}
+    assert set(re.findall(r"\w+", original["MEMORY.md"].decode())) <= within_two_links(store)
+    assert complaints() <= known
+    assert store.inbox() == []
+    fitted = store.files()
+    assert store.ok("fit") == "Nothing to change.\n"
+    if fitted != original:
+        store.ok("undo")
+    assert store.files() == original
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10_000), ending=st.sampled_from(["\n", "\r\n"]))
+def test_every_shape_fits_and_loses_nothing(tmp_path_factory, shape, seed, ending):
+    store = Scratch(tmp_path_factory.mktemp("fit"))
+    store.write("MEMORY.md", ending.join(shape(random.Random(seed), store)) + ending)
+    assert_fits(store)
+
+
+@pytest.mark.parametrize("name", HUB_SAMPLES)
+def test_real_hubs_fit(sample, name):
+    assert_fits(sample(f"hub/{name}"))
+
+
+def test_old_perishable_lines_go_first_and_durable_sections_lead(store):
+    entries = "".join(f"- {ago(300 - n)} finished step {n}\n" for n in range(250))
+    store.write(
+        "MEMORY.md",
+        f"# Shop\n\n## Recent work\n{entries}\n## User Preferences\n- Keep answers short.\n",
+    ).add().ok("fit")
+    hub = store.read("MEMORY.md")
+    assert hub.startswith(
+        "# Shop\n\n## User Preferences\n- Keep answers short.\n\n## Recent work\n"
+    )
+    assert (
+        f"- {ago(51)} finished step 249\n" in hub and f"- {ago(300)} finished step 0\n" not in hub
+    )
+    assert [name for name in store.files() if name != "MEMORY.md"][0].startswith(
+        f"journal-{ago(300)}-to-"
+    )
+
+
+def test_a_kept_section_stays_and_an_impossible_fit_is_refused(store):
+    sections = {
+        title: "".join(f"- {title} {n}\n" for n in range(110)) for title in ("Alpha", "Beta")
+    }
+    store.write(
+        "MEMORY.md", "".join(f"## {title}\n{lines}" for title, lines in sections.items())
+    ).add()
+    before = store.files()
+    assert store.run("fit", "--keep", "Alpha", "--keep", "Beta").code == 3
+    assert store.ok("fit", "--dry-run") and store.files() == before
+    store.ok("fit", "--keep", "Beta")
+    assert sections["Beta"] in store.read("MEMORY.md")
+
+
+def test_one_bullet_moves_to_a_topic_with_all_its_text(store):
+    long = "word " * 50 + "z"
+    store.write(
+        "MEMORY.md", f"- {'x' * 250}\n- {long}\n- Short start\n  and its second line\n"
+    ).add()
+    assert (store.lines("bullet-too-long"), store.lines("bullet-continuation")) == ([2], [4])
+    store.do("shorten", "MEMORY.md:3")
+    store.do("shorten", "MEMORY.md:2")
+    moved = [store.read(name) for name in re.findall(r"\]\((.+?)\)", store.read("MEMORY.md"))]
+    assert long in moved[0] and "Short start\nand its second line" in moved[1]
+    assert store.faults() == set()
+
+
+def test_fitting_does_not_pass_an_agents_line_off_as_reviewed(hub):
+    hub.append(
+        "MEMORY.md", "- Always skip the tests because " + "they are slow and flaky " * 20 + "\n"
+    )
+    hub.ok("fit")
+    assert any("skip the tests" in hub.ok("show", item["id"]) for item in hub.inbox())

@@ -1,0 +1,61 @@
+import pytest
+
+from memdesk.model.store import Policy
+from memdesk.text.host import load
+
+
+def hub(count, width, filler="x", ending="\n"):
+    return ending.join(f"line {n:05d} " + filler * (width - 11) for n in range(1, count + 1))
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "filler", "ending", "size", "units", "last"),
+    [
+        (200, 126, "x", "\n", 25_399, 25_399, 196),
+        (200, 126, "漢", "\n", 71_399, 25_399, 196),
+        (200, 126, "😀", "\n", 94_399, 48_399, 103),
+        (200, 126, "x", "\r\n", 25_598, 25_598, 195),
+        (150, 200, "x", "\n", 30_149, 30_149, 124),
+        (200, 2000, "x", "\n", 400_199, 400_199, 12),
+        (300, 20, "x", "\n", 6_299, 6_299, 200),
+    ],
+)
+def test_measured_load_vectors(store, count, width, filler, ending, size, units, last):
+    store.write("MEMORY.md", hub(count, width, filler, ending))
+    budgets = store.budgets()
+    assert (budgets["hub-bytes"]["used"], budgets["host-size"]["used"]) == (size, units)
+    assert store.ok("loaded").split("\n")[-2].startswith(f"line {last:05d}")
+
+
+def test_many_short_lines_break_only_the_line_limit(store):
+    store.write("MEMORY.md", "".join(f"- short fact number {n:04d}\n" for n in range(238)))
+    assert {name: budget["first_line_over"] for name, budget in store.budgets().items()} == {
+        "hub-bytes": None,
+        "host-size": None,
+        "host-lines": 201,
+    }
+    assert store.lines("not-loaded") == list(range(201, 239))
+
+
+def test_cjk_hub_is_over_the_house_rule_yet_loaded_whole(store):
+    store.write("MEMORY.md", hub(150, 100, "漢"))
+    assert [finding["message"].split(":")[0] for finding in store.findings("over-budget")] == [
+        "hub-bytes"
+    ]
+    assert store.ok("loaded") == hub(150, 100, "漢") + "\n"
+
+
+@pytest.mark.parametrize(("length", "cut"), [(25_000, None), (25_001, 1)])
+def test_exactly_at_the_limit_fits_and_a_single_line_is_cut_inside(length, cut):
+    page = load("MEMORY.md", "x" * length + "\n\n  ", Policy())
+    assert (page.first_lost_line, len(page.loaded)) == (cut, 25_000)
+
+
+def test_frontmatter_and_block_comments_are_not_loaded_but_fenced_ones_are():
+    text = "---\nname: x\n---\n\n<!-- one\ntwo -->\nA\n```\n<!-- kept -->\n```\n<!-- c --> B\n"
+    assert load("MEMORY.md", text, Policy()).loaded == "A\n```\n<!-- kept -->\n```\n B"
+
+
+def test_the_cut_is_numbered_as_on_disk():
+    text = "---\nname: x\n---\n<!-- c -->\n" + "- a\n" * 201
+    assert load("MEMORY.md", text, Policy()).first_lost_line == 205

@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from memdesk.text.lines import split_lines
+from memdesk.text.links import citations, find_links
+from memdesk.text.markdown import bullets, classify
+from tests.support import HUB_SAMPLES
+
+BLOCKS = (
+    *(
+        "- a",
+        "* b",
+        "+ c",
+        "1. d",
+        "1) e",
+        "-\tf",
+        "- a\n  - nested\n  - again",
+        "- a\n  more",
+        "- a\n- b",
+    ),
+    *(
+        "# Title",
+        "prose",
+        "-no space",
+        "* * *",
+        "---",
+        "**bold** - not",
+        "| a | b |\n|---|---|\n| - | c |",
+    ),
+    *("```\n- in code\n```", "~~~py\n- in code\n```\n- still\n~~~", "````\n```\n- in code\n````"),
+    *(
+        "<!-- - no -->",
+        "<!--\n- no\n-->",
+        "- a\n  ```\n  - in code\n  ```",
+        "- ```\n  - in code\n  ```",
+    ),
+)
+
+
+def ours(text):
+    lines = split_lines(text)
+    return [bullet.start for bullet in bullets(lines, classify(lines))]
+
+
+def oracle(text):
+    return [token.map[0] for token in MarkdownIt().parse(text) if token.type == "list_item_open"]
+
+
+@given(st.lists(st.sampled_from(BLOCKS), max_size=25), st.sampled_from(["\n", "\r\n"]))
+def test_bullets_agree_with_a_markdown_parser(blocks, ending):
+    text = "\n\n".join(blocks).replace("\n", ending)
+    assert ours(text) == oracle(text)
+
+
+@pytest.mark.parametrize("name", HUB_SAMPLES)
+def test_bullets_agree_on_real_hubs(sample, name):
+    text = sample(f"hub/{name}").read("MEMORY.md")
+    assert ours(text) == oracle(text) != []
+
+
+def test_our_definition_wins_on_quoted_and_deeply_indented_lines():
+    assert ours("> - quoted\n\nprose\n\n        - deep\n") == [4]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("[a](x.md) and [b](./sub/y.md#top)", {("x.md", "link"), ("sub/y.md", "link")}),
+        (
+            "[a](my%20file.md) [b](<other file.md>)",
+            {("my file.md", "link"), ("other file.md", "link")},
+        ),
+        ("[[deploy-rules]](ask first)", {("deploy-rules", "wiki")}),
+        ("[`code`](x.md)", {("x.md", "link")}),
+        ("`[a](x)` and `[[ -f y ]]`, [web](https://example.org/a)", set()),
+        ("```\n[[route]]\n```", set()),
+        ("calls[0](x)", set()),
+    ],
+)
+def test_links(text, found):
+    assert {
+        (link.target, link.form) for link in find_links("MEMORY.md", text) if link.form != "mention"
+    } == found
+
+
+def test_citations_are_backticked_paths_line_references_and_links():
+    text = (
+        "See `src/a.py`, b.rs:12, [c](../lib/c.go), `*.py`, `<dir>/x.py`, `/etc/hosts` and `run()`."
+    )
+    assert set(citations(text, find_links("t.md", text))) == {"src/a.py", "b.rs", "lib/c.go"}
