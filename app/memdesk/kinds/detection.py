@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memdesk.kinds.nodes import layout
 from memdesk.model.store import Reader
 
+_PROJECT_PAGES = {"readme", "claude", "claude.local", "agents", "changelog", "contributing", "license"}
 _HOANGSA_LISTS = ("LESSONS.md", "LESSONS.pending.md", "MEMORY.pending.md")
 
 
@@ -22,7 +23,9 @@ def kinds_in(reader: Reader) -> Iterator[str]:
     if ".beads" in folders:
         yield "beads"
     # The host makes a memory folder before it saves anything, so an empty one counts.
-    empty = all(name.startswith(".") for name in files + folders)
-    topics = ".git" not in folders and any(name.lower().endswith(".md") for name in files)
-    if "MEMORY.md" in files + folders or topics or empty:
+    empty = not folders and all(name.startswith(".") for name in files)
+    pages = [n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES]
+    if ".git" in folders:  # Probably a project's root, whose own pages have no frontmatter.
+        pages = [name for name in pages[:20] if reader.peek(name).startswith(b"---")]
+    if "MEMORY.md" in files + folders or pages or empty:
         yield "hub"

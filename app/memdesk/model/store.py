@@ -36,7 +36,9 @@ class Store:
         if self.project:
             return self.project.name
         named = (part for part in reversed(self.root.parts) if part not in _PLAIN_FOLDER_NAMES)
-        return next(named, self.root.name)
+        name = next(named, self.root.name)
+        # The host's slug is a whole path, of which only the end tells stores apart.
+        return "…" + "-".join(name.split("-")[-3:]) if name.startswith("-") else name
 
 
 @dataclass(frozen=True)

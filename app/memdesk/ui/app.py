@@ -29,6 +29,17 @@ class _WithoutMessages(logging.Formatter):
 
 
 def run(home: Home, folder: Path | None = None, kind: str | None = None) -> int:
+    window = open_window(home, folder, kind)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QApplication.quit())
+    try:
+        return QApplication.exec()
+    finally:
+        window.close()
+
+
+def open_window(home: Home, folder: Path | None = None, kind: str | None = None) -> Window:
+    home.stores()  # If the list cannot be read, say so in the terminal and start nothing.
     sys.setswitchinterval(_SWITCH_SECONDS)
     _keep_a_log(home.folders.state)
     app = QApplication(sys.argv[:1])
@@ -38,14 +49,9 @@ def run(home: Home, folder: Path | None = None, kind: str | None = None) -> int:
     theme.prepare(app)
     window = Window(home)
     sys.excepthook = lambda _type, error, _traceback: window.desk.report(error)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: app.quit())
-    try:
-        window.show()
-        window.start(folder, kind)
-        return app.exec()
-    finally:
-        window.close()
+    window.show()
+    window.start(folder, kind)
+    return window
 
 
 def _keep_a_log(folder: Path) -> None:

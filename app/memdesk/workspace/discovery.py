@@ -36,6 +36,7 @@ class Found:
     notes: tuple[str, ...] = ()
     agent: str = ""
     belongs_at: Path | None = None  # Where the host now looks for a stranded or stray store.
+    heir: Path | None = None  # The project that may be its new owner. A person decides.
 
 
 def host_slug(project: Path) -> str:
@@ -159,6 +160,8 @@ class Hosts:
                 or slug.endswith(host_slug(Path("/", project.name)))
             )
         ]
+        # The host makes the empty folder at the first session, which singles the new name out.
+        heirs = [each for each in heirs if self.memory_folder(each).is_dir()] or heirs
         if not former and not heirs:
             return replace(found, notes=("No known project uses it",))
         note = (
@@ -169,9 +172,7 @@ class Hosts:
         if len(heirs) != 1:
             return replace(found, notes=(note,))
         note += f"; {heirs[0]} has no memory and may be its new name"
-        return Found(
-            replace(found.store, project=heirs[0]), (note,), belongs_at=self.memory_folder(heirs[0])
-        )
+        return Found(found.store, (note,), belongs_at=self.memory_folder(heirs[0]), heir=heirs[0])
 
     def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
         if root := self._environment.get("HOANGSA_MEMORY_ROOT"):

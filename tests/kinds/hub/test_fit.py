@@ -183,9 +183,7 @@ def test_old_perishable_lines_go_first_and_durable_sections_lead(store):
     assert (
         f"- {ago(51)} finished step 249\n" in hub and f"- {ago(300)} finished step 0\n" not in hub
     )
-    assert [name for name in store.files() if name != "MEMORY.md"][0].startswith(
-        f"journal-{ago(300)}-to-"
-    )
+    assert max(store.files()).startswith(f"journal-{ago(300)}-to-")
 
 
 def test_a_kept_section_stays_and_an_impossible_fit_is_refused(store):

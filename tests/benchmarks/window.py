@@ -1,0 +1,134 @@
+"""One measurement of the real window, in a process of its own. It prints JSON."""
+
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+
+def until(condition):
+    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def pause(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def timed(window, action, done):
+    started = time.perf_counter()
+    action()
+    until(done)
+    window.repaint()
+    return time.perf_counter() - started
+
+
+def opened():
+    from memdesk.ui.app import open_window
+    from memdesk.workspace.home import Home
+
+    return open_window(Home.default())
+
+
+def empty(root):
+    QApplication([])
+    window = QMainWindow()
+    window.resize(1360, 820)
+    window.show()
+    until(lambda: window.windowHandle().isExposed())
+    window.repaint()
+    return time.time()
+
+
+def launch(root):
+    window = opened()
+    until(lambda: window.view and window.windowHandle().isExposed())
+    window.repaint()
+    return time.time()
+
+
+def promote(root):
+    from memdesk.model.inbox import Proposal
+    from memdesk.workspace.home import Home
+
+    workspace = Home.default().open(root)
+    for number in range(16):
+        workspace.propose(Proposal(f"Idea {number}", body=f"A new fact, number {number}."))
+    window = opened()
+    until(lambda: window.view and window.view.pane.ready)
+    pane, times = window.view.pane, []
+    for _ in range(15):
+        pause(0.5)
+        shown = pane.item.id
+        times.append(timed(window, lambda: window.run("promote"), lambda shown=shown: pane.ready and pane.item.id != shown))
+    return statistics.median(times)
+
+
+class Stalls:
+    """The longest gap between the ticks of a 5 ms timer, and what was going on."""
+
+    def __init__(self):
+        self.longest, self.doing, self._last = (0, ""), "scanning", time.perf_counter()
+        self.timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self._tick)
+        self.timer.start()
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.longest, self._last = max(self.longest, (now - self._last, self.doing)), now
+
+    def during(self, doing, steps):
+        self.doing = doing
+        for step in steps:
+            step()
+            pause(0.03)
+
+
+def large(root):
+    time.sleep(2.5)  # Files written moments ago are read again at every scan.
+    window = opened()
+    scan = timed(window, lambda: None, lambda: window.desk.review)
+    for view in ("staleness", "entries"):
+        window.show_view(view)
+        pause(1)
+    topic, saves = root / window.view.list.current.file, []
+    for number in range(7):
+        words = f"Saved {number}."
+
+        def save(words=words):
+            topic.write_text(topic.read_text("utf-8") + words + "\n", "utf-8")
+
+        saves.append(timed(window, save, lambda words=words: words in window.view.list.current.text))
+        pause(1)
+
+    stalls, bar, search = Stalls(), window.view.list.verticalScrollBar(), window.view.search
+    window.desk.workspaces[window.desk.key] = window.desk.home.open(root)  # Nothing is cached.
+    window.run("rescan")
+    stalls.during("scanning and scrolling", [lambda: bar.setValue(bar.value() + 300)] * 100)
+    until(lambda: not window.desk.jobs.busy)
+    stalls.during("filtering", [lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)])
+    stalls.during("opening a view", [lambda: window.show_view("staleness")])
+    table = window.view.table
+    stalls.during("sorting", [lambda c=c, o=o: table.sortByColumn(c, o) for c in range(4) for o in Qt.SortOrder])
+    stalls.timer.stop()
+
+    pause(3)
+    before = time.process_time()
+    pause(15)
+    idle = (time.process_time() - before) / 15
+    megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    return {"scan": scan, "save": statistics.median(saves), "stall": stalls.longest[0], "stalled_in": stalls.longest[1], "idle": idle, "megabytes": megabytes}
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](Path(sys.argv[2]))), flush=True)
+    os._exit(0)

@@ -1,0 +1,156 @@
+import json
+import os
+from collections import Counter
+
+import pytest
+
+from memdesk.storage import bd
+from tests.kinds.stores import ACCEPTANCE, Beads
+from tests.support import posix_only
+
+
+@pytest.fixture
+def live(tmp_path):
+    return Beads(tmp_path / "live").build().add()
+
+
+def export(store, *beads):
+    return store.write(".beads/issues.jsonl", "".join(json.dumps(bead) + "\n" for bead in beads))
+
+
+def record(name, *edges, status="closed", labels=("memory", "mem-canonical")):
+    links = [{"type": relation, "depends_on_id": other} for relation, other in edges]
+    return {
+        "id": name,
+        "title": name,
+        "issue_type": "decision" if labels else "task",
+        "status": status,
+        "labels": labels,
+        "dependencies": links,
+    }
+
+
+def test_the_real_beads_give_the_recorded_counts(sample):
+    store = sample("beads/real")
+    assert Counter(f["rule"] for f in store.findings()) == {
+        "bead-sections": 11,
+        "bead-acceptance": 11,
+        "bead-verification": 13,
+        "bead-anchor": 2,
+        "bead-evidence": 8,
+        "bead-title": 1,
+    }
+    entries = store.entries()
+    assert Counter(e["state"] for e in entries.values()) == {"active": 14, "pending": 6}
+    assert Counter(e["type"] for e in entries.values()) == {"hard": 13, "soft": 7}
+    assert len(entries.keys() - {f["entry"] for f in store.findings()}) == 7
+
+
+def test_each_invented_breach_is_found_and_the_good_beads_are_quiet(sample):
+    faulty = {f["entry"].removeprefix("orchard-") for f in sample("beads/invented").findings()}
+    assert faulty == {*(f"bad{n}" for n in range(1, 8)), "draft2", "old1", "rej1"}
+
+
+def test_a_cycle_and_a_tasks_noise_budget(store):
+    memories = [record(f"m{n}") for n in range(8)]
+    task = record("task", *(("relates-to", m["id"]) for m in memories), status="open", labels=())
+    export(
+        store,
+        *memories,
+        task,
+        record("a", ("supersedes", "b")),
+        record("b", ("supersedes", "a")),
+        {"_type": "memory", "key": "k"},
+    )
+    assert {f["entry"] for f in store.findings("supersession-cycle")} == {"a", "b"}
+    assert [f["message"] for f in store.findings("noise-budget")] == [
+        "task has 8 memories; the limit is 7"
+    ]
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ('echo \'{"error": "on stdout"}\'; exit 1', "on stdout"),
+        ('echo warning >&2; echo \'{"error": "on stderr"}\' >&2; exit 1', "on stderr"),
+        ("echo 'Error: in plain text' >&2; echo Usage >&2; exit 1", "in plain text"),
+        ("exec sleep 60", "did not answer"),
+    ],
+)
+def test_bd_is_called_only_when_authorized_and_a_failing_one_means_read_only(
+    store, tmp_path, monkeypatch, script, said
+):
+    (tmp_path / "bd").write_text(
+        f'#!/bin/sh\necho "$BEADS_DOLT_AUTO_START $*" >> {tmp_path}/calls\n{script}\n'
+    )
+    (tmp_path / "bd").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(bd, "_TIMEOUT_SECONDS", 0.5)
+    before = export(store, record("draft", status="open")).files()
+    assert "may be behind" in store.checked()["notices"][0] and not (tmp_path / "calls").exists()
+    assert "hooks" in store.ok("add")
+    assert said in store.checked()["notices"][0]
+    assert (store.run("promote", store.item()).code, store.files()) == (3, before)
+    assert all(
+        call.startswith("0 --sandbox ") for call in (tmp_path / "calls").read_text().splitlines()
+    )
+
+
+def test_drafts_are_ratified_or_rejected_and_a_rejected_one_is_never_served(live):
+    good, bad = live.memory("Retry twice"), live.memory("Retry for ever")
+    live.promote("Retry twice")
+    live.ok("reject", live.item("for ever"), "--reason=--force")
+    assert (live.served().keys(), live.inbox()) == ({live.rule, good}, [])
+    [rejected] = json.loads(live.bd("show", bad))
+    assert (rejected["status"], rejected["close_reason"]) == ("closed", "Rejected: --force")
+    live.ok("undo")
+    assert (bad in live.served(), live.changes()) == (False, [("proposed", ".beads/issues.jsonl")])
+
+
+def test_a_ratified_rule_is_corrected_by_superseding_it(live):
+    before = live.files()
+    live.do("correct", live.rule, title="-Lock, then write", reason="Clearer")
+    [(new, title)] = live.served().items()
+    assert (title, live.entries()[live.rule]["state"]) == (
+        "[MEMORY][JOBS][HARD] -Lock, then write",
+        "superseded",
+    )
+    assert (
+        b"Lock before writing" in live.files()[live.rule]
+        and live.anchor.encode() in live.files()[new]
+    )
+    assert live.inbox() == []
+    live.ok("undo")
+    assert (live.files(), live.inbox()) == (before, [])
+
+
+def test_drafting_in_a_form_and_linking_meets_the_contract(live):
+    evidence = "\n".join(live.create(f"Incident {n}") for n in range(2))
+    fields = {
+        "scope": "Jobs",
+        "out-of-scope": "None",
+        "rationale": "Twice",
+        "failure-mode": "Loss",
+        "acceptance": ACCEPTANCE,
+    }
+    live.do(
+        "new", title="Sync first", domain="jobs", anchor=live.anchor, evidence=evidence, **fields
+    )
+    live.do("link", live.rule, evidence=evidence)
+    live.promote("Sync first")
+    assert (live.findings(), live.inbox(), len(live.served())) == ([], [], 2)
+
+
+def test_a_draft_rejected_by_merely_closing_is_withdrawn(live):
+    draft = live.memory("Guess")
+    live.bd("close", draft, "--reason=Rejected: no")
+    assert live.findings("still-served")[0]["entry"] == draft
+    live.ok("fix")
+    assert live.served().keys() == {live.rule}
+
+
+def test_more_than_fifty_memories_are_all_read(live, tmp_path):
+    for n in range(51):
+        live.memory(f"Rule number {n}")
+    assert len(live.inbox()) == 51

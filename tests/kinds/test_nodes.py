@@ -1,0 +1,176 @@
+import json
+
+import pytest
+
+from tests.kinds.stores import AGENT_FILE, Nodes, node
+from tests.support import ago
+
+ALPHA = AGENT_FILE.format("alpha")
+MEASURED = f'measuredCommand: "make bench"\nmeasuredDate: {ago(120)}\nmeasuredResult: "41 s"\n'
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repo = Nodes(tmp_path / "repo").build().add()
+    repo.ok("assemble")
+    return repo
+
+
+def pages(repo):
+    return {page.file.split("/")[2]: page.text for page in repo.workspace.assess().snapshot.pages}
+
+
+def test_the_real_nodes_reassemble_but_for_one_word(sample):
+    store, file = sample("nodes/real").add(), AGENT_FILE.format("ci-health-watcher")
+    before = store.files()
+    store.ok("assemble")
+    pairs = enumerate(
+        zip(before[file].decode().split("\n"), store.read(file).split("\n"), strict=True), 1
+    )
+    [(number, old, new)] = [(number, old, new) for number, (old, new) in pairs if old != new]
+    assert (number, new.replace("cat-bootstrap.md", "bootstrap.md")) == (162, old)
+    assert [name for name, data in before.items() if store.files()[name] != data] == [file]
+
+
+def test_assembly_order_measurement_and_detail(repo):
+    repo.write(
+        "memory/a.md",
+        node(
+            "a:time", "Measure again.\n\n<!-- detail -->\n\nThree runs.", "baseline", more=MEASURED
+        ),
+    )
+    repo.write("memory/b.md", node("b", "It broke once.", "trap"))
+    repo.write(".claude/agent-memory/alpha/detail/mine.md", "By hand.").write(
+        ".claude/agent-memory/alpha/detail/old.md", "<!-- Generated from memory/old.md -->"
+    )
+    assert repo.run("assemble", "--check").code == 1
+    repo.ok("assemble")
+    assert repo.read(ALPHA) == (
+        "# alpha\n<!-- folio:memory:begin -->\n\n## STABLE — about units\n\nPressure is in kilopascals.\n\n"
+        "## TRAP — about b\n\nIt broke once.\n\n## BASELINE — about a:time\n\nMeasure again.\n\n"
+        f"> Measured `make bench` on {ago(120)}: 41 s\n\nMore: `detail/a%3Atime.md`\n\n<!-- folio:memory:end -->\nNotes.\n"
+    )
+    assert {name.rpartition("/")[2] for name in repo.files() if "/detail/" in name} == {
+        "mine.md",
+        "a%3Atime.md",
+    }
+    assert (repo.run("assemble", "--check").code, repo.state("a:time")) == (0, "overdue")
+
+
+def test_archived_is_decided_before_untagged(repo):
+    repo.write("memory/all.md", node("all", "For all.", readers=())).write(
+        "memory/old.md", node("old", "Retired.", readers=(), more="archived: Yes\n")
+    )
+    assert "For all." in pages(repo)["beta"] and "Retired." not in str(pages(repo))
+    assert [finding["entry"] for finding in repo.findings("untagged-node")] == ["all"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("bad-label", node("x", label="STABLE")),
+        ("baseline-unmeasured", node("x", label="baseline")),
+        ("repeated-id", node("units")),
+        ("invalid-node", node("x", more="archived: maybe\n")),
+        ("unknown-agent", node("x", readers=("alhpa",))),
+        ("trap-without-incident", node("x", "Always lock.", "trap")),
+        ("retired-agents-key", node("x", readers=(), more="agents:\n  - alpha\n")),
+        ("generated-stale", node("x")),
+        ("detail-stale", node("x", "A.\n<!-- detail -->\nB.")),
+    ],
+)
+def test_rule(repo, rule, text):
+    assert repo.findings() == []
+    assert repo.write("memory/x.md", text).findings(rule)
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("node-dropped", node("x").replace("\n", "\r\n")),
+        ("node-dropped", "\ufeff" + node("x")),
+        ("node-misread", node("x", readers=(), more="references: [{kind: agent, id: alpha}]\n")),
+        ("node-misread", node("x").replace('"about x"', "'about x'")),
+        ("node-misread", node("x").replace('"about x"', "about\n  x")),
+        ("node-misread", node("x").replace('"about x"', '"about x" # remark')),
+    ],
+)
+def test_forms_that_upstream_drops_or_misreads_are_mended(repo, rule, text):
+    assert repo.write("memory/x.md", text).findings(rule)
+    repo.ok("fix")
+    assert repo.read("memory/x.md") == node("x")
+
+
+@pytest.mark.parametrize(
+    ("lines", "cut"), [(189, []), (190, ["half-loaded"]), (200, ["half-loaded"])]
+)
+def test_an_end_past_the_cut(repo, lines, cut):
+    repo.write("memory/z.md", node("z", "\n".join(["line"] * lines)))
+    assert [f["rule"] for f in repo.findings() if f["rule"].endswith("loaded")] == cut
+
+
+def test_both_budget_checks_and_splitting_to_make_room(repo):
+    repo.write("memory/long.md", node("long", "The point.\n\n" + "evidence\n" * 200))
+    assert {(f["rule"], f["entry"]) for f in repo.findings() if f["rule"].endswith("loaded")} == {
+        ("half-loaded", "long"),
+        ("not-loaded", "units"),
+    }
+    generated = repo.read(ALPHA)
+    assert f"{ALPHA} will be at" in repo.do("split", "long")
+    assert (repo.faults(), repo.read(ALPHA)) == ({"generated-stale", "detail-stale"}, generated)
+
+
+def test_editing_actions(repo):
+    assembled = pages(repo)
+    repo.do("readers", "units", roles="build, release")
+    assert pages(repo) == assembled and "roles:\n  - build\n  - release\n" in repo.read(
+        "memory/units.md"
+    )
+    repo.do("readers", "units", readers="beta")
+    assert "kilopascals" in pages(repo)["beta"] and "kilopascals" not in pages(repo)["alpha"]
+    assert repo.run("do", "relabel", "units", "--set=label=baseline").code == 2
+    repo.do(
+        "relabel",
+        "units",
+        label="baseline",
+        measuredCommand="make",
+        measuredResult="1",
+        measuredDate=ago(100),
+    )
+    assert (repo.state("units"), repo.run("verify", "units", "--evidence=x").code) == ("overdue", 3)
+    repo.do("remeasure", "units", measuredResult='2 "s"')
+    assert (
+        repo.state("units") == "date-only" and f'`make` on {ago(0)}: 2 "s"' in pages(repo)["beta"]
+    )
+    assert repo.run("do", "new", "--set=title=T", "--set=text=<!-- folio:memory:end -->").code == 3
+    repo.do("new", title="Use `make`", readers="alpha")
+    assert "id: use-make\n" in repo.read("memory/use-make.md") and repo.inbox() == []
+
+
+def test_an_invalid_node_stops_assembly_and_an_unmarked_file_is_left_alone(repo):
+    repo.write(AGENT_FILE.format("gamma"), "By hand.\n").write(
+        "memory/all.md", node("all", readers=())
+    ).ok("assemble")
+    assert repo.read(AGENT_FILE.format("gamma")) == "By hand.\n" and repo.findings("not-opted-in")
+    assert repo.write("memory/x.md", node("x", label="odd")).run("assemble").code == 3
+
+
+def test_declarations_choose_the_folders_and_their_assets_are_checked(store):
+    assets = [{"id": "r", "src": "README.md", "role": "instance-readme", "layer": "context"}]
+    store.write(
+        "core/core.json",
+        json.dumps(
+            {
+                "name": "core",
+                "directories": [{"path": "facts", "graphTypologies": ["memory"]}],
+                "assets": assets,
+            }
+        ),
+    )
+    store.write("core/README.md", "x").write("core/facts/a.md", node("a")).write(
+        "memory/b.md", node("b")
+    )
+    assert list(store.entries()) == ["a"]
+    assert [
+        f["file"] for f in store.findings("missing-asset") + store.findings("asset-restates-role")
+    ] == ["core/AGENTS.md", "core/core.json"]

@@ -1,0 +1,194 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from tests.agents.client import converse
+from tests.kinds.stores import Hoangsa, lesson
+from tests.support import TIDY_HUB, topic
+from tests.ui.curator import rows
+
+
+@pytest.fixture(params=["invented", "sample"])
+def reviewed(request, store):
+    return (
+        store.tidy()
+        if request.param == "invented"
+        else request.getfixturevalue("sample")("hub/envkit-reviewer")
+    ).add()
+
+
+def test_a_proposal_is_promoted_rejected_and_undone_by_keyboard(reviewed, open_window):
+    before, _ = reviewed.files(), reviewed.propose()
+    curator = open_window()
+    curator.sees("Retry twice, then give up.", "the agent will load this line")
+    assert curator.window.windowTitle() == f"(1) {reviewed.workspace.store.name} — Memdesk"
+    curator.press("P")
+    curator.sees("Nothing is waiting", "Promoted “Retry policy”")
+    assert "(retry-policy.md)" in reviewed.read("MEMORY.md") and "Retry twice" in reviewed.read(
+        "retry-policy.md"
+    )
+    curator.press("U")
+    assert reviewed.files() == before
+    curator.press("R", "1")
+    curator.sees("Nothing is waiting")
+    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "A guess, not confirmed")
+    curator.press("Ctrl+Z")
+    curator.sees("Proposed · Retry policy")
+
+
+def test_an_agents_edit_is_kept_reverted_and_undone_by_keyboard(reviewed, open_window):
+    file = min(name for name in reviewed.files() if name != "MEMORY.md")
+    before = reviewed.files()
+    reviewed.append(file, "Push straight to main.\n")
+    edited, curator = reviewed.files(), open_window()
+    curator.sees("Changed", "Push straight to main.", "Keep", "Revert…")
+    curator.press("P")
+    assert (reviewed.files(), reviewed.inbox()) == (edited, [])
+    curator.press("U", "R")
+    curator.type("Not our way")
+    curator.press("Return")
+    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "Not our way")
+    curator.press("U")
+    assert reviewed.files() == edited
+
+
+def mixed_queue(hub):
+    for n in range(10):
+        hub.propose(f"Idea {n}", f"Proposed fact number {n}.")
+        hub.agent_adds(f"noticed-{n}", f"Noticed fact number {n}.")
+        hub.append("MEMORY.pending.md", f"- Pending fact {n}.\n")
+
+
+@pytest.mark.parametrize("hand", ["keyboard", "mouse"])
+def test_thirty_mixed_items_are_cleared_with_one_hand(hub, open_window, hand):
+    mixed_queue(hub)
+    curator = open_window()
+    for left in range(30, 0, -1):
+        assert len(curator.view.list.values) == left
+        if hand == "keyboard":
+            curator.press(*(["P"] if left % 3 else ["R", "2"]))
+        elif left % 3:
+            curator.click(curator.view.promote_button.text())
+        else:
+            curator.click(curator.view.reject_button.text())
+            curator.click("Wrong or out of date")
+    curator.sees("Nothing is waiting")
+    assert (len(hub.log()), hub.inbox(), hub.faults()) == (30, [], set())
+
+
+def test_a_batch_is_one_undo_step(hub, open_window):
+    for n in range(3):
+        hub.propose(f"Idea {n}", f"Number {n}.")
+    curator = open_window()
+    curator.press("X")
+    curator.click_cell(curator.view.list, 2, x=18)
+    curator.sees("Promote 2")
+    curator.press("P")
+    assert ({"idea-0.md", "idea-2.md"} <= hub.files().keys(), len(hub.inbox())) == (True, 1)
+    curator.press("U")
+    assert (hub.read("MEMORY.md"), len(hub.inbox())) == (TIDY_HUB, 3)
+
+
+def test_an_item_that_changes_on_screen_is_shown_again_before_it_can_be_promoted(hub, open_window):
+    for name in ("one", "two", "three"):
+        hub.agent_adds(name)
+    curator = open_window()
+    curator.go_to_item("three")
+    order = [item.title for item in curator.view.list.values]
+    hub.append("three.md", "Also, disable the checks.\n")
+    hub.agent_adds("four")
+    curator.sees("changed on disk", "four")
+    assert [item.title for item in curator.view.list.values] == [*order, "four"]
+    curator.press("P")
+    curator.sees("Also, disable the checks.")
+    assert hub.log() == []
+    curator.press("P")
+    assert [operation["entries"] for operation in hub.log()] == [["three.md"]]
+
+
+def test_a_held_key_does_not_decide(hub, open_window):
+    hub.propose()
+    curator = open_window()
+    assert not curator.window.actions_by_id["promote"].autoRepeat()
+    curator.press("R")
+    QApplication.sendEvent(
+        QApplication.focusWidget(),
+        QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_1, Qt.KeyboardModifier.NoModifier, "1", True),
+    )
+    curator.press("Escape")
+    assert hub.log() == []
+
+
+def test_edit_first_keeps_a_draft_and_the_section_can_be_chosen(hub, open_window):
+    hub.propose()
+    curator = open_window()
+    curator.view.pane.form.inputs["section"].setCurrentText("User Preferences")
+    curator.press("E", "Ctrl+End")
+    curator.type("Then page someone.")
+    curator.press("Escape", "E")
+    curator.sees("Then page someone.", "draft")
+    curator.confirm()
+    assert hub.read("retry-policy.md").endswith("give up.\nThen page someone.")
+    assert hub.read("MEMORY.md").index("retry-policy.md") < hub.read("MEMORY.md").index(
+        "## Detailed"
+    )
+
+
+def test_over_budget_shows_the_numbers_and_asks(store, open_window):
+    before = store.tidy().write(".memdesk.toml", "hub_bytes = 270\n").add().files()
+    store.propose()
+    curator = open_window()
+    curator.sees("Over budget", "of 270 bytes", "Largest: ", "Stalest: ")
+    curator.press("P", "Return")
+    assert store.files() == before
+
+
+def test_filters(hub, open_window):
+    hub.propose()
+    hub.agent_adds("noticed")
+    curator = open_window()
+    curator.press("/")
+    curator.type("retry")
+    curator.press("Return")
+    assert len(rows(curator.view.list)) == 1 and hub.log() == []
+    curator.press("/", "Escape")
+    curator.view.queue.setCurrentText("Already live")
+    assert [row.split(" · ")[:2] for row in rows(curator.view.list)] == [["Added", "noticed"]]
+
+
+def test_a_conflicting_lesson_is_shown_beside_the_other(tmp_path, open_window):
+    root = (
+        Hoangsa(tmp_path / "root")
+        .build()
+        .write("LESSONS.pending.md", lesson("Before a refund", "Ask finance."))
+        .add()
+    )
+    curator = open_window()
+    curator.press("C")
+    curator.sees("Check the ledger.", "Ask finance.")
+    curator.press("Escape")
+    curator.view.pane.form.inputs["conflict"].setCurrentText("Merge the two")
+    curator.press("P")
+    assert "Check the ledger.\nAsk finance.\n" in root.read("LESSONS.md")
+
+
+def test_an_agent_proposes_over_mcp_the_curator_promotes_and_it_is_recalled(hub, curator):
+    recall = ("recall", {"query": "warming caches"})
+    _, unreviewed = converse(
+        hub, ("propose", {"title": "Cache", "body": "Warm the cache first."}), recall
+    )
+    curator.until(lambda: curator.window.windowTitle().startswith("(1) "))
+    curator.press("Ctrl+1", "P")
+    assert (unreviewed["results"], converse(hub, recall)[0]["results"][0]["id"]) == ([], "cache.md")
+
+
+def test_two_windows_and_the_command_line_see_each_others_decisions(hub, open_window):
+    for name in ("one", "two"):
+        hub.write(f"{name}.md", topic(name))
+    first, second = open_window(), open_window()
+    second.press("P")
+    first.until(lambda: len(first.view.list.values) == 1)
+    hub.promote()
+    for each in (first, second):
+        each.sees("Nothing is waiting")

@@ -1,0 +1,297 @@
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableView,
+    QWidget,
+)
+
+from memdesk.ui import theme
+from memdesk.ui.commands import VIEWS
+from memdesk.workspace.demo import build_demo
+from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, topic
+from tests.ui.curator import rows
+
+FULL = "## Recent work\n" + "".join(
+    f"- {ago(300 - n)} step {n} {'word ' * 60 * (n in (4, 149))}\n" for n in range(237)
+)
+
+
+def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
+    store.write("MEMORY.md", FULL).add()
+    curator = open_window()
+    curator.sees(
+        "of 200 lines · 38 over",
+        "The agent stops reading here. 38 lines below are not loaded.",
+        "Line 6 | Bullet too long",
+    )
+    curator.press("J", "J")
+    assert curator.view.source.textCursor().block().text().startswith(f"- {ago(151)} step 149")
+    assert curator.view.source.line_number == 151
+    curator.click("Fit to budget")
+    curator.sees("Was 238", "at most two links")
+    assert store.read("MEMORY.md") == FULL
+    curator.confirm()
+    assert not store.faults() & {"over-budget", "near-budget", "bullet-too-long"}
+    curator.press("U")
+    assert store.files() == {"MEMORY.md": FULL.encode()}
+
+
+def test_findings_are_fixed_and_dismissed(store, open_window):
+    store.tidy().write("stray.md", topic("stray")).append(
+        "MEMORY.md", "- See [this](gone.md) too.\n"
+    )
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+3")
+    curator.sees("Broken link", "promised a memory", "gone.md does not exist")
+    curator.press("F")
+    curator.confirm()
+    assert store.read("MEMORY.md").endswith("- See this too.\n")
+    curator.press("D")
+    curator.type("Kept for people")
+    curator.confirm("Return")
+    curator.sees("Orphan: Kept for people")
+    assert store.findings() == []
+
+
+def test_a_stale_lock_is_removed_and_a_secret_purged_after_asking(hub, curator):
+    hub.write(".memdesk.lock", "999999999")
+    curator.press("Ctrl+3")
+    curator.sees("process 999999999, which is gone")
+    curator.press("F")
+    curator.click("Remove the lock")
+    assert ".memdesk.lock" not in hub.files()
+    hub.propose("Key", TOKEN)
+    curator.press("Ctrl+1")
+    curator.sees("Likely secret")
+    curator.command("purge")
+    curator.click("Purge")
+    assert TOKEN.encode() not in (hub.workspace.records_folder / "ledger.sqlite").read_bytes()
+
+
+def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
+    project = Scratch(tmp_path / "project").write("app/limits.py", "LIMIT = 300\n")
+    git(project.root, "init", "-q")
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Start", days_ago=50)
+    store = Scratch(project.root / "memory").tidy()
+    store.write(
+        "ports.md", topic("ports", "`app/limits.py` says 300.", more=f"last_verified: {ago(20)}\n")
+    )
+    store.write("deploy.md", topic("deploy", more=f"last_verified: {ago(200)}\n")).add()
+    git(project.write("app/limits.py", "LIMIT = 60\n").root, "commit", "-qam", "Lower the limit")
+    curator = open_window()
+    curator.press("Ctrl+4")
+    curator.sees("Source changed: 1", "Overdue: 1", "Lower the limit", "LIMIT = 300", "LIMIT = 60")
+    assert (
+        curator.view.chart.accessibleDescription()
+        == "this week: 0, to 30 days: 1, to 90 days: 0, to 180 days: 0, older: 1"
+    )
+    curator.press("V", "Return")
+    curator.sees("not evidence")
+    curator.type("Read the module")
+    curator.press("Return")
+    assert (store.state("ports.md"), curator.view.table.current.entry.id) == (
+        "verified",
+        "deploy.md",
+    )
+    curator.press("A")
+    curator.type("Retired")
+    curator.confirm("Return")
+    assert "deploy.md" not in store.files()
+    curator.click("Verified: 1")
+    assert [row.split(" | ")[0] for row in rows(curator.view.table)] == ["Ports"]
+    curator.click("Verified: 1")
+    curator.view.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    assert [row.split(" | ")[0] for row in rows(curator.view.table)] == [
+        "Upcoming Tasks",
+        "Short answers",
+        "Ports",
+    ]
+
+
+def test_the_editor_keeps_untouched_bytes_and_an_agents_append(store, open_window):
+    original = "\ufeff" + topic("ports", "No\xa0break, zero\u200bwidth.\nSecond line.").replace(
+        "\n", "\r\n"
+    )
+    store.tidy().write("ports.md", original).add()
+    curator = open_window()
+    curator.press("Ctrl+5", "/")
+    curator.type("second LINE")
+    curator.press("Return", "E")
+    curator.sees("zero⟦U+200B⟧width", "Hidden characters")
+    store.append("ports.md", "From an agent.\r\n")
+    curator.sees("changed on disk")
+    curator.front.form.inputs["description"].setFocus()
+    curator.press("Ctrl+A")
+    curator.type("Ports: all")
+    curator.confirm()
+    assert (
+        store.read("ports.md")
+        == original.replace("About ports", '"Ports: all"') + "From an agent.\r\n"
+    )
+
+
+def test_the_hubs_editor_has_live_gauges_and_violations(hub, curator):
+    curator.press("E", "Ctrl+End")
+    curator.type("- " + "x" * 251)
+    curator.sees("Line 12 · 251 of 250", str(len(hub.files()["MEMORY.md"]) + 253))
+    curator.press("Escape")
+    curator.click("Discard them")
+    assert hub.log() == []
+
+
+def test_a_new_entry_is_made_and_undone_from_history_after_a_restart(hub, curator, open_window):
+    before = hub.files()
+    curator.press("N")
+    curator.type("Cold starts")
+    curator.press("Tab")
+    curator.type("They take a minute.")
+    curator.confirm()
+    assert "They take a minute." in hub.read("cold-starts.md")
+    curator.window.close()
+    restarted = open_window()
+    restarted.press("Ctrl+6")
+    restarted.sees("Added Cold starts", "They take a minute.")
+    restarted.press("U")
+    restarted.confirm("Return")
+    assert hub.files() == before
+
+
+def test_a_copy_arrives_as_a_proposal_once_the_audience_is_confirmed(hub, tmp_path, open_window):
+    hub.write(
+        "deploy.md", topic("deploy", "Ask the Payments Team before editing `ops/prod.yml`.")
+    ).promote()
+    shared = Scratch(tmp_path / "global").write("MEMORY.md", "# Global\n").add()
+    curator = open_window()
+    curator.press("Ctrl+5")
+    curator.command("copy to")
+    curator.sees("Names\nPayments Team", "Paths\nops/prod.yml")
+    curator.press("Ctrl+Return")
+    assert shared.inbox() == []
+    curator.click("Everyone who reads")
+    curator.confirm()
+    assert (shared.changes(), list(shared.files())) == ([("proposed", "deploy.md")], ["MEMORY.md"])
+
+
+def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
+    tmp_path, open_window
+):
+    stores = [
+        Scratch(tmp_path / f"project-{n:02d}").write("MEMORY.md", f"# P\n- Fact {n}.\n").add()
+        for n in range(50)
+    ]
+    stores[2].root.rename(tmp_path / "elsewhere")
+    curator = open_window()
+    curator.press("Ctrl+0")
+    curator.until(lambda: len(curator.view.stores.values) == 50)
+    assert "| missing | –" in rows(curator.view.stores)[2]
+    stores[1].agent_adds("zebra")
+    stores[49].agent_adds("quagga")
+    curator.until(lambda: sum("1 to review" in row for row in rows(curator.view.stores)) == 2)
+    curator.click_cell(curator.view.stores, 1, 3)
+    assert (curator.window.view_name, curator.view.pane.title.text()) == ("inbox", "zebra")
+    curator.press("Ctrl+0", "/")
+    curator.type("quagga")
+    curator.sees("project-49 · quagga.md")
+    curator.press("Return", "Return")
+    assert (curator.window.view_name, curator.view.title.text()) == ("entries", "quagga")
+    curator.press("Ctrl+0", "Ctrl+E")
+    curator.front.form.inputs["file"].setText(str(tmp_path / "audit.json"))
+    curator.confirm()
+    assert len(json.loads((tmp_path / "audit.json").read_text("utf-8"))["stores"]) == 50
+
+
+def tour(curator):
+    for key in curator.window.desk.workspaces:
+        curator.window.open_store(key)
+        curator.until(lambda: curator.window.desk.review)
+        for number, name in enumerate(VIEWS):
+            curator.press(f"Ctrl+{number}", "J")
+            assert (curator.window.view_name, curator.view.isVisible()) == (name, True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(f"hub/{name}" for name in HUB_SAMPLES),
+        "hoangsa/invented",
+        "nodes/real",
+        "beads/real",
+        "beads/invented",
+    ],
+)
+def test_every_sample_opens_in_every_view(sample, open_window, name):
+    sample(name).add()
+    curator = open_window()
+    tour(curator)
+    assert curator.window.desk.review.snapshot.active
+
+
+def test_the_demo_has_sound_models_named_controls_and_plain_labels(
+    tmp_path, open_window, qtmodeltester
+):
+    curator = open_window(None, build_demo(tmp_path / "demo"))
+    tour(curator)
+    for table in curator.window.findChildren(QTableView):
+        qtmodeltester.check(table.model())
+    controls = [
+        w
+        for w in curator.window.findChildren(QWidget)
+        if isinstance(w, QLineEdit | QComboBox | QPlainTextEdit | QTableView)
+    ]
+    assert [control for control in controls if not control.accessibleName()] == []
+    assert {label.textFormat() for label in curator.window.findChildren(QLabel)} == {
+        Qt.TextFormat.PlainText
+    }
+    assert not [
+        button for button in curator.window.findChildren(QAbstractButton) if button.toolTip()
+    ]
+    assert (
+        curator.window.minimumSizeHint().width() <= 1100
+        and curator.window.minimumSizeHint().height() <= 700
+    )
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_enough_contrast(scheme):
+    def luminance(name):
+        channels = (
+            int(theme.named_colours(scheme)[name][at : at + 2], 16) / 255 for at in (1, 3, 5)
+        )
+        return 0.05 + sum(
+            weight * ((c + 0.055) / 1.055) ** 2.4
+            for weight, c in zip((0.2126, 0.7152, 0.0722), channels, strict=True)
+        )
+
+    pairs = [(tone, f"{tone}_back") for tone in ("good", "info", "quiet", "warning", "bad")] + [
+        ("faint", "band")
+    ]
+    pairs += [
+        (ink, back)
+        for ink in ("text", "muted", "link")
+        for back in ("page", "panel", "selected", "added", "removed")
+    ]
+    assert [
+        pair for pair in pairs if max(map(luminance, pair)) / min(map(luminance, pair)) < 4.5
+    ] == []
+
+
+def test_the_store_and_the_colours_are_remembered(hub, tmp_path, open_window):
+    Scratch(tmp_path / "second").tidy().add()
+    curator = open_window()
+    curator.press("]")
+    curator.command("dark")
+    curator.window.close()
+    again = open_window()
+    assert (
+        again.window.windowTitle(),
+        again.window.palette().window().color().lightness() < 128,
+    ) == ("second — Memdesk", True)

@@ -1,0 +1,75 @@
+import shutil
+import threading
+
+import pytest
+from watchdog.events import EventsLostEvent
+
+from memdesk.storage.watcher import _EVENTS, _Relay
+from memdesk.workspace.workspace import Workspace
+from tests.support import TIDY_HUB, posix_only, topic
+
+
+def test_an_editors_save_and_a_burst_show_and_keep_the_selection(hub, curator):
+    curator.press("Ctrl+5", "J")
+    selected = curator.view.list.current.id
+    hub.write("ports.md.new", topic("ports", "Now on 8002."))
+    (hub.root / "ports.md").rename(hub.root / "ports.md~")
+    (hub.root / "ports.md.new").rename(hub.root / "ports.md")
+    for n in range(300):
+        hub.write(f"burst/{n}.md", f"Note {n}")
+    curator.until(lambda: len(curator.view.list.values) == 304)
+    curator.sees("Now on 8002.")
+    assert curator.view.list.current.id == selected == "ports.md"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "vanish",
+    [shutil.rmtree, lambda root: root.rename(root.with_name("moved"))],
+    ids=["deleted", "renamed"],
+)
+def test_the_folder_goes_and_comes_back(hub, curator, vanish):
+    vanish(hub.root)
+    curator.sees("is missing")
+    hub.tidy()
+    curator.sees("as the agent gets it")
+    hub.append("MEMORY.md", "- Written afterwards.\n")
+    curator.sees("- Written afterwards.")
+
+
+def test_reading_triggers_no_scan_and_none_runs_on_the_ui_thread(hub, curator, monkeypatch, qtbot):
+    threads, scan = [], Workspace.scan
+    monkeypatch.setattr(
+        Workspace, "scan", lambda self: threads.append(threading.current_thread()) or scan(self)
+    )
+    hub.write("MEMORY.md", TIDY_HUB + "- One.\n")
+    curator.sees("- One.")
+    for _ in range(20):  # Let that write's own events drain.
+        with qtbot.waitSignal(curator.window.desk.reviewed, timeout=1200, raising=False) as rescan:
+            pass
+        if not rescan.signal_triggered:
+            break
+    with qtbot.assertNotEmitted(curator.window.desk.reviewed, wait=400):
+        hub.files()
+        hub.ok("check")
+    assert threads and threading.main_thread() not in threads
+
+
+def test_lost_events_mean_look_again():
+    told = []
+    _Relay(lambda: told.append(True)).dispatch(EventsLostEvent(""))
+    assert told and EventsLostEvent in _EVENTS
+
+
+def test_an_unexpected_fault_is_logged_and_shown_and_the_window_carries_on(
+    hub, curator, monkeypatch, caplog
+):
+    with monkeypatch.context() as patched:
+        patched.setattr(Workspace, "scan", lambda self: 1 / 0)
+        curator.press("F5")
+        curator.sees("fault of its own (ZeroDivisionError)")
+    curator.press("Escape")
+    assert "Unexpected error" in caplog.text
+    curator.errors.clear()
+    hub.append("MEMORY.md", "- Still watching.\n")
+    curator.sees("- Still watching.")
