@@ -39,6 +39,7 @@ def user_home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("MEMDESK_HOME", str(tmp_path / "memdesk"))
+    monkeypatch.setenv("MEMDESK_DEBUG", "1")
     monkeypatch.chdir(home)
     return home
 

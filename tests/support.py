@@ -204,7 +204,7 @@ class Scratch:
         return self.entries(*flags)[entry]["verification"]
 
     def inbox(self):
-        return json.loads(self.ok("inbox", "--format", "json"))["items"]
+        return self.run("inbox", "--format", "json").json["items"]
 
     def changes(self):
         return sorted((item["change"], item["file"]) for item in self.inbox())

@@ -31,7 +31,9 @@ indexes:
 def once(command):
     """Wall seconds and peak megabytes of one process, which must have run to a verdict."""
     started = time.perf_counter()
-    child = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     assert child.returncode in (0, 1), command
@@ -41,7 +43,10 @@ def once(command):
 def side_by_side(*commands, rounds=7):
     """Medians. The commands take turns, so that a busy spell slows them all."""
     runs = [[once(command) for command in commands] for _ in range(rounds)]
-    return [[statistics.median(figures) for figures in zip(*column, strict=True)] for column in zip(*runs, strict=True)]
+    return [
+        [statistics.median(figures) for figures in zip(*column, strict=True)]
+        for column in zip(*runs, strict=True)
+    ]
 
 
 def report(work, measured, target, met):
@@ -52,18 +57,47 @@ def command_line(stores, peers, scratch):
     (scratch / "lint.yaml").write_text(LINT_CONFIG)
     (scratch / "handoffs").mkdir()
     lint = [peers / "memory-lint", "--config", scratch / "lint.yaml", "--corpus-root", stores[5000]]
-    doctor = [peers / "memory-doctor", "lint", "--memory-dir", stores[200], "--handoffs-dir", scratch / "handoffs"]
+    doctor = [
+        peers / "memory-doctor",
+        "lint",
+        "--memory-dir",
+        stores[200],
+        "--handoffs-dir",
+        scratch / "handoffs",
+    ]
     check = {count: [*MEMDESK, "check", root] for count, root in stores.items()}
 
     large, small, theirs = side_by_side(check[5000], check[500], lint, rounds=5)
     ratio = theirs[0] / large[0]
-    report("`check`, 5,000 topics", f"{large[0]:.2f} s; {ratio:.1f} times faster than memory-lint", "4 times", ratio >= 4)
+    report(
+        "`check`, 5,000 topics",
+        f"{large[0]:.2f} s; {ratio:.1f} times faster than memory-lint",
+        "4 times",
+        ratio >= 4,
+    )
     (ours, _), (theirs, _) = side_by_side(check[200], doctor, rounds=15)
-    report("`check`, 200 topics", f"{ours * 1000:.0f} ms; {ours / theirs:.1f} times memory-doctor", "2.5 times", ours <= 2.5 * theirs)
+    report(
+        "`check`, 200 topics",
+        f"{ours * 1000:.0f} ms; {ours / theirs:.1f} times memory-doctor",
+        "2.5 times",
+        ours <= 2.5 * theirs,
+    )
     slower, larger = (one / other for one, other in zip(large, small, strict=True))
-    report("500 to 5,000 topics", f"{slower:.1f} times the time, {larger:.1f} times the memory", "11 and 10 times", slower <= 11 and larger <= 10)
-    (hook, _), (bare, _) = side_by_side([*MEMDESK, "hook", "--store", stores[5000]], [sys.executable, "-c", "pass"], rounds=21)
-    report("The Stop hook", f"{hook * 1000:.0f} ms; {hook / bare:.1f} times a bare Python", "10 times", hook <= 10 * bare)
+    report(
+        "500 to 5,000 topics",
+        f"{slower:.1f} times the time, {larger:.1f} times the memory",
+        "11 and 10 times",
+        slower <= 11 and larger <= 10,
+    )
+    (hook, _), (bare, _) = side_by_side(
+        [*MEMDESK, "hook", "--store", stores[5000]], [sys.executable, "-c", "pass"], rounds=21
+    )
+    report(
+        "The Stop hook",
+        f"{hook * 1000:.0f} ms; {hook / bare:.1f} times a bare Python",
+        "10 times",
+        hook <= 10 * bare,
+    )
 
     hostile = scratch / "hostile"
     hostile.mkdir()
@@ -72,30 +106,66 @@ def command_line(stores, peers, scratch):
         (hostile / "MEMORY.md").write_text(piece * (1_000_000 // len(piece)))
         worst.append(side_by_side([*MEMDESK, "check", hostile], rounds=3)[0])
     seconds, megabytes = map(max, zip(*worst, strict=True))
-    report("`check`, 1 MB of unclosed markup", f"{seconds:.2f} s, {megabytes:.0f} MB at worst", "1 s, 1 GB", seconds < 1 and megabytes < 1024)
+    report(
+        "`check`, 1 MB of unclosed markup",
+        f"{seconds:.2f} s, {megabytes:.0f} MB at worst",
+        "1 s, 1 GB",
+        seconds < 1 and megabytes < 1024,
+    )
 
 
 def window(stores, scratch):
     def measured(what, count):
-        return json.loads(subprocess.run([*WINDOW, what, stores[count]], check=True, stdout=subprocess.PIPE).stdout)
+        return json.loads(
+            subprocess.run(
+                [*WINDOW, what, stores[count]], check=True, stdout=subprocess.PIPE
+            ).stdout
+        )
 
     def authorize(count):
         os.environ["MEMDESK_HOME"] = str(scratch / f"home-{count}")
         once([*MEMDESK, "add", stores[count]])
 
     authorize(500)
-    starts = [[-time.time() + measured(what, 500) for what in ("launch", "empty")] for _ in range(7)]
+    starts = [
+        [-time.time() + measured(what, 500) for what in ("launch", "empty")] for _ in range(7)
+    ]
     ours, empty = map(statistics.median, zip(*starts, strict=True))
-    report("Launch, 500 topics", f"{ours:.2f} s; {ours / empty:.1f} times an empty window", "3 times", ours <= 3 * empty)
+    report(
+        "Launch, 500 topics",
+        f"{ours:.2f} s; {ours / empty:.1f} times an empty window",
+        "3 times",
+        ours <= 3 * empty,
+    )
     promotion = measured("promote", 500)
-    report("A promotion until the next item, 500 topics", f"{promotion * 1000:.0f} ms", "100 ms", promotion <= 0.1)
+    report(
+        "A promotion until the next item, 500 topics",
+        f"{promotion * 1000:.0f} ms",
+        "100 ms",
+        promotion <= 0.1,
+    )
 
     authorize(5000)
     figures = measured("large", 5000)
     share = figures["save"] / figures["scan"]
-    report("One save until it shows, 5,000 topics", f"{figures['save'] * 1000:.0f} ms; {share:.0%} of a full scan", "20%, and 300 ms", share < 0.2 and figures["save"] <= 0.3)
-    report("Longest stall, 5,000 topics", f"{figures['stall'] * 1000:.0f} ms, while {figures['stalled_in']}", "100 ms", figures["stall"] <= 0.1)
-    report("Idle, 5,000 topics", f"{figures['idle']:.2%} of a core, {figures['megabytes']:.0f} MB", "1%, 300 MB", figures["idle"] < 0.01 and figures["megabytes"] < 300)
+    report(
+        "One save until it shows, 5,000 topics",
+        f"{figures['save'] * 1000:.0f} ms; {share:.0%} of a full scan",
+        "20%, and 300 ms",
+        share < 0.2 and figures["save"] <= 0.3,
+    )
+    report(
+        "Longest stall, 5,000 topics",
+        f"{figures['stall'] * 1000:.0f} ms, while {figures['stalled_in']}",
+        "100 ms",
+        figures["stall"] <= 0.1,
+    )
+    report(
+        "Idle, 5,000 topics",
+        f"{figures['idle']:.2%} of a core, {figures['megabytes']:.0f} MB",
+        "1%, 300 MB",
+        figures["idle"] < 0.01 and figures["megabytes"] < 300,
+    )
 
 
 def main():

@@ -3,8 +3,48 @@
 import random
 from datetime import date, timedelta
 
-_SYLLABLES = "ra te mi con ver lo pa sen dor qui ban tu ex ly ing pro cess ma ni fold".split()
-_COMMON = "the a of to and in is that for when with on it by not before after every".split()
+_SYLLABLES = [
+    "ra",
+    "te",
+    "mi",
+    "con",
+    "ver",
+    "lo",
+    "pa",
+    "sen",
+    "dor",
+    "qui",
+    "ban",
+    "tu",
+    "ex",
+    "ly",
+    "ing",
+    "pro",
+    "cess",
+    "ma",
+    "ni",
+    "fold",
+]
+_COMMON = [
+    "the",
+    "a",
+    "of",
+    "to",
+    "and",
+    "in",
+    "is",
+    "that",
+    "for",
+    "when",
+    "with",
+    "on",
+    "it",
+    "by",
+    "not",
+    "before",
+    "after",
+    "every",
+]
 _TYPES = ("project", "feedback", "reference", "user")
 _LISTED_IN_HUB = 100
 
@@ -14,16 +54,22 @@ def generate(root, count):
     vocabulary = ["".join(rng.choices(_SYLLABLES, k=rng.randint(2, 4))) for _ in range(6000)]
 
     def sentence():
-        words = [rng.choice(_COMMON if rng.random() < 0.4 else vocabulary) for _ in range(rng.randint(8, 18))]
+        words = [
+            rng.choice(_COMMON if rng.random() < 0.4 else vocabulary)
+            for _ in range(rng.randint(8, 18))
+        ]
         return " ".join(words).capitalize() + "."
 
     names = [f"{rng.choice(vocabulary)}-{rng.choice(vocabulary)}-{n}" for n in range(count)]
     root.mkdir(parents=True)
     for number, name in enumerate(names):
-        verified = f"last_verified: {date.today() - timedelta(rng.randrange(140))}\n" * (number % 5 == 0)
+        verified = f"last_verified: {date.today() - timedelta(rng.randrange(140))}\n" * (
+            number % 5 == 0
+        )
         body = [
             f"# {sentence()[:40]}",
-            " ".join(sentence() for _ in range(7)) + f" See `src/{rng.choice(vocabulary)}.py` — and [[{rng.choice(names)}]].",
+            " ".join(sentence() for _ in range(7))
+            + f" See `src/{rng.choice(vocabulary)}.py` — and [[{rng.choice(names)}]].",
             "\n".join(f"- {sentence()}" for _ in range(6)),
             f"**Why:** {sentence()} {sentence()}\n**How to apply:** {sentence()} {sentence()}",
             *[f"```sh\nmake {rng.choice(vocabulary)}\n```"] * (number % 4 == 0),

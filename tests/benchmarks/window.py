@@ -69,7 +69,13 @@ def promote(root):
     for _ in range(15):
         pause(0.5)
         shown = pane.item.id
-        times.append(timed(window, lambda: window.run("promote"), lambda shown=shown: pane.ready and pane.item.id != shown))
+        times.append(
+            timed(
+                window,
+                lambda: window.run("promote"),
+                lambda shown=shown: pane.ready and pane.item.id != shown,
+            )
+        )
     return statistics.median(times)
 
 
@@ -107,7 +113,9 @@ def large(root):
         def save(words=words):
             topic.write_text(topic.read_text("utf-8") + words + "\n", "utf-8")
 
-        saves.append(timed(window, save, lambda words=words: words in window.view.list.current.text))
+        saves.append(
+            timed(window, save, lambda words=words: words in window.view.list.current.text)
+        )
         pause(1)
 
     stalls, bar, search = Stalls(), window.view.list.verticalScrollBar(), window.view.search
@@ -115,18 +123,32 @@ def large(root):
     window.run("rescan")
     stalls.during("scanning and scrolling", [lambda: bar.setValue(bar.value() + 300)] * 100)
     until(lambda: not window.desk.jobs.busy)
-    stalls.during("filtering", [lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)])
+    stalls.during(
+        "filtering", [lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)]
+    )
     stalls.during("opening a view", [lambda: window.show_view("staleness")])
     table = window.view.table
-    stalls.during("sorting", [lambda c=c, o=o: table.sortByColumn(c, o) for c in range(4) for o in Qt.SortOrder])
+    stalls.during(
+        "sorting",
+        [lambda c=c, o=o: table.sortByColumn(c, o) for c in range(4) for o in Qt.SortOrder],
+    )
     stalls.timer.stop()
 
     pause(3)
     before = time.process_time()
     pause(15)
     idle = (time.process_time() - before) / 15
-    megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-    return {"scan": scan, "save": statistics.median(saves), "stall": stalls.longest[0], "stalled_in": stalls.longest[1], "idle": idle, "megabytes": megabytes}
+    megabytes = (
+        int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    )
+    return {
+        "scan": scan,
+        "save": statistics.median(saves),
+        "stall": stalls.longest[0],
+        "stalled_in": stalls.longest[1],
+        "idle": idle,
+        "megabytes": megabytes,
+    }
 
 
 if __name__ == "__main__":

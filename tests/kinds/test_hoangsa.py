@@ -21,7 +21,7 @@ def test_the_sample(sample):
         701,
         1024,
     )
-    assert {f["message"] for f in store.findings("content-policy")} == {
+    assert {f["message"].partition("(")[2][:-1] for f in store.findings("content-policy")} == {
         "session_handoff",
         "commit_sha_only",
         "date_only",
@@ -175,12 +175,12 @@ def test_a_skill_is_installed_under_a_safe_free_name_only(root):
     root.write("skills/fares.draft/SKILL.md", "---\nname: ../../x\n---\nSteps.\n").write(
         "skills/fares.draft/run.txt", "more"
     )
-    item = root.write("skills/taken/SKILL.md", "Mine.").item()
+    item = root.write("skills/taken/SKILL.md", "Mine.").item("proposed")
     assert [root.run("promote", item, *flags).code for flags in ([], ["--set=name=taken"])] == [
         3,
         3,
     ]
-    root.promote("", "--set=name=fares")
+    root.promote("proposed", "--set=name=fares")
     assert {name for name in root.files() if "skills" in name} == {
         "skills/fares/SKILL.md",
         "skills/fares/run.txt",
@@ -197,3 +197,14 @@ def test_a_body_that_the_server_would_misread_is_refused(root, body):
 def test_text_that_a_heading_cuts_off_is_reported(root):
     root.append("MEMORY.md", "### Deploying\n```sh\n# first\nmake\n```\n")
     assert root.lines("misread-entry") == [8]
+
+
+def test_a_skills_item_covers_all_its_files_and_a_direct_install_is_queued(root):
+    seen = (
+        root.write("skills/a.draft/SKILL.md", "Steps.")
+        .write("skills/a.draft/run.sh", "true")
+        .item()
+    )
+    assert root.write("skills/a.draft/run.sh", "false").run("promote", seen).code == 3
+    root.promote()
+    assert root.write("skills/b/SKILL.md", "Unasked.").changes() == [("added", "skills/b/SKILL.md")]

@@ -30,7 +30,7 @@ def test_a_proposal_is_promoted_rejected_and_undone_by_keyboard(reviewed, open_w
     )
     curator.press("U")
     assert reviewed.files() == before
-    curator.press("R", "1")
+    curator.press("R", "1", "Return")
     curator.sees("Nothing is waiting")
     assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "A guess, not confirmed")
     curator.press("Ctrl+Z")
@@ -46,9 +46,9 @@ def test_an_agents_edit_is_kept_reverted_and_undone_by_keyboard(reviewed, open_w
     curator.press("P")
     assert (reviewed.files(), reviewed.inbox()) == (edited, [])
     curator.press("U", "R")
-    curator.type("Not our way")
+    curator.type("3 people object")
     curator.press("Return")
-    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "Not our way")
+    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "3 people object")
     curator.press("U")
     assert reviewed.files() == edited
 
@@ -67,7 +67,7 @@ def test_thirty_mixed_items_are_cleared_with_one_hand(hub, open_window, hand):
     for left in range(30, 0, -1):
         assert len(curator.view.list.values) == left
         if hand == "keyboard":
-            curator.press(*(["P"] if left % 3 else ["R", "2"]))
+            curator.press(*(["P"] if left % 3 else ["R", "2", "Return"]))
         elif left % 3:
             curator.click(curator.view.promote_button.text())
         else:
@@ -85,9 +85,25 @@ def test_a_batch_is_one_undo_step(hub, open_window):
     curator.click_cell(curator.view.list, 2, x=18)
     curator.sees("Promote 2")
     curator.press("P")
+    curator.sees("Promote “Idea 0”; Promote “Idea 2”", "+2 lines")
+    curator.confirm("Return")
     assert ({"idea-0.md", "idea-2.md"} <= hub.files().keys(), len(hub.inbox())) == (True, 1)
     curator.press("U")
     assert (hub.read("MEMORY.md"), len(hub.inbox())) == (TIDY_HUB, 3)
+    assert [item.title for item in curator.view.list.values] == ["Idea 0", "Idea 1", "Idea 2"]
+    assert curator.view.pane.title.text() == "Idea 0"
+    curator.click("Redo")
+    assert len(hub.inbox()) == 1
+
+
+def test_a_ticked_item_that_the_filter_hides_is_not_decided(hub, open_window):
+    for title in ("Apples", "Pears"):
+        hub.propose(title, f"About {title}.")
+    curator = open_window()
+    curator.press("X", "/")
+    curator.type("pears")
+    curator.press("Return", "P")
+    assert hub.changes() == [("proposed", "apples.md")]
 
 
 def test_an_item_that_changes_on_screen_is_shown_again_before_it_can_be_promoted(hub, open_window):
@@ -114,10 +130,10 @@ def test_a_held_key_does_not_decide(hub, open_window):
     curator.press("R")
     QApplication.sendEvent(
         QApplication.focusWidget(),
-        QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_1, Qt.KeyboardModifier.NoModifier, "1", True),
+        QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_R, Qt.KeyboardModifier.NoModifier, "r", True),
     )
+    assert QApplication.focusWidget().text() == ""
     curator.press("Escape")
-    assert hub.log() == []
 
 
 def test_edit_first_keeps_a_draft_and_the_section_can_be_chosen(hub, open_window):

@@ -27,7 +27,7 @@ def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
     store.write("MEMORY.md", FULL).add()
     curator = open_window()
     curator.sees(
-        "of 200 lines · 38 over",
+        "38 over, from line 201",
         "The agent stops reading here. 38 lines below are not loaded.",
         "Line 6 | Bullet too long",
     )

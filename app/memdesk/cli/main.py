@@ -44,4 +44,13 @@ def main(arguments: list[str]) -> int:
     except MemdeskError as error:
         output.complain(error)
         return error.exit_code
+    except BrokenPipeError:
+        raise
+    except Exception as error:  # Python's own exit code, 1, would read as “findings”.
+        if os.environ.get("MEMDESK_DEBUG"):
+            raise
+        output.warn(
+            f"Memdesk ran into a fault of its own ({type(error).__name__}). Set MEMDESK_DEBUG=1 for the traceback."
+        )
+        return 2
     return code

@@ -363,7 +363,7 @@ def parse(arguments: list[str]) -> Namespace:
         return Namespace(handler="window.render_preview")
     if first in COMMANDS:
         return _parser_for(first).parse_intermixed_args(arguments[1:])
-    if first and not first.startswith("-") and not Path(first).expanduser().exists():
+    if first and not first.startswith("-") and not Path(first).exists():
         from difflib import get_close_matches
 
         if near := get_close_matches(first, COMMANDS, 1, cutoff=0.7):

@@ -36,13 +36,18 @@ def inbox(options: Namespace) -> int:
     review = readable(workspace.scan())
     for notice in review.notices:
         output.warn(notice)
-    for file, reason in review.snapshot.sources.unread.items():
+    unread = review.snapshot.sources.unread
+    for file, reason in unread.items():
         output.warn(f"{file} is unassessed: {reason}.")
     if options.format == "json":
-        output.say_json(data.document(items=[data.item_json(item) for item in review.items]))
+        output.say_json(
+            data.document(
+                items=[data.item_json(item) for item in review.items], unassessed=list(unread)
+            )
+        )
     else:
         show_items(review)
-    return 0
+    return 2 if unread else 0
 
 
 def show(options: Namespace) -> int:

@@ -29,7 +29,8 @@ def _list(options: Namespace, rows: list[data.Json], if_none: str) -> int:
 
 def discover(options: Namespace) -> int:
     project = options.project or Path.cwd()
-    found = Hosts().discover([] if project.resolve() == Path.home().resolve() else [project])
+    named = [] if project.resolve() == Path.home().resolve() else [project]
+    found = Hosts().discover(named, home_of(options).stores())
     rows = [
         data.place_json(each.store, (f"Agent {each.agent}",) * bool(each.agent) + each.notes)
         | {"agent": each.agent or None, "belongs_at": each.belongs_at and str(each.belongs_at)}

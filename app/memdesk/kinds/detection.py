@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from memdesk.kinds.nodes import layout
 from memdesk.model.store import Reader
 
-_PROJECT_PAGES = {"readme", "claude", "claude.local", "agents", "changelog", "contributing", "license"}
+_PROJECT_PAGES = {
+    "readme",
+    "claude",
+    "claude.local",
+    "agents",
+    "changelog",
+    "contributing",
+    "license",
+}
 _HOANGSA_LISTS = ("LESSONS.md", "LESSONS.pending.md", "MEMORY.pending.md")
 
 

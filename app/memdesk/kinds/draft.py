@@ -36,6 +36,7 @@ class Draft:
         self.today, self.now, self.actor = today, now, actor
         self.files = dict(snapshot.files)
         self.touched: dict[str, None] = {}
+        self.renamed: dict[str, str] = {}  # Each new name, with the old one.
         self.log_lines: dict[str, str] = {}
         self.notes: list[Note] = []
         self.shelvings: list[Shelving] = []
@@ -106,6 +107,11 @@ class Draft:
             self.files.pop(file, None)
         else:
             self.files[file] = data
+
+    def rename(self, old: str, new: str) -> None:
+        self.put(new, self.files[old])
+        self.put(old, None)
+        self.renamed[new] = old
 
     def log(self, file: str, line: str) -> None:
         self.log_lines[file] = self.log_lines.get(file, "") + line + "\n"

@@ -19,10 +19,12 @@ from memdesk.model.store import Policy, Reader, Sources
 
 
 class Scope(Enum):
+    """What an action works on."""
+
     STORE = auto()
     ENTRY = auto()
-    LINE = auto()  # A line of a page.
-    FIX = auto()  # Offered only by a finding.
+    LINE = auto()  # A line of a file, or the whole of it.
+    SHELF = auto()  # An entry that is no longer in the store.
 
 
 def is_active(entry: Entry) -> bool:
@@ -39,6 +41,7 @@ class Action:
     plan: Callable[[Draft, Act], None]
     form: Callable[[Snapshot, Act], Iterable[Field]] = lambda snapshot, act: ()
     applies: Callable[[Entry], bool] = is_active
+    listed: bool = True  # Otherwise only a finding or a dialog of its own offers it.
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def _convert(draft: Draft, act: Act) -> None:
 
 
 REPAIRS = (
-    Action("redact", "Redact the secret", Scope.FIX, _redact),
-    Action("strip-hidden", "Strip hidden characters", Scope.FIX, _strip_hidden),
-    Action("convert", "Convert to UTF-8", Scope.FIX, _convert),
+    Action("redact", "Redact the secret", Scope.LINE, _redact, listed=False),
+    Action("strip-hidden", "Strip hidden characters", Scope.LINE, _strip_hidden, listed=False),
+    Action("convert", "Convert to UTF-8", Scope.LINE, _convert, listed=False),
 )

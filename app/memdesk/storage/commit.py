@@ -15,7 +15,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memdesk.errors import Locked, MemdeskError, Refused
-from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import BEAD_PREFIX
 from memdesk.storage import disk, lock, records
@@ -144,6 +143,11 @@ class Writer:
             grown = file in read_whole and current and before and current.startswith(before)
             if not whole or not (current == before or grown):
                 raise Moved(file)
+            if swap.step.after is None and (self._folder.root / file).is_symlink():
+                raise Refused(
+                    f"{file} is a symbolic link, which undo could not bring back.",
+                    "Remove the link yourself.",
+                )
             if current is not None and not os.access(swap.target, os.W_OK):
                 raise Refused(f"{file} is read-only.", "Make it writable and try again.")
 
@@ -221,13 +225,12 @@ class Writer:
         started_afresh = not first and found.partition(b"\n")[0] != base.partition(b"\n")[0]
         if found.startswith(base) or started_afresh:
             tail = found.removeprefix(base)
-            clash = records.Clash((FileEdit(file, tail, None),), now)
-            self._ledger.put(Area.CARRIED, {digest(file, tail): records.dump(clash)})
+            carried = records.Conflict(file, now, tail)
+            self._ledger.put(Area.CARRIED, {digest(file, tail): records.dump(carried)})
             _append_once(swap.target, tail, resumed)
         else:
-            sides = FileEdit(file, found, swap.step.after)
-            clash = records.Clash((sides,), now, records.as_text(swap.step.before or b""))
-            self._ledger.put(Area.CONFLICT, {digest(file, found): records.dump(clash)})
+            conflict = records.Conflict(file, now, found, swap.step.after, swap.step.before or b"")
+            self._ledger.put(Area.CONFLICT, {digest(file, found): records.dump(conflict)})
 
     def _prune(self, folder: Path) -> None:
         with suppress(OSError):

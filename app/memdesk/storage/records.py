@@ -27,20 +27,19 @@ class Shelved:
     actor: str
     at: str
     edits: tuple[FileEdit, ...] = ()
+    reviewed_edits: tuple[FileEdit, ...] = ()  # What the same change did to the reviewed text.
     proposal: str = ""  # The stored proposal, if it never was in the store.
 
 
 @dataclass(frozen=True)
-class Clash:
-    """Two texts of one file: `before` is the agent's and `after` is ours."""
+class Conflict:
+    """An agent's write that met ours. With no `base`, it is an append that we carried over."""
 
-    edits: tuple[FileEdit, ...]
+    file: str
     at: str
-    base: str | None = None  # The text from which both began, where it is known.
-
-    @property
-    def sides(self) -> FileEdit:
-        return self.edits[0]
+    theirs: bytes
+    ours: bytes | None = None
+    base: bytes | None = None  # The text from which both began.
 
 
 def as_text(data: bytes) -> str:
@@ -51,7 +50,7 @@ def as_bytes(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
 
 
-def dump(record: Proposal | Shelved | Clash) -> bytes:
+def dump(record: Proposal | Shelved | Conflict) -> bytes:
     return json.dumps({"version": VERSION, **asdict(record)}, default=as_text).encode()
 
 
@@ -63,16 +62,19 @@ def load_shelved(data: bytes) -> Shelved:
     return Shelved(**_fields(data))
 
 
-def load_clash(data: bytes) -> Clash:
-    return Clash(**_fields(data))
+def load_conflict(data: bytes) -> Conflict:
+    return Conflict(**_fields(data))
 
 
 def _fields(data: bytes) -> dict[str, Any]:
     fields: dict[str, Any] = json.loads(data)
     if fields.pop("version") > VERSION:
         raise MemdeskError("This store has records from a newer Memdesk.", "Upgrade Memdesk.")
-    fields["edits"] = tuple(
-        FileEdit(edit["file"], as_bytes(edit["before"]), as_bytes(edit["after"]))
-        for edit in fields["edits"]
-    )
+    for name in fields.keys() & {"theirs", "ours", "base"}:
+        fields[name] = as_bytes(fields[name])
+    for name in fields.keys() & {"edits", "reviewed_edits"}:
+        fields[name] = tuple(
+            FileEdit(edit["file"], as_bytes(edit["before"]), as_bytes(edit["after"]))
+            for edit in fields[name]
+        )
     return fields

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
+from memdesk.model.plans import Operation
 from memdesk.model.review import Review
+from memdesk.text.invisible import reveal
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS
-from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, row
+from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, frame, row
 from memdesk.ui.widgets.gauges import Bar
 
 _SLOW_MS = 400  # Quicker work would only make the bar flicker.
@@ -77,7 +79,8 @@ class Footer(QFrame):
     def __init__(self, undo: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "footer")
-        self._hints, self.message = row(spacing=4), Text(role="small")
+        self._hints, self.message = row(spacing=14), Text(role="small")
+        self._shown: dict[str, QFrame] = {}
         self.message.setAlignment(RIGHT)
         self.undo = button("Undo", undo, "link")
         self.setLayout(
@@ -86,13 +89,19 @@ class Footer(QFrame):
 
     def show_hints(self, hints: Iterable[tuple[str, str]]) -> None:
         clear(self._hints)
+        self._shown = {}
         for command, word in (*hints, ("keys", "all keys")):
-            keys, caption = (
-                "j k" if command == "next" else COMMANDS[command].key_hint,
-                Text(word, "small"),
-            )
-            for label in (Text(keys, "key"), caption):
-                label.ensurePolished()
-                label.setMinimumWidth(label.sizeHint().width())
-                self._hints.addWidget(label)
-            self._hints.addSpacing(8)
+            keys = "j k" if command == "next" else COMMANDS[command].key_hint
+            hint = frame(row(Text(keys, "key"), Text(word, "small"), spacing=4))
+            hint.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            self._shown[command] = hint
+            self._hints.addWidget(hint)
+
+    def speaks_of(self, operation: Operation) -> bool:
+        return self.message.text() == reveal(operation.label)
+
+    def show_available(self, handlers: Mapping[str, object], just_done: Operation | None) -> None:
+        for command, hint in self._shown.items():
+            hint.setVisible(bool(handlers.get(command)))
+        self.undo.setVisible(just_done is not None)
+        self.undo.setText("Redo" if just_done and just_done.label.startswith("Undid") else "Undo")

@@ -13,6 +13,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.intents import Intent
 from memdesk.model.plans import Plan
 from memdesk.model.review import Review
+from memdesk.model.store import Policy
 from memdesk.ui.jobs import Jobs
 from memdesk.workspace.home import Home
 from memdesk.workspace.watching import REGISTRY, Interest, Watching, interest_in
@@ -38,7 +39,7 @@ class Desk(QObject):
         self.workspaces: dict[str, Workspace] = {}
         self.reviews: dict[str, Review] = {}
         self.key = ""
-        self.after_own_write = False  # While views draw the result of the curator's own change.
+        self.own_write: Plan | None = None  # Set while views draw the curator's own change.
         self._due: set[str] = set()
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
@@ -56,6 +57,10 @@ class Desk(QObject):
     @property
     def review(self) -> Review | None:
         return self.reviews.get(self.key)
+
+    @property
+    def near_percent(self) -> int:
+        return (self.review.snapshot.policy if self.review else Policy()).near_percent
 
     def close(self) -> None:
         self._timer.stop()
@@ -161,9 +166,9 @@ class Desk(QObject):
             applied, scanned = outcome
             if shiboken6.isValid(owner):
                 then()
-            self.after_own_write = True
+            self.own_write = applied.plan
             self._take(key, *scanned)
-            self.after_own_write = False
+            self.own_write = None
             self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
 
         def refused(error: MemdeskError) -> None:

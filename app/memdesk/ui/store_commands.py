@@ -8,13 +8,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from memdesk.model.intents import Act
+from memdesk.model.intents import Act, Field
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.views.base import Handlers
 from memdesk.workspace import connections
+
+_NO_PROJECT = "To connect agents or follow sources, choose the project folder in the Store menu."
 
 
 def store_handlers(window: QWidget, desk: Desk) -> Handlers:
@@ -40,12 +42,16 @@ def open_wizard(
 
 def _settings(window: QWidget, desk: Desk) -> None:
     store = desk.workspace.store
+
+    def show(switches: tuple[Field, ...]) -> None:
+        lead = f"Project: {store.project}" if store.project else _NO_PROJECT
+        title = f"Settings: {store.name}"
+        PlanDialog(window, desk, title, Act("settings"), lead=lead, more_fields=switches).open()
+
     desk.ask(
         window,
         lambda: connections.fields(store) if store.project else (),
-        lambda switches: PlanDialog(
-            window, desk, f"Settings: {store.name}", Act("settings"), switches
-        ).open(),
+        show,
     )
 
 

@@ -13,6 +13,7 @@ from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Act, Undo
+from memdesk.model.plans import Operation
 from memdesk.ui import theme
 from memdesk.ui.bars import Footer, Header
 from memdesk.ui.commands import COMMANDS, VIEWS
@@ -44,7 +45,11 @@ class Window(QMainWindow):
         self._views: dict[str, View] = {}
         self._waiting: dict[str, int] = {}
         self._last_error = ""
-        self.sidebar, self.header, self.footer = Sidebar(self.desk), Header(), Footer(self._undo)
+        self.sidebar, self.header, self.footer = (
+            Sidebar(self.desk),
+            Header(),
+            Footer(self._reverse_latest),
+        )
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button("Add a store…", partial(open_wizard, self, self.desk), "primary")
         self.placeholder = Empty(self._add_button)
@@ -70,9 +75,15 @@ class Window(QMainWindow):
 
     def start(self, folder: Path | None = None, kind: str | None = None) -> None:
         """Open on a store, or on the wizard if it is unknown or there is none."""
-        stores = self.desk.home.stores()
+        stores = sorted(
+            self.desk.home.stores(), key=lambda s: not folder or s.root != root_of(folder)
+        )
         named = next(
-            (s for s in stores if folder and s.root == root_of(folder) and kind in (None, s.kind)),
+            (
+                s
+                for s in stores
+                if folder and root_of(folder) in (s.root, s.project) and kind in (None, s.kind)
+            ),
             None,
         )
         self.desk.load_stores(named.key if named else self.preferences.get("store"))
@@ -217,7 +228,7 @@ class Window(QMainWindow):
         for command, action in self.actions_by_id.items():
             action.setEnabled(bool(handlers.get(command)))
             action.setChecked(command in checked)
-        self.footer.undo.setVisible(self._can_undo and bool(self.footer.message.text()))
+        self.footer.show_available(handlers, self._just_done)
 
     def _choices(self) -> list[Choice]:
         if not (view := self.view) or self.view_name == "overview":
@@ -244,6 +255,16 @@ class Window(QMainWindow):
 
     def _undo(self) -> None:
         self.desk.apply(Undo())
+
+    @property
+    def _just_done(self) -> Operation | None:
+        """The operation of which the footer speaks."""
+        latest = self.desk.review.history[:1] if self.desk.review else ()
+        return next((each for each in latest if self.footer.speaks_of(each)), None)
+
+    def _reverse_latest(self) -> None:
+        if operation := self._just_done:
+            self.desk.apply(Undo(operation.id))
 
     def _step_store(self, step: int) -> None:
         keys = list(self.desk.workspaces)

@@ -77,5 +77,6 @@ def edits(steps: tuple[Step, ...]) -> tuple[FileEdit, ...]:
                 (proposal.title, proposal.body.encode())
             ]
         elif step.area in (Area.CONFLICT, Area.CARRIED) and not SEAL.match(data):
-            texts += [(edit.file, edit.before) for edit in stored.load_clash(data).edits]
+            conflict = stored.load_conflict(data)
+            texts.append((conflict.file, conflict.theirs))
     return tuple(FileEdit(name, text, None) for name, text in texts)

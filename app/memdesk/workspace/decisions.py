@@ -120,23 +120,23 @@ def _let_through(sitting: Sitting, proposal: Proposal, text: str | None) -> None
             link.plan(sitting, replace(act, values=filled(link.form(sitting.snapshot, act), {})))
 
 
-def clash_of(sitting: Sitting, item: Item) -> stored.Clash:
+def conflict_of(sitting: Sitting, item: Item) -> stored.Conflict:
     data = (
         sitting.records[Area.CONFLICT].get(item.record)
         or sitting.records[Area.CARRIED][item.record]
     )
-    return stored.load_clash(data)
+    return stored.load_conflict(data)
 
 
 def _take_theirs(sitting: Sitting, item: Item, text: str | None) -> None:
-    clash, live = clash_of(sitting, item), sitting.files.get(item.file)
-    theirs = (clash.sides.before if text is None else text.encode()) or b""
-    if clash.base is None:  # Only a carried append, which goes back at the end.
+    conflict, live = conflict_of(sitting, item), sitting.files.get(item.file)
+    theirs = conflict.theirs if text is None else text.encode()
+    if conflict.base is None:  # Only a carried append, which goes back at the end.
         ended = not live or live.endswith(b"\n")
         sitting.put(item.file, (live or b"") + b"\n" * (not ended) + theirs)
         return
     # Prefer a result that keeps our change too, and failing that whatever was written since.
-    for start in (stored.as_bytes(clash.base), clash.sides.after):
+    for start in (conflict.base, conflict.ours):
         with suppress(Collision):
             sitting.put(item.file, reapply(start, theirs, live))
             return

@@ -47,10 +47,8 @@ def _verify(sitting: Sitting, act: Act) -> None:
 def _restore(sitting: Sitting, act: Act) -> None:
     found = next((each for each in sitting.view.shelf if each.entry.id == act.entry), None)
     if found is None:
-        raise Stale(
-            f"{act.entry} is not archived or rejected.", "`memdesk list --all` shows what is."
-        )
-    record = found.record
+        raise Stale(f"{act.entry} is not archived or rejected.", "`memdesk list` shows what is.")
+    record, before = found.record, dict(sitting.files)
     for edit in record.edits:
         try:
             undo.reverse(sitting, edit)
@@ -62,6 +60,9 @@ def _restore(sitting: Sitting, act: Act) -> None:
                 f"The line of {edit.file} that led here has changed since.",
                 Tone.WARNING,
             )
+    sitting.keeps_reviewed_itself = True
+    for edit in record.reviewed_edits:
+        undo.reverse_reviewed(sitting, edit, before.get(edit.file))
     if record.proposal:
         proposal = stored.load_proposal(record.proposal.encode())
         sitting.records.put(Area.PROPOSAL, proposal_key(proposal), record.proposal.encode())
@@ -95,14 +96,38 @@ def _seated(plan: Callable[[Sitting, Act], None]) -> Callable[[Draft, Act], None
 
 ACTIONS = (
     Action("verify", "Verify", Scope.ENTRY, _seated(_verify), lambda snapshot, act: [_EVIDENCE]),
-    Action("restore", "Restore", Scope.FIX, _seated(_restore)),
+    Action("restore", "Restore", Scope.SHELF, _seated(_restore), listed=False),
     Action(
-        "dismiss", "Dismiss a finding", Scope.FIX, _seated(_dismiss), lambda snapshot, act: [REASON]
+        "dismiss",
+        "Dismiss a finding",
+        Scope.STORE,
+        _seated(_dismiss),
+        lambda snapshot, act: [REASON],
+        listed=False,
     ),
-    Action("recall", "Bring a finding back", Scope.FIX, _seated(_recall)),
-    Action("settings", "Settings", Scope.FIX, _seated(settings.configure), settings.form),
-    Action("init", "Create the store", Scope.FIX, _seated(settings.create), settings.form),
+    Action("recall", "Bring a finding back", Scope.STORE, _seated(_recall), listed=False),
     Action(
-        "adopt", "Copy a stranded store here", Scope.FIX, _seated(settings.adopt), settings.form
+        "settings",
+        "Settings",
+        Scope.STORE,
+        _seated(settings.configure),
+        settings.form,
+        listed=False,
+    ),
+    Action(
+        "init",
+        "Create the store",
+        Scope.STORE,
+        _seated(settings.create),
+        settings.form,
+        listed=False,
+    ),
+    Action(
+        "adopt",
+        "Copy a stranded store here",
+        Scope.STORE,
+        _seated(settings.adopt),
+        settings.form,
+        listed=False,
     ),
 )

@@ -57,7 +57,7 @@ class Hosts:
         """Where Claude Code keeps this project's memory, whether or not it exists yet."""
         project = git.main_worktree(project) or project
         if chosen := self._setting(project, "autoMemoryDirectory"):
-            path = Path(str(chosen)).expanduser()
+            path = Path(os.path.expanduser(str(chosen)))
             if path.is_absolute():
                 return path.resolve()
         named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
@@ -79,10 +79,13 @@ class Hosts:
         scopes = (_json(path) for path in (Path(_MANAGED), *own, self._config / "settings.json"))
         return next((scope[key] for scope in scopes if key in scope), None)
 
-    def discover(self, named: Iterable[Path] = ()) -> list[Found]:
+    def discover(self, named: Iterable[Path] = (), known: Iterable[Store] = ()) -> list[Found]:
         """Every store that the settings lead to. `named` are projects to look in as well."""
         named = [git.main_worktree(path.resolve()) or path.resolve() for path in named]
-        recorded = self._recorded_projects()
+        recorded = [
+            *self._recorded_projects(),
+            *(store.project for store in known if store.project),
+        ]
         projects = list(
             dict.fromkeys([*named, *(git.main_worktree(p) or p for p in recorded if p.is_dir())])
         )
@@ -119,7 +122,11 @@ class Hosts:
         default = [(folder / "memory").resolve() for folder in _folders(self._config / "projects")]
         chosen = self._setting(None, "autoMemoryDirectory")
         for root in dict.fromkeys(
-            [*users, *default, *([Path(str(chosen)).expanduser().resolve()] if chosen else [])]
+            [
+                *users,
+                *default,
+                *([Path(os.path.expanduser(str(chosen))).resolve()] if chosen else []),
+            ]
         ):
             if not root.is_dir():
                 continue

@@ -101,12 +101,12 @@ class Examiner:
     ) -> tuple[tuple[FileEdit, ...], list[Note]]:
         view, files = self._view, self._view.snapshot.files
         if item.change is Change.CONFLICT:
-            sides = decisions.clash_of(sitting, item).sides
-            ours = files.get(item.file) if sides.after is not None else None
+            conflict = decisions.conflict_of(sitting, item)
+            ours = files.get(item.file) if conflict.base is not None else None
             text = (
                 "An agent's write collided with ours. Lines marked − are ours, and + the agent's."
             )
-            return (FileEdit(item.file, ours, sides.before),), [
+            return (FileEdit(item.file, ours, conflict.theirs),), [
                 Note("Conflict", text, Tone.BAD, text_of(files.get(item.file)))
             ]
         if item.patches:
@@ -122,7 +122,7 @@ class Examiner:
                 Note("Review", text, Tone.INFO, entry.text)
             ]
         held = item.proposal.edits if item.proposal else ()
-        return held or (FileEdit(item.file or item.title, None, item.text.encode()),), []
+        return held or (FileEdit("As proposed", None, item.text.encode()),), []
 
     @cached_property
     def _by_file(self) -> dict[str, list[Finding]]:

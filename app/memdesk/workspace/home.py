@@ -70,7 +70,7 @@ class Home:
 
 
 def root_of(path: Path) -> Path:
-    path = path.expanduser().absolute()
+    path = Path(os.path.expanduser(path)).absolute()
     if path.name == ".beads" or (path.name == "MEMORY.md" and not path.is_dir()):
         path = path.parent
     return Path(os.path.realpath(path))

@@ -117,8 +117,8 @@ def holds_lines(files: Mapping[str, bytes], file: str, tail: bytes | None) -> bo
 def _conflicts(snapshot: Snapshot, records: Records) -> Iterator[Item]:
     for area in (Area.CONFLICT, Area.CARRIED):
         for key, data in records[area].items():
-            clash = stored.load_clash(data)
-            file, theirs = clash.sides.file, clash.sides.before
+            conflict = stored.load_conflict(data)
+            file, theirs = conflict.file, conflict.theirs
             if area is Area.CONFLICT or not holds_lines(snapshot.files, file, theirs):
                 entry = snapshot.by_id.get(file)
                 yield Item(
@@ -128,7 +128,7 @@ def _conflicts(snapshot: Snapshot, records: Records) -> Iterator[Item]:
                     title=entry.title if entry else file,
                     text=text_of(theirs),
                     entry=entry.id if entry else None,
-                    at=datetime.fromisoformat(clash.at),
+                    at=datetime.fromisoformat(conflict.at),
                     summary="both texts are kept",
                     record=key,
                 )

@@ -24,7 +24,11 @@ class Offers:
         self._actions = (*desk_actions.ACTIONS, *kind.actions)
 
     def _in(self, scope: Scope, entry: Entry | None = None) -> list[Offer]:
-        fitting = (a for a in self._actions if a.scope is scope and (not entry or a.applies(entry)))
+        fitting = (
+            a
+            for a in self._actions
+            if a.listed and a.scope is scope and (not entry or a.applies(entry))
+        )
         return [Offer(action.id, action.label) for action in fitting]
 
     def dismissal(self, snapshot: Snapshot, finding: Finding, *, recall: bool = False) -> Act:

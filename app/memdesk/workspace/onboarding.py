@@ -74,7 +74,7 @@ def audience(root: Path) -> str:
     """Who can read a folder, as far as git tells."""
     existing = next(folder for folder in (root, *root.parents) if folder.exists())
     if git.repository_around(existing) is None:
-        return "It is outside any git repository, so only this account can read it."
+        return "It is outside any git repository, so git will not share it."
     if existing == root and git.tracks(root):
         return "Git tracks it, so everyone who can read the repository can read this memory."
     if git.ignored(existing, [str((root / "MEMORY.md").relative_to(existing))]):

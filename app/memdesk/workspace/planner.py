@@ -36,7 +36,13 @@ _DONE = {
 
 
 def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
-    steps = [_carry_out(sitting, intent) for intent in _distinct(intents)]
+    steps = []
+    for position, intent in enumerate(batch := _distinct(intents), 1):
+        try:
+            steps.append(_carry_out(sitting, intent))
+        except Refused as error:
+            which = f"Item {position} of {len(batch)}: " if len(batch) > 1 else ""
+            raise type(error)(which + error.problem, error.advice, error.detail) from None
     if not steps:
         raise MemdeskError("There is nothing to do.", "Name at least one item.")
     sitting.kind.finish(sitting)
@@ -139,7 +145,12 @@ def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
             f"This store has no action {act.action!r}.", f"It has: {', '.join(actions)}."
         )
     action = actions[act.action]
-    if action.scope is Scope.ENTRY and not shelved and act.entry not in snapshot.by_id:
+    if action.scope is not Scope.STORE and not (
+        act.place if action.scope is Scope.LINE else act.entry
+    ):
+        wanted = "a line, as FILE:LINE" if action.scope is Scope.LINE else "an entry"
+        raise MemdeskError(f"“{action.label}” needs {wanted}.")
+    if action.scope is Scope.ENTRY and act.entry not in snapshot.by_id:
         raise Stale(f"There is no entry {act.entry}.", "`memdesk list` shows their ids.")
     return action
 

@@ -54,7 +54,15 @@ class Purge:
                 f"Memdesk has no record of {name}.", "Give an entry's id or an item's."
             )
         needles = {needle for text in set(texts) for needle in self._needles(text)}
-        self._lines = {needle for needle in needles if needle not in self._secrets}
+        others = [
+            e.text
+            for e in view.snapshot.entries
+            if e.id != name and e.id not in {i.entry for i in items}
+        ]
+        others += [each.record.text for each in view.shelf if each not in shelf]
+        elsewhere = "\n".join(others)
+        # A line that another entry has too is that entry's own, and its history must stay whole.
+        self._lines = {needle for needle in needles if needle not in elsewhere}
         self._secret = re.compile("|".join(map(re.escape, self._secrets)) or "(?!)")
         self.still_live = [
             file for file, data in view.snapshot.files.items() if self._secret.search(text_of(data))

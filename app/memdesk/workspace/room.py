@@ -84,7 +84,8 @@ def _page_cost(old: Page, new: Page, near_percent: int, live: bool) -> Iterator[
             "Nearly full" if near else "Fits", f"{sentence}.", Tone.WARNING if near else Tone.GOOD
         )
 
-    pushed = (Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))) & Counter(lines)
+    pushed = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))
+    pushed &= Counter(lines[new.first_lost_line - 1 :] if new.first_lost_line else ())
     if pushed := Counter({line: count for line, count in pushed.items() if line.strip()}):
         text = f"{counted(pushed.total(), 'line')} past the cut, from “{shorten(next(iter(pushed)), 60)}”."
         yield Note("Pushes out", text, Tone.BAD)

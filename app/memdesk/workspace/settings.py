@@ -93,7 +93,9 @@ def create(sitting: Sitting, act: Act) -> None:
 
 def adopt(sitting: Sitting, act: Act) -> None:
     """Copy a stranded store's files in. The old folder stays, and nothing here is overwritten."""
-    reading = Folder(Path(act.values.get("from", "")).resolve(), Disk()).reading()
+    if not act.values.get("from"):
+        raise MemdeskError("Name the folder to copy from.", "Use `memdesk add --copy-from`.")
+    reading = Folder(Path(act.values["from"]).resolve(), Disk()).reading()
     sitting.kind.gather(reading)
     for file, data in reading.files.items():
         if file not in sitting.taken:

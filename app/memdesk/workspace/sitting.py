@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -16,10 +16,9 @@ from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.plans import Area, Step
 from memdesk.storage import records as stored
 from memdesk.storage.disk import read_small
-from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
-from memdesk.text.merge import changed_lines, follow
-from memdesk.text.similarity import vocabulary
+from memdesk.text.merge import follow
+from memdesk.workspace.authorship import Authorship
 from memdesk.workspace.inbox import OWN_FILES, build_inbox, holds_lines
 from memdesk.workspace.view import View
 
@@ -32,6 +31,7 @@ class Sitting(Draft):
         self.entries: list[str] = []
         self.undoes: int | None = None
         self.adds_text = False  # Whether the budget guard applies.
+        self.keeps_reviewed_itself = False  # Set by an action that reverses an earlier one.
         self._outside: dict[str, FileEdit] = {}
         self._items: dict[str, Item] = {item.id: item for item in view.items}
         self._items_from = self.original.files
@@ -54,7 +54,7 @@ class Sitting(Draft):
             item = self._items.get(item_id)
         if item is None:
             raise Stale(
-                f"Item {item_id} is gone, or its text has changed since it was shown.",
+                f"That item ({item_id}) is gone, or has changed since it was shown.",
                 "Look at the Inbox again; nothing was changed.",
             )
         self.entries += [item.entry] if item.entry else []
@@ -63,51 +63,53 @@ class Sitting(Draft):
     @contextmanager
     def change(self, deciding: Item | None = None, *, by_hand: bool = False) -> Iterator[None]:
         """Count what the block writes as reviewed, along with the item that it decides."""
-        before = dict(self.files)
+        before, reviewed = dict(self.files), dict(self.records[Area.REVIEWED])
+        self.keeps_reviewed_itself = False
         yield
-        edits = [FileEdit(f, before.get(f), self.files.get(f)) for f in self.touched]
-        edits = [edit for edit in edits if edit.before != edit.after]
-        bases = {edit.file: edit.before for edit in edits}
-        bases |= without(before, deciding.patches) if deciding else {}
-        unreviewed = self._agents_words([] if deciding or by_hand else edits)
-        pages = {page.file for page in self.original.pages}
-        pending = deciding.candidate if deciding else None
-        read_whole = pending.file if pending and pending.line and not pending.end_line else None
-        for file, base in bases.items():
-            if self.kind.reviews(file) or file in OWN_FILES:
-                # A page is reviewed a piece at a time, so part of it can be before all of it is.
-                known = self.records[Area.REVIEWED].get(file, b"" if file in pages else None)
-                known = base if file == read_whole else known
-                self.records.put(
-                    Area.REVIEWED, file, follow(known, base, self.files.get(file), unreviewed)
-                )
+        edits = _edits(self.touched, before, self.files)
+        if not self.keeps_reviewed_itself:
+            self._follow(edits, before, deciding, trusted=by_hand or deciding is not None)
+        reviewed_edits = _edits((e.file for e in edits), reviewed, self.records[Area.REVIEWED])
         for shelving in self.shelvings:
-            self._shelve(shelving, edits, deciding)
+            self._shelve(shelving, edits, reviewed_edits, deciding)
         self.shelvings.clear()
 
-    def _agents_words(self, edits: Sequence[FileEdit]) -> Callable[[bytes], bool]:
-        """Recognises unreviewed lines that a change moves or rewords, so that they stay so."""
-        moved: set[bytes] = set()
-        for edit in edits:
-            known = self.records[Area.REVIEWED].get(edit.file)
-            if known != edit.before and self.kind.reviews(edit.file):
-                theirs = set(changed_lines(known, edit.before)[1])
-                moved |= theirs.intersection(changed_lines(edit.before, edit.after)[0])
-        exact = {line.strip() for line in moved} - {b""}
-        telling = [
-            words for line in list(exact)[:500] if len(words := vocabulary(text_of(line))) > 2
-        ]
+    def _follow(
+        self,
+        edits: list[FileEdit],
+        before: Mapping[str, bytes],
+        item: Item | None,
+        *,
+        trusted: bool,
+    ) -> None:
+        """`trusted` means that the curator has read, or typed, every line that is written."""
+        reviewed, bases = self.records[Area.REVIEWED], {edit.file: edit.before for edit in edits}
+        bases |= without(before, item.patches) if item else {}
+        if item and (entry := item.candidate) and entry.line and entry.end_line is None:
+            self._put_reviewed(entry.file, before.get(entry.file))  # It was read whole.
+        for new, old in self.renamed.items():
+            self._put_reviewed(new, reviewed.get(old))
+            bases[new] = before[old]
+        moving = (FileEdit(f, base, self.files.get(f)) for f, base in bases.items())
+        staying = (
+            e for e in moving if e.file not in self.renamed.values() and self.kind.reviews(e.file)
+        )
+        authorship = Authorship(() if trusted else staying, reviewed)
+        pages = {page.file for page in self.original.pages}
+        for file, base in bases.items():
+            # A page is reviewed a piece at a time, so part of it can be before all of it is.
+            known, now = reviewed.get(file, b"" if file in pages else None), self.files.get(file)
+            if base is not None or not authorship.is_agents_file(now):
+                self._put_reviewed(file, follow(known, base, now, authorship.is_agents))
+        self.renamed.clear()
 
-        def is_theirs(line: bytes) -> bool:
-            words = vocabulary(text_of(line)) if telling else set()
-            reworded = (
-                len(words & each) >= 0.6 * max(min(len(words), len(each)), 3) for each in telling
-            )
-            return line.strip() in exact or any(reworded)
+    def _put_reviewed(self, file: str, data: bytes | None) -> None:
+        if self.kind.reviews(file) or file in OWN_FILES:
+            self.records.put(Area.REVIEWED, file, data)
 
-        return is_theirs
-
-    def _shelve(self, shelving: Shelving, edits: list[FileEdit], item: Item | None) -> None:
+    def _shelve(
+        self, shelving: Shelving, edits: list[FileEdit], reviewed: list[FileEdit], item: Item | None
+    ) -> None:
         entry = shelving.entry
         proposal = stored.dump(item.proposal).decode() if item and item.proposal else ""
         record = stored.Shelved(
@@ -122,6 +124,7 @@ class Sitting(Draft):
             actor=self.actor,
             at=self.now.isoformat(timespec="seconds"),
             edits=tuple(edits),
+            reviewed_edits=tuple(reviewed),
             proposal=proposal,
         )
         self.records.put(
@@ -130,15 +133,15 @@ class Sitting(Draft):
 
     def keep_conflict(self, file: str, *, theirs: bytes, ours: bytes, base: bytes | None) -> None:
         at = self.now.isoformat(timespec="seconds")
-        clash = stored.Clash((FileEdit(file, theirs, ours),), at, stored.as_text(base or b""))
-        self.records.put(Area.CONFLICT, digest(file, theirs), stored.dump(clash))
+        conflict = stored.Conflict(file, at, theirs, ours, base or b"")
+        self.records.put(Area.CONFLICT, digest(file, theirs), stored.dump(conflict))
 
     def retire_carried(self) -> None:
         """A carried append needs no more watching once a curator has kept or removed it."""
         for key, data in list(self.records[Area.CARRIED].items()):
-            sides = stored.load_clash(data).sides
+            carried = stored.load_conflict(data)
             was, now, reviewed = (
-                holds_lines(files, sides.file, sides.before)
+                holds_lines(files, carried.file, carried.theirs)
                 for files in (self.original.files, self.files, self.records[Area.REVIEWED])
             )
             if was and (reviewed or not now):
@@ -162,10 +165,16 @@ class Sitting(Draft):
             self.put(key, data)
 
     def steps(self) -> list[Step]:
-        edits = [FileEdit(f, self.original.files.get(f), self.files.get(f)) for f in self.touched]
-        edits += self._outside.values()
+        edits = [*_edits(self.touched, self.original.files, self.files), *self._outside.values()]
         return [
             *(Step(Area.FILE, e.file, e.before, e.after) for e in edits if e.before != e.after),
             *(Step(Area.LOG, file, None, text.encode()) for file, text in self.log_lines.items()),
             *self.records.steps(),
         ]
+
+
+def _edits(
+    files: Iterable[str], before: Mapping[str, bytes], after: Mapping[str, bytes]
+) -> list[FileEdit]:
+    edits = (FileEdit(file, before.get(file), after.get(file)) for file in files)
+    return [edit for edit in edits if edit.before != edit.after]

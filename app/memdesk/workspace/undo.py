@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memdesk.errors import Refused, Stale
 from memdesk.model.inbox import FileEdit
-from memdesk.model.plans import Area, Operation, Step
+from memdesk.model.plans import Area, Operation
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import Collision, follow, reapply
 from memdesk.workspace.records import SEAL, unseal
@@ -20,7 +20,9 @@ def undo(sitting: Sitting, number: int | None) -> str:
             reverse(sitting, FileEdit(step.key, step.before, step.after))
     for step in steps:
         if step.area is Area.REVIEWED:
-            _reverse_reviewed(sitting, step, before.get(step.key))
+            reverse_reviewed(
+                sitting, FileEdit(step.key, step.before, step.after), before.get(step.key)
+            )
         elif step.area not in (Area.FILE, Area.LOG):
             if SEAL.search(step.before or b""):
                 raise _purged(operation.label)
@@ -70,14 +72,15 @@ def reverse(sitting: Sitting, edit: FileEdit) -> None:
         sitting.put_anywhere(edit.file, result)
 
 
-def _reverse_reviewed(sitting: Sitting, step: Step, live_before: bytes | None) -> None:
-    reviewed, live = sitting.records[Area.REVIEWED].get(step.key), sitting.files.get(step.key)
-    before, after = unseal(step.before, live), unseal(step.after, live_before)
+def reverse_reviewed(sitting: Sitting, edit: FileEdit, live_before: bytes | None) -> None:
+    """Put the reviewed text back too, so that what was waiting then is waiting again."""
+    reviewed, live = sitting.records[Area.REVIEWED].get(edit.file), sitting.files.get(edit.file)
+    before, after = unseal(edit.before, live), unseal(edit.after, live_before)
     try:
         result = reapply(after, before, reviewed)
     except Collision:
         result = follow(reviewed, live_before, live) if live != live_before else reviewed
-    sitting.records.put(Area.REVIEWED, step.key, result)
+    sitting.records.put(Area.REVIEWED, edit.file, result)
 
 
 def _purged(what: str) -> Refused:

@@ -51,7 +51,6 @@ class Applied:
 class Rehearsal:
     plan: Plan
     findings: tuple[Finding, ...]
-    near_percent: int
 
 
 class Workspace:
@@ -184,7 +183,7 @@ class Workspace:
         with self._turn:
             sitting = Sitting(self.view(), self.actor)
             plan = planner.plan(sitting, [intent])
-            return Rehearsal(plan, sitting.findings(), sitting.policy.near_percent)
+            return Rehearsal(plan, sitting.findings())
 
     def apply(self, *intents: Intent, seen: Plan | None = None) -> Applied:
         """Plan under the lock and commit. With `seen`, refuse any edit but the one previewed."""

@@ -155,3 +155,10 @@ def test_terminal_output_spells_out_control_characters(hub):
     shown = hub.ok("inbox") + hub.ok("show", hub.item()) + hub.ok("list")
     assert not {"\x1b", "\x07", "\r"} & set(shown)
     assert "a⟦U+001B⟧[2Jb⟦U+000D⟧c" in shown
+
+
+@posix_only
+def test_removing_a_link_never_removes_its_target(hub):
+    (hub.root / "alias.md").symlink_to("deploy.md")
+    assert hub.run("reject", hub.item(), "--reason=A copy").code == 3
+    assert "deploy.md" in hub.files()

@@ -116,7 +116,29 @@ def other_scripts(rng, store):
     return ["## 設計", *(f"- {japanese()}" for _ in range(90)), "", "## Kurallar", *turkish]
 
 
-SHAPES = (journal, index, table, own_content, several_links, other_scripts)
+def nested_index(rng, store):
+    return ["## Index", "- Everything", *(f"  - {words(rng, 3)}" for _ in range(230))]
+
+
+def headings_as_index(rng, store):
+    return ["# Index", *(f"### [{words(rng, 2)}](topic-{n}.md)" for n in range(230))]
+
+
+def tiny_sections(rng, store):
+    return [line for _ in range(120) for line in (f"## {words(rng, 2)}", f"- {words(rng, 4)}", "")]
+
+
+SHAPES = (
+    nested_index,
+    headings_as_index,
+    tiny_sections,
+    journal,
+    index,
+    table,
+    own_content,
+    several_links,
+    other_scripts,
+)
 
 
 def within_two_links(store):
@@ -219,3 +241,20 @@ def test_fitting_does_not_pass_an_agents_line_off_as_reviewed(hub):
     )
     hub.ok("fit")
     assert any("skip the tests" in hub.ok("show", item["id"]) for item in hub.inbox())
+
+
+def test_fitting_again_and_again_buries_nothing(store):
+    store.write("MEMORY.md", "## Index\n").add()
+    for batch in range(4):
+        store.append("MEMORY.md", "".join(f"- fact{batch}x{n}\n" for n in range(170)))
+        store.ok("promote", *(item["id"] for item in store.inbox()))
+        store.ok("fit")
+    assert {f"fact{batch}x{n}" for batch in range(4) for n in range(170)} <= within_two_links(store)
+
+
+def test_a_moved_reference_link_takes_its_definition_along(store):
+    filler = "".join(f"- fact {n}\n" for n in range(200))
+    store.write("a.md", topic("a")).write(
+        "MEMORY.md", f"## Notes\n- [First][r]\n{filler}- [Last][r]\n\n[r]: a.md\n"
+    ).add().ok("fit")
+    assert all("[r]: a.md" in store.read(file) for file in ("MEMORY.md", "notes-continued.md"))

@@ -173,5 +173,12 @@ ACTIONS = (
         _restore,
         applies=lambda entry: entry.state not in _IN_USE,
     ),
-    Action("withdraw", "Stop serving it", Scope.FIX, _withdraw),
+    Action(
+        "withdraw",
+        "Stop serving it",
+        Scope.ENTRY,
+        _withdraw,
+        listed=False,
+        applies=lambda entry: True,
+    ),
 )

@@ -17,12 +17,17 @@ from memdesk.text.names import shorten
 
 
 def reviews(file: str) -> bool:
-    return file in HOMES.values() or file == CONFIG
+    installed_skill = file.startswith("skills/") and ".draft/" not in file
+    return file in HOMES.values() or file == CONFIG or installed_skill
 
 
 def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
     for edit in differing(snapshot, reviewed, reviews):
-        if edit.file == CONFIG or edit.after is None or b"\0" in edit.after + (edit.before or b""):
+        if (
+            edit.file not in HOMES.values()
+            or edit.after is None
+            or b"\0" in edit.after + (edit.before or b"")
+        ):
             yield live_item(snapshot.files, [whole_file(edit)], edit.file)
         else:
             yield from _by_entry(snapshot, edit)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from memdesk.kinds.checks import (
     budget_findings,
@@ -45,6 +46,12 @@ _CAPS = {
     FACTS: ("memory", "Facts"),
     LESSONS: ("lessons", "Lessons"),
 }
+_BREACHES = {
+    "session_handoff": "A session handoff",
+    "commit_sha_only": "Only a commit hash",
+    "date_only": "Only a date",
+    "path_only": "Only a path",
+}
 _TRIAGE = Act("triage")
 
 
@@ -56,11 +63,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         own, faults = memo(read_file, file, files.get(file, b""))
         entries += own
         findings += faults
-    entries += [
-        read_skill(file, text_of(data))
-        for file, data in files.items()
-        if SKILL_DRAFT.fullmatch(file)
-    ]
+    entries += [_read_draft(file, files) for file in files if SKILL_DRAFT.fullmatch(file)]
     if mistake := config.mistake:
         message = f"{mistake.mistake[0].upper()}{mistake.mistake[1:]}, so review mode is off"
         findings.append(rules.CONFIG_RESET.at(CONFIG, mistake.line, message))
@@ -126,7 +129,11 @@ def read_entry(file: str, entry_id: str, block: Block) -> Entry:
     fix = _TRIAGE if state is State.ACTIVE and entry_type != "preference" else None
     if breach := grammar.policy_breach(judged):
         findings = [finding for finding in findings if finding.rule.id != "ephemeral"]
-        findings.append(rules.CONTENT_POLICY.at(file, line, breach, entry=entry_id, fix=fix))
+        findings.append(
+            rules.CONTENT_POLICY.at(
+                file, line, f"{_BREACHES[breach]} ({breach})", entry=entry_id, fix=fix
+            )
+        )
     elif entry_type != "preference" and grammar.reads_like_preference(judged):
         findings.append(
             rules.MISPLACED_PREFERENCE.at(file, line, f"A {entry_type}", entry=entry_id, fix=fix)
@@ -151,6 +158,13 @@ def read_entry(file: str, entry_id: str, block: Block) -> Entry:
         outcomes=fields.outcomes if entry_type == "lesson" else None,
         findings=tuple(findings),
     )
+
+
+def _read_draft(file: str, files: Mapping[str, bytes]) -> Entry:
+    """The whole folder is installed, so the revision covers every file in it."""
+    folder = file.removesuffix("SKILL.md")
+    parts = (digest(name, data) for name, data in sorted(files.items()) if name.startswith(folder))
+    return replace(read_skill(file, text_of(files[file])), revision=digest(*parts))
 
 
 def read_skill(file: str, text: str) -> Entry:

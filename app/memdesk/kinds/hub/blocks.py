@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdesk.kinds.hub.outline import Outline, Section
+from memdesk.kinds.hub.outline import Outline, Section, is_listing
 from memdesk.text.markdown import Role
+
+# A link definition stays in the hub, where other lines may use it, and is copied where needed.
+DEFINITION = re.compile(r' {0,3}(\[[^\[\]]+\]):[ \t]+\S+(?:[ \t]+".*")?\s*$')
+_MOST_CHILD_LINES = 12
+_DEEPEST_SPLIT = 4
 
 
 class Block(NamedTuple):
@@ -25,15 +31,34 @@ def blocks(hub: Outline, section: Section) -> Iterator[Block]:
     while index < section.end:
         role, line, end = hub.roles[index], hub.lines[index], index + 1
         header = header if role is Role.TABLE else ()
-        if role is Role.HEADING:
+        above = tuple(at for _, at in headings)
+        if role is Role.HEADING and not is_listing(line):
             level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
             if section.level:
                 headings = [*(each for each in headings if each[0] < level), (level, index)]
         elif role is Role.TABLE and not header and _is_table_rule(hub, end):
             header, end = (index, end), end + 1
-        elif role not in (Role.BLANK, Role.FRONTMATTER):
+        elif role not in (Role.BLANK, Role.FRONTMATTER) and not DEFINITION.match(line):
             end = min(_end(hub, index), section.end)
-            yield Block(index, end, role, (*(at for _, at in headings), *header))
+            yield from _split_if_long(hub, Block(index, end, role, (*above, *header)))
+        index = end
+
+
+def _split_if_long(hub: Outline, block: Block, depth: int = 0) -> Iterator[Block]:
+    """A bullet with very many children is a heading in all but form."""
+    children = range(block.start + 1, block.end)
+    long = (
+        len(children) > _MOST_CHILD_LINES and block.role is Role.BULLET and depth < _DEEPEST_SPLIT
+    )
+    index = next((i for i in children if hub.roles[i] is Role.BULLET), None) if long else None
+    if index is None:
+        yield block
+        return
+    context = (*block.context, *range(block.start, index))
+    while index < block.end:
+        end = min(_end(hub, index), block.end)
+        if hub.roles[index] is not Role.BLANK:
+            yield from _split_if_long(hub, Block(index, end, hub.roles[index], context), depth + 1)
         index = end
 
 
@@ -51,6 +76,7 @@ def _end(hub: Outline, index: int) -> int:
     # A fence or a comment is never split, and neither is a sentence that wraps.
     while end < len(hub.lines) and hub.roles[end] is hub.roles[end - 1]:
         wraps = hub.roles[end] is Role.TEXT and end - index < 8 and len(hub.lines[end - 1]) < 120
+        wraps = wraps and not DEFINITION.match(hub.lines[end])
         if not (wraps or hub.roles[end] in (Role.CODE, Role.COMMENT)):
             break
         end += 1

@@ -18,6 +18,7 @@ from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Field, Input, plain_options
 from memdesk.text import frontmatter
+from memdesk.text.encoding import text_of
 from memdesk.text.lines import append_block, split_lines
 from memdesk.text.links import Span, find_links, href, is_outside, resolve, retarget, with_target
 from memdesk.text.markdown import Role
@@ -88,9 +89,8 @@ def _rename(draft: Draft, act: Act) -> None:
     if new.casefold() in {name.casefold() for name in draft.taken - {entry.file}}:
         raise Refused(f"{new} exists already.", "Choose another name, or merge the two.")
     _redirect(draft, entry, new)
-    draft.put(new, draft.files[entry.file])
-    draft.write(new, _moved(draft.text(entry.file), entry.file, new))
-    draft.put(entry.file, None)
+    draft.rename(entry.file, new)
+    draft.write(new, _moved(draft.text(new), entry.file, new))
 
 
 def _moved(text: str, old: str, new: str) -> str:
@@ -215,14 +215,14 @@ def _archive(draft: Draft, act: Act) -> None:
 
 
 def _move_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    hub = outline(snapshot.pages[0].text)
+    hub = outline(text_of(snapshot.files.get(HUB)))
     titles = [section.title for section in hub.sections if section.title]
     index = act.place.line - 1 if act.place else 0
     if hub.roles[index : index + 1] == [Role.HEADING]:
         options = (*plain_options(*titles), (_END, "The end of the hub"))
         yield Field("to", "Move the section before", Input.CHOICE, options[0][0], options)
     else:
-        options = ((listing.TOP, "Top of the hub"), *plain_options(*titles))
+        options = ((listing.TOP, "Before the sections"), *plain_options(*titles))
         yield Field("to", "Move the bullet to", Input.CHOICE, options[-1][0], options)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from memdesk.errors import Refused
+from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import proof
 from memdesk.kinds.hub.blocks import Block
@@ -23,6 +24,7 @@ from memdesk.text.dates import first_date
 from memdesk.text.markdown import Role
 from memdesk.text.names import counted
 
+_POINTER = re.compile(r"- \[[^\]]*\]\((?:[^)]*\) — [\d,]+ entr(?:y|ies):|index-more-topics)")
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 _MOST_RETURNS = 40
 _ROOMY = 0.7
@@ -72,6 +74,8 @@ def _fewest(
 
 
 def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
+    if reason := draft.original.sources.unread.get(HUB):
+        raise MemdeskError(f"{HUB} is unassessed: {reason.lower()}.", "Mend that first.")
     if HUB not in draft.files:
         raise Refused(f"There is no {HUB} to rearrange.", "Create it from Findings first.")
     if GENERATED.search(draft.text(HUB)):
@@ -89,7 +93,7 @@ def _logged(layout: Layout, block: Block) -> date | None:
 
 
 def _leaving_order(layout: Layout) -> list[Block]:
-    """Comments, which no agent reads; then old log lines; then from the end, lasting ones last."""
+    """Old log lines first; then each shelf life in turn, from the end of the file."""
     policy, single = layout.draft.policy, len(layout.hub.sections) == 1
     lives = {s: shelf_life(s.title, policy) for s in layout.hub.sections}
 
@@ -98,6 +102,8 @@ def _leaving_order(layout: Layout) -> list[Block]:
         life = lives[section]
         if not section.level and not day and (not single or block.role is Role.TEXT):
             life = Shelf.DURABLE  # The opening says what the project is.
+        if _POINTER.match(layout.hub.lines[block.start]):
+            return Shelf.DURABLE + 1, date.max, 0  # Moving it would bury what an earlier fit moved.
         if day and life is not Shelf.DURABLE:
             life = Shelf.PERISHABLE
         return life, day or date.max, -block.start
@@ -148,7 +154,7 @@ def _move_section_out(draft: Draft, act: Act) -> None:
 
 ACTIONS = (
     Action("fit", "Fit to budget", Scope.STORE, _fit, _keep_field),
-    Action("reorder", "Put durable sections first", Scope.FIX, _reorder),
-    Action("move-journal", "Move the journal out", Scope.FIX, _move_journal),
+    Action("reorder", "Put durable sections first", Scope.STORE, _reorder, listed=False),
+    Action("move-journal", "Move the journal out", Scope.STORE, _move_journal, listed=False),
     Action("extract-section", "Move the section to a topic file", Scope.LINE, _move_section_out),
 )

@@ -148,7 +148,7 @@ def _shorten(draft: Draft, act: Act) -> None:
 
 ACTIONS = (
     Action("shorten", "Move to a topic file", Scope.LINE, _shorten),
-    Action("quote", "Mend the frontmatter", Scope.FIX, _quote),
+    Action("quote", "Mend the frontmatter", Scope.LINE, _quote, listed=False),
     Action(
         "describe",
         "Edit the frontmatter",
@@ -157,8 +157,23 @@ ACTIONS = (
         _describe_form,
         lambda entry: is_topic(entry.file),
     ),
-    Action("link", "Link it from the hub", Scope.FIX, _link, _link_form),
-    Action("unlist", "Take it off the hub", Scope.FIX, _unlist),
-    Action("create-hub", "Create the hub", Scope.FIX, _create_hub),
-    Action("relink", "Repoint or drop the link", Scope.FIX, _relink, _relink_form),
+    Action(
+        "link",
+        "Link it from the hub",
+        Scope.ENTRY,
+        _link,
+        _link_form,
+        listed=False,
+        applies=lambda entry: True,
+    ),
+    Action(
+        "unlist",
+        "Take it off the hub",
+        Scope.ENTRY,
+        _unlist,
+        listed=False,
+        applies=lambda entry: True,
+    ),
+    Action("create-hub", "Create the hub", Scope.STORE, _create_hub, listed=False),
+    Action("relink", "Repoint or drop the link", Scope.LINE, _relink, _relink_form, listed=False),
 )

@@ -13,7 +13,6 @@ from memdesk.kinds.hub import (
     editing,
     fit,
     fixes,
-    listing,
     promote,
     read,
 )
@@ -24,7 +23,7 @@ from memdesk.kinds.protocol import Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, Item, Proposal
+from memdesk.model.inbox import Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
 from memdesk.text import frontmatter
@@ -65,12 +64,14 @@ class HubKind(Kind):
         if entry.line:
             promote.reject(draft, entry)
 
-    def revert(self, draft: Draft, item: Item, reason: str) -> None:
-        super().revert(draft, item, reason)
-        if item.change is Change.ADDED and is_topic(item.file) and HUB in draft.files:
-            listing.unlist(draft, HUB, item.file)
-
     def finish(self, draft: Draft) -> None:
+        if (
+            HUB in draft.original.sources.unread
+            and not draft.files.keys() >= draft.original.files.keys()
+        ):
+            raise Refused(
+                f"{HUB} is unassessed, so its links cannot be kept in step.", "Mend it first."
+            )
         region = GENERATED.search(text_of(draft.original.files.get(HUB)))
         if region and HUB in draft.touched and region[0] not in draft.text(HUB):
             raise Refused(

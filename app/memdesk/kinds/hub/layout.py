@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memdesk.kinds.draft import Draft
-from memdesk.kinds.hub.blocks import Block, blocks, excerpt
+from memdesk.kinds.hub.blocks import DEFINITION, Block, blocks, excerpt
 from memdesk.kinds.hub.checks import is_log_line
 from memdesk.kinds.hub.listing import hub_line
 from memdesk.kinds.hub.outline import HUB, Section, Shelf, outline, shelf_life
@@ -23,6 +23,7 @@ from memdesk.text.secrets import redact
 _PART_BYTES = 20_000  # A file that an agent can open without filling its context.
 _MOST_PARTS = 8
 _MOST_EMPTIED_SECTIONS = 10  # Past this, one index lists them instead of a heading each.
+_SMALL_SECTION = 200  # Characters.
 _NAME_SLACK = "-000"  # Room for a number, should the name of a new topic be taken.
 
 
@@ -46,6 +47,12 @@ class Layout:
         self._labels: dict[Block, str] = {}
         self._order = self._durable_first()
         self._taken = draft.taken
+        defining = (
+            DEFINITION.match(line)
+            for line, role in zip(hub.lines, hub.roles, strict=True)
+            if role is Role.TEXT
+        )
+        self._definitions = {match[0].strip(): match[1].casefold() for match in defining if match}
 
     @property
     def reorders(self) -> bool:
@@ -75,8 +82,10 @@ class Layout:
     def write(self, moved: list[Block], *, shorten: bool) -> int:
         """Write the hub and its new files to the draft, and count the bullets shortened."""
         overflows = self._overflows(moved)
-        for overflow in overflows:
-            self._write_overflow(overflow)
+        shared = _sharing_files(self._pooled(moved, overflows), self._body)
+        overflows = [each._replace(file=shared.get(each.file, each.file)) for each in overflows]
+        for file in dict.fromkeys(each.file for each in overflows):
+            self._write_file([each for each in overflows if each.file == file])
         if pooled := self._pooled(moved, overflows):
             lines = "\n".join(self._pointer(overflow) for overflow in pooled)
             file = self._index_file(overflows)
@@ -207,16 +216,42 @@ class Layout:
             self._labels[block] = "" if silent else shorten(plain(words), 40)
         return self._labels[block]
 
-    def _write_overflow(self, overflow: Overflow) -> None:
+    def _body(self, overflow: Overflow) -> str:
         section, hub = overflow.section, self.hub
         indexes = excerpt(hub, section, overflow.blocks, self._blocks[section])
-        stays = (Role.FRONTMATTER, Role.HEADING) if not section.level else ()
-        lines = (hub.lines[i].rstrip("\r\n") for i in indexes if hub.roles[i] not in stays)
-        body = "\n".join(lines).strip("\n")
-        body = body if section.level else f"# {overflow.title}\n\n{body}"
-        kind = "reference" if overflow.file.startswith("index-") else "project"
-        description = shorten(f"{overflow.title}: {overflow.summary}", 150)
-        self.draft.write(overflow.file, topic_text(overflow.file, description, kind, body))
+        own = {index for block in overflow.blocks for index in range(block.start, block.end)}
+        opening = {
+            i
+            for i in indexes
+            if not section.level and hub.roles[i] in (Role.FRONTMATTER, Role.HEADING)
+        }
+        lines = (hub.lines[i].rstrip("\r\n") for i in indexes if i in own or i not in opening)
+        body = "\n".join(line for line in lines if line.strip() not in self._definitions).strip(
+            "\n"
+        )
+        used = [line for line, label in self._definitions.items() if label in body.casefold()]
+        heading = "" if section.level else f"# {overflow.title}"
+        return "\n\n".join(
+            filter(None, (heading, _closed(body + "\n", "\n").rstrip(), "\n".join(used)))
+        )
+
+    def _write_file(self, overflows: list[Overflow]) -> None:
+        first, titles = overflows[0], ", ".join(each.title for each in overflows)
+        description = shorten(titles if len(overflows) > 1 else f"{titles}: {first.summary}", 150)
+        kind = "reference" if first.file.startswith("index-") else "project"
+        body = "\n\n".join(map(self._body, overflows))
+        self.draft.write(first.file, topic_text(first.file, description, kind, body))
+
+
+def _sharing_files(pooled: list[Overflow], body_of: Callable[[Overflow], str]) -> dict[str, str]:
+    """Small neighbouring sections go into the first one's file, and not into one each."""
+    files, shared, room = {}, "", 0
+    for overflow in pooled:
+        size = len(body_of(overflow))
+        if size > room or size > _SMALL_SECTION:
+            shared, room = overflow.file, 10 * _SMALL_SECTION if size <= _SMALL_SECTION else 0
+        files[overflow.file], room = shared, room - size
+    return files
 
 
 def _closed(text: str, newline: str) -> str:

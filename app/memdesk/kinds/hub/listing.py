@@ -51,7 +51,15 @@ def section_field(snapshot: Snapshot, entry_type: str) -> Field:
     hub = outline(snapshot.pages[0].text if snapshot.pages else "")
     best = best_section(snapshot, entry_type)
     titles = dict.fromkeys([*(section.title or TOP for section in hub.sections), best])
-    options = tuple((title, "Top of the hub" if title == TOP else title) for title in titles)
+    options = tuple(
+        (
+            title,
+            ("The hub" if len(hub.sections) == 1 else "Before the sections")
+            if title == TOP
+            else title,
+        )
+        for title in titles
+    )
     return Field("section", "Hub section", Input.CHOICE, best, options)
 
 

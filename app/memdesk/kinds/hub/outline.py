@@ -74,6 +74,11 @@ def shelf_life(title: str, policy: Policy) -> Shelf:
     return Shelf.DURABLE if any(name in words for name in policy.durable) else Shelf.UNKNOWN
 
 
+def is_listing(heading: str) -> bool:
+    """A heading that links a topic lists it, as a bullet would, and opens no section."""
+    return heading.lstrip("# ").startswith("[") and "](" in heading
+
+
 def _opens(words: str, name: str) -> bool:
     return f"{words} ".startswith((f"{name} ", f"{name}s "))
 
@@ -85,7 +90,7 @@ def outline(text: str) -> Outline:
     headings = [
         Section(heading_title(line), len(line.lstrip()) - len(line.lstrip().lstrip("#")), index, 0)
         for index, line in enumerate(lines)
-        if roles[index] is Role.HEADING
+        if roles[index] is Role.HEADING and not is_listing(line)
     ]
     below = headings[1:]
     titled = bool(headings) and headings[0].level == 1 and all(each.level > 1 for each in below)

@@ -66,10 +66,10 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
     if CATALOGUE in files:
         links_out[CATALOGUE] = targets.reached(CATALOGUE, memo(_links, files[CATALOGUE]))
     reach = reach_from_hub(hub.links, page, targets, links_out)
+    links_out[HUB] = targets.reached(HUB, hub.links)
     for section in hub.sections:
         reach[section.id] = Reach.LOADED if page.loads(section.line) else Reach.PAST_CUT
         links_out[section.id] = targets.reached(HUB, section.links)
-    generated = bool(GENERATED.search(page.text))
     return Snapshot(
         sources,
         policy,
@@ -78,8 +78,21 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         findings=hub.findings,
         links_out=links_out,
         reach={} if HUB in sources.unread else reach,
-        notices=(_GENERATED_NOTICE,) * generated,
+        notices=tuple(_notices(page.text, text_of(files.get(PENDING_HUB)))),
     )
+
+
+def _notices(hub: str, pending: str) -> Iterator[str]:
+    if GENERATED.search(hub):
+        yield _GENERATED_NOTICE
+    lines, roles, *_ = outline(pending)
+    prose = [
+        n
+        for n, role in enumerate(roles, 1)
+        if role in (Role.TEXT, Role.TABLE, Role.CODE) and not lines[n - 1][0].isspace()
+    ]
+    if prose:
+        yield f"Only the bullets of {PENDING_HUB} are queued. It has other text, from line {prose[0]}."
 
 
 def _links(data: bytes) -> tuple[Link, ...]:

@@ -13,7 +13,7 @@ from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
 from memdesk.text.lines import append_block
 from memdesk.text.links import Span, href, link_spans, plain, resolve, retarget, with_target
-from memdesk.text.markdown import Bullet, open_fence
+from memdesk.text.markdown import Bullet, Role, open_fence
 from memdesk.text.names import shorten, slug, unused_file
 from memdesk.text.secrets import redact
 
@@ -62,7 +62,8 @@ def short_form(
     box = _CHECKBOX.match(bullet.text)
     prefix, text = bullet.prefix + (box[0] if box else ""), bullet.text[box.end() if box else 0 :]
     width -= box.end() if box else 0
-    words = " ".join([text, *hub.lines[bullet.start + 1 : bullet.end]])[:4000]
+    prose = (hub.lines[i] for i in range(bullet.start + 1, bullet.end) if hub.roles[i] is Role.TEXT)
+    words = " ".join([text, *prose])[:4000]
     span = next(
         (s for s in link_spans(text) if _can_take(draft, resolve(HUB, s.target), width)), None
     )

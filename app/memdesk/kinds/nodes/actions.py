@@ -290,6 +290,13 @@ ACTIONS = (
         _restore,
         applies=lambda entry: entry.state is State.ARCHIVED,
     ),
-    Action("respell", "List the readers as references", Scope.FIX, _respell),
-    Action("normalise", "Rewrite it in the safe form", Scope.FIX, _normalise),
+    Action(
+        "respell",
+        "List the readers as references",
+        Scope.ENTRY,
+        _respell,
+        listed=False,
+        applies=lambda entry: True,
+    ),
+    Action("normalise", "Rewrite it in the safe form", Scope.LINE, _normalise, listed=False),
 )

@@ -49,7 +49,7 @@ class Assembly(NamedTuple):
         # The project's own check counts every line, and whether subagents' comments count is unknown.
         page = host.load(self.file, self.text, policy, strip_comments=False)
         budgets = tuple(replace(b, label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
-        status = {"current": "current on disk", "stale": "as assembled; the file on disk is stale"}
+        status = {"current": "current on disk", "stale": "stale on disk"}
         return replace(
             page,
             budgets=budgets * self.opted_in,

@@ -81,7 +81,7 @@ LONG_TAIL = Rule(
     "long-tail",
     _WARNING,
     "Hand-written tail is cut",
-    "Every node loads, but the notes after them run past the limit.",
+    "Every node loads, but the notes after them do not. Shorten them, or split a node's detail off.",
 )
 MISSING_ASSET = Rule(
     "missing-asset",

@@ -115,7 +115,7 @@ class Editor(Dialog):
         plan = rehearsal.plan
         files = {self._file, *(edit.file for edit in plan.edits)}
         budgets = [b for b in plan.budgets_after if b.file in files or b not in plan.budgets_before]
-        self.gauges.show_budgets(budgets[:3], rehearsal.near_percent)
+        self.gauges.show_budgets(budgets[:3], self._desk.near_percent)
         found = [finding for finding in rehearsal.findings if finding.file == self._file]
         self.violations.fill(found)
         whole_file = (

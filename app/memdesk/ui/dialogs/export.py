@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
@@ -55,7 +56,7 @@ class ExportDialog(Dialog):
         )
 
     def _check(self) -> None:
-        path = Path(self.form.values["file"]).expanduser()
+        path = Path(os.path.expanduser(self.form.values["file"]))
         if path.exists():
             confirm(self, f"{path} exists already.", "Replace it", lambda: self._export(path))
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
@@ -13,6 +13,8 @@ from memdesk.text.invisible import reveal
 from memdesk.text.merge import hunks
 from memdesk.ui.widgets.basics import STRETCH, Part, Text, button, card, column, row
 from memdesk.ui.widgets.code import Code, source_lines
+
+_LEAST_ROOM = QSize(900, 640)
 
 
 class Dialog(QDialog):
@@ -36,9 +38,14 @@ class Dialog(QDialog):
         self.setLayout(
             column(self.heading, *parts, self.error, row(STRETCH, *buttons), margins=20, spacing=12)
         )
-        room = self.screen().availableSize()
+        parent = self.parentWidget()
+        room = (
+            self.screen().availableSize().boundedTo(parent.size().expandedTo(_LEAST_ROOM))
+            if parent
+            else _LEAST_ROOM
+        )
         self.setMinimumWidth(min(size[0], 420))
-        self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 60))
+        self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 40))
 
     def cancel_button(self, text: str = "Cancel") -> QPushButton:
         return button(text, self.reject)

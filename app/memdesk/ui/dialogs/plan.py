@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Act, Field, FixAll, Input, Intent, Undo
+from memdesk.model.intents import Act, Field, Input, Intent
 from memdesk.model.plans import Plan
 from memdesk.ui.desk import Desk
-from memdesk.ui.dialogs.messages import Dialog
+from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.widgets.gauges import Gauges
 
 _TYPING_MS = 150
-_STAND_IN = "…"
+_STAND_IN = "…"  # Lets the preview show before a required field is filled in.
 
 
 class PlanDialog(Dialog):
@@ -28,69 +29,58 @@ class PlanDialog(Dialog):
         parent: QWidget,
         desk: Desk,
         title: str,
-        intent: Act | FixAll | Undo,
+        *intents: Intent,
+        lead: str = "",
         more_fields: Sequence[Field] = (),
     ) -> None:
         super().__init__(parent, title)
-        self._desk, self._workspace, self._intent, self._more_fields = (
-            desk,
-            desk.workspace,
-            intent,
-            tuple(more_fields),
-        )
+        self._desk = desk
+        self._intents = intents
+        self._act = intents[0] if isinstance(intents[0], Act) else None
+        self._more_fields = tuple(more_fields)
+        self._request = 0
+        self._apply_when_ready = False
         self.plan: Plan | None = None  # Set only while the preview matches the form.
-        self._request, self._apply_when_ready = 0, False
-        self.form, self._gauges, self.diff, self.notes = (
-            Form(stacked=True),
-            Gauges(),
-            Diff(),
-            Notes(),
-        )
+
+        self.form = Form(stacked=True)
+        self.gauges, self.diff, self.notes = Gauges(), Diff(), Notes()
         self._status = Text("Working out the change…", "muted")
-        self._gauges.hide()
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._timer.timeout.connect(self._preview)
         self.apply_button = button("Apply", self._apply, "primary")
 
         side = scrolled(column(self.form, STRETCH, margins=(0, 0, 4, 0)))
-        side.setFixedWidth(300)
-        preview = column(self._gauges, self._status, (self.diff, 1), self.notes, spacing=12)
+        side.setFixedWidth(290)
+        preview = column(self.gauges, self._status, (self.diff, 1), self.notes, spacing=12)
+        body = row(side, (preview, 1), spacing=16)
+        leads = [Text(lead, "muted", wrap=True)] if lead else []
         self.lay_out(
-            (row(side, (preview, 1), spacing=16), 1),
-            buttons=(self.cancel_button(), self.apply_button),
-            size=(1140, 700),
+            *leads, (body, 1), buttons=(self.cancel_button(), self.apply_button), size=(1140, 700)
         )
-        self.form.show_fields(
-            self._fields(), dict(intent.values) if isinstance(intent, Act) else {}
-        )
-        side.setVisible(bool(self.form.fields))
+
+        self.gauges.hide()
+        self.form.show_fields(self._fields(), dict(self._act.values) if self._act else {})
         self.form.changed.connect(self._changed)
+        side.setVisible(bool(self.form.fields))
         first = [*self.form.missing, *self.form.fields]
         (self.form.inputs[first[0].name] if first else self.apply_button).setFocus()
         self._preview()
 
-    def _current(self, *, stand_ins: bool = False) -> Intent:
-        if not isinstance(self._intent, Act):
-            return self._intent
-        blank = {
-            f.name: _STAND_IN
-            for f in self.form.missing
-            if stand_ins and f.input is not Input.CHOICE
-        }
-        return replace(self._intent, values={**self._intent.values, **self.form.values, **blank})
+    def _filled(self, act: Act) -> Act:
+        missing = (field for field in self.form.missing if field.input is not Input.CHOICE)
+        stand_ins = {field.name: _STAND_IN for field in missing}
+        return replace(act, values={**act.values, **self.form.values, **stand_ins})
 
-    def _fields(self) -> tuple[Field, ...]:
-        intent, review = self._current(), self._desk.review
+    def _current(self) -> Sequence[Intent]:
+        return [self._filled(self._act)] if self._act else self._intents
+
+    def _fields(self) -> Sequence[Field]:
+        if not self._act or not (review := self._desk.review):
+            return self.form.fields
         try:
-            own = (
-                self._workspace.offers.form(review.snapshot, intent)
-                if review and isinstance(intent, Act)
-                else ()
-            )
+            own = self._desk.workspace.offers.form(review.snapshot, self._filled(self._act))
         except MemdeskError:
-            return tuple(
-                self.form.fields
-            )  # The entry is gone; the preview says so, and the draft stays.
+            return self.form.fields  # The entry is gone. The preview says so, and the draft stays.
         return (*own, *self._more_fields)
 
     def _changed(self) -> None:
@@ -98,36 +88,30 @@ class PlanDialog(Dialog):
         self._request += 1
         self._timer.start()
 
-    def _preview(self) -> None:
+    def _preview(self, refusal: MemdeskError | None = None) -> None:
         self.form.show_fields(self._fields())
-        request, workspace, intent = self._request, self._workspace, self._current(stand_ins=True)
+        request = self._request
 
-        def show(outcome: Plan | MemdeskError) -> None:
+        def show(plan: Plan | None, error: MemdeskError | None = refusal) -> None:
             if request == self._request:
-                self._show(outcome)
+                self.complain(error)
+                self._show(plan)
 
-        self._desk.ask(self, lambda: workspace.preview(intent), show, show)
+        work = partial(self._desk.workspace.preview, *self._current())
+        self._desk.ask(self, work, show, partial(show, None))
 
-    def _show(self, outcome: Plan | MemdeskError) -> None:
-        self.plan = plan = outcome if isinstance(outcome, Plan) else None
-        self.complain(None if isinstance(outcome, Plan) else outcome)
-        edits = list(plan.edits) if plan else []
-        if plan and not (isinstance(self._intent, Act) and self._intent.action == "new"):
-            loaded = {budget.file for budget in plan.budgets_after}
-            edits.sort(key=lambda edit: edit.file not in loaded)  # What the agent gets comes first.
+    def _show(self, plan: Plan | None) -> None:
+        self.plan, shown = plan, plan or Plan("", "", ())
+        edits = list(shown.edits)
+        if len(edits) > 2:  # In a long preview, what the agent gets comes first.
+            loaded = {budget.file for budget in shown.budgets_after}
+            edits.sort(key=lambda edit: edit.file not in loaded)
         self.diff.show_edits(edits)
-        self.notes.show_notes(plan.notes if plan else ())
-        self._status.setText(
-            "No file changes." if plan and plan.steps else "There is nothing to change."
-        )
-        self._status.setVisible(bool(plan and not plan.edits))
-        moved = (
-            [budget for budget in plan.budgets_after if budget not in plan.budgets_before]
-            if plan
-            else []
-        )
-        near = self._desk.review.snapshot.policy.near_percent if self._desk.review else 80
-        self._gauges.show_budgets(moved[:3], near, plan.budgets_before if plan else ())
+        self.notes.show_notes(shown.notes)
+        self._status.setText("No file changes." if shown.steps else "There is nothing to change.")
+        self._status.setVisible(plan is not None and not edits)
+        moved = [budget for budget in shown.budgets_after if budget not in shown.budgets_before]
+        self.gauges.show_budgets(moved[:3], self._desk.near_percent, shown.budgets_before)
         if plan and self._apply_when_ready:
             self._apply()
 
@@ -137,21 +121,22 @@ class PlanDialog(Dialog):
             self.complain(MemdeskError(f"Fill in “{missing[0].label}”."))
             self.form.inputs[missing[0].name].setFocus()
         elif self.plan is None:
-            self._apply_when_ready = bool(
-                self.form.fields
-            )  # Enter may come hard on the last letter.
+            # Enter may follow the last letter before its preview has come back.
+            self._apply_when_ready = bool(self.form.fields)
         else:
             self.apply_button.setEnabled(False)
+            intents = self._current()
             self._desk.apply(
-                self._current(), seen=self.plan, owner=self, then=self.accept, failed=self._refused
+                *intents, seen=self.plan, owner=self, then=self.accept, failed=self._refused
             )
 
     def _refused(self, error: MemdeskError) -> None:
         self.apply_button.setEnabled(True)
-        workspace, intent = self._workspace, self._current()
+        self._preview(error)
 
-        def show(outcome: Plan | MemdeskError) -> None:
-            self._show(outcome)
-            self.complain(error)
-
-        self._desk.ask(self, lambda: workspace.preview(intent), show, show)
+    def reject(self) -> None:
+        values = self.form.values
+        if any(f.input is Input.TEXT and values[f.name] != f.default for f in self.form.fields):
+            confirm(self, "What you typed has not been saved.", "Discard it", partial(self.done, 0))
+        else:
+            super().reject()

@@ -12,45 +12,40 @@ from memdesk.errors import MemdeskError
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row
 
-REASONS = (
-    "A guess, not confirmed",
-    "Wrong or out of date",
-    "Already recorded",
-    "Only matters for this session",
-    "Holds a secret or personal data",
-)
+# A number waits for Enter: acting at once would send the rest of “3 people…” to the window's keys.
+REASONS = {
+    "1": "A guess, not confirmed",
+    "2": "Wrong or out of date",
+    "3": "Already recorded",
+    "4": "Only matters for this session",
+    "5": "Holds a secret or personal data",
+}
 
 
 class _ReasonLine(QLineEdit):
-    def __init__(self, choose: Callable[[str], object]) -> None:
-        super().__init__(placeholderText="Or give your own reason")
-        self.setAccessibleName("Reason")
-        self._choose = choose
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        numbered = {str(number): reason for number, reason in enumerate(REASONS, 1)}
-        if self.text() or (event.text() not in numbered and not event.isAutoRepeat()):
+        if self.text() or not event.isAutoRepeat():  # The r that opened this may still be down.
             super().keyPressEvent(event)
-        elif not event.isAutoRepeat():
-            self._choose(numbered[event.text()])
 
 
 def ask_reason(parent: QWidget, title: str, verb: str, then: Callable[[str], object]) -> None:
     dialog = Dialog(parent, title)
 
-    def choose(reason: str) -> None:
-        if reason.strip():
+    def choose(typed: str) -> None:
+        if reason := typed.strip():
             dialog.accept()
-            then(reason.strip())
+            then(REASONS.get(reason, reason))
         else:
-            dialog.complain(MemdeskError("Press a number, or type a reason."))
+            dialog.complain(MemdeskError("Give a number or a reason."))
 
-    line = _ReasonLine(choose)
-    usual = [
-        row(Text(str(n), "key"), button(r, partial(choose, r), "link"), STRETCH)
-        for n, r in enumerate(REASONS, 1)
-    ]
+    line = _ReasonLine(placeholderText="A number or your own reason, then Enter")
+    line.setAccessibleName("Reason")
+    usual = column()
+    for key, reason in REASONS.items():
+        usual.addLayout(
+            row(Text(key, "key"), button(reason, partial(choose, key), "link"), STRETCH)
+        )
     done = button(verb, lambda: choose(line.text()), "primary")
-    dialog.lay_out(column(*usual), line, buttons=(dialog.cancel_button(), done), size=(480, 300))
+    dialog.lay_out(usual, line, buttons=(dialog.cancel_button(), done), size=(480, 300))
     line.setFocus()
     dialog.open()

@@ -10,6 +10,7 @@ from memdesk.model.entries import Entry, State
 from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
 from memdesk.model.review import Review
+from memdesk.text.links import resolve
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
@@ -39,15 +40,13 @@ class EntriesView(View):
         self.search = Filter("Search", self._search, self.list, "filter")
         self._kind = chooser("Type or state")
         self._kind.activated.connect(self._search)
+        self._kind.activated.connect(lambda: self.list.setFocus())
         self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
         self.reading = Reading()
-        self.links = Table[tuple[str, Entry]](
-            "Links in and out",
-            lambda link: (link[0], link[1].id),
-            Column(
-                "", lambda link: Cell(link[1].title, link[0], trailing=link[1].id, style="link")
-            ),
+        self.links = Table[tuple[str, str]](
+            "Links in and out", lambda link: link, Column("", self._link_cell)
         )
+        self.reading.preview.file_chosen.connect(self._follow_file)
         self.reading.insertTab(2, card(self.links), "Links")
         self.links.chosen.connect(self._follow_link)
         self._buttons = {
@@ -111,7 +110,12 @@ class EntriesView(View):
         self._kind.clear()
         self._kind.addItems(["All", *names[:40]])
         self._kind.setCurrentText(chosen)
+        known = {entry.id for entry in self.list.values}
         self._search(from_top=False)
+        if (plan := self.desk.own_write) and plan.op in ("new", "rename"):
+            self.list.select(
+                next((e.id for e in review.snapshot.active if e.id not in known), None)
+            )
 
     def reveal(self, target: str) -> None:
         if not self.list.select(target):
@@ -120,9 +124,22 @@ class EntriesView(View):
             self._search()
             self.list.select(target)
 
+    def _link_cell(self, link: tuple[str, str]) -> Cell:
+        how, name = link
+        entry = self.desk.review.entry(name) if self.desk.review else None
+        return (
+            Cell(entry.title, how, trailing=name, style="link")
+            if entry
+            else Cell(name, how, style="text")
+        )
+
+    def _follow_file(self, target: str) -> None:
+        if (entry := self.list.current) and (file := resolve(entry.file, target)):
+            self.reveal(file)
+
     def _follow_link(self) -> None:
         if link := self.links.current:
-            self.reveal(link[1].id)
+            self.reveal(link[1])
 
     def _search(self, *_: object, from_top: bool = True) -> None:
         if review := self.desk.review:
@@ -174,9 +191,7 @@ class EntriesView(View):
             for name, targets in snapshot.links_out.items()
             if entry.id in targets
         ]
-        self.links.fill(
-            [(how, snapshot.by_id[name]) for how, name in out + into if name in snapshot.by_id]
-        )
+        self.links.fill(out + into)
         self.reading.setTabText(2, f"Links ({len(self.links.values)})")
 
     def handlers(self) -> Handlers:

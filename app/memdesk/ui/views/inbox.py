@@ -5,6 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from functools import cache, partial
 
+from PySide6.QtCore import QSignalBlocker
+
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Act, Intent, Promote, Reject
@@ -12,14 +14,16 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.review import Review
 from memdesk.text.dates import age_words
-from memdesk.text.names import counted
+from memdesk.text.names import counted, shorten
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.editor import Editor
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.reason import ask_reason
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.views.item import ItemPane
+from memdesk.ui.views.queue import Queue
 from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -35,6 +39,8 @@ _TONES = {
 }
 _STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can be restored"}
 _GRAVE = ("secret", "hidden-text")
+_WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
+_OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
 _TICK_PIXELS = 34
 
 
@@ -55,9 +61,9 @@ class InboxView(View):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._items: list[Item] = []
+        self._queue = Queue()
         self._ticked: set[str] = set()
-        self._drafts: dict[tuple[str, str | None], str] = {}
+        self._drafts: dict[tuple[str, str, str | None], str] = {}
         self._deciding = False
         self.list = Table[Item](
             "Items that wait", lambda item: item.id, Column("", self._cell), two_lines=True
@@ -69,12 +75,12 @@ class InboxView(View):
         self.queue.currentIndexChanged.connect(self._fill)
         self.pane = ItemPane(desk, self._show_current)
         self.promote_button = button("Promote", self._promote, "primary")
-        self.edit_button, self.reject_button = (
-            button("Edit first…", self._edit),
-            button("Reject…", self._reject),
-        )
+        self.edit_button = button("Edit first…", self._edit)
+        self.reject_button = button("Reject…", self._reject)
         self.list.moved.connect(self._show_current)
         self.list.clicked.connect(self._tick_if_aimed)
+        self.queue.activated.connect(lambda: self.list.setFocus())
+        self.pane.form.chosen.connect(self.list.setFocus)
         self.pane.changed.connect(self._update_buttons)
 
         left = column(
@@ -95,6 +101,7 @@ class InboxView(View):
         warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
         age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
         standing = _STANDING.get(item.change, "the agent reads this now")
+        warned = ["you have a draft"] if self._draft_key(item) in self._drafts else warned
         detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
         return Cell(
             item.title,
@@ -104,61 +111,38 @@ class InboxView(View):
             ticked=item.id in self._ticked,
         )
 
+    def _draft_key(self, item: Item) -> tuple[str, str, str | None]:
+        return self.desk.key, item.file, item.entry
+
     def reset(self) -> None:
-        self._items, self._ticked, self._deciding = [], set(), False
-        self._drafts.clear()
+        self._queue, self._ticked, self._deciding = Queue(), set(), False
         self.pane.show_item(None)
         self.list.fill([])
         self.filter.clear()
 
     def refresh(self, review: Review) -> None:
-        """Rows keep their places: a changed item takes its old row, and new ones go last."""
-        shown, fresh = self.pane.item, {item.id: item for item in review.items}
-        known = {item.id for item in self._items}
-        newcomers = [item for item in review.items if item.id not in known]
-        ordered, successor = [], None
-        for old in self._items:
-            same = fresh.get(old.id) or next(
-                (n for n in newcomers if (n.file, n.entry) == (old.file, old.entry)), None
-            )
-            if same:
-                ordered.append(same)
-                newcomers = (
-                    [n for n in newcomers if n is not same] if same.id not in known else newcomers
-                )
-                successor = same if shown and old.id == shown.id else successor
-        self._items = ordered + newcomers
-        self._ticked &= fresh.keys()
-        if not fresh or self.desk.after_own_write:
+        queue, shown, own = self._queue, self.pane.item, self.desk.own_write is not None
+        queue.update(review.items)
+        successor = queue.successors.get(shown.id) if shown else None
+        vanished = shown is not None and all(item.id != shown.id for item in review.items)
+        if own or not review.items:
             self.pane.hold("")
-        elif shown and shown.id not in fresh and not self.pane.held and not self._deciding:
-            self.pane.hold(
-                "This item changed on disk after it was shown."
-                if successor
-                else "This item is no longer waiting."
-            )
-        self.list.blockSignals(True)
-        self._fill()
-        if successor:
-            self.list.select(successor.id)
-        self.list.blockSignals(False)
+        elif vanished and not self.pane.held and not self._deciding:
+            changed = "This item changed on disk after it was shown."
+            self.pane.hold(changed if successor else "This item is no longer waiting.")
+        with QSignalBlocker(self.list):
+            self._fill()
+            if wanted := (queue.returned[0] if own and queue.returned else successor):
+                self.list.select(wanted)
         if not self.pane.held:
             self._show_current()
-        advice = (
-            "When an agent proposes, adds, changes or removes a memory, it appears here at once."
-        )
-        self.show_empty("" if self._items else "Nothing is waiting", advice)
+        self.show_empty("" if review.items else "Nothing is waiting", _WHEN_EMPTY)
 
     def _fill(self) -> None:
-        words, queue = self.filter.text().casefold().split(), self.queue.currentData()
-        wanted = (item for item in self._items if queue in ("", "live" if item.live else "pending"))
-        self.list.fill(
-            [
-                i
-                for i in wanted
-                if all(w in f"{i.change} {i.title} {i.file} {i.text}".casefold() for w in words)
-            ]
-        )
+        visible = self._queue.matching(self.filter.text(), self.queue.currentData())
+        self._ticked &= {item.id for item in visible}  # What cannot be seen is never decided.
+        self.list.fill(visible)
+        self._update_buttons()
 
     def _show_current(self) -> None:
         self.pane.hold("")
@@ -166,16 +150,15 @@ class InboxView(View):
 
     @property
     def _batch(self) -> list[Item]:
-        return [item for item in self._items if item.id in self._ticked]
+        return [item for item in self.list.values if item.id in self._ticked]
 
     def _update_buttons(self) -> None:
         item, batch = self.pane.item, self._batch
         verbs = {each.verbs for each in batch or filter(None, [item])}
         keep, turn_away = verbs.pop() if len(verbs) == 1 else ("Promote", "Reject")
-        count = f" {len(batch)}" * bool(batch)
-        self.promote_button.setText(
-            keep + count + " anyway…" * (self.pane.over_budget and not batch)
-        )
+        count = f" {len(batch)}" if batch else ""
+        asks = "…" if batch else " anyway…" if self.pane.over_budget else ""
+        self.promote_button.setText(keep + count + asks)
         self.reject_button.setText(f"{turn_away}{count}…")
         for each in (self.promote_button, self.reject_button):
             each.setEnabled(self.pane.ready)
@@ -247,13 +230,14 @@ class InboxView(View):
         if not self._may_decide() or not (item := self.pane.item):
             return
         if batch := self._batch:
-            self._decide(*(Promote(each.id) for each in batch))
+            # No one diff on screen covers a batch, so it gets a preview of its own.
+            intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
+            titles = shorten("; ".join(f"{each.verbs[0]} “{each.title}”" for each in batch), 600)
+            PlanDialog(self, self.desk, counted(len(batch), "item"), *intents, lead=titles).open()
         elif self.pane.over_budget:
-            question = "This breaks a budget, as the figures below the diff show. The agent may then not load all of its memory."
             intent = Promote(item.id, self.pane.values, allow_over_budget=True)
-            confirm(
-                self, question, "Promote anyway", partial(self._decide, intent, seen=self.pane.plan)
-            )
+            decide = partial(self._decide, intent, seen=self.pane.plan)
+            confirm(self, _OVER_BUDGET, "Promote anyway", decide)
         else:
             self._decide(Promote(item.id, self.pane.values), seen=self.pane.plan)
 
@@ -284,7 +268,7 @@ class InboxView(View):
     def _edit(self) -> None:
         if not self._editable or not (item := self.pane.item):
             return
-        values, key = self.pane.values, (item.file, item.entry)
+        values, key = self.pane.values, self._draft_key(item)
         editor = Editor(
             self,
             self.desk,

@@ -31,6 +31,7 @@ class ItemPane(QWidget):
         self.held = ""  # Why the text on screen is no longer the one that would be decided.
         self._examined: Examination | None = None
         self._request = 0
+        self._chosen: dict[str, dict[str, str]] = {}
         self.title, self._origin = Text(role="title"), Text(role="muted")
         self.banner = Banner(button("Show what is there now", show_latest))
         self.diff, self.notes, self.form = Diff(), Notes(self._compare), Form()
@@ -65,6 +66,10 @@ class ItemPane(QWidget):
     def values(self) -> dict[str, str]:
         return self.form.values
 
+    def chosen_for(self, item: Item) -> dict[str, str]:
+        """The choices that the curator made for an item, which outlast moving away from it."""
+        return self._chosen.get(item.id, {})
+
     def hold(self, why: str) -> None:
         self.held = why
         self.banner.say(why)
@@ -97,6 +102,8 @@ class ItemPane(QWidget):
             )
 
     def _choice_changed(self) -> None:
+        if self.item:
+            self._chosen[self.item.id] = self.form.values
         self._examined = None
         self._examine()
 
@@ -105,13 +112,14 @@ class ItemPane(QWidget):
         self.changed.emit()
         if not (item := self.item):
             return
-        request, workspace, values = self._request, self._desk.workspace, self.form.values
+        request, workspace, values = self._request, self._desk.workspace, self.chosen_for(item)
 
         def show(examined: Examination | None) -> None:
             if examined and request == self._request and not self.held:
                 self._examined = examined
                 self.diff.show_edits(examined.edits)
-                self.form.show_fields(examined.fields)
+                if examined.fields != self.form.fields:
+                    self.form.show_fields(examined.fields, values)
                 self.notes.show_notes(examined.notes)
                 self.changed.emit()
 

@@ -127,9 +127,10 @@ class Text(QLabel):
 
 
 def draw_text(painter: QPainter, box: QRect, text: str, alignment: Qt.AlignmentFlag = LEFT) -> None:
-    shown = painter.fontMetrics().elidedText(
-        reveal(text[:400]), Qt.TextElideMode.ElideRight, box.width()
-    )
+    # Paths differ at the end, and prose at the start.
+    is_path = "/" in text and " " not in text
+    mode = Qt.TextElideMode.ElideLeft if is_path else Qt.TextElideMode.ElideRight
+    shown = painter.fontMetrics().elidedText(reveal(text[:400]), mode, box.width())
     painter.drawText(box, int(alignment) | Qt.TextFlag.TextSingleLine, shown)
 
 

@@ -72,7 +72,9 @@ class Diff(QWidget):
         clear(self._cards)
         own, rest = edits[:_MOST_CARDS], edits[_MOST_CARDS:]
         for edit in own:
-            self._add(edit.file, diff_summary(edit), list(diff_lines([edit], headed=False)))
+            is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.
+            summary = diff_summary(edit) if is_file else ""
+            self._add(edit.file, summary, list(diff_lines([edit], headed=False)))
         if rest:
             self._add("Further files", str(len(rest)), list(diff_lines(rest)))
         self.area.verticalScrollBar().setValue(0)

@@ -35,6 +35,7 @@ def chooser(name: str, options: Sequence[tuple[str, str]] = ()) -> QComboBox:
 
 class Form(QWidget):
     changed = Signal()
+    chosen = Signal()  # A drop-down has closed.
 
     def __init__(self, *, stacked: bool = False) -> None:
         super().__init__()
@@ -115,6 +116,7 @@ class Form(QWidget):
                 box = chooser(field.label, field.options)
                 box.setCurrentIndex(max(box.findData(value), 0))
                 box.currentIndexChanged.connect(self.changed)
+                box.activated.connect(self.chosen)
                 return box, lambda: box.currentData() or ""
             case Input.CHOICES:
                 return self._checklist(field, value.split("\n"))

@@ -82,8 +82,7 @@ class Gauges(QWidget):
                 if was
                 else _remark(budget, near_percent)
             )
-            over = f" · {budget.used - budget.limit:,} over" * budget.over
-            rest = Text(f"of {budget.limit:,} {budget.unit}{over}", "muted")
+            rest = Text(f"of {budget.limit:,} {budget.unit}", "muted")
             rest.setAlignment(Qt.AlignmentFlag.AlignBottom)
             rest.setContentsMargins(0, 0, 0, 3)
             figures = row(Text(f"{budget.used:,}", "figure"), (rest, 1), spacing=5)
@@ -103,7 +102,7 @@ class Gauges(QWidget):
 def _remark(budget: Budget, near_percent: int) -> str:
     left = f"{budget.limit - budget.used:,} left"
     if budget.first_line_over:
-        state = f"Over from line {budget.first_line_over}"
+        state = f"{budget.used - budget.limit:,} over, from line {budget.first_line_over}"
     else:
         state = (
             "Over the limit"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QProcess, QTimer, QUrl
+from string import Template
+
+from PySide6.QtCore import QEvent, QProcess, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QImage, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
@@ -13,14 +15,21 @@ from memdesk.ui.dialogs.messages import confirm
 from memdesk.workspace.connections import own_command
 
 _PATIENCE_MS = 3000
+_STYLE = Template(
+    "a { color: $link } pre, code { background: $band; white-space: pre-wrap }"
+    " td, th { padding: 4px; border-bottom: 1px solid $line }"
+)
 
 
 class Preview(QTextBrowser):
+    _html = ""  # Qt sends change events before __init__ has finished.
+    file_chosen = Signal(str)  # A relative link, which only a view can follow.
+
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Preview")
         self.setTabChangesFocus(True)
-        self._text, self._rendered = "", ""
+        self._text = self._rendered = self._html = ""
         self._process: QProcess | None = None
         self._deadline = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._deadline.timeout.connect(self._give_up)
@@ -34,6 +43,11 @@ class Preview(QTextBrowser):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._render()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._html:
+            self._show_html()
 
     def loadResource(self, type: int, name: QUrl | str) -> QImage:
         return QImage()  # With None or empty bytes, Qt would open the file itself.
@@ -51,7 +65,7 @@ class Preview(QTextBrowser):
         if self._text == self._rendered:
             return
         self.stop()
-        self._rendered = self._text
+        self._rendered, self._html = self._text, ""
         self.setPlainText("Rendering…")
         program, *arguments = own_command()
         self._process = QProcess(self)
@@ -65,13 +79,14 @@ class Preview(QTextBrowser):
         if code or not self._process:
             self._give_up()
             return
-        html = bytes(self._process.readAllStandardOutput().data()).decode(errors="replace")
+        self._html = bytes(self._process.readAllStandardOutput().data()).decode(errors="replace")
         self.stop()
-        band, line = theme.colour("band").name(), theme.colour("line").name()
-        self.document().setDefaultStyleSheet(
-            f"pre, code {{ background: {band}; white-space: pre-wrap }} td, th {{ padding: 4px; border-bottom: 1px solid {line} }}"
-        )
-        self.setHtml(html)
+        self._show_html()
+
+    def _show_html(self) -> None:
+        colours = {name: theme.colour(name).name() for name in ("band", "line", "link")}
+        self.document().setDefaultStyleSheet(_STYLE.substitute(colours))
+        self.setHtml(self._html)
 
     def _give_up(self) -> None:
         self.stop()
@@ -80,6 +95,8 @@ class Preview(QTextBrowser):
         )
 
     def _offer_link(self, url: QUrl) -> None:
-        if url.scheme() in ("http", "https"):
+        if url.isRelative():
+            self.file_chosen.emit(url.toString())
+        elif url.scheme() in ("http", "https"):
             question = f"Open this address in your browser?\n\n{bytes(url.toEncoded().data()).decode()[:500]}"
             confirm(self, question, "Open", lambda: QDesktopServices.openUrl(url))

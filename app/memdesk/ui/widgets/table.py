@@ -221,6 +221,7 @@ class Table(QTableView, Generic[Value]):
             self.currentIndex().row(),
             self.verticalScrollBar().value(),
         )
+        was_in_view = self.viewport().rect().intersects(self.visualRect(self.currentIndex()))
         self._given, self._filling = list(values), True
         self._model.beginResetModel()
         self._model.values = self._sorted(self._given)
@@ -230,6 +231,8 @@ class Table(QTableView, Generic[Value]):
             self.selectRow(0 if from_top else min(max(position, 0), len(self.values) - 1))
         self.updateGeometries()
         self.verticalScrollBar().setValue(0 if from_top else scroll)
+        if was_in_view:
+            self.scrollTo(self.currentIndex())
         self._filling = False
         if not kept:
             self.moved.emit()

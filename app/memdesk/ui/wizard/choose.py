@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -15,9 +16,9 @@ from memdesk.model.store import Store
 from memdesk.ui.desk import Desk
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
-from memdesk.ui.wizard.page import Page
+from memdesk.ui.wizard.page import Page, typed_path
 from memdesk.workspace.discovery import Found, Hosts
-from memdesk.workspace.home import kinds_in, root_of
+from memdesk.workspace.home import Home, kinds_in, root_of
 
 
 class ChoosePage(Page):
@@ -53,7 +54,7 @@ class ChoosePage(Page):
 
     @property
     def project(self) -> Path | None:
-        path = Path(self.project_line.text().strip()).expanduser()
+        path = typed_path(self.project_line.text())
         return path.resolve() if self.project_line.text().strip() and path.is_dir() else None
 
     @property
@@ -93,30 +94,18 @@ class ChoosePage(Page):
         self.complain(MemdeskError(f"{typed} is not a folder.") if typed and not project else None)
 
         def show(found: list[Found]) -> None:
-            if project == self.project:
-                self._discovered = [
-                    each for each in found if each.store.key not in self._desk.workspaces
-                ]
-                own = {
-                    each.store.key
-                    for each in self._discovered
-                    if project and each.store.project == project
-                }
-                self._ticked |= own
-                self.create_new.setChecked(
-                    bool(project)
-                    and not self._added
-                    and not any(each.store.project == project for each in found)
-                )
-                self._show()
+            if project != self.project:
+                return
+            self._discovered = [f for f in found if f.store.key not in self._desk.workspaces]
+            own = [f for f in found if project and project in (f.store.project, f.store.root)]
+            self._ticked |= {each.store.key for each in own}
+            self.create_new.setChecked(bool(project) and not self._added and not own)
+            if own and not any(each in self._discovered for each in own):
+                self.complain(MemdeskError("Memdesk watches this project's memory already."))
+            self._show()
 
-        self._desk.ask(
-            self,
-            lambda: Hosts().discover(filter(None, [project])),
-            show,
-            self.complain,
-            lane="wizard",
-        )
+        work = partial(_find, self._desk.home, project)
+        self._desk.ask(self, work, show, self.complain, lane="wizard")
 
     def add_folder(self, path: Path, kind: str | None = None) -> None:
         def show(kinds: list[str]) -> None:
@@ -160,3 +149,11 @@ class ChoosePage(Page):
     def _browse_store(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A memory folder"):
             self.add_folder(Path(folder))
+
+
+def _find(home: Home, project: Path | None) -> list[Found]:
+    """What was typed as the project may be the memory folder itself."""
+    found = Hosts().discover([project] if project else [], home.stores())
+    if project and (project / "MEMORY.md").is_file():
+        return [Found(home.find(project)), *found]
+    return found

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
+
 from PySide6.QtWidgets import QWizardPage
 
 from memdesk.errors import MemdeskError
@@ -30,3 +33,8 @@ class Page(QWizardPage):
     def complain(self, error: MemdeskError | None) -> None:
         self.error.setText(str(error or ""))
         self.error.setVisible(bool(error))
+
+
+def typed_path(text: str) -> Path:
+    """Unlike `Path.expanduser`, this leaves a half-typed `~name` as it is."""
+    return Path(os.path.expanduser(text.strip()))

@@ -14,7 +14,7 @@ from memdesk.ui.desk import Desk
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.wizard.choose import ChoosePage
-from memdesk.ui.wizard.page import Page
+from memdesk.ui.wizard.page import Page, typed_path
 from memdesk.workspace import connections, onboarding
 from memdesk.workspace.discovery import Found, Hosts
 
@@ -98,7 +98,7 @@ class NewHubPage(Page):
 
     @property
     def folder(self) -> Path:
-        return Path(self.form.values["folder"]).expanduser().resolve()
+        return typed_path(self.form.values["folder"]).resolve()
 
     def initializePage(self) -> None:
         project = self._choose.project
@@ -138,7 +138,7 @@ class NewHubPage(Page):
         return bool(self.form.fields) and not self.form.missing
 
     def validatePage(self) -> bool:
-        absolute = Path(self.form.values["folder"]).expanduser().is_absolute()
+        absolute = typed_path(self.form.values["folder"]).is_absolute()
         self.complain(None if absolute else MemdeskError("Give the memory folder's full path."))
         return absolute
 
@@ -177,6 +177,19 @@ class PolicyPage(Page):
             for name, value in (self.form.values | switches).items()
             if value.strip() not in ("", "off")
         }
+
+    def validatePage(self) -> bool:
+        values = self.values
+        days = (field for field in self.form.fields if field.name.endswith("_days"))
+        wrong = [
+            f
+            for f in days
+            if not (text := values.get(f.name, "1").strip()).isdecimal() or not int(text)
+        ]
+        self.complain(
+            MemdeskError(f"“{wrong[0].label}” needs a number, 1 or more.") if wrong else None
+        )
+        return not wrong
 
     def offer_connections(self, *, possible: bool) -> None:
         self.switches.setEnabled(possible)
