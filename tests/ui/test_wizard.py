@@ -76,7 +76,7 @@ def test_several_found_stores_at_once_with_a_stranded_one_copied(tmp_path, user_
     curator = open_window(project.root)
     curator.sees("1 of 2 chosen", "Stranded")
     curator.click_cell(curator.front.choose.stores, 1)
-    curator.press("Return")
+    curator.click("Next")
     curator.sees("overwriting nothing")
     curator.press("Return", "Return")
     curator.sees("# Shop")

@@ -25,10 +25,10 @@ def gate(store: Path, event: dict[str, Any]) -> str | None:
         Home,
     )  # Most writes are elsewhere, and should not wait for it.
 
-    def written(waiting: list[bytes], live: bytes | None) -> bytes:
+    def written(versions: list[bytes]) -> bytes:
         if event["tool_name"] == "Write":
             return well_formed(call["content"]).encode()
-        return _edited(call, [*filter(None, [live]), *waiting])
+        return _edited(call, versions)
 
     actor = str(event.get("agent_type") or "agent")
     item = Home.default().open(root).hold(target.relative_to(root).as_posix(), written, actor)

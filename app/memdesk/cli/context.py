@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdesk.cli import output
 from memdesk.errors import MemdeskError, Refused
@@ -12,7 +13,9 @@ from memdesk.model.intents import Intent
 from memdesk.model.review import Review
 from memdesk.workspace.home import Home
 from memdesk.workspace.reports.data import document
-from memdesk.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memdesk.workspace.workspace import Workspace
 
 
 def home_of(options: Namespace) -> Home:

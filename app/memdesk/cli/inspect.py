@@ -13,7 +13,7 @@ from memdesk.model.findings import Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
 from memdesk.text.invisible import reveal
-from memdesk.workspace import across, reviews
+from memdesk.workspace import across
 from memdesk.workspace.home import root_of
 from memdesk.workspace.reports import data
 
@@ -22,15 +22,15 @@ def _reviews(options: Namespace, *, with_inbox: bool) -> list[Review]:
     home = home_of(options)
 
     def review_of(store: Store) -> Review:
-        workspace = home.workspace(store)
-        return workspace.scan(mend=False) if with_inbox else workspace.assess()
+        if with_inbox:
+            return home.workspace(store).scan(mend=False)
+        return home.assessor(store).assess()
 
     def review_at(folder: Path) -> Review:
         try:
             return review_of(home.find(folder, options.kind, options.project))
         except MemdeskError as problem:
-            workspace = home.workspace(Store(root_of(folder), options.kind or "hub"))
-            return reviews.failure(workspace.store, workspace.kind, workspace.today, problem)
+            return home.assessor(Store(root_of(folder), options.kind or "hub")).failure(problem)
 
     if found := list(
         map(review_at, options.folders) if options.folders else map(review_of, home.stores())

@@ -16,7 +16,7 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A scan builds many objects and no cycles, so frequent collection only costs time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     try:
         code = main(sys.argv[1:])
         sys.stdout.flush()

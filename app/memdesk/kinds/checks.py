@@ -20,24 +20,13 @@ from memdesk.text.secrets import find_secrets, lower_in_place
 from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
 
 _PERIOD = r"(?:week(?:end)?|month|quarter|sprint|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
-# Each pattern opens with a literal, which the regex engine finds far faster than a choice.
-_RELATIVE = [
-    re.compile(pattern)
-    for pattern in (
-        *(
-            rf"{word} (?<![a-z]{word} )(?<!the {word} ){_PERIOD}"
-            for word in ("next", "last", "this")
-        ),
-        r" ago\b(?:(?<=days ago)|(?<=weeks ago)|(?<=months ago))",
-        *("yesterday", "tomorrow"),
-    )
-]
+_RELATIVE = (
+    rf"\b(?:(?<!the )(?:next|last|this) {_PERIOD}|(?:day|week|month)s ago|yesterday|tomorrow)"
+)
+_RELATIVE_CUES = ("day", "week", "month", "quarter", "sprint", "tomorrow")
 _EMAIL_DOMAIN = re.compile(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
 _NOT_A_DOMAIN = re.compile(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
-_HOME_PATHS = [
-    re.compile(rf"{folder}(?<![\w.]{folder})(?!user|runner|you|me\b|name)[a-z][\w.-]+")
-    for folder in ("/home/", "/users/", r"\\users\\")
-]
+_HOME_PATH = r"(?<![\w.])(?:/home/|/users/|\\users\\)(?!user|runner|you|me\b|name)[a-z][\w.-]+"
 _HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
 _SPEAKER = re.compile(r"^[>* ]{0,4}(?:user|human|assistant)\**:", re.MULTILINE)
 _BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
@@ -76,16 +65,17 @@ def text_findings(
 
 
 def _notes(lowered: str, body: str) -> Iterator[tuple[Rule, int, str]]:
-    if offsets := [m.start() for pattern in _RELATIVE if (m := pattern.search(lowered))]:
-        yield rules.RELATIVE_DATE, min(offsets), "A date that depends on when it is read"
+    # Plain searches for a cue come first, since they are many times quicker than a pattern.
+    cues = [at for cue in _RELATIVE_CUES if (at := lowered.find(cue)) >= 0]
+    if cues and (relative := re.compile(_RELATIVE).search(lowered, max(min(cues) - 16, 0))):
+        yield rules.RELATIVE_DATE, relative.start(), "A date that depends on when it is read"
     addresses = _EMAIL_DOMAIN.finditer(lowered) if "@" in lowered else ()
     if address := next((m for m in addresses if not _NOT_A_DOMAIN.search(m[1])), None):
         yield rules.PERSONAL_DATA, address.start(), "An e-mail address"
-    if home := next(filter(None, (pattern.search(lowered) for pattern in _HOME_PATHS)), None):
+    if ("/home/" in lowered or "users" in lowered) and (home := re.search(_HOME_PATH, lowered)):
         yield rules.PERSONAL_DATA, home.start(), "A path in someone's home folder"
-    if ("hand" in lowered or "shipped" in lowered) and (
-        handoff := _HANDOFF.search(lowered, 0, 400)
-    ):
+    opening = lowered[:400]
+    if ("hand" in opening or "shipped" in opening) and (handoff := _HANDOFF.search(opening)):
         yield rules.EPHEMERAL, handoff.start(), "A session handoff"
     elif "assistant" in lowered and len(turns := list(_SPEAKER.finditer(lowered))) > 1:
         yield rules.EPHEMERAL, turns[0].start(), "A transcript"

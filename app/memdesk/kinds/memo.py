@@ -16,10 +16,9 @@ class Memo:
 
     def __call__(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         key = (function, arguments)
-        if key not in self._current:
-            known = key in self._previous
-            self._current[key] = self._previous[key] if known else function(*arguments)
-        result: Result = self._current[key]
+        result: Result | None = self._current.get(key)
+        if result is None:
+            result = self._current[key] = self._previous.get(key) or function(*arguments)
         return result
 
     def sweep(self) -> None:

@@ -56,9 +56,11 @@ class Surroundings:
 class Kind(Protocol):
     label: str
     entry_types: tuple[str, ...]  # What a proposal may be; the first is the default.
-    actions: tuple[Action, ...]
     type_aliases: Mapping[str, str] = {}  # So that one proposal suits every kind.
     caution: str = ""  # Said when a store of this kind is authorized.
+
+    @property
+    def actions(self) -> tuple[Action, ...]: ...
 
     def gather(self, reader: Reader) -> None:
         """Take every file that `read` needs."""

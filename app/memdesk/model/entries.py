@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.findings import Finding
@@ -32,8 +33,7 @@ class Reach(StrEnum):
     ORPHAN = "orphan"
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     """A claim that an entry was verified. With no `hash` it is only a date."""
 
     day: str
@@ -45,8 +45,7 @@ class Stamp:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     target: str  # A path from the store's root, a wiki name, or a bead's id.
     line: int
     form: str  # "link", "wiki", "mention", or a relation such as "anchor".

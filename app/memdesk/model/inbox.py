@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from memdesk.model.entries import Entry
 
@@ -29,8 +30,7 @@ _VERBS = {
 }
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(NamedTuple):
     """An agent's change: bytes `start` to `end` of the live file used to be `old`."""
 
     file: str

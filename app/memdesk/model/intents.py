@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 Values = Mapping[str, str]
 
@@ -17,8 +18,7 @@ class Input(Enum):
     CHOICES = auto()  # Several options; the value holds one on each line.
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     name: str
     label: str
     input: Input = Input.LINE
@@ -32,16 +32,14 @@ def plain_options(*values: str) -> tuple[tuple[str, str], ...]:
     return tuple((value, value) for value in values)
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """An action that a store or an entry allows."""
 
     action: str
     label: str
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A line, found again by its text if the file has moved on. Line 0 is the whole file."""
 
     file: str

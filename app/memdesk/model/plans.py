@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from memdesk.model.budgets import Budget
 from memdesk.model.inbox import FileEdit
@@ -27,8 +28,7 @@ class Area(StrEnum):
     META = "meta"
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     area: Area
     key: str
     before: bytes | None
@@ -56,8 +56,7 @@ class Plan:
         return file_edits(self.steps)
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     id: int
     op: str
     label: str

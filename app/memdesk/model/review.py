@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from memdesk.model.budgets import Budget
 from memdesk.model.entries import Entry, Event, Snapshot, Stamp
@@ -46,8 +47,7 @@ class Trust(StrEnum):
         return Tone.WARNING if self.needs_look else Tone.QUIET
 
 
-@dataclass(frozen=True, slots=True)
-class Verification:
+class Verification(NamedTuple):
     state: Trust
     why: str
     day: date | None = None
@@ -56,8 +56,7 @@ class Verification:
     urgency: float = 0  # Orders entries within a state.
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     """One day's figures, for the charts over time."""
 
     day: date

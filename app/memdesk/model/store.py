@@ -10,6 +10,7 @@ from typing import Protocol
 KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
 POLICY_FILE = ".memdesk.toml"
 STAMPS_FILE = ".memdesk-verified.toml"
+OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
 LOCK_FILE = ".memdesk.lock"
 BEAD_PREFIX = "bd:"  # A bead is handled as a file named `bd:<id>`.
 BEADS_EXPORT = ".beads/issues.jsonl"

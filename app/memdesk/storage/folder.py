@@ -28,13 +28,16 @@ class Folder:
         self.root, self.disk, self.beads = root, disk, beads
         self.cache: dict[str, tuple[Signature | None, bytes]] = {}
 
-    def reading(self, *, careful: bool = False) -> Reading:
-        """Start a pass. A careful one waits for writers, and is the only base for a commit."""
+    def require_present(self) -> None:
         if not self.root.is_dir():
             raise MemdeskError(
                 f"The folder {self.root} is missing.",
                 "Put it back, or forget this store and add its new place.",
             )
+
+    def reading(self, *, careful: bool = False) -> Reading:
+        """Start a pass. A careful one waits for writers, and is the only base for a commit."""
+        self.require_present()
         return Reading(self, careful)
 
     def path_to_write(self, file: str) -> Path:
@@ -181,7 +184,7 @@ class Reading:
             self.whole.update([file] * whole)
         if known and known[1] == data:
             data = known[1]  # The same object makes every later comparison free.
-        elif decode(data) is None:
+        elif (b"\0" in data or not data.isascii()) and decode(data) is None:
             raise OSError(0, "Binary, or in an unknown encoding")
         self._cache[file] = (None if racy else signature, data)
         return data

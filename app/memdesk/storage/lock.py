@@ -5,7 +5,6 @@ from __future__ import annotations
 import getpass
 import json
 import os
-import platform
 import sys
 import time
 from contextlib import suppress
@@ -59,12 +58,16 @@ def holder_of(root: Path, file: str = LOCK_FILE) -> Holder | None:
     except (OSError, ValueError, RecursionError):
         note = None
     note = note if isinstance(note, dict) else {"pid": note}
-    pid, host = note.get("pid"), str(note.get("host") or platform.node())
+    pid, host = note.get("pid"), str(note.get("host") or _host_name())
     if type(pid) is not int or pid <= 0:
         return Holder(file, "an unknown owner", "", age, None)
     who = f" ({shorten(str(note['user']), 40)} on {shorten(host, 60)})" if "user" in note else ""
-    alive = _is_running(pid) if host == platform.node() else None
+    alive = _is_running(pid) if host == _host_name() else None
     return Holder(file, f"process {pid}{who}", str(note.get("token", "")), age, alive)
+
+
+def _host_name() -> str:
+    return os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
 
 
 def _is_running(pid: int) -> bool | None:
@@ -82,7 +85,7 @@ def _is_running(pid: int) -> bool | None:
 def acquire(root: Path, token: str, patience: float) -> None:
     """The lock appears with its owner already in it, so a crash never leaves a nameless one."""
     note = {"version": 1, "token": token, "pid": os.getpid()}
-    note |= {"host": platform.node(), "user": user_name()}
+    note |= {"host": _host_name(), "user": user_name()}
     staged = _staged(root, token)
     deadline = time.monotonic() + patience
     staged.write_text(json.dumps(note) + "\n", encoding="utf-8")

@@ -15,6 +15,7 @@ from memdesk.text.lines import newline_of, splice
 _OPENING = re.compile(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
+_PLAIN_LINE = re.compile(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a short cut.
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
@@ -64,6 +65,10 @@ def parse(text: str) -> Frontmatter:
 def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
     keys, index, in_metadata = [], 0, False
     while index < len(lines):
+        if plain := _PLAIN_LINE.fullmatch(lines[index]) if _stands_alone(lines, index) else None:
+            keys.append(Key(plain[1], plain[1], plain[2], first + index, first + index + 1, "", ""))
+            index, in_metadata = index + 1, False
+            continue
         match = _KEY.match(lines[index])
         if not match or (match[1] and not in_metadata):
             index += 1
@@ -79,6 +84,10 @@ def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
         keys.append(Key(name, match[2], value, first + index, first + end, indent, unsafe))
         index = end
     return tuple(keys)
+
+
+def _stands_alone(lines: list[str], index: int) -> bool:
+    return index + 1 == len(lines) or lines[index + 1][:1].isalpha()
 
 
 def _value_end(lines: list[str], start: int, indent: int) -> int:

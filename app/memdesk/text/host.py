@@ -29,8 +29,11 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     lines = split_lines(text)
     block = frontmatter.parse(text)
     # The host sees frontmatter only when it opens the file.
-    roles = classify(lines, block.lines if block.start == 0 else 0)
-    kept = _strip(lines, roles, strip_comments)
+    skipped = block.lines if block.start == 0 else 0
+    if strip_comments and "-->" in text:
+        kept = _without_comments(lines, classify(lines, skipped))
+    else:
+        kept = list(enumerate(lines, 1))[skipped:]
     stripped = frozenset(range(1, len(lines) + 1)).difference(number for number, _ in kept)
 
     filled = [position for position, (_, line) in enumerate(kept) if line.strip()]
@@ -41,7 +44,9 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     used, fitting = -1, 0
     for line in loaded_lines:
         used += measure(line, policy) + 1
-        fitting += used <= policy.host_size
+        if used > policy.host_size:
+            break
+        fitting += 1
     size_cut = numbers[fitting] if fitting < len(numbers) else None
     line_cut = numbers[policy.host_lines] if len(numbers) > policy.host_lines else None
 
@@ -55,7 +60,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
             "Host size limit",
             file,
             unit,
-            max(used, 0),
+            measure(whole, policy),
             policy.host_size,
             size_cut,
             caveat=_CAVEAT,
@@ -74,11 +79,11 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     return Page(file, text, loaded, budgets, first_lost, stripped)
 
 
-def _strip(lines: list[str], roles: list[Role], comments: bool) -> list[tuple[int, str]]:
+def _without_comments(lines: list[str], roles: list[Role]) -> list[tuple[int, str]]:
     """Numbered lines without frontmatter and block comments. Text after a comment stays."""
     kept = []
     for number, (line, role) in enumerate(zip(lines, roles, strict=True), 1):
-        if role is Role.COMMENT and comments:
+        if role is Role.COMMENT:
             rest = line.partition("-->")[2]
             while match := _COMMENT.match(rest[:2000]):
                 rest = rest[match.end() :]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 _INVISIBLE = (
     "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
@@ -12,7 +13,7 @@ _INVISIBLE = (
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 _HIDDEN = re.compile(f"[{_INVISIBLE}]")
-_ASCII_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
+_ORDINARY_BYTES = bytes(range(32, 127)) + b"\t\r\n"
 # Also marked: what an editor widget would change, and the bracket that opens a marker.
 _MARKED = re.compile(f"[{_INVISIBLE}\xa0\u202f\ufdd0\ufdd1\ufffc\ud800-\udfff⟦]|\r(?!\n)")
 MARKER = re.compile(r"⟦U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟧")
@@ -21,7 +22,8 @@ _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")
 
 def hidden_offsets(text: str) -> Iterator[int]:
     """Where the text has invisible characters that its script or emoji do not need."""
-    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
+    unusual = text.encode(errors="replace").translate(None, _ORDINARY_BYTES)
+    if not unusual or not _HIDDEN.search(unusual.decode()):
         return
     flag_end = 0
     for match in _HIDDEN.finditer(text):
@@ -58,8 +60,8 @@ def _is_pictograph(character: str) -> bool:
 
 
 def strip_hidden(text: str) -> str:
-    hidden = set(hidden_offsets(text))
-    return "".join(character for at, character in enumerate(text) if at not in hidden)
+    ends = [-1, *hidden_offsets(text), len(text)]
+    return "".join(text[start + 1 : end] for start, end in pairwise(ends))
 
 
 def reveal(text: str) -> str:

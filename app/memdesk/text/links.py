@@ -12,6 +12,7 @@ from memdesk.model.entries import Link
 from memdesk.text.lines import LineCounter, split_lines
 from memdesk.text.markdown import Role, classify
 
+# Patterns open with a literal where they can: the engine then skips to it instead of trying each spot.
 _LINK = re.compile(
     r"\[(?P<text>(?:[^\[\]\n\\]++|\\.|\[[^\[\]\n]*+\]){0,40}+)\]\([ \t]*+"
     r"(?P<target><[^<>\n]++>|(?:[^()\[\s]++|\([^()\[\s]*+\)){1,9}+|[^()\[\n]{1,200}\.md)"
@@ -20,10 +21,13 @@ _LINK = re.compile(
 _DEFINITION = re.compile(
     r"^ {0,3}\[(?P<text>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]++(?P<target>\S++)(?<=\.md)", re.MULTILINE
 )
-_WIKILINK = re.compile(r"(?<![\w\[])\[\[(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]")
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+_WIKILINK = re.compile(
+    r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]"
+)
+_CODE_SPAN = re.compile(r"`(?<!``)(`{0,2})(?!`).{1,1000}?(?<!`)`\1(?!`)")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.")
 _MD_SUFFIX = re.compile(r"\.md\b")
+_PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
 _NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
 _BACKTICKED = re.compile(r"`([^`\s]{3,200})`")
 _PATH = re.compile(
@@ -44,6 +48,8 @@ class Span(NamedTuple):
 
 def without_code(text: str) -> str:
     """The text with code and block comments blanked out, every offset unchanged."""
+    if not _may_hold_links_in_code(text):
+        return text
     if "```" in text or "~~~" in text or "<!--" in text:
         lines = split_lines(text)
         text = "".join(
@@ -51,6 +57,21 @@ def without_code(text: str) -> str:
             for line, role in zip(lines, classify(lines), strict=True)
         )
     return _CODE_SPAN.sub(lambda span: "\0" * len(span[0]), text) if "`" in text else text
+
+
+def _may_hold_links_in_code(text: str) -> bool:
+    """A quick look that spares most files the line-by-line one."""
+    if "]" not in text:
+        return False
+    if "<!--" in text or "~~~" in text or "````" in text or text.count("]") > 100:
+        return "<" in text or "~" in text or "`" in text
+    for position, piece in enumerate(text.split("```")):
+        if position % 2:
+            if "]" in piece or "\n" not in piece or not piece.rstrip(" ").endswith("\n"):
+                return True
+        elif "``" in piece or any("]" in span or "\n" in span for span in piece.split("`")[1::2]):
+            return True
+    return False
 
 
 def link_spans(text: str, prose: str | None = None) -> list[Span]:
@@ -75,6 +96,8 @@ def _is_aside(prose: str, match: re.Match[str]) -> bool:
 
 def resolve(file: str, target: str) -> str | None:
     """A link's target as a path from the store's root; None for the web and for anchors."""
+    if _PLAIN_NAME.fullmatch(target) and "/" not in file and not target.startswith("www."):
+        return target
     target = target.strip("<>")
     if _SCHEME.match(target):
         return None
@@ -110,7 +133,12 @@ def find_links(file: str, text: str, first_line: int = 1) -> tuple[Link, ...]:
             for match in _WIKILINK.finditer(prose):
                 found[Link(match[1].strip(), counter.at(match.start()), "wiki")] = None
     counter = LineCounter(text, first_line)
-    for start, name in _names_before(_MD_SUFFIX, text):
+    linked = (
+        text.count(".md)")
+        == text.count(".md")
+        == sum(k.form == "link" and k.target.endswith(".md") for k in found)
+    )
+    for start, name in () if linked else _names_before(_MD_SUFFIX, text):
         if text[max(start - 2, 0) : start] != "](" and not name.startswith("//"):
             found[Link(name.removeprefix("./"), counter.at(start), "mention")] = None
     return tuple(found)

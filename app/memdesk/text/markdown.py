@@ -45,6 +45,10 @@ def classify(lines: list[str], frontmatter_lines: int = 0) -> list[Role]:
         if not content:
             roles.append(Role.BLANK)
             continue
+        if line[0].isalpha():  # Most lines.
+            roles.append(Role.TEXT)
+            in_list = False
+            continue
         marker = None if _is_rule(content) else MARKER.match(line)
         indent = indent_of(line)
         in_list = bool(marker) or (in_list and indent > 0)

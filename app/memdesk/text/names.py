@@ -58,7 +58,7 @@ def shorten(text: str, limit: int) -> str:
 
 def fold(name: str) -> str:
     """A name as wikilinks compare it."""
-    return re.sub(r"[-_\s]+", "-", name.casefold().removesuffix(".md"))
+    return name.casefold().removesuffix(".md").replace("_", "-").replace(" ", "-")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -29,7 +29,6 @@ _TOKENS = (
     ),
     ("a password in a URL", ("@",), r"://[^\s:/@]{1,99}+:(?P<value>[^\s@/]{4,99}+)@"),
 )
-_PATTERNS = [(label, cues, re.compile(pattern)) for label, cues, pattern in _TOKENS]
 _ASSIGNMENT_CUE = re.compile(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
 _ASSIGNMENT_CUES = ("passw", "secret", "token", "key", "bearer")
 _ASSIGNED = re.compile(
@@ -58,10 +57,10 @@ class Secret(NamedTuple):
 def find_secrets(text: str, lowered: str | None = None) -> list[Secret]:
     lowered = lower_in_place(text) if lowered is None else lowered
     found = []
-    for label, cues, pattern in _PATTERNS:
-        if cues[0] in lowered or cues[-1] in lowered:
-            for match in pattern.finditer(text):
-                start, end = match.span("value" if "value" in pattern.groupindex else 0)
+    for label, cues, pattern in _TOKENS:
+        if cues[0] in lowered or (len(cues) > 1 and cues[1] in lowered):
+            for match in re.finditer(pattern, text):
+                start, end = match.span("value" if "value" in match.re.groupindex else 0)
                 if label == "a private key" or not _is_placeholder(text[start:end]):
                     found.append(Secret(start, end, label))
     if any(cue in lowered for cue in _ASSIGNMENT_CUES):
@@ -77,8 +76,8 @@ def find_secrets(text: str, lowered: str | None = None) -> list[Secret]:
 
 
 def lower_in_place(text: str) -> str:
-    """Lower case with every offset unchanged; only “İ” would otherwise grow."""
-    return text.replace("İ", "i").lower()
+    """ASCII lower case with every offset unchanged. Other letters become “?”, which is quicker."""
+    return text.encode("ascii", "replace").decode().lower()
 
 
 def _is_placeholder(value: str) -> bool:

@@ -6,28 +6,38 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 NEARLY_SAME = 0.6
 _SKETCH_SIZE = 12
 _MAX_WORDS = 20_000
 _MAX_SHARERS = 12  # Beyond this, a phrase is boilerplate or belongs to a family of copies.
-_PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
-CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_CJK_LEAD_BYTES = re.compile(b"[\xe3-\xed]")
+_SEPARATORS = (string.punctuation + string.whitespace).encode()
+_FOLDED = bytes.maketrans(
+    _SEPARATORS + string.ascii_uppercase.encode(),
+    b" " * len(_SEPARATORS) + string.ascii_lowercase.encode(),
+)
+_ENDINGS = bytes.maketrans(b"sna", b"eee")
+# UTF-8 bytes that start no letter beyond ASCII. 0xE2 starts dashes, quotes and arrows.
+_NOT_LETTER_LEADS = bytes([*range(0xC0), 0xE2])
+CJK = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Slow to compile, so left until needed.
 _COMMON = frozenset(
     b"a an and are as at be but by do for from how if in is it its not of on or so that the this "
     b"to use we when why with apply".split()
 )
 
 
-def words(text: str) -> list[bytes]:
-    """Lower-case words. Each CJK character counts as one, since those scripts have no spaces."""
+def _plain(text: str) -> bytes:
+    """Lower case, with spaces for punctuation and around each CJK character."""
     data = text.encode(errors="replace")
-    if not data.isascii():
-        text = CJK.sub(r" \g<0> ", text) if _CJK_LEAD_BYTES.search(data) else text
-        data = text.lower().encode(errors="replace")
-    return data.lower().translate(_PUNCTUATION).split()[:_MAX_WORDS]
+    if not data.isascii() and data.translate(None, _NOT_LETTER_LEADS):
+        data = re.sub(CJK, r" \g<0> ", text).lower().encode(errors="replace")
+    return data.translate(_FOLDED)
+
+
+def words(text: str) -> list[bytes]:
+    """Each CJK character counts as a word, since those scripts have no spaces."""
+    return _plain(text).split()[:_MAX_WORDS]
 
 
 def _phrases(text: str) -> set[int]:
@@ -38,11 +48,17 @@ def _phrases(text: str) -> set[int]:
 
 
 def sketch(text: str) -> tuple[int, ...]:
-    """The smallest hashes of its three-word phrases. Similar texts share most of them."""
-    phrases = _phrases(text)
-    # Hashes are spread evenly, so the smallest are nearly always in the lowest quarter.
-    lowest = [phrase for phrase in phrases if phrase < -(1 << 62)]
-    return tuple(sorted(lowest if len(lowest) >= _SKETCH_SIZE else phrases)[:_SKETCH_SIZE])
+    """A few hashes, many of which a similar text shares.
+
+    A long text is cut after each word that ends in e, s, n or a, which one split does, and its
+    longest pieces are taken. A short one uses its three-word phrases with the smallest hashes,
+    and one near the border uses both.
+    """
+    pieces = sorted(_plain(text).translate(_ENDINGS).split(b"e "), key=len, reverse=True)
+    telling = [piece for piece in pieces[: 2 * _SKETCH_SIZE] if len(piece) > 14]
+    by_piece = map(hash, telling[:_SKETCH_SIZE] if len(telling) >= _SKETCH_SIZE else ())
+    by_phrase = sorted(_phrases(text))[:_SKETCH_SIZE] if len(telling) < _SKETCH_SIZE + 8 else []
+    return (*set(by_piece), *by_phrase)
 
 
 def likeness(one: str, other: str) -> float:
@@ -63,7 +79,7 @@ def vocabulary(text: str) -> set[bytes]:
 
 def candidate_pairs(sketches: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, int]]:
     """Pairs of indexes whose sketches share enough to be worth comparing in full."""
-    counts = Counter(phrase for phrases in sketches for phrase in phrases)
+    counts = Counter(chain.from_iterable(sketches))
     shared = {phrase for phrase, count in counts.items() if count > 1}
     sharers: dict[int, list[int]] = {}
     for index, phrases in enumerate(sketches):
@@ -74,7 +90,7 @@ def candidate_pairs(sketches: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, 
     for indexes in sharers.values():
         votes.update(_pairs(indexes))
     for (first, second), count in sorted(votes.items()):
-        if count * 4 >= min(len(sketches[first]), len(sketches[second])):
+        if count * 6 >= min(len(sketches[first]), len(sketches[second]), _SKETCH_SIZE):
             yield first, second
 
 

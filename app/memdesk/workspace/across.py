@@ -11,6 +11,7 @@ from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
+from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
 
 _FEWEST_CHARACTERS = 30
@@ -28,15 +29,23 @@ class Twins(NamedTuple):
 
 
 def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
-    """Entries that hold every word of the query, those with all in the title first."""
+    """Entries that hold every word of the query, those with it in the title first."""
     words = query.casefold().split()
     if not words:
         return list(entries)
-    texts = ((entry, f"{entry.id} {entry.title} {entry.text}".casefold()) for entry in entries)
-    found = [entry for entry, text in texts if all(word in text for word in words)]
-    return sorted(
-        found, key=lambda entry: not all(word in entry.title.casefold() for word in words)
-    )
+    found = list(entries)
+    for word in words:
+        found = [
+            e
+            for e in found
+            if word in e.title.casefold() or word in e.id or word in _folded(e.text, word)
+        ]
+    return sorted(found, key=lambda entry: words[0] not in entry.title.casefold())
+
+
+def _folded(text: str, word: str) -> str:
+    """Full case folding is slow, and an ASCII word has no need of it."""
+    return lower_in_place(text) if word.isascii() else text.casefold()
 
 
 def search(reviews: Sequence[Review], query: str) -> list[Located]:

@@ -7,7 +7,6 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,7 +81,7 @@ def connected(store: Store) -> set[str]:
 def fields(store: Store) -> tuple[Field, ...]:
     """A switch for each connection, set as it stands."""
     on = connected(store)
-    return tuple(replace(each, default="on") if each.name in on else each for each in CONNECTIONS)
+    return tuple(each._replace(default="on") if each.name in on else each for each in CONNECTIONS)
 
 
 def connect(sitting: Sitting, values: Values) -> None:

@@ -52,12 +52,12 @@ class Examination:
 
 class Examiner:
     def __init__(self, view: View) -> None:
-        self._view = view
+        self.view = view
 
     def with_warnings(self) -> tuple[Item, ...]:
         """The Inbox, each item with the ids of the rules that it trips."""
         items = []
-        for position, item in enumerate(self._view.items):
+        for position, item in enumerate(self.view.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
                 warnings += [rules.DUPLICATE.id for _ in self._copies(item)]
@@ -68,7 +68,7 @@ class Examiner:
         return tuple(items)
 
     def examine(self, item_id: str, values: Values, actor: str) -> Examination:
-        sitting = Sitting(self._view, actor)
+        sitting = Sitting(self.view, actor)
         item = sitting.item(item_id)
         fields, findings = decisions.choices(sitting, item), self._findings(item)
         edits, notes = self._as_it_stands(sitting, item)
@@ -99,7 +99,7 @@ class Examiner:
     def _as_it_stands(
         self, sitting: Sitting, item: Item
     ) -> tuple[tuple[FileEdit, ...], list[Note]]:
-        view, files = self._view, self._view.snapshot.files
+        view, files = self.view, self.view.snapshot.files
         if item.change is Change.CONFLICT:
             conflict = decisions.conflict_of(sitting, item)
             ours = files.get(item.file) if conflict.base is not None else None
@@ -127,7 +127,7 @@ class Examiner:
     @cached_property
     def _by_file(self) -> dict[str, list[Finding]]:
         by_file: dict[str, list[Finding]] = {}
-        for finding in self._view.judged[0]:
+        for finding in self.view.judged[0]:
             by_file.setdefault(finding.file, []).append(finding)
         return by_file
 
@@ -143,7 +143,7 @@ class Examiner:
             return text_findings(item.file, "\n".join(added) if edits else item.text)
         found = []
         for patch in item.patches:
-            data = self._view.snapshot.files.get(patch.file, b"")
+            data = self.view.snapshot.files.get(patch.file, b"")
             first, last = (
                 data.count(b"\n", 0, offset) + 1 for offset in (patch.start, patch.end - 1)
             )
@@ -169,7 +169,7 @@ class Examiner:
         ]
 
     def _others(self, item: Item) -> Iterator[Entry]:
-        return (entry for entry in self._view.snapshot.active if entry.id != item.entry)
+        return (entry for entry in self.view.snapshot.active if entry.id != item.entry)
 
     def _copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
@@ -184,7 +184,7 @@ class Examiner:
     def _passages(self) -> list[tuple[str, str, set[bytes]]]:
         return [
             (file, passage.strip(), words)
-            for file, text in self._view.project.instructions.items()
+            for file, text in self.view.project.instructions.items()
             for passage in _PASSAGE.split(text)
             if len(words := vocabulary(passage)) > 3
         ]
@@ -202,7 +202,7 @@ class Examiner:
                 return
 
     def _comparisons(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
-        by_id = self._view.snapshot.by_id
+        by_id = self.view.snapshot.by_id
         close = {entry.id: entry for entry in self._copies(item)}
         close |= {
             f.related: by_id[f.related]
@@ -220,7 +220,7 @@ class Examiner:
         for file, passage in self._restated(item):
             text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
             yield Note("In the instructions", text, Tone.WARNING, passage)
-        for shelved in self._view.shelf:
+        for shelved in self.view.shelf:
             if shelved.entry.state is State.REJECTED and shelved.record.text == item.text:
                 yield Note(
                     "Rejected before",
@@ -236,7 +236,13 @@ class Examiner:
             theirs = vocabulary(f"{entry.title} {entry.description}")
             return len(subject & theirs) / max(min(len(subject), len(theirs)), 3)
 
-        best = max(self._others(item), key=relatedness, default=None)
+        # A plain search rules most entries out far quicker than comparing their words does.
+        cues = [word.decode(errors="ignore") for word in subject]
+        texts = (
+            (entry, f"{entry.title} {entry.description}".lower()) for entry in self._others(item)
+        )
+        plausible = (entry for entry, text in texts if sum(cue in text for cue in cues) > 1)
+        best = max(plausible, key=relatedness, default=None)
         return best if best and relatedness(best) >= _RELATED else None
 
 

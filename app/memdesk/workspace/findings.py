@@ -8,6 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from memdesk.kinds import rules
+from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import Act
@@ -37,9 +38,10 @@ def lock_findings(root: Path) -> Iterator[Finding]:
             yield rules.STALE_LOCK.at(file, None, message, fix=fix, subject=file)
 
 
-def failing_lessons(snapshot: Snapshot, quarantines: bool) -> Iterator[Finding]:
+def failing_lessons(snapshot: Snapshot, kind: Kind) -> Iterator[Finding]:
     for entry in snapshot.active:
         if entry.outcomes and _is_failing(entry.outcomes, snapshot):
+            quarantines = any(action.id == "quarantine" for action in kind.actions)
             attempts = entry.outcomes.success + entry.outcomes.failure
             yield rules.FAILING_LESSON.at(
                 entry.file,

@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds import detection
@@ -15,8 +16,11 @@ from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 from memdesk.storage.lock import user_name
 from memdesk.storage.registry import Registry
+from memdesk.workspace.assessor import Assessor
 from memdesk.workspace.folders import Folders
-from memdesk.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memdesk.workspace.workspace import Workspace
 
 
 class Home:
@@ -32,7 +36,12 @@ class Home:
     def stores(self) -> list[Store]:
         return self._registry.stores()
 
+    def assessor(self, store: Store) -> Assessor:
+        return Assessor(store, self.folders.records_of(store), self.actor, self._today)
+
     def workspace(self, store: Store) -> Workspace:
+        from memdesk.workspace.workspace import Workspace  # Commands that only read skip this.
+
         return Workspace(store, self.folders.records_of(store), self.actor, self._today)
 
     def open(self, path: Path, kind: str | None = None, project: Path | None = None) -> Workspace:

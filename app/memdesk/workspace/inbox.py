@@ -14,7 +14,7 @@ from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.inbox import Change, Item
 from memdesk.model.plans import Area, Operation
-from memdesk.model.store import POLICY_FILE, STAMPS_FILE
+from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
 from memdesk.storage.ledger import Ledger
 from memdesk.text.encoding import text_of
@@ -23,7 +23,6 @@ from memdesk.text.merge import bare, byte_lines
 from memdesk.workspace.overwritten import overwritten_items
 from memdesk.workspace.records import Records
 
-OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
 _URGENT = (Change.CONFLICT, Change.OVERWRITTEN)
 
 

@@ -48,14 +48,14 @@ class Project:
     def __init__(self, store: Store, memory_files: Collection[str], known: Project | None) -> None:
         self._store, self._memory_files = store, memory_files
         self.folder = store.project or git.repository_around(store.root)
-        self._known = known._opened if known and "_opened" in vars(known) else None
+        self._known: Repository | None = known._known if known else None
         self.followed: set[str] = set()
 
     @cached_property
     def _opened(self) -> Repository | str:
-        return Repository.open(
-            self.folder, self._known if isinstance(self._known, Repository) else None
-        )
+        opened = Repository.open(self.folder, self._known)
+        self._known = opened if isinstance(opened, Repository) else None
+        return opened
 
     @property
     def repository(self) -> Repository | None:

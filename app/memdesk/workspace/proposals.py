@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from datetime import UTC, datetime
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.plans import Area
+from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.lines import digest
@@ -78,17 +80,21 @@ def filing(view: View, proposal: Proposal, absorbed: list[str]) -> dict[str, byt
     }
 
 
-def held_text(view: View, file: str) -> list[bytes]:
-    """Versions of a file that wait at the gate, newest first."""
-    held = (
-        stored.load_proposal(data) for data in reversed(list(view.records[Area.PROPOSAL].values()))
-    )
-    return [edit.after or b"" for each in held for edit in each.edits if edit.file == file]
+def _versions(view: View, file: str) -> list[bytes]:
+    """The live file, and then the versions of it that wait at the gate, newest first."""
+    waiting = map(stored.load_proposal, view.records[Area.PROPOSAL].values())
+    held = [edit.after for each in waiting for edit in each.edits if edit.file == file]
+    return list(filter(None, [view.snapshot.files.get(file), *reversed(held)]))
 
 
-def held_write(view: View, edit: FileEdit, actor: str) -> tuple[Proposal, list[str]]:
-    """An agent's write as a proposal, joined with the waiting ones that belong with it."""
-    edits, absorbed = {edit.file: edit}, []
+def held_write(
+    view: View, file: str, write: Callable[[list[bytes]], bytes], actor: str
+) -> tuple[Proposal, list[str]]:
+    """An agent's write as a proposal, and the keys of the waiting ones that it has absorbed."""
+    if file in view.snapshot.sources.unread or not (view.kind.reviews(file) or file in OWN_FILES):
+        raise Refused(f"{file} is not a file that the Inbox can hold.")
+    edit = FileEdit(file, view.snapshot.files.get(file), write(_versions(view, file)))
+    edits, absorbed = {file: edit}, []
     for key, data in view.records[Area.PROPOSAL].items():
         earlier = stored.load_proposal(data).edits
         if any(_belong_together(edit, other) for other in earlier):

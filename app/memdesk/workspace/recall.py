@@ -10,7 +10,7 @@ from contextlib import closing
 from memdesk.model.entries import Entry
 from memdesk.text.similarity import CJK
 
-_RUN = re.compile(f"{CJK.pattern}+")
+_RUN = re.compile(f"{CJK}+")
 _STOP_WORDS = frozenset(
     [
         "a",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import date
 
 from memdesk.errors import MemdeskError
@@ -12,7 +11,6 @@ from memdesk.model.entries import Snapshot
 from memdesk.model.review import Review
 from memdesk.model.store import Policy, Sources, Store
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
-from memdesk.workspace.examine import Examiner
 from memdesk.workspace.view import View
 
 
@@ -38,16 +36,6 @@ def assessment(view: View) -> Review:
         trust=view.verified[0],
         shelved=tuple(each.entry for each in view.shelf),
         notices=tuple(notices),
-    )
-
-
-def full(view: View, examiner: Examiner, trouble: list[str]) -> Review:
-    review = assessment(view)
-    return replace(
-        review,
-        items=examiner.with_warnings(),
-        history=view.history,
-        notices=(*trouble, *review.notices),
     )
 
 

@@ -14,12 +14,13 @@ from memdesk.kinds.draft import Draft, Shelving
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.plans import Area, Step
+from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
 from memdesk.storage.disk import read_small
 from memdesk.text.lines import digest
 from memdesk.text.merge import follow
 from memdesk.workspace.authorship import Authorship
-from memdesk.workspace.inbox import OWN_FILES, build_inbox, holds_lines
+from memdesk.workspace.inbox import build_inbox, holds_lines
 from memdesk.workspace.view import View
 
 

@@ -167,8 +167,8 @@ def _state(
 
 
 def _never(entry: Entry, reach: Reach | None, project: Project, today: date) -> Verification:
-    churn = project.churn(entry) if entry.citations else 0
-    loaded = reach in (Reach.LOADED, Reach.LINKED)
+    churn = project.churn(entry) if entry.citations and project.repository else 0
+    loaded = reach is Reach.LOADED or reach is Reach.LINKED
     reasons = ["the agent loads it"] if reach is Reach.LOADED else ["the hub links it"] * loaded
     reasons += [f"the code that it cites has had {counted(churn, 'commit')}"] * bool(churn)
     age = (today - entry.written).days if entry.written else 0

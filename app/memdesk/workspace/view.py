@@ -22,7 +22,6 @@ from memdesk.storage.ledger import Ledger
 from memdesk.text.merge import same_lines
 from memdesk.text.policy import TomlMistake, parse_policy
 from memdesk.workspace import findings, verification
-from memdesk.workspace.inbox import build_inbox
 from memdesk.workspace.project import Project
 from memdesk.workspace.records import Records
 from memdesk.workspace.shelf import OnShelf, shelved
@@ -45,12 +44,12 @@ class View:
         ledger: Ledger | None,
         memo: Memo,
         today: date,
-        earlier: View | None,
+        project: Project,
     ) -> None:
         self.store, self.kind, self.ledger, self.today = store, kind, ledger, today
         self._memo = memo
         self.records = Records(ledger, sources.files)
-        self.project: Project = Project(store, sources.files, earlier.project if earlier else None)
+        self.project = project
         # An agent must not be able to loosen the rules by editing the policy.
         in_force = (self.records[Area.REVIEWED] if ledger else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))
@@ -79,6 +78,8 @@ class View:
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
+        from memdesk.workspace.inbox import build_inbox  # `check` has no use for it.
+
         return build_inbox(self.kind, self.snapshot, self.records, self.ledger, self.history)
 
     @cached_property
@@ -102,11 +103,10 @@ class View:
 
     def findings_of(self, snapshot: Snapshot, more: list[Finding] | None = None) -> Judged:
         """The findings of this store, or of what a plan would make of it."""
-        quarantines = any(action.id == "quarantine" for action in self.kind.actions)
         everything = [
             *findings.carried_by(snapshot),
             *self.kind.check(snapshot, Surroundings(self.today, self.project.explained)),
-            *findings.failing_lessons(snapshot, quarantines),
+            *findings.failing_lessons(snapshot, self.kind),
             *(more or ()),
         ]
         return findings.judged(everything, snapshot)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from memdesk.kinds import rules as shared
 from memdesk.kinds.checks import budget_findings, duplicate_findings
 from memdesk.kinds.hub import catalogue, rules
-from memdesk.kinds.hub.graph import Targets
+from memdesk.kinds.hub.graph import targets_of
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, Outline, Shelf, outline, shelf_life
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.kinds.protocol import Surroundings
@@ -143,15 +143,15 @@ def _superseded(snapshot: Snapshot, hub: Outline) -> Iterator[Finding]:
 def link_findings(
     snapshot: Snapshot, topics: list[Entry], around: Surroundings
 ) -> Iterator[Finding]:
-    targets = Targets(topics, snapshot.sources.names)
+    targets = targets_of(topics, snapshot.sources.names)
     hub_text = snapshot.pages[0].text if snapshot.pages else ""
     sources = [(HUB, hub_links(hub_text)), *((t.file, t.links) for t in topics if t.links)]
     # Topics mention the project's files all the time, so only the hub's mentions are followed.
     missing = [
         (file, link)
         for file, links in sources
-        for link in links
-        if (link.form != "mention" or file == HUB) and targets.of(file, link) is None
+        for link in targets.resolve(file, links).missing
+        if link.form != "mention" or file == HUB
     ]
     linked = {
         (file, k.line, k.target.rpartition("/")[2]) for file, k in missing if k.form == "link"

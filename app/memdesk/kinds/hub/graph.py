@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from memdesk.kinds.hub.outline import CATALOGUE, HUB
 from memdesk.kinds.hub.topics import stem_of
@@ -13,10 +14,26 @@ from memdesk.model.entries import Entry, Link, Reach
 from memdesk.text.names import fold
 
 
+class Resolved(NamedTuple):
+    reached: tuple[str, ...]  # Topics.
+    missing: tuple[Link, ...]
+
+
+def targets_of(topics: Sequence[Entry], names: frozenset[str]) -> Targets:
+    return _targets(tuple((topic.file, topic.name) for topic in topics), names)
+
+
+@lru_cache(maxsize=4)
+def _targets(topics: tuple[tuple[str, str], ...], names: frozenset[str]) -> Targets:
+    """Most saves change no name, and then every link resolves as it did before."""
+    return Targets(topics, names)
+
+
 class Targets:
-    def __init__(self, topics: Sequence[Entry], names: frozenset[str]) -> None:
+    def __init__(self, topics: Sequence[tuple[str, str]], names: frozenset[str]) -> None:
         self._topics, self._names = topics, names
-        self.files = {topic.file for topic in topics} | (names & {CATALOGUE})
+        self.files = {file for file, _ in topics} | (names & {CATALOGUE})
+        self._resolved: dict[tuple[str, tuple[Link, ...]], Resolved] = {}
 
     @cached_property
     def _by_base_name(self) -> dict[str, str]:
@@ -24,7 +41,7 @@ class Targets:
 
     @cached_property
     def _by_wiki_name(self) -> dict[str, str]:
-        names = {fold(topic.name): topic.file for topic in reversed(self._topics) if topic.name}
+        names = {fold(name): file for file, name in reversed(self._topics) if name}
         files = sorted((name for name in self._names if name.lower().endswith(".md")), reverse=True)
         return (
             names | {fold(stem_of(f)): f for f in files} | {fold(f): f for f in files if "/" in f}
@@ -40,19 +57,27 @@ class Targets:
         exact = next((path for path in (beside, link.target) if path in self._names), None)
         return exact or self._by_base_name.get(link.target.rpartition("/")[2])
 
-    def reached(self, file: str, links: Iterable[Link]) -> tuple[str, ...]:
-        """The topics to which these links lead. A link to a folder leads to all inside it."""
-        found: dict[str, None] = {}
+    def resolve(self, file: str, links: tuple[Link, ...]) -> Resolved:
+        if (known := self._resolved.get((file, links))) is None:
+            known = self._resolved[file, links] = self._resolve(file, links)
+        return known
+
+    def _resolve(self, file: str, links: Iterable[Link]) -> Resolved:
+        reached: dict[str, None] = {}
+        missing = []
         for link in links:
-            target = self.of(file, link)
-            if target in self.files:
-                found[target] = None
-            elif target and not target.lower().endswith(".md"):
-                found.update(
-                    dict.fromkeys(sorted(f for f in self.files if f.startswith(f"{target}/")))
-                )
-        found.pop(file, None)
-        return tuple(found)
+            if (target := self.of(file, link)) is None:
+                missing.append(link)
+            elif target in self.files:
+                reached[target] = None
+            elif not target.lower().endswith(".md"):  # A link to a folder leads to all inside it.
+                inside = (name for name in self.files if name.startswith(f"{target}/"))
+                reached.update(dict.fromkeys(sorted(inside)))
+        reached.pop(file, None)
+        return Resolved(tuple(reached), tuple(missing))
+
+    def reached(self, file: str, links: Iterable[Link]) -> tuple[str, ...]:
+        return self.resolve(file, tuple(links)).reached
 
 
 def reach_from_hub(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from memdesk.errors import Refused
 from memdesk.kinds.draft import Draft
@@ -10,16 +11,13 @@ from memdesk.kinds.hub import (
     catalogue,
     changes,
     checks,
-    editing,
-    fit,
-    fixes,
     promote,
     read,
 )
 from memdesk.kinds.hub.outline import GENERATED, HUB, outline
 from memdesk.kinds.hub.topics import TYPES, is_topic
 from memdesk.kinds.memo import Memo
-from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.protocol import Action, Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding
@@ -33,7 +31,12 @@ from memdesk.text.encoding import text_of
 class HubKind(Kind):
     label = "Claude Code memory"
     entry_types = TYPES
-    actions = (*editing.ACTIONS, *fit.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
+
+    @cached_property
+    def actions(self) -> tuple[Action, ...]:
+        from memdesk.kinds.hub import editing, fit, fixes  # A check needs none of them.
+
+        return (*editing.ACTIONS, *fit.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
 
     def gather(self, reader: Reader) -> None:
         reader.take_tree(suffix=".md")

@@ -53,9 +53,11 @@ def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
 
 
 def free_name(snapshot: Snapshot, title: str) -> str:
-    """A name that no file has, and that no broken link or pending file is waiting for."""
-    waiting = (name.replace(PENDING_SUFFIX, ".md") for name in snapshot.sources.names)
-    return unused_file(slug(redact(title)), [*waiting, *(e.name + ".md" for e in snapshot.entries)])
+    """A name that no file has, that no pending file is waiting for, and that no topic goes by."""
+    stem = slug(redact(title))
+    files = (name for name in snapshot.sources.names if name.casefold().startswith(stem))
+    names = (f"{entry.name}.md" for entry in snapshot.entries if entry.name.startswith(stem))
+    return unused_file(stem, [*(name.replace(PENDING_SUFFIX, ".md") for name in files), *names])
 
 
 def first_sentence(body: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memdesk.kinds.checks import encoding_findings, text_findings
-from memdesk.kinds.hub.graph import Targets, reach_from_hub
+from memdesk.kinds.hub.graph import reach_from_hub, targets_of
 from memdesk.kinds.hub.outline import (
     CATALOGUE,
     GENERATED,
@@ -61,7 +61,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
     ]
     page = hub_page(files.get(HUB, b""), policy)
 
-    targets = Targets(topics, sources.names)
+    targets = targets_of(topics, sources.names)
     links_out = {t.id: targets.reached(t.file, t.links) for t in topics if t.links}
     if CATALOGUE in files:
         links_out[CATALOGUE] = targets.reached(CATALOGUE, memo(_links, files[CATALOGUE]))

@@ -19,6 +19,7 @@ from memdesk.text.frontmatter import Frontmatter, Key
 from memdesk.text.lines import digest
 from memdesk.text.links import citations, find_links
 from memdesk.text.names import one_line, shorten
+from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import sketch
 
 TYPES = ("project", "feedback", "reference", "user")
@@ -34,9 +35,8 @@ _VAGUE_NAME = re.compile(r"(?:notes?|misc|te?mp|untitled|new|stuff|file|.?)[-_ ]
 
 
 def is_topic(file: str) -> bool:
-    lowered = file.lower()
-    special = file in (HUB, CATALOGUE) or lowered.endswith(PENDING_SUFFIX)
-    return lowered.endswith(".md") and not special
+    ending = file[-len(PENDING_SUFFIX) :].lower()
+    return ending[-3:] == ".md" and ending != PENDING_SUFFIX and file not in (HUB, CATALOGUE)
 
 
 def stem_of(file: str) -> str:
@@ -152,7 +152,7 @@ def _incomplete(
             fix=Act("describe", file),
         )
     if entry_type == "feedback":
-        lowered = body.lower()
+        lowered = lower_in_place(body)
         lacking = [
             part for part in ("Why", "How to apply") if not _has_label(lowered, part.lower())
         ]

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := -c packaging/constraints.txt
+XVFB := xvfb-run -a -s "-screen 0 1600x1000x24"
+
+.PHONY: run test lint stress bench bundle smoke screenshots
+
+run: .venv/has-app ## Open the demo
+	$(BIN)/memdesk demo
+
+test: .venv/has-test ## Run the tests; they need no display
+	$(BIN)/pytest -n auto
+
+lint: .venv/has-lint ## ruff, strict mypy and the import check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+stress: .venv/has-app ## Race a curator against agents that take no lock
+	$(BIN)/python tests/storage/stress.py
+
+bench: .venv/has-app .venv-peers/ready ## Measure speed beside the peers
+	$(BIN)/python -m compileall -q app
+	$(XVFB) $(BIN)/python -m tests.benchmarks.run .venv-peers/bin
+
+bundle: .venv/has-bundle ## Build dist/memdesk, which needs no Python
+	$(BIN)/pyinstaller --noconfirm --log-level WARN packaging/memdesk.spec
+
+smoke: bundle ## Start the wheel, a git install and the bundle outside the checkout
+	$(XVFB) $(BIN)/python packaging/smoke.py
+
+screenshots: .venv/has-app ## Regenerate docs/images from the demo
+	$(XVFB) $(BIN)/python packaging/screenshots.py docs/images
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-app: pyproject.toml packaging/constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet $(PINS) --editable .
+	touch $@
+
+.venv/has-%: pyproject.toml packaging/constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet $(PINS) --editable ".[$*]"
+	touch $@
+
+.venv-peers/ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet memory-lint==0.1.0 memory-doctor==0.2.0
+	touch $@
