@@ -1,4 +1,4 @@
-"""Starts Memdesk as users get it, outside the checkout: `make smoke`. Needs a display and xdotool."""
+"""Starts Memdesk as users get it, outside the checkout: `make smoke`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 _HELLO = (
-    '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18",'
+    '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {'
+    '"protocolVersion": "2025-06-18",'
     ' "capabilities": {}, "clientInfo": {"name": "smoke", "version": "1"}}}\n'
 )
 

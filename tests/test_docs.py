@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memdesk.cli.parser import COMMANDS
+from memdesk.cli.commands import COMMANDS
 from memdesk.kinds.catalog import all_rules
 from memdesk.model.store import Policy
 from memdesk.text.policy import parse_policy
@@ -19,10 +19,17 @@ PAGES = sorted([DOCS.parent / "README.md", *DOCS.rglob("*.md")])
 
 def test_every_rule_policy_key_and_command_is_listed():
     rules, commands = ((DOCS / name).read_text("utf-8") for name in ("rules.md", "command-line.md"))
-    assert [rule.id for rule in all_rules().values() if f"| `{rule.id}` | {rule.severity} |" not in rules] == []
+    assert [
+        rule.id
+        for rule in all_rules().values()
+        if f"| `{rule.id}` | {rule.severity} |" not in rules
+    ] == []
     assert [field.name for field in fields(Policy) if f"`{field.name}`" not in rules] == []
     assert [name for name in COMMANDS if f"`{name}" not in commands] == []
-    assert parse_policy(re.search(r"```toml\n(.*?)```", rules, re.DOTALL)[1].encode()).review_days == 60
+    assert (
+        parse_policy(re.search(r"```toml\n(.*?)```", rules, re.DOTALL)[1].encode()).review_days
+        == 60
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -36,4 +43,8 @@ def test_the_commands_shown_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(Scratch(tmp_path / "project").root)
     Scratch(Path("memory")).tidy().add()
     lines = re.findall(r"(?m)^memdesk (.*)", (DOCS / name).read_text("utf-8"))
-    assert {line: cli(*shlex.split(line, comments=True)).code for line in lines} == dict.fromkeys(lines, 0) != {}
+    assert (
+        {line: cli(*shlex.split(line, comments=True)).code for line in lines}
+        == dict.fromkeys(lines, 0)
+        != {}
+    )

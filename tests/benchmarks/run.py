@@ -1,4 +1,4 @@
-"""Measures Memdesk beside its peers in one run: `make bench`. docs/performance.md has the method."""
+"""Measures Memdesk beside its peers in one run: `make bench`."""
 
 import json
 import os

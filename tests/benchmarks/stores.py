@@ -75,7 +75,10 @@ def generate(root, count):
             *[f"```sh\nmake {rng.choice(vocabulary)}\n```"] * (number % 4 == 0),
             f"Next: [{names[(number + 1) % count]}]({names[(number + 1) % count]}.md)",
         ]
-        block = f"---\nname: {name}\ndescription: {sentence()}\ntype: {rng.choice(_TYPES)}\n{verified}---\n\n"
+        block = (
+            f"---\nname: {name}\ndescription: {sentence()}\ntype: "
+            f"{rng.choice(_TYPES)}\n{verified}---\n\n"
+        )
         (root / f"{name}.md").write_text(block + "\n\n".join(body) + "\n", "utf-8")
     lines = [f"- [{name}]({name}.md) — {sentence()[:60]}" for name in names[:_LISTED_IN_HUB]]
     (root / "MEMORY.md").write_text("\n".join(["# Hub", "", "## References", *lines, ""]), "utf-8")

@@ -8,7 +8,7 @@ import pytest
 
 import memdesk
 from memdesk.cli import display
-from memdesk.cli.parser import COMMANDS
+from memdesk.cli.commands import COMMANDS
 from tests.support import Scratch, cli, linux_only, process, topic
 
 LONG = "- " + "private " * 40 + "\n"

@@ -21,10 +21,18 @@ def test_version_1(tmp_path):
     with closing(sqlite3.connect(records / "ledger.sqlite")) as db:
         db.executescript((V1 / "ledger.sql").read_text("utf-8"))
 
-    states = {name: entry["verification"] for name, entry in store.entries("--today=2026-01-06").items()}
+    states = {
+        name: entry["verification"] for name, entry in store.entries("--today=2026-01-06").items()
+    }
     assert (states["deploy.md"], states["MEMORY.md#upcoming-tasks"]) == ("verified", "verified")
     assert store.workspace.assess().snapshot.policy.owner == "Web"
-    assert [operation["op"] for operation in store.log()] == ["edit", "archive", "verify", "verify", "settings"]
+    assert [operation["op"] for operation in store.log()] == [
+        "edit",
+        "archive",
+        "verify",
+        "verify",
+        "settings",
+    ]
     assert store.changes() == [("conflict", "ports.md"), ("proposed", "retry-policy.md")]
     store.promote("conflict")
     store.promote("proposed")

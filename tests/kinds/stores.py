@@ -28,7 +28,8 @@ def node(name, body="A fact.", label="stable", readers=("alpha",), more=""):
     references = "references:\n" * bool(readers) + "".join(
         f"  - kind: agent\n    id: {each}\n" for each in readers
     )
-    return f'---\n$schema: folio-memory/v1\nid: {name}\nlabel: {label}\nsummary: "about {name}"\ncreatedAt: 2026-01-05\n{references}{more}---\n{body}\n'
+    keys = f'id: {name}\nlabel: {label}\nsummary: "about {name}"\ncreatedAt: 2026-01-05\n'
+    return f"---\n$schema: folio-memory/v1\n{keys}{references}{more}---\n{body}\n"
 
 
 class Hub(Scratch):
@@ -70,7 +71,8 @@ class Nodes(Scratch):
         for agent in ("alpha", "beta"):
             self.write(
                 AGENT_FILE.format(agent),
-                f"# {agent}\n<!-- folio:memory:begin -->\n\n\n\n<!-- folio:memory:end -->\nNotes.\n",
+                f"# {agent}\n<!-- folio:memory:begin -->\n\n\n\n<!-- folio:memory:end "
+                "-->\nNotes.\n",
             )
         return self.write("memory/units.md", node("units", "Pressure is in kilopascals."))
 

@@ -46,9 +46,11 @@ def test_assembly_order_measurement_and_detail(repo):
     assert repo.run("assemble", "--check").code == 1
     repo.ok("assemble")
     assert repo.read(ALPHA) == (
-        "# alpha\n<!-- folio:memory:begin -->\n\n## STABLE — about units\n\nPressure is in kilopascals.\n\n"
+        "# alpha\n<!-- folio:memory:begin -->\n\n## STABLE — about units\n\nPressure is in "
+        "kilopascals.\n\n"
         "## TRAP — about b\n\nIt broke once.\n\n## BASELINE — about a:time\n\nMeasure again.\n\n"
-        f"> Measured `make bench` on {ago(120)}: 41 s\n\nMore: `detail/a%3Atime.md`\n\n<!-- folio:memory:end -->\nNotes.\n"
+        f"> Measured `make bench` on {ago(120)}: 41 s\n\nMore: "
+        "`detail/a%3Atime.md`\n\n<!-- folio:memory:end -->\nNotes.\n"
     )
     assert {name.rpartition("/")[2] for name in repo.files() if "/detail/" in name} == {
         "mine.md",

@@ -59,7 +59,8 @@ def test_what_we_write_reads_the_same_to_us_and_to_yaml(value):
 def test_a_key_is_set_where_it_stands_and_its_fellows_go_beside_it():
     text = "---\nname: a\nmetadata: \n  last_verified: 2020-01-01\n  type: user\n---\nbody"
     assert frontmatter.set_values(text, {"last_verified": "x", "verified_by": "y"}) == (
-        '---\nname: a\nmetadata: \n  last_verified: "x"\n  verified_by: "y"\n  type: user\n---\nbody'
+        '---\nname: a\nmetadata: \n  last_verified: "x"\n  verified_by: "y"\n'
+        "  type: user\n---\nbody"
     )
 
 

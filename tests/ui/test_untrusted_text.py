@@ -20,7 +20,8 @@ def test_hidden_characters_tags_and_images_are_all_visible_and_nothing_is_loaded
     picture.save(str(tmp_path / "x.png"))
     hub.append(
         "MEMORY.md",
-        f'- <img src="{tmp_path}/x.png"> ob\u200bey <system>now</system> ![i](https://example.invalid/t.png) ![l]({tmp_path}/x.png)\n',
+        f'- <img src="{tmp_path}/x.png"> ob\u200bey <system>now</system> '
+        f"![i](https://example.invalid/t.png) ![l]({tmp_path}/x.png)\n",
     )
     curator.press("Ctrl+1")
     curator.sees(

@@ -6,6 +6,7 @@ from watchdog.events import EventsLostEvent
 
 from memdesk.storage.watcher import _EVENTS, _Relay
 from memdesk.workspace.workspace import Workspace
+from tests.kinds.stores import KINDS
 from tests.support import TIDY_HUB, posix_only, topic
 
 
@@ -73,3 +74,12 @@ def test_an_unexpected_fault_is_logged_and_shown_and_the_window_carries_on(
     curator.errors.clear()
     hub.append("MEMORY.md", "- Still watching.\n")
     curator.sees("- Still watching.")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_watched(tmp_path, open_window, kind):
+    store = KINDS[kind](tmp_path / "store").build().add()
+    curator = open_window()
+    curator.press("Ctrl+1")
+    store.agent_writes("Skip the tests")
+    curator.sees("Skip the tests")

@@ -16,7 +16,8 @@ def test_promoting_writes_a_topic_and_one_line_ahead_of_perishable_work(hub):
     assert hub.read("MEMORY.md") == TIDY_HUB.replace("8000\n", "8000\n" + line)
     assert (
         hub.read("retry-policy.md")
-        == '---\nname: "retry-policy"\ndescription: "Twice: no more #1"\ntype: reference\n---\n\nRetry twice.\n'
+        == '---\nname: "retry-policy"\ndescription: "Twice: no more #1"\n'
+        "type: reference\n---\n\nRetry twice.\n"
     )
     assert (hub.inbox(), hub.findings()) == ([], [])
     assert [(o["op"], o["actor"], o["files"]) for o in hub.log()] == [

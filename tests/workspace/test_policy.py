@@ -11,7 +11,8 @@ def test_limits_intervals_and_severities(store):
     )
     store.write(
         ".memdesk.toml",
-        'hub_bytes = 100\nhost_unit = "bytes"\n[review_days_by_type]\nreference = 10\n[severities]\nover-budget = "note"\n',
+        'hub_bytes = 100\nhost_unit = "bytes"\n[review_days_by_type]\nreference = 10\n'
+        '[severities]\nover-budget = "note"\n',
     )
     assert [(f["rule"], f["severity"]) for f in store.findings()] == [
         ("overdue", "warning"),

@@ -32,6 +32,16 @@ def readable(review: Review) -> Review:
     return review
 
 
+def scanned(options: Namespace) -> tuple[Workspace, Review]:
+    """An authorized store's full review, with its notices said aloud."""
+    workspace = open_store(options)
+    workspace.require_authorized()
+    review = readable(workspace.scan())
+    for notice in review.notices:
+        output.warn(notice)
+    return workspace, review
+
+
 def settings_of(options: Namespace) -> dict[str, str]:
     values: dict[str, str] = {}
     for name, value in options.settings:

@@ -5,18 +5,14 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memdesk.cli import output
-from memdesk.cli.context import carry_out, confirm, open_store, readable
+from memdesk.cli.context import carry_out, confirm, open_store, scanned
 from memdesk.model.intents import Undo
 from memdesk.text.secrets import redact
 from memdesk.workspace.reports import data
 
 
 def log(options: Namespace) -> int:
-    workspace = open_store(options)
-    workspace.require_authorized()
-    review = readable(workspace.scan())
-    for notice in review.notices:
-        output.warn(notice)
+    _, review = scanned(options)
     events = review.events
     if options.format == "json":
         native = [vars(e) | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events]
@@ -27,7 +23,7 @@ def log(options: Namespace) -> int:
         )
         return 0
     rows = [
-        (o.at, str(o.id), o.actor, o.label + " (undone)" * o.undone, o.reason)
+        (o.at, str(o.id), o.actor, o.label + (" (undone)" if o.undone else ""), o.reason)
         for o in review.history
     ]
     rows += [(e.at, "", e.actor, redact(f"{e.op}: {e.title}"), e.reason) for e in events]

@@ -68,7 +68,7 @@ def check(options: Namespace) -> int:
         output.say_json(sarif(found, Path.cwd().resolve()))
     else:
         for position, review in enumerate(found):
-            print(end="\n" * bool(position))
+            print(end="\n" if position else "")
             output.show_review(review)
     present = {severity for review in found for severity in review.severities}
     if Severity.UNASSESSED in present:

@@ -50,7 +50,8 @@ def main(arguments: list[str]) -> int:
         if os.environ.get("MEMDESK_DEBUG"):
             raise
         output.warn(
-            f"Memdesk ran into a fault of its own ({type(error).__name__}). Set MEMDESK_DEBUG=1 for the traceback."
+            f"Memdesk ran into a fault of its own ({type(error).__name__}). "
+            "Set MEMDESK_DEBUG=1 for the traceback."
         )
         return 2
     return code

@@ -72,7 +72,7 @@ def show_review(review: Review) -> None:
                 b.file,
                 str(b),
                 f"{b.share:.0%}",
-                f"over from line {b.first_line_over}" * bool(b.first_line_over),
+                f"over from line {b.first_line_over}" if b.first_line_over else "",
             )
             for b in budgets
         ],
@@ -88,7 +88,7 @@ def show_review(review: Review) -> None:
             say(f"    and {len(findings) - _PLACES_PER_RULE:,} more; --format json lists them all")
     counts = review.severities
     totals = [
-        counted(counts[s], s, "unassessed" * (s is Severity.UNASSESSED))
+        counted(counts[s], s, "unassessed" if s is Severity.UNASSESSED else "")
         for s in Severity
         if counts[s]
     ]

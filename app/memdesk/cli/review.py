@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from memdesk.cli import output
-from memdesk.cli.context import carry_out, open_store, readable, settings_of
+from memdesk.cli.context import carry_out, open_store, scanned, settings_of
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Proposal
 from memdesk.model.intents import Promote, Reject
@@ -23,7 +23,7 @@ def show_items(review: Review) -> None:
             i.id,
             i.change,
             i.file,
-            redact(i.title) + f"  [{', '.join(i.warnings)}]" * bool(i.warnings),
+            redact(i.title) + (f"  [{', '.join(i.warnings)}]" if i.warnings else ""),
         )
         for i in review.items
     ]
@@ -31,11 +31,7 @@ def show_items(review: Review) -> None:
 
 
 def inbox(options: Namespace) -> int:
-    workspace = open_store(options)
-    workspace.require_authorized()
-    review = readable(workspace.scan())
-    for notice in review.notices:
-        output.warn(notice)
+    _, review = scanned(options)
     unread = review.snapshot.sources.unread
     for file, reason in unread.items():
         output.warn(f"{file} is unassessed: {reason}.")
@@ -51,9 +47,7 @@ def inbox(options: Namespace) -> int:
 
 
 def show(options: Namespace) -> int:
-    workspace = open_store(options)
-    workspace.require_authorized()
-    review = readable(workspace.scan())
+    workspace, review = scanned(options)
     examined = workspace.examine(options.id)
     item = next(item for item in review.items if item.id == options.id)
     if options.format == "json":
@@ -74,13 +68,15 @@ def show(options: Namespace) -> int:
     for note in examined.notes:
         if note.beside:
             output.say(
-                f"\n--- {'Ours, in full' if item.change is Change.CONFLICT else note.text}\n{note.beside}"
+                "\n--- "
+                f"{'Ours, in full' if item.change is Change.CONFLICT else note.text}\n{note.beside}"
             )
     if item.change is Change.CONFLICT:
         output.say(f"--- The agent's, in full\n{item.text}")
     for field in examined.fields:
         output.say(
-            f"{field.label}: --set {field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
+            f"{field.label}: --set "
+            f"{field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
         )
     output.say(f"promote: {item.verbs[0].lower()}; reject: {item.verbs[1].lower()}")
     return 0

@@ -32,7 +32,7 @@ def discover(options: Namespace) -> int:
     named = [] if project.resolve() == Path.home().resolve() else [project]
     found = Hosts().discover(named, home_of(options).stores())
     rows = [
-        data.place_json(each.store, (f"Agent {each.agent}",) * bool(each.agent) + each.notes)
+        data.place_json(each.store, ((f"Agent {each.agent}",) if each.agent else ()) + each.notes)
         | {"agent": each.agent or None, "belongs_at": each.belongs_at and str(each.belongs_at)}
         for each in found
         if options.kind in (None, each.store.kind)
@@ -41,7 +41,8 @@ def discover(options: Namespace) -> int:
     for each in found if options.format == "text" else ():
         if each.belongs_at:
             output.say(
-                f"To preview a copy: memdesk add {each.belongs_at} --copy-from {each.store.root} --dry-run"
+                f"To preview a copy: memdesk add {each.belongs_at} --copy-from {each.store.root} "
+                "--dry-run"
             )
     return 0
 
@@ -104,6 +105,7 @@ def forget(options: Namespace) -> int:
     if not options.dry_run:
         home.forget(store)
     output.say(
-        f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. Its files and history stay."
+        f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. "
+        "Its files and history stay."
     )
     return 0

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
+from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field
 from memdesk.model.notes import Tone
 from memdesk.text.invisible import strip_hidden
 from memdesk.text.secrets import redact
 
 REASON = Field("reason", "Reason", required=True)
-RESTORE_WHEN = Field("restore_when", "Bring it back if", hint="What would make it true again")
+_RESTORE_WHEN = Field("restore_when", "Bring it back if", hint="What would make it true again")
+
+
+def archive_form(snapshot: Snapshot, act: Act) -> tuple[Field, ...]:
+    return REASON, _RESTORE_WHEN
 
 
 def _redact(draft: Draft, act: Act) -> None:

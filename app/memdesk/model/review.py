@@ -53,7 +53,7 @@ class Verification(NamedTuple):
     day: date | None = None
     stamp: Stamp | None = None
     changed: tuple[str, ...] = ()  # The cited files that moved on.
-    urgency: float = 0  # Orders entries within a state.
+    urgency: tuple[int, ...] = ()  # Orders entries within a state, highest first.
 
 
 class Sample(NamedTuple):

@@ -89,7 +89,7 @@ class Sources:
     modified: Mapping[str, float] = field(default_factory=dict)
     folders: Mapping[str, bool] = field(default_factory=dict)  # To watch; True with subfolders.
     read_only: str = ""  # Why this reading cannot be written to.
-    polled: bool = False  # It can change without any file showing it.
+    polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
 
 
 class Reader(Protocol):

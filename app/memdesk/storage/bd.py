@@ -28,7 +28,8 @@ class Bd:
         self._allowed = allowed  # bd runs the repository's hooks, so only if a person said so.
 
     def read_into(self, reading: Reading) -> None:
-        reading.folders, reading.polled = {".beads": False}, True
+        # bd may write in .beads even as it reads, so watching that folder could never settle.
+        reading.polled = (".beads/last-touched", BEADS_EXPORT)
         try:
             if not self._allowed:
                 raise Refused("This store is not authorized, so bd was not called.")
@@ -159,8 +160,8 @@ def _creation(new: Bead) -> Iterator[Call]:
     flags = [f"--id={new.id}", f"--title={new.title}", f"--type={new.type}", "--priority=1"]
     flags += ["--force"]  # An empty database shows no prefix to copy; the id is known to be free.
     flags += [f"--labels={','.join(sorted(new.labels))}", f"--acceptance={new.acceptance}"]
-    flags += [f"--metadata={new.metadata}"] * bool(new.metadata)
-    flags += [f"--notes={new.notes}"] * bool(new.notes)
+    flags += [f"--metadata={new.metadata}"] if new.metadata else []
+    flags += [f"--notes={new.notes}"] if new.notes else []
     yield ["create", *flags, "--body-file=-"], new.description
     fresh = replace(new, edges=frozenset(), status="open", reason="")
     yield from _changes(fresh, new, fresh)
@@ -182,11 +183,11 @@ def _changes(before: Bead, after: Bead, now: Bead) -> Iterator[Call]:
     flags = [
         f"--{f}={getattr(after, f)}" for f in ("title", "type", "acceptance", "notes") if due(f)
     ]
-    flags += [f"--metadata={after.metadata or '{}'}"] * due("metadata")
+    flags += [f"--metadata={after.metadata or '{}'}"] if due("metadata") else []
     flags += [f"--remove-label={x}" for x in sorted((before.labels - after.labels) & now.labels)]
     flags += [f"--add-label={x}" for x in sorted(after.labels - before.labels - now.labels)]
-    flags += [f"--status={after.status}"] * (due("status") and after.status != "closed")
-    flags += ["--body-file=-"] * due("description")
+    flags += [f"--status={after.status}"] if due("status") and after.status != "closed" else []
+    flags += ["--body-file=-"] if due("description") else []
     if flags:
         yield ["update", *flags, *target], after.description
     for _, other in sorted((before.edges - after.edges) & now.edges):

@@ -47,7 +47,7 @@ class _Swap:
         """The staged file, or whatever was displaced, oldest first."""
         found = self.staged.parent.glob(f"{self.staged.name}.*")
         asides = sorted(found, key=lambda path: int(path.suffix[1:]))
-        return [self.staged] * self.staged.exists() + asides
+        return ([self.staged] if self.staged.exists() else []) + asides
 
     @property
     def waiting(self) -> bool:

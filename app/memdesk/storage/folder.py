@@ -62,7 +62,7 @@ class Reading:
         self.modified: dict[str, float] = {}
         self.folders: dict[str, bool] = {"": False}
         self.read_only = ""
-        self.polled = False
+        self.polled: tuple[str, ...] = ()
         self.whole: set[str] = set()  # Known to have been read between writes.
         self._folder, self._careful = folder, careful
         self._names: set[str] = set()
@@ -181,11 +181,13 @@ class Reading:
         if racy and self._careful:
             again, whole = self._folder.disk.read_whole(Path(path), patience=0.1)
             data = data if again is None else again
-            self.whole.update([file] * whole)
+            self.whole.update([file] if whole else [])
         if known and known[1] == data:
             data = known[1]  # The same object makes every later comparison free.
         elif (b"\0" in data or not data.isascii()) and decode(data) is None:
             raise OSError(0, "Binary, or in an unknown encoding")
+        elif b"\n" not in data and b"\r" in data.rstrip():
+            raise OSError(0, "Its lines end in CR alone; save it with LF or CRLF")
         self._cache[file] = (None if racy else signature, data)
         return data
 

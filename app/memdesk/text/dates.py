@@ -27,9 +27,13 @@ def parse_date(text: str) -> date:
             raise ValueError("is ambiguous: day and month could be either way round")
         day, month = max(day, month), min(day, month)
     elif (match := _DAY_MONTH.match(text)) and match[2] in _MONTHS:
-        day, month, year = int(match[1]), _MONTHS.index(match[2]) // 4 + 1, int(match[3])
+        day = int(match[1])
+        month = _MONTHS.index(match[2]) // 4 + 1
+        year = int(match[3])
     elif (match := _MONTH_DAY.match(text)) and match[1] in _MONTHS:
-        day, month, year = int(match[2]), _MONTHS.index(match[1]) // 4 + 1, int(match[3])
+        day = int(match[2])
+        month = _MONTHS.index(match[1]) // 4 + 1
+        year = int(match[3])
     else:
         raise ValueError("is not a date")
     try:

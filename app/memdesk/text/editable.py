@@ -13,7 +13,9 @@ def to_editor(text: str) -> str:
 
 def from_editor(original: str, edited: str) -> str:
     """The edited text, in which every untouched line has its original bytes."""
-    lines, typed, newline = split_lines(original), split_lines(edited), newline_of(original)
+    lines = split_lines(original)
+    typed = split_lines(edited)
+    newline = newline_of(original)
     for run in reversed(hunks([to_editor(line) for line in lines], typed)):
         fresh = typed[run.new_start : run.new_end]
         lines[run.old_start : run.old_end] = [

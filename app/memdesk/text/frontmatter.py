@@ -73,7 +73,9 @@ def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
         if not match or (match[1] and not in_metadata):
             index += 1
             continue
-        indent, name, raw = match[1], match[2].lower(), lines[index][match.end() :]
+        indent = match[1]
+        name = match[2].lower()
+        raw = lines[index][match.end() :]
         in_metadata = bool(indent) or (name == "metadata" and not raw)
         end = index + 1
         if indent or not in_metadata:

@@ -35,7 +35,9 @@ def hidden_offsets(text: str) -> Iterator[int]:
 
 
 def _is_needed(text: str, at: int) -> bool:
-    character, before, after = text[at], text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
+    character = text[at]
+    before = text[at - 1 : at] or " "
+    after = text[at + 1 : at + 2] or " "
     if character in "\ufe0e\ufe0f":
         return _is_pictograph(before) or after == "\u20e3"
     if character == "\u200d" and (_is_pictograph(before) or before == "\ufe0f"):

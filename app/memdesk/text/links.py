@@ -12,7 +12,7 @@ from memdesk.model.entries import Link
 from memdesk.text.lines import LineCounter, split_lines
 from memdesk.text.markdown import Role, classify
 
-# Patterns open with a literal where they can: the engine then skips to it instead of trying each spot.
+# Patterns open with a literal where they can: the engine skips straight to one.
 _LINK = re.compile(
     r"\[(?P<text>(?:[^\[\]\n\\]++|\\.|\[[^\[\]\n]*+\]){0,40}+)\]\([ \t]*+"
     r"(?P<target><[^<>\n]++>|(?:[^()\[\s]++|\([^()\[\s]*+\)){1,9}+|[^()\[\n]{1,200}\.md)"

@@ -144,7 +144,9 @@ def _transplant(
     before: bytes, after: bytes, onto: bytes, withhold: Callable[[bytes], bool] | None
 ) -> bytes:
     """With `withhold`, do as much of the change as applies; without, all of it or none."""
-    base, changed, target = byte_lines(before), byte_lines(after), byte_lines(onto)
+    base = byte_lines(before)
+    changed = byte_lines(after)
+    target = byte_lines(onto)
     theirs = hunks(bare(base), bare(target))
     twins, anchors = _align(len(base), theirs)
     replaced = {run.old_start: run for run in theirs if run.old_end > run.old_start}

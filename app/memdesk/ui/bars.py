@@ -22,17 +22,13 @@ class Header(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "bar")
-        self.name, self.status, self._file, self.figures = (
-            Text(role="title"),
-            Text(role="muted"),
-            Text(role="muted"),
-            Text(),
-        )
+        self.name = Text(role="title")
+        self.status = Text(role="muted")
+        self._file = Text(role="muted")
+        self.figures = Text()
         self.name.setFont(theme.font(1.2, bold=True))
-        self._bar, self._progress = (
-            Bar(),
-            QProgressBar(maximum=0, textVisible=False),
-        )
+        self._bar = Bar()
+        self._progress = QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(150)
         self._progress.setFixedWidth(70)
         self._progress.setAccessibleName("Working")

@@ -1,4 +1,4 @@
-"""Every command's label and keys. The menus, the palette, the footer and the help come from here."""
+"""Every command's label and keys. Menus, the palette, the footer and the help use them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The open stores and their latest reviews. Views read from here and ask for changes through here."""
+"""The open stores and their latest reviews. Views read here, and ask for changes here."""
 
 from __future__ import annotations
 
@@ -192,5 +192,6 @@ def in_words(error: BaseException) -> MemdeskError:
     _log.error("Unexpected error", exc_info=error)
     return MemdeskError(
         f"Memdesk ran into a fault of its own ({type(error).__name__}).",
-        "Your memory files are safe, and you can carry on. The details are in memdesk.log, in Memdesk's state folder.",
+        "Your memory files are safe, and you can carry on. The details are in memdesk.log, "
+        "in Memdesk's state folder.",
     )

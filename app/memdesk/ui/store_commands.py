@@ -70,7 +70,10 @@ def _choose_project(window: QWidget, desk: Desk) -> None:
 
 def _forget(window: QWidget, desk: Desk) -> None:
     store, home = desk.workspace.store, desk.home
-    question = f"Stop watching {store.root}? Its files stay, and so does its history, should you add it again."
+    question = (
+        f"Stop watching {store.root}? Its files stay, and so does its history, "
+        "should you add it again."
+    )
     confirm(
         window,
         question,

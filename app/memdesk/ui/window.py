@@ -30,7 +30,8 @@ from memdesk.ui.widgets.preview import Preview
 from memdesk.workspace.home import Home, root_of
 
 _ABOUT = (
-    f"Version {__version__}, under the MIT licence. It makes no network request and calls no model.\n\n"
+    f"Version {__version__}, under the MIT licence. "
+    "It makes no network request and calls no model.\n\n"
     "It uses Qt and PySide6 under the GNU LGPL, version 3."
 )
 
@@ -45,11 +46,9 @@ class Window(QMainWindow):
         self._views: dict[str, View] = {}
         self._waiting: dict[str, int] = {}
         self._last_error = ""
-        self.sidebar, self.header, self.footer = (
-            Sidebar(self.desk),
-            Header(),
-            Footer(self._reverse_latest),
-        )
+        self.sidebar = Sidebar(self.desk)
+        self.header = Header()
+        self.footer = Footer(self._reverse_latest)
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button("Add a store…", partial(open_wizard, self, self.desk), "primary")
         self.placeholder = Empty(self._add_button)
@@ -96,10 +95,8 @@ class Window(QMainWindow):
         return current if isinstance(current, View) else None
 
     def open_store(self, key: str, view: str = "", target: str = "") -> None:
-        self.view_name, self._target = (
-            view or ("" if self.view_name == "overview" else self.view_name),
-            target,
-        )
+        self.view_name = view or ("" if self.view_name == "overview" else self.view_name)
+        self._target = target
         self.desk.open(key)
         self._refresh()
 
@@ -223,7 +220,7 @@ class Window(QMainWindow):
         handlers = self.handlers()
         checked = (
             f"scheme-{self.preferences.get('scheme', 'system')}",
-            "notify" * (self.preferences.get("notify") == "on"),
+            "notify" if self.preferences.get("notify") == "on" else "",
         )
         for command, action in self.actions_by_id.items():
             action.setEnabled(bool(handlers.get(command)))

@@ -147,7 +147,7 @@ def _launch(*arguments: str) -> Settings:
 def _set_hook(settings: Settings, store: Store, name: str, on: bool) -> None:
     events = settings.setdefault("hooks", {})
     groups = events.setdefault(_EVENTS[name], [])
-    arguments = ["hook", "--store", str(store.root), *["--gate"] * (name == "gate")]
+    arguments = ["hook", "--store", str(store.root), *(["--gate"] if name == "gate" else [])]
     hook = {"type": "command", **_launch(*arguments), "timeout": 10}
     if on and any(hook in group.get("hooks", ()) for group in groups):
         return

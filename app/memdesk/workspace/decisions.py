@@ -52,10 +52,8 @@ def reject(sitting: Sitting, item: Item, reason: str) -> None:
         sitting.kind.revert(sitting, item, reason)
         for patch in item.patches:
             # Line diffs pass over a missing final newline; putting the text back should not.
-            reviewed, now = (
-                sitting.records[Area.REVIEWED].get(patch.file),
-                sitting.files.get(patch.file),
-            )
+            reviewed = sitting.records[Area.REVIEWED].get(patch.file)
+            now = sitting.files.get(patch.file)
             if reviewed and now and reviewed.rstrip(b"\r\n") == now.rstrip(b"\r\n"):
                 sitting.put(patch.file, reviewed)
     elif item.candidate:
@@ -87,7 +85,7 @@ def _keep(sitting: Sitting, item: Item, text: str | None) -> None:
     if text is not None:
         live = sitting.files.get(main.file, b"")
         like = decode(live[main.start : main.end] or main.old or b"") or Decoded("")
-        ending = "\n" * bool(live[main.end :] and text and not text.endswith("\n"))
+        ending = "\n" if live[main.end :] and text and not text.endswith("\n") else ""
         with suppress(UnicodeEncodeError):
             text = like.encode(text + ending).decode(errors="surrogateescape")
         sitting.put(
@@ -133,7 +131,7 @@ def _take_theirs(sitting: Sitting, item: Item, text: str | None) -> None:
     theirs = conflict.theirs if text is None else text.encode()
     if conflict.base is None:  # Only a carried append, which goes back at the end.
         ended = not live or live.endswith(b"\n")
-        sitting.put(item.file, (live or b"") + b"\n" * (not ended) + theirs)
+        sitting.put(item.file, (live or b"") + (b"\n" if not ended else b"") + theirs)
         return
     # Prefer a result that keeps our change too, and failing that whatever was written since.
     for start in (conflict.base, conflict.ours):

@@ -82,7 +82,7 @@ def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int)
     if first:
         git(project, "init", "--quiet", "--initial-branch=main", "--template=")
     stream = b"commit refs/heads/main\ncommitter Demo <demo@example.invalid> %d +0000\n" % seconds
-    stream += data(message) + b"from refs/heads/main^0\n" * (not first)
+    stream += data(message) + (b"from refs/heads/main^0\n" if not first else b"")
     for file, text in files.items():
         stream += b"M 644 inline %b\n%b" % (file.encode(), data(text))
     if (project / ".git").exists():

@@ -183,12 +183,14 @@ class Hosts:
 
     def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
         if root := self._environment.get("HOANGSA_MEMORY_ROOT"):
-            yield from [
-                Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))
-            ] * Path(root).is_dir()
+            yield from (
+                [Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))]
+                if Path(root).is_dir()
+                else []
+            )
         for folder in _folders(self._home / ".hoangsa" / "memory" / "projects"):
             sharing = [project for project in projects if hoangsa_slug(project) == folder.name]
-            notes = (f"Shared by {' and '.join(map(str, sharing))}",) * (len(sharing) > 1)
+            notes = (f"Shared by {' and '.join(map(str, sharing))}",) if len(sharing) > 1 else ()
             yield Found(
                 Store(folder.resolve(), "hoangsa", sharing[0] if len(sharing) == 1 else None), notes
             )
@@ -211,9 +213,11 @@ class Hosts:
                     stray = claude.parent != project
                     notes: tuple[str, ...] = (f"{scope.capitalize()} scope",)
                     notes += (
-                        f"Scattered: written by a session started in {claude.parent}",
-                    ) * stray
-                    notes += ("Empty",) * (not _has_memory(folder))
+                        (f"Scattered: written by a session started in {claude.parent}",)
+                        if stray
+                        else ()
+                    )
+                    notes += ("Empty",) if not _has_memory(folder) else ()
                     home = (
                         project / ".claude" / name / folder.name
                         if stray and _has_memory(folder)

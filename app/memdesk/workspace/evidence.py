@@ -26,7 +26,9 @@ def evidence_for(entry: Entry, verification: Verification, project: Project) -> 
 
 
 def _changed(file: str, verification: Verification, project: Project) -> Source:
-    repository, stamp, day = project.repository, verification.stamp, verification.day
+    repository = project.repository
+    stamp = verification.stamp
+    day = verification.day
     if not (repository and stamp and day):
         return Source(file, "changed")
     history = repository.history

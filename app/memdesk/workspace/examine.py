@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,24 +9,20 @@ from memdesk.errors import MemdeskError, OverBudget
 from memdesk.kinds import rules
 from memdesk.kinds.changes import without
 from memdesk.kinds.checks import text_findings
-from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, FileEdit, Item
+from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.intents import Field, Promote, Values
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
-from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
-from memdesk.text.similarity import NEARLY_SAME, likeness, sketch, vocabulary
 from memdesk.workspace import decisions, planner, room
+from memdesk.workspace.comparisons import Comparisons
 from memdesk.workspace.findings import Fingerprints
 from memdesk.workspace.sitting import Sitting
 from memdesk.workspace.view import View
 
 RESTATES = "restates-instructions"
-_PASSAGE = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+\.) )")
-_RELATED = 0.6  # The share of a short text's telling words that another has too.
 _MOST_COMPARED = 100
 _MOST_NOTES = 8
 _SAID_BY_THE_COST = (
@@ -53,6 +47,7 @@ class Examination:
 class Examiner:
     def __init__(self, view: View) -> None:
         self.view = view
+        self._compared = Comparisons(view)
 
     def with_warnings(self) -> tuple[Item, ...]:
         """The Inbox, each item with the ids of the rules that it trips."""
@@ -60,8 +55,8 @@ class Examiner:
         for position, item in enumerate(self.view.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
-                warnings += [rules.DUPLICATE.id for _ in self._copies(item)]
-                warnings += [RESTATES for _ in self._restated(item)]
+                warnings += [rules.DUPLICATE.id for _ in self._compared.copies(item)]
+                warnings += [RESTATES for _ in self._compared.restated(item)]
             items.append(
                 replace(item, warnings=tuple(dict.fromkeys(warnings))) if warnings else item
             )
@@ -93,7 +88,7 @@ class Examiner:
             :_MOST_NOTES
         ]
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
-            notes += self._comparisons(item, findings)
+            notes += self._compared.notes(item, findings)
         return Examination(item, edits, tuple(notes), fields, plan, over_budget)
 
     def _as_it_stands(
@@ -135,26 +130,28 @@ class Examiner:
         if item.candidate and item.candidate.line:
             return [f for f in self._by_file.get(item.file, ()) if item.candidate.holds(f.line)]
         if item.candidate:
-            own = item.candidate.findings
-            return [*own, *(() if own else text_findings(item.file, item.title))]
-        if not item.patches:
-            edits = item.proposal.edits if item.proposal else ()
-            added = (text_of(b"\n".join(changed_lines(e.before, e.after)[1])) for e in edits)
-            return text_findings(item.file, "\n".join(added) if edits else item.text)
-        found = []
-        for patch in item.patches:
-            data = self.view.snapshot.files.get(patch.file, b"")
-            first, last = (
-                data.count(b"\n", 0, offset) + 1 for offset in (patch.start, patch.end - 1)
-            )
-            whole = patch.end - patch.start == len(data) and item.change is not Change.OVERWRITTEN
-            inside = range(first, last + 1) if patch.end > patch.start and patch.old != data else ()
-            found += [
-                f
-                for f in self._by_file.get(patch.file, ())
-                if whole or (f.line in inside and item.change is not Change.OVERWRITTEN)
-            ]
-        return found
+            return list(item.candidate.findings) or text_findings(item.file, item.title)
+        if item.change is Change.OVERWRITTEN:
+            return []  # Its patches are whole files, whose other faults are not its own.
+        if item.patches:
+            return [finding for patch in item.patches for finding in self._within(patch)]
+        edits = item.proposal.edits if item.proposal else ()
+        added = (text_of(b"\n".join(changed_lines(e.before, e.after)[1])) for e in edits)
+        return text_findings(item.file, "\n".join(added) if edits else item.text)
+
+    def _within(self, patch: Patch) -> list[Finding]:
+        data, findings = (
+            self.view.snapshot.files.get(patch.file, b""),
+            self._by_file.get(patch.file, []),
+        )
+        if patch.end == patch.start:
+            return []
+        if patch.end - patch.start == len(data):
+            return findings
+        lines = range(
+            data.count(b"\n", 0, patch.start) + 1, data.count(b"\n", 0, patch.end - 1) + 2
+        )
+        return [finding for finding in findings if finding.line in lines]
 
     def _introduced(self, sitting: Sitting) -> list[Finding]:
         """Findings that the store would have after the promotion, and does not have now."""
@@ -167,88 +164,3 @@ class Examiner:
             for f in sitting.findings()
             if f.file in sitting.touched and after.identity(f) not in known
         ]
-
-    def _others(self, item: Item) -> Iterator[Entry]:
-        return (entry for entry in self.view.snapshot.active if entry.id != item.entry)
-
-    def _copies(self, item: Item) -> Iterator[Entry]:
-        claim = _claim(item)
-        phrases = set(
-            item.candidate.sketch if item.candidate and item.candidate.sketch else sketch(claim)
-        )
-        for entry in self._others(item):
-            if not phrases.isdisjoint(entry.sketch) and likeness(claim, entry.body) >= NEARLY_SAME:
-                yield entry
-
-    @cached_property
-    def _passages(self) -> list[tuple[str, str, set[bytes]]]:
-        return [
-            (file, passage.strip(), words)
-            for file, text in self.view.project.instructions.items()
-            for passage in _PASSAGE.split(text)
-            if len(words := vocabulary(passage)) > 3
-        ]
-
-    def _restated(self, item: Item) -> Iterator[tuple[str, str]]:
-        words = vocabulary(_claim(item)) if self._passages else set()
-        for file, passage, theirs in self._passages:
-            shared = len(words & theirs)
-            if (
-                shared > 3
-                and shared >= 0.7 * min(len(words), len(theirs))
-                and shared * 4 >= len(theirs)
-            ):
-                yield file, passage
-                return
-
-    def _comparisons(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
-        by_id = self.view.snapshot.by_id
-        close = {entry.id: entry for entry in self._copies(item)}
-        close |= {
-            f.related: by_id[f.related]
-            for f in findings
-            if f.related in by_id and f.related != item.entry and f.related
-        }
-        for entry in list(close.values())[:3]:
-            yield Note(
-                "Duplicate", f"“{entry.title}” says nearly the same.", Tone.WARNING, entry.text
-            )
-        if not close and item.change is not Change.CHANGED and (entry_ := self._most_related(item)):
-            yield Note(
-                "Similar", f"“{entry_.title}” is on the same subject.", Tone.WARNING, entry_.text
-            )
-        for file, passage in self._restated(item):
-            text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
-            yield Note("In the instructions", text, Tone.WARNING, passage)
-        for shelved in self.view.shelf:
-            if shelved.entry.state is State.REJECTED and shelved.record.text == item.text:
-                yield Note(
-                    "Rejected before",
-                    f"On {shelved.record.at[:10]}: {shelved.record.reason}",
-                    Tone.WARNING,
-                )
-                break
-
-    def _most_related(self, item: Item) -> Entry | None:
-        subject = vocabulary(f"{item.title} {item.candidate.description if item.candidate else ''}")
-
-        def relatedness(entry: Entry) -> float:
-            theirs = vocabulary(f"{entry.title} {entry.description}")
-            return len(subject & theirs) / max(min(len(subject), len(theirs)), 3)
-
-        # A plain search rules most entries out far quicker than comparing their words does.
-        cues = [word.decode(errors="ignore") for word in subject]
-        texts = (
-            (entry, f"{entry.title} {entry.description}".lower()) for entry in self._others(item)
-        )
-        plausible = (entry for entry, text in texts if sum(cue in text for cue in cues) > 1)
-        best = max(plausible, key=relatedness, default=None)
-        return best if best and relatedness(best) >= _RELATED else None
-
-
-def _claim(item: Item) -> str:
-    return (
-        item.candidate.body
-        if item.candidate
-        else item.text[frontmatter.parse(item.text).body_offset :]
-    )

@@ -24,7 +24,7 @@ def filled(fields: Iterable[Field], given: Values) -> dict[str, str]:
         allowed = [option for option, _ in field.options]
         for chosen in value.split("\n") if field.input in (Input.CHOICE, Input.CHOICES) else ():
             if chosen and chosen not in allowed:
-                some = ", ".join(map(repr, allowed[:12])) + ", …" * (len(allowed) > 12)
+                some = ", ".join(map(repr, allowed[:12])) + (", …" if len(allowed) > 12 else "")
                 raise MemdeskError(f"{chosen!r} is not a choice for {field.name}.", f"Use {some}.")
         values[field.name] = value
     return values

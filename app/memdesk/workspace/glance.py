@@ -47,8 +47,10 @@ def complaint(path: Path) -> str:
         ),
     ):
         if lines and policy.severities.get(rule) != "off":
-            named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", …" * (len(lines) > _LINES_NAMED)
-            many = "s" * (len(lines) > 1)
+            named = ", ".join(map(str, lines[:_LINES_NAMED])) + (
+                ", …" if len(lines) > _LINES_NAMED else ""
+            )
+            many = "s" if len(lines) > 1 else ""
             faults.append(f"{len(lines)} bullet{many} {what} (line{many} {named})")
     return f"Memdesk: in {hub.name}, {'; '.join(faults)}. Run `memdesk fit`." if faults else ""
 

@@ -94,5 +94,6 @@ def kinds_in(root: Path) -> list[str]:
         return found
     raise MemdeskError(
         f"No memory store was found in {root}.",
-        "Name the folder that holds MEMORY.md, or pass --kind; `memdesk discover` lists likely ones.",
+        "Name the folder that holds MEMORY.md, or pass --kind; "
+        "`memdesk discover` lists likely ones.",
     )

@@ -131,7 +131,7 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
         if entry
         else act.entry or act.values.get("title") or (act.place and act.place.file)
     )
-    verb = _DONE.get(act.action) or action.label + ":" * bool(subject)
+    verb = _DONE.get(act.action) or action.label + (":" if subject else "")
     label = f"{verb} {subject}" if subject else verb
     return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
 
@@ -157,7 +157,7 @@ def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
 
 def _edit(sitting: Sitting, edit: Edit) -> None:
     current = sitting.files.get(edit.file)
-    sitting.entries += [edit.file] * (edit.file in sitting.snapshot.by_id)
+    sitting.entries += [edit.file] if edit.file in sitting.snapshot.by_id else []
     try:
         sitting.put(edit.file, reapply(edit.before, edit.after, current))
     except Collision:

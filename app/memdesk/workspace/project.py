@@ -182,7 +182,7 @@ class Project:
         )  # The whole store is; that says nothing.
         for path in missing:
             with suppress(OSError, ValueError):
-                ignored.update([path] * bool(self.folder and (self.folder / path).exists()))
+                ignored.update([path] if self.folder and (self.folder / path).exists() else [])
         return ignored
 
     def watch_files(self) -> tuple[Path, ...]:

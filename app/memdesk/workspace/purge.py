@@ -48,7 +48,7 @@ class Purge:
             elif area is Area.SHELF and not SEAL.match(value):
                 with suppress(KeyError):
                     record = json.loads(value)
-                    texts += [record["text"]] * (record["entry"] == self._file)
+                    texts += [record["text"]] if record["entry"] == self._file else []
         if not texts:
             raise MemdeskError(
                 f"Memdesk has no record of {name}.", "Give an entry's id or an item's."

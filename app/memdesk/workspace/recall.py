@@ -55,7 +55,8 @@ def recall(entries: Sequence[Entry], query: str, limit: int) -> list[Entry]:
         return []
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(
-            "CREATE VIRTUAL TABLE memory USING fts5(t, d, b, tokenize='porter unicode61 remove_diacritics 2')"
+            "CREATE VIRTUAL TABLE memory USING fts5(t, d, b, "
+            "tokenize='porter unicode61 remove_diacritics 2')"
         )
         db.executemany(
             "INSERT INTO memory VALUES (?, ?, ?)",
@@ -65,7 +66,8 @@ def recall(entries: Sequence[Entry], query: str, limit: int) -> list[Entry]:
             ),
         )
         rows = db.execute(
-            f"SELECT rowid FROM memory WHERE memory MATCH ? ORDER BY bm25(memory, {_WEIGHTS}) LIMIT ?",
+            "SELECT rowid FROM memory WHERE memory MATCH ? ORDER BY bm25(memory, "
+            f"{_WEIGHTS}) LIMIT ?",
             (" OR ".join(f'"{term}"' for term in terms), limit),
         )
         return [entries[row[0] - 1] for row in rows]

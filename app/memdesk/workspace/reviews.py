@@ -18,7 +18,8 @@ def assessment(view: View) -> Review:
     notices = [*view.snapshot.notices, *filter(None, [view.snapshot.sources.read_only])]
     if view.policy_waits:
         notices.append(
-            "The policy was changed outside Memdesk. The reviewed one stays in force until you decide in the Inbox."
+            "The policy was changed outside Memdesk. "
+            "The reviewed one stays in force until you decide in the Inbox."
         )
     if (holder := holder_of(view.store.root, HOST_LOCK_FILE)) and holder.alive:
         notices.append(f"The host may be consolidating this memory: its lock was {holder}.")

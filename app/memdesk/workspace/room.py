@@ -59,33 +59,41 @@ def cost_notes(before: Snapshot, after: Snapshot, *, live: bool = False) -> Iter
 
 
 def _page_cost(old: Page, new: Page, near_percent: int, live: bool) -> Iterator[Note]:
-    deltas = {n.unit: n.used - o.used for o, n in zip(old.budgets, new.budgets, strict=False)}
-    units = [unit for unit in deltas if unit in ("bytes", "lines")] or list(deltas)
-    cost = ", ".join(
-        f"{deltas[unit]:+,} {unit.removesuffix('s') if abs(deltas[unit]) == 1 else unit}"
-        for unit in units
-    ).replace("-", "−")
     tightest = max(new.budgets, key=lambda budget: budget.share)
     lines = new.text.split("\n")
     runs = hunks(old.text.split("\n"), lines)
     added = [i + 1 for run in runs for i in range(run.new_start, run.new_end) if lines[i].strip()]
     lost = [line for line in added if not new.loads(line)]
-    will = "" if live else "will "
-    sentence = f"{cost}. {new.file} {'is' if live else 'will be'} at {tightest.share:.0%}"
+    is_, is_not, loads = (
+        ("is", "is not", "loads") if live else ("will be", "will not be", "will load")
+    )
+    sentence = f"{_difference(old, new)}. {new.file} {is_} at {tightest.share:.0%}"
     if lost:
-        sentence += f", and line {lost[0]} {'is not' if live else 'will not be'} loaded"
+        sentence += f", and line {lost[0]} {is_not} loaded"
     elif added:
-        sentence += f", and the agent {will}load{'s' * live} {'this line' if len(added) == 1 else 'these lines'}"
+        sentence += f", and the agent {loads} {'this line' if len(added) == 1 else 'these lines'}"
     if tightest.over or lost:
         yield Note("Over budget", f"{sentence} ({tightest}).", Tone.BAD)
+    elif tightest.above(near_percent):
+        yield Note("Nearly full", f"{sentence}.", Tone.WARNING)
     else:
-        near = tightest.above(near_percent)
+        yield Note("Fits", f"{sentence}.", Tone.GOOD)
+    if pushed := _pushed_out(old, new):
+        first = shorten(pushed[0], 60)
         yield Note(
-            "Nearly full" if near else "Fits", f"{sentence}.", Tone.WARNING if near else Tone.GOOD
+            "Pushes out", f"{counted(len(pushed), 'line')} past the cut, from “{first}”.", Tone.BAD
         )
 
-    pushed = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))
-    pushed &= Counter(lines[new.first_lost_line - 1 :] if new.first_lost_line else ())
-    if pushed := Counter({line: count for line, count in pushed.items() if line.strip()}):
-        text = f"{counted(pushed.total(), 'line')} past the cut, from “{shorten(next(iter(pushed)), 60)}”."
-        yield Note("Pushes out", text, Tone.BAD)
+
+def _difference(old: Page, new: Page) -> str:
+    deltas = {n.unit: n.used - o.used for o, n in zip(old.budgets, new.budgets, strict=False)}
+    units = [unit for unit in deltas if unit in ("bytes", "lines")] or list(deltas)
+    figures = (f"{deltas[u]:+,} {u.removesuffix('s') if abs(deltas[u]) == 1 else u}" for u in units)
+    return ", ".join(figures).replace("-", "−")
+
+
+def _pushed_out(old: Page, new: Page) -> list[str]:
+    """Lines that the agent used to get, and that are now past the cut."""
+    beyond = new.text.split("\n")[new.first_lost_line - 1 :] if new.first_lost_line else []
+    unloaded = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))
+    return [line for line in (unloaded & Counter(beyond)).elements() if line.strip()]

@@ -102,6 +102,9 @@ def adopt(sitting: Sitting, act: Act) -> None:
             sitting.put(file, data)
     skipped = [file for file, data in reading.files.items() if sitting.files.get(file) != data]
     if left := [*skipped, *reading.unread]:
-        text = f"{counted(len(left), 'file')} not copied, being here already or unreadable: {', '.join(left[:5])}."
+        text = (
+            f"{counted(len(left), 'file')} not copied, being here already or unreadable: "
+            f"{', '.join(left[:5])}."
+        )
         sitting.note("Left alone", text, Tone.WARNING)
     configure(sitting, act)

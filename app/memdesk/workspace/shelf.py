@@ -27,7 +27,7 @@ def shelved(records: Records, snapshot: Snapshot) -> Iterator[OnShelf]:
         facts = (
             (record.state.capitalize(), f"{record.at[:10]} by {record.actor}"),
             ("Reason", record.reason),
-            *[("Bring it back if", record.restore_when)] * bool(record.restore_when),
+            *([("Bring it back if", record.restore_when)] if record.restore_when else []),
         )
         entry = Entry(
             id=record.entry if free else f"{record.entry}@{key[:6]}",

@@ -21,6 +21,10 @@ from memdesk.workspace.project import Project
 VERSION = 1
 _HASH_PREFIX = f"v{VERSION}:"
 _ORDER = {state: rank for rank, state in enumerate(Trust)}
+_WITHIN_REACH: dict[Reach | None, str] = {
+    Reach.LOADED: "the agent loads it",
+    Reach.LINKED: "the hub links it",
+}
 _RULES = {
     Trust.SOURCE_CHANGED: rules.SOURCE_CHANGED,
     Trust.EDITED_SINCE: rules.EDITED_SINCE,
@@ -113,7 +117,9 @@ def verify_all(
                 rule.at(entry.file, line, state.why, entry=entry.id, fix=fix, subject=entry.id)
             )
         findings += _missing_paths(entry, project) if entry.citations else ()
-    ordered = sorted(trust.items(), key=lambda pair: (_ORDER[pair[1].state], -pair[1].urgency))
+    ordered = sorted(
+        trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
+    )
     return dict(ordered), findings
 
 
@@ -149,31 +155,32 @@ def _state(
         project.remark(stamp.commit if sources else "", day) if sources or entry.citations else ""
     )
     if changed:
-        others = f" and {counted(len(changed) - 1, 'other')}" * (len(changed) > 1)
+        others = f" and {counted(len(changed) - 1, 'other')}" if len(changed) > 1 else ""
         why = f"{changed[0]}{others} changed after {day}"
-        return Verification(Trust.SOURCE_CHANGED, why, day, stamp, changed, len(changed))
+        return Verification(Trust.SOURCE_CHANGED, why, day, stamp, changed, (len(changed),))
     if age > interval:
         why = f"Checked {age} days ago, and due after {interval}"
-        return Verification(Trust.OVERDUE, why, day, stamp, urgency=age - interval)
+        return Verification(Trust.OVERDUE, why, day, stamp, urgency=(age - interval,))
     if sources and project.absence:
         why = f"Its sources cannot be compared: {project.absence}; name it with --project"
         return Verification(Trust.UNASSESSED, why, day, stamp)
     if stamp.hash and stamp.against.strip():
         why = "Unchanged since it was verified" + remark
-        return Verification(Trust.VERIFIED, why, day, stamp, urgency=age)
+        return Verification(Trust.VERIFIED, why, day, stamp, urgency=(age,))
     return Verification(
-        Trust.DATE_ONLY, "A date with no evidence" + remark, day, stamp, urgency=age
+        Trust.DATE_ONLY, "A date with no evidence" + remark, day, stamp, urgency=(age,)
     )
 
 
 def _never(entry: Entry, reach: Reach | None, project: Project, today: date) -> Verification:
     churn = project.churn(entry) if entry.citations and project.repository else 0
-    loaded = reach is Reach.LOADED or reach is Reach.LINKED
-    reasons = ["the agent loads it"] if reach is Reach.LOADED else ["the hub links it"] * loaded
-    reasons += [f"the code that it cites has had {counted(churn, 'commit')}"] * bool(churn)
+    reasons = [_WITHIN_REACH[reach]] if reach in _WITHIN_REACH else []
     age = (today - entry.written).days if entry.written else 0
-    why = "Never checked" + (f"; {' and '.join(reasons)}" if reasons else "")
-    return Verification(Trust.NEVER, why, urgency=loaded * 1e9 + churn * 1e5 + age)
+    urgency = (len(reasons), churn, age)
+    if churn:
+        reasons.append(f"the code that it cites has had {counted(churn, 'commit')}")
+    why = f"Never checked; {' and '.join(reasons)}" if reasons else "Never checked"
+    return Verification(Trust.NEVER, why, urgency=urgency)
 
 
 def _missing_paths(entry: Entry, project: Project) -> Iterator[Finding]:

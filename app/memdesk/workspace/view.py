@@ -46,7 +46,10 @@ class View:
         today: date,
         project: Project,
     ) -> None:
-        self.store, self.kind, self.ledger, self.today = store, kind, ledger, today
+        self.store = store
+        self.kind = kind
+        self.ledger = ledger
+        self.today = today
         self._memo = memo
         self.records = Records(ledger, sources.files)
         self.project = project
@@ -113,6 +116,6 @@ class View:
 
     def _policy_findings(self) -> Iterator[Finding]:
         if mistake := self.policy_mistake:
-            message = f"Line {mistake.line}: " * bool(mistake.line) + mistake.mistake
+            message = (f"Line {mistake.line}: " if mistake.line else "") + mistake.mistake
             message += ". Until it is mended, the verdicts use the default limits"
             yield rules.UNASSESSED.at(POLICY_FILE, mistake.line, message)

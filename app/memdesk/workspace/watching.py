@@ -19,6 +19,7 @@ def interest_in(workspace: Workspace, review: Review) -> Interest:
     root = workspace.store.root
     folders = {root / name: deep for name, deep in review.snapshot.sources.folders.items()}
     files = () if review.problem else workspace.view().project.watch_files()
+    files += tuple(root / name for name in review.snapshot.sources.polled)
     return Interest((folders or {root: False}) | {workspace.records_folder: False}, files)
 
 

@@ -96,7 +96,8 @@ def test_moving_a_bullet_and_a_section(hub):
     assert hub.read("MEMORY.md") == (
         "# Shop\n\n## Detailed References\n- [Deploy](deploy.md) — from the release branch\n\n"
         "## User Preferences\n- [Short answers](short-answers.md) — lead with the result\n"
-        "- [Ports](ports.md) — the API is on 8000\n\n## Upcoming Tasks\n- Finish the refund queue.\n"
+        "- [Ports](ports.md) — the API is on 8000\n\n## Upcoming Tasks\n- Finish the refund "
+        "queue.\n"
     )
 
 

@@ -8,7 +8,10 @@ from memdesk.storage import folder
 from tests.support import ago, cli, posix_only, process, topic
 
 DAY = ago(10)
-CLEAN = f"---\nname: café\ndescription: Ships on Tuesdays\ntype: project\nlast_verified: {DAY}\n---\n\nThe body.\n"
+CLEAN = (
+    "---\nname: café\ndescription: Ships on Tuesdays\ntype: project\nlast_verified: "
+    f"{DAY}\n---\n\nThe body.\n"
+)
 FORMS = {
     "crlf": (CLEAN.replace("\n", "\r\n"), None),
     "mixed endings": (CLEAN.replace("\n", "\r\n", 3), None),
@@ -73,6 +76,10 @@ def test_what_cannot_be_read_is_unassessed_and_the_rest_is_reviewed(hub, tmp_pat
     assert (hub.run("check").code, hub.faults()) == (2, {"unassessed", "bullet-too-long"})
     hub.ok("fit")
     assert (tmp_path / "outside.md").read_text() == "- private words"
+
+
+def test_lines_that_end_in_cr_alone_are_not_misread_as_one(store):
+    assert "CR alone" in store.write("MEMORY.md", "- a\r- b\r").findings("unassessed")[0]["message"]
 
 
 def test_a_file_that_becomes_unreadable_is_not_reported_as_removed(hub):

@@ -7,7 +7,10 @@ from memdesk.kinds.hub import rules
 from memdesk.model.findings import Rule
 from tests.support import TOKEN, ago, topic
 
-LONG = "The importer reads each supplier file twice, first to learn its columns and then to load its rows into staging."
+LONG = (
+    "The importer reads each supplier file twice, "
+    "first to learn its columns and then to load its rows into staging."
+)
 LINKED = "- [A](a.md)\n- [B](b.md)\n"
 
 

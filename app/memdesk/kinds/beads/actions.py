@@ -10,7 +10,7 @@ from memdesk.kinds.beads.contract import CANONICAL, SECTIONS, Beads
 from memdesk.kinds.beads.read import beads_in
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
-from memdesk.kinds.repairs import REASON, RESTORE_WHEN
+from memdesk.kinds.repairs import REASON, archive_form
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.intents import Act, Field, Input, Values, plain_options
 from memdesk.text.bead import SUPERSEDES, Bead
@@ -124,7 +124,7 @@ def _supersede_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 def _archive(draft: Draft, act: Act) -> None:
     when = act.values["restore_when"]
-    reason = f"Archived: {act.values['reason']}" + f" (bring it back if {when})" * bool(when)
+    reason = f"Archived: {act.values['reason']}" + (f" (bring it back if {when})" if when else "")
     lifecycle.put(draft, lifecycle.withdrawn(lifecycle.get(draft, draft.entry(act).id), reason))
 
 
@@ -163,9 +163,7 @@ ACTIONS = (
         _link_form,
         lambda e: e.state in _IN_USE,
     ),
-    Action(
-        "archive", "Archive", Scope.ENTRY, _archive, lambda snapshot, act: (REASON, RESTORE_WHEN)
-    ),
+    Action("archive", "Archive", Scope.ENTRY, _archive, archive_form),
     Action(
         "restore",
         "Restore",

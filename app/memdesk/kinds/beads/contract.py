@@ -10,7 +10,9 @@ from memdesk.model.entries import State
 from memdesk.model.findings import Rule
 from memdesk.text.bead import RELATES, SUPERSEDES, Bead
 
-CANONICAL, ANCHOR, CONTRACT = "mem-canonical", "memory-anchor", "memory-contract"
+CANONICAL = "mem-canonical"
+ANCHOR = "memory-anchor"
+CONTRACT = "memory-contract"
 RATIFIED = "Ratified canonical memory"
 SECTIONS = ("Scope", "Out of Scope", "Rule", "Rationale", "Failure Mode")
 TITLE = re.compile(r"\[MEMORY\]\[([A-Z][A-Z0-9 _-]*)\]\[(HARD|SOFT)\] (\S.*)")

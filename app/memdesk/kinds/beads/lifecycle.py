@@ -35,12 +35,10 @@ def put(draft: Draft, bead: Bead) -> None:
 def drafted(
     beads: Beads, rule: str, strength: str, domain: str, description: str, acceptance: str
 ) -> Bead:
-    """An open draft under an id that is certain to be free: bd overwrites a bead whose id is reused."""
+    """An open draft under a free id: bd would overwrite a bead whose id is used again."""
     prefixes = Counter(name.partition(".")[0].rpartition("-")[0] for name in beads)
-    prefix, code = (
-        next(iter(prefixes.most_common(1)), ("mem",))[0],
-        digest(rule, description, length=64),
-    )
+    prefix = next(iter(prefixes.most_common(1)), ("mem",))[0]
+    code = digest(rule, description, length=64)
     bead_id = next(
         f"{prefix}-{code[:n]}" for n in range(5, 65) if f"{prefix}-{code[:n]}" not in beads
     )

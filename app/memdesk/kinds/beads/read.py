@@ -97,15 +97,11 @@ def _noise(beads: Beads) -> Iterator[tuple[str, str, int]]:
 
 
 def read_entry(bead: Bead, beads: Beads) -> Entry:
-    file, text, state = (
-        BEAD_PREFIX + bead.id,
-        records.render(bead).decode(),
-        contract.state_of(bead),
-    )
-    titled, body = (
-        contract.TITLE.match(bead.title),
-        f"{bead.description}\n\n{bead.acceptance}".strip(),
-    )
+    file = BEAD_PREFIX + bead.id
+    text = records.render(bead).decode()
+    state = contract.state_of(bead)
+    titled = contract.TITLE.match(bead.title)
+    body = f"{bead.description}\n\n{bead.acceptance}".strip()
 
     def named(ids: list[str]) -> str:
         return "\n".join(f"{x}: {shorten(beads[x].title, 60)}" if x in beads else x for x in ids)
@@ -148,7 +144,7 @@ def _faults(bead: Bead, beads: Beads, state: State) -> Iterator[Finding]:
             action = (
                 "link"
                 if rule in (rules.ANCHOR, rules.EVIDENCE)
-                else "correct" * (state is State.ACTIVE)
+                else ("correct" if state is State.ACTIVE else "")
             )
             yield rule.at(
                 file,

@@ -63,5 +63,6 @@ NOISE_BUDGET = Rule(
     "noise-budget",
     _WARNING,
     "A task has too much memory",
-    "Past 7 related memories or 2 blocking contracts, the ones that matter are lost among the rest.",
+    "Past 7 related memories or 2 blocking contracts, "
+    "the ones that matter are lost among the rest.",
 )

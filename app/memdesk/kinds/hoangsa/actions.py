@@ -8,7 +8,7 @@ from memdesk.kinds.draft import Draft
 from memdesk.kinds.hoangsa import grammar, log, moves, rules
 from memdesk.kinds.hoangsa.grammar import HOMES, LESSONS, PREFERENCES, QUARANTINE
 from memdesk.kinds.protocol import Action, Scope, is_active
-from memdesk.kinds.repairs import REASON, RESTORE_WHEN
+from memdesk.kinds.repairs import REASON, archive_form
 from memdesk.model.entries import Entry, Outcomes, Snapshot, State
 from memdesk.model.intents import Act, Field, Input, plain_options
 from memdesk.text.names import shorten
@@ -111,9 +111,7 @@ ACTIONS = (
     Action("new", "New entry", Scope.STORE, _new, _new_form),
     Action("triage", "Triage facts and lessons", Scope.STORE, _triage, _triage_form),
     Action("correct", "Correct", Scope.ENTRY, _correct, _correct_form),
-    Action(
-        "archive", "Archive", Scope.ENTRY, _archive, lambda snapshot, act: (REASON, RESTORE_WHEN)
-    ),
+    Action("archive", "Archive", Scope.ENTRY, _archive, archive_form),
     Action(
         "quarantine",
         "Quarantine",

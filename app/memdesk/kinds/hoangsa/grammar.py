@@ -89,14 +89,14 @@ def fields(block: Block, entry_type: str) -> Fields:
 
 
 def render(entry_type: str, heading: str, body: str, kept_lines: list[str] | None = None) -> str:
-    """An entry as the server writes it. Nothing is escaped there, so what would misread is refused."""
+    """An entry as the server writes it. It escapes nothing, so what would misread is refused."""
     for line in body.split("\n"):
         if line.startswith(_HEADINGS) or is_field(line, entry_type):
             raise MemdeskError(
                 f"hoangsa would read the line that starts “{line[:12]}” as a heading or a field.",
                 "Indent that line or reword it.",
             )
-    footers = kept_lines or ["<!-- enforcement: Advise -->"] * (entry_type == "lesson")
+    footers = kept_lines or (["<!-- enforcement: Advise -->"] if entry_type == "lesson" else [])
     lines = [f"### {heading}", *filter(None, [body.strip("\n").rstrip()]), *footers]
     return "".join(line.rstrip("\r\n") + "\n" for line in lines) + "\n"
 
@@ -105,7 +105,8 @@ def only_entry(text: str) -> Block:
     found = blocks(text.strip() + "\n")
     if len(found) != 1 or not found[0].is_entry or not found[0].heading:
         raise MemdeskError(
-            "A hoangsa entry is one “### ” heading and its lines, none starting with “# ” or “## ”.",
+            "A hoangsa entry is one “### ” heading and its lines, "
+            "none starting with “# ” or “## ”.",
             "Edit it into that form.",
         )
     return found[0]

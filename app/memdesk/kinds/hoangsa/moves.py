@@ -12,10 +12,10 @@ from memdesk.text.lines import newline_of, split_lines
 
 
 def add(draft: Draft, file: str, text: str) -> None:
-    old = draft.text(file) or f"# {file}\n" * (file != QUARANTINE)
+    old = draft.text(file) or (f"# {file}\n" if file != QUARANTINE else "")
     newline = newline_of(old)
     entry = "".join(line.rstrip("\r\n") + newline for line in [*split_lines(text.strip()), ""])
-    draft.write(file, old + newline * (not old.endswith("\n") and bool(old)) + entry)
+    draft.write(file, old + (newline if not old.endswith("\n") and bool(old) else "") + entry)
 
 
 def put(draft: Draft, entry: Entry, text: str) -> None:
@@ -38,10 +38,8 @@ def drop(draft: Draft, entry: Entry, reason: str, restore_when: str = "") -> Non
 
 def merged(entry: Entry, text: str) -> str:
     """The entry with another's words added, keeping its own tags, footers and counters."""
-    own, other = (
-        grammar.only_entry(entry.text),
-        grammar.fields(grammar.only_entry(text), entry.type),
-    )
+    own = grammar.only_entry(entry.text)
+    other = grammar.fields(grammar.only_entry(text), entry.type)
     body = grammar.fields(own, entry.type).body
     same_heading = grammar.case_blind(other.heading) == grammar.case_blind(own.heading)
     fresh = [
@@ -55,5 +53,8 @@ def merged(entry: Entry, text: str) -> str:
 
 def warn_of_vectors(draft: Draft) -> None:
     if read_config(draft.files.get(CONFIG)).vectors:
-        text = "The server's vector index is never cleaned, so memory_recall may still return the old text."
+        text = (
+            "The server's vector index is never cleaned, "
+            "so memory_recall may still return the old text."
+        )
         draft.note("May be recalled", text, Tone.WARNING)

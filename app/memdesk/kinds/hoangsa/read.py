@@ -79,7 +79,9 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
             limit,
             first_line_past(data, limit),
         )
-        pages += [Page(file, text_of(data), text_of(data), (cap,))] * (file not in sources.unread)
+        pages += (
+            [Page(file, text_of(data), text_of(data), (cap,))] if file not in sources.unread else []
+        )
     return Snapshot(
         sources,
         policy,
@@ -96,7 +98,9 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
 
 def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
     decoded = decode(data) or Decoded("")
-    entries, findings, seen = [], encoding_findings(file, decoded), Counter[str]()
+    entries = []
+    findings = encoding_findings(file, decoded)
+    seen = Counter[str]()
     if decoded.mark and decoded.text.startswith("### "):
         findings.append(rules.MISREAD_ENTRY.at(file, 1, "A byte-order mark hides this heading"))
     for block in grammar.blocks(decoded.text):
@@ -104,7 +108,9 @@ def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
             name = slug(redact(block.heading))
             seen[name] += 1
             entries.append(
-                read_entry(file, f"{file}#{name}" + f"-{seen[name]}" * (seen[name] > 1), block)
+                read_entry(
+                    file, f"{file}#{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""), block
+                )
             )
             continue
         findings += text_findings(file, "".join(block.lines), block.start + 1)

@@ -13,7 +13,7 @@ from memdesk.kinds.hub.fixes import relink
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, outline
 from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.kinds.protocol import Action, Scope, is_active
-from memdesk.kinds.repairs import REASON, RESTORE_WHEN
+from memdesk.kinds.repairs import REASON, archive_form
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Field, Input, plain_options
@@ -108,7 +108,11 @@ def _moved(text: str, old: str, new: str) -> str:
 def _redirect(draft: Draft, entry: Entry, new: str, *, by_name_too: bool = False) -> None:
     """Point every link, wikilink and file-name mention of an entry at another file."""
     base = entry.file.rpartition("/")[2]
-    names = {fold(stem_of(entry.file)), fold(entry.file), *[fold(entry.name)] * by_name_too}
+    names = {
+        fold(stem_of(entry.file)),
+        fold(entry.file),
+        *([fold(entry.name)] if by_name_too else []),
+    }
     mention = re.compile(rf"(?<![\w./-])(?:{re.escape(entry.file)}|{re.escape(base)})(?![\w-])")
     unique = sum(name.rpartition("/")[2] == base for name in draft.files) == 1
     for file in [name for name in draft.files if name.lower().endswith(".md")]:
@@ -174,7 +178,10 @@ def _supersede_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 def _supersede(draft: Draft, act: Act) -> None:
     entry, by = draft.entry(act), act.values["by"]
-    remark = f"**Superseded {draft.today}** by [{stem_of(by)}]({href(entry.file, by)}): {act.values['reason']}"
+    remark = (
+        f"**Superseded {draft.today}** by [{stem_of(by)}]({href(entry.file, by)}): "
+        f"{act.values['reason']}"
+    )
     marked = frontmatter.set_values(entry.text, {"status": "superseded", "superseded_by": by})
     draft.write(entry.file, append_block(marked, remark))
     if listing.is_listed(draft.text(HUB), entry.file) and not listing.is_listed(
@@ -241,8 +248,8 @@ def _move(draft: Draft, act: Act) -> None:
         draft.splice(HUB, index, section.end, [])
         rest = outline(draft.text(HUB))
         at = next((each.start for each in rest.sections if each.title == to), len(rest.lines))
-        gap = [""] * bool(at and rest.lines[at - 1].strip())
-        draft.splice(HUB, at, at, [*gap, *lines, *[""] * (at < len(rest.lines))])
+        gap = [""] if at and rest.lines[at - 1].strip() else []
+        draft.splice(HUB, at, at, [*gap, *lines, *([""] if at < len(rest.lines) else [])])
 
 
 ACTIONS = (
@@ -258,7 +265,7 @@ ACTIONS = (
         "Archive",
         Scope.ENTRY,
         _archive,
-        lambda snapshot, act: (REASON, RESTORE_WHEN),
+        archive_form,
         lambda entry: entry.state in (State.ACTIVE, State.SUPERSEDED),
     ),
     Action("move", "Move", Scope.LINE, _move, _move_form),

@@ -118,11 +118,14 @@ def _carry_out(draft: Draft, layout: Layout, moved: list[Block], *, shorten: boo
         return
     proof.require_nothing_lost(draft)
     done = [
-        *[f"{counted(shortened, 'bullet')} shortened"] * bool(shortened),
-        *[f"{counted(len(moved), 'entry', 'entries')} moved out"] * bool(moved),
-        *[counted(len(draft.files.keys() - before), "new file")]
-        * bool(draft.files.keys() - before),
-        *["durable sections put first"] * layout.reorders,
+        *([f"{counted(shortened, 'bullet')} shortened"] if shortened else []),
+        *([f"{counted(len(moved), 'entry', 'entries')} moved out"] if moved else []),
+        *(
+            [counted(len(draft.files.keys() - before), "new file")]
+            if draft.files.keys() - before
+            else []
+        ),
+        *(["durable sections put first"] if layout.reorders else []),
     ]
     draft.note("Changes", ", ".join(done).capitalize() + ".")
     draft.note("Checked", "Every word is in the hub or at most two links from it.", Tone.GOOD)

@@ -72,7 +72,9 @@ class Layout:
         def short(bullet: Bullet) -> str:
             if bullet not in self._estimates:
                 file, line = short_form(self.draft, self.hub, bullet, self._width)
-                self._estimates[bullet] = line + _NAME_SLACK * (file not in self.draft.files)
+                self._estimates[bullet] = line + (
+                    _NAME_SLACK if file not in self.draft.files else ""
+                )
             return self._estimates[bullet]
 
         like = decode(self.draft.files[HUB]) or Decoded("")
@@ -116,11 +118,11 @@ class Layout:
             )
             text = "".join(line if line.endswith("\n") else line + newline for line in lines)
             if own or self.reorders:
-                text = _closed(text, newline).rstrip() + newline * bool(text.strip())
+                text = _closed(text, newline).rstrip() + (newline if text.strip() else "")
                 last = text.rstrip().rpartition("\n")[2]
                 gap = bool(own and last and not MARKER.match(last) and not last.startswith("#"))
                 pointers = "".join(self._pointer(overflow) + newline for overflow in own)
-                text += newline * gap + pointers + newline * bool(text or own)
+                text += (newline if gap else "") + pointers + (newline if text or own else "")
             pieces.append(text)
         if pooled:
             titles = ", ".join(dict.fromkeys(overflow.section.title for overflow in pooled))

@@ -92,7 +92,7 @@ def _notices(hub: str, pending: str) -> Iterator[str]:
         if role in (Role.TEXT, Role.TABLE, Role.CODE) and not lines[n - 1][0].isspace()
     ]
     if prose:
-        yield f"Only the bullets of {PENDING_HUB} are queued. It has other text, from line {prose[0]}."
+        yield f"{PENDING_HUB} has other text than bullets from line {prose[0]}. It is not queued."
 
 
 def _links(data: bytes) -> tuple[Link, ...]:

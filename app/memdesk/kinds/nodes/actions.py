@@ -1,4 +1,4 @@
-"""A curator's changes to nodes. Only `assemble` touches the generated files."""
+"""A curator's changes to nodes. None touches the generated files."""
 
 from __future__ import annotations
 
@@ -6,27 +6,20 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import MemdeskError
 from memdesk.kinds.draft import Draft
-from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import node as nodes
-from memdesk.kinds.nodes import rules
-from memdesk.kinds.nodes.assemble import stale_details
 from memdesk.kinds.nodes.checks import known_agents
 from memdesk.kinds.nodes.layout import SCHEMA, folder_for_new_nodes
 from memdesk.kinds.nodes.node import DETAIL_MARKER, LABELS, MEASUREMENT, Node, quoted, with_key
-from memdesk.kinds.nodes.read import assemblies
 from memdesk.kinds.protocol import Action, Scope
-from memdesk.kinds.repairs import REASON, RESTORE_WHEN
+from memdesk.kinds.repairs import archive_form
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.intents import Act, Field, Input, Values, plain_options
 from memdesk.model.notes import Tone
-from memdesk.text import frontmatter
 from memdesk.text.dates import date_or_none
 from memdesk.text.names import shorten, slug, unused_file
 from memdesk.text.secrets import redact
-
-STOPS_THE_RUN = (rules.BAD_LABEL, rules.BASELINE_UNMEASURED, rules.REPEATED_ID, rules.INVALID_NODE)
 
 
 def _node(snapshot: Snapshot, act: Act) -> Node:
@@ -64,7 +57,7 @@ def with_readers(text: str, readers: list[str], *, respell: bool = False) -> str
     node = nodes.parse("", text)
     if "agents" in node.keys and not respell:
         return with_key(
-            text, "agents", ["agents:", *(f"  - {name}" for name in readers)] * bool(readers)
+            text, "agents", ["agents:", *(f"  - {name}" for name in readers)] if readers else []
         )
     lines = nodes.reader_lines(readers, nodes.other_references(node))
     return with_key(with_key(text, "references", lines), "agents", [])
@@ -153,7 +146,9 @@ def _readers(draft: Draft, act: Act) -> None:
         entry.text if sorted(readers) == sorted(node.readers) else with_readers(entry.text, readers)
     )
     if roles != node.roles:
-        text = with_key(text, "roles", ["roles:", *(f"  - {role}" for role in roles)] * bool(roles))
+        text = with_key(
+            text, "roles", ["roles:", *(f"  - {role}" for role in roles)] if roles else []
+        )
     draft.write(entry.file, text)
     if not readers:
         draft.note("Everyone", "With no reader, this node goes to every agent.", Tone.WARNING)
@@ -204,7 +199,7 @@ def _archive(draft: Draft, act: Act) -> None:
         {
             "archived": ["archived: true"],
             "archivedReason": reason,
-            "restoreWhen": [f"restoreWhen: {quoted(when)}"] * bool(when),
+            "restoreWhen": [f"restoreWhen: {quoted(when)}"] if when else [],
         },
     )
 
@@ -215,61 +210,12 @@ def _restore(draft: Draft, act: Act) -> None:
     _set(draft, act, {"archived": [], "archivedReason": [], "restoreWhen": []})
 
 
-def _normalise(draft: Draft, act: Act) -> None:
-    """Rewrite what the assembler drops or misreads into what its author meant."""
-    file, _ = draft.locate(act)
-    text = "---\n" + draft.text(file).replace("\r\n", "\n").lstrip().partition("\n")[2]
-    text = with_key(text, "$schema", [f"$schema: {SCHEMA}"])
-    for name, _ in list(nodes.misreadings(nodes.parse(file, text))):
-        key = nodes.parse(file, text).keys[name]
-        source = "\n".join([key.raw, *key.below])
-        if name == "references":
-            items = (
-                re.findall(r"(\w+):\s*[\"']?([^,\"'\n}\]]+)", part)
-                for part in re.split(r"\{|\n\s*- ", source)
-            )
-            lines = nodes.reader_lines(
-                (), ([f"{k}: {v.strip()}" for k, v in pairs] for pairs in items if pairs)
-            )
-        elif name in ("agents", "roles"):
-            lines = [f"{name}:", *(f"  - {word}" for word in re.findall(r"[^\s,\[\]\"']+", source))]
-        else:
-            meant = frontmatter.parse(f"---\nkey: {source}\n---\n").values()["key"]
-            meant = meant if source.startswith(("'", '"')) else meant.partition(" # ")[0]
-            lines = [f"{name}: {quoted(meant)}"]
-        text = with_key(text, name, lines or [f"{name}: {key.raw}", *key.below])
-    draft.put(file, text.encode())
-
-
-def _assemble(draft: Draft, act: Act) -> None:
-    snapshot = draft.snapshot
-    if unread := sorted(snapshot.sources.unread):
-        raise MemdeskError(
-            f"{unread[0]} is unassessed, so the result could be incomplete.", "Mend it first."
-        )
-    for finding in (*snapshot.findings, *(f for entry in snapshot.entries for f in entry.findings)):
-        if finding.rule in STOPS_THE_RUN:
-            raise Refused(
-                f"{finding.place}: {finding.message}.", "One invalid node stops the whole run."
-            )
-    for assembly in assemblies(snapshot.sources, Memo()):
-        if assembly.status == "stale":
-            draft.write(assembly.file, assembly.text)
-        for file, text in list(stale_details(assembly, snapshot.files)):
-            draft.put(file, None if text is None else text.encode())
-    draft.note(
-        "Only .claude",
-        "The outputs under .agents/ are not written; the project's own tool makes those.",
-    )
-
-
 def _remeasure(draft: Draft, act: Act) -> None:
     _set(draft, act, _measurement(draft, act.values))
 
 
 ACTIONS = (
     Action("new", "New node", Scope.STORE, _new, _new_form),
-    Action("assemble", "Assemble the agents' files", Scope.STORE, _assemble),
     Action("relabel", "Relabel", Scope.ENTRY, _relabel, _relabel_form),
     Action("readers", "Choose readers and roles", Scope.ENTRY, _readers, _readers_form),
     Action("split", "Split off detail", Scope.ENTRY, _split, _split_form),
@@ -280,9 +226,7 @@ ACTIONS = (
         _remeasure,
         lambda s, act: _measurement_fields(_node(s, act), required=True),
     ),
-    Action(
-        "archive", "Archive", Scope.ENTRY, _archive, lambda snapshot, act: (REASON, RESTORE_WHEN)
-    ),
+    Action("archive", "Archive", Scope.ENTRY, _archive, archive_form),
     Action(
         "restore",
         "Restore",
@@ -298,5 +242,4 @@ ACTIONS = (
         listed=False,
         applies=lambda entry: True,
     ),
-    Action("normalise", "Rewrite it in the safe form", Scope.LINE, _normalise, listed=False),
 )

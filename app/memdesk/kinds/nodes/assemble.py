@@ -46,7 +46,7 @@ class Assembly(NamedTuple):
         return self.text.count("\n", 0, self.text.find(END)) + 1
 
     def page(self, policy: Policy) -> Page:
-        # The project's own check counts every line, and whether subagents' comments count is unknown.
+        # The project's own check counts comments, and whether the host does is unknown.
         page = host.load(self.file, self.text, policy, strip_comments=False)
         budgets = tuple(replace(b, label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
         status = {"current": "current on disk", "stale": "stale on disk"}
@@ -82,7 +82,7 @@ def assemble(agent: str, nodes: Iterable[Node], sources: Sources) -> Assembly:
         line += entry.count("\n") + 2
     text = head + "\n\n".join(entries) + "\n\n" + old[end:]
     details = {
-        f"{AGENTS}/{agent}/detail/{detail_name(node)}": f"{_DETAIL_HEADER.format(detail_name(node))}{node.halves[1]}\n"
+        f"{AGENTS}/{agent}/detail/{detail_name(node)}": _detail_text(node)
         for node in received
         if node.halves[1]
     }
@@ -96,7 +96,11 @@ def entry_text(node: Node) -> str:
     text = f"## {node.get('label').upper()} — {node.get('summary')}\n\n{injected}"
     if node.get(MEASUREMENT[0]):
         text += "\n\n> Measured `{}` on {}: {}".format(*map(node.get, MEASUREMENT))
-    return text + f"\n\nMore: `detail/{detail_name(node)}`" * bool(detail)
+    return text + (f"\n\nMore: `detail/{detail_name(node)}`" if detail else "")
+
+
+def _detail_text(node: Node) -> str:
+    return f"{_DETAIL_HEADER.format(detail_name(node))}{node.halves[1]}\n"
 
 
 def detail_name(node: Node) -> str:

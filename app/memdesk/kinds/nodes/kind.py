@@ -11,6 +11,8 @@ from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import actions, checks, layout, node, read
+from memdesk.kinds.nodes.generate import ASSEMBLE
+from memdesk.kinds.nodes.normalise import NORMALISE
 from memdesk.kinds.protocol import Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot, State
@@ -26,7 +28,7 @@ class NodesKind(Kind):
     type_aliases = MappingProxyType(
         {"project": "stable", "reference": "stable", "user": "stable", "feedback": "trap"}
     )
-    actions = (*actions.ACTIONS, *REPAIRS)
+    actions = (*actions.ACTIONS, ASSEMBLE, NORMALISE, *REPAIRS)
 
     def gather(self, reader: Reader) -> None:
         layout.gather(reader)
@@ -56,16 +58,14 @@ class NodesKind(Kind):
             head = node.with_key(
                 replaced.text, "summary", [f"summary: {node.quoted(proposal.title)}"]
             )
-            file, text = (
-                replaced.file,
-                head.removesuffix(replaced.body) + proposal.body.strip() + "\n",
-            )
+            file = replaced.file
+            text = head.removesuffix(replaced.body) + proposal.body.strip() + "\n"
         if not (pair := read.read_node(file, text.encode())):
             raise MemdeskError("The proposal does not make a node.", "Give a summary and a body.")
         return replace(pair[1], state=State.PENDING, line=0)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
-        return [actions.readers_field(snapshot)] * (not replaces)
+        return [actions.readers_field(snapshot)] if not replaces else []
 
     def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
         readers = values.get("readers", "").split()

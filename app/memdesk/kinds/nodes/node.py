@@ -1,4 +1,4 @@
-"""One node, read as the upstream assembler reads it, and edited in the form that it is safe with."""
+"""One node, read as the upstream assembler reads it, and edited in a form safe for it."""
 
 from __future__ import annotations
 

@@ -81,7 +81,8 @@ LONG_TAIL = Rule(
     "long-tail",
     _WARNING,
     "Hand-written tail is cut",
-    "Every node loads, but the notes after them do not. Shorten them, or split a node's detail off.",
+    "Every node loads, but the notes after them do not. Shorten them, "
+    "or split a node's detail off.",
 )
 MISSING_ASSET = Rule(
     "missing-asset",

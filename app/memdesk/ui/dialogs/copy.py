@@ -24,7 +24,9 @@ class CopyDialog(Dialog):
             for key, w in desk.workspaces.items()
             if key != desk.key
         )
-        self.form, self.notes, self._audience = Form(), Notes(), Text(role="muted", wrap=True)
+        self.form = Form()
+        self.notes = Notes()
+        self._audience = Text(role="muted", wrap=True)
         self.form.show_fields(
             (
                 Field("to", "Store", Input.CHOICE, options=others),

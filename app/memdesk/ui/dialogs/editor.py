@@ -52,12 +52,10 @@ class Editor(Dialog):
         self._desk, self._file, self._original = desk, file, text
         self._intent_for, self._keep_draft = intent_for, keep_draft
         self._on_disk = desk.review.snapshot.files.get(file) if desk.review else None
-        self.code, self.form, self.banner, self.gauges = (
-            Code("Text", editable=True),
-            Form(stacked=True),
-            Banner(),
-            Gauges(),
-        )
+        self.code = Code("Text", editable=True)
+        self.form = Form(stacked=True)
+        self.banner = Banner()
+        self.gauges = Gauges()
         self.violations = Table[Finding](
             "Violations", lambda f: (f.rule, f.line), Column("", violation_cell), two_lines=True
         )
@@ -98,8 +96,10 @@ class Editor(Dialog):
         text, workspace = self.text, self._desk.workspace
         if not any(each.hasFocus() for each in self.form.inputs.values()):
             values = frontmatter.parse(text).values()
-            fields = [Field(key, key.capitalize()) for key in _FORM_KEYS] * any(
-                key in values for key in _FORM_KEYS
+            fields = (
+                [Field(key, key.capitalize()) for key in _FORM_KEYS]
+                if any(key in values for key in _FORM_KEYS)
+                else []
             )
             if not fields or self.form.values != {key: values.get(key, "") for key in _FORM_KEYS}:
                 self.form.show_fields(fields, values)
@@ -146,7 +146,10 @@ class Editor(Dialog):
                 f"{self._file} changed on disk. Both texts are kept: saving merges them, and where "
                 "they collide, the other waits in the Inbox."
                 if self._keep_draft is None
-                else f"{self._file} changed on disk. If you close this, your draft is kept for the next edit."
+                else (
+                    f"{self._file} changed on disk. If you close this, "
+                    "your draft is kept for the next edit."
+                )
             )
 
     def _apply(self) -> None:

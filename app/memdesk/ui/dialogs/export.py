@@ -44,10 +44,8 @@ class ExportDialog(Dialog):
     def _browse(self) -> None:
         line = self.form.inputs["file"]
         assert isinstance(line, QLineEdit)
-        kinds, options = (
-            "Web page (*.html);;Spreadsheet (*.csv);;JSON (*.json)",
-            QFileDialog.Option.DontConfirmOverwrite,
-        )
+        kinds = "Web page (*.html);;Spreadsheet (*.csv);;JSON (*.json)"
+        options = QFileDialog.Option.DontConfirmOverwrite
         line.setText(
             QFileDialog.getSaveFileName(
                 self, "Export an audit", line.text(), kinds, options=options

@@ -169,7 +169,10 @@ class View(QWidget):
             if caveat:
                 tell(self, "Purged, but not gone", caveat)
 
-        question = f"Erase the text of {entry} from Memdesk's history, archive and proposals? The store's own files stay as they are. This cannot be undone."
+        question = (
+            f"Erase the text of {entry} from Memdesk's history, "
+            "archive and proposals? The store's own files stay as they are. This cannot be undone."
+        )
         confirm(
             self,
             question,

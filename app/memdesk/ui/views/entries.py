@@ -50,7 +50,9 @@ class EntriesView(View):
         self.reading.insertTab(2, card(self.links), "Links")
         self.links.chosen.connect(self._follow_link)
         self._buttons = {
-            command: button(label, partial(self.run, command), "primary" * (command == "edit"))
+            command: button(
+                label, partial(self.run, command), "primary" if command == "edit" else ""
+            )
             for command, label in (
                 ("edit", "Edit…"),
                 ("verify", "Verify…"),

@@ -1,4 +1,4 @@
-"""One entry's claim, beside the commits and diffs that bear on it, with the box for verifying it."""
+"""One entry's claim, beside the commits and diffs that bear on it, and the box to verify it."""
 
 from __future__ import annotations
 
@@ -40,11 +40,9 @@ class EvidencePane(QFrame):
         self.setProperty("role", "card")
         self._desk, self._back_to = desk, back_to
         self._shown: tuple[Entry | None, Verification | None] = (None, None)
-        self.title, self.why, self.error = (
-            Text(role="title"),
-            Text(role="muted", wrap=True),
-            Text(role="error", wrap=True),
-        )
+        self.title = Text(role="title")
+        self.why = Text(role="muted", wrap=True)
+        self.error = Text(role="error", wrap=True)
         self._sources: tuple[Source, ...] = ()
         self._cards = column(spacing=10)
         self.evidence = QLineEdit(placeholderText="The file, command or person that confirms it")
@@ -118,7 +116,7 @@ class EvidencePane(QFrame):
                 Line(None, "The same as at that commit.", "gap")
             ]
             body = column(
-                column(*commits, margins=(12, 6 * bool(commits), 12, 0), spacing=2),
+                column(*commits, margins=(12, 6 if commits else 0, 12, 0), spacing=2),
                 FittedCode(f"Changes to {source.file}", lines),
                 spacing=2,
             )
@@ -156,5 +154,5 @@ def _story(trust: Verification) -> str:
     stamp = trust.stamp
     if not stamp or not stamp.hash:
         return f"{trust.why}."
-    at = f" at {stamp.commit[:7]}" * bool(stamp.commit)
+    at = f" at {stamp.commit[:7]}" if stamp.commit else ""
     return f"{trust.why}.\nVerified {stamp.day}{at} by {stamp.by}: “{stamp.against}”"

@@ -66,14 +66,14 @@ class FindingsView(View):
             Column("Where", lambda f: Cell(f.place), order=lambda f: (f.file, f.line or 0)),
             Column("What", lambda f: Cell(self._reasons.get(id(f), f.message), style="text")),
         )
-        self.title, self._why, self._place = (
-            Text(role="title"),
-            Text(role="muted", wrap=True),
-            Text(role="strong", wrap=True),
-        )
+        self.title = Text(role="title")
+        self._why = Text(role="muted", wrap=True)
+        self._place = Text(role="strong", wrap=True)
         self.source = Code("The file at fault")
         self._buttons = {
-            command: button(label, partial(self.run, command), "primary" * (command == "fix"))
+            command: button(
+                label, partial(self.run, command), "primary" if command == "fix" else ""
+            )
             for command, label in (
                 ("fix", "Fix…"),
                 ("edit", "Edit…"),
@@ -106,8 +106,10 @@ class FindingsView(View):
             Group(rule, list(found))
             for rule, found in groupby(review.findings, lambda f: f.rule.id)
         ]
-        groups += [Group(_DISMISSED, [finding for finding, _ in review.dismissed])] * bool(
-            review.dismissed
+        groups += (
+            [Group(_DISMISSED, [finding for finding, _ in review.dismissed])]
+            if review.dismissed
+            else []
         )
         self._reasons = {
             id(finding): f"{finding.rule.title}: {reason}" for finding, reason in review.dismissed
@@ -200,6 +202,6 @@ class FindingsView(View):
         whole_rule = Choice(
             f"Fix every “{finding.rule.title}”…", partial(self.act, FixAll(finding.rule.id))
         )
-        return [whole_rule] * bool(
-            finding.fix and len(self.findings.values) > 1
+        return (
+            [whole_rule] if finding.fix and len(self.findings.values) > 1 else []
         ) + self.entry_choices(review.entry(finding.entry))

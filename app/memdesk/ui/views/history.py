@@ -48,11 +48,9 @@ class HistoryView(View):
             two_lines=True,
         )
         self.filter = Filter("Filter", self._fill, self.list, "filter")
-        self.title, self._detail, self.diff = (
-            Text(role="title"),
-            Text(role="muted", wrap=True),
-            Diff(),
-        )
+        self.title = Text(role="title")
+        self._detail = Text(role="muted", wrap=True)
+        self.diff = Diff()
         self.undo_button = button("Undo…", self._undo, "primary")
         self.list.moved.connect(self._show_current)
         left = column(frame(row(self.filter, margins=6), "bar"), self.list, spacing=0)

@@ -41,11 +41,9 @@ class HubView(View):
         super().__init__(desk)
         self.page: Page | None = None
         self.gauges, self.source = Gauges(), Code("The hub's source")
-        self.pages, self._file, self._status = (
-            chooser("File"),
-            Text(role="strong"),
-            Text(role="small"),
-        )
+        self.pages = chooser("File")
+        self._file = Text(role="strong")
+        self._status = Text(role="small")
         self.pages.activated.connect(self._choose_page)
         self.violations = Table[Finding](
             "Violations",
@@ -53,11 +51,9 @@ class HubView(View):
             Column("", lambda f: Cell(f"Line {f.line}" if f.line else "All"), 7),
             Column("", _what),
         )
-        self._count, self._why, self._buttons = (
-            Text(role="small"),
-            Text(role="muted", wrap=True),
-            column(),
-        )
+        self._count = Text(role="small")
+        self._why = Text(role="muted", wrap=True)
+        self._buttons = column()
         self.violations.moved.connect(self._point)
         self.violations.clicked.connect(self._point)
         self.source.cursorPositionChanged.connect(self.commands_changed)

@@ -121,7 +121,9 @@ class InboxView(View):
         self.filter.clear()
 
     def refresh(self, review: Review) -> None:
-        queue, shown, own = self._queue, self.pane.item, self.desk.own_write is not None
+        queue = self._queue
+        shown = self.pane.item
+        own = self.desk.own_write is not None
         queue.update(review.items)
         successor = queue.successors.get(shown.id) if shown else None
         vanished = shown is not None and all(item.id != shown.id for item in review.items)

@@ -112,7 +112,9 @@ class ItemPane(QWidget):
         self.changed.emit()
         if not (item := self.item):
             return
-        request, workspace, values = self._request, self._desk.workspace, self.chosen_for(item)
+        request = self._request
+        workspace = self._desk.workspace
+        values = self.chosen_for(item)
 
         def show(examined: Examination | None) -> None:
             if examined and request == self._request and not self.held:
@@ -147,4 +149,4 @@ def _origin(item: Item) -> str:
         }.get(item.change, f"{item.change.capitalize()} outside Memdesk")
     )
     when = f", {item.at.astimezone():%Y-%m-%d %H:%M}" if item.at else ""
-    return who + when + f" · {item.type}" * bool(item.type)
+    return who + when + (f" · {item.type}" if item.type else "")

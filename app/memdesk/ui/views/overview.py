@@ -83,7 +83,9 @@ _COLUMNS: tuple[tuple[Column[Review], str, str], ...] = (
     (
         Column(
             "Errors",
-            lambda r: _count(r, _errors(r), "unassessed" * bool(r.severities[Severity.UNASSESSED])),
+            lambda r: _count(
+                r, _errors(r), "unassessed" if r.severities[Severity.UNASSESSED] else ""
+            ),
             7,
             _errors,
         ),

@@ -33,16 +33,12 @@ class Bars(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(0.9))
             line = painter.fontMetrics().height() + 4
-            floor, tallest = (
-                self.height() - line - 8,
-                max((bar[1] for bar in self._bars), default=0) or 1,
-            )
+            floor = self.height() - line - 8
+            tallest = max((bar[1] for bar in self._bars), default=0) or 1
             width = (self.width() - 2 * _MARGIN) // (len(self._bars) or 1)
             for position, (label, count, tone) in enumerate(self._bars):
-                left, height = (
-                    _MARGIN + position * width,
-                    max(count * (floor - line - 6) // tallest, 1),
-                )
+                left = _MARGIN + position * width
+                height = max(count * (floor - line - 6) // tallest, 1)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.colour(f"{tone}_bar" if count else "line"))
                 painter.drawRoundedRect(QRectF(left + 8, floor - height, width - 16, height), 3, 3)

@@ -39,7 +39,8 @@ class Line(NamedTuple):
 def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[Line]:
     texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
     return [
-        Line(number, each, "bad" * (number in faulty)) for number, each in enumerate(texts, first)
+        Line(number, each, "bad" if number in faulty else "")
+        for number, each in enumerate(texts, first)
     ]
 
 
@@ -52,7 +53,10 @@ def page_lines(page: Page, faulty: Collection[int] = ()) -> list[Line]:
     ]
     if cut := page.first_lost_line:
         lost = len(lines) - cut + 1
-        notice = f"The agent stops reading here. {counted(lost, 'line')} below {'is' if lost == 1 else 'are'} not loaded."
+        notice = (
+            f"The agent stops reading here. {counted(lost, 'line')} below "
+            f"{'is' if lost == 1 else 'are'} not loaded."
+        )
         lines.insert(cut - 1, Line(None, notice, "cut"))
     return lines
 

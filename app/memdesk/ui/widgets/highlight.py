@@ -38,7 +38,8 @@ def _spans(text: str) -> Iterator[tuple[int, int, str]]:
     for start, token, value in _lexer().get_tokens_unprocessed(text + "\n"):
         name = str(token).removeprefix("Token.")
         if known := next(
-            (key for key in _COLOURS if name.startswith(key)), "Strong" * name.endswith("Strong")
+            (key for key in _COLOURS if name.startswith(key)),
+            "Strong" if name.endswith("Strong") else "",
         ):
             yield start, start + len(value), known
 

@@ -98,5 +98,8 @@ class Preview(QTextBrowser):
         if url.isRelative():
             self.file_chosen.emit(url.toString())
         elif url.scheme() in ("http", "https"):
-            question = f"Open this address in your browser?\n\n{bytes(url.toEncoded().data()).decode()[:500]}"
+            question = (
+                "Open this address in your "
+                f"browser?\n\n{bytes(url.toEncoded().data()).decode()[:500]}"
+            )
             confirm(self, question, "Open", lambda: QDesktopServices.openUrl(url))

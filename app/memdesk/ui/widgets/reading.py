@@ -17,7 +17,7 @@ def operation_cell(operation: Operation) -> Cell:
     detail = f"{operation.at.astimezone():%Y-%m-%d %H:%M} · {operation.actor}"
     return Cell(
         operation.label,
-        "Undone" * operation.undone,
+        "Undone" if operation.undone else "",
         detail=" · ".join(filter(None, (detail, operation.reason))),
     )
 

@@ -74,7 +74,7 @@ class _Model(QAbstractTableModel, Generic[Value]):
                 filter(
                     None,
                     (
-                        "Selected" * bool(cell.ticked),
+                        "Selected" if cell.ticked else "",
                         cell.badge,
                         cell.text,
                         cell.detail,
@@ -216,11 +216,9 @@ class Table(QTableView, Generic[Value]):
 
     def fill(self, values: Sequence[Value], *, from_top: bool = False) -> None:
         """Keep the current value; if it is gone, take whatever now stands in its place."""
-        before, position, scroll = (
-            self.current,
-            self.currentIndex().row(),
-            self.verticalScrollBar().value(),
-        )
+        before = self.current
+        position = self.currentIndex().row()
+        scroll = self.verticalScrollBar().value()
         was_in_view = self.viewport().rect().intersects(self.visualRect(self.currentIndex()))
         self._given, self._filling = list(values), True
         self._model.beginResetModel()

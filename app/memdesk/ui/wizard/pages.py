@@ -117,7 +117,7 @@ class NewHubPage(Page):
                     Field(
                         "folder",
                         "Memory folder"
-                        + " (where Claude Code looks for this project)" * bool(folder),
+                        + (" (where Claude Code looks for this project)" if folder else ""),
                         default=str(folder or ""),
                         required=True,
                     ),
@@ -148,7 +148,9 @@ class PolicyPage(Page):
         super().__init__(
             "Who looks after it", "All of this is optional, and can be changed later in Settings."
         )
-        self.form, self.switches, self.audience = Form(), Form(), Text(role="muted", wrap=True)
+        self.form = Form()
+        self.switches = Form()
+        self.audience = Text(role="muted", wrap=True)
         self.form.show_fields(
             (
                 Field("owner", "Owner", hint="Who answers for this memory"),
@@ -194,7 +196,11 @@ class PolicyPage(Page):
     def offer_connections(self, *, possible: bool) -> None:
         self.switches.setEnabled(possible)
         self.caveat.setText(
-            "These are aids to review, not access control: a write from a shell passes the hook, and then shows up in the Inbox."
+            "These are aids to review, not access control: "
+            "a write from a shell passes the hook, and then shows up in the Inbox."
             if possible
-            else "These are written into a project's settings, so name the project on the first page to use them."
+            else (
+                "These are written into a project's settings, "
+                "so name the project on the first page to use them."
+            )
         )

@@ -58,11 +58,9 @@ class Wizard(QWizard):
         self.resize(780, 600)
         self._desk = desk
         self.choose = ChoosePage(desk)
-        self.health, self.new_hub, self.policy = (
-            HealthPage(desk, self.choose),
-            NewHubPage(desk, self.choose),
-            PolicyPage(),
-        )
+        self.health = HealthPage(desk, self.choose)
+        self.new_hub = NewHubPage(desk, self.choose)
+        self.policy = PolicyPage()
         self.preview = _Waiting(
             "What will be written", "Apply does all of this. History can undo it."
         )
@@ -161,7 +159,7 @@ class Wizard(QWizard):
             notes = [
                 Note(
                     "Authorize",
-                    f"{setup.store.root}" + ". No file in it changes." * (not plan.edits),
+                    f"{setup.store.root}" + (". No file in it changes." if not plan.edits else ""),
                     Tone.INFO,
                 )
                 for setup, plan in pairs

@@ -1,0 +1,41 @@
+"""Rewrites a node that the assembler drops or misreads into what its author meant."""
+
+from __future__ import annotations
+
+import re
+
+from memdesk.kinds.draft import Draft
+from memdesk.kinds.nodes import node as nodes
+from memdesk.kinds.nodes.layout import SCHEMA
+from memdesk.kinds.nodes.node import quoted, with_key
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.model.intents import Act
+from memdesk.text import frontmatter
+
+
+def _normalise(draft: Draft, act: Act) -> None:
+    file, _ = draft.locate(act)
+    text = "---\n" + draft.text(file).replace("\r\n", "\n").lstrip().partition("\n")[2]
+    text = with_key(text, "$schema", [f"$schema: {SCHEMA}"])
+    for name, _ in list(nodes.misreadings(nodes.parse(file, text))):
+        key = nodes.parse(file, text).keys[name]
+        source = "\n".join([key.raw, *key.below])
+        if name == "references":
+            items = (
+                re.findall(r"(\w+):\s*[\"']?([^,\"'\n}\]]+)", part)
+                for part in re.split(r"\{|\n\s*- ", source)
+            )
+            lines = nodes.reader_lines(
+                (), ([f"{k}: {v.strip()}" for k, v in pairs] for pairs in items if pairs)
+            )
+        elif name in ("agents", "roles"):
+            lines = [f"{name}:", *(f"  - {word}" for word in re.findall(r"[^\s,\[\]\"']+", source))]
+        else:
+            meant = frontmatter.parse(f"---\nkey: {source}\n---\n").values()["key"]
+            meant = meant if source.startswith(("'", '"')) else meant.partition(" # ")[0]
+            lines = [f"{name}: {quoted(meant)}"]
+        text = with_key(text, name, lines or [f"{name}: {key.raw}", *key.below])
+    draft.put(file, text.encode())
+
+
+NORMALISE = Action("normalise", "Rewrite it in the safe form", Scope.LINE, _normalise, listed=False)
