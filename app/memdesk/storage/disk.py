@@ -109,9 +109,9 @@ def write_new(path: Path, data: bytes, like: Path | None = None) -> None:
 def append(path: Path, data: bytes) -> None:
     """Add whole lines at the end in one write, as agents do."""
     with path.open("a+b") as file:
-        if file.tell() and data[:1] not in b"\r\n":
-            file.seek(-1, os.SEEK_END)
-            data = data if file.read(1) == b"\n" else b"\n" + data
+        if (size := file.tell()) and data[:1] not in b"\r\n":
+            file.seek(size - 1)  # Not from the end: an agent may truncate the file at any moment.
+            data = data if file.read(1) in (b"\n", b"") else b"\n" + data
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

@@ -20,6 +20,7 @@ class Role(Enum):
 
 MARKER = re.compile(r"[ \t]*+(?:[-*+]|[0-9]{1,9}+[.)])[ \t]")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|\r?$)")
+_OPENERS = "-*+`~#|0123456789"  # Most lines start with none of these, and need no pattern.
 _FENCE = re.compile(r"(`{3,}+)[^`]*+$|(~{3,}+)")
 
 
@@ -45,7 +46,8 @@ def classify(lines: list[str], frontmatter_lines: int = 0) -> list[Role]:
         if not content:
             roles.append(Role.BLANK)
             continue
-        if line[0].isalpha():  # Most lines.
+        first = line[0]
+        if not (first in _OPENERS or first.isspace() or (first == "<" and index <= last_closer)):
             roles.append(Role.TEXT)
             in_list = False
             continue

@@ -109,7 +109,9 @@ def _html(audit: Json) -> str:
     from jinja2 import Environment
 
     def visible(value: object) -> object:
-        return "" if value is None else reveal(value) if isinstance(value, str) else value
+        if isinstance(value, str) and not hasattr(value, "__html__"):  # A macro's output has that.
+            return reveal(value)
+        return "" if value is None else value
 
     environment = Environment(
         autoescape=True, finalize=visible, trim_blocks=True, lstrip_blocks=True
