@@ -63,7 +63,7 @@ class HubView(View):
         )
         panes = splitter(
             "hub",
-            (card(self.source, self._file, (self.pages, 3), STRETCH, self._status), 2),
+            (card(self.source, self._file, (self.pages, 20), STRETCH, self._status), 2),
             (card(side, (Text("Violations", "strong"), 1), self._count), 1),
             open_gap=True,
         )
