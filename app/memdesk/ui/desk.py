@@ -115,15 +115,18 @@ class Desk(QObject):
         workspace = self.workspaces[key]
 
         def finish(outcome: tuple[Review, Interest] | Exception) -> None:
-            self._scanning.discard(key)
+            self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
             else:
                 self._take(key, *outcome)
-            if self._due:
-                self._timer.start()
 
         self.jobs.run(key, self, lambda: _scanned(workspace), finish, finish)
+
+    def _release(self, key: str) -> None:
+        self._scanning.discard(key)
+        if self._due:
+            self._timer.start()
 
     def _take(self, key: str, review: Review, interest: Interest) -> None:
         if key in self.workspaces:
@@ -158,12 +161,14 @@ class Desk(QObject):
     ) -> None:
         """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome."""
         key, workspace, owner = self.key, self.workspace, owner or self
+        self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
         def work() -> tuple[Applied, tuple[Review, Interest]]:
             return workspace.apply(*intents, seen=seen), _scanned(workspace)
 
         def done(outcome: tuple[Applied, tuple[Review, Interest]]) -> None:
             applied, scanned = outcome
+            self._release(key)
             if shiboken6.isValid(owner):
                 then()
             self.own_write = applied.plan
@@ -172,6 +177,7 @@ class Desk(QObject):
             self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
 
         def refused(error: MemdeskError) -> None:
+            self._release(key)
             (failed if failed and shiboken6.isValid(owner) else self.failed.emit)(error)
             self.look_again(key)
 

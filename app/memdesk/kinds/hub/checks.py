@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from memdesk.kinds import rules as shared
 from memdesk.kinds.checks import budget_findings, duplicate_findings
 from memdesk.kinds.hub import catalogue, rules
 from memdesk.kinds.hub.graph import targets_of
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, Outline, Shelf, outline, shelf_life
+from memdesk.kinds.hub.outline import CATALOGUE, HUB, Outline, Shelf, hub_links, outline, shelf_life
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.kinds.protocol import Surroundings
 from memdesk.model.budgets import Page
-from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
+from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
 from memdesk.model.store import Policy
 from memdesk.text.dates import first_date
 from memdesk.text.lines import line_digest
-from memdesk.text.links import find_links, is_outside
+from memdesk.text.links import is_outside
 from memdesk.text.markdown import Role
 from memdesk.text.names import fold, shorten
 from memdesk.text.secrets import redact
@@ -56,11 +55,6 @@ def check(snapshot: Snapshot, around: Surroundings) -> Iterator[Finding]:
         yield rules.CATALOGUE_STALE.at(
             CATALOGUE, None, "It differs from the topics", fix=Act("index")
         )
-
-
-@lru_cache(maxsize=4)
-def hub_links(text: str) -> tuple[Link, ...]:
-    return find_links(HUB, text)
 
 
 def _at(hub: Outline, index: int) -> Place:

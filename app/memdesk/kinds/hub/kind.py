@@ -7,14 +7,8 @@ from functools import cached_property
 
 from memdesk.errors import Refused
 from memdesk.kinds.draft import Draft
-from memdesk.kinds.hub import (
-    catalogue,
-    changes,
-    checks,
-    promote,
-    read,
-)
-from memdesk.kinds.hub.outline import GENERATED, HUB, outline
+from memdesk.kinds.hub import catalogue, changes, checks, promote, read
+from memdesk.kinds.hub.outline import GENERATED, HUB, hub_links, outline
 from memdesk.kinds.hub.topics import TYPES, is_topic
 from memdesk.kinds.memo import Memo
 from memdesk.kinds.protocol import Action, Kind, Surroundings
@@ -90,7 +84,7 @@ class HubKind(Kind):
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
         text = snapshot.pages[0].text
         lines, sizes = outline(text).lines, dict[str, int]()
-        for link in checks.hub_links(text):
+        for link in hub_links(text):
             if link.form == "link" and link.target in snapshot.by_id:
                 sizes[link.target] = sizes.get(link.target, 0) + len(lines[link.line - 1].encode())
         listed = [(snapshot.by_id[topic], size) for topic, size in sizes.items()]

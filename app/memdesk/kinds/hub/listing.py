@@ -6,7 +6,16 @@ import re
 from collections import Counter
 
 from memdesk.kinds.draft import Draft
-from memdesk.kinds.hub.outline import GENERATED, HUB, Outline, Section, Shelf, outline, shelf_life
+from memdesk.kinds.hub.outline import (
+    GENERATED,
+    HUB,
+    Outline,
+    Section,
+    Shelf,
+    hub_links,
+    outline,
+    shelf_life,
+)
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field, Input
 from memdesk.text.links import find_links, href, link_spans, plain, resolve, retarget
@@ -44,7 +53,7 @@ def line_limit(snapshot: Snapshot) -> int:
 
 
 def is_listed(text: str, file: str) -> bool:
-    return any(link.target == file for link in find_links(HUB, text) if link.form == "link")
+    return any(link.target == file for link in hub_links(text) if link.form == "link")
 
 
 def section_field(snapshot: Snapshot, entry_type: str) -> Field:
@@ -71,7 +80,7 @@ def best_section(snapshot: Snapshot, entry_type: str) -> str:
     perishable = [s.start for s in hub.sections if s not in lasting]
     early = [section for section in lasting if not perishable or section.start < perishable[0]]
     votes: Counter[Section] = Counter()
-    for link in find_links(HUB, text):
+    for link in hub_links(text):
         if entry := snapshot.by_id.get(link.target):
             votes[hub.section_at(link.line - 1)] += 1000 if entry.type == entry_type else 1
     for section in early:

@@ -9,10 +9,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.model.budgets import Budget, Page
+from memdesk.model.entries import Link
 from memdesk.model.store import Policy
 from memdesk.text import frontmatter, host
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import split_lines
+from memdesk.text.links import find_links
 from memdesk.text.markdown import Bullet, Role, bullets, classify, heading_title
 
 HUB = "MEMORY.md"
@@ -81,6 +83,11 @@ def is_listing(heading: str) -> bool:
 
 def _opens(words: str, name: str) -> bool:
     return f"{words} ".startswith((f"{name} ", f"{name}s "))
+
+
+@lru_cache(maxsize=4)
+def hub_links(text: str) -> tuple[Link, ...]:
+    return find_links(HUB, text)
 
 
 @lru_cache(maxsize=8)

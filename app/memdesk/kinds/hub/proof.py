@@ -8,8 +8,8 @@ from datetime import date
 from memdesk.errors import Refused
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import rules
-from memdesk.kinds.hub.checks import bullet_findings, hub_links, link_findings
-from memdesk.kinds.hub.outline import HUB, outline
+from memdesk.kinds.hub.checks import bullet_findings, link_findings
+from memdesk.kinds.hub.outline import HUB, hub_links, outline
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.kinds.protocol import Surroundings
 from memdesk.model.entries import Reach, Snapshot

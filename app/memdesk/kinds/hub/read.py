@@ -17,6 +17,7 @@ from memdesk.kinds.hub.outline import (
     PENDING_SUFFIX,
     Outline,
     Section,
+    hub_links,
     hub_page,
     outline,
 )
@@ -101,7 +102,7 @@ def _links(data: bytes) -> tuple[Link, ...]:
 
 def read_hub(data: bytes) -> Hub:
     decoded = decode(data) or Decoded("")
-    links = find_links(HUB, decoded.text)
+    links = hub_links(decoded.text)
     titles = {
         target: plain(span.text).replace("\\[", "[").replace("\\]", "]")
         for span in reversed(link_spans(decoded.text) if links else [])

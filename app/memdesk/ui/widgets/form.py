@@ -39,11 +39,10 @@ class Form(QWidget):
 
     def __init__(self, *, stacked: bool = False) -> None:
         super().__init__()
+        self._stacked = stacked
         self._rows = QFormLayout(self, horizontalSpacing=12, verticalSpacing=6 if stacked else 8)
         self._rows.setContentsMargins(0, 0, 0, 0)
         self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        if stacked:
-            self._rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self.fields: Sequence[Field] = ()
         self.inputs: dict[str, QWidget] = {}
         self._readers: dict[str, Callable[[], str]] = {}
@@ -84,6 +83,9 @@ class Form(QWidget):
                     hint = Text(field.hint, "small", wrap=True)
                     hint.setContentsMargins(24, 0, 0, 2)
                     self._rows.addRow(hint)
+            elif self._stacked:
+                self._rows.addRow(Text(field.label, "muted", wrap=True))
+                self._rows.addRow(widget)
             else:
                 caption = Text(field.label, "muted")
                 caption.setMinimumWidth(min(caption.sizeHint().width(), 260))
