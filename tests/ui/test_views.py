@@ -15,12 +15,28 @@ from PySide6.QtWidgets import (
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS
 from memdesk.workspace.demo import build_demo
-from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, topic
+from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, posix_only, topic
 from tests.ui.curator import rows
 
 FULL = "## Recent work\n" + "".join(
     f"- {ago(300 - n)} step {n} {'word ' * 60 * (n in (4, 149))}\n" for n in range(237)
 )
+
+
+@posix_only
+def test_a_violation_opens_at_its_line_in_the_curators_own_editor(
+    store, open_window, tmp_path, monkeypatch
+):
+    editor, asked = tmp_path / "code", tmp_path / "asked"
+    editor.write_text(f'#!/bin/sh\necho "$@" > "{asked}"\n')
+    editor.chmod(0o755)
+    monkeypatch.setenv("VISUAL", str(editor))
+    store.write("MEMORY.md", FULL).add()
+    curator = open_window()
+    curator.sees("Line 6 | Bullet too long")
+    curator.press("J", "J", "O")
+    curator.until(lambda: asked.exists() and asked.read_text())
+    assert asked.read_text() == f"--goto {store.root / 'MEMORY.md'}:151\n"
 
 
 def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QProcess, Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from memdesk.model.entries import Entry
@@ -21,13 +17,11 @@ from memdesk.ui.dialogs.editor import edit_file
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.outside_editor import open_outside
 from memdesk.ui.widgets.basics import Empty
 
 Handler = Callable[[], object]
 Handlers = dict[str, Handler | None]
-_GOTO_EDITORS = ("code", "codium", "cursor")
-_COLON_EDITORS = ("subl", "zed")
-_PLUS_EDITORS = ("gvim", "mvim", "emacs", "emacsclient", "gedit")
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], open_gap: bool = False) -> QSplitter:
@@ -140,7 +134,7 @@ class View(QWidget):
         review = self.desk.review
         on_disk = file and review and file in review.snapshot.sources.modified
         return (
-            partial(_open_outside, self.desk.workspace.store.root / (file or ""), line or 1)
+            partial(open_outside, self.desk.workspace.store.root / (file or ""), line or 1)
             if on_disk
             else None
         )
@@ -179,17 +173,3 @@ class View(QWidget):
             "Purge",
             partial(desk.ask, self, lambda: workspace.purge(entry), done, writes=True),
         )
-
-
-def _open_outside(path: Path, line: int) -> None:
-    """Use $VISUAL if it names an editor with a window of its own, and else the desktop's choice."""
-    command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
-    name = Path(command[0]).stem if command else ""
-    arguments = {
-        **dict.fromkeys(_GOTO_EDITORS, ("--goto", f"{path}:{line}")),
-        **dict.fromkeys(_COLON_EDITORS, (f"{path}:{line}",)),
-        **dict.fromkeys(_PLUS_EDITORS, (f"+{line}", str(path))),
-        "kate": ("--line", str(line), str(path)),
-    }.get(name)
-    if not arguments or not QProcess.startDetached(command[0], [*command[1:], *arguments])[0]:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(path))

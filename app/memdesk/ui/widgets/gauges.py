@@ -82,7 +82,9 @@ class Gauges(QWidget):
                 if was
                 else _remark(budget, near_percent)
             )
-            rest = Text(f"of {budget.limit:,} {budget.unit}", "muted")
+            # A preview's cards share their row with a form, and have no room for the long name.
+            unit = budget.unit.removeprefix("UTF-16 ") if before else budget.unit
+            rest = Text(f"of {budget.limit:,} {unit}", "muted")
             rest.setAlignment(Qt.AlignmentFlag.AlignBottom)
             rest.setContentsMargins(0, 0, 0, 3)
             figures = row(Text(f"{budget.used:,}", "figure"), (rest, 1), spacing=5)
