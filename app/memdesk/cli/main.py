@@ -25,6 +25,7 @@ def run() -> None:
         code = 2
     except KeyboardInterrupt:
         code = 130
+    gc.freeze()  # Or Python walks every object once more on its way out.
     sys.exit(code)
 
 
