@@ -17,7 +17,7 @@ from memdesk.text.invisible import hidden_offsets
 from memdesk.text.lines import LineCounter
 from memdesk.text.names import counted
 from memdesk.text.secrets import find_secrets, lower_in_place
-from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
+from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
 
 _PERIOD = r"(?:week(?:end)?|month|quarter|sprint|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 _RELATIVE = (
@@ -30,7 +30,6 @@ _HOME_PATH = r"(?<![\w.])(?:/home/|/users/|\\users\\)(?!user|runner|you|me\b|nam
 _HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
 _SPEAKER = re.compile(r"^[>* ]{0,4}(?:user|human|assistant)\**:", re.MULTILINE)
 _BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
-_FEWEST_CHARACTERS = 30  # Shorter texts are alike by accident.
 _MOST_PER_FILE = 200
 
 
@@ -102,7 +101,7 @@ def budget_findings(
 
 def duplicate_findings(entries: Iterable[Entry], fix_action: str = "") -> Iterator[Finding]:
     """One finding for each entry that repeats an earlier one."""
-    compared = [e for e in entries if e.sketch and len(e.body) >= _FEWEST_CHARACTERS]
+    compared = [e for e in entries if e.sketch and len(e.body) >= FEWEST_CHARACTERS]
     reported: set[int] = set()
     for first, second in candidate_pairs([entry.sketch for entry in compared]):
         if second in reported:

@@ -44,6 +44,12 @@ class Stamp(NamedTuple):
     sources: str = ""
     line: int | None = None
 
+    @classmethod
+    def read(cls, day: str, keys: Mapping[str, object], line: int | None = None) -> Stamp:
+        """From the `verified_` keys, which frontmatter and the stamps file spell alike."""
+        parts = ("by", "against", "commit", "hash", "sources")
+        return cls(day, line=line, **{p: str(keys.get(f"verified_{p}", "")) for p in parts})
+
 
 class Link(NamedTuple):
     target: str  # A path from the store's root, a wiki name, or a bead's id.

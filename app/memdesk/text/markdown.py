@@ -36,6 +36,11 @@ def indent_of(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
 
 
+def heading_level(line: str) -> int:
+    marks = line.lstrip()
+    return len(marks) - len(marks.lstrip("#"))
+
+
 def classify(lines: list[str], frontmatter_lines: int = 0) -> list[Role]:
     roles = [Role.FRONTMATTER] * frontmatter_lines
     last_closer = next((i for i in range(len(lines) - 1, -1, -1) if "-->" in lines[i]), -1)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
 NEARLY_SAME = 0.6
+FEWEST_CHARACTERS = 30  # Shorter texts are alike by accident.
 _SKETCH_SIZE = 12
 _MAX_WORDS = 20_000
 _MAX_SHARERS = 12  # Beyond this, a phrase is boilerplate or belongs to a family of copies.

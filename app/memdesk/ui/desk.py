@@ -103,7 +103,7 @@ class Desk(QObject):
                 self.look_again(key)
 
     def _scan_due(self) -> None:
-        """The open store goes first, and the others one at a time once it is on screen."""
+        """The open store goes first, and the others two at a time once it is on screen."""
         self._due &= self.workspaces.keys()
         for key in sorted(self._due - self._scanning, key=lambda each: each != self.key):
             if key == self.key or (len(self._scanning - {self.key}) < 2 and self.review):

@@ -12,9 +12,7 @@ from memdesk.model.findings import Finding, Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
 from memdesk.text.secrets import lower_in_place
-from memdesk.text.similarity import NEARLY_SAME, candidate_pairs, likeness
-
-_FEWEST_CHARACTERS = 30
+from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
 
 
 class Located(NamedTuple):
@@ -64,7 +62,7 @@ def twins(reviews: Sequence[Review]) -> list[Twins]:
     found: dict[tuple[int, int], str] = {}
     for first, second in candidate_pairs([each.entry.sketch for each in located]):
         one, other = located[first], located[second]
-        compared = one.store != other.store and len(one.entry.body) >= _FEWEST_CHARACTERS
+        compared = one.store != other.store and len(one.entry.body) >= FEWEST_CHARACTERS
         if compared and (share := likeness(one.entry.body, other.entry.body)) >= NEARLY_SAME:
             found[first, second] = f"{share:.0%} the same"
     named: dict[str, int] = {}

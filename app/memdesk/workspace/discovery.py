@@ -182,12 +182,8 @@ class Hosts:
         return Found(found.store, (note,), belongs_at=self.memory_folder(heirs[0]), heir=heirs[0])
 
     def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
-        if root := self._environment.get("HOANGSA_MEMORY_ROOT"):
-            yield from (
-                [Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))]
-                if Path(root).is_dir()
-                else []
-            )
+        if (root := self._environment.get("HOANGSA_MEMORY_ROOT")) and Path(root).is_dir():
+            yield Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))
         for folder in _folders(self._home / ".hoangsa" / "memory" / "projects"):
             sharing = [project for project in projects if hoangsa_slug(project) == folder.name]
             notes = (f"Shared by {' and '.join(map(str, sharing))}",) if len(sharing) > 1 else ()

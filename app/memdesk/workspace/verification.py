@@ -64,15 +64,12 @@ def read_stamps(data: bytes | None) -> dict[str, Stamp]:
     if document.get("version", VERSION) != VERSION:
         raise TomlMistake(STAMPS_FILE, 1, "this is from a newer Memdesk")
     try:
-        return {entry: _stamp(table) for entry, table in document.get("entries", {}).items()}
+        return {
+            entry: Stamp.read(str(table["last_verified"]), table)
+            for entry, table in document.get("entries", {}).items()
+        }
     except (KeyError, TypeError, AttributeError):
         raise TomlMistake(STAMPS_FILE, None, "a stamp has no last_verified") from None
-
-
-def _stamp(table: Mapping[str, object]) -> Stamp:
-    parts = ("by", "against", "commit", "hash", "sources")
-    fields = {part: str(table.get(f"verified_{part}", "")) for part in parts}
-    return Stamp(str(table["last_verified"]), line=None, **fields)
 
 
 def write_stamp(text: str, entry: str, fields: Mapping[str, str]) -> str:

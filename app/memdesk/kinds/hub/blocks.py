@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdesk.kinds.hub.outline import Outline, Section, is_listing
-from memdesk.text.markdown import Role
+from memdesk.text.markdown import Role, heading_level
 
 # A link definition stays in the hub, where other lines may use it, and is copied where needed.
 DEFINITION = re.compile(r' {0,3}(\[[^\[\]]+\]):[ \t]+\S+(?:[ \t]+".*")?\s*$')
@@ -33,7 +33,7 @@ def blocks(hub: Outline, section: Section) -> Iterator[Block]:
         header = header if role is Role.TABLE else ()
         above = tuple(at for _, at in headings)
         if role is Role.HEADING and not is_listing(line):
-            level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+            level = heading_level(line)
             if section.level:
                 headings = [*(each for each in headings if each[0] < level), (level, index)]
         elif role is Role.TABLE and not header and _is_table_rule(hub, end):

@@ -15,7 +15,7 @@ from memdesk.text import frontmatter, host
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import split_lines
 from memdesk.text.links import find_links
-from memdesk.text.markdown import Bullet, Role, bullets, classify, heading_title
+from memdesk.text.markdown import Bullet, Role, bullets, classify, heading_level, heading_title
 
 HUB = "MEMORY.md"
 PENDING_SUFFIX = ".pending.md"
@@ -95,7 +95,7 @@ def outline(text: str) -> Outline:
     lines = split_lines(text)
     roles = classify(lines, frontmatter.parse(text).lines)
     headings = [
-        Section(heading_title(line), len(line.lstrip()) - len(line.lstrip().lstrip("#")), index, 0)
+        Section(heading_title(line), heading_level(line), index, 0)
         for index, line in enumerate(lines)
         if roles[index] is Role.HEADING and not is_listing(line)
     ]

@@ -99,9 +99,7 @@ def _stamp(block: Frontmatter, values: dict[str, str], body: str) -> Stamp | Non
     day = "" if day.lower() in ("null", "~", "never", "none") else day
     if day or "verified_hash" in values:
         key = block.find("last_verified") or block.find("verified_hash")
-        parts = ("by", "against", "commit", "hash", "sources")
-        fields = {part: values.get(f"verified_{part}", "") for part in parts}
-        return Stamp(day, line=key.start + 1 if key else None, **fields)
+        return Stamp.read(day, values, key.start + 1 if key else None)
     return body_stamp(body, block.lines + 1)
 
 

@@ -52,7 +52,7 @@ class Assembly(NamedTuple):
         status = {"current": "current on disk", "stale": "stale on disk"}
         return replace(
             page,
-            budgets=budgets * self.opted_in,
+            budgets=budgets if self.opted_in else (),
             status=status.get(self.status, self.status),
             generated=True,
         )

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from memdesk.errors import MemdeskError
 from memdesk.text.invisible import reveal
 from memdesk.text.merge import hunks
-from memdesk.ui.widgets.basics import STRETCH, Part, Text, button, card, column, row
+from memdesk.ui.widgets.basics import STRETCH, Complaint, Part, Text, button, card, column, row
 from memdesk.ui.widgets.code import Code, source_lines
 
 _LEAST_ROOM = QSize(900, 640)
@@ -23,8 +23,7 @@ class Dialog(QDialog):
         self.setWindowTitle(reveal(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.heading = Text(title, "title")
-        self.error = Text(role="error", wrap=True)
-        self.error.hide()
+        self.error = Complaint()
 
     def lay_out(
         self, *parts: Part, buttons: tuple[QPushButton, ...], size: tuple[int, int]
@@ -51,8 +50,7 @@ class Dialog(QDialog):
         return button(text, self.reject)
 
     def complain(self, error: MemdeskError | None) -> None:
-        self.error.setText(f"{error}\n{error.detail[:600]}".strip() if error else "")
-        self.error.setVisible(bool(error))
+        self.error.say(f"{error}\n{error.detail[:600]}".strip() if error else "")
 
 
 def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:

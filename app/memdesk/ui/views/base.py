@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
 
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Act, FixAll
@@ -18,7 +18,7 @@ from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.outside_editor import open_outside
-from memdesk.ui.widgets.basics import Empty
+from memdesk.ui.widgets.basics import Empty, button
 
 Handler = Callable[[], object]
 Handlers = dict[str, Handler | None]
@@ -77,18 +77,27 @@ class View(QWidget):
         if handler := self.handlers().get(command):
             handler()
 
+    def command_buttons(self, labels: Mapping[str, str]) -> dict[str, QPushButton]:
+        """A button for each command. The first is the main one."""
+        return {
+            command: button(label, partial(self.run, command), "" if position else "primary")
+            for position, (command, label) in enumerate(labels.items())
+        }
+
+    def show_available(self, buttons: Mapping[str, QPushButton]) -> None:
+        handlers = self.handlers()
+        for command, each in buttons.items():
+            each.setVisible(bool(handlers.get(command)))
+        self.commands_changed.emit()
+
     def choices(self) -> list[Choice]:
         """The actions on whatever is selected, for the Actions menu and the palette."""
         return []
 
     def act(self, act: Act | FixAll, subject: str = "") -> None:
         if isinstance(act, FixAll):
-            PlanDialog(
-                self,
-                self.desk,
-                f"Fix every {act.rule}" if act.rule else "Fix all that need no judgement",
-                act,
-            ).open()
+            title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
+            PlanDialog(self, self.desk, title, act).open()
         elif act.action == "unlock":
             self._unlock()
         elif act.action == "purge":

@@ -49,17 +49,9 @@ class EntriesView(View):
         self.reading.preview.file_chosen.connect(self._follow_file)
         self.reading.insertTab(2, card(self.links), "Links")
         self.links.chosen.connect(self._follow_link)
-        self._buttons = {
-            command: button(
-                label, partial(self.run, command), "primary" if command == "edit" else ""
-            )
-            for command, label in (
-                ("edit", "Edit…"),
-                ("verify", "Verify…"),
-                ("archive", "Archive…"),
-                ("restore", "Restore…"),
-            )
-        }
+        self._buttons = self.command_buttons(
+            {"edit": "Edit…", "verify": "Verify…", "archive": "Archive…", "restore": "Restore…"}
+        )
         self._more, self._menu = button("More ▾", lambda: None), QMenu(self)
         self._more.setMenu(self._menu)
         self._menu.aboutToShow.connect(lambda: fill_menu(self._menu, self.choices()))
@@ -152,12 +144,9 @@ class EntriesView(View):
 
     def _show_current(self) -> None:
         entry, review = self.list.current, self.desk.review
-        handlers = self.handlers()
-        for command, each in self._buttons.items():
-            each.setVisible(bool(handlers.get(command)))
         self.reading.setVisible(entry is not None)
         self._more.setVisible(entry is not None)
-        self.commands_changed.emit()
+        self.show_available(self._buttons)
         if not entry or not review:
             self.title.setText(
                 "No entry matches" if review and review.entries else "No entries yet"

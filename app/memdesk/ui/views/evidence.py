@@ -16,6 +16,7 @@ from memdesk.model.review import Verification
 from memdesk.ui.desk import Desk
 from memdesk.ui.widgets.basics import (
     STRETCH,
+    Complaint,
     Text,
     button,
     card,
@@ -42,7 +43,7 @@ class EvidencePane(QFrame):
         self._shown: tuple[Entry | None, Verification | None] = (None, None)
         self.title = Text(role="title")
         self.why = Text(role="muted", wrap=True)
-        self.error = Text(role="error", wrap=True)
+        self.error = Complaint()
         self._sources: tuple[Source, ...] = ()
         self._cards = column(spacing=10)
         self.evidence = QLineEdit(placeholderText="The file, command or person that confirms it")
@@ -79,7 +80,7 @@ class EvidencePane(QFrame):
         if not unchanged:
             same = entry is not None and earlier is not None and entry.id == earlier.id
             interrupted = same and self.evidence.text()
-            self._complain(
+            self.error.say(
                 "This changed just now. Read it again before verifying." if interrupted else ""
             )
             self.evidence.setText(self.evidence.text() if same else "")
@@ -126,15 +127,11 @@ class EvidencePane(QFrame):
         if cited := [each.file for each in sources if not each.edit]:
             self._cards.addWidget(Text(f"Cites {', '.join(cited)}", "muted", wrap=True))
 
-    def _complain(self, text: str) -> None:
-        self.error.setText(text)
-        self.error.setVisible(bool(text))
-
     def _verify(self) -> None:
         if not (entry := self._shown[0]):
             return
         if not self.evidence.text().strip():
-            self._complain("Say what you checked. A new date alone is not evidence.")
+            self.error.say("Say what you checked. A new date alone is not evidence.")
             self.evidence.setFocus()
             return
 
@@ -144,7 +141,7 @@ class EvidencePane(QFrame):
             self.verified.emit()
 
         def refused(error: MemdeskError) -> None:
-            self._complain(str(error))
+            self.error.say(str(error))
 
         act = Act("verify", entry.id, entry.revision, values={"evidence": self.evidence.text()})
         self._desk.apply(act, owner=self, then=done, failed=refused)

@@ -15,7 +15,7 @@ from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, View, splitter
-from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Text, card, column, frame, row
 from memdesk.ui.widgets.code import Code, source_lines
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -70,18 +70,15 @@ class FindingsView(View):
         self._why = Text(role="muted", wrap=True)
         self._place = Text(role="strong", wrap=True)
         self.source = Code("The file at fault")
-        self._buttons = {
-            command: button(
-                label, partial(self.run, command), "primary" if command == "fix" else ""
-            )
-            for command, label in (
-                ("fix", "Fix…"),
-                ("edit", "Edit…"),
-                ("compare", "Compare"),
-                ("dismiss", "Dismiss…"),
-                ("fix-all", "Fix all"),
-            )
-        }
+        self._buttons = self.command_buttons(
+            {
+                "fix": "Fix…",
+                "edit": "Edit…",
+                "compare": "Compare",
+                "dismiss": "Dismiss…",
+                "fix-all": "Fix all",
+            }
+        )
         self.groups.moved.connect(self._show_group)
         self.findings.moved.connect(self._show_finding)
         self.groups.chosen.connect(self.findings.setFocus)
@@ -156,10 +153,7 @@ class FindingsView(View):
             )
             automatic = sum(bool(f.fix and f.rule.automatic) for f in review.findings)
             self._buttons["fix-all"].setText(f"Fix {counted(automatic, 'plain fault')}…")
-        handlers = self.handlers()
-        for command, each in self._buttons.items():
-            each.setVisible(bool(handlers.get(command)))
-        self.commands_changed.emit()
+        self.show_available(self._buttons)
 
     def _step(self, rows: int) -> None:
         if not self.findings.step(rows) and self.groups.step(rows) and rows < 0:
@@ -200,7 +194,8 @@ class FindingsView(View):
         if not finding or not review:
             return []
         whole_rule = Choice(
-            f"Fix every “{finding.rule.title}”…", partial(self.act, FixAll(finding.rule.id))
+            f"Fix every “{finding.rule.title}”…",
+            partial(self.act, FixAll(finding.rule.id), finding.rule.title),
         )
         return (
             [whole_rule] if finding.fix and len(self.findings.values) > 1 else []

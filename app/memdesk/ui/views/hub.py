@@ -25,7 +25,9 @@ _MOST_GAUGES = 3
 def _what(finding: Finding) -> Cell:
     figures = finding.message.removesuffix(" code points").replace(" of ", " / ")
     return Cell(
-        finding.rule.title, trailing=figures * finding.message.endswith("code points"), style="text"
+        finding.rule.title,
+        trailing=figures if finding.message.endswith("code points") else "",
+        style="text",
     )
 
 

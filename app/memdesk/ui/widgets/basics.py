@@ -126,6 +126,18 @@ class Text(QLabel):
                 draw_text(painter, self.contentsRect(), self.text(), self.alignment())
 
 
+class Complaint(Text):
+    """An error beside its cause. It takes no room while there is none."""
+
+    def __init__(self) -> None:
+        super().__init__(role="error", wrap=True)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
 def draw_text(painter: QPainter, box: QRect, text: str, alignment: Qt.AlignmentFlag = LEFT) -> None:
     # Paths differ at the end, and prose at the start.
     is_path = "/" in text and " " not in text

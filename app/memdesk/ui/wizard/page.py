@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWizardPage
 
 from memdesk.errors import MemdeskError
-from memdesk.ui.widgets.basics import Part, Text, column
+from memdesk.ui.widgets.basics import Complaint, Part, Text, column
 
 
 class Page(QWizardPage):
@@ -16,8 +16,7 @@ class Page(QWizardPage):
         super().__init__()
         self.setAccessibleName(title)
         self.heading, self.lead = Text(title, "title"), Text(lead, "muted", wrap=True)
-        self.error = Text(role="error", wrap=True)
-        self.error.hide()
+        self.error = Complaint()
 
     def lay_out(self, *parts: Part) -> None:
         self.setLayout(
@@ -31,8 +30,7 @@ class Page(QWizardPage):
         )
 
     def complain(self, error: MemdeskError | None) -> None:
-        self.error.setText(str(error or ""))
-        self.error.setVisible(bool(error))
+        self.error.say(str(error or ""))
 
 
 def typed_path(text: str) -> Path:
