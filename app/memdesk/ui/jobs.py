@@ -6,6 +6,7 @@ import gc
 import itertools
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,6 +36,7 @@ class Jobs(QObject):
         self._outcomes: dict[int, tuple[Any, Exception | None]] = {}
         self._numbers = itertools.count()
         self._writing = threading.Lock()
+        self._announcing = threading.Lock()  # Deleting this object during an emit would crash.
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         # Collecting a Qt object on a worker thread can crash, so this thread does all collecting.
@@ -72,7 +74,8 @@ class Jobs(QObject):
 
     def close(self) -> None:
         """Wait for a write in progress. A scan is simply left behind."""
-        self._closed = True
+        with self._announcing:
+            self._closed = True
         with self._writing:
             self._waiters.clear()
         for lane in self._lanes.values():
@@ -80,15 +83,18 @@ class Jobs(QObject):
         self._collector.stop()
 
     def _serve(self, lane: str) -> None:
-        while (job := self._lanes[lane].get()) and not self._closed:
+        while job := self._lanes[lane].get():
             number, work, writes = job
-            try:
-                with self._writing if writes else threading.Lock():
+            with self._writing if writes else nullcontext():
+                if self._closed:
+                    return
+                try:
                     self._outcomes[number] = (work(), None)
-            except Exception as error:
-                self._outcomes[number] = (None, error)
-            if not self._closed:
-                self._finished.emit(number)
+                except Exception as error:
+                    self._outcomes[number] = (None, error)
+            with self._announcing:
+                if not self._closed:
+                    self._finished.emit(number)
 
     def _deliver(self, number: int) -> None:
         result, error = self._outcomes.pop(number)
