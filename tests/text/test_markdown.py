@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -90,3 +90,14 @@ def test_citations_are_backticked_paths_line_references_and_links():
         "See `src/a.py`, b.rs:12, [c](../lib/c.go), `*.py`, `<dir>/x.py`, `/etc/hosts` and `run()`."
     )
     assert set(citations(text, find_links("t.md", text))) == {"src/a.py", "b.rs", "lib/c.go"}
+
+
+CODE_AND_LINKS = ("`", "``", "```", "````", "\n", "\n```\n", "~~~", "<!--", "-->", "[[w]]", "a ")
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(CODE_AND_LINKS), max_size=9).map("".join))
+@example("a```\n```\n[[w]]` ")
+def test_the_quick_look_for_code_agrees_with_the_full_one(text):
+    text += "\n[[last]]"
+    assert find_links("t.md", text) == find_links("t.md", f"{text} <!--")

@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from memdesk import __version__
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.entries import Entry
+from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
 from memdesk.model.review import Review
@@ -86,8 +86,8 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
         """Report whether following an entry worked. One that keeps failing is shown to a person."""
         with _told_to_the_agent():
             workspace.record_outcome(entry, success=outcome == "success")
-            totals = workspace.assess().snapshot.by_id[entry].outcomes
-        return {"entry": entry, **vars(totals)}
+            totals = workspace.assess().snapshot.by_id[entry].outcomes or Outcomes()
+        return {"entry": entry, **totals._asdict()}
 
     @server.tool()
     def memory_skill_propose(name: str, body: str) -> Reply:

@@ -15,7 +15,9 @@ def log(options: Namespace) -> int:
     _, review = scanned(options)
     events = review.events
     if options.format == "json":
-        native = [vars(e) | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events]
+        native = [
+            e._asdict() | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events
+        ]
         output.say_json(
             data.document(
                 operations=[data.operation_json(o) for o in review.history], events=native

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime
+from typing import NamedTuple
 
 from memdesk.errors import Refused, Stale
 from memdesk.model.entries import Entry, Snapshot, State
@@ -15,8 +16,7 @@ from memdesk.text.encoding import Decoded, decode, text_of, well_formed
 from memdesk.text.lines import line_digest, splice, split_lines
 
 
-@dataclass(frozen=True)
-class Shelving:
+class Shelving(NamedTuple):
     entry: Entry
     state: State
     reason: str

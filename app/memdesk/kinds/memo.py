@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import starmap
 from typing import Any, TypeVar, TypeVarTuple
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+Runner = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Iterable[Any]]
 
 
 class Memo:
-    def __init__(self) -> None:
-        self._current: dict[object, Any] = {}
-        self._previous: dict[object, Any] = {}
+    def __init__(self, run: Runner = starmap) -> None:
+        self._run = run
+        self._current: dict[object, dict[Any, Any]] = {}  # By function, then by arguments.
+        self._previous: dict[object, dict[Any, Any]] = {}
 
     def __call__(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        key = (function, arguments)
-        result: Result | None = self._current.get(key)
-        if result is None:
-            result = self._current[key] = self._previous.get(key) or function(*arguments)
-        return result
+        return self.each(function, [arguments])[0]
+
+    def each(
+        self, function: Callable[[*Arguments], Result], calls: Sequence[tuple[*Arguments]]
+    ) -> list[Result]:
+        current, previous = self._current.setdefault(function, {}), self._previous.get(function, {})
+        unmet = [call for call in calls if call not in current]
+        current.update({call: previous[call] for call in unmet if call in previous})
+        new = [call for call in unmet if call not in previous]
+        current.update(zip(new, self._run(function, new), strict=True))
+        return [current[call] for call in calls]
 
     def sweep(self) -> None:
         """Forget whatever has gone unused since the last sweep."""

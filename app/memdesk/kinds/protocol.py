@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from memdesk.kinds.changes import without
 from memdesk.kinds.draft import Draft
@@ -31,8 +30,7 @@ def is_active(entry: Entry) -> bool:
     return entry.state is State.ACTIVE
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(NamedTuple):
     """Something that a curator can do. Fronts draw its form and preview, knowing nothing else."""
 
     id: str
@@ -44,8 +42,7 @@ class Action:
     listed: bool = True  # Otherwise only a finding or a dialog of its own offers it.
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """What lies beyond the store, for checks that must not raise a false alarm."""
 
     today: date

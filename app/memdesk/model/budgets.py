@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     id: str
     label: str
     file: str
@@ -32,8 +31,7 @@ class Budget:
         return f"{self.used:,} of {self.limit:,} {self.unit}"
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """A text that an agent is handed at the start of a session."""
 
     file: str

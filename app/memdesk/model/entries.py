@@ -57,14 +57,12 @@ class Link(NamedTuple):
     form: str  # "link", "wiki", "mention", or a relation such as "anchor".
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(NamedTuple):
     success: int = 0
     failure: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     id: str
     file: str
     title: str
@@ -90,8 +88,7 @@ class Entry:
         return self.end_line is None or (line is not None and self.line <= line <= self.end_line)
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     """A line of a store's own log."""
 
     at: datetime

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
@@ -20,8 +20,7 @@ class Severity(StrEnum):
         return {"error": Tone.BAD, "note": Tone.QUIET}.get(self, Tone.WARNING)
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     id: str
     severity: Severity
     title: str
@@ -42,8 +41,7 @@ class Rule:
         return Finding(self, self.severity, file, line, message, entry, fix, subject, related)
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     rule: Rule
     severity: Severity
     file: str

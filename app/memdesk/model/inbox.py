@@ -63,8 +63,7 @@ class Proposal:
     at: str = ""
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     id: str
     change: Change
     file: str

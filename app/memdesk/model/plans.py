@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -39,8 +38,7 @@ def file_edits(steps: tuple[Step, ...], area: Area = Area.FILE) -> tuple[FileEdi
     return tuple(FileEdit(s.key, s.before, s.after) for s in steps if s.area is area)
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     op: str
     label: str
     steps: tuple[Step, ...]

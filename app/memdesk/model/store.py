@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
 POLICY_FILE = ".memdesk.toml"
@@ -18,8 +18,7 @@ BEADS_EXPORT = ".beads/issues.jsonl"
 _PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory"}
 
 
-@dataclass(frozen=True)
-class Store:
+class Store(NamedTuple):
     root: Path
     kind: str
     project: Path | None = None
@@ -42,8 +41,7 @@ class Store:
         return "…" + "-".join(name.split("-")[-3:]) if name.startswith("-") else name
 
 
-@dataclass(frozen=True)
-class Dismissal:
+class Dismissal(NamedTuple):
     rule: str
     file: str
     fingerprint: str

@@ -8,8 +8,8 @@ import os
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memdesk.errors import Locked
 from memdesk.model.store import LOCK_FILE
@@ -28,8 +28,7 @@ def user_name() -> str:
         return "unknown"
 
 
-@dataclass(frozen=True)
-class Holder:
+class Holder(NamedTuple):
     file: str
     owner: str
     token: str

@@ -25,6 +25,10 @@ _WIKILINK = re.compile(
     r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]"
 )
 _CODE_SPAN = re.compile(r"`(?<!``)(`{0,2})(?!`).{1,1000}?(?<!`)`\1(?!`)")
+# Prose whose only code is plain spans and plain fences, none of which holds a bracket.
+_PLAIN_CODE_ONLY = re.compile(
+    r"(?:[^`]*+(?:`[^`\]\n]++`(?!`)|(?<=\n)```[^`\]]++(?<=\n)```\r?(?:\n|\Z)))*+[^`]*+"
+)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.")
 _MD_SUFFIX = re.compile(r"\.md\b")
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
@@ -63,20 +67,14 @@ def _may_hold_links_in_code(text: str) -> bool:
     """A quick look that spares most files the line-by-line one."""
     if "]" not in text:
         return False
-    if "<!--" in text or "~~~" in text or "````" in text or text.count("]") > 100:
-        return "<" in text or "~" in text or "`" in text
-    for position, piece in enumerate(text.split("```")):
-        if position % 2:
-            if "]" in piece or "\n" not in piece or not piece.rstrip(" ").endswith("\n"):
-                return True
-        elif "``" in piece or any("]" in span or "\n" in span for span in piece.split("`")[1::2]):
-            return True
-    return False
+    if ("<" in text and "<!--" in text) or ("~" in text and "~~~" in text):
+        return True
+    return "`" in text and not _PLAIN_CODE_ONLY.fullmatch(text)
 
 
 def link_spans(text: str, prose: str | None = None) -> list[Span]:
     """Every Markdown link and link definition outside code."""
-    if "](" not in text and "]: " not in text:
+    if "]" not in text:
         return []
     prose = without_code(text) if prose is None else prose
     matches = list(_LINK.finditer(prose)) if ")" in prose else []
@@ -120,25 +118,21 @@ def href(file: str, target: str) -> str:
 def find_links(file: str, text: str, first_line: int = 1) -> tuple[Link, ...]:
     """Links, wikilinks and bare `.md` names, once for each line."""
     found: dict[Link, None] = {}
-    if "](" in text or "[[" in text or "]: " in text:
+    unlinked = text.count(".md")
+    if "]" in text:
         prose = without_code(text)
         counter, seen = LineCounter(text, first_line), set()
         for span in link_spans(text, prose):
             spot = (counter.at(span.start), span.target)
+            unlinked -= span.target.endswith(".md")
             if spot not in seen and (target := resolve(file, span.target)):
                 found[Link(target, spot[0], "link")] = None
             seen.add(spot)
-        if "]]" in prose:
-            counter = LineCounter(text, first_line)
-            for match in _WIKILINK.finditer(prose):
-                found[Link(match[1].strip(), counter.at(match.start()), "wiki")] = None
+        counter = LineCounter(text, first_line)
+        for match in _WIKILINK.finditer(prose):
+            found[Link(match[1].strip(), counter.at(match.start()), "wiki")] = None
     counter = LineCounter(text, first_line)
-    linked = (
-        text.count(".md)")
-        == text.count(".md")
-        == sum(k.form == "link" and k.target.endswith(".md") for k in found)
-    )
-    for start, name in () if linked else _names_before(_MD_SUFFIX, text):
+    for start, name in _names_before(_MD_SUFFIX, text) if unlinked else ():
         if text[max(start - 2, 0) : start] != "](" and not name.startswith("//"):
             found[Link(name.removeprefix("./"), counter.at(start), "mention")] = None
     return tuple(found)

@@ -136,7 +136,7 @@ def edit_policy(
     for key, value in settings.items():
         document[key] = value
     if dismiss:
-        document.setdefault("dismissed", tomlkit.aot()).append(vars(dismiss))
+        document.setdefault("dismissed", tomlkit.aot()).append(dismiss._asdict())
     dismissed = document.get("dismissed", [])
     for position in reversed(range(len(dismissed))):
         if dismissed[position]["fingerprint"] == recall:

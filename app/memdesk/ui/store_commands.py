@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -62,7 +61,7 @@ def _choose_project(window: QWidget, desk: Desk) -> None:
     ):
         desk.ask(
             window,
-            lambda: home.authorize(replace(store, project=Path(folder).resolve())),
+            lambda: home.authorize(store._replace(project=Path(folder).resolve())),
             lambda _: desk.load_stores(),
             writes=True,
         )

@@ -83,5 +83,5 @@ def with_twins(reviews: Sequence[Review]) -> list[Review]:
         finding = rules.DUPLICATE.at(
             other.entry.file, None, message, entry=other.entry.id, subject=one.entry.id
         )
-        notes.setdefault(other.store, []).append(replace(finding, severity=Severity.NOTE))
+        notes.setdefault(other.store, []).append(finding._replace(severity=Severity.NOTE))
     return [replace(r, findings=(*r.findings, *notes.get(r.store, ()))) for r in reviews]

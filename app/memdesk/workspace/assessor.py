@@ -18,6 +18,7 @@ from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, Reading
 from memdesk.storage.ledger import Damaged, Ledger
 from memdesk.workspace import reviews
+from memdesk.workspace.halves import in_halves
 from memdesk.workspace.project import Project
 from memdesk.workspace.view import View
 
@@ -31,7 +32,7 @@ class Assessor:
         self._today = today
         self._folder = Folder(store.root, Disk.from_environment(), self._read_beads)
         self._ledger = Ledger(records)
-        self._memo = Memo()
+        self._memo = Memo(in_halves)
         self._turn = threading.RLock()
         self._project: Project | None = None
 

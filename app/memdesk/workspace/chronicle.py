@@ -32,7 +32,7 @@ def keep(view: View, review: Review) -> None:
     fresh = [step for step in fresh if view.records[Area.TREND].get(step.key) != step.after]
     for event in view.snapshot.events:
         if _key(event) not in view.records[Area.EVENT]:
-            fields = {name: redact(str(value)) for name, value in vars(event).items()}
+            fields = {name: redact(str(value)) for name, value in event._asdict().items()}
             fresh.append(
                 Step(Area.EVENT, _key(event), None, json.dumps({"version": 1, **fields}).encode())
             )

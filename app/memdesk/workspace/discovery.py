@@ -146,7 +146,7 @@ class Hosts:
             if host_slug(project) == slug and self.memory_folder(project) != found.store.root:
                 note = f"Stranded: {project} now keeps its memory in {self.memory_folder(project)}"
                 return Found(
-                    replace(found.store, project=project),
+                    found.store._replace(project=project),
                     (note,),
                     belongs_at=self.memory_folder(project),
                 )
@@ -155,7 +155,7 @@ class Hosts:
             main = git.main_worktree(former) or former
             note = f"Scattered: {former} shares the memory of {main}"
             return Found(
-                replace(found.store, project=main), (note,), belongs_at=self.memory_folder(main)
+                found.store._replace(project=main), (note,), belongs_at=self.memory_folder(main)
             )
         # A successor has no memory yet, and is beside the old folder or has the old name.
         heirs = [

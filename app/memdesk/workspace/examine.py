@@ -58,7 +58,7 @@ class Examiner:
                 warnings += [rules.DUPLICATE.id for _ in self._compared.copies(item)]
                 warnings += [RESTATES for _ in self._compared.restated(item)]
             items.append(
-                replace(item, warnings=tuple(dict.fromkeys(warnings))) if warnings else item
+                item._replace(warnings=tuple(dict.fromkeys(warnings))) if warnings else item
             )
         return tuple(items)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
@@ -108,11 +107,8 @@ def judged(
         if level := policy.severities.get(finding.rule.id):
             if level == "off":
                 continue
-            finding = replace(finding, severity=Severity(level))
-        excusable = (
-            finding.rule.id,
-            finding.file,
-        ) in excused and finding.rule is not rules.UNASSESSED
+            finding = finding._replace(severity=Severity(level))
+        excusable = (finding.rule.id, finding.file) in excused and finding.rule != rules.UNASSESSED
         if excusable and (reason := reasons.get(fingerprints.excuse(finding))):
             dismissed.append((finding, reason))
         else:

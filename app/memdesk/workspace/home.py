@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,7 +53,7 @@ class Home:
             raise MemdeskError(f"The project {project} is not a folder.", "Check --project.")
         store = next((s for s in self.stores() if s.root == root and kind in (None, s.kind)), None)
         store = store or Store(root, kind or kinds_in(root)[0])
-        return replace(store, project=project.resolve() if project else store.project)
+        return store._replace(project=project.resolve() if project else store.project)
 
     def authorize(self, store: Store, *, review_all: bool = False) -> Workspace:
         """Allow writes. What the store holds counts as found, unless it is all to be reviewed."""
@@ -66,7 +65,7 @@ class Home:
                 "Choose the memory folder itself, or set MEMDESK_HOME to another place.",
             )
         project = store.project or git.repository_around(store.root)
-        workspace = self.workspace(replace(store, project=project, authorized=True))
+        workspace = self.workspace(store._replace(project=project, authorized=True))
         workspace.take_stock(review_all=review_all)
         self._registry.add(workspace.store)
         return workspace

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from memdesk.errors import MemdeskError
@@ -53,7 +52,7 @@ def build_inbox(
         at = item.at or (datetime.fromtimestamp(modified, UTC) if modified else None)
         twin = digest(item.id, str(seen[item.id]), length=8) if seen[item.id] else item.id
         seen[item.id] += 1
-        items[position] = replace(item, id=twin, at=at)
+        items[position] = item._replace(id=twin, at=at)
     return tuple(
         sorted(
             items, key=lambda i: (i.change not in _URGENT, -(i.at.timestamp() // 60 if i.at else 0))
@@ -97,12 +96,12 @@ def _proposals(kind: Kind, snapshot: Snapshot, records: Records) -> Iterator[Ite
         )
         if proposal.edits:
             main = proposal.edits[0]
-            item = replace(item, file=main.file, entry=main.file, text=text_of(main.after))
+            item = item._replace(file=main.file, entry=main.file, text=text_of(main.after))
         elif not proposal.about:
             with suppress(MemdeskError):  # It stays in the Inbox, where promoting it says why not.
                 entry = kind.candidate(snapshot, proposal)
-                item = replace(
-                    item, file=entry.file, entry=entry.id, text=entry.text, candidate=entry
+                item = item._replace(
+                    file=entry.file, entry=entry.id, text=entry.text, candidate=entry
                 )
         yield item
 

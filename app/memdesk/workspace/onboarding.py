@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
@@ -32,8 +32,8 @@ class Setup:
         return Act(self.action, values=self.values)
 
     def tied(self) -> Store:
-        return replace(
-            self.store, project=self.store.project or git.repository_around(self.store.root)
+        return self.store._replace(
+            project=self.store.project or git.repository_around(self.store.root)
         )
 
 
@@ -63,7 +63,7 @@ def set_up(home: Home, setup: Setup) -> Workspace:
     except MemdeskError:
         with suppress(OSError, MemdeskError):
             if not store.authorized:
-                home.forget(replace(store, authorized=True))
+                home.forget(store._replace(authorized=True))
             for folder in missing:
                 folder.rmdir()
         raise

@@ -177,9 +177,8 @@ class Project:
     def explained(self, missing: Collection[str]) -> set[str]:
         """Link targets that git ignores, or that exist when read from the project's root."""
         ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
-        ignored = (
-            set() if "MEMORY.md" in ignored else ignored
-        )  # The whole store is; that says nothing.
+        if "MEMORY.md" in ignored:  # Then the whole store is, which explains nothing.
+            ignored = set()
         for path in missing:
             with suppress(OSError, ValueError):
                 ignored.update([path] if self.folder and (self.folder / path).exists() else [])

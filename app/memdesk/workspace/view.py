@@ -72,7 +72,7 @@ class View:
             if entry.id in reported:
                 counts, own = json.loads(reported[entry.id]), entry.outcomes or Outcomes()
                 total = Outcomes(own.success + counts["success"], own.failure + counts["failure"])
-                entries[position] = replace(entry, outcomes=total)
+                entries[position] = entry._replace(outcomes=total)
         return replace(snapshot, entries=tuple(entries))
 
     @cached_property

@@ -59,7 +59,7 @@ class BeadsKind(Kind):
                 yield (
                     item
                     if contract.is_served(old)
-                    else replace(item, change=Change.ADDED, summary="ratified by an agent")
+                    else item._replace(change=Change.ADDED, summary="ratified by an agent")
                 )
 
     def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
@@ -77,7 +77,7 @@ class BeadsKind(Kind):
             description,
             acceptance,
         )
-        return replace(read.read_entry(bead, beads), line=0)
+        return read.read_entry(bead, beads)._replace(line=0)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
         if entry.line or replaces:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from memdesk.kinds import rules as shared
 from memdesk.kinds.beads import contract, rules
@@ -118,7 +117,7 @@ def read_entry(bead: Bead, beads: Beads) -> Entry:
     }
     # A ratified rule is never edited, so a secret in one is removed by superseding it.
     findings = [
-        replace(f, fix=f.fix if state is State.PENDING else None)
+        f._replace(fix=f.fix if state is State.PENDING else None)
         for f in text_findings(file, text, entry=bead.id)
     ]
     return Entry(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memdesk.errors import Refused
 from memdesk.kinds.draft import Draft
@@ -29,11 +28,11 @@ _ON_CONFLICT = (
 def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
     name = slug(redact(proposal.title))
     if proposal.type == "skill":
-        return replace(read_skill(f"skills/{name}.draft/SKILL.md", proposal.body), line=0)
+        return read_skill(f"skills/{name}.draft/SKILL.md", proposal.body)._replace(line=0)
     file = HOMES[proposal.type]
     body = "" if proposal.body.strip() == proposal.title else proposal.body
     block = grammar.only_entry(grammar.render(proposal.type, proposal.title, body))
-    return replace(read_entry(file, f"{file}#{name}", block), state=State.PENDING, line=0)
+    return read_entry(file, f"{file}#{name}", block)._replace(state=State.PENDING, line=0)
 
 
 def choices(snapshot: Snapshot, entry: Entry, replaces: str) -> Iterator[Field]:
@@ -62,7 +61,7 @@ def promote(draft: Draft, entry: Entry, text: str, values: Values) -> None:
     replaced, merge_into = (
         snapshot.by_id.get(values.get(key, "")) for key in ("replaces", "merge")
     )
-    if (rival := same_trigger(snapshot, replace(entry, name=heading))) and rival not in (
+    if (rival := same_trigger(snapshot, entry._replace(name=heading))) and rival not in (
         replaced,
         merge_into,
     ):

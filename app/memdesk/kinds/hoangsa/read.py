@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from memdesk.kinds.checks import (
     budget_findings,
@@ -170,7 +169,7 @@ def _read_draft(file: str, files: Mapping[str, bytes]) -> Entry:
     """The whole folder is installed, so the revision covers every file in it."""
     folder = file.removesuffix("SKILL.md")
     parts = (digest(name, data) for name, data in sorted(files.items()) if name.startswith(folder))
-    return replace(read_skill(file, text_of(files[file])), revision=digest(*parts))
+    return read_skill(file, text_of(files[file]))._replace(revision=digest(*parts))
 
 
 def read_skill(file: str, text: str) -> Entry:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -127,4 +126,4 @@ def hub_page(data: bytes, policy: Policy) -> Page:
     house = Budget(
         "hub-bytes", "Hub budget", HUB, "bytes", len(data), policy.hub_bytes, over, parts
     )
-    return replace(page, budgets=(house, *page.budgets))
+    return page._replace(budgets=(house, *page.budgets))

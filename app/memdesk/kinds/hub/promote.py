@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memdesk.errors import MemdeskError
 from memdesk.kinds.draft import Draft
@@ -49,7 +48,7 @@ def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
     if replaced and replaced.name:
         text = frontmatter.set_values(text, {"name": replaced.name})  # Wikilinks depend on it.
     entry = read_topic(file, text.encode(), proposal.title)
-    return replace(entry, state=State.PENDING, line=0, title=shorten(proposal.title, 120))
+    return entry._replace(state=State.PENDING, line=0, title=shorten(proposal.title, 120))
 
 
 def free_name(snapshot: Snapshot, title: str) -> str:

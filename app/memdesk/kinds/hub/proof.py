@@ -53,4 +53,4 @@ def _orphans(snapshot: Snapshot) -> set[str]:
 def _broken(snapshot: Snapshot) -> set[str]:
     topics = [entry for entry in snapshot.entries if is_topic(entry.file)]
     findings = link_findings(snapshot, topics, Surroundings(date.min))
-    return {finding.subject for finding in findings if finding.rule is rules.BROKEN_LINK}
+    return {finding.subject for finding in findings if finding.rule == rules.BROKEN_LINK}

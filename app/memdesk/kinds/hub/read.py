@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from memdesk.kinds.checks import encoding_findings, text_findings
@@ -50,11 +49,10 @@ class Hub(NamedTuple):
 def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
     files = sources.files
     hub = memo(read_hub, files.get(HUB, b""))
-    topics = [
-        memo(read_topic, file, files[file], hub.titles.get(file, ""))
-        for file in sorted(files)
-        if is_topic(file)
-    ]
+    topics = memo.each(
+        read_topic,
+        [(file, files[file], hub.titles.get(file, "")) for file in sorted(files) if is_topic(file)],
+    )
     pending = [
         entry
         for file in sorted(f for f in files if f.lower().endswith(PENDING_SUFFIX))
@@ -160,7 +158,7 @@ def _read_pending(file: str, data: bytes) -> tuple[Entry, ...]:
     if file != PENDING_HUB:
         topic = read_topic(file, data)
         title = topic.title.removesuffix(".pending")
-        return (replace(topic, state=State.PENDING, title=title),) if data.strip() else ()
+        return (topic._replace(state=State.PENDING, title=title),) if data.strip() else ()
     pending, entries, end = outline(text_of(data)), [], 0
     for bullet in pending.bullets:
         if bullet.start >= end and bullet.text:

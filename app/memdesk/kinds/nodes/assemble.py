@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from memdesk.kinds.nodes.layout import AGENTS
@@ -48,10 +47,9 @@ class Assembly(NamedTuple):
     def page(self, policy: Policy) -> Page:
         # The project's own check counts comments, and whether the host does is unknown.
         page = host.load(self.file, self.text, policy, strip_comments=False)
-        budgets = tuple(replace(b, label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
+        budgets = tuple(b._replace(label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
         status = {"current": "current on disk", "stale": "stale on disk"}
-        return replace(
-            page,
+        return page._replace(
             budgets=budgets if self.opted_in else (),
             status=status.get(self.status, self.status),
             generated=True,

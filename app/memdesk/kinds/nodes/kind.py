@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from types import MappingProxyType
 
 from memdesk.errors import MemdeskError, Refused
@@ -62,7 +61,7 @@ class NodesKind(Kind):
             text = head.removesuffix(replaced.body) + proposal.body.strip() + "\n"
         if not (pair := read.read_node(file, text.encode())):
             raise MemdeskError("The proposal does not make a node.", "Give a summary and a body.")
-        return replace(pair[1], state=State.PENDING, line=0)
+        return pair[1]._replace(state=State.PENDING, line=0)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
         return [actions.readers_field(snapshot)] if not replaces else []

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from memdesk.kinds.checks import encoding_findings, text_findings
 from memdesk.kinds.memo import Memo
@@ -54,7 +53,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
     for node, entry in nodes_in(sources.files, memo):
         seen[node.id] += 1
         if (original := first.setdefault(node.id, entry)) is not entry:
-            entry = replace(entry, id=f"{node.id}~{seen[node.id]}")
+            entry = entry._replace(id=f"{node.id}~{seen[node.id]}")
             message = f"{original.file} has the same id"
             findings.append(
                 rules.REPEATED_ID.at(

@@ -61,7 +61,7 @@ class ChoosePage(Page):
     def chosen(self) -> list[Found]:
         ticked = (each for each in self.stores.values if each.store.key in self._ticked)
         return [
-            replace(each, store=replace(each.store, project=each.store.project or self.project))
+            replace(each, store=each.store._replace(project=each.store.project or self.project))
             for each in ticked
         ]
 

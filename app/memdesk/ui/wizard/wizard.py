@@ -108,8 +108,8 @@ class Wizard(QWizard):
         for found in self.choose.chosen:
             copy = self.health.copies.get(found.store.key)
             if found.belongs_at and copy and copy.isChecked():
-                store = replace(
-                    found.store, root=found.belongs_at, project=found.heir or found.store.project
+                store = found.store._replace(
+                    root=found.belongs_at, project=found.heir or found.store.project
                 )
                 setups.append(
                     Setup(store, "adopt", values | {"from": str(found.store.root)}, review_all)

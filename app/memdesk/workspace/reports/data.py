@@ -69,7 +69,7 @@ def entry_json(entry: Entry, review: Review) -> Json:
         "last_verified": trust.day.isoformat() if trust and trust.day else None,
         "why": trust.why if trust else None,
         "reach": review.snapshot.reach.get(entry.id) if entry.line else None,
-        "outcomes": entry.outcomes and vars(entry.outcomes),
+        "outcomes": entry.outcomes and entry.outcomes._asdict(),
     }
 
 
