@@ -11,29 +11,7 @@ from memdesk.model.entries import Entry
 from memdesk.text.similarity import CJK
 
 _RUN = re.compile(f"{CJK}+")
-_STOP_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "do",
-        "does",
-        "for",
-        "how",
-        "i",
-        "in",
-        "is",
-        "of",
-        "on",
-        "or",
-        "the",
-        "to",
-        "we",
-        "what",
-        "when",
-    ]
-)
+_STOP_WORDS = set("a an and are do does for how i in is of on or the to we what when".split())
 _WEIGHTS = "5.0, 3.0, 1.0"  # Title, description, body.
 
 

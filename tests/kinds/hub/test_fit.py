@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import islice
 from urllib.parse import unquote
 
 import pytest
@@ -10,22 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support import HUB_SAMPLES, Scratch, ago, topic
 
-WORDS = [
-    "cache",
-    "queue",
-    "retry",
-    "deploy",
-    "schema",
-    "token",
-    "invoice",
-    "worker",
-    "lock",
-    "index",
-    "branch",
-    "release",
-    "parser",
-    "limit",
-]
+WORDS = "cache queue retry deploy schema token invoice worker lock index branch release".split()
 
 
 def words(rng, count):
@@ -128,7 +114,21 @@ def tiny_sections(rng, store):
     return [line for _ in range(120) for line in (f"## {words(rng, 2)}", f"- {words(rng, 4)}", "")]
 
 
+def one_long_listing(rng, store):
+    commands = (f"make {words(rng, 3)}" for _ in range(rng.randint(210, 900)))
+    return ["# Notes", "", "## Commands", "```sh", *commands, "```", "", "Run them from the root."]
+
+
+def few_huge_paragraphs(rng, store):
+    store.write("a.md", topic("a"))
+    stop, count = rng.choice([". ", " "]), rng.randint(1, 3)
+    sentences = (f"{words(rng, 6)} [see. This](a.md){stop}" for _ in range(10_000))
+    return [f"{''.join(islice(sentences, 400 // count))}\n" for _ in range(count)]
+
+
 SHAPES = (
+    one_long_listing,
+    few_huge_paragraphs,
     nested_index,
     headings_as_index,
     tiny_sections,
@@ -206,6 +206,16 @@ def test_old_perishable_lines_go_first_and_durable_sections_lead(store):
         f"- {ago(51)} finished step 249\n" in hub and f"- {ago(300)} finished step 0\n" not in hub
     )
     assert max(store.files()).startswith(f"journal-{ago(300)}-to-")
+
+
+def test_a_divided_listing_is_closed_in_the_hub_and_opened_again_in_its_topic(store):
+    commands = [f"make step-{n}\n" for n in range(250)]
+    store.write("MEMORY.md", f"## Commands\n```sh\n{''.join(commands)}```\n").add().ok("fit")
+    (kept,), (moved,) = (
+        re.findall(r"```sh\n(.*?)```\n", store.read(file), re.DOTALL)
+        for file in ("MEMORY.md", "commands-continued.md")
+    )
+    assert kept + moved == "".join(commands) and 100 < kept.count("\n") < 160
 
 
 def test_a_kept_section_stays_and_an_impossible_fit_is_refused(store):

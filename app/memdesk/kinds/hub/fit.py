@@ -12,6 +12,7 @@ from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import proof
 from memdesk.kinds.hub.blocks import Block
 from memdesk.kinds.hub.checks import is_log_line
+from memdesk.kinds.hub.divide import divided
 from memdesk.kinds.hub.layout import Layout
 from memdesk.kinds.hub.listing import TOP
 from memdesk.kinds.hub.outline import GENERATED, HUB, Shelf, hub_page, outline, shelf_life
@@ -27,17 +28,17 @@ from memdesk.text.names import counted
 _POINTER = re.compile(r"- \[[^\]]*\]\((?:[^)]*\) — [\d,]+ entr(?:y|ies):|index-more-topics)")
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 _MOST_RETURNS = 40
-_ROOMY = 0.7
+_ROOMY, _FULL = 0.7, 0.9  # Shares of the target.
 
 
-def _fit(draft: Draft, act: Act) -> None:
+def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
     keep = set(act.values.get("keep", "").split("\n"))
     layout = _layout(draft)
     queue = [b for b in _leaving_order(layout) if (layout.section_of[b].title or TOP) not in keep]
     target = draft.policy.near_percent
 
-    def shares(moved: list[Block]) -> float:
-        page = hub_page(layout.estimate(moved), draft.policy)
+    def shares(moved: list[Block], more: str = "") -> float:
+        page = hub_page(layout.estimate(moved, more), draft.policy)
         return max(budget.used * 100 / budget.limit for budget in page.budgets)
 
     was_over = any(budget.over for budget in draft.snapshot.budgets)
@@ -49,8 +50,13 @@ def _fit(draft: Draft, act: Act) -> None:
             "Keep fewer sections in the hub." if any(keep) else "Raise the limits in the policy.",
         )
     moved = _fewest(queue, lambda blocks: shares(blocks) <= target, lambda b: shares(b) / target)
+    if may_divide and moved and shares(moved) <= _ROOMY * target:  # One huge block emptied it.
+        text = divided(layout.hub, moved[-1], lambda head: shares(moved, head) <= _FULL * target)
+        if text:
+            draft.write(HUB, text)
+            return _fit(draft, act, may_divide=False)
     _carry_out(draft, layout, moved)
-    proof.require_fit(draft)
+    return proof.require_fit(draft)
 
 
 def _fewest(
@@ -63,7 +69,7 @@ def _fewest(
         return []
     count = bisect_left(range(len(queue) + 1), True, key=lambda n: fits(queue[:n]))
     moved = queue[:count]
-    if fullness(moved) < _ROOMY + 0.2:  # One large block went, and small ones before it need not.
+    if fullness(moved) < _FULL:  # One large block went, and small ones before it need not.
         last, earlier = moved[-1:], moved[:-1]
         needed = bisect_left(range(len(earlier) + 1), True, key=lambda n: fits(earlier[:n] + last))
         moved = earlier[:needed] + last
@@ -117,17 +123,14 @@ def _carry_out(draft: Draft, layout: Layout, moved: list[Block], *, shorten: boo
     if draft.files[HUB] == draft.original.files.get(HUB):
         return
     proof.require_nothing_lost(draft)
-    done = [
-        *([f"{counted(shortened, 'bullet')} shortened"] if shortened else []),
-        *([f"{counted(len(moved), 'entry', 'entries')} moved out"] if moved else []),
-        *(
-            [counted(len(draft.files.keys() - before), "new file")]
-            if draft.files.keys() - before
-            else []
-        ),
-        *(["durable sections put first"] if layout.reorders else []),
-    ]
-    draft.note("Changes", ", ".join(done).capitalize() + ".")
+    new_files = len(draft.files.keys() - before)
+    done = {
+        f"{counted(shortened, 'bullet')} shortened": shortened,
+        f"{counted(len(moved), 'entry', 'entries')} moved out": moved,
+        counted(new_files, "new file"): new_files,
+        "durable sections put first": layout.reorders,
+    }
+    draft.note("Changes", ", ".join(filter(done.get, done)).capitalize() + ".")
     draft.note("Checked", "Every word is in the hub or at most two links from it.", Tone.GOOD)
 
 

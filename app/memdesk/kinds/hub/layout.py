@@ -24,6 +24,7 @@ _PART_BYTES = 20_000  # A file that an agent can open without filling its contex
 _MOST_PARTS = 8
 _MOST_EMPTIED_SECTIONS = 10  # Past this, one index lists them instead of a heading each.
 _SMALL_SECTION = 200  # Characters.
+_UNQUOTED = {Role.CODE: "a listing", Role.COMMENT: "a comment"}
 _NAME_SLACK = "-000"  # Room for a number, should the name of a new topic be taken.
 
 
@@ -66,8 +67,8 @@ class Layout:
             return sections
         return sorted(sections, key=lambda s: lives[sections.index(s)] is Shelf.PERISHABLE)
 
-    def estimate(self, moved: list[Block]) -> bytes:
-        """The hub as `write` would leave it, or a few bytes longer. Nothing is written."""
+    def estimate(self, moved: list[Block], more: str = "") -> bytes:
+        """The hub as `write` would leave it, or a few bytes longer, with `more` at its end."""
 
         def short(bullet: Bullet) -> str:
             if bullet not in self._estimates:
@@ -78,7 +79,7 @@ class Layout:
             return self._estimates[bullet]
 
         like = decode(self.draft.files[HUB]) or Decoded("")
-        text = self._render(moved, self._overflows(moved), short)
+        text = self._render(moved, self._overflows(moved), short) + more
         return like.mark + text.encode(like.codec, errors="replace")
 
     def write(self, moved: list[Block], *, shorten: bool) -> int:
@@ -214,8 +215,7 @@ class Layout:
             line = line[marker.end() :] if (marker := MARKER.match(line)) else line
             spans = link_spans(line)
             words = spans[0].text if spans and spans[0].start < 3 else line.partition("|")[0]
-            silent = block.role in (Role.CODE, Role.COMMENT)
-            self._labels[block] = "" if silent else shorten(plain(words), 40)
+            self._labels[block] = _UNQUOTED.get(block.role) or shorten(plain(words), 40)
         return self._labels[block]
 
     def _body(self, overflow: Overflow) -> str:
