@@ -13,6 +13,7 @@ from tests.benchmarks.stores import generate
 
 MEMDESK = [sys.executable, "-m", "memdesk"]
 WINDOW = [sys.executable, "-m", "tests.benchmarks.window"]
+LAUNCH = [sys.executable, "-m", "tests.benchmarks.launch"]
 LINT_CONFIG = """\
 version: 1
 corpus_root: .
@@ -114,6 +115,11 @@ def command_line(stores, peers, scratch):
     )
 
 
+def launch(what):
+    started = time.time()
+    return float(subprocess.check_output([*LAUNCH, what])) - started
+
+
 def window(stores, scratch):
     def measured(what, count):
         return json.loads(
@@ -127,9 +133,7 @@ def window(stores, scratch):
         once([*MEMDESK, "add", stores[count]])
 
     authorize(500)
-    starts = [
-        [-time.time() + measured(what, 500) for what in ("launch", "empty")] for _ in range(7)
-    ]
+    starts = [[launch(what) for what in ("memdesk", "empty")] for _ in range(7)]
     ours, empty = map(statistics.median, zip(*starts, strict=True))
     report(
         "Launch, 500 topics",

@@ -3,48 +3,8 @@
 import random
 from datetime import date, timedelta
 
-_SYLLABLES = [
-    "ra",
-    "te",
-    "mi",
-    "con",
-    "ver",
-    "lo",
-    "pa",
-    "sen",
-    "dor",
-    "qui",
-    "ban",
-    "tu",
-    "ex",
-    "ly",
-    "ing",
-    "pro",
-    "cess",
-    "ma",
-    "ni",
-    "fold",
-]
-_COMMON = [
-    "the",
-    "a",
-    "of",
-    "to",
-    "and",
-    "in",
-    "is",
-    "that",
-    "for",
-    "when",
-    "with",
-    "on",
-    "it",
-    "by",
-    "not",
-    "before",
-    "after",
-    "every",
-]
+_SYLLABLES = "ra te mi con ver lo pa sen dor qui ban tu ex ly ing pro cess ma ni fold".split()
+_COMMON = "the a of to and in is that for when with on it by not before after every".split()
 _TYPES = ("project", "feedback", "reference", "user")
 _LISTED_IN_HUB = 100
 

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication
 
 
 def until(condition):
@@ -24,11 +24,11 @@ def pause(seconds):
     loop.exec()
 
 
-def timed(window, action, done):
+def timed(action, done):
     started = time.perf_counter()
     action()
     until(done)
-    window.repaint()
+    QApplication.processEvents()  # Whatever is still to be drawn.
     return time.perf_counter() - started
 
 
@@ -37,23 +37,6 @@ def opened():
     from memdesk.workspace.home import Home
 
     return open_window(Home.default())
-
-
-def empty(root):
-    QApplication([])
-    window = QMainWindow()
-    window.resize(1360, 820)
-    window.show()
-    until(lambda: window.windowHandle().isExposed())
-    window.repaint()
-    return time.time()
-
-
-def launch(root):
-    window = opened()
-    until(lambda: window.view and window.windowHandle().isExposed())
-    window.repaint()
-    return time.time()
 
 
 def promote(root):
@@ -71,7 +54,6 @@ def promote(root):
         shown = pane.item.id
         times.append(
             timed(
-                window,
                 lambda: window.run("promote"),
                 lambda shown=shown: pane.ready and pane.item.id != shown,
             )
@@ -102,7 +84,7 @@ class Stalls:
 def large(root):
     time.sleep(2.5)  # Files written moments ago are read again at every scan.
     window = opened()
-    scan = timed(window, lambda: None, lambda: window.desk.review)
+    scan = timed(lambda: None, lambda: window.desk.review)
     for view in ("staleness", "entries"):
         window.show_view(view)
         pause(1)
@@ -113,9 +95,7 @@ def large(root):
         def save(words=words):
             topic.write_text(topic.read_text("utf-8") + words + "\n", "utf-8")
 
-        saves.append(
-            timed(window, save, lambda words=words: words in window.view.list.current.text)
-        )
+        saves.append(timed(save, lambda words=words: words in window.view.list.current.text))
         pause(1)
 
     stalls, bar, search = Stalls(), window.view.list.verticalScrollBar(), window.view.search

@@ -125,6 +125,12 @@ class Snapshot:
     def active(self) -> tuple[Entry, ...]:
         return tuple(entry for entry in self.entries if entry.state is State.ACTIVE)
 
+    @cached_property
+    def names_in_use(self) -> list[str]:
+        """Sorted and in lower case: every file's name, and every entry's as if it were a file's."""
+        own = (f"{entry.name}.md" for entry in self.entries)
+        return sorted(map(str.casefold, (*self.sources.names, *own)))
+
     @property
     def budgets(self) -> tuple[Budget, ...]:
         return tuple(budget for page in self.pages for budget in page.budgets)

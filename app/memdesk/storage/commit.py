@@ -45,7 +45,9 @@ class _Swap:
 
     def leftovers(self) -> list[Path]:
         """The staged file, or whatever was displaced, oldest first."""
-        found = self.staged.parent.glob(f"{self.staged.name}.*")
+        folder, prefix = self.staged.parent, f"{self.staged.name}."
+        names = os.listdir(folder) if folder.is_dir() else ()
+        found = (folder / name for name in names if name.startswith(prefix))
         asides = sorted(found, key=lambda path: int(path.suffix[1:]))
         return ([self.staged] if self.staged.exists() else []) + asides
 

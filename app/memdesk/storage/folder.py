@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.store import Sources
+from memdesk.model.store import LOCK_FILE, Sources
 from memdesk.storage.disk import Disk, read_small
 from memdesk.text.encoding import decode, well_formed
 
@@ -72,7 +72,7 @@ class Reading:
 
     def finish(self) -> Sources:
         self._folder.cache = self._cache
-        names = frozenset(self._names.union(self.files, self.unread))
+        names = frozenset(self._names.union(self.files, self.unread) - {LOCK_FILE})
         return Sources(
             self.files, self.unread, names, self.modified, self.folders, self.read_only, self.polled
         )

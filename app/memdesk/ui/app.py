@@ -18,7 +18,7 @@ from memdesk.ui import theme
 from memdesk.ui.window import Window
 from memdesk.workspace.home import Home
 
-_SWITCH_SECONDS = 0.001  # Painting calls back into Python often, and must not wait on a scan.
+_SWITCH_SECONDS = 0.0002  # Painting calls back into Python often, and must not wait on a scan.
 
 
 class _WithoutMessages(logging.Formatter):

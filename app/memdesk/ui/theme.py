@@ -7,7 +7,7 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from memdesk.assets import asset
@@ -29,6 +29,7 @@ _PALETTE = {
     "link": (_Role.Link,),
     "line": (_Role.Mid, _Role.Dark, _Role.Light),
 }
+_in_use: dict[str, str] = {}
 
 
 @cache
@@ -38,14 +39,14 @@ def named_colours(scheme: str) -> dict[str, str]:
 
 
 def colour(name: str) -> QColor:
-    dark = QGuiApplication.palette().window().color().lightness() < 128
-    return QColor(named_colours("dark" if dark else "light")[name])
+    return QColor(_in_use[name])
 
 
 def apply(app: QApplication, scheme: str) -> None:
     if scheme not in SCHEMES[1:]:
         scheme = "dark" if app.styleHints().colorScheme() is Qt.ColorScheme.Dark else "light"
     colours, palette = named_colours(scheme), QPalette()
+    _in_use.update(colours)
     for name, roles in _PALETTE.items():
         for role in roles:
             palette.setColor(role, QColor(colours[name]))
@@ -67,6 +68,7 @@ def prepare(app: QApplication) -> None:
         app.setFont(base)
 
 
+@cache
 def font(scale: float = 1, *, bold: bool = False, mono: bool = False) -> QFont:
     base = QApplication.font()
     made = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont) if mono else QFont(base)

@@ -31,19 +31,14 @@ def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
     words = query.casefold().split()
     if not words:
         return list(entries)
-    found = list(entries)
-    for word in words:
-        found = [
-            e
-            for e in found
-            if word in e.title.casefold() or word in e.id or word in _folded(e.text, word)
-        ]
-    return sorted(found, key=lambda entry: words[0] not in entry.title.casefold())
+    # Full case folding is slow, and ASCII words have no need of it.
+    folded = lower_in_place if query.isascii() else str.casefold
 
+    def holds_all(entry: Entry) -> bool:
+        text = folded(f"{entry.title}\n{entry.id}\n{entry.text}")
+        return all(word in text for word in words)
 
-def _folded(text: str, word: str) -> str:
-    """Full case folding is slow, and an ASCII word has no need of it."""
-    return lower_in_place(text) if word.isascii() else text.casefold()
+    return sorted(filter(holds_all, entries), key=lambda e: words[0] not in e.title.casefold())
 
 
 def search(reviews: Sequence[Review], query: str) -> list[Located]:

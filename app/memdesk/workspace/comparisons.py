@@ -27,12 +27,20 @@ class Comparisons:
 
     def copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
-        phrases = set(
-            item.candidate.sketch if item.candidate and item.candidate.sketch else sketch(claim)
-        )
-        for entry in self._others(item):
-            if not phrases.isdisjoint(entry.sketch) and likeness(claim, entry.body) >= NEARLY_SAME:
+        phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
+        for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
+            entry = self._view.snapshot.active[position]
+            if entry.id != item.entry and likeness(claim, entry.body) >= NEARLY_SAME:
                 yield entry
+
+    @cached_property
+    def _sharers(self) -> dict[int, list[int]]:
+        """For each phrase, the positions of the active entries that have it."""
+        sharers: dict[int, list[int]] = {}
+        for position, entry in enumerate(self._view.snapshot.active):
+            for phrase in entry.sketch:
+                sharers.setdefault(phrase, []).append(position)
+        return sharers
 
     @cached_property
     def _passages(self) -> list[tuple[str, str, set[bytes]]]:

@@ -73,9 +73,7 @@ class Examiner:
             if not item.live:
                 edits, notes = plan.edits or edits, [*notes, *plan.notes]
                 findings = self._introduced(sitting)
-                room.require_room(
-                    sitting.kind, sitting.original, sitting.snapshot, sitting.staleness
-                )
+                room.require_room(sitting)
         except OverBudget as refusal:
             over_budget = True
             notes += [

@@ -54,7 +54,7 @@ def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
         and guarded
         and not any(getattr(i, "allow_over_budget", False) for i in guarded)
     ):
-        room.require_room(sitting.kind, before, after, sitting.staleness)
+        room.require_room(sitting)
     op, label, reason = steps[0]
     if len(steps) > 1:
         label = f"{'Rejected' if op == 'reject' else 'Promoted'} {counted(len(steps), 'item')}"

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from memdesk.errors import OverBudget
-from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Note, Tone
 from memdesk.text.merge import hunks
 from memdesk.text.names import counted, shorten
+from memdesk.workspace.sitting import Sitting
+from memdesk.workspace.view import View
 
 _SUGGESTIONS = 3
 
@@ -23,21 +24,20 @@ def worsened(before: Snapshot, after: Snapshot) -> list[tuple[Budget, int]]:
     return [(budget, was) for budget, was in pairs if budget.over and budget.used > was]
 
 
-def require_room(
-    kind: Kind, before: Snapshot, after: Snapshot, staleness: Mapping[str, int]
-) -> None:
-    if not (broken := worsened(before, after)):
+def require_room(sitting: Sitting) -> None:
+    if not (broken := worsened(sitting.original, sitting.snapshot)):
         return
     figures = "; ".join(f"{b.id} would go from {was:,} to {b}" for b, was in broken)
     raise OverBudget(
         f"This would break a budget: {figures}.",
         "Make room first, or allow it to go over.",
-        detail=candidates(kind, before, broken[0][0].file, staleness),
+        detail=candidates(sitting.view, broken[0][0].file),
     )
 
 
-def candidates(kind: Kind, snapshot: Snapshot, file: str, staleness: Mapping[str, int]) -> str:
-    sized = kind.make_room(snapshot, file)
+def candidates(view: View, file: str) -> str:
+    sized = view.kind.make_room(view.snapshot, file)
+    staleness = {entry: rank for rank, entry in enumerate(view.verified[0])}
     orders = {
         "Largest": sorted(sized, key=lambda pair: -pair[1]),
         "Stalest": sorted(sized, key=lambda pair: staleness.get(pair[0].id, len(staleness))),

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 
 from memdesk.errors import Refused, Stale
@@ -36,10 +35,6 @@ class Sitting(Draft):
         self._outside: dict[str, FileEdit] = {}
         self._items: dict[str, Item] = {item.id: item for item in view.items}
         self._items_from = self.original.files
-
-    @cached_property
-    def staleness(self) -> Mapping[str, int]:
-        return {entry: rank for rank, entry in enumerate(self.view.verified[0])}
 
     def findings(self) -> tuple[Finding, ...]:
         return self.view.findings_of(self.snapshot)[0]

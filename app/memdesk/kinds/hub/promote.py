@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterator
 
 from memdesk.errors import MemdeskError
@@ -53,10 +54,9 @@ def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
 
 def free_name(snapshot: Snapshot, title: str) -> str:
     """A name that no file has, that no pending file is waiting for, and that no topic goes by."""
-    stem = slug(redact(title))
-    files = (name for name in snapshot.sources.names if name.casefold().startswith(stem))
-    names = (f"{entry.name}.md" for entry in snapshot.entries if entry.name.startswith(stem))
-    return unused_file(stem, [*(name.replace(PENDING_SUFFIX, ".md") for name in files), *names])
+    stem, names = slug(redact(title)), snapshot.names_in_use
+    alike = names[bisect(names, stem) : bisect(names, f"{stem}/")]  # “-” and “.” sort before “/”.
+    return unused_file(stem, (name.replace(PENDING_SUFFIX, ".md") for name in alike))
 
 
 def first_sentence(body: str) -> str:

@@ -154,7 +154,9 @@ class Code(QPlainTextEdit):
         return Line(position + 1, "", self._styles.get(position + 1, ""))
 
     def _style_if_near(self, position: int) -> str | None:
-        return self._line(position).style * self.isReadOnly() if position in self._near else None
+        if position not in self._near:
+            return None
+        return self._line(position).style if self.isReadOnly() else ""
 
     def _visible(self) -> Iterator[tuple[QTextBlock, QRect]]:
         block = self.firstVisibleBlock()
