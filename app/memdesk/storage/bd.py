@@ -160,8 +160,10 @@ def _creation(new: Bead) -> Iterator[Call]:
     flags = [f"--id={new.id}", f"--title={new.title}", f"--type={new.type}", "--priority=1"]
     flags += ["--force"]  # An empty database shows no prefix to copy; the id is known to be free.
     flags += [f"--labels={','.join(sorted(new.labels))}", f"--acceptance={new.acceptance}"]
-    flags += [f"--metadata={new.metadata}"] if new.metadata else []
-    flags += [f"--notes={new.notes}"] if new.notes else []
+    if new.metadata:
+        flags.append(f"--metadata={new.metadata}")
+    if new.notes:
+        flags.append(f"--notes={new.notes}")
     yield ["create", *flags, "--body-file=-"], new.description
     fresh = replace(new, edges=frozenset(), status="open", reason="")
     yield from _changes(fresh, new, fresh)
@@ -183,11 +185,14 @@ def _changes(before: Bead, after: Bead, now: Bead) -> Iterator[Call]:
     flags = [
         f"--{f}={getattr(after, f)}" for f in ("title", "type", "acceptance", "notes") if due(f)
     ]
-    flags += [f"--metadata={after.metadata or '{}'}"] if due("metadata") else []
+    if due("metadata"):
+        flags.append(f"--metadata={after.metadata or '{}'}")
     flags += [f"--remove-label={x}" for x in sorted((before.labels - after.labels) & now.labels)]
     flags += [f"--add-label={x}" for x in sorted(after.labels - before.labels - now.labels)]
-    flags += [f"--status={after.status}"] if due("status") and after.status != "closed" else []
-    flags += ["--body-file=-"] if due("description") else []
+    if due("status") and after.status != "closed":
+        flags.append(f"--status={after.status}")
+    if due("description"):
+        flags.append("--body-file=-")
     if flags:
         yield ["update", *flags, *target], after.description
     for _, other in sorted((before.edges - after.edges) & now.edges):

@@ -181,7 +181,8 @@ class Reading:
         if racy and self._careful:
             again, whole = self._folder.disk.read_whole(Path(path), patience=0.1)
             data = data if again is None else again
-            self.whole.update([file] if whole else [])
+            if whole:
+                self.whole.add(file)
         if known and known[1] == data:
             data = known[1]  # The same object makes every later comparison free.
         elif (b"\0" in data or not data.isascii()) and decode(data) is None:

@@ -65,10 +65,13 @@ def from_record(record: Mapping[str, Any]) -> Bead:
 
 def render(bead: Bead) -> bytes:
     lines = [f"id: {bead.id}", f"title: {bead.title}", f"type: {bead.type}"]
-    lines += [f"status: {bead.status}"] + ([f"reason: {bead.reason}"] if bead.reason else [])
+    lines.append(f"status: {bead.status}")
+    if bead.reason:
+        lines.append(f"reason: {bead.reason}")
     lines += [f"label: {label}" for label in sorted(bead.labels)]
     lines += [f"link: {relation} {other}" for relation, other in sorted(bead.edges)]
-    lines += [f"metadata: {bead.metadata}"] if bead.metadata else []
+    if bead.metadata:
+        lines.append(f"metadata: {bead.metadata}")
     for name in _LONG_FIELDS:
         if value := getattr(bead, name):
             lines += [f"{name}:", *(_INDENT + line for line in value.split("\n"))]

@@ -61,5 +61,10 @@ def fold(name: str) -> str:
     return name.casefold().removesuffix(".md").replace("_", "-").replace(" ", "-")
 
 
+def mentions(text: str, query: str) -> bool:
+    """Whether the text holds every word that was typed into a filter."""
+    return all(word in text.casefold() for word in query.casefold().split())
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -53,13 +53,15 @@ class Hosts:
         self._custom = environment.get("CLAUDE_CONFIG_DIR")
         self._config = Path(self._custom).expanduser() if self._custom else self._home / ".claude"
 
+    def _chosen_folder(self, project: Path | None) -> Path | None:
+        path = Path(os.path.expanduser(str(self._setting(project, "autoMemoryDirectory") or "")))
+        return path.resolve() if path.is_absolute() else None
+
     def memory_folder(self, project: Path) -> Path:
         """Where Claude Code keeps this project's memory, whether or not it exists yet."""
         project = git.main_worktree(project) or project
-        if chosen := self._setting(project, "autoMemoryDirectory"):
-            path = Path(os.path.expanduser(str(chosen)))
-            if path.is_absolute():
-                return path.resolve()
+        if chosen := self._chosen_folder(project):
+            return chosen
         named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
         slug = named if re.fullmatch(r"[\w-]{1,64}", named, re.ASCII) else host_slug(project)
         projects = self._config / "projects"
@@ -120,14 +122,7 @@ class Hosts:
         for project in projects:
             users.setdefault(self.memory_folder(project), []).append(project)
         default = [(folder / "memory").resolve() for folder in _folders(self._config / "projects")]
-        chosen = self._setting(None, "autoMemoryDirectory")
-        for root in dict.fromkeys(
-            [
-                *users,
-                *default,
-                *([Path(os.path.expanduser(str(chosen))).resolve()] if chosen else []),
-            ]
-        ):
+        for root in dict.fromkeys(filter(None, [*users, *default, self._chosen_folder(None)])):
             if not root.is_dir():
                 continue
             sharing = users.get(root, [])

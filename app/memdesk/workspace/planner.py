@@ -123,7 +123,8 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
     if entry and not action.applies(entry) and action.scope is Scope.ENTRY:
         raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
     act = replace(act, values=filled(action.form(snapshot, act), act.values))
-    sitting.entries += [act.entry] if act.entry else []
+    if act.entry:
+        sitting.entries.append(act.entry)
     with sitting.change():
         action.plan(sitting, act)
     subject = (
@@ -157,7 +158,8 @@ def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
 
 def _edit(sitting: Sitting, edit: Edit) -> None:
     current = sitting.files.get(edit.file)
-    sitting.entries += [edit.file] if edit.file in sitting.snapshot.by_id else []
+    if edit.file in sitting.snapshot.by_id:
+        sitting.entries.append(edit.file)
     try:
         sitting.put(edit.file, reapply(edit.before, edit.after, current))
     except Collision:

@@ -181,7 +181,8 @@ class Project:
             ignored = set()
         for path in missing:
             with suppress(OSError, ValueError):
-                ignored.update([path] if self.folder and (self.folder / path).exists() else [])
+                if self.folder and (self.folder / path).exists():
+                    ignored.add(path)
         return ignored
 
     def watch_files(self) -> tuple[Path, ...]:

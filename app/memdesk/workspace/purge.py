@@ -38,9 +38,10 @@ class Purge:
         self._records = {item.record for item in items} | {each.key for each in shelf}
         live = view.snapshot.by_id.get(name)
         self._titles = {item.title for item in items} | {each.entry.title for each in shelf}
-        self._titles.update([live.title] if live else [])
         texts = [*(item.text for item in items), *(each.record.text for each in shelf)]
-        texts += [live.text] if live else []
+        if live:
+            texts.append(live.text)
+            self._titles.add(live.title)
         self._secrets: set[str] = set()
         for area, key, value in ledger.everything():
             if key == self._file and area in _AS_FILE:
@@ -48,7 +49,8 @@ class Purge:
             elif area is Area.SHELF and not SEAL.match(value):
                 with suppress(KeyError):
                     record = json.loads(value)
-                    texts += [record["text"]] if record["entry"] == self._file else []
+                    if record["entry"] == self._file:
+                        texts.append(record["text"])
         if not texts:
             raise MemdeskError(
                 f"Memdesk has no record of {name}.", "Give an entry's id or an item's."

@@ -27,7 +27,9 @@ def exposures(text: str, source: Store) -> list[Note]:
         Note(f.rule.title, f"{f.message}, line {f.line}.", f.severity.tone)
         for f in text_findings("", text)
     ]
-    names = [*_NAME.findall(text), *([source.name] if source.name.lower() in text.lower() else [])]
+    names = _NAME.findall(text)
+    if source.name.lower() in text.lower():
+        names.append(source.name)
     for badge, found in (("Names", names), ("Paths", [*citations(text), *_ADDRESS.findall(text)])):
         if found:
             notes.append(Note(badge, ", ".join(list(dict.fromkeys(found))[:20]), Tone.WARNING))

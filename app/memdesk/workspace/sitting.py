@@ -53,7 +53,8 @@ class Sitting(Draft):
                 f"That item ({item_id}) is gone, or has changed since it was shown.",
                 "Look at the Inbox again; nothing was changed.",
             )
-        self.entries += [item.entry] if item.entry else []
+        if item.entry:
+            self.entries.append(item.entry)
         return item
 
     @contextmanager

@@ -108,11 +108,9 @@ def _moved(text: str, old: str, new: str) -> str:
 def _redirect(draft: Draft, entry: Entry, new: str, *, by_name_too: bool = False) -> None:
     """Point every link, wikilink and file-name mention of an entry at another file."""
     base = entry.file.rpartition("/")[2]
-    names = {
-        fold(stem_of(entry.file)),
-        fold(entry.file),
-        *([fold(entry.name)] if by_name_too else []),
-    }
+    names = {fold(stem_of(entry.file)), fold(entry.file)}
+    if by_name_too:
+        names.add(fold(entry.name))
     mention = re.compile(rf"(?<![\w./-])(?:{re.escape(entry.file)}|{re.escape(base)})(?![\w-])")
     unique = sum(name.rpartition("/")[2] == base for name in draft.files) == 1
     for file in [name for name in draft.files if name.lower().endswith(".md")]:

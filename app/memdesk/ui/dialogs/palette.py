@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
+from memdesk.text.names import mentions
 from memdesk.ui.commands import COMMANDS
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
@@ -50,9 +51,7 @@ class Palette(Dialog):
 
     def _narrow(self) -> None:
         query = self._query.text().casefold()
-        found = [
-            c for c in self._choices if all(word in c.label.casefold() for word in query.split())
-        ]
+        found = [choice for choice in self._choices if mentions(choice.label, query)]
         self.matches.fill(
             sorted(found, key=lambda c: not c.label.casefold().startswith(query)), from_top=True
         )

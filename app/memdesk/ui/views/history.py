@@ -9,6 +9,7 @@ from memdesk.model.inbox import FileEdit
 from memdesk.model.intents import Act, Undo
 from memdesk.model.plans import Operation
 from memdesk.model.review import Review
+from memdesk.text.names import mentions
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
@@ -78,14 +79,8 @@ class HistoryView(View):
         )
 
     def _fill(self) -> None:
-        words = self.filter.text().casefold().split()
-        self.list.fill(
-            [
-                h
-                for h in self._all
-                if all(word in " ".join(map(str, _cell(h)[:4])).casefold() for word in words)
-            ]
-        )
+        query = self.filter.text()
+        self.list.fill([h for h in self._all if not query or mentions(str(_cell(h)), query)])
         self._show_current()
 
     def _show_current(self) -> None:

@@ -183,6 +183,8 @@ class OverviewView(View):
         reviews, query = self._reviews, self.search.text().strip()
 
         def show(found: list[Located]) -> None:
+            if query != self.search.text().strip():
+                return
             shown = self.results if query else self.stores
             self.results.fill(found)
             self._lists.setCurrentWidget(shown)
@@ -194,10 +196,10 @@ class OverviewView(View):
             self.twins.fill(found)
             self._twins_card.setVisible(bool(found))
 
-        self.desk.ask(
-            self, lambda: across.search(reviews, query) if query else [], show, lane="overview"
-        )
-        if not query:
+        if query:
+            self.desk.ask(self, lambda: across.search(reviews, query), show, lane="overview")
+        else:
+            show([])
             self.desk.ask(self, lambda: across.twins(reviews), show_twins, lane="overview")
 
     def _chart(self) -> None:

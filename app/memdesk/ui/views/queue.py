@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memdesk.model.inbox import Item
+from memdesk.text.names import mentions
 
 
 class Queue:
@@ -30,11 +31,9 @@ class Queue:
 
     def matching(self, query: str, queue: str) -> list[Item]:
         """`queue` is "pending", "live", or empty for both."""
-        words = query.casefold().split()
-
-        def matches(item: Item) -> bool:
-            text = f"{item.change} {item.title} {item.file} {item.text}".casefold() if words else ""
-            return all(word in text for word in words)
-
-        wanted = (item for item in self.items if queue in ("", "live" if item.live else "pending"))
-        return list(filter(matches, wanted))
+        return [
+            item
+            for item in self.items
+            if queue in ("", "live" if item.live else "pending")
+            and mentions(f"{item.change} {item.title} {item.file} {item.text}", query)
+        ]

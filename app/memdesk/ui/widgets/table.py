@@ -30,6 +30,7 @@ Value = TypeVar("Value")
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _PADDING = 12
+_READ_ALOUD = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
 class Cell(NamedTuple):
@@ -40,6 +41,11 @@ class Cell(NamedTuple):
     trailing: str = ""
     style: str = "strong"  # Or "text", "muted" or "link".
     ticked: bool | None = None
+
+    def __str__(self) -> str:
+        """What a screen reader says, and what a filter looks in."""
+        parts = (self.ticked and "Selected", self.badge, self.text, self.detail, self.trailing)
+        return " · ".join(part for part in parts if part)
 
 
 class Column(NamedTuple, Generic[Value]):
@@ -65,24 +71,7 @@ class _Model(QAbstractTableModel, Generic[Value]):
         return self.columns[index.column()].cell(self.values[index.row()])
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if index.isValid() and role in (
-            Qt.ItemDataRole.DisplayRole,
-            Qt.ItemDataRole.AccessibleTextRole,
-        ):
-            cell = self.cell(index)
-            return " · ".join(
-                filter(
-                    None,
-                    (
-                        "Selected" if cell.ticked else "",
-                        cell.badge,
-                        cell.text,
-                        cell.detail,
-                        cell.trailing,
-                    ),
-                )
-            )
-        return None
+        return str(self.cell(index)) if role in _READ_ALOUD and index.isValid() else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole

@@ -64,7 +64,8 @@ class HealthPage(Page):
             counted(len(review.snapshot.active), "entry", "entries"),
             counted(len(review.findings), "finding"),
         ]
-        facts += [f"{review.tightest.share:.0%} of its tightest budget"] if review.tightest else []
+        if review.tightest:
+            facts.append(f"{review.tightest.share:.0%} of its tightest budget")
         body = column(
             row(
                 Text(review.store.name, "strong"),
