@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from tests.benchmarks.stores import generate
 
-MEMDESK = [sys.executable, "-m", "memdesk"]
+MEMDESK = [Path(sys.executable).with_name("memdesk")]
 WINDOW = [sys.executable, "-m", "tests.benchmarks.window"]
 LAUNCH = [sys.executable, "-m", "tests.benchmarks.launch"]
 LINT_CONFIG = """\

@@ -2,6 +2,7 @@ import shutil
 import threading
 
 import pytest
+from PySide6.QtWidgets import QSystemTrayIcon
 from watchdog.events import EventsLostEvent
 
 from memdesk.storage.watcher import _EVENTS, _Relay
@@ -83,3 +84,21 @@ def test_every_kind_is_watched(tmp_path, open_window, kind):
     curator.press("Ctrl+1")
     store.agent_writes("Skip the tests")
     curator.sees("Skip the tests")
+
+
+@pytest.mark.qt_log_ignore("systemTrayWindowChanged", extend=True)  # There is no real tray.
+def test_a_notification_is_optional_and_holds_no_memory_text(hub, curator, monkeypatch):
+    shown = []
+    monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
+    monkeypatch.setattr(QSystemTrayIcon, "showMessage", lambda _, *words: shown.append(words))
+
+    def arrives_unwatched(title):
+        with monkeypatch.context() as away:
+            away.setattr(curator.window, "isActiveWindow", lambda: False)
+            hub.propose(title)
+            curator.until(lambda: title in [i.title for i in curator.window.desk.review.items])
+
+    arrives_unwatched("Before switching on")
+    curator.command("notif")
+    arrives_unwatched("After switching on")
+    assert shown == [("Memdesk", f"1 new item in {curator.window.desk.workspace.store.name}")]

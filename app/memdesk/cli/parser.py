@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from argparse import (
-    SUPPRESS,
-    ArgumentParser,
-    Namespace,
-    RawDescriptionHelpFormatter,
-)
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from functools import partial
 from pathlib import Path
 
 from memdesk import __version__
@@ -55,7 +51,8 @@ def _parser_for(name: str) -> ArgumentParser:
         prog=f"memdesk {name}",
         description=command.summary[0].upper() + command.summary[1:] + ".",
         epilog=f"example:\n  memdesk {name} {command.example}\n\n{_EXITS}",
-        formatter_class=RawDescriptionHelpFormatter,
+        # Left to find the width itself, argparse imports shutil and three compressors.
+        formatter_class=partial(RawDescriptionHelpFormatter, width=80),
     )
     shared = () if name == "hook" else COMMON if name == "check" else (FORMAT, *COMMON)
     return _with(parser, (*command.arguments, *shared), command.handler)

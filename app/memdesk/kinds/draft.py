@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -50,7 +49,7 @@ class Draft:
             sources = self.original.sources
             gone = {file for file in self.touched if file not in self.files}
             names = sources.names.union(self.touched) - gone
-            self._snapshot = self._reread(replace(sources, files=dict(self.files), names=names))
+            self._snapshot = self._reread(sources._replace(files=dict(self.files), names=names))
         return self._snapshot
 
     @property

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -47,33 +46,29 @@ class Place(NamedTuple):
     digest: str = ""
 
 
-@dataclass(frozen=True)
-class Promote:
+class Promote(NamedTuple):
     item: str
-    values: Values = field(default_factory=dict)
+    values: Mapping[str, str] = {}
     text: str | None = None  # The curator's edit of the item's text.
     allow_over_budget: bool = False
 
 
-@dataclass(frozen=True)
-class Reject:
+class Reject(NamedTuple):
     item: str
     reason: str
 
 
-@dataclass(frozen=True)
-class Act:
+class Act(NamedTuple):
     """Run a named action on the store, on an entry or on a line."""
 
     action: str
     entry: str | None = None
     revision: str = ""  # The entry's revision that the curator saw.
     place: Place | None = None
-    values: Values = field(default_factory=dict)
+    values: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """Save an editor's text, which began as `before`."""
 
     file: str
@@ -82,15 +77,13 @@ class Edit:
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class FixAll:
+class FixAll(NamedTuple):
     """Apply the fixes that need no judgement, or every fix of one named rule."""
 
     rule: str | None = None
 
 
-@dataclass(frozen=True)
-class Undo:
+class Undo(NamedTuple):
     operation: int | None = None  # None is the latest one still in effect.
 
 

@@ -77,15 +77,14 @@ class Policy:
         return self.review_days_by_type.get(entry_type, self.review_days)
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(NamedTuple):
     """Everything that one pass over a store read, and what it could not."""
 
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    unread: Mapping[str, str] = field(default_factory=dict)  # File, and the reason.
+    files: Mapping[str, bytes] = {}
+    unread: Mapping[str, str] = {}  # File, and the reason.
     names: frozenset[str] = frozenset()  # Every file and folder seen, read or not.
-    modified: Mapping[str, float] = field(default_factory=dict)
-    folders: Mapping[str, bool] = field(default_factory=dict)  # To watch; True with subfolders.
+    modified: Mapping[str, float] = {}
+    folders: Mapping[str, bool] = {}  # To watch; True with subfolders.
     read_only: str = ""  # Why this reading cannot be written to.
     polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
 

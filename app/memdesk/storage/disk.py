@@ -9,8 +9,8 @@ import stat
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -19,8 +19,7 @@ _STILL_SECONDS = 0.05  # Without leases, a file this long unchanged is taken to 
 _AT_CURRENT_FOLDER, _SWAP = -100, 2
 
 
-@dataclass(frozen=True)
-class Disk:
+class Disk(NamedTuple):
     native: bool = True  # Use exchange and leases where the system has them.
 
     @classmethod

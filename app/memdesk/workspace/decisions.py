@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
 from memdesk.errors import Refused, Stale
 from memdesk.model.entries import Entry, Reach, State
@@ -115,7 +114,7 @@ def _let_through(sitting: Sitting, proposal: Proposal, text: str | None) -> None
     for edit in edits:
         if link and edit.before is None and sitting.snapshot.reach.get(edit.file) is Reach.ORPHAN:
             act = Act(link.id, edit.file)
-            link.plan(sitting, replace(act, values=filled(link.form(sitting.snapshot, act), {})))
+            link.plan(sitting, act._replace(values=filled(link.form(sitting.snapshot, act), {})))
 
 
 def conflict_of(sitting: Sitting, item: Item) -> stored.Conflict:

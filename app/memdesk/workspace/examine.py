@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from memdesk.errors import MemdeskError, OverBudget
@@ -105,7 +105,7 @@ class Examiner:
         if item.patches:
             before = without(files, item.patches)
             earlier = {file: data for file, data in {**files, **before}.items() if data is not None}
-            was = view.reread(replace(view.snapshot.sources, files=earlier))
+            was = view.reread(view.snapshot.sources._replace(files=earlier))
             order = dict.fromkeys(patch.file for patch in item.patches)
             edits = tuple(FileEdit(file, before[file], files.get(file)) for file in order)
             return edits, list(room.cost_notes(was, view.snapshot, live=True))

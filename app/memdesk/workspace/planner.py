@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.kinds.protocol import Action, Scope
@@ -122,7 +121,7 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
         entry = sitting.entry(act)
     if entry and not action.applies(entry) and action.scope is Scope.ENTRY:
         raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
-    act = replace(act, values=filled(action.form(snapshot, act), act.values))
+    act = act._replace(values=filled(action.form(snapshot, act), act.values))
     if act.entry:
         sitting.entries.append(act.entry)
     with sitting.change():

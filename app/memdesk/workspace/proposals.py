@@ -105,8 +105,8 @@ def held_write(
                 )
     ordered = sorted(edits.values(), key=lambda each: (each.before is not None, each.file))
     main = ordered[0]
-    sources = replace(
-        view.snapshot.sources, files={**view.snapshot.files, main.file: main.after or b""}
+    sources = view.snapshot.sources._replace(
+        files={**view.snapshot.files, main.file: main.after or b""}
     )
     entry = view.reread(sources).by_id.get(main.file)
     title, entry_type = (entry.title, entry.type) if entry else (f"An edit to {main.file}", "")

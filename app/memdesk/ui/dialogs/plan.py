@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -69,7 +68,7 @@ class PlanDialog(Dialog):
     def _filled(self, act: Act) -> Act:
         missing = (field for field in self.form.missing if field.input is not Input.CHOICE)
         stand_ins = {field.name: _STAND_IN for field in missing}
-        return replace(act, values={**act.values, **self.form.values, **stand_ins})
+        return act._replace(values={**act.values, **self.form.values, **stand_ins})
 
     def _current(self) -> Sequence[Intent]:
         return [self._filled(self._act)] if self._act else self._intents
