@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memdesk.text.collisions import prevail
 from memdesk.text.editable import from_editor, to_editor
 from memdesk.text.merge import Collision, follow, hunks, reapply
 
@@ -52,3 +53,18 @@ def test_untouched_text_comes_back_from_the_editor_byte_for_byte(text):
 def test_editing_one_line_keeps_the_endings_of_the_others():
     text = "one\r\ntwo\u200b\nthree\r\nlast"
     assert from_editor(text, to_editor(text).replace("three", "3")) == "one\r\ntwo\u200b\n3\r\nlast"
+
+
+@given(few_lines, few_lines)
+def test_a_side_that_changed_nothing_never_matters(old, new):
+    base, changed = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
+    assert prevail(base, base, changed) == prevail(base, changed, base) == changed
+
+
+def test_only_a_line_that_both_changed_goes_to_the_winner():
+    base = b"one cat\ntwo dogs\nthree hens\n"
+    winner, loser = (
+        b"one cat\ntwo DOGS\nthree hens\n",
+        b"one cat!\nnew\ntwo dogs?\nthree hens\nend\n",
+    )
+    assert prevail(base, winner, loser) == b"one cat!\nnew\ntwo DOGS\nthree hens\nend\n"

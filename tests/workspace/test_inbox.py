@@ -215,6 +215,32 @@ def test_an_edit_that_collides_keeps_both_texts(hub, decide, port):
     assert (hub.read("ports.md"), hub.inbox()) == (opened.replace("8000", port), [])
 
 
+def test_a_collision_puts_only_its_own_line_at_stake(hub):
+    opened = hub.read("MEMORY.md")
+    mine = opened.replace("release branch", "tags").replace("8000", "8001")
+    hub.write("MEMORY.md", opened.replace("release branch", "trunk") + "- Appended.\n")
+    hub.workspace.apply(Edit("MEMORY.md", opened.encode(), mine.encode()))
+    assert hub.read("MEMORY.md") == mine + "- Appended.\n"
+    hub.promote("conflict")
+    assert hub.read("MEMORY.md") == mine.replace("tags", "trunk") + "- Appended.\n"
+    assert [item["title"] for item in hub.inbox()] == ["Appended."]
+
+
+def test_saving_a_file_that_was_deleted_meanwhile_brings_it_back(hub):
+    opened = hub.read("ports.md").encode()
+    (hub.root / "ports.md").unlink()
+    hub.workspace.apply(Edit("ports.md", opened, opened + b"More."))
+    assert (hub.files()["ports.md"], hub.inbox()) == (opened + b"More.", [])
+
+
+def test_a_new_file_does_not_hide_the_removal_of_an_older_one_of_its_name(hub):
+    older = hub.read("ports.md")
+    (hub.root / "ports.md").unlink()
+    hub.ok("promote", hub.propose("Ports", "Harbours, this time."))
+    hub.reject("ports.md")
+    assert hub.read("ports.md") == older
+
+
 def test_items_are_warned_about_before_they_are_promoted(tmp_path):
     project = Scratch(tmp_path / "project").write(
         "AGENTS.md", "# Rules\n\n- Run the schema linter before merging any migration.\n"

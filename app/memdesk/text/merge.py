@@ -177,9 +177,14 @@ def _transplant(
         merged += inserted.get(index, [])
         if index < len(target) and index not in dropped:
             merged.append(target[index])
-    newline = b"\r\n" if onto.count(b"\r\n") * 2 > onto.count(b"\n") else b"\n"
-    ended = [line if line.endswith(b"\n") else line + newline for line in merged]
-    if ended and onto and not onto.endswith(b"\n"):
+    return joined(merged, like=onto)
+
+
+def joined(lines: list[bytes], like: bytes) -> bytes:
+    """Every line gets an ending, but for the last where `like` has none."""
+    newline = b"\r\n" if like.count(b"\r\n") * 2 > like.count(b"\n") else b"\n"
+    ended = [line if line.endswith(b"\n") else line + newline for line in lines]
+    if ended and like and not like.endswith(b"\n"):
         ended[-1] = ended[-1].rstrip(b"\r\n")
     return b"".join(ended)
 

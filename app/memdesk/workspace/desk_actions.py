@@ -13,6 +13,7 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Area
 from memdesk.model.store import STAMPS_FILE, Dismissal
 from memdesk.storage import records as stored
+from memdesk.text.collisions import prevail
 from memdesk.text.secrets import find_secrets, redact
 from memdesk.workspace import settings, undo, verification
 from memdesk.workspace.proposals import proposal_key
@@ -55,11 +56,10 @@ def _restore(sitting: Sitting, act: Act) -> None:
         except Stale:
             if edit.file == record.file:
                 raise
-            sitting.note(
-                "Not relinked",
-                f"The line of {edit.file} that led here has changed since.",
-                Tone.WARNING,
-            )
+            if edit.before and edit.after and (live := sitting.files.get(edit.file)):
+                sitting.put(edit.file, prevail(edit.after, live, edit.before))
+            text = f"A line of {edit.file} that led here has changed since, and stays as it is."
+            sitting.note("Not relinked", text, Tone.WARNING)
     sitting.keeps_reviewed_itself = True
     for edit in record.reviewed_edits:
         undo.reverse_reviewed(sitting, edit, before.get(edit.file))

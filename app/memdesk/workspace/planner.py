@@ -11,7 +11,8 @@ from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Act, Edit, FixAll, Intent, Promote, Reject, Undo
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
-from memdesk.text.merge import Collision, reapply
+from memdesk.text.collisions import prevail
+from memdesk.text.merge import Collision, follow, reapply, same_lines
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact
 from memdesk.workspace import decisions, desk_actions, room, undo
@@ -126,6 +127,7 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
         sitting.entries.append(act.entry)
     with sitting.change():
         action.plan(sitting, act)
+    _warn_of_voided_stamps(sitting, snapshot, act)
     subject = (
         f"“{entry.title}”"
         if entry
@@ -134,6 +136,16 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
     verb = _DONE.get(act.action) or action.label + (":" if subject else "")
     label = f"{verb} {subject}" if subject else verb
     return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
+
+
+def _warn_of_voided_stamps(sitting: Sitting, before: Snapshot, act: Act) -> None:
+    for file in sitting.touched:
+        was = before.by_id.get(file)
+        if was and was.stamp and was.stamp.hash and file != act.entry:
+            now = sitting.snapshot.by_id.get(file)
+            if now and now.body != was.body:
+                text = f"This changes the text of {file}, which will need verifying again."
+                sitting.note("Stamp", text, Tone.WARNING)
 
 
 def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
@@ -162,11 +174,29 @@ def _edit(sitting: Sitting, edit: Edit) -> None:
     try:
         sitting.put(edit.file, reapply(edit.before, edit.after, current))
     except Collision:
-        sitting.put(edit.file, edit.after)
-        if current is not None:
-            sitting.keep_conflict(edit.file, theirs=current, ours=edit.after, base=edit.before)
-            text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
-            sitting.note("Both kept", text, Tone.WARNING)
+        if current is None:
+            _bring_back(sitting, edit)
+        else:
+            _keep_both(sitting, edit, current)
+
+
+def _bring_back(sitting: Sitting, edit: Edit) -> None:
+    sitting.put(edit.file, edit.after)
+    reviewed = sitting.records[Area.REVIEWED].get(edit.file)
+    sitting.put_reviewed(edit.file, follow(reviewed, edit.before, edit.after))
+    sitting.keeps_reviewed_itself = True
+    sitting.note("Deleted meanwhile", f"Saving brings {edit.file} back.", Tone.WARNING)
+
+
+def _keep_both(sitting: Sitting, edit: Edit, current: bytes) -> None:
+    ours, theirs = edit.after, current
+    if edit.before is not None:
+        ours, theirs = prevail(edit.before, ours, theirs), prevail(edit.before, theirs, ours)
+    sitting.put(edit.file, ours)
+    if not same_lines(ours, theirs):
+        sitting.keep_conflict(edit.file, theirs=theirs, ours=ours)
+        text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
+        sitting.note("Both kept", text, Tone.WARNING)
 
 
 def _fix_all(sitting: Sitting, rule: str | None) -> int:

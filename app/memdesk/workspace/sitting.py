@@ -83,9 +83,9 @@ class Sitting(Draft):
         reviewed, bases = self.records[Area.REVIEWED], {edit.file: edit.before for edit in edits}
         bases |= without(before, item.patches) if item else {}
         if item and (entry := item.candidate) and entry.line and entry.end_line is None:
-            self._put_reviewed(entry.file, before.get(entry.file))  # It was read whole.
+            self.put_reviewed(entry.file, before.get(entry.file))  # It was read whole.
         for new, old in self.renamed.items():
-            self._put_reviewed(new, reviewed.get(old))
+            self.put_reviewed(new, reviewed.get(old))
             bases[new] = before[old]
         moving = (FileEdit(f, base, self.files.get(f)) for f, base in bases.items())
         staying = (
@@ -96,11 +96,13 @@ class Sitting(Draft):
         for file, base in bases.items():
             # A page is reviewed a piece at a time, so part of it can be before all of it is.
             known, now = reviewed.get(file, b"" if file in pages else None), self.files.get(file)
+            if base is None and known and file not in pages:
+                continue  # An agent removed a file of this name, which is still to be decided.
             if base is not None or not authorship.is_agents_file(now):
-                self._put_reviewed(file, follow(known, base, now, authorship.is_agents))
+                self.put_reviewed(file, follow(known, base, now, authorship.is_agents))
         self.renamed.clear()
 
-    def _put_reviewed(self, file: str, data: bytes | None) -> None:
+    def put_reviewed(self, file: str, data: bytes | None) -> None:
         if self.kind.reviews(file) or file in OWN_FILES:
             self.records.put(Area.REVIEWED, file, data)
 
@@ -108,6 +110,7 @@ class Sitting(Draft):
         self, shelving: Shelving, edits: list[FileEdit], reviewed: list[FileEdit], item: Item | None
     ) -> None:
         entry = shelving.entry
+        self.entries.append(entry.id)
         proposal = stored.dump(item.proposal).decode() if item and item.proposal else ""
         record = stored.Shelved(
             entry=entry.id,
@@ -128,9 +131,9 @@ class Sitting(Draft):
             Area.SHELF, digest(entry.id, entry.text, self.now.isoformat()), stored.dump(record)
         )
 
-    def keep_conflict(self, file: str, *, theirs: bytes, ours: bytes, base: bytes | None) -> None:
+    def keep_conflict(self, file: str, *, theirs: bytes, ours: bytes) -> None:
         at = self.now.isoformat(timespec="seconds")
-        conflict = stored.Conflict(file, at, theirs, ours, base or b"")
+        conflict = stored.Conflict(file, at, theirs, ours, base=ours)
         self.records.put(Area.CONFLICT, digest(file, theirs), stored.dump(conflict))
 
     def retire_carried(self) -> None:
