@@ -11,6 +11,7 @@ from memdesk.cli.context import carry_out, open_store, readable, settings_of
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.model.intents import Act, FixAll, Place
+from memdesk.workspace.home import kinds_in, root_of
 from memdesk.workspace.offers import rule_titles
 from memdesk.workspace.reports.data import document
 from memdesk.workspace.workspace import Workspace
@@ -64,6 +65,10 @@ def index(options: Namespace) -> int:
 
 
 def assemble(options: Namespace) -> int:
+    if not options.kind and "nodes" not in kinds_in(root_of(options.folder)):
+        raise MemdeskError(
+            f"{options.folder} holds no memory nodes.", "Name the repository that declares them."
+        )
     options.kind = options.kind or "nodes"
     workspace = open_store(options)
     if not options.check:
@@ -108,4 +113,14 @@ def do(options: Namespace) -> int:
     act = Act(
         options.action, None if place else options.entry, place=place, values=settings_of(options)
     )
+    if act.values:
+        _require_known_fields(workspace, act)
     return carry_out(options, act, workspace=workspace)
+
+
+def _require_known_fields(workspace: Workspace, act: Act) -> None:
+    """A mistyped name must not leave the action to run on its defaults."""
+    if (known := workspace.offers.field_names(workspace.view().snapshot, act)) is not None:
+        for name in sorted(act.values.keys() - set(known)):
+            advice = f"It has: {', '.join(known[:12])}." if known else "It takes no --set."
+            raise MemdeskError(f"{act.action} has no field {name!r}.", advice)

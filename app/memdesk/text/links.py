@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -21,6 +21,7 @@ _LINK = re.compile(
 _DEFINITION = re.compile(
     r"^ {0,3}\[(?P<text>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]++(?P<target>\S++)(?<=\.md)", re.MULTILINE
 )
+_REFERENCE = re.compile(r"\[(?<![\w\[\]]\[)([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\]|(?![(:\]]))")
 _WIKILINK = re.compile(
     r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]"
 )
@@ -34,6 +35,10 @@ _MD_SUFFIX = re.compile(r"\.md\b")
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
 _NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
 _BACKTICKED = re.compile(r"`([^`\s]{3,200})`")
+# What `_PATH` cannot tell from other words: `Makefile` and its like, and a path with spaces.
+_UNUSUAL_PATH = re.compile(
+    r"`([A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++)`"
+)
 _PATH = re.compile(
     r"(?:\./)?((?:[\w.@+-]++/)*+[\w@+-]*+(?:\.[\w+-]++)++|(?:[\w.@+-]++/)++[\w.-]++)"
     r"(?::\d[\d,:-]*+|#L\d[\dL-]*+|::?\w++)?$"
@@ -151,11 +156,30 @@ def _names_before(suffix: re.Pattern[str], text: str) -> Iterator[tuple[int, str
 
 def retarget(text: str, change: Callable[[Span], str | None]) -> str:
     """Replace each link for which `change` returns new source text."""
+    return _replaced(text, ((span.start, span.end, change(span)) for span in link_spans(text)))
+
+
+def inlined(file: str, text: str, only: str | None = None) -> str:
+    """Reference links rewritten as inline ones, with their definitions gone."""
+    if "]: " not in text:
+        return text
+    prose, targets, changes = without_code(text), dict[str, str](), []
+    for match in _DEFINITION.finditer(prose):
+        if only is None or resolve(file, match["target"]) == only:
+            targets.setdefault(match["text"].casefold(), match["target"])
+            changes.append((match.start(), prose.find("\n", match.end()) + 1 or len(text), ""))
+    for match in _REFERENCE.finditer(prose) if targets else ():
+        if target := targets.get((match[2] or match[1]).casefold()):
+            changes.append((*match.span(), f"[{text[match.start(1) : match.end(1)]}]({target})"))
+    return _replaced(text, sorted(changes))
+
+
+def _replaced(text: str, changes: Iterable[tuple[int, int, str | None]]) -> str:
     pieces, at = [], 0
-    for span in link_spans(text):
-        if span.start >= at and (new := change(span)) is not None:
-            pieces += [text[at : span.start], new]
-            at = span.end
+    for start, end, new in changes:
+        if start >= at and new is not None:
+            pieces += [text[at:start], new]
+            at = end
     return "".join([*pieces, text[at:]])
 
 
@@ -168,7 +192,9 @@ def with_target(text: str, span: Span, target: str) -> str:
 
 def plain(text: str) -> str:
     """The words of a line, without link syntax or emphasis."""
-    return " ".join(retarget(text, lambda span: span.text).replace("**", "").split())
+    text = retarget(text, lambda span: span.text)
+    text = _REFERENCE.sub(lambda match: match[0] if match[2] is None else match[1], text)
+    return " ".join(text.replace("**", "").split())
 
 
 def citations(text: str, links: tuple[Link, ...] = ()) -> tuple[str, ...]:
@@ -179,4 +205,5 @@ def citations(text: str, links: tuple[Link, ...] = ()) -> tuple[str, ...]:
         if link.form == "link" and (link.target.startswith("../") or link.target[-3:] != ".md"):
             spoken.append(link.target.rpartition("../")[2])
     paths = (_PATH.match(word) for word in dict.fromkeys(spoken) if "." in word or "/" in word)
-    return tuple(dict.fromkeys(m[1] for m in paths if m and ".." not in m[1]))
+    unusual = _UNUSUAL_PATH.finditer(text) if "`" in text else ()
+    return tuple(dict.fromkeys(m[1] for m in (*paths, *unusual) if m and ".." not in m[1]))

@@ -52,7 +52,8 @@ def shorten(text: str, limit: int) -> str:
     cut = max(text.rfind(mark, 0, limit) for mark in _BREAKS)
     head = text[: cut if cut > limit // 3 else limit - 1]
     if head.count("`") % 2:
-        head = head.rpartition("`")[0] or head.replace("`", "")
+        before = head.rpartition("`")[0]
+        head = before if len(before) > limit // 3 else head.replace("`", "")
     return head.rstrip(" ,;:—-(") + "…"
 
 

@@ -63,3 +63,8 @@ class Offers:
 
     def form(self, snapshot: Snapshot, act: Act) -> tuple[Field, ...]:
         return tuple(action_for(self._kind.actions, snapshot, act).form(snapshot, act))
+
+    def field_names(self, snapshot: Snapshot, act: Act) -> list[str] | None:
+        """None for an action whose values come from a finding or a dialog, and not its form."""
+        listed = action_for(self._kind.actions, snapshot, act).listed
+        return [field.name for field in self.form(snapshot, act)] if listed else None

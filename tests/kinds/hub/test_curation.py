@@ -171,3 +171,51 @@ def test_the_generated_part_of_a_hub_is_never_edited(store):
     store.write("MEMORY.md", text).add()
     assert [store.run("fit").code, store.run("do", "shorten", "MEMORY.md:3").code] == [3, 3]
     assert "memory nodes" in store.checked()["notices"][0]
+
+
+def test_a_merge_keeps_what_only_the_hub_said_and_repoints_links_in_passing(store):
+    shared = "Deploy from the release branch, never from main."
+    store.tidy().write(
+        "friday.md", topic("friday", f"{shared}\nNot on Fridays.\n\n[Up](deploy.md)")
+    )
+    store.append("MEMORY.md", "- [Friday](friday.md) — ask first\n- Pay, see [it](friday.md#a)\n")
+    store.add().do("merge", "friday.md", into="deploy.md")
+    assert store.read("MEMORY.md") == TIDY_HUB + "- Pay, see [it](deploy.md#a)\n"
+    assert store.read("deploy.md").endswith(
+        f"{shared}\n\n**Merged in:** Friday — ask first\n\nNot on Fridays.\n\nUp\n"
+    )
+
+
+def test_a_reference_link_names_its_topic_and_leaves_with_it(store):
+    store.tidy().write("cache.md", topic("cache"))
+    store.append(
+        "MEMORY.md", "- [Warm cache][c] — first\n- Ask, or see [c] or a[c].\n[c]: cache.md\n"
+    )
+    before = store.add().files()
+    assert "“Warm cache”" in store.ok("archive", "cache.md", "--reason=Old")
+    assert store.read("MEMORY.md") == TIDY_HUB + "- Ask, or see c or a[c].\n"
+    store.ok("restore", "cache.md")
+    assert store.files() == before
+
+
+def test_restoring_relinks_every_line_that_has_not_changed_since(store):
+    store.tidy().replace("MEMORY.md", "on 8000", "on 8000, see [how](deploy.md)")
+    store.add().ok("archive", "deploy.md", "--reason=Old")
+    store.replace("MEMORY.md", "8000", "9000")
+    assert "Not relinked" in store.ok("restore", "deploy.md")
+    assert store.read("MEMORY.md") == TIDY_HUB.replace("on 8000", "on 9000, see how")
+
+
+def test_a_rename_says_what_it_does_and_a_mistyped_field_stops_it(hub):
+    hub.append("ports.md", "See `deploy.md`.\n")
+    hub.ok("verify", "ports.md", "--evidence=Read it")
+    mistyped = hub.run("do", "rename", "deploy.md", "--set=name=x")
+    assert (mistyped.code, "It has: to." in mistyped.err) == (2, True)
+    said = hub.do("rename", "deploy.md", to="Ship it")
+    assert "becomes Ship it.md" in said and "ports.md, which will need verifying" in said
+    assert hub.read("ports.md").endswith("See `Ship it.md`.\n")
+
+
+def test_assembling_a_folder_without_nodes_is_a_wrong_call(hub):
+    ran = hub.run("assemble", "--check")
+    assert (ran.code, "holds no memory nodes" in ran.err) == (2, True)

@@ -268,3 +268,45 @@ def test_a_moved_reference_link_takes_its_definition_along(store):
         "MEMORY.md", f"## Notes\n- [First][r]\n{filler}- [Last][r]\n\n[r]: a.md\n"
     ).add().ok("fit")
     assert all("[r]: a.md" in store.read(file) for file in ("MEMORY.md", "notes-continued.md"))
+
+
+@pytest.mark.parametrize(
+    ("bullet", "opens", "ends"),
+    [
+        (
+            f"It is safe to drop the staging database and {'its data ' * 30}but only after asking.",
+            "- [It is safe to drop the staging database](",
+            "… but only after asking",
+        ),
+        (
+            f"[Flags](a.md) — --overview lists {'all ' * 70}",
+            "- [Flags](a.md) — --overview ",
+            "all…",
+        ),
+        (f"https://example.org/{'x/' * 130} is the board", "- [example.org](", ") — is the board"),
+        (f"Use `make {'test ' * 60}`", "- [Use make test", "test…"),
+        ("Run:\n  ```sh\n  make release\n  ```", "- [Run: `make release`](", "release.md)"),
+    ],
+)
+def test_a_shortened_line_still_says_what_the_bullet_meant(store, bullet, opens, ends):
+    store.write("a.md", topic("a")).write("MEMORY.md", f"- {bullet}\n").add().ok("fit")
+    [line] = store.read("MEMORY.md").splitlines()
+    assert line.startswith(opens) and line.endswith(ends)
+
+
+def test_old_rows_of_an_opening_table_leave_before_the_rules_below_it(store):
+    rows = [
+        f"| What happened in week {n}, told at some length | {ago(300 - n)} |\n" for n in range(230)
+    ]
+    rules = "\n## Critical rules\n- Never deploy on a Friday.\n"
+    store.write("MEMORY.md", f"# Index\n\n| What | When |\n|---|---|\n{''.join(rows)}{rules}")
+    store.add().ok("fit")
+    hub = store.read("MEMORY.md")
+    assert (hub.endswith(rules), rows[0] in hub, rows[-1] in hub) == (True, False, True)
+
+
+def test_a_moved_section_is_summed_up_by_its_subheadings(store):
+    parts = "".join(f"### {name}\n- First:\n- Then:\n" for name in ("Setup", "Rollback"))
+    store.write("MEMORY.md", f"# Shop\n\n## Webhooks\n{parts}").add()
+    store.do("extract-section", "MEMORY.md:3")
+    assert store.read("MEMORY.md").endswith("4 entries: Setup; Rollback\n")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.draft import Draft
@@ -20,9 +21,19 @@ from memdesk.model.intents import Act, Field, Input, plain_options
 from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import append_block, split_lines
-from memdesk.text.links import Span, find_links, href, is_outside, resolve, retarget, with_target
-from memdesk.text.markdown import Role
+from memdesk.text.links import (
+    Span,
+    find_links,
+    href,
+    is_outside,
+    plain,
+    resolve,
+    retarget,
+    with_target,
+)
+from memdesk.text.markdown import Role, classify, open_fence
 from memdesk.text.names import fold, one_line, slug
+from memdesk.text.similarity import vocabulary
 
 _END = "(end)"
 _PROMPTS = {
@@ -31,6 +42,7 @@ _PROMPTS = {
     "project": ("What is not obvious from the code?", "The plan, decision or issue"),
     "reference": ("Where is the authority on this?", "The maintained document"),
 }
+_SENTENCE = re.compile(r"[A-Z].*[.!?]\s*")
 _STATUSES = ("current guidance", "observation", "proposed guidance")
 
 
@@ -91,6 +103,7 @@ def _rename(draft: Draft, act: Act) -> None:
     _redirect(draft, entry, new)
     draft.rename(entry.file, new)
     draft.write(new, _moved(draft.text(new), entry.file, new))
+    draft.note("New name", f"{entry.file} becomes {new}.")
 
 
 def _moved(text: str, old: str, new: str) -> str:
@@ -120,7 +133,7 @@ def _redirect(draft: Draft, entry: Entry, new: str, *, by_name_too: bool = False
             elif link.form == "wiki" and fold(link.target) in names:
                 relink(draft, file, link.target, new)
         if unique and mention.search(text := draft.text(file)):
-            draft.write(file, mention.sub(lambda _: href(file, new), text))  # noqa: B023
+            draft.write(file, unquote(href(file, new)).join(mention.split(text)))
 
 
 def _others(snapshot: Snapshot, act: Act) -> tuple[tuple[str, str], ...]:
@@ -136,16 +149,39 @@ def _merge_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 def _merge(draft: Draft, act: Act) -> None:
     entry, into = draft.entry(act), act.values["into"]
-    known = {one_line(line) for line in split_lines(draft.text(into))}
-    paragraphs = re.split(r"\r?\n\s*\n", _moved(entry.body, entry.file, into).strip())
-    fresh = [p for p in paragraphs if not known.issuperset(map(one_line, split_lines(p)))]
-    if fresh:
-        draft.write(into, append_block(draft.text(into), "\n\n".join(fresh)))
-    if listing.is_listed(draft.text(HUB), into):
-        listing.unlist(draft, HUB, entry.file)
+    listed = listing.is_listed(draft.text(HUB), into)
+    listings = listing.drop_listings(draft, HUB, entry.file) if listed else []
+    relink(draft, into, entry.file, None)
+    known = draft.text(into)
+    unsaid = ""
+    for summary in (*(plain(line).strip("-*+| ") for line in listings), entry.description):
+        if not vocabulary(summary) <= vocabulary(f"{known} {unsaid}"):
+            unsaid += f"; {summary}" if unsaid else summary
+    body = listing.drop_link(into, _moved(entry.body, entry.file, into), into)
+    fresh = [unsaid and f"**Merged in:** {unsaid}", *_unsaid_paragraphs(body, known)]
+    if any(fresh):
+        draft.write(into, append_block(known, "\n\n".join(filter(None, fresh))))
     _redirect(draft, entry, into, by_name_too=True)
     draft.put(entry.file, None)
     draft.shelve(entry, State.ARCHIVED, f"Merged into {into}")
+    draft.note("Archived", f"{entry.file} is kept whole, frontmatter too, and can be restored.")
+
+
+def _unsaid_paragraphs(body: str, known: str) -> Iterator[str]:
+    """The body, less the paragraphs and whole-line sentences that `known` has already."""
+    said = {one_line(line) for line in split_lines(known)}
+    pieces = re.split(r"\r?\n\s*\n", body.strip())
+    while pieces:
+        paragraph = pieces.pop(0)
+        while pieces and open_fence(paragraph):
+            paragraph += "\n\n" + pieces.pop(0)
+        lines = split_lines(paragraph)
+        if not said.issuperset(map(one_line, lines)):
+            yield "".join(
+                line
+                for line, role in zip(lines, classify(lines), strict=True)
+                if not (role is Role.TEXT and _SENTENCE.fullmatch(line) and one_line(line) in said)
+            ).rstrip()
 
 
 def _correct_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:

@@ -26,6 +26,8 @@ from memdesk.text.markdown import Role
 from memdesk.text.names import counted
 
 _POINTER = re.compile(r"- \[[^\]]*\]\((?:[^)]*\) — [\d,]+ entr(?:y|ies):|index-more-topics)")
+_DATE_CELL = re.compile(r"\| *[\d/-]{10} *(?:\||$)")
+_SHORT_OPENING = 12  # Blocks. A longer one is an index or a log, not an introduction.
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 _MOST_RETURNS = 40
 _ROOMY, _FULL = 0.7, 0.9  # Shares of the target.
@@ -41,8 +43,7 @@ def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
         page = hub_page(layout.estimate(moved, more), draft.policy)
         return max(budget.used * 100 / budget.limit for budget in page.budgets)
 
-    was_over = any(budget.over for budget in draft.snapshot.budgets)
-    if was_over and shares([]) <= _ROOMY * target:
+    if shares([]) <= _ROOMY * target:
         layout = _layout(draft, draft.policy.bullet_codepoints)  # There is room to say more.
     if shares(queue) > target:
         raise Refused(
@@ -92,21 +93,25 @@ def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
 def _logged(layout: Layout, block: Block) -> date | None:
     line = layout.hub.lines[block.start].lstrip("-*+| \t")
     above = (first_date(layout.hub.lines[index]) for index in reversed(block.context))
-    own = (
-        first_date(line) if block.role in (Role.BULLET, Role.TABLE) and is_log_line(line) else None
-    )
+    own = None
+    if block.role in (Role.BULLET, Role.TABLE) and is_log_line(line):
+        own = first_date(line)
+    elif block.role is Role.TABLE and (cell := _DATE_CELL.search(line)):
+        own = first_date(cell[0])
     return own or next(filter(None, above), None) or first_date(layout.section_of[block].title)
 
 
 def _leaving_order(layout: Layout) -> list[Block]:
     """Old log lines first; then each shelf life in turn, from the end of the file."""
-    policy, single = layout.draft.policy, len(layout.hub.sections) == 1
+    policy = layout.draft.policy
+    opening = sum(not section.level for section in layout.section_of.values())
+    introduces = len(layout.hub.sections) > 1 and opening <= _SHORT_OPENING
     lives = {s: shelf_life(s.title, policy) for s in layout.hub.sections}
 
     def rank(block: Block) -> tuple[int, date, int]:
         section, day = layout.section_of[block], _logged(layout, block)
         life = lives[section]
-        if not section.level and not day and (not single or block.role is Role.TEXT):
+        if not section.level and not day and (introduces or block.role is Role.TEXT):
             life = Shelf.DURABLE  # The opening says what the project is.
         if _POINTER.match(layout.hub.lines[block.start]):
             return Shelf.DURABLE + 1, date.max, 0  # Moving it would bury what an earlier fit moved.

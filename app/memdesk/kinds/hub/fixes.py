@@ -17,7 +17,7 @@ from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.intents import Act, Field, Input, plain_options
 from memdesk.text import frontmatter
 from memdesk.text.lines import splice
-from memdesk.text.links import href, resolve, retarget, with_target, without_code
+from memdesk.text.links import Span, href, resolve, retarget, with_target, without_code
 from memdesk.text.names import fold, slug
 from memdesk.text.secrets import redact
 
@@ -119,16 +119,12 @@ def _relink(draft: Draft, act: Act) -> None:
 def relink(draft: Draft, file: str, old: str, new: str | None) -> None:
     """Point every link and wikilink to `old` at `new`, or leave only their words."""
     text = draft.text(file)
-    changed = retarget(
-        text,
-        lambda span: (
-            None
-            if resolve(file, span.target) != old
-            else with_target(text, span, href(file, new))
-            if new
-            else span.text
-        ),
-    )
+
+    def repointed(span: Span) -> str | None:
+        wanted = resolve(file, span.target) == old
+        return with_target(text, span, href(file, new)) if new and wanted else None
+
+    changed = retarget(text, repointed) if new else listing.drop_link(file, text, old)
     wikilink = re.compile(rf"\[\[ ?{re.escape(old)} ?([|#][^\[\]\n]*)?\]\]")
     for match in reversed(list(wikilink.finditer(without_code(changed)))):
         words = f"[[{stem_of(new)}{match[1] or ''}]]" if new else old + (match[1] or "")

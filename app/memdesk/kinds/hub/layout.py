@@ -16,7 +16,7 @@ from memdesk.text.dates import first_date
 from memdesk.text.encoding import Decoded, decode
 from memdesk.text.lines import newline_of
 from memdesk.text.links import link_spans, plain
-from memdesk.text.markdown import MARKER, Bullet, Role, open_fence
+from memdesk.text.markdown import MARKER, Bullet, Role, heading_title, open_fence
 from memdesk.text.names import counted, shorten, slug, unused_file
 from memdesk.text.secrets import redact
 
@@ -178,7 +178,7 @@ class Layout:
                     stem, title = f"{stem}-{number}", f"{title}, part {number}"
                 file = unused_file(stem, taken)
                 taken.add(file)
-                labels = "; ".join(filter(None, map(self._label, part[:6])))
+                labels = "; ".join(self._subjects(part))
                 summary = f"{counted(len(part), 'entry', 'entries')}: {labels}"
                 overflows.append(Overflow(file, title, redact(summary), section, part))
         return overflows
@@ -208,6 +208,14 @@ class Layout:
         if whole and subject:
             return slug(subject), subject
         return slug(f"{subject or 'hub notes'} continued"), f"{subject or 'Hub notes'}, continued"
+
+    def _subjects(self, part: list[Block]) -> list[str]:
+        """Its subheadings if it has several, and else how its first entries begin."""
+        above = dict.fromkeys(index for block in part for index in block.context)
+        headings = [self.hub.lines[i] for i in above if self.hub.roles[i] is Role.HEADING][:8]
+        if len(headings) > 1:
+            return [shorten(plain(heading_title(line[:600])), 40) for line in headings]
+        return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
 
     def _label(self, block: Block) -> str:
         if block not in self._labels:

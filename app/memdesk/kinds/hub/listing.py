@@ -18,7 +18,8 @@ from memdesk.kinds.hub.outline import (
 )
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field, Input
-from memdesk.text.links import find_links, href, link_spans, plain, resolve, retarget
+from memdesk.text.lines import splice
+from memdesk.text.links import find_links, href, inlined, link_spans, plain, resolve, retarget
 from memdesk.text.markdown import MARKER, Role, open_fence
 from memdesk.text.names import shorten
 
@@ -132,24 +133,32 @@ def _outside_generated(hub: Outline, at: int) -> int:
 
 def unlist(draft: Draft, file: str, target: str) -> None:
     """Drop the lines that only list `target`; elsewhere keep the line and drop just the link."""
-    page = outline(draft.text(file))
-    numbers = {
-        k.line for k in find_links(file, draft.text(file)) if (k.target, k.form) == (target, "link")
-    }
-    for index in sorted((number - 1 for number in numbers), reverse=True):
-        line = page.lines[index]
-        spans, marker = link_spans(line), MARKER.match(line)
-        alone = all(resolve(file, span.target) in (target, None) for span in spans)
-        leads = marker and spans and _LEADS_ON.fullmatch(line, marker.end(), spans[0].start)
-        if (
-            alone
-            and (leads or page.roles[index] is Role.TABLE)
-            and page.item_end(index) == index + 1
-        ):
-            draft.splice(file, index, index + 1, [])
-        else:
-            draft.splice(file, index, index + 1, [drop_link(file, line, target)])
+    drop_listings(draft, file, target)
+    if (text := drop_link(file, draft.text(file), target)) != draft.text(file):
+        draft.write(file, text)
+
+
+def drop_listings(draft: Draft, file: str, target: str) -> list[str]:
+    """Drop the lines that only list `target`, and return them."""
+    page = outline(text := inlined(file, draft.text(file), only=target))
+    linking = {k.line - 1 for k in find_links(file, text) if (k.target, k.form) == (target, "link")}
+    dropped = {index for index in linking if _only_lists(page, index, file, target)}
+    for index in sorted(dropped, reverse=True):
+        text = splice(text, index, index + 1, [])
+    if dropped:
+        draft.write(file, text)
+    return [page.lines[index] for index in sorted(dropped)]
+
+
+def _only_lists(page: Outline, index: int, file: str, target: str) -> bool:
+    line = page.lines[index]
+    spans, marker = link_spans(line), MARKER.match(line)
+    alone = all(resolve(file, span.target) in (target, None) for span in spans)
+    leads = marker and spans and _LEADS_ON.fullmatch(line, marker.end(), spans[0].start)
+    listed = bool(leads) or page.roles[index] is Role.TABLE
+    return alone and listed and page.item_end(index) == index + 1
 
 
 def drop_link(file: str, text: str, target: str) -> str:
+    text = inlined(file, text, only=target)
     return retarget(text, lambda span: span.text if resolve(file, span.target) == target else None)

@@ -20,6 +20,12 @@ from memdesk.text.secrets import redact
 USUAL_WIDTH = 180
 _MOVED_HEADING = "## From the hub"
 _LEAD = re.compile(r"\*\*(.{3,80}?)\*\*|(.{8,70}?)(?::|;| —| -|\.|。|，|：)(?: |$|(?<=[。，：]))")
+_JOINT = re.compile(r"(?:[\s*_:;—–。，：]|[-.]+(?!\S))*")  # Spares `--flag` and `.env`.
+_DANGLING = re.compile(
+    r"(?:[ ,]+(?:an?|the|and|or|but|of|to|in|on|for|with|by|from|at|as|is|are|that|if|when|its))+$"
+)
+_PROVISO = re.compile(r"\b(?:(?i:but (?:only|not|never)|unless|except)|NEVER|ONLY)\b[^.;]*+")
+_TITLE_WIDTH, _NAME_WIDTH = 48, 40
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
 
 
@@ -62,20 +68,45 @@ def short_form(
     box = _CHECKBOX.match(bullet.text)
     prefix, text = bullet.prefix + (box[0] if box else ""), bullet.text[box.end() if box else 0 :]
     width -= box.end() if box else 0
-    prose = (hub.lines[i] for i in range(bullet.start + 1, bullet.end) if hub.roles[i] is Role.TEXT)
-    words = " ".join([text, *prose])[:4000]
+    words = " ".join([text, *_continuation(hub, bullet)])[:4000]
     span = next(
         (s for s in link_spans(text) if _can_take(draft, resolve(HUB, s.target), width)), None
     )
     if span is None:
         title, hint = _title_and_hint(plain(words), words)
-        file = unused_file(slug(redact(title))[: width // 3].rstrip("-"), taken)
-        return file, prefix + hub_line(title, file, hint, width)[2:]
+        stem = slug(shorten(redact(title), min(_NAME_WIDTH, width // 3)))
+        file = unused_file(stem, taken)
+        return file, prefix + _line(title, file, hint, width)
     file = resolve(HUB, span.target) or ""
     if not text[: span.start].strip("*_ "):
-        hint = words[span.end :].lstrip("*_ ").lstrip("—–-:： ")
-        return file, prefix + hub_line(span.text, file, hint, width)[2:]
+        return file, prefix + _line(span.text, file, _unjoined(words[span.end :]), width)
     return file, prefix + _ending_in_link(words, span, file, width)
+
+
+def _continuation(hub: Outline, bullet: Bullet) -> list[str]:
+    """Its further prose, or failing that the first line of its code."""
+    further = [(hub.roles[i], hub.lines[i].strip()) for i in range(bullet.start + 1, bullet.end)]
+    code = [line for role, line in further if role is Role.CODE and line and "`" not in line]
+    return [line for role, line in further if role is Role.TEXT] or [f"`{x}`" for x in code[:1]]
+
+
+def _line(title: str, file: str, hint: str, width: int) -> str:
+    room = width - len(hub_line(title, file, "", width)) - 1
+    return hub_line(title, file, _gist(plain(hint), room), width)[2:]
+
+
+def _gist(text: str, room: int) -> str:
+    """Its opening. A proviso that would be cut off stays too, or a ban could read as leave."""
+    opening = shorten(text, room)
+    proviso = _PROVISO.search(text, max(len(opening) - 10, 0)) if opening != text else None
+    if not proviso or proviso[0] in opening:
+        return opening
+    ending = shorten(proviso[0], room // 2)
+    return f"{shorten(text[: proviso.start()], room - len(ending) - 1)} {ending}"
+
+
+def _unjoined(text: str) -> str:
+    return _JOINT.sub("", text, count=1)
 
 
 def _can_take(draft: Draft, file: str | None, width: int) -> bool:
@@ -87,14 +118,21 @@ def _can_take(draft: Draft, file: str | None, width: int) -> bool:
 
 def _title_and_hint(flat: str, source: str) -> tuple[str, str]:
     lead = _LEAD.match(source) if source.startswith("**") else _LEAD.match(flat)
-    title = plain(lead[1] or lead[2]) if lead else shorten(flat, 48).removesuffix("…")
-    return title.rstrip(":： "), flat.removeprefix(title).lstrip(" :;.—–-。，：")
+    if lead:
+        title = plain(lead[1] or lead[2]).rstrip(":： ")
+    elif address := re.match(r"https?://([^/\s]+)\S*", flat):
+        return address[1], _unjoined(flat[address.end() :])
+    else:
+        flat = flat.replace("`", "") if flat[:_TITLE_WIDTH].count("`") % 2 else flat
+        title = shorten(flat, _TITLE_WIDTH)
+        title = _DANGLING.sub("", title[:-1]) if title.endswith("…") else title.rstrip(":： ")
+    return title, _unjoined(flat.removeprefix(title))
 
 
 def _ending_in_link(words: str, span: Span, file: str, width: int) -> str:
     link = hub_line(shorten(plain(span.text), 40), file, "", width - 10)[2:]
     opening = plain(words).replace("[", "(").replace("]", ")").replace("<!--", "<! --")
-    return f"{shorten(opening, width - len(link) - 1)} {link}".strip()
+    return f"{_gist(opening, width - len(link) - 1)} {link}".strip()
 
 
 def rebase_links(text: str, file: str) -> str:
