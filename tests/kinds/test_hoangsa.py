@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.kinds.stores import Hoangsa, lesson
+from tests.support import posix_only
 
 
 @pytest.fixture
@@ -208,3 +209,27 @@ def test_a_skills_item_covers_all_its_files_and_a_direct_install_is_queued(root)
     assert root.write("skills/a.draft/run.sh", "false").run("promote", seen).code == 3
     root.promote()
     assert root.write("skills/b/SKILL.md", "Unasked.").changes() == [("added", "skills/b/SKILL.md")]
+
+
+@posix_only
+def test_a_skills_script_can_still_be_run_once_installed_and_once_undone(root):
+    root.write("skills/a.draft/SKILL.md", "Steps.").write("skills/a.draft/run.sh", "true")
+    (root.root / "skills/a.draft/run.sh").chmod(0o755)
+    root.promote("proposed", "--set=name=a")
+    assert (root.root / "skills/a/run.sh").stat().st_mode & 0o777 == 0o755
+    root.ok("undo")
+    assert (root.root / "skills/a.draft/run.sh").stat().st_mode & 0o777 == 0o755
+
+
+def test_the_audit_names_the_entries_that_a_triage_dropped(root, tmp_path):
+    dropped = next(name for name in root.entries() if name.startswith("MEMORY.md#"))
+    root.do("triage", **{dropped: "drop"})
+    root.ok("report", "-o", tmp_path / "audit.csv")
+    assert f"{dropped},,triage" in (tmp_path / "audit.csv").read_text("utf-8")
+
+
+def test_a_lesson_that_contradicts_another_is_not_called_its_duplicate(root):
+    shown = root.ok(
+        "show", root.write("LESSONS.pending.md", lesson("Before a refund", "Never check.")).item()
+    )
+    assert "share a trigger" in shown and "Duplicate" not in shown

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from memdesk.workspace.discovery import hoangsa_slug, host_slug
+from memdesk.workspace.home import Home
 from tests.kinds.stores import Nodes
-from tests.support import Scratch, cli, git, posix_only
+from tests.support import TOKEN, Scratch, cli, git, posix_only
 
 pytestmark = posix_only
 
@@ -195,3 +196,22 @@ def test_broken_host_settings_are_left_alone_and_nothing_is_authorized(project, 
         before,
     )
     assert cli("stores", "--format=json").json["stores"] == []
+
+
+def test_forgetting_a_store_says_which_connections_stay(project):
+    store = Scratch(project.root / "memory").tidy().add("--gate", "--mcp")
+    assert "Write gate, MCP server" in store.run("forget").err
+    store.add("--no-gate", "--no-mcp")
+    assert store.run("forget").err == ""
+
+
+def test_stores_of_one_project_get_different_names(project, user_home):
+    Scratch(project.root / "memory").tidy().add()
+    Scratch(user_home / "notes" / "memory").tidy().add("--project", project.root)
+    assert [store.name for store in Home.default().stores()] == ["shop (work)", "shop (notes)"]
+
+
+def test_a_waiting_item_does_not_hide_an_error(hub):
+    hub.propose()
+    hub.append("ports.md", TOKEN)
+    assert hub.workspace.scan().verdict[0] == "1 error"

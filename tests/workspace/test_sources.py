@@ -237,3 +237,27 @@ def test_the_queue_puts_changed_sources_first_and_then_loaded_entries_with_busy_
         trust["busy.md"].why
         == "Never checked; the hub links it and the code that it cites has had 2 commits"
     )
+
+
+@pytest.mark.parametrize("file", ["Makefile", "src/my notes.py"])
+def test_unusual_names_are_followed_too(project, memory, file):
+    commit(project.write(file, "one"))
+    verify(memory.write("a.md", topic("a", f"See `{file}`.")))
+    project.write(file, "two")
+    assert memory.state("a.md") == "source-changed"
+
+
+def test_a_stamp_made_with_no_repository_does_not_vouch_for_that_days_commits(project, tmp_path):
+    memory = Scratch(tmp_path / "apart").write("a.md", topic("a", CLAIM)).add("--kind=hub")
+    verify(memory)
+    assert memory.add("--project", project.root).state("a.md") == "verified"
+    commit(project.write(SOURCE, "changed"))
+    assert memory.state("a.md") == "source-changed"
+
+
+def test_a_renamed_source_is_compared_under_its_new_name(project, memory):
+    verify(memory)
+    git(project.root, "mv", SOURCE, "src/check.py")
+    commit(project)
+    [source] = memory.workspace.evidence("a.md")
+    assert (source.summary, source.edit.after) == ("renamed to src/check.py", source.edit.before)

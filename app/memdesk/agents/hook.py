@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> int:
         if answer := _answer(arguments):
             print(json.dumps(answer), flush=True)
     except Exception as error:
-        print(f"memdesk hook: {error!a}", file=sys.stderr)
+        print(f"memdesk hook: {type(error).__name__}: {str(error)!a}", file=sys.stderr)
     return 0
 
 

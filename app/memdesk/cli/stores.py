@@ -8,7 +8,7 @@ from pathlib import Path
 from memdesk.cli import output
 from memdesk.cli.context import home_of
 from memdesk.errors import Refused
-from memdesk.workspace import onboarding
+from memdesk.workspace import connections, onboarding
 from memdesk.workspace.discovery import Hosts
 from memdesk.workspace.home import root_of
 from memdesk.workspace.onboarding import Setup
@@ -108,4 +108,9 @@ def forget(options: Namespace) -> int:
         f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. "
         "Its files and history stay."
     )
+    if remaining := connections.left_behind(store):
+        output.warn(
+            f"{remaining} To remove them, add the store again with --project, --no-hook, "
+            "--no-gate and --no-mcp, then forget it."
+        )
     return 0

@@ -113,12 +113,12 @@ class Review:
             return ("missing" if "missing" in self.problem else "unassessed"), Tone.BAD
         if self.tightest and self.tightest.over:
             return "over budget", Tone.BAD
-        if self.items:
-            return f"{len(self.items)} to review", Tone.INFO
         if self.severities[Severity.UNASSESSED]:
             return "unassessed", Tone.WARNING
         if errors:
             return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
+        if self.items:
+            return f"{len(self.items)} to review", Tone.INFO
         if warnings:
             return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
         return "clear", Tone.GOOD

@@ -23,6 +23,7 @@ class Store(NamedTuple):
     kind: str
     project: Path | None = None
     authorized: bool = False
+    qualifier: str = ""  # Tells it from another authorized store of the same name.
 
     @property
     def key(self) -> str:
@@ -31,6 +32,10 @@ class Store(NamedTuple):
 
     @property
     def name(self) -> str:
+        return f"{self.plain_name} ({self.qualifier})" if self.qualifier else self.plain_name
+
+    @property
+    def plain_name(self) -> str:
         if self.root.name not in _PLAIN_FOLDER_NAMES:
             return self.root.name
         if self.project:

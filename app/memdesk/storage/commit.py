@@ -102,12 +102,15 @@ class Writer:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
         swaps = self._swaps(plan.steps, self._token)
         self._recheck(swaps, read_whole)
+        # A file that only moves keeps its mode, so a script can still be run.
+        leaving = {swap.step.before: swap.target for swap in swaps if swap.step.after is None}
         operation = self._ledger.begin(plan, actor, self._token)
         try:
             for swap in swaps:
                 if swap.step.after is not None:
                     swap.target.parent.mkdir(parents=True, exist_ok=True)
-                    disk.write_new(swap.staged, swap.step.after, like=swap.target)
+                    origin = leaving.get(swap.step.after) if swap.step.before is None else None
+                    disk.write_new(swap.staged, swap.step.after, like=origin or swap.target)
             self._recheck(swaps, [swap.step.key for swap in swaps])
             self._ledger.advance(operation, Phase.SWAPPING)
             self._bd.carry_out(plan.steps)

@@ -24,7 +24,8 @@ class Registry:
             document = json.loads(self.path.read_bytes())
             if document["version"] > VERSION:
                 raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
-            return [_store(**row) for row in document["stores"]]
+            stores = [_store(**row) for row in document["stores"]]
+            return [store._replace(qualifier=_qualifier(store, stores)) for store in stores]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -55,6 +56,17 @@ class Registry:
             except OSError as error:
                 problem = f"{self.path} cannot be written: {error.strerror}."
                 raise Refused(problem, "Free some space or make it writable.") from None
+
+
+def _qualifier(store: Store, stores: list[Store]) -> str:
+    """Its kind, or else the last part of its path, that no store of the same name shares."""
+    name = store.plain_name
+    others = [each for each in stores if each is not store and each.plain_name == name]
+    if not others:
+        return ""
+    theirs = {part for each in others for part in (name, each.kind, *each.root.parts)}
+    own = (part for part in (store.kind, *reversed(store.root.parts)) if part not in theirs)
+    return next(own, store.root.parent.name)[-24:]
 
 
 def _store(path: str, kind: str, project: str | None) -> Store:

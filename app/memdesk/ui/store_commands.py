@@ -69,15 +69,14 @@ def _choose_project(window: QWidget, desk: Desk) -> None:
 
 def _forget(window: QWidget, desk: Desk) -> None:
     store, home = desk.workspace.store, desk.home
-    question = (
-        f"Stop watching {store.root}? Its files stay, and so does its history, "
-        "should you add it again."
-    )
-    confirm(
-        window,
-        question,
-        "Forget",
-        lambda: desk.ask(
-            window, lambda: home.forget(store), lambda _: desk.load_stores(), writes=True
-        ),
-    )
+
+    def forget() -> None:
+        desk.ask(window, lambda: home.forget(store), lambda _: desk.load_stores(), writes=True)
+
+    def ask(remaining: str) -> None:
+        question = f"Stop watching {store.root}? Its files stay, and so does its history."
+        if remaining:
+            question += f"\n\n{remaining} To remove them, switch them off in Settings first."
+        confirm(window, question, "Forget", forget)
+
+    desk.ask(window, partial(connections.left_behind, store), ask, lane="settings")

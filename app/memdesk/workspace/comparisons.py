@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from memdesk.kinds import rules
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item
@@ -66,17 +67,19 @@ class Comparisons:
     def notes(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
         by_id = self._view.snapshot.by_id
         close = {entry.id: entry for entry in self.copies(item)}
-        close |= {
-            f.related: by_id[f.related]
-            for f in findings
-            if f.related in by_id and f.related != item.entry and f.related
-        }
+        pointing = [f for f in findings if f.related in by_id and f.related != item.entry]
+        for finding in sorted(pointing, key=lambda each: each.rule != rules.DUPLICATE):
+            other = by_id[finding.related or ""]
+            if finding.rule == rules.DUPLICATE:
+                close[other.id] = other
+            else:
+                close.pop(other.id, None)  # That finding shows it, and the two may disagree.
         for entry in list(close.values())[:3]:
             yield Note(
                 "Duplicate", f"“{entry.title}” says nearly the same.", Tone.WARNING, entry.text
             )
         if (
-            not close
+            not (close or pointing)
             and item.change is not Change.CHANGED
             and (related := self._most_related(item))
         ):

@@ -78,6 +78,13 @@ def connected(store: Store) -> set[str]:
     return found
 
 
+def left_behind(store: Store) -> str:
+    """What to say when a store is forgotten while agents are still connected to it."""
+    on = connected(store)
+    labels = ", ".join(each.label for each in CONNECTIONS if each.name in on)
+    return labels and f"These stay in the settings of {store.project}: {labels}."
+
+
 def fields(store: Store) -> tuple[Field, ...]:
     """A switch for each connection, set as it stands."""
     on = connected(store)

@@ -42,6 +42,7 @@ def _changed(file: str, verification: Verification, project: Project) -> Source:
     if now is None:
         renamed = history.renamed.get(file)
         summary = f"renamed to {renamed}" if renamed else "gone"
+        now = repository.read(renamed) if renamed else None
     if stamp.commit and stamp.commit not in history.order:
         summary += "; the verified commit is not in this clone"
     return Source(

@@ -81,13 +81,18 @@ class Examiner:
             ]
         except MemdeskError as refusal:
             notes.append(Note("Not yet", str(refusal), Tone.WARNING))
-        shown = (f for f in findings if f.rule not in _SAID_BY_THE_COST)
-        notes += [Note(f.rule.title, f"{f.message} ({f.place}).", f.severity.tone) for f in shown][
-            :_MOST_NOTES
-        ]
+        shown = [f for f in findings if f.rule not in _SAID_BY_THE_COST]
+        notes += map(self._note, shown[:_MOST_NOTES])
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)
         return Examination(item, edits, tuple(notes), fields, plan, over_budget)
+
+    def _note(self, finding: Finding) -> Note:
+        related = self.view.snapshot.by_id.get(finding.related or "")
+        text = f"{finding.message} ({finding.place})."
+        return Note(
+            finding.rule.title, text, finding.severity.tone, related.text if related else ""
+        )
 
     def _as_it_stands(
         self, sitting: Sitting, item: Item

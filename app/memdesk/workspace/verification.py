@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 from urllib.parse import quote, unquote
 
 from memdesk.kinds import rules
@@ -146,7 +146,8 @@ def _state(
     sources = stamped_sources(stamp) if stamp.hash else {}
     # A stamp made with no repository at hand says as little about sources as a bare date.
     bare = not sources and not (stamp.hash and stamp.commit)
-    changed = project.changed_after(entry, day) if bare else project.differing(sources)
+    since = day - timedelta(1) if stamp.hash else day  # Its own day's changes may be later ones.
+    changed = project.changed_after(entry, since) if bare else project.differing(sources)
     age, interval = (today - day).days, snapshot.policy.days_for(entry.type)
     remark = (
         project.remark(stamp.commit if sources else "", day) if sources or entry.citations else ""

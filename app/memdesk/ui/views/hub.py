@@ -20,6 +20,7 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 
 _SHOWN_BY_THE_GAUGES = ("over-budget", "near-budget", "not-loaded")
 _MOST_GAUGES = 3
+_ONLY_TOO_LARGE = "No single line is at fault, but the file as a whole is over budget."
 
 
 def _what(finding: Finding) -> Cell:
@@ -131,11 +132,9 @@ class HubView(View):
 
     def _explain(self) -> None:
         finding = self.violations.current
-        self._why.setText(
-            f"{finding.message}. {finding.rule.why}"
-            if finding
-            else "No line of this file breaks a rule."
-        )
+        over = self.page and any(budget.over for budget in self.page.budgets)
+        verdict = _ONLY_TOO_LARGE if over else "No line of this file breaks a rule."
+        self._why.setText(f"{finding.message}. {finding.rule.why}" if finding else verdict)
         clear(self._buttons)
         if not self.page:
             return

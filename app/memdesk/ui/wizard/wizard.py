@@ -62,7 +62,8 @@ class Wizard(QWizard):
         self.new_hub = NewHubPage(desk, self.choose)
         self.policy = PolicyPage()
         self.preview = _Waiting(
-            "What will be written", "Apply does all of this. History can undo it."
+            "What will be written",
+            "History can undo the changes to files. Forget, in the Store menu, ends the watching.",
         )
         self.diff, self._notes = Diff(), Notes()
         self.preview.lay_out(self._notes, (self.diff, 1))

@@ -165,7 +165,7 @@ def _rows(store: Json) -> Iterator[Json]:
             "text": item.get("title"),
         }
     for done in store["operations"]:
-        file = " ".join(done["files"] or done["entries"])
+        file = " ".join(done["entries"] or done["files"])
         yield done | {
             "record": "decision",
             "file": file,
