@@ -181,6 +181,7 @@ def test_a_conflicting_lesson_is_shown_beside_the_other(tmp_path, open_window):
         .add()
     )
     curator = open_window()
+    curator.sees("Already known", "Check the ledger.", "Ask finance.")
     curator.press("C")
     curator.sees("Check the ledger.", "Ask finance.")
     curator.press("Escape")

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS
+from memdesk.ui.dialogs.messages import tell
 from memdesk.workspace.demo import build_demo
 from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, posix_only, topic
 from tests.ui.curator import rows
@@ -311,3 +312,11 @@ def test_the_store_and_the_colours_are_remembered(hub, tmp_path, open_window):
         again.window.windowTitle(),
         again.window.palette().window().color().lightness() < 128,
     ) == ("second — Memdesk", True)
+
+
+def test_a_long_message_is_shown_whole(curator):
+    tell(curator.window, "That did not work", "A sentence of some length. " * 30)
+    curator.settle()
+    label = next(each for each in curator.front.findChildren(QLabel) if "length" in each.text())
+    assert label.height() >= label.heightForWidth(label.width())
+    curator.press("Escape")

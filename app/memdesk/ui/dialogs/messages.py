@@ -45,12 +45,21 @@ class Dialog(QDialog):
         )
         self.setMinimumWidth(min(size[0], 420))
         self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 40))
+        self._grow_for_text()
+
+    def _grow_for_text(self) -> None:
+        """Qt leaves a window's height alone when a label in it wraps, and cuts the label."""
+        if layout := self.layout():
+            needed = layout.minimumHeightForWidth(self.width())
+            most = self.screen().availableSize().height() - 40
+            self.resize(self.width(), max(self.height(), min(needed, most)))
 
     def cancel_button(self, text: str = "Cancel") -> QPushButton:
         return button(text, self.reject)
 
     def complain(self, error: MemdeskError | None) -> None:
         self.error.say(f"{error}\n{error.detail[:600]}".strip() if error else "")
+        self._grow_for_text()
 
 
 def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:

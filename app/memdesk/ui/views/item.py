@@ -119,7 +119,9 @@ class ItemPane(QWidget):
         def show(examined: Examination | None) -> None:
             if examined and request == self._request and not self.held:
                 self._examined = examined
-                self.diff.show_edits(examined.edits)
+                rival = next((note for note in examined.notes if note.beside), None)
+                collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
+                self.diff.show_edits(examined.edits, None if collided else rival)
                 if examined.fields != self.form.fields:
                     self.form.show_fields(examined.fields, values)
                 self.notes.show_notes(examined.notes)

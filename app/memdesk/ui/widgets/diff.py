@@ -23,7 +23,7 @@ from memdesk.ui.widgets.basics import (
     row,
     scrolled,
 )
-from memdesk.ui.widgets.code import Code, Line, diff_lines
+from memdesk.ui.widgets.code import Code, Line, diff_lines, source_lines
 
 _MOST_CARDS = 6
 _MOST_FITTED_LINES = 150
@@ -61,14 +61,15 @@ class Diff(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._cards = column(spacing=12)
-        self._shown: Sequence[FileEdit] | None = None
+        self._shown: tuple[Sequence[FileEdit], Note | None] | None = None
         self.area = scrolled(column(self._cards, STRETCH, spacing=0))
         self.setLayout(column(self.area))
 
-    def show_edits(self, edits: Sequence[FileEdit]) -> None:
-        if edits == self._shown:
+    def show_edits(self, edits: Sequence[FileEdit], rival: Note | None = None) -> None:
+        """`rival` holds a text that is known already, to be read along with the change."""
+        if (edits, rival) == self._shown:
             return
-        self._shown = edits
+        self._shown = (edits, rival)
         clear(self._cards)
         own, rest = edits[:_MOST_CARDS], edits[_MOST_CARDS:]
         for edit in own:
@@ -77,6 +78,10 @@ class Diff(QWidget):
             self._add(edit.file, summary, list(diff_lines([edit], headed=False)))
         if rest:
             self._add("Further files", str(len(rest)), list(diff_lines(rest)))
+        if rival:
+            known = FittedCode("Already known", source_lines(rival.beside), numbered=False)
+            heading = (Text("Already known", "strong"), 1), Text(rival.badge, "small")
+            self._cards.addWidget(card(known, *heading))
         self.area.verticalScrollBar().setValue(0)
 
     def _add(self, title: str, summary: str, lines: list[Line]) -> None:
