@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -24,7 +23,7 @@ def test_every_rule_policy_key_and_command_is_listed():
         for rule in all_rules().values()
         if f"| `{rule.id}` | {rule.severity} |" not in rules
     ] == []
-    assert [field.name for field in fields(Policy) if f"`{field.name}`" not in rules] == []
+    assert [name for name in Policy._fields if f"`{name}`" not in rules] == []
     assert [name for name in COMMANDS if f"`{name}" not in commands] == []
     assert (
         parse_policy(re.search(r"```toml\n(.*?)```", rules, re.DOTALL)[1].encode()).review_days

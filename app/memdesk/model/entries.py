@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
@@ -98,20 +97,23 @@ class Event(NamedTuple):
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class _SnapshotFields(NamedTuple):
     sources: Sources
     policy: Policy
     entries: tuple[Entry, ...] = ()
     pages: tuple[Page, ...] = ()
     findings: tuple[Finding, ...] = ()  # Faults met while reading.
-    links_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Between entries.
-    reach: Mapping[str, Reach] = field(default_factory=dict)
+    links_out: Mapping[str, tuple[str, ...]] = {}  # Between entries.
+    reach: Mapping[str, Reach] = {}
     events: tuple[Event, ...] = ()
     mode: str = ""  # A word on how the store is set up, for the header.
     notices: tuple[str, ...] = ()
     failing_ratio: float = 0.66
     failing_attempts: int = 5
+
+
+class Snapshot(_SnapshotFields):
+    """A subclass, since a named tuple itself has no room to cache what follows from it."""
 
     @property
     def files(self) -> Mapping[str, bytes]:

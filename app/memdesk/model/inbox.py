@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -39,8 +38,7 @@ class Patch(NamedTuple):
     old: bytes | None  # None if the file did not exist.
 
 
-@dataclass(frozen=True)
-class FileEdit:
+class FileEdit(NamedTuple):
     """A file before and after. None means that it does not exist."""
 
     file: str
@@ -48,8 +46,7 @@ class FileEdit:
     after: bytes | None
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
     """Text that waits outside the store."""
 
     title: str

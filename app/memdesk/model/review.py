@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
@@ -64,15 +63,14 @@ class Sample(NamedTuple):
     verified_share: float
 
 
-@dataclass(frozen=True)
-class Review:
+class _ReviewFields(NamedTuple):
     store: Store
     snapshot: Snapshot
     today: date
     label: str = ""  # The kind of store, in a curator's words.
     findings: tuple[Finding, ...] = ()
     dismissed: tuple[tuple[Finding, str], ...] = ()
-    trust: Mapping[str, Verification] = field(default_factory=dict)  # In the order to work them.
+    trust: Mapping[str, Verification] = {}  # In the order to work them.
     items: tuple[Item, ...] = ()
     shelved: tuple[Entry, ...] = ()
     history: tuple[Operation, ...] = ()
@@ -81,6 +79,8 @@ class Review:
     notices: tuple[str, ...] = ()
     problem: str = ""  # Why the store could not be read at all.
 
+
+class Review(_ReviewFields):
     @property
     def entries(self) -> tuple[Entry, ...]:
         return self.snapshot.entries + self.shelved

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -53,8 +52,7 @@ class Dismissal(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     hub_bytes: int = 24_000
     host_size: int = 25_000
     host_lines: int = 200
@@ -62,7 +60,7 @@ class Policy:
     bullet_codepoints: int = 250
     near_percent: int = 80
     review_days: int = 90
-    review_days_by_type: Mapping[str, int] = field(default_factory=dict)
+    review_days_by_type: Mapping[str, int] = {}
     durable: tuple[str, ...] = (
         *("mission", "quality standards", "architecture", "preferences", "technical debt"),
         *("references", "conventions", "rules", "feedback", "lessons"),
@@ -72,7 +70,7 @@ class Policy:
         *("active work", "in progress", "next steps", "open tasks", "tasks", "journal"),
         *("session log", "session notes", "work log", "changelog"),
     )
-    severities: Mapping[str, str] = field(default_factory=dict)
+    severities: Mapping[str, str] = {}
     owner: str = ""
     readers: str = ""
     retention_days: int = 0

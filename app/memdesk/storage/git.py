@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
@@ -37,11 +36,17 @@ class History(NamedTuple):
     since: date
 
 
+def _program() -> str | None:
+    import shutil  # Like subprocess, slow to import, and many checks never ask git.
+
+    return shutil.which("git")
+
+
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """A command's output, or None if git is absent or fails."""
     import subprocess
 
-    program = shutil.which("git")
+    program = _program()
     if program is None:
         return None
     overrides = [word for override in _OVERRIDES for word in ("-c", override)]
@@ -102,7 +107,7 @@ class Repository:
         root = repository_around(project) if project else None
         if root is None:
             return "no git repository is tied to this store"
-        if shutil.which("git") is None:
+        if _program() is None:
             return "git is not installed"
         answer = git(root, "rev-parse", "--is-shallow-repository", "HEAD")
         if answer is None:

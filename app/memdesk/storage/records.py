@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import FileEdit, Proposal
 
 VERSION = 1
+_EDITS = {"edits", "reviewed_edits"}
 
 
-@dataclass(frozen=True)
-class Shelved:
+class Shelved(NamedTuple):
     """Rejected or archived text, with the change that took it out of the store."""
 
     entry: str
@@ -31,8 +30,7 @@ class Shelved:
     proposal: str = ""  # The stored proposal, if it never was in the store.
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(NamedTuple):
     """An agent's write that met ours. With no `base`, it is an append that we carried over."""
 
     file: str
@@ -51,7 +49,10 @@ def as_bytes(text: str | None) -> bytes | None:
 
 
 def dump(record: Proposal | Shelved | Conflict) -> bytes:
-    return json.dumps({"version": VERSION, **asdict(record)}, default=as_text).encode()
+    fields = record._asdict()
+    for name in fields.keys() & _EDITS:
+        fields[name] = [edit._asdict() for edit in fields[name]]
+    return json.dumps({"version": VERSION, **fields}, default=as_text).encode()
 
 
 def load_proposal(data: bytes) -> Proposal:
@@ -72,7 +73,7 @@ def _fields(data: bytes) -> dict[str, Any]:
         raise MemdeskError("This store has records from a newer Memdesk.", "Upgrade Memdesk.")
     for name in fields.keys() & {"theirs", "ours", "base"}:
         fields[name] = as_bytes(fields[name])
-    for name in fields.keys() & {"edits", "reviewed_edits"}:
+    for name in fields.keys() & _EDITS:
         fields[name] = tuple(
             FileEdit(edit["file"], as_bytes(edit["before"]), as_bytes(edit["after"]))
             for edit in fields[name]

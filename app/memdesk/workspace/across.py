@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from memdesk.kinds import rules
@@ -79,4 +78,4 @@ def with_twins(reviews: Sequence[Review]) -> list[Review]:
             other.entry.file, None, message, entry=other.entry.id, subject=one.entry.id
         )
         notes.setdefault(other.store, []).append(finding._replace(severity=Severity.NOTE))
-    return [replace(r, findings=(*r.findings, *notes.get(r.store, ()))) for r in reviews]
+    return [r._replace(findings=(*r.findings, *notes.get(r.store, ()))) for r in reviews]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from memdesk.errors import MemdeskError, Refused
@@ -25,7 +24,7 @@ MAX_WAITING = 200
 
 def proposal_key(proposal: Proposal) -> str:
     """The same text proposed twice is one item."""
-    return digest(stored.dump(replace(proposal, actor="", at="")), length=8)
+    return digest(stored.dump(proposal._replace(actor="", at="")), length=8)
 
 
 def checked(view: View, proposal: Proposal) -> Proposal:
@@ -38,8 +37,7 @@ def checked(view: View, proposal: Proposal) -> Proposal:
         )
     usual = view.snapshot.by_id[subject].type if subject else ""
     wanted = proposal.type.lower()
-    proposal = replace(
-        proposal,
+    proposal = proposal._replace(
         title=one_line(well_formed(proposal.title)),
         description=one_line(well_formed(proposal.description)),
         body=well_formed(proposal.body),
@@ -73,7 +71,7 @@ def filing(view: View, proposal: Proposal, absorbed: list[str]) -> dict[str, byt
             f"{MAX_WAITING} proposals are waiting already, which is the limit.",
             "Do not retry; a person has to review them first.",
         )
-    stamped = replace(proposal, at=datetime.now(UTC).isoformat(timespec="seconds"))
+    stamped = proposal._replace(at=datetime.now(UTC).isoformat(timespec="seconds"))
     return {
         key: waiting.get(key) or stored.dump(stamped),
         **{old: None for old in absorbed if old != key},
@@ -133,5 +131,5 @@ def _joined(earlier: FileEdit, later: FileEdit) -> FileEdit:
         if earlier.before is not None and not set(
             changed_lines(earlier.before, earlier.after)[1]
         ) <= set(changed_lines(later.before, later.after)[1]):
-            return replace(later, after=reapply(earlier.before, earlier.after, later.after))
+            return later._replace(after=reapply(earlier.before, earlier.after, later.after))
     return later

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -73,7 +72,7 @@ class View:
                 counts, own = json.loads(reported[entry.id]), entry.outcomes or Outcomes()
                 total = Outcomes(own.success + counts["success"], own.failure + counts["failure"])
                 entries[position] = entry._replace(outcomes=total)
-        return replace(snapshot, entries=tuple(entries))
+        return snapshot._replace(entries=tuple(entries))
 
     @cached_property
     def history(self) -> tuple[Operation, ...]:

@@ -6,7 +6,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
@@ -72,16 +72,15 @@ class Workspace(Assessor):
         view = self._look()
         self._shown = Examiner(view)
         review = reviews.assessment(view)
-        review = replace(
-            review,
+        review = review._replace(
             items=self._shown.with_warnings(),
             history=view.history,
             notices=(*trouble, *review.notices),
         )
         with suppress(Refused):  # A full disk must not stop anyone from reading.
             chronicle.keep(view, review)
-        return replace(
-            review, trend=chronicle.trend(view, review), events=tuple(chronicle.events(view))
+        return review._replace(
+            trend=chronicle.trend(view, review), events=tuple(chronicle.events(view))
         )
 
     def _mend(self) -> tuple[str, ...]:
@@ -176,7 +175,7 @@ class Workspace(Assessor):
         """Queue a proposal outside the store, and return its item's id."""
         with self._own_records() as view:
             proposal = proposals.checked(
-                view, replace(proposal, actor=proposal.actor or self.actor)
+                view, proposal._replace(actor=proposal.actor or self.actor)
             )
             return self._queue(view, proposals.filing(view, proposal, []), dry_run=dry_run)
 

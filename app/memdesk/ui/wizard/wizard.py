@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -152,7 +151,7 @@ class Wizard(QWizard):
             pairs = list(zip(setups, plans, strict=True))
             self.diff.show_edits(
                 [
-                    replace(e, file=str(setup.store.root / e.file))
+                    e._replace(file=str(setup.store.root / e.file))
                     for setup, plan in pairs
                     for e in plan.edits
                 ]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
@@ -48,5 +47,5 @@ def only_new(reviews: Iterable[Review], path: Path) -> list[Review]:
             known[identity] -= 1
             if known[identity] < 0 or finding.severity is Severity.UNASSESSED:
                 fresh.append(finding)
-        remaining.append(replace(review, findings=tuple(fresh)))
+        remaining.append(review._replace(findings=tuple(fresh)))
     return remaining
