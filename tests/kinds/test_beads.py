@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from memdesk.storage import bd
-from tests.kinds.stores import ACCEPTANCE, Beads
+from tests.kinds.stores import ACCEPTANCE, SECTIONS, Beads
 from tests.support import posix_only
 
 
@@ -154,3 +154,25 @@ def test_more_than_fifty_memories_are_all_read(live, tmp_path):
     for n in range(51):
         live.memory(f"Rule number {n}")
     assert len(live.inbox()) == 51
+
+
+def test_a_correction_keeps_whatever_it_does_not_change(live):
+    description = SECTIONS.format("Lock first. EXCEPT the stop. Rule: never wait.")
+    description = "Why we lock.\n" + description.replace("\nOut of", "\n- one\n- two\nOut of")
+    extras = ["--design=A sketch", "--notes=Seen twice", "--priority=0", '--metadata={"k": 1}']
+    live.bd("update", live.rule, f"--description={description}", "--add-label=team", *extras)
+    live.promote()
+    live.do("correct", live.rule, strength="soft", reason="Too strict")
+    [new] = json.loads(live.bd("show", *live.served()))
+    assert (new["description"], new["design"], new["priority"]) == (description, "A sketch", 0)
+    assert (new["metadata"], new["notes"].split("\n")[0]) == ({"k": 1}, "Seen twice")
+    assert set(new["labels"]) == {"memory", "mem-canonical", "mem-soft", "memory-jobs", "team"}
+
+
+def test_a_draft_is_shown_with_its_text_and_faults_and_a_reopened_rule_is_one_item(live):
+    live.memory("Retry twice")
+    shown = live.ok("show", live.item())
+    assert "Rule: Retry twice" in shown and "0 evidence links" in shown
+    live.promote()
+    live.bd("reopen", live.rule)
+    assert [item["change"] for item in live.inbox()] == ["changed"]

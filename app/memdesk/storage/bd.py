@@ -157,13 +157,10 @@ def _complaint(stdout: bytes, stderr: bytes) -> str:
 
 
 def _creation(new: Bead) -> Iterator[Call]:
-    flags = [f"--id={new.id}", f"--title={new.title}", f"--type={new.type}", "--priority=1"]
-    flags += ["--force"]  # An empty database shows no prefix to copy; the id is known to be free.
-    flags += [f"--labels={','.join(sorted(new.labels))}", f"--acceptance={new.acceptance}"]
-    if new.metadata:
-        flags.append(f"--metadata={new.metadata}")
-    if new.notes:
-        flags.append(f"--notes={new.notes}")
+    fields = ("id", "title", "type", "priority", "acceptance", "metadata", "design", "notes")
+    flags = [f"--{name}={value}" for name in fields if (value := getattr(new, name))]
+    flags.append(f"--labels={','.join(sorted(new.labels))}")
+    flags.append("--force")  # An empty database shows no prefix to copy, and the id is free.
     yield ["create", *flags, "--body-file=-"], new.description
     fresh = replace(new, edges=frozenset(), status="open", reason="")
     yield from _changes(fresh, new, fresh)
@@ -182,9 +179,8 @@ def _changes(before: Bead, after: Bead, now: Bead) -> Iterator[Call]:
     # A closed canonical bead is served as a rule: reopen first, relabel, and close last.
     if due("status") and now.status == "closed":
         yield ["reopen", *target], ""
-    flags = [
-        f"--{f}={getattr(after, f)}" for f in ("title", "type", "acceptance", "notes") if due(f)
-    ]
+    fields = ("title", "type", "priority", "acceptance", "design", "notes")
+    flags = [f"--{name}={getattr(after, name)}" for name in fields if due(name)]
     if due("metadata"):
         flags.append(f"--metadata={after.metadata or '{}'}")
     flags += [f"--remove-label={x}" for x in sorted((before.labels - after.labels) & now.labels)]

@@ -13,7 +13,8 @@ from memdesk.text.names import one_line
 RELATES = "relates-to"
 SUPERSEDES = "supersedes"
 _INDENT = "  "
-_LONG_FIELDS = ("description", "acceptance", "notes")
+_LONG_FIELDS = ("description", "acceptance", "design", "notes")
+_USUAL_PRIORITY = "1"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Bead:
     description: str = ""
     acceptance: str = ""
     notes: str = ""
+    design: str = ""
+    priority: str = _USUAL_PRIORITY
 
     def linked(self, relation: str) -> list[str]:
         return sorted(other for name, other in self.edges if name == relation)
@@ -60,6 +63,8 @@ def from_record(record: Mapping[str, Any]) -> Bead:
         description=text("description").strip(),
         acceptance=text("acceptance_criteria").strip(),
         notes=text("notes").strip(),
+        design=text("design").strip(),
+        priority=one_line(str(record.get("priority", _USUAL_PRIORITY))),
     )
 
 
@@ -68,6 +73,8 @@ def render(bead: Bead) -> bytes:
     lines.append(f"status: {bead.status}")
     if bead.reason:
         lines.append(f"reason: {bead.reason}")
+    if bead.priority != _USUAL_PRIORITY:
+        lines.append(f"priority: {bead.priority}")
     lines += [f"label: {label}" for label in sorted(bead.labels)]
     lines += [f"link: {relation} {other}" for relation, other in sorted(bead.edges)]
     if bead.metadata:
@@ -104,4 +111,6 @@ def parse(data: bytes) -> Bead:
         description=text("description"),
         acceptance=text("acceptance"),
         notes=text("notes"),
+        design=text("design"),
+        priority=text("priority") or _USUAL_PRIORITY,
     )

@@ -72,7 +72,12 @@ class Examiner:
             plan = planner.plan(sitting, [Promote(item.id, values, allow_over_budget=True)])
             if not item.live:
                 edits, notes = plan.edits or edits, [*notes, *plan.notes]
-                findings = self._introduced(sitting)
+                if any(edit.file == item.file and edit.after for edit in edits) and _is_whole(item):
+                    edits = (_as_proposed(item), *edits)  # Only its status changes.
+                introduced = self._introduced(sitting)
+                covered = {finding.rule for finding in introduced}
+                standing = findings if item.candidate and item.candidate.line else []
+                findings = [*introduced, *(f for f in standing if f.rule not in covered)]
                 room.require_room(sitting)
         except OverBudget as refusal:
             over_budget = True
@@ -120,7 +125,7 @@ class Examiner:
                 Note("Review", text, Tone.INFO, entry.text)
             ]
         held = item.proposal.edits if item.proposal else ()
-        return held or (FileEdit("As proposed", None, item.text.encode()),), []
+        return held or (_as_proposed(item),), []
 
     @cached_property
     def _by_file(self) -> dict[str, list[Finding]]:
@@ -167,3 +172,12 @@ class Examiner:
             for f in sitting.findings()
             if f.file in sitting.touched and after.identity(f) not in known
         ]
+
+
+def _is_whole(item: Item) -> bool:
+    """Whether it waits in the store as a file of its own."""
+    return bool(item.candidate and item.candidate.line and item.candidate.end_line is None)
+
+
+def _as_proposed(item: Item) -> FileEdit:
+    return FileEdit("As proposed", None, item.text.encode())

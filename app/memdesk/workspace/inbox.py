@@ -42,7 +42,10 @@ def build_inbox(
         undone, reviewed = overwritten_items(
             kind, snapshot, records[Area.REVIEWED], ledger, history
         )
-        items += [*undone, *kind.changes(snapshot, reviewed)]
+        live = [*undone, *kind.changes(snapshot, reviewed)]
+        # An entry that an agent sent back to the queue is first of all that agent's change.
+        changed = {(item.file, item.entry) for item in live}
+        items = [i for i in items if i.record or (i.file, i.entry) not in changed] + live
         for edit in differing(snapshot, reviewed, OWN_FILES.__contains__):
             items.append(live_item(snapshot.files, [whole_file(edit)], OWN_FILES[edit.file]))
 

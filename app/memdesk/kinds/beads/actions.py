@@ -51,7 +51,10 @@ def link(draft: Draft, bead_id: str, values: Values) -> None:
 
 def _rule_fields(bead: Bead) -> Iterator[Field]:
     found, titled = contract.sections(bead.description), contract.TITLE.match(bead.title)
-    yield Field("title", "Rule", default=titled[3] if titled else bead.title, required=True)
+    title, rule = titled[3] if titled else bead.title, found.get("Rule", "")
+    yield Field("title", "Title", default=title, required=True, hint="The rule, in one line")
+    rule = "" if rule == title else rule
+    yield Field("rule", "Rule", Input.TEXT, rule, hint="The title, unless you say more here")
     strength = "hard" if "mem-hard" in bead.labels else "soft"
     yield Field(
         "strength",
@@ -66,15 +69,16 @@ def _rule_fields(bead: Bead) -> Iterator[Field]:
     )
     for name in SECTIONS:
         if name != "Rule":
-            yield Field(slug(name), name, default=found.get(name, ""), required=True)
+            text = found.get(name, "")
+            shape = Input.TEXT if "\n" in text else Input.LINE
+            yield Field(slug(name), name, shape, text, required=True)
     hint = "Given …, when …, then ….\nVerification command(s): …"
     yield Field("acceptance", "Acceptance", Input.TEXT, bead.acceptance, required=True, hint=hint)
 
 
-def _from_form(draft: Draft, values: Values) -> Bead:
-    description = "\n".join(
-        f"{name}: {values['title' if name == 'Rule' else slug(name)]}" for name in SECTIONS
-    )
+def _from_form(draft: Draft, values: Values, introduction: str = "") -> Bead:
+    sections = (f"{name}: {values[slug(name)].strip() or values['title']}" for name in SECTIONS)
+    description = "\n".join([introduction, *sections])
     parts = (
         values["title"],
         values["strength"],
@@ -108,10 +112,18 @@ def _correct_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 
 def _correct(draft: Draft, act: Act) -> None:
+    old = lifecycle.get(draft, draft.entry(act).id)
+    new = _from_form(draft, act.values, contract.sections(old.description)[contract.INTRODUCTION])
+    chosen_in_the_form = {"mem-hard", "mem-soft", *contract.domains(old)[:1]}
     new = replace(
-        _from_form(draft, act.values), notes=f"Corrected {draft.today}: {act.values['reason']}"
+        new,
+        labels=new.labels | (old.labels - chosen_in_the_form),
+        metadata=old.metadata,
+        design=old.design,
+        priority=old.priority,
+        notes=f"{old.notes}\nCorrected {draft.today}: {act.values['reason']}".strip(),
     )
-    lifecycle.succeed(draft, draft.entry(act).id, new)
+    lifecycle.succeed(draft, old.id, new)
     draft.note("Supersedes", "A ratified rule is never edited: a new bead takes its place.")
 
 

@@ -15,6 +15,7 @@ ANCHOR = "memory-anchor"
 CONTRACT = "memory-contract"
 RATIFIED = "Ratified canonical memory"
 SECTIONS = ("Scope", "Out of Scope", "Rule", "Rationale", "Failure Mode")
+INTRODUCTION = ""  # The name of whatever precedes the first section.
 TITLE = re.compile(r"\[MEMORY\]\[([A-Z][A-Z0-9 _-]*)\]\[(HARD|SOFT)\] (\S.*)")
 _SECTION = re.compile(r"(?:(?<=\\n)|\b)(Out of Scope|Scope|Rule|Rationale|Failure Mode):")
 _COMMANDS = re.compile(
@@ -62,9 +63,15 @@ def domains(bead: Bead) -> list[str]:
 
 def sections(description: str) -> dict[str, str]:
     """Read from real line breaks, a literal backslash and n, or text that runs on."""
-    parts = _SECTION.split(description)
-    texts = (text.strip().removesuffix("\\n") for text in parts[2::2])
-    return dict(reversed(list(zip(parts[1::2], texts, strict=True))))
+    firsts = {match[1]: match for match in reversed(list(_SECTION.finditer(description)))}
+    marks = sorted(firsts.values(), key=re.Match.start)  # A repeated name is part of the text.
+    starts = [0, *(mark.end() for mark in marks)]
+    ends = [*(mark.start() for mark in marks), len(description)]
+    names = (INTRODUCTION, *(mark[1] for mark in marks))
+    return {
+        name: description[start:end].strip().removesuffix("\\n")
+        for name, start, end in zip(names, starts, ends, strict=True)
+    }
 
 
 def commands(bead: Bead) -> str:
