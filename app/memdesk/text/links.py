@@ -18,10 +18,11 @@ _LINK = re.compile(
     r"(?P<target><[^<>\n]++>|(?:[^()\[\s]++|\([^()\[\s]*+\)){1,9}+|[^()\[\n]{1,200}\.md)"
     r"""(?:[ \t]++(?:"[^"\[\n]*+"|'[^'\[\n]*+'))?[ \t]*+\)"""
 )
-_DEFINITION = re.compile(
-    r"^ {0,3}\[(?P<text>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]++(?P<target>\S++)(?<=\.md)", re.MULTILINE
+DEFINITION = re.compile(
+    r"^ {0,3}\[(?P<text>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]++(?P<target><[^<>\n]++>|\S++)",
+    re.MULTILINE,
 )
-_REFERENCE = re.compile(r"\[(?<![\w\[\]]\[)([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\]|(?![(:\]]))")
+REFERENCE = re.compile(r"\[(?<![\w\[\]]\[)([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\]|(?![(:\]]))")
 _WIKILINK = re.compile(
     r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n|#,=$\"'<>]{0,200}+)(?:[|#][^\[\]\n]*+)?\]\]"
 )
@@ -84,7 +85,9 @@ def link_spans(text: str, prose: str | None = None) -> list[Span]:
     prose = without_code(text) if prose is None else prose
     matches = list(_LINK.finditer(prose)) if ")" in prose else []
     if "]: " in prose:
-        matches = sorted([*matches, *_DEFINITION.finditer(prose)], key=re.Match.start)
+        # `[note]: see below` has the form of a definition, so only those of a topic count.
+        defining = (m for m in DEFINITION.finditer(prose) if ".md" in m["target"])
+        matches = sorted([*matches, *defining], key=re.Match.start)
     return [
         Span(*m.span(), text[m.start("text") : m.end("text")], m["target"], *m.span("target"))
         for m in matches
@@ -156,25 +159,11 @@ def _names_before(suffix: re.Pattern[str], text: str) -> Iterator[tuple[int, str
 
 def retarget(text: str, change: Callable[[Span], str | None]) -> str:
     """Replace each link for which `change` returns new source text."""
-    return _replaced(text, ((span.start, span.end, change(span)) for span in link_spans(text)))
+    return replaced(text, ((span.start, span.end, change(span)) for span in link_spans(text)))
 
 
-def inlined(file: str, text: str, only: str | None = None) -> str:
-    """Reference links rewritten as inline ones, with their definitions gone."""
-    if "]: " not in text:
-        return text
-    prose, targets, changes = without_code(text), dict[str, str](), []
-    for match in _DEFINITION.finditer(prose):
-        if only is None or resolve(file, match["target"]) == only:
-            targets.setdefault(match["text"].casefold(), match["target"])
-            changes.append((match.start(), prose.find("\n", match.end()) + 1 or len(text), ""))
-    for match in _REFERENCE.finditer(prose) if targets else ():
-        if target := targets.get((match[2] or match[1]).casefold()):
-            changes.append((*match.span(), f"[{text[match.start(1) : match.end(1)]}]({target})"))
-    return _replaced(text, sorted(changes))
-
-
-def _replaced(text: str, changes: Iterable[tuple[int, int, str | None]]) -> str:
+def replaced(text: str, changes: Iterable[tuple[int, int, str | None]]) -> str:
+    """Each change is a start, an end and new text, in rising order. None leaves it as it is."""
     pieces, at = [], 0
     for start, end, new in changes:
         if start >= at and new is not None:
@@ -193,7 +182,7 @@ def with_target(text: str, span: Span, target: str) -> str:
 def plain(text: str) -> str:
     """The words of a line, without link syntax or emphasis."""
     text = retarget(text, lambda span: span.text)
-    text = _REFERENCE.sub(lambda match: match[0] if match[2] is None else match[1], text)
+    text = REFERENCE.sub(lambda match: match[0] if match[2] is None else match[1], text)
     return " ".join(text.replace("**", "").split())
 
 

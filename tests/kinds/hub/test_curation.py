@@ -219,3 +219,21 @@ def test_a_rename_says_what_it_does_and_a_mistyped_field_stops_it(hub):
 def test_assembling_a_folder_without_nodes_is_a_wrong_call(hub):
     ran = hub.run("assemble", "--check")
     assert (ran.code, "holds no memory nodes" in ran.err) == (2, True)
+
+
+def test_merged_text_and_its_hub_line_keep_their_own_link_targets(store):
+    store.tidy().append("deploy.md", "\n[Ours][1]\n\n[1]: https://example.org/ours\n")
+    store.write("db.md", topic("db", "[Theirs][1]\n\n[1]: https://example.org/theirs"))
+    store.append("MEMORY.md", "- [DB](db.md) — see [wiki][w]\n\n[w]: https://example.org/w\n")
+    store.add().do("merge", "db.md", into="deploy.md")
+    assert store.read("deploy.md").endswith(
+        "DB — see [wiki](https://example.org/w)\n\n[Theirs](https://example.org/theirs)\n"
+    )
+
+
+@pytest.mark.parametrize("target", ["gone.md", "<gone.md>", "gone.md#top", 'gone.md "Title"'])
+def test_every_form_of_definition_is_a_link(store, target):
+    store.tidy().append("MEMORY.md", f"- [Gone][g]\n\n[g]: {target}\n[note]: unrelated\n")
+    assert [finding["message"] for finding in store.findings("broken-link")] == [
+        "gone.md does not exist"
+    ]

@@ -310,3 +310,24 @@ def test_a_moved_section_is_summed_up_by_its_subheadings(store):
     store.write("MEMORY.md", f"# Shop\n\n## Webhooks\n{parts}").add()
     store.do("extract-section", "MEMORY.md:3")
     assert store.read("MEMORY.md").endswith("4 entries: Setup; Rollback\n")
+
+
+def test_a_shortened_bullet_goes_to_the_topic_of_its_reference_link(store):
+    store.write("a.md", topic("a", "[w]: https://example.org/other"))
+    bullet = f"- [A][a] — {'word ' * 60}[wiki][w]"
+    store.write("MEMORY.md", f"{bullet}\n\n[a]: a.md\n[w]: https://example.org/w\n").add().ok("fit")
+    assert store.read("MEMORY.md").startswith("- [A](a.md) — word")
+    assert store.read("a.md").endswith("[wiki](https://example.org/w)\n")
+
+
+def test_definitions_leave_with_the_last_bullet_that_uses_them(store):
+    for n in range(130):
+        store.write(f"t{n}.md", topic(f"t{n}"))
+    lines = (
+        [f"- [Topic {n}][t{n}]\n" for n in range(130)],
+        [f"[t{n}]: t{n}.md\n" for n in range(130)],
+    )
+    assert_fits(store.write("MEMORY.md", "\n".join(map("".join, lines))))
+    store.ok("fit")
+    hub = store.read("MEMORY.md")
+    assert hub.count("- [Topic") == hub.count("]: ") > 70

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memdesk.kinds.hub.outline import Outline, Section, is_listing
 from memdesk.text.markdown import Role, heading_level
 
-# A link definition stays in the hub, where other lines may use it, and is copied where needed.
-DEFINITION = re.compile(r' {0,3}(\[[^\[\]]+\]):[ \t]+\S+(?:[ \t]+".*")?\s*$')
+# A link definition is no block: it is copied where needed, and stays while the hub uses it.
+DEFINITION = re.compile(r' {0,3}\[([^\[\]]+)\]:[ \t]+\S+(?:[ \t]+".*")?\s*$')
 _MOST_CHILD_LINES = 12
 _DEEPEST_SPLIT = 4
 
@@ -21,6 +21,10 @@ class Block(NamedTuple):
     role: Role
     # What must go with it to make sense: the subheadings above it, and a table's header.
     context: tuple[int, ...]
+
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
 
 
 def blocks(hub: Outline, section: Section) -> Iterator[Block]:
@@ -87,12 +91,8 @@ def excerpt(
     hub: Outline, section: Section, chosen: list[Block], everything: list[Block]
 ) -> list[int]:
     """The indexes of a section's lines without the other blocks, and what only they needed."""
-    needed = {
-        index for block in chosen for index in (*block.context, *range(block.start, block.end))
-    }
-    owned = {
-        index for block in everything for index in (*block.context, *range(block.start, block.end))
-    }
+    needed = {index for block in chosen for index in (*block.context, *block.span)}
+    owned = {index for block in everything for index in (*block.context, *block.span)}
     indexes: list[int] = []
     skipped = False
     for index in range(section.start, section.end):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import groupby
 
 from memdesk.kinds.changes import LineDiff, differing, live_item, new_bytes, whole_file
@@ -16,6 +17,7 @@ from memdesk.text.links import find_links, plain
 from memdesk.text.markdown import MARKER
 from memdesk.text.merge import Hunk
 from memdesk.text.names import shorten
+from memdesk.text.references import definitions, spelled_out
 from memdesk.text.similarity import overlap
 
 _SAME_LINE = 0.8
@@ -32,8 +34,9 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
     if hub and hub.after is not None:
         del edits[HUB]
         diff = LineDiff(hub)
+        defined = {**definitions(text_of(hub.before)), **definitions(text_of(hub.after))}
         for hunk in diff.hunks:
-            for patches in _split(diff, hunk, edits, listings):
+            for patches in _split(diff, hunk, partial(_listed, edits, defined), listings):
                 yield _hub_item(snapshot, patches)
     old_titles = read_hub(reviewed.get(HUB, b"")).titles if edits else {}
     for file, edit in edits.items():
@@ -45,12 +48,12 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
 
 
 def _split(
-    diff: LineDiff, hunk: Hunk, edits: Mapping[str, FileEdit], listings: dict[str, list[Patch]]
+    diff: LineDiff, hunk: Hunk, listed: Callable[..., str | None], listings: dict[str, list[Patch]]
 ) -> Iterator[list[Patch]]:
     """Hand each line that lists a new or removed topic to that topic; yield the runs left over."""
     old_left, owner = [], None
     for index in range(hunk.old_start, hunk.old_end):
-        if topic := _listed(diff.old[index], edits, removed=True):
+        if topic := listed(diff.old[index], removed=True):
             owner = topic
             listings.setdefault(topic, []).append(
                 diff.patch(hunk.new_start, hunk.new_start, [index])
@@ -60,7 +63,7 @@ def _split(
 
     runs: list[list[int]] = []
     indexes = range(hunk.new_start, hunk.new_end)
-    for topic, group in groupby(indexes, lambda i: _listed(diff.new[i], edits, removed=False)):
+    for topic, group in groupby(indexes, lambda i: listed(diff.new[i], removed=False)):
         if topic is None:
             runs.append(list(group))
             continue
@@ -84,8 +87,12 @@ def _split(
             listings[owner].append(patch)
 
 
-def _listed(line: bytes, edits: Mapping[str, FileEdit], *, removed: bool) -> str | None:
-    targets = {link.target for link in find_links(HUB, text_of(line)) if link.form == "link"}
+def _listed(
+    edits: Mapping[str, FileEdit], defined: Mapping[str, str], line: bytes, *, removed: bool
+) -> str | None:
+    """The one topic that the line links, if that topic is new, or is removed."""
+    links = find_links(HUB, spelled_out(text_of(line), defined))
+    targets = {link.target for link in links if link.form == "link"}
     if len(targets) == 1 and (edit := edits.get(targets.pop())):
         return edit.file if (edit.after if removed else edit.before) is None else None
     return None

@@ -26,13 +26,13 @@ from memdesk.text.links import (
     find_links,
     href,
     is_outside,
-    plain,
     resolve,
     retarget,
     with_target,
 )
 from memdesk.text.markdown import Role, classify, open_fence
 from memdesk.text.names import fold, one_line, slug
+from memdesk.text.references import definitions, inlined, spelled_out
 from memdesk.text.similarity import vocabulary
 
 _END = "(end)"
@@ -154,10 +154,12 @@ def _merge(draft: Draft, act: Act) -> None:
     relink(draft, into, entry.file, None)
     known = draft.text(into)
     unsaid = ""
-    for summary in (*(plain(line).strip("-*+| ") for line in listings), entry.description):
+    for summary in (*(_as_prose(draft, line, entry, into) for line in listings), entry.description):
         if not vocabulary(summary) <= vocabulary(f"{known} {unsaid}"):
             unsaid += f"; {summary}" if unsaid else summary
-    body = listing.drop_link(into, _moved(entry.body, entry.file, into), into)
+    clashing = definitions(entry.body).keys() & definitions(known).keys()
+    body = inlined(entry.body) if clashing else entry.body
+    body = listing.drop_link(into, _moved(body, entry.file, into), into)
     fresh = [unsaid and f"**Merged in:** {unsaid}", *_unsaid_paragraphs(body, known)]
     if any(fresh):
         draft.write(into, append_block(known, "\n\n".join(filter(None, fresh))))
@@ -165,6 +167,12 @@ def _merge(draft: Draft, act: Act) -> None:
     draft.put(entry.file, None)
     draft.shelve(entry, State.ARCHIVED, f"Merged into {into}")
     draft.note("Archived", f"{entry.file} is kept whole, frontmatter too, and can be restored.")
+
+
+def _as_prose(draft: Draft, hub_line: str, entry: Entry, into: str) -> str:
+    """What a hub line said of an entry, with its other links working from `into`."""
+    line = spelled_out(listing.drop_link(HUB, hub_line, entry.file), definitions(draft.text(HUB)))
+    return _moved(one_line(line), HUB, into).removeprefix("- ").strip("| ")
 
 
 def _unsaid_paragraphs(body: str, known: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from memdesk.text.lines import newline_of
 from memdesk.text.links import link_spans, plain
 from memdesk.text.markdown import MARKER, Bullet, Role, heading_title, open_fence
 from memdesk.text.names import counted, shorten, slug, unused_file
+from memdesk.text.references import labels_in
 from memdesk.text.secrets import redact
 
 _PART_BYTES = 20_000  # A file that an agent can open without filling its context.
@@ -48,12 +49,16 @@ class Layout:
         self._labels: dict[Block, str] = {}
         self._order = self._durable_first()
         self._taken = draft.taken
-        defining = (
-            DEFINITION.match(line)
-            for line, role in zip(hub.lines, hub.roles, strict=True)
-            if role is Role.TEXT
-        )
-        self._definitions = {match[0].strip(): match[1].casefold() for match in defining if match}
+        # Each definition's line, with its label, and the labels that each block uses.
+        self._definitions = {
+            index: match[1].casefold()
+            for index, line in enumerate(hub.lines)
+            if hub.roles[index] is Role.TEXT and (match := DEFINITION.match(line))
+        }
+        self._uses = {
+            block: labels_in("".join(hub.lines[i] for i in (*block.context, *block.span)))
+            for block in (self.section_of if self._definitions else ())
+        }
 
     @property
     def reorders(self) -> bool:
@@ -108,15 +113,15 @@ class Layout:
     ) -> str:
         newline, gone = newline_of(self._text), set(moved)
         pooled = self._pooled(moved, overflows)
+        spent = self._spent_definitions(gone)
         pieces: list[str] = []
         for section in self._order:
             own = [overflow for overflow in overflows if overflow.section == section]
             if own and own[0] in pooled:
                 continue
             staying = [block for block in self._blocks[section] if block not in gone]
-            lines = list(
-                self._lines(excerpt(self.hub, section, staying, self._blocks[section]), short)
-            )
+            indexes = excerpt(self.hub, section, staying, self._blocks[section])
+            lines = self._lines([index for index in indexes if index not in spent], short)
             text = "".join(line if line.endswith("\n") else line + newline for line in lines)
             if own or self.reorders:
                 text = _closed(text, newline).rstrip() + (newline if text.strip() else "")
@@ -140,6 +145,12 @@ class Layout:
         if moved or self.reorders:
             return whole.rstrip() + newline
         return whole if self._text.endswith("\n") else whole.removesuffix(newline)
+
+    def _spent_definitions(self, gone: set[Block]) -> set[int]:
+        """The lines of definitions that only the leaving blocks use."""
+        leaving = {label for block in gone for label in self._uses.get(block, ())}
+        leaving -= {label for b, used in self._uses.items() if b not in gone for label in used}
+        return {index for index, label in self._definitions.items() if label in leaving}
 
     def _lines(self, indexes: list[int], short: Callable[[Bullet], str] | None) -> Iterator[str]:
         skip_to = 0
@@ -229,17 +240,16 @@ class Layout:
     def _body(self, overflow: Overflow) -> str:
         section, hub = overflow.section, self.hub
         indexes = excerpt(hub, section, overflow.blocks, self._blocks[section])
-        own = {index for block in overflow.blocks for index in range(block.start, block.end)}
+        own = {index for block in overflow.blocks for index in block.span}
         opening = {
             i
             for i in indexes
             if not section.level and hub.roles[i] in (Role.FRONTMATTER, Role.HEADING)
         }
-        lines = (hub.lines[i].rstrip("\r\n") for i in indexes if i in own or i not in opening)
-        body = "\n".join(line for line in lines if line.strip() not in self._definitions).strip(
-            "\n"
-        )
-        used = [line for line, label in self._definitions.items() if label in body.casefold()]
+        wanted = (i for i in indexes if i in own or not (i in opening or i in self._definitions))
+        body = "\n".join(hub.lines[i].rstrip("\r\n") for i in wanted).strip("\n")
+        labels = labels_in(body)
+        used = [hub.lines[i].strip() for i, label in self._definitions.items() if label in labels]
         heading = "" if section.level else f"# {overflow.title}"
         return "\n\n".join(
             filter(None, (heading, _closed(body + "\n", "\n").rstrip(), "\n".join(used)))

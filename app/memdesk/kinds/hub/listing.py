@@ -19,9 +19,10 @@ from memdesk.kinds.hub.outline import (
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field, Input
 from memdesk.text.lines import splice
-from memdesk.text.links import find_links, href, inlined, link_spans, plain, resolve, retarget
+from memdesk.text.links import find_links, href, link_spans, plain, resolve, retarget
 from memdesk.text.markdown import MARKER, Role, open_fence
 from memdesk.text.names import shorten
+from memdesk.text.references import inlined
 
 DEFAULT_SECTION = "Detailed References"
 TOP = "(top)"
@@ -140,7 +141,7 @@ def unlist(draft: Draft, file: str, target: str) -> None:
 
 def drop_listings(draft: Draft, file: str, target: str) -> list[str]:
     """Drop the lines that only list `target`, and return them."""
-    page = outline(text := inlined(file, draft.text(file), only=target))
+    page = outline(text := _inlined(file, draft.text(file), target))
     linking = {k.line - 1 for k in find_links(file, text) if (k.target, k.form) == (target, "link")}
     dropped = {index for index in linking if _only_lists(page, index, file, target)}
     for index in sorted(dropped, reverse=True):
@@ -160,5 +161,9 @@ def _only_lists(page: Outline, index: int, file: str, target: str) -> bool:
 
 
 def drop_link(file: str, text: str, target: str) -> str:
-    text = inlined(file, text, only=target)
+    text = _inlined(file, text, target)
     return retarget(text, lambda span: span.text if resolve(file, span.target) == target else None)
+
+
+def _inlined(file: str, text: str, target: str) -> str:
+    return inlined(text, lambda each: resolve(file, each) == target)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from memdesk.text.encoding import text_of
 from memdesk.text.lines import split_lines
 from memdesk.text.links import find_links
 from memdesk.text.markdown import Bullet, Role, bullets, classify, heading_level, heading_title
+from memdesk.text.references import definitions
 
 HUB = "MEMORY.md"
 PENDING_SUFFIX = ".pending.md"
@@ -36,6 +38,7 @@ class Outline(NamedTuple):
     bullets: list[Bullet]
     parts: list[Section]  # Cut at every heading.
     sections: list[Section]  # Cut at the main headings, after an opening that may hold the title.
+    definitions: Mapping[str, str]  # Of reference links.
 
     def section_at(self, index: int) -> Section:
         return next(section for section in reversed(self.sections) if section.start <= index)
@@ -105,7 +108,8 @@ def outline(text: str) -> Outline:
         if not main or heading.level <= main[-1].level:
             main.append(heading)
     parts = [part for part in _spans(headings, len(lines)) if part.end > part.start]
-    return Outline(lines, roles, bullets(lines, roles), parts, _spans(main, len(lines)))
+    sections = _spans(main, len(lines))
+    return Outline(lines, roles, bullets(lines, roles), parts, sections, definitions(text))
 
 
 def _spans(headings: list[Section], length: int) -> list[Section]:

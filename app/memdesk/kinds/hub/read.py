@@ -28,9 +28,10 @@ from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import first_date
 from memdesk.text.encoding import Decoded, decode, text_of
 from memdesk.text.lines import digest
-from memdesk.text.links import citations, find_links, inlined, link_spans, plain, resolve
+from memdesk.text.links import citations, find_links, link_spans, plain, resolve
 from memdesk.text.markdown import Role
 from memdesk.text.names import shorten, slug
+from memdesk.text.references import inlined
 from memdesk.text.similarity import sketch
 
 _GENERATED_NOTICE = (
@@ -103,7 +104,7 @@ def read_hub(data: bytes) -> Hub:
     links = hub_links(decoded.text)
     titles = {
         target: plain(span.text).replace("\\[", "[").replace("\\]", "]")
-        for span in reversed(link_spans(inlined(HUB, decoded.text)) if links else [])
+        for span in reversed(link_spans(inlined(decoded.text)) if links else [])
         if (target := resolve(HUB, span.target)) and ".md" not in span.text
     }
     findings = (*encoding_findings(HUB, decoded), *text_findings(HUB, decoded.text))

@@ -15,6 +15,7 @@ from memdesk.text.lines import append_block
 from memdesk.text.links import Span, href, link_spans, plain, resolve, retarget, with_target
 from memdesk.text.markdown import Bullet, Role, open_fence
 from memdesk.text.names import shorten, slug, unused_file
+from memdesk.text.references import spelled_out
 from memdesk.text.secrets import redact
 
 USUAL_WIDTH = 180
@@ -48,7 +49,7 @@ def shorten_bullets(
 def move_to_topic(draft: Draft, hub: Outline, bullet: Bullet, width: int = USUAL_WIDTH) -> str:
     file, line = short_form(draft, hub, bullet, width, draft.taken)
     rest = dedent("".join(hub.lines[bullet.start + 1 : bullet.end])).replace("\r\n", "\n")
-    full = f"{bullet.text}\n{rest}"
+    full = spelled_out(f"{bullet.text}\n{rest}", hub.definitions)
     if file not in draft.files:
         description = redact(shorten(plain(bullet.text[:1000]), 150)) or "Moved from the hub"
         draft.write(file, topic_text(file, description, "project", full))
@@ -68,6 +69,7 @@ def short_form(
     box = _CHECKBOX.match(bullet.text)
     prefix, text = bullet.prefix + (box[0] if box else ""), bullet.text[box.end() if box else 0 :]
     width -= box.end() if box else 0
+    text = spelled_out(text, hub.definitions)
     words = " ".join([text, *_continuation(hub, bullet)])[:4000]
     span = next(
         (s for s in link_spans(text) if _can_take(draft, resolve(HUB, s.target), width)), None
