@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.agents.client import converse
 from tests.kinds.stores import Hoangsa, lesson
-from tests.support import TIDY_HUB, topic
+from tests.support import TIDY_HUB, TOKEN, topic
 from tests.ui.curator import rows
 
 
@@ -149,6 +149,30 @@ def test_edit_first_keeps_a_draft_and_the_section_can_be_chosen(hub, open_window
     assert hub.read("MEMORY.md").index("retry-policy.md") < hub.read("MEMORY.md").index(
         "## Detailed"
     )
+
+
+def test_a_kept_draft_takes_in_what_the_agent_wrote_meanwhile(hub, open_window):
+    hub.write("new.md", topic("new", "First.\n\nSecond."))
+    curator = open_window()
+    curator.press("E", "Ctrl+End")
+    curator.type("Mine.")
+    curator.press("Escape")
+    hub.replace("new.md", "First.", "First, revised.")
+    curator.sees("changed on disk")
+    curator.press("P", "E")
+    curator.sees("newer changes are in it")
+    curator.confirm()
+    assert hub.read("new.md").endswith("First, revised.\n\nSecond.\nMine.")
+
+
+def test_a_batch_of_agents_changes_is_previewed_with_its_text_and_warnings(hub, open_window):
+    hub.agent_adds("leak", TOKEN)
+    hub.replace("ports.md", "8000", "9000")
+    curator = open_window()
+    curator.press("Shift+X", "P")
+    curator.sees("port 9000", "leak.md", "(likely secret)")
+    curator.confirm()
+    assert hub.inbox() == []
 
 
 def test_over_budget_shows_the_numbers_and_asks(store, open_window):

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from memdesk.errors import Stale
@@ -239,6 +241,28 @@ def test_a_new_file_does_not_hide_the_removal_of_an_older_one_of_its_name(hub):
     hub.ok("promote", hub.propose("Ports", "Harbours, this time."))
     hub.reject("ports.md")
     assert hub.read("ports.md") == older
+
+
+def test_keeping_neighbouring_changes_in_one_batch_leaves_nothing_waiting(store):
+    for name in "abc":
+        store.write(f"{name}.md", topic(name))
+    store.write("MEMORY.md", "- [A](a.md) — tabs\n- [B](b.md) — ship\n- [C](c.md) — data\n").add()
+    (store.root / "b.md").rename(store.root / "r.md")
+    (store.root / "c.md").unlink()
+    store.write("MEMORY.md", "- [A](a.md) — spaces\n- [B](r.md) — ship\n")
+    waiting = [item["id"] for item in store.inbox()]
+    for batch in (*permutations(waiting), *permutations(waiting, 2)):
+        store.ok("promote", *batch)
+        assert {item["id"] for item in store.inbox()} == set(waiting) - set(batch)
+        store.ok("undo")
+
+
+def test_a_topic_its_bullet_and_its_definition_are_one_item(hub):
+    before = hub.files()
+    hub.write("new.md", topic("new")).replace("MEMORY.md", "- [Ports]", "- [New][n]\n- [Ports]")
+    hub.append("MEMORY.md", "[n]: new.md\n")
+    hub.reject()
+    assert hub.files() == before
 
 
 def test_items_are_warned_about_before_they_are_promoted(tmp_path):

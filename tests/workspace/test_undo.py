@@ -73,6 +73,15 @@ def test_a_secret_stays_out_of_every_report_and_can_be_purged(hub, tmp_path):
     assert hub.read("MEMORY.md") == TIDY_HUB
 
 
+def test_a_purge_takes_the_entrys_hub_line_and_evidence_too(hub):
+    hub.write("pw.md", topic("pw")).append("MEMORY.md", "- [Pw](pw.md) — it is hunter3zebra\n")
+    hub.promote()
+    hub.ok("verify", "pw.md", "--evidence=Tried hunter2zebra")
+    hub.ok("archive", "pw.md", "--reason=Leaked")
+    hub.ok("purge", "pw.md", "--yes")
+    assert b"zebra" not in state_bytes() and "Leaked" in hub.ok("log")
+
+
 def test_purging_a_rejected_proposal_and_a_redacted_live_entry(store):
     store.tidy().append("ports.md", f"Use {TOKEN}\n")
     store.add().ok(

@@ -150,6 +150,7 @@ def _transplant(
     theirs = hunks(bare(base), bare(target))
     twins, anchors = _align(len(base), theirs)
     replaced = {run.old_start: run for run in theirs if run.old_end > run.old_start}
+    strays = {target[at].strip(): at for run in theirs for at in range(run.new_start, run.new_end)}
     dropped: set[int] = set()
     inserted: dict[int, list[bytes]] = {}
     for run in hunks(bare(base), bare(changed)):
@@ -167,6 +168,9 @@ def _transplant(
                     if edit.old_end <= run.old_end:
                         dropped.update(range(edit.new_start, edit.new_end))
             lines = kept
+            # Among an agent's other changes, a line that is taken out may seem to have moved.
+            unmatched = (base[index].strip() for index in span if index not in twins)
+            dropped.update(strays[line] for line in unmatched if line and line in strays)
         position = twins.get(run.old_start) if span else None
         inserted.setdefault(anchors[run.old_start] if position is None else position, []).extend(
             lines

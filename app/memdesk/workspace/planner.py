@@ -46,6 +46,7 @@ def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
     if not steps:
         raise MemdeskError("There is nothing to do.", "Name at least one item.")
     sitting.kind.finish(sitting)
+    sitting.settle_pages()
     sitting.retire_carried()
     before, after = sitting.original, sitting.snapshot
     guarded = [i for i in intents if isinstance(i, FixAll | Promote)]

@@ -43,9 +43,14 @@ class Purge:
             texts.append(live.text)
             self._titles.add(live.title)
         self._secrets: set[str] = set()
+        self._evidence = {o.reason for o in view.history if o.op == "verify" and name in o.entries}
+        listing = re.compile(rf"(?m)^[^\[\n]*+\[[^\]\n]*+\]\((?:\./)?{re.escape(self._file)}\).*")
+        listings: set[str] = set()
         for area, key, value in ledger.everything():
             if key == self._file and area in _AS_FILE:
                 texts.append(text_of(value))
+            elif area in _AS_FILE and f"{self._file})".encode() in value:
+                listings.update(listing.findall(text_of(value)))
             elif area is Area.SHELF and not SEAL.match(value):
                 with suppress(KeyError):
                     record = json.loads(value)
@@ -55,7 +60,7 @@ class Purge:
             raise MemdeskError(
                 f"Memdesk has no record of {name}.", "Give an entry's id or an item's."
             )
-        needles = {needle for text in set(texts) for needle in self._needles(text)}
+        needles = {needle for text in {*texts, *listings} for needle in self._needles(text)}
         others = [
             e.text
             for e in view.snapshot.entries
@@ -117,7 +122,7 @@ class Purge:
     def _clean_words(self, words: str) -> str:
         for title in self._titles:
             words = words.replace(f"“{title}”", "a purged entry")
-        return "(purged)" if self._repeats(words) else words
+        return "(purged)" if words in self._evidence or self._repeats(words) else words
 
     def run(self, actor: str) -> None:
         ledger = self._ledger

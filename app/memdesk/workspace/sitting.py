@@ -11,7 +11,7 @@ from memdesk.errors import Refused, Stale
 from memdesk.kinds.changes import without
 from memdesk.kinds.draft import Draft, Shelving
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import FileEdit, Item
+from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
@@ -35,6 +35,7 @@ class Sitting(Draft):
         self._outside: dict[str, FileEdit] = {}
         self._items: dict[str, Item] = {item.id: item for item in view.items}
         self._items_from = self.original.files
+        self._decided: list[Item] = []
 
     def findings(self) -> tuple[Finding, ...]:
         return self.view.findings_of(self.snapshot)[0]
@@ -66,6 +67,8 @@ class Sitting(Draft):
         edits = _edits(self.touched, before, self.files)
         if not self.keeps_reviewed_itself:
             self._follow(edits, before, deciding, trusted=by_hand or deciding is not None)
+        if deciding and deciding.patches:
+            self._decided.append(self._items.pop(deciding.id))
         reviewed_edits = _edits((e.file for e in edits), reviewed, self.records[Area.REVIEWED])
         for shelving in self.shelvings:
             self._shelve(shelving, edits, reviewed_edits, deciding)
@@ -101,6 +104,21 @@ class Sitting(Draft):
             if base is not None or not authorship.is_agents_file(now):
                 self.put_reviewed(file, follow(known, base, now, authorship.is_agents))
         self.renamed.clear()
+
+    def settle_pages(self) -> None:
+        """Make each page's reviewed text its live text less the items that still wait.
+
+        Following one item among its neighbours can misplace their lines, which would then
+        come back as changes that nobody made.
+        """
+        every = (*self._decided, *self._items.values())
+        if not self._decided or any(item.change is Change.OVERWRITTEN for item in every):
+            return
+        decided = {patch.file for item in self._decided for patch in item.patches}
+        for file in decided.intersection(page.file for page in self.original.pages):
+            waiting = [p for item in self._items.values() for p in item.patches if p.file == file]
+            if not waiting or self._items_from.get(file) == self.files.get(file):
+                self.put_reviewed(file, (self.files | without(self.files, waiting)).get(file))
 
     def put_reviewed(self, file: str, data: bytes | None) -> None:
         if self.kind.reviews(file) or file in OWN_FILES:

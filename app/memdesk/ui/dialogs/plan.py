@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.errors import MemdeskError
 from memdesk.model.intents import Act, Field, Input, Intent
-from memdesk.model.plans import Plan
+from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
@@ -101,7 +101,9 @@ class PlanDialog(Dialog):
 
     def _show(self, plan: Plan | None) -> None:
         self.plan, shown = plan, plan or Plan("", "", ())
-        edits = list(shown.edits)
+        # Keeping an agent's change writes no file, so what becomes reviewed is shown instead.
+        kept = file_edits(shown.steps, Area.REVIEWED) if shown.op == "promote" else ()
+        edits = list({edit.file: edit for edit in (*shown.edits, *kept)}.values())
         if len(edits) > 2:  # In a long preview, what the agent gets comes first.
             loaded = {budget.file for budget in shown.budgets_after}
             edits.sort(key=lambda edit: edit.file not in loaded)

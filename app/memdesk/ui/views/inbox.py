@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 from functools import cache, partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
 
@@ -13,6 +14,7 @@ from memdesk.model.intents import Act, Intent, Promote, Reject
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.review import Review
+from memdesk.text.collisions import prevail
 from memdesk.text.dates import age_words
 from memdesk.text.names import counted, shorten
 from memdesk.ui.desk import Desk
@@ -41,6 +43,8 @@ _STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can 
 _GRAVE = ("secret", "hidden-text")
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
+_DRAFT_MERGED = " The agent's newer changes are in it, but for any line that you changed too."
+_DRAFT_UNDO = "Ctrl+Z shows the item's own text."
 _TICK_PIXELS = 34
 
 
@@ -48,6 +52,16 @@ _TICK_PIXELS = 34
 def _warning_words() -> dict[str, str]:
     titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
     return titles | {"restates-instructions": "already in the instructions"}
+
+
+class _Draft(NamedTuple):
+    began_as: str
+    text: str
+
+
+def _in_a_batch(item: Item) -> str:
+    warnings = ", ".join(_warning_words().get(rule, rule) for rule in item.warnings[:3])
+    return f"{item.verbs[0]} “{item.title}”" + (f" ({warnings})" if warnings else "")
 
 
 class InboxView(View):
@@ -63,7 +77,7 @@ class InboxView(View):
         super().__init__(desk)
         self._queue = Queue()
         self._ticked: set[str] = set()
-        self._drafts: dict[tuple[str, str, str | None], str] = {}
+        self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
         self._deciding = False
         self.list = Table[Item](
             "Items that wait", lambda item: item.id, Column("", self._cell), two_lines=True
@@ -234,7 +248,8 @@ class InboxView(View):
         if batch := self._batch:
             # No one diff on screen covers a batch, so it gets a preview of its own.
             intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
-            titles = shorten("; ".join(f"{each.verbs[0]} “{each.title}”" for each in batch), 600)
+            warned_first = sorted(batch, key=lambda each: not each.warnings)
+            titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
             PlanDialog(self, self.desk, counted(len(batch), "item"), *intents, lead=titles).open()
         elif self.pane.over_budget:
             intent = Promote(item.id, self.pane.values, allow_over_budget=True)
@@ -278,9 +293,11 @@ class InboxView(View):
             item.text,
             lambda text: Promote(item.id, values, text),
             item.verbs[0],
-            partial(self._drafts.__setitem__, key),
+            lambda text: self._drafts.update({key: _Draft(item.text, text)}),
         )
         editor.open()
         if draft := self._drafts.pop(key, None):
-            editor.replace_text(draft)
-            editor.banner.say("This is the draft that you left. Ctrl+Z shows the item's own text.")
+            texts = (each.encode() for each in (draft.began_as, draft.text, item.text))
+            editor.replace_text(prevail(*texts).decode())
+            merged = "" if draft.began_as == item.text else _DRAFT_MERGED
+            editor.banner.say(f"This is the draft that you left.{merged} {_DRAFT_UNDO}")
