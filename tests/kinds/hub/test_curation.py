@@ -237,3 +237,10 @@ def test_every_form_of_definition_is_a_link(store, target):
     assert [finding["message"] for finding in store.findings("broken-link")] == [
         "gone.md does not exist"
     ]
+
+
+def test_a_line_that_also_refers_to_another_topic_outlives_an_archived_one(store):
+    store.tidy().write("old.md", topic("old"))
+    store.append("MEMORY.md", "- [Old](old.md), and [ports][p]\n\n[p]: ports.md\n")
+    store.add().ok("archive", "old.md", "--reason=Old")
+    assert store.read("MEMORY.md") == TIDY_HUB + "- Old, and [ports][p]\n\n[p]: ports.md\n"

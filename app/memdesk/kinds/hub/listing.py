@@ -22,7 +22,7 @@ from memdesk.text.lines import splice
 from memdesk.text.links import find_links, href, link_spans, plain, resolve, retarget
 from memdesk.text.markdown import MARKER, Role, open_fence
 from memdesk.text.names import shorten
-from memdesk.text.references import inlined
+from memdesk.text.references import inlined, spelled_out
 
 DEFAULT_SECTION = "Detailed References"
 TOP = "(top)"
@@ -152,7 +152,7 @@ def drop_listings(draft: Draft, file: str, target: str) -> list[str]:
 
 
 def _only_lists(page: Outline, index: int, file: str, target: str) -> bool:
-    line = page.lines[index]
+    line = spelled_out(page.lines[index], page.definitions)
     spans, marker = link_spans(line), MARKER.match(line)
     alone = all(resolve(file, span.target) in (target, None) for span in spans)
     leads = marker and spans and _LEADS_ON.fullmatch(line, marker.end(), spans[0].start)
