@@ -1,19 +1,17 @@
-"""A curator's own changes to a hub store: new, rename, merge, move, correct and archive."""
+"""A curator's own changes to a hub store: new, correct, supersede, archive and move."""
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import MemdeskError
 from memdesk.kinds.draft import Draft
-from memdesk.kinds.hub import listing, promote
+from memdesk.kinds.hub import listing, promote, renaming
 from memdesk.kinds.hub.fixes import relink
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, outline
+from memdesk.kinds.hub.renaming import is_active_topic, other_topics
 from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
-from memdesk.kinds.protocol import Action, Scope, is_active
+from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON, archive_form
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
@@ -22,18 +20,11 @@ from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import append_block, split_lines
 from memdesk.text.links import (
-    Span,
     find_links,
     href,
-    is_outside,
-    resolve,
-    retarget,
-    with_target,
 )
-from memdesk.text.markdown import Role, classify, open_fence
-from memdesk.text.names import fold, one_line, slug
-from memdesk.text.references import definitions, inlined, spelled_out
-from memdesk.text.similarity import vocabulary
+from memdesk.text.markdown import Role
+from memdesk.text.names import one_line
 
 _END = "(end)"
 _PROMPTS = {
@@ -42,12 +33,7 @@ _PROMPTS = {
     "project": ("What is not obvious from the code?", "The plan, decision or issue"),
     "reference": ("Where is the authority on this?", "The maintained document"),
 }
-_SENTENCE = re.compile(r"[A-Z].*[.!?]\s*")
 _STATUSES = ("current guidance", "observation", "proposed guidance")
-
-
-def _is_active_topic(entry: Entry) -> bool:
-    return is_active(entry) and is_topic(entry.file)
 
 
 def _new_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
@@ -79,119 +65,6 @@ def _new(draft: Draft, act: Act) -> None:
     promote.promote(draft, entry, entry.text, values)
 
 
-def _rename_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    folder, name = posixpath.split(act.entry or "")
-    yield Field(
-        "to",
-        "New file name",
-        default=posixpath.join(folder, slug(name[:-3]) + ".md"),
-        required=True,
-    )
-
-
-def _rename(draft: Draft, act: Act) -> None:
-    entry = draft.entry(act)
-    new = posixpath.normpath(act.values["to"].strip().removesuffix(".md") + ".md")
-    if new == entry.file:
-        return
-    if is_outside(new) or not is_topic(new) or re.search(r'[\x00-\x1f<>:"\\|?*]|(?:^|/)\.', new):
-        raise MemdeskError(
-            f"{new!r} is not a usable topic name.", "Use letters, digits and hyphens."
-        )
-    if new.casefold() in {name.casefold() for name in draft.taken - {entry.file}}:
-        raise Refused(f"{new} exists already.", "Choose another name, or merge the two.")
-    _redirect(draft, entry, new)
-    draft.rename(entry.file, new)
-    draft.write(new, _moved(draft.text(new), entry.file, new))
-    draft.note("New name", f"{entry.file} becomes {new}.")
-
-
-def _moved(text: str, old: str, new: str) -> str:
-    """The text with links that work from its new folder."""
-
-    def rebased(span: Span) -> str | None:
-        target = resolve(old, span.target)
-        if target is None or target.startswith(("/", "~")):
-            return None
-        return with_target(text, span, href(new, target))
-
-    return text if posixpath.dirname(old) == posixpath.dirname(new) else retarget(text, rebased)
-
-
-def _redirect(draft: Draft, entry: Entry, new: str, *, by_name_too: bool = False) -> None:
-    """Point every link, wikilink and file-name mention of an entry at another file."""
-    base = entry.file.rpartition("/")[2]
-    names = {fold(stem_of(entry.file)), fold(entry.file)}
-    if by_name_too:
-        names.add(fold(entry.name))
-    mention = re.compile(rf"(?<![\w./-])(?:{re.escape(entry.file)}|{re.escape(base)})(?![\w-])")
-    unique = sum(name.rpartition("/")[2] == base for name in draft.files) == 1
-    for file in [name for name in draft.files if name.lower().endswith(".md")]:
-        for link in find_links(file, draft.text(file)):
-            if link.target == entry.file and link.form == "link":
-                relink(draft, file, entry.file, new)
-            elif link.form == "wiki" and fold(link.target) in names:
-                relink(draft, file, link.target, new)
-        if unique and mention.search(text := draft.text(file)):
-            draft.write(file, unquote(href(file, new)).join(mention.split(text)))
-
-
-def _others(snapshot: Snapshot, act: Act) -> tuple[tuple[str, str], ...]:
-    topics = (entry for entry in snapshot.active if is_topic(entry.file) and entry.id != act.entry)
-    return tuple((entry.id, f"{entry.title} ({entry.id})") for entry in topics)
-
-
-def _merge_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    yield Field(
-        "into", "Merge it into", Input.CHOICE, options=_others(snapshot, act), required=True
-    )
-
-
-def _merge(draft: Draft, act: Act) -> None:
-    entry, into = draft.entry(act), act.values["into"]
-    listed = listing.is_listed(draft.text(HUB), into)
-    listings = listing.drop_listings(draft, HUB, entry.file) if listed else []
-    relink(draft, into, entry.file, None)
-    known = draft.text(into)
-    unsaid = ""
-    for summary in (*(_as_prose(draft, line, entry, into) for line in listings), entry.description):
-        if not vocabulary(summary) <= vocabulary(f"{known} {unsaid}"):
-            unsaid += f"; {summary}" if unsaid else summary
-    clashing = definitions(entry.body).keys() & definitions(known).keys()
-    body = inlined(entry.body) if clashing else entry.body
-    body = listing.drop_link(into, _moved(body, entry.file, into), into)
-    fresh = [unsaid and f"**Merged in:** {unsaid}", *_unsaid_paragraphs(body, known)]
-    if any(fresh):
-        draft.write(into, append_block(known, "\n\n".join(filter(None, fresh))))
-    _redirect(draft, entry, into, by_name_too=True)
-    draft.put(entry.file, None)
-    draft.shelve(entry, State.ARCHIVED, f"Merged into {into}")
-    draft.note("Archived", f"{entry.file} is kept whole, frontmatter too, and can be restored.")
-
-
-def _as_prose(draft: Draft, hub_line: str, entry: Entry, into: str) -> str:
-    """What a hub line said of an entry, with its other links working from `into`."""
-    line = spelled_out(listing.drop_link(HUB, hub_line, entry.file), definitions(draft.text(HUB)))
-    return _moved(one_line(line), HUB, into).removeprefix("- ").strip("| ")
-
-
-def _unsaid_paragraphs(body: str, known: str) -> Iterator[str]:
-    """The body, less the paragraphs and whole-line sentences that `known` has already."""
-    said = {one_line(line) for line in split_lines(known)}
-    pieces = re.split(r"\r?\n\s*\n", body.strip())
-    while pieces:
-        paragraph = pieces.pop(0)
-        while pieces and open_fence(paragraph):
-            paragraph += "\n\n" + pieces.pop(0)
-        lines = split_lines(paragraph)
-        if not said.issuperset(map(one_line, lines)):
-            yield "".join(
-                line
-                for line, role in zip(lines, classify(lines), strict=True)
-                if not (role is Role.TEXT and _SENTENCE.fullmatch(line) and one_line(line) in said)
-            ).rstrip()
-
-
 def _correct_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
     entry = snapshot.by_id[act.entry or ""]
     if is_topic(entry.file):
@@ -214,7 +87,9 @@ def _correct(draft: Draft, act: Act) -> None:
 
 
 def _supersede_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    yield Field("by", "Superseded by", Input.CHOICE, options=_others(snapshot, act), required=True)
+    yield Field(
+        "by", "Superseded by", Input.CHOICE, options=other_topics(snapshot, act), required=True
+    )
     yield REASON
 
 
@@ -297,11 +172,8 @@ def _move(draft: Draft, act: Act) -> None:
 ACTIONS = (
     Action("new", "New entry", Scope.STORE, _new, _new_form),
     Action("correct", "Correct", Scope.ENTRY, _correct, _correct_form),
-    Action("supersede", "Supersede", Scope.ENTRY, _supersede, _supersede_form, _is_active_topic),
-    Action(
-        "rename", "Rename", Scope.ENTRY, _rename, _rename_form, lambda entry: is_topic(entry.file)
-    ),
-    Action("merge", "Merge", Scope.ENTRY, _merge, _merge_form, _is_active_topic),
+    Action("supersede", "Supersede", Scope.ENTRY, _supersede, _supersede_form, is_active_topic),
+    *renaming.ACTIONS,
     Action(
         "archive",
         "Archive",
