@@ -5,6 +5,7 @@ import pytest
 
 from memdesk.workspace.discovery import hoangsa_slug, host_slug
 from memdesk.workspace.home import Home
+from memdesk.workspace.sharing import exposures
 from tests.kinds.stores import Nodes
 from tests.support import TOKEN, Scratch, cli, git, posix_only
 
@@ -209,6 +210,8 @@ def test_stores_of_one_project_get_different_names(project, user_home):
     Scratch(project.root / "memory").tidy().add()
     Scratch(user_home / "notes" / "memory").tidy().add("--project", project.root)
     assert [store.name for store in Home.default().stores()] == ["shop (work)", "shop (notes)"]
+    [note] = exposures("Ask in the shop channel.", Home.default().stores()[0])
+    assert (note.badge, note.text) == ("Names", "shop")
 
 
 def test_a_waiting_item_does_not_hide_an_error(hub):

@@ -177,7 +177,9 @@ def _set_server(settings: Settings, store: Store, on: bool) -> None:
         del servers[name]
     if on:
         fresh = (
-            "memdesk" if "memdesk" not in servers else f"memdesk-{slug(store.name)}-{store.kind}"
+            "memdesk"
+            if "memdesk" not in servers
+            else f"memdesk-{slug(store.plain_name)}-{store.kind}"
         )
         servers[ours[0] if ours else fresh] = _launch("mcp", str(store.root), "--kind", store.kind)
     _drop_if_empty(settings, "mcpServers")

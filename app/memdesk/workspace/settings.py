@@ -84,7 +84,7 @@ def create(sitting: Sitting, act: Act) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    name = one_line(plain(act.values.get("name", ""))) or sitting.view.store.name
+    name = one_line(plain(act.values.get("name", ""))) or sitting.view.store.plain_name
     sitting.write(
         HUB, template.render(name=name, mission=facts("mission"), preferences=facts("preferences"))
     )

@@ -28,8 +28,8 @@ def exposures(text: str, source: Store) -> list[Note]:
         for f in text_findings("", text)
     ]
     names = _NAME.findall(text)
-    if source.name.lower() in text.lower():
-        names.append(source.name)
+    if source.plain_name.lower() in text.lower():
+        names.append(source.plain_name)
     for badge, found in (("Names", names), ("Paths", [*citations(text), *_ADDRESS.findall(text)])):
         if found:
             notes.append(Note(badge, ", ".join(list(dict.fromkeys(found))[:20]), Tone.WARNING))
