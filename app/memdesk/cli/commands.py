@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import (
-    ArgumentTypeError,
-)
+from argparse import ArgumentTypeError
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple

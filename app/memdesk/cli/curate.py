@@ -120,7 +120,7 @@ def do(options: Namespace) -> int:
 
 def _require_known_fields(workspace: Workspace, act: Act) -> None:
     """A mistyped name must not leave the action to run on its defaults."""
-    if (known := workspace.offers.field_names(workspace.view().snapshot, act)) is not None:
-        for name in sorted(act.values.keys() - set(known)):
-            advice = f"It has: {', '.join(known[:12])}." if known else "It takes no --set."
-            raise MemdeskError(f"{act.action} has no field {name!r}.", advice)
+    known = workspace.offers.field_names(workspace.view().snapshot, act)
+    if known is not None and (unknown := act.values.keys() - set(known)):
+        advice = f"It has: {', '.join(known[:12])}." if known else "It takes no --set."
+        raise MemdeskError(f"{act.action} has no field {min(unknown)!r}.", advice)

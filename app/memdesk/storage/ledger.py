@@ -214,8 +214,8 @@ class Ledger:
             ).fetchall()
             _store(db, (Step(Area(area), key, None, value) for area, key, value in rows))
             db.execute(
-                "UPDATE steps SET before = clean(area, key, before), after = clean(area, key, "
-                "after)"
+                "UPDATE steps SET before = clean(area, key, before),"
+                " after = clean(area, key, after)"
             )
             db.execute("UPDATE operations SET label = words(label), reason = words(reason)")
             db.commit()

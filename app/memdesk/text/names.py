@@ -64,7 +64,8 @@ def fold(name: str) -> str:
 
 def mentions(text: str, query: str) -> bool:
     """Whether the text holds every word that was typed into a filter."""
-    return all(word in text.casefold() for word in query.casefold().split())
+    folded = text.casefold()
+    return all(word in folded for word in query.casefold().split())
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -12,7 +12,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note, Tone
 from memdesk.text import frontmatter
-from memdesk.text.similarity import NEARLY_SAME, likeness, sketch, vocabulary
+from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
 from memdesk.workspace.view import View
 
 _PASSAGE = re.compile(r"\n[ \t\r]*+\n|\n(?=[ \t]*+(?:[-*+]|\d++\.) )")
@@ -99,14 +99,13 @@ class Comparisons:
                 break
 
     def _most_related(self, item: Item) -> Entry | None:
-        subject = vocabulary(f"{item.title} {item.candidate.description if item.candidate else ''}")
+        subject = f"{item.title} {item.candidate.description if item.candidate else ''}"
 
         def relatedness(entry: Entry) -> float:
-            theirs = vocabulary(f"{entry.title} {entry.description}")
-            return len(subject & theirs) / max(min(len(subject), len(theirs)), 3)
+            return overlap(subject, f"{entry.title} {entry.description}")
 
         # A plain search rules most entries out far quicker than comparing their words does.
-        cues = [word.decode(errors="ignore") for word in subject]
+        cues = [word.decode(errors="ignore") for word in vocabulary(subject)]
         texts = (
             (entry, f"{entry.title} {entry.description}".lower()) for entry in self._others(item)
         )

@@ -201,20 +201,18 @@ class Hosts:
         for claude in _claude_folders(project) if deep else [project / ".claude"]:
             for name, scope in _AGENT_SCOPES.items() if claude != self._config else ():
                 for folder in _folders(claude / name):
-                    stray = claude.parent != project
-                    notes: tuple[str, ...] = (f"{scope.capitalize()} scope",)
-                    notes += (
-                        (f"Scattered: written by a session started in {claude.parent}",)
-                        if stray
-                        else ()
-                    )
-                    notes += ("Empty",) if not _has_memory(folder) else ()
-                    home = (
-                        project / ".claude" / name / folder.name
-                        if stray and _has_memory(folder)
-                        else None
-                    )
-                    yield Found(Store(folder.resolve(), "hub", project), notes, folder.name, home)
+                    yield _agent_store(project, folder, scope)
+
+
+def _agent_store(project: Path, folder: Path, scope: str) -> Found:
+    claude, has_memory = folder.parents[1], _has_memory(folder)
+    notes, home = [f"{scope.capitalize()} scope"], None
+    if claude.parent != project:
+        notes.append(f"Scattered: written by a session started in {claude.parent}")
+        home = project / ".claude" / folder.relative_to(claude) if has_memory else None
+    if not has_memory:
+        notes.append("Empty")
+    return Found(Store(folder.resolve(), "hub", project), tuple(notes), folder.name, home)
 
 
 def _claude_folders(project: Path) -> Iterator[Path]:

@@ -66,5 +66,5 @@ class Offers:
 
     def field_names(self, snapshot: Snapshot, act: Act) -> list[str] | None:
         """None for an action whose values come from a finding or a dialog, and not its form."""
-        listed = action_for(self._kind.actions, snapshot, act).listed
-        return [field.name for field in self.form(snapshot, act)] if listed else None
+        action = action_for(self._kind.actions, snapshot, act)
+        return [field.name for field in action.form(snapshot, act)] if action.listed else None

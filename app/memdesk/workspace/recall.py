@@ -44,8 +44,8 @@ def recall(entries: Sequence[Entry], query: str, limit: int) -> list[Entry]:
             ),
         )
         rows = db.execute(
-            "SELECT rowid FROM memory WHERE memory MATCH ? ORDER BY bm25(memory, "
-            f"{_WEIGHTS}) LIMIT ?",
+            "SELECT rowid FROM memory WHERE memory MATCH ?"
+            f" ORDER BY bm25(memory, {_WEIGHTS}) LIMIT ?",
             (" OR ".join(f'"{term}"' for term in terms), limit),
         )
         return [entries[row[0] - 1] for row in rows]

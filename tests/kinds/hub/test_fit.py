@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from tests.support import HUB_SAMPLES, Scratch, ago, topic
 
-WORDS = "cache queue retry deploy schema token invoice worker lock index branch release".split()
+WORDS = (
+    "cache queue retry deploy schema token invoice worker lock index branch release parser limit"
+).split()
 
 
 def words(rng, count):

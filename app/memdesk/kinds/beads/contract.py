@@ -9,6 +9,7 @@ from memdesk.kinds.beads import rules
 from memdesk.model.entries import State
 from memdesk.model.findings import Rule
 from memdesk.text.bead import RELATES, SUPERSEDES, Bead
+from memdesk.text.names import counted
 
 CANONICAL = "mem-canonical"
 ANCHOR = "memory-anchor"
@@ -136,4 +137,4 @@ def breaches(bead: Bead, beads: Beads) -> Iterator[tuple[Rule, str]]:
     if (count := len(anchors(bead, beads))) != 1:
         yield rules.ANCHOR, f"{count} anchors"
     if not 2 <= (count := len(evidence(bead, beads))) <= 5:
-        yield rules.EVIDENCE, f"{count} evidence link{'s' * (count != 1)}"
+        yield rules.EVIDENCE, counted(count, "evidence link")

@@ -78,9 +78,9 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
             limit,
             first_line_past(data, limit),
         )
-        pages += (
-            [Page(file, text_of(data), text_of(data), (cap,))] if file not in sources.unread else []
-        )
+        if file not in sources.unread:
+            text = text_of(data)
+            pages.append(Page(file, text, text, (cap,)))
     return Snapshot(
         sources,
         policy,

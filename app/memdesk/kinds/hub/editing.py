@@ -19,10 +19,7 @@ from memdesk.model.intents import Act, Field, Input, plain_options
 from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import append_block, split_lines
-from memdesk.text.links import (
-    find_links,
-    href,
-)
+from memdesk.text.links import find_links, href
 from memdesk.text.markdown import Role
 from memdesk.text.names import one_line
 

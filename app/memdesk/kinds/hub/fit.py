@@ -55,9 +55,10 @@ def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
         text = divided(layout.hub, moved[-1], lambda head: shares(moved, head) <= _FULL * target)
         if text:
             draft.write(HUB, text)
-            return _fit(draft, act, may_divide=False)
+            _fit(draft, act, may_divide=False)
+            return
     _carry_out(draft, layout, moved)
-    return proof.require_fit(draft)
+    proof.require_fit(draft)
 
 
 def _fewest(

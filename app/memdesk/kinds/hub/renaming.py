@@ -17,15 +17,7 @@ from memdesk.kinds.protocol import Action, Scope, is_active
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Act, Field, Input
 from memdesk.text.lines import append_block, split_lines
-from memdesk.text.links import (
-    Span,
-    find_links,
-    href,
-    is_outside,
-    resolve,
-    retarget,
-    with_target,
-)
+from memdesk.text.links import Span, find_links, href, is_outside, resolve, retarget, with_target
 from memdesk.text.markdown import Role, classify, open_fence
 from memdesk.text.names import fold, one_line, slug
 from memdesk.text.references import definitions, inlined, spelled_out

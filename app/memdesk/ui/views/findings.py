@@ -103,11 +103,8 @@ class FindingsView(View):
             Group(rule, list(found))
             for rule, found in groupby(review.findings, lambda f: f.rule.id)
         ]
-        groups += (
-            [Group(_DISMISSED, [finding for finding, _ in review.dismissed])]
-            if review.dismissed
-            else []
-        )
+        if review.dismissed:
+            groups.append(Group(_DISMISSED, [finding for finding, _ in review.dismissed]))
         self._reasons = {
             id(finding): f"{finding.rule.title}: {reason}" for finding, reason in review.dismissed
         }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -89,7 +89,7 @@ class ItemPane(QWidget):
         self._examine()
 
     def comparison(self) -> Callable[[], None] | None:
-        note = next((note for note in self.notes.notes if note.beside), None)
+        note = _rival(self.notes.notes)
         return partial(self._compare, note) if note else None
 
     def _compare(self, note: Note) -> None:
@@ -119,9 +119,8 @@ class ItemPane(QWidget):
         def show(examined: Examination | None) -> None:
             if examined and request == self._request and not self.held:
                 self._examined = examined
-                rival = next((note for note in examined.notes if note.beside), None)
                 collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
-                self.diff.show_edits(examined.edits, None if collided else rival)
+                self.diff.show_edits(examined.edits, None if collided else _rival(examined.notes))
                 if examined.fields != self.form.fields:
                     self.form.show_fields(examined.fields, values)
                 self.notes.show_notes(examined.notes)
@@ -138,6 +137,10 @@ class ItemPane(QWidget):
             show,
             failed,
         )
+
+
+def _rival(notes: Iterable[Note]) -> Note | None:
+    return next((note for note in notes if note.beside), None)
 
 
 def _origin(item: Item) -> str:

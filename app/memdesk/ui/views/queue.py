@@ -31,9 +31,11 @@ class Queue:
 
     def matching(self, query: str, queue: str) -> list[Item]:
         """`queue` is "pending", "live", or empty for both."""
+        wanted = [item for item in self.items if queue in ("", "live" if item.live else "pending")]
+        if not query:
+            return wanted
         return [
             item
-            for item in self.items
-            if queue in ("", "live" if item.live else "pending")
-            and mentions(f"{item.change} {item.title} {item.file} {item.text}", query)
+            for item in wanted
+            if mentions(f"{item.change} {item.title} {item.file} {item.text}", query)
         ]
