@@ -3,7 +3,12 @@
 The names in `__all__` are the whole public Python API. Every submodule is private.
 """
 
-from __future__ import annotations
+import sys
+
+# `python -m` puts the working folder first on the path. For an installed hook that is the
+# agent's project, whose `json.py` must never run, so it goes before anything else is imported.
+if sys.argv[:1] == ["-m"] and "memdesk" in sys.orig_argv[:4] and not sys.flags.safe_path:
+    del sys.path[0]
 
 import os
 from typing import Any

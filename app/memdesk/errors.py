@@ -29,3 +29,7 @@ class OverBudget(Refused):
 
 class Locked(Refused):
     """Someone else holds the store's lock."""
+
+
+class HistoryLost(MemdeskError):
+    """The database of an authorized store is gone, so nobody knows what has been reviewed."""

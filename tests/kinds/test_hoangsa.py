@@ -221,10 +221,10 @@ def test_a_skills_script_can_still_be_run_once_installed_and_once_undone(root):
     assert (root.root / "skills/a.draft/run.sh").stat().st_mode & 0o777 == 0o755
 
 
-def test_the_audit_names_the_entries_that_a_triage_dropped(root, tmp_path):
+def test_the_audit_with_text_names_the_entries_that_a_triage_dropped(root, tmp_path):
     dropped = next(name for name in root.entries() if name.startswith("MEMORY.md#"))
     root.do("triage", **{dropped: "drop"})
-    root.ok("report", "-o", tmp_path / "audit.csv")
+    root.ok("report", "-o", tmp_path / "audit.csv", "--include-text")
     assert f"{dropped},,triage" in (tmp_path / "audit.csv").read_text("utf-8")
 
 

@@ -94,7 +94,6 @@ def test_rule(repo, rule, text):
         ("node-misread", node("x", readers=(), more="references: [{kind: agent, id: alpha}]\n")),
         ("node-misread", node("x").replace('"about x"', "'about x'")),
         ("node-misread", node("x").replace('"about x"', "about\n  x")),
-        ("node-misread", node("x").replace('"about x"', '"about x" # remark')),
     ],
 )
 def test_forms_that_upstream_drops_or_misreads_are_mended(repo, rule, text):

@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 
@@ -6,3 +9,16 @@ def either_protocol(request, monkeypatch):
     """Runs a test with exchange and leases, and again with the fallback."""
     monkeypatch.setenv("MEMDESK_PORTABLE_WRITES", str(int(request.param == "portable")))
     return request.param
+
+
+@pytest.fixture
+def state_elsewhere(monkeypatch):
+    """As if Memdesk's own folder were on another file system than the store."""
+    rename = os.rename
+
+    def within_one_folder(old, new):
+        if os.path.basename(os.path.dirname(new)) == "commit":
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        rename(old, new)
+
+    monkeypatch.setattr(os, "rename", within_one_folder)

@@ -1,7 +1,8 @@
-"""Races a curator against an agent that takes no lock: `make stress`.
+"""Races a curator against an agent that takes no lock, and against a cleaner: `make stress`.
 
 The agent is a separate process that makes numbered writes 0 to 1 ms apart. A write is lost if it
-is neither in the live file nor, for an agent that rewrites the file, in a conflict item.
+is neither in the live file nor, for an agent that rewrites the file, in a conflict item. The
+cleaner is a third process, which removes Memdesk's files from the store as `git clean` would.
 """
 
 import os
@@ -10,11 +11,32 @@ import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 WRITERS = ("append", "held-open", "rename", "in-place")
+_COMMITS_A_ROW, _WRITES_A_ROW, _WRITES_A_RUN = 1000, 125_000, 1000
+
+
+def remove_ours(root):
+    removed = 0
+    for name in os.listdir(root):
+        if name.startswith(".memdesk"):
+            with suppress(FileNotFoundError):
+                os.unlink(root / name)
+                removed += 1
+    return removed
+
+
+def clean_until_told(root):
+    removed, rng = 0, random.Random(2)
+    while not (root.parent / "stop").exists():
+        removed += remove_ours(root)
+        time.sleep(rng.random() / 500)
+    print(removed)
 
 
 def write_as_an_agent(style, path, count):
@@ -43,11 +65,13 @@ def _read_when_there(path):
 
 
 class Outcome(NamedTuple):
-    lost: int
-    in_conflicts: int
-    decisions: int
-    refused: int
-    leftovers: list[str]
+    writes: int = 0
+    lost: int = 0
+    in_conflicts: int = 0
+    commits: int = 0
+    refused: int = 0
+    cleaned: int = 0
+    leftovers: int = 0
 
 
 def race(style, count, folder):
@@ -63,9 +87,14 @@ def race(style, count, folder):
     hub.write_bytes(b"# Hub\n\n## References\n\n## Upcoming\n")
     workspace = Home(Folders.under(folder)).authorize(Store(hub.parent.resolve(), "hub"))
     decisions = refused = 0
-    with subprocess.Popen(
-        [sys.executable, __file__, "agent", style, str(hub), str(count)]
-    ) as agent:
+    script = [sys.executable, __file__]
+    cleaner = subprocess.Popen([*script, "cleaner", hub.parent], stdout=subprocess.PIPE)
+    with (
+        cleaner,
+        subprocess.Popen([*script, "agent", style, hub, str(count)]) as agent,
+        ExitStack() as last,
+    ):
+        last.callback((folder / "stop").touch)
         while agent.poll() is None:
             item = workspace.propose(Proposal(f"Decision {decisions + refused}", body="A fact."))
             try:
@@ -73,6 +102,8 @@ def race(style, count, folder):
                 decisions += 1
             except Refused:
                 refused += 1
+        last.close()
+        cleaned = int(cleaner.stdout.read())
     assert agent.returncode == 0
 
     def numbers(text):
@@ -81,34 +112,36 @@ def race(style, count, folder):
     conflicts = [item.text for item in workspace.scan().items if item.change is Change.CONFLICT]
     missing = set(range(count)) - numbers(hub.read_text("utf-8"))
     kept = missing & numbers("\n".join(conflicts)) if style in ("rename", "in-place") else set()
-    leftovers = [path.name for path in hub.parent.glob(".memdesk*")]
-    return Outcome(len(missing - kept), len(kept), decisions, refused, leftovers)
+    leftovers = len([*hub.parent.glob(".memdesk*"), *workspace.records_folder.glob("commit/*")])
+    return Outcome(count, len(missing - kept), len(kept), decisions, refused, cleaned, leftovers)
 
 
-def main(runs=12, count=500):
-    print(
-        "| Writes | Agent | Lost of",
-        f"{runs * count:,} | Only in a conflict item | Curator's commits | Refused |",
-    )
-    lost = 0
-    for portable in ("0", "1"):
-        os.environ["MEMDESK_PORTABLE_WRITES"] = portable
-        for style in WRITERS:
-            with TemporaryDirectory() as scratch:
-                outcomes = [race(style, count, Path(scratch, str(run))) for run in range(runs)]
-            totals = [sum(column) for column in list(zip(*outcomes, strict=True))[:4]]
-            lost += totals[0]
-            print(
-                "|",
-                " | ".join(["portable" if portable == "1" else "Linux", style, *map(str, totals)]),
-                "|",
-                flush=True,
-            )
-    return int(lost > 0)
+def row(protocol, style):
+    """Short runs, each on a new store, until there have been enough commits and writes."""
+    os.environ["MEMDESK_PORTABLE_WRITES"] = str(int(protocol == "portable"))
+    total = Outcome()
+    while total.commits < _COMMITS_A_ROW or total.writes < _WRITES_A_ROW:
+        with TemporaryDirectory() as scratch:
+            outcome = race(style, _WRITES_A_RUN, Path(scratch))
+        total = Outcome(*map(sum, zip(total, outcome, strict=True)))
+    return total
+
+
+def main():
+    rows = [(protocol, style) for protocol in ("Linux", "portable") for style in WRITERS]
+    print("| Protocol | Agent |", " | ".join(Outcome._fields), "|")
+    failed = False
+    with ProcessPoolExecutor(4) as pool:  # The fallback spends most of its time waiting.
+        for names, total in zip(rows, pool.map(row, *zip(*rows, strict=True)), strict=True):
+            print("|", " | ".join([*names, *(f"{n:,}" for n in total)]), "|", flush=True)
+            failed |= bool(total.lost or total.leftovers)
+    return int(failed)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["agent"]:
         write_as_an_agent(sys.argv[2], Path(sys.argv[3]), int(sys.argv[4]))
+    elif sys.argv[1:2] == ["cleaner"]:
+        clean_until_told(Path(sys.argv[2]))
     else:
         sys.exit(main())

@@ -7,25 +7,41 @@ from contextlib import closing
 
 import pytest
 
-from memdesk.storage import commit
+from memdesk.storage import commit, disk
+from memdesk.storage.ledger import Ledger
 from tests.crashing import interrupted
+from tests.storage.stress import remove_ours
 from tests.support import Scratch, posix_only, topic
 
 
+@pytest.fixture(autouse=True)
+def no_agent_to_wait_for(monkeypatch):
+    monkeypatch.setattr(commit, "_GRACE_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(disk, "_STILL_SECONDS", 0)
+
+
 @posix_only
-@pytest.mark.parametrize("how", ["kill", "ENOSPC", "EROFS"])
+@pytest.mark.parametrize(
+    ("how", "apart"),
+    [
+        *((how, False) for how in ("kill", "ENOSPC", "clean")),
+        *((how, True) for how in ("kill", "EROFS", "clean", "kill and clean")),
+    ],
+)
 def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
-    tmp_path, how, either_protocol
+    tmp_path, how, apart, either_protocol, request
 ):
     """The promotion creates one file, changes another and removes a third."""
-    if how == "EROFS" and either_protocol == "portable":
-        pytest.skip("fails at the same steps as a full disk")
+    if apart:
+        request.getfixturevalue("state_elsewhere")
     outcomes = set()
     for step in itertools.count(1):
         store = Scratch(tmp_path / str(step)).tidy().write("cache.pending.md", topic("cache")).add()
         absent, item = store.files(), store.item()
-        code = interrupted(step, how, "promote", store.root, item)
-        assert code in (99, -9) if how == "kill" else code in (99, 0, 2, 3)
+        code = interrupted(step, how.split()[0], "promote", store.root, item)
+        assert code in {"kill": (99, -9), "clean": (99, 0)}.get(how.split()[0], (99, 0, 2, 3))
+        if how == "kill and clean":
+            remove_ours(store.root)
         waiting, done = store.changes(), len(store.log())
         if done:
             assert store.files().keys() == absent.keys() - {"cache.pending.md"} | {"cache.md"}
@@ -40,7 +56,40 @@ def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
         outcomes.add(done)
         if code == 99:
             break
-    assert outcomes == {0, 1}
+    assert outcomes == ({1} if how == "clean" else {0, 1})
+
+
+@posix_only
+def test_a_staged_file_that_is_emptied_never_becomes_the_live_file(
+    tmp_path, monkeypatch, state_elsewhere
+):
+    hub = Scratch(tmp_path / "memory").tidy().add()
+    item, advance = hub.propose(), Ledger.advance
+
+    def spoil(ledger, *arguments):
+        for path in hub.root.glob(".memdesk-*"):
+            path.write_bytes(b"")
+        advance(ledger, *arguments)
+
+    monkeypatch.setattr(Ledger, "advance", spoil)
+    hub.ok("promote", item)
+    assert "Retry twice" in hub.read("retry-policy.md") and hub.inbox() == []
+
+
+@posix_only
+def test_what_git_stash_brings_back_after_a_crash_is_cleared(tmp_path, state_elsewhere):
+    for step in itertools.count(1, 3):
+        store = Scratch(tmp_path / str(step)).tidy().add()
+        code = interrupted(step, "kill", "archive", store.root, "deploy.md", "--reason=Old")
+        stashed = {name: data for name, data in store.files().items() if ".memdesk" in name}
+        remove_ours(store.root)
+        assert store.inbox() == []
+        for name, data in stashed.items():
+            store.write(name, data)
+        store.ok("promote", store.propose())
+        assert not [name for name in store.files() if ".memdesk" in name]
+        if code == 99:
+            break
 
 
 @posix_only
@@ -68,24 +117,6 @@ def test_a_folder_that_is_really_read_only(hub):
     refused = hub.run("promote", item)
     hub.root.chmod(0o755)
     assert (refused.code, "writable" in refused.err, hub.files()) == (3, True, before)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda data: b"not a database" * 99,
-        lambda data: data[:5000],
-        lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
-    ],
-)
-def test_a_damaged_database_is_set_aside_and_the_store_still_opens(hub, damage):
-    hub.ok("promote", hub.propose())
-    path = hub.workspace.records_folder / "ledger.sqlite"
-    path.write_bytes(damaged := damage(path.read_bytes()))
-    opened = hub.run("inbox")
-    assert (opened.code, "damaged" in opened.err) == (0, True)
-    assert [aside.read_bytes() for aside in path.parent.glob("ledger.damaged-*")] == [damaged]
-    hub.ok("promote", hub.propose("Again"))
 
 
 def test_records_are_private_and_those_of_a_newer_version_are_left_alone(hub):

@@ -2,9 +2,10 @@ import subprocess
 
 import pytest
 
+from memdesk.storage import disk
 from memdesk.storage.disk import Disk
 from memdesk.workspace import workspace
-from tests.storage.stress import WRITERS, race
+from tests.storage.stress import WRITERS, race, remove_ours
 from tests.support import MEMDESK, TIDY_HUB, linux_only, posix_only
 
 
@@ -12,8 +13,8 @@ from tests.support import MEMDESK, TIDY_HUB, linux_only, posix_only
 @pytest.mark.parametrize("style", WRITERS)
 def test_no_write_of_a_racing_agent_is_lost(style, either_protocol, tmp_path):
     outcome = race(style, 400, tmp_path / "race")
-    assert (outcome.lost, outcome.leftovers) == (0, [])
-    assert outcome.decisions > 0
+    assert (outcome.lost, outcome.leftovers) == (0, 0)
+    assert outcome.commits > 0
 
 
 @pytest.fixture
@@ -21,15 +22,15 @@ def at_the_last_moment(monkeypatch):
     """Lets an agent write after every check, just as the hub is swapped."""
 
     def arrange(write):
-        swap_in = Disk.swap_in
+        exchange = Disk.exchange
 
         def late(disk, staged, target):
             if target.name == "MEMORY.md":
-                monkeypatch.setattr(Disk, "swap_in", swap_in)
+                monkeypatch.setattr(Disk, "exchange", exchange)
                 write()
-            swap_in(disk, staged, target)
+            return exchange(disk, staged, target)
 
-        monkeypatch.setattr(Disk, "swap_in", late)
+        monkeypatch.setattr(Disk, "exchange", late)
 
     return arrange
 
@@ -43,6 +44,18 @@ def test_a_late_append_is_carried_and_becomes_a_conflict_if_it_then_vanishes(
     hub.replace("MEMORY.md", "- Late.\n", "")
     hub.promote("conflict")
     assert hub.read("MEMORY.md").endswith("- Late.\n") and hub.inbox() == []
+
+
+def test_a_late_append_survives_the_removal_of_the_displaced_file(
+    hub, either_protocol, at_the_last_moment, monkeypatch, state_elsewhere
+):
+    at_the_last_moment(lambda: hub.append("MEMORY.md", "- Late.\n"))
+    sync_folder = disk.sync_folder
+    monkeypatch.setattr(disk, "sync_folder", lambda at: (remove_ours(hub.root), sync_folder(at)))
+    hub.ok("promote", hub.propose())
+    assert hub.read("MEMORY.md").endswith("- Late.\n") and "(retry-policy.md)" in hub.read(
+        "MEMORY.md"
+    )
 
 
 def test_rejecting_a_carried_append_is_no_conflict(hub, at_the_last_moment):

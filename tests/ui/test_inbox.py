@@ -233,3 +233,27 @@ def test_two_windows_and_the_command_line_see_each_others_decisions(hub, open_wi
     hub.promote()
     for each in (first, second):
         each.sees("Nothing is waiting")
+
+
+def test_a_kept_draft_and_an_agents_edit_of_the_same_line_are_both_kept(hub, open_window):
+    hub.write("new.md", topic("new", "Port 80.").rstrip())
+    curator = open_window()
+    curator.press("E", "Ctrl+End")
+    curator.type(" Mine.")
+    curator.press("Escape")
+    hub.replace("new.md", "Port 80.", "Port 81.")
+    curator.sees("changed on disk")
+    curator.press("P", "E")
+    curator.sees("will wait as a conflict")
+    curator.confirm()
+    assert hub.read("new.md").endswith("Port 80. Mine.")
+    assert "Port 81." in hub.ok("show", hub.item("conflict"))
+
+
+def test_a_lost_history_asks_how_to_go_on(hub, open_window):
+    hub.agent_adds("noticed")
+    (hub.workspace.records_folder / "ledger.sqlite").write_bytes(b"")
+    curator = open_window()
+    curator.sees("The review history is lost")
+    curator.click("Restore the backup")
+    curator.sees("noticed")

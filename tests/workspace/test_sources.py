@@ -160,7 +160,7 @@ def test_a_shallow_clone_and_a_rewritten_commit_are_explained(project, memory):
     commit(project)
     shallow = clone(project, "--depth=1").entries()
     assert "shallow" in shallow["a.md"]["why"] and "shallow" in shallow["b.md"]["why"]
-    assert shallow["b.md"]["verification"] == "date-only"
+    assert shallow["b.md"]["verification"] == "unassessed"
     git(project.root, "checkout", "-q", "--orphan", "rewritten")
     commit(project)
     assert "rewritten" in memory.entries()["a.md"]["why"]

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from memdesk.errors import Refused
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Promote, Reject, Undo
-from tests.support import TIDY_HUB, TOKEN, Scratch, ago, cli, topic
+from tests.support import TIDY_HUB, TOKEN, Scratch, ago, topic
 
 
 def test_any_operation_can_be_undone_and_later_writes_stay(hub):
@@ -122,7 +123,7 @@ class NothingIsLost(RuleBasedStateMachine):
         self.texts = {"release branch", "port 8000"}
 
     def teardown(self):
-        cli("forget", self.store.root)
+        shutil.rmtree(os.environ["MEMDESK_HOME"])
         self.folder.cleanup()
 
     def fresh(self):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memdesk.errors import MemdeskError
-from memdesk.text.encoding import Decoded, decode, well_formed
+from memdesk.text.encoding import decode, well_formed
 
 
 def gate(store: Path, event: dict[str, Any]) -> str | None:
@@ -43,7 +43,7 @@ def _edited(call: dict[str, Any], versions: list[bytes]) -> bytes:
     if not old and not versions:
         return new.encode()
     for data in versions:
-        decoded = decode(data) or Decoded("")
+        decoded = decode(data)
         for ending in ("\n", "\r\n"):
             count = decoded.text.count(old.replace("\n", ending)) if old else 0
             if count == 1 or (count and call.get("replace_all")):

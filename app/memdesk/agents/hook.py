@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+_MOST_BYTES = 64 * 1024 * 1024  # A longer event is cut, so it fails to parse and the call goes on.
+
 
 def main(arguments: list[str]) -> int:
     try:
@@ -31,7 +33,7 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
     )
     if not store:
         return None
-    raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(_MOST_BYTES)
     event = json.loads(raw) if raw.strip() else {}
     name = event.get("hook_event_name") or ("PreToolUse" if "tool_name" in event else "Stop")
     if name in ("Stop", "SubagentStop"):

@@ -54,6 +54,7 @@ _SET = _argument(
 )
 FORMAT = _argument("--format", choices=("text", "json"), default="text")
 COMMON = (
+    _switch("--show-secrets", "print likely secrets instead of masking them"),
     _argument("--kind", choices=KIND_NAMES, help="by default, detected"),
     _argument("--project", metavar="DIR", type=Path, help="the code that the memory describes"),
     _argument("--today", metavar="YYYY-MM-DD", type=_day, help="judge ages as of this day"),
@@ -153,6 +154,12 @@ COMMANDS = {
                 metavar="DIR",
                 type=Path,
                 help="copy a stranded store in, overwriting nothing",
+            ),
+            _argument(
+                "--history-from",
+                metavar="DIR",
+                type=Path,
+                help="the store's former place, if its history did not follow by itself",
             ),
             *_SETUP,
         ),
@@ -320,6 +327,23 @@ COMMANDS = {
         ),
     ),
     "unlock": Command("history.unlock", "remove a stale lock", "memory", (_DIR, _YES, _DRY_RUN)),
+    "recover": Command(
+        "history.recover",
+        "go on after a store's review history was lost",
+        "memory --from-backup",
+        (
+            _DIR,
+            *(
+                _argument(f"--{name}", dest="choices", action="append_const", const=name, help=text)
+                for name, text in (
+                    ("from-backup", "restore the backup; what changed since is then reviewed"),
+                    ("review-all", "queue all that the store holds for review"),
+                    ("accept", "treat all that the store holds as reviewed"),
+                )
+            ),
+            _DRY_RUN,
+        ),
+    ),
     "purge": Command(
         "history.purge",
         "erase an entry's text from Memdesk's records",

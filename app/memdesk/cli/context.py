@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -75,6 +76,18 @@ def carry_out(options: Namespace, *intents: Intent, workspace: Workspace | None 
     else:
         output.say("Nothing to change.")
     return 0
+
+
+def read_input(name: str, limit: int) -> bytes:
+    """A file, or standard input for “-”. `limit` is in bytes of UTF-8, which UTF-32 quadruples."""
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as stream:
+            data = stream.read(4 * limit + 5)
+    except OSError as error:
+        raise MemdeskError(f"{name} cannot be read: {error.strerror}.") from None
+    if len(data) > 4 * limit + 4:
+        raise Refused(f"The input is too large; the limit is {limit:,} bytes.", "Send less.")
+    return data
 
 
 def confirm(options: Namespace, question: str) -> None:

@@ -45,7 +45,7 @@ def fix(options: Namespace) -> int:
         )
     workspace = open_store(options)
     carry_out(options, FixAll(options.rule), workspace=workspace)
-    left = {f.rule.id for f in workspace.assess().findings if f.fix and not f.rule.automatic}
+    left = {f.rule.id for f in workspace.assess().findings if f.fix and not f.automatic}
     if left and options.format == "text" and not options.rule:
         output.say(f"These have a fix that needs your judgement: {', '.join(sorted(left))}.")
         output.say("Use the window, or preview one with --rule ID --dry-run.")
@@ -110,6 +110,8 @@ def do(options: Namespace) -> int:
         return 0
     file, _, line = (options.entry or "").rpartition(":")
     place = Place(file, int(line)) if file and line.isdecimal() else None
+    if options.entry and not place and workspace.offers.takes_a_line(options.action):
+        place = Place(options.entry)
     act = Act(
         options.action, None if place else options.entry, place=place, values=settings_of(options)
     )
@@ -121,6 +123,6 @@ def do(options: Namespace) -> int:
 def _require_known_fields(workspace: Workspace, act: Act) -> None:
     """A mistyped name must not leave the action to run on its defaults."""
     known = workspace.offers.field_names(workspace.view().snapshot, act)
-    if known is not None and (unknown := act.values.keys() - set(known)):
+    if unknown := act.values.keys() - set(known):
         advice = f"It has: {', '.join(known[:12])}." if known else "It takes no --set."
         raise MemdeskError(f"{act.action} has no field {min(unknown)!r}.", advice)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memdesk.cli import output
-from memdesk.cli.context import carry_out, confirm, open_store, scanned
+from memdesk.cli.context import carry_out, confirm, open_store, readable, scanned
+from memdesk.errors import MemdeskError
 from memdesk.model.intents import Undo
+from memdesk.model.review import Recovery
+from memdesk.text.names import counted
 from memdesk.text.secrets import redact
 from memdesk.workspace.reports import data
 
@@ -52,6 +55,19 @@ def unlock(options: Namespace) -> int:
         confirm(options, "Remove it?")
         workspace.unlock(holder)
         output.say("Removed.")
+    return 0
+
+
+def recover(options: Namespace) -> int:
+    if len(options.choices or ()) != 1:
+        raise MemdeskError("Choose one of --from-backup, --review-all and --accept.")
+    workspace, choice = open_store(options), Recovery(options.choices[0])
+    if options.dry_run:
+        output.say("Dry run: nothing was changed.")
+        return 0
+    workspace.recover(choice)
+    waiting = counted(len(readable(workspace.scan()).items), "item")
+    output.say(f"The store is under review again, with {waiting} in its Inbox.")
     return 0
 
 

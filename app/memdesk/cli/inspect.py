@@ -8,11 +8,10 @@ from pathlib import Path
 
 from memdesk.cli import output
 from memdesk.cli.context import home_of, open_store, readable
-from memdesk.errors import MemdeskError
+from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
-from memdesk.text.invisible import reveal
 from memdesk.workspace import across
 from memdesk.workspace.home import root_of
 from memdesk.workspace.reports import data
@@ -50,16 +49,24 @@ def _unassessed(review: Review) -> int:
 def check(options: Namespace) -> int:
     from memdesk.workspace.reports import baseline
 
+    path = options.write_baseline
+    known = baseline.read(options.baseline) if options.baseline and not path else None
     found = across.with_twins(_reviews(options, with_inbox=False))
-    if options.write_baseline:
-        try:
-            options.write_baseline.write_text(baseline.render(found), encoding="utf-8")
-        except OSError as error:
-            raise MemdeskError(
-                f"{options.write_baseline} cannot be written: {error.strerror}."
-            ) from None
-    if known := options.write_baseline or options.baseline:
-        found = baseline.only_new(found, known)
+    if path:
+        from memdesk.workspace.reports.output_file import write_output
+
+        if not baseline.is_baseline(path):
+            raise Refused(f"{path} exists and is not a baseline.", "Choose another name.")
+        text = baseline.render(found)
+        write_output(path, text.encode(), found, home_of(options))
+        known = baseline.parse(text)
+    if known is not None:
+        found, unmeasured = baseline.only_new(found, known)
+        if unmeasured:
+            output.warn(
+                "This baseline does not record how full each budget was, so one that gets worse "
+                "is not noticed. Write it again with --write-baseline."
+            )
     if options.format == "json":
         output.say_json(data.document(stores=[data.store_json(review) for review in found]))
     elif options.format == "sarif":
@@ -117,8 +124,8 @@ def loaded(options: Namespace) -> int:
             print(f"==> {page.file} <==", file=sys.stderr, flush=True)
         # A pipe gets the exact text. A terminal would act on its control characters.
         text = page.loaded.removesuffix("\n")
-        print(reveal(text) if sys.stdout.isatty() else text, flush=True)
-    if not review.snapshot.pages:
+        print(output.for_terminal(text) if sys.stdout.isatty() else text, flush=True)
+    if review.snapshot.unread_pages or not review.snapshot.pages:
         return _unassessed(review)
     if not any(page.loaded for page in review.snapshot.pages):
         output.warn("The agent gets nothing from this store.")
@@ -129,6 +136,6 @@ def report(options: Namespace) -> int:
     from memdesk.workspace.reports.audit import write_audit
 
     found = _reviews(options, with_inbox=True)
-    write_audit(found, options.output, with_text=options.include_text)
+    write_audit(found, options.output, home_of(options), with_text=options.include_text)
     output.say(f"Wrote {options.output}.")
     return max(map(_unassessed, found))

@@ -40,6 +40,7 @@ def main(arguments: list[str]) -> int:
 
     try:
         options = parser.parse(arguments)
+        output.show_secrets.set(getattr(options, "show_secrets", False))
         module, _, function = options.handler.partition(".")
         code: int = getattr(import_module(f"memdesk.cli.{module}"), function)(options)
     except MemdeskError as error:
@@ -47,6 +48,10 @@ def main(arguments: list[str]) -> int:
         return error.exit_code
     except BrokenPipeError:
         raise
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        output.warn(f"The system refused: {error.strerror}{place}. Mend that, then try again.")
+        return 2
     except Exception as error:  # Python's own exit code, 1, would read as “findings”.
         if os.environ.get("MEMDESK_DEBUG"):
             raise

@@ -1,10 +1,11 @@
-"""Prints to a terminal. Memory text is untrusted, so control characters are always spelled out."""
+"""Prints to a terminal. Control characters are spelled out, and likely secrets are masked."""
 
 from __future__ import annotations
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from itertools import groupby
 from typing import Any
 
@@ -17,12 +18,22 @@ from memdesk.model.review import Review
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
 from memdesk.text.names import counted
+from memdesk.text.secrets import mask
 
 _PLACES_PER_RULE = 40
+show_secrets = ContextVar("show_secrets", default=False)
+
+
+def masked(text: str) -> str:
+    return text if show_secrets.get() else mask(text)
+
+
+def for_terminal(text: str) -> str:
+    return reveal(masked(text))
 
 
 def say(text: str = "") -> None:
-    print(reveal(text))
+    print(for_terminal(text))
 
 
 def say_json(document: Any) -> None:
@@ -30,7 +41,7 @@ def say_json(document: Any) -> None:
 
 
 def warn(text: str) -> None:
-    print(f"memdesk: {reveal(text)}", file=sys.stderr)
+    print(f"memdesk: {for_terminal(text)}", file=sys.stderr)
 
 
 def complain(error: MemdeskError) -> None:
@@ -38,7 +49,7 @@ def complain(error: MemdeskError) -> None:
 
 
 def table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
-    cells = [[reveal(cell).replace("\n", " ") for cell in row] for row in rows]
+    cells = [[for_terminal(cell).replace("\n", " ") for cell in row] for row in rows]
     widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
     for row in cells:
         print(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
@@ -47,7 +58,7 @@ def table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
 def show_edits(edits: Iterable[FileEdit]) -> None:
     for edit in edits:
         say(f"--- {edit.file} ({diff_summary(edit)})")
-        for row in diff_rows(edit):
+        for row in diff_rows(edit, shown=masked):
             say(f"{row.sign}{row.text}")
 
 

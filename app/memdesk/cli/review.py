@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
-from pathlib import Path
 
 from memdesk.cli import output
-from memdesk.cli.context import carry_out, open_store, scanned, settings_of
+from memdesk.cli.context import carry_out, open_store, read_input, scanned, settings_of
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Proposal
 from memdesk.model.intents import Promote, Reject
 from memdesk.model.review import Review
 from memdesk.text.encoding import decode, text_of
 from memdesk.text.secrets import redact
+from memdesk.workspace.proposals import MAX_BYTES
 from memdesk.workspace.reports import data
 
 
@@ -27,7 +26,9 @@ def show_items(review: Review) -> None:
         )
         for i in review.items
     ]
-    output.table(rows or [("Nothing is waiting.",)])
+    unread = review.snapshot.sources.unread
+    nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"
+    output.table(rows or [(f"{nothing} is waiting.",)])
 
 
 def inbox(options: Namespace) -> int:
@@ -55,10 +56,11 @@ def show(options: Namespace) -> int:
             {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
             for e in examined.edits
         ]
-        notes = [f"{note.badge}: {note.text}" for note in examined.notes]
+        notes = [output.masked(f"{note.badge}: {note.text}") for note in examined.notes]
         output.say_json(
             data.document(
-                item=data.item_json(item) | {"text": item.text, "edits": edits, "notes": notes}
+                item=data.item_json(item)
+                | {"text": output.masked(item.text), "edits": edits, "notes": notes}
             )
         )
         return 0
@@ -83,22 +85,15 @@ def show(options: Namespace) -> int:
 
 
 def _text(data: bytes | None) -> str | None:
-    return None if data is None else text_of(data)
+    return None if data is None else output.masked(text_of(data))
 
 
 def propose(options: Namespace) -> int:
     workspace = open_store(options)
     workspace.require_authorized()
-    try:
-        raw = (
-            sys.stdin.buffer.read()
-            if options.body_file == "-"
-            else Path(options.body_file).read_bytes()
-        )
-    except OSError as error:
-        raise MemdeskError(f"{options.body_file} cannot be read: {error.strerror}.") from None
-    if (body := decode(raw)) is None:
-        raise MemdeskError("The body is not text.", "Give a UTF-8 file.")
+    body = decode(read_input(options.body_file, MAX_BYTES))
+    if body.bad_line:
+        raise MemdeskError(f"Line {body.bad_line} of the body is not UTF-8.", "Save it as UTF-8.")
     proposal = Proposal(
         options.title, options.type, body.text, options.description, options.replaces
     )

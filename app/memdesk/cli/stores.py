@@ -8,6 +8,7 @@ from pathlib import Path
 from memdesk.cli import output
 from memdesk.cli.context import home_of
 from memdesk.errors import Refused
+from memdesk.model.notes import Tone
 from memdesk.workspace import connections, onboarding
 from memdesk.workspace.discovery import Hosts
 from memdesk.workspace.home import root_of
@@ -30,7 +31,10 @@ def _list(options: Namespace, rows: list[data.Json], if_none: str) -> int:
 def discover(options: Namespace) -> int:
     project = options.project or Path.cwd()
     named = [] if project.resolve() == Path.home().resolve() else [project]
-    found = Hosts().discover(named, home_of(options).stores())
+    hosts = Hosts()
+    found = hosts.discover(named, home_of(options).stores())
+    for warning in hosts.warnings():
+        output.warn(warning)
     rows = [
         data.place_json(each.store, ((f"Agent {each.agent}",) if each.agent else ()) + each.notes)
         | {"agent": each.agent or None, "belongs_at": each.belongs_at and str(each.belongs_at)}
@@ -44,7 +48,7 @@ def discover(options: Namespace) -> int:
                 f"To preview a copy: memdesk add {each.belongs_at} --copy-from {each.store.root} "
                 "--dry-run"
             )
-    return 0
+    return 2 if hosts.problems else 0
 
 
 def stores(options: Namespace) -> int:
@@ -80,7 +84,11 @@ def _set_up(options: Namespace, action: str, kind: str | None, values: dict[str,
     home = home_of(options)
     values |= {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     setup = Setup(
-        home.find(options.folder, kind, options.project), action, values, options.review_all
+        home.find(options.folder, kind, options.project),
+        action,
+        values,
+        options.review_all,
+        getattr(options, "history_from", None),
     )
     if options.dry_run:
         plan = onboarding.preview(home, setup)
@@ -88,8 +96,13 @@ def _set_up(options: Namespace, action: str, kind: str | None, values: dict[str,
         output.show_notes(plan.notes)
         output.say(f"Dry run: {setup.store.root} would be authorized.")
         return 0
+    warnings = [n.text for n in onboarding.preview(home, setup).notes if n.tone is Tone.WARNING]
+    had_history = home.has_history(setup.store)
     workspace = onboarding.set_up(home, setup)
-    notes = tuple(filter(None, (workspace.kind.caution, onboarding.audience(setup.store.root))))
+    if not had_history and (former := workspace.former_place()):
+        warnings.append(f"Its history and archive have followed it from {former}.")
+    audience = onboarding.audience(setup.store.root)
+    notes = tuple(filter(None, (workspace.kind.caution, audience, *warnings)))
     if options.format == "json":
         output.say_json(data.document(stores=[data.place_json(workspace.store, notes)]))
     else:

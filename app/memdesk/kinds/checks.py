@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from memdesk.kinds import rules
+from memdesk.kinds.hidden_text import harmless_lines, hidden_by_line
 from memdesk.model.budgets import Budget
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Rule
 from memdesk.model.intents import Act, Place
 from memdesk.model.store import Policy
-from memdesk.text.encoding import Decoded
-from memdesk.text.invisible import hidden_offsets
+from memdesk.text.conflict_markers import conflict_lines
+from memdesk.text.encoding import decode
 from memdesk.text.lines import LineCounter
 from memdesk.text.names import counted
 from memdesk.text.secrets import find_secrets, lower_in_place
@@ -31,6 +31,7 @@ _HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?o
 _SPEAKER = re.compile(r"^[>* ]{0,4}(?:user|human|assistant)\**:", re.MULTILINE)
 _BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
 _MOST_PER_FILE = 200
+HARMLESS = {"only": "harmless"}  # Tells a fix to leave whatever needs judgement.
 
 
 def text_findings(
@@ -46,17 +47,18 @@ def text_findings(
             rules.SECRET.at(file, line, f"Looks like {secret.label}", entry=entry, fix=fix)
         )
 
-    counter, hidden = LineCounter(text, first_line), dict[int, Counter[str]]()
-    for offset in hidden_offsets(text):
-        hidden.setdefault(counter.at(offset), Counter())[text[offset]] += 1
-        if len(hidden) == _MOST_PER_FILE:
-            break
-    for line, characters in hidden.items():
-        codes = ", ".join(f"U+{ord(character):04X}" for character in list(characters)[:4])
-        message = f"{counted(characters.total(), 'invisible character')}: {codes}"
-        fix = Act("strip-hidden", place=Place(file))
-        found.append(rules.HIDDEN_TEXT.at(file, line, message, entry=entry, fix=fix))
-
+    hidden = hidden_by_line(text, first_line)
+    harmless = harmless_lines(text, first_line) if hidden else set()
+    for line, offsets in list(hidden.items())[:_MOST_PER_FILE]:
+        characters = list(dict.fromkeys(text[offset] for offset in offsets))
+        codes = ", ".join(f"U+{ord(character):04X}" for character in characters[:4])
+        message = f"{counted(len(offsets), 'invisible character')}: {codes}"
+        fix = Act("strip-hidden", place=Place(file), values=HARMLESS if line in harmless else {})
+        found.append(
+            rules.HIDDEN_TEXT.at(
+                file, line, message, entry=entry, fix=fix, needs_judgement=line not in harmless
+            )
+        )
     for rule, offset, message in _notes(lowered, body):
         line = first_line + text.count("\n", 0, offset)
         found.append(rule.at(file, line, message, entry=entry))
@@ -82,11 +84,17 @@ def _notes(lowered: str, body: str) -> Iterator[tuple[Rule, int, str]]:
         yield rules.EPHEMERAL, 0, "Only a commit hash"
 
 
-def encoding_findings(file: str, decoded: Decoded, entry: str | None = None) -> list[Finding]:
-    if decoded.codec == "utf-8":
-        return []
-    fix = Act("convert", place=Place(file))
-    return [rules.NOT_UTF8.at(file, None, f"Saved as {decoded.codec_name}", entry=entry, fix=fix)]
+def file_findings(file: str, data: bytes, entry: str | None) -> Iterator[Finding]:
+    """What can be wrong with the bytes of any file."""
+    for line in conflict_lines(data)[:_MOST_PER_FILE]:
+        yield rules.CONFLICT_MARKERS.at(file, line, "An unfinished merge", entry=entry)
+    if file.lower().endswith(".md") and (not data.isascii() or b"\0" in data):
+        decoded = decode(data)
+        if decoded.bad_line or decoded.codec != "utf-8":
+            saved = f"Saved as {decoded.codec_name}"
+            message = f"Line {decoded.bad_line} is not UTF-8" if decoded.bad_line else saved
+            fix = Act("convert", place=Place(file))
+            yield rules.NOT_UTF8.at(file, decoded.bad_line, message, entry=entry, fix=fix)
 
 
 def budget_findings(
@@ -96,7 +104,10 @@ def budget_findings(
         if budget.above(policy.near_percent) or budget.over:
             rule = rules.OVER_BUDGET if budget.over else rules.NEAR_BUDGET
             message = f"{budget.id}: {budget}"
-            yield rule.at(budget.file, budget.first_line_over, message, fix=fix, subject=budget.id)
+            line = budget.first_line_over
+            yield rule.at(
+                budget.file, line, message, fix=fix, subject=budget.id, amount=budget.used
+            )
 
 
 def duplicate_findings(entries: Iterable[Entry], fix_action: str = "") -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Act, Place
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Sources
-from memdesk.text.encoding import Decoded, decode, text_of, well_formed
+from memdesk.text.encoding import decode, text_of
 from memdesk.text.lines import line_digest, splice, split_lines
 
 
@@ -36,6 +36,7 @@ class Draft:
         self.files = dict(snapshot.files)
         self.touched: dict[str, None] = {}
         self.renamed: dict[str, str] = {}  # Each new name, with the old one.
+        self.modes: dict[str, int] = {}  # Permissions that files must get.
         self.log_lines: dict[str, str] = {}
         self.notes: list[Note] = []
         self.shelvings: list[Shelving] = []
@@ -49,7 +50,18 @@ class Draft:
             sources = self.original.sources
             gone = {file for file in self.touched if file not in self.files}
             names = sources.names.union(self.touched) - gone
-            self._snapshot = self._reread(sources._replace(files=dict(self.files), names=names))
+            unread, undecoded = (
+                {file: value for file, value in each.items() if file not in self.touched}
+                for each in (sources.unread, sources.undecoded)
+            )
+            self._snapshot = self._reread(
+                sources._replace(
+                    files=dict(self.files),
+                    names=names,
+                    unread=unread,  # type: ignore[arg-type]
+                    undecoded=undecoded,  # type: ignore[arg-type]
+                )
+            )
         return self._snapshot
 
     @property
@@ -83,22 +95,19 @@ class Draft:
     def text(self, file: str) -> str:
         return text_of(self.files.get(file))
 
+    def require_text(self, file: str) -> None:
+        """Text that is copied out of a file with bad bytes would arrive without them."""
+        decode(self.files.get(file, b"")).encode("", file)
+
     def write(self, file: str, text: str) -> None:
         """Replace a file's text, keeping its encoding and byte-order mark."""
-        like = decode(self.files.get(file, b"")) or Decoded("")
-        try:
-            self.put(file, like.encode(well_formed(text)))
-        except UnicodeEncodeError:
-            raise Refused(
-                f"{file} is in {like.codec_name}, which cannot hold the new text.",
-                "Convert it to UTF-8 first, in Findings or with `memdesk fix`.",
-            ) from None
+        self.put(file, decode(self.files.get(file, b"")).encode(text, file))
 
     def splice(self, file: str, start: int, end: int, lines: list[str]) -> None:
         self.write(file, splice(self.text(file), start, end, lines))
 
-    def put(self, file: str, data: bytes | None) -> None:
-        if reason := self.original.sources.unread.get(file):
+    def put(self, file: str, data: bytes | None, *, was_unread: bool = False) -> None:
+        if not was_unread and (reason := self.original.sources.unread.get(file)):
             raise Refused(f"{file} could not be read ({reason.lower()}).", "Mend that first.")
         self.touched[file] = None
         self._snapshot = None
@@ -111,6 +120,8 @@ class Draft:
         self.put(new, self.files[old])
         self.put(old, None)
         self.renamed[new] = old
+        if mode := self.original.sources.modes.get(old):
+            self.modes[new] = mode
 
     def log(self, file: str, line: str) -> None:
         self.log_lines[file] = self.log_lines.get(file, "") + line + "\n"

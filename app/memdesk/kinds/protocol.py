@@ -40,6 +40,7 @@ class Action(NamedTuple):
     form: Callable[[Snapshot, Act], Iterable[Field]] = lambda snapshot, act: ()
     applies: Callable[[Entry], bool] = is_active
     listed: bool = True  # Otherwise only a finding or a dialog of its own offers it.
+    other_values: tuple[str, ...] = ()  # Names that it takes, though its form may not show them.
 
 
 class Surroundings(NamedTuple):
@@ -54,6 +55,7 @@ class Kind(Protocol):
     label: str
     entry_types: tuple[str, ...]  # What a proposal may be; the first is the default.
     type_aliases: Mapping[str, str] = {}  # So that one proposal suits every kind.
+    choice_names: tuple[str, ...]  # Of every field that `choices` can offer.
     caution: str = ""  # Said when a store of this kind is authorized.
 
     @property

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from memdesk.kinds.checks import HARMLESS
+from memdesk.kinds.convert import CONVERT
 from memdesk.kinds.draft import Draft
+from memdesk.kinds.hidden_text import harmless_lines, hidden_by_line
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field
@@ -27,16 +30,21 @@ def _redact(draft: Draft, act: Act) -> None:
 
 def _strip_hidden(draft: Draft, act: Act) -> None:
     file, _ = draft.locate(act)
-    draft.write(file, strip_hidden(draft.text(file)))
-
-
-def _convert(draft: Draft, act: Act) -> None:
-    file, _ = draft.locate(act)
-    draft.put(file, draft.text(file).encode())
+    text = draft.text(file)
+    hidden = hidden_by_line(text)
+    lines = sorted(harmless_lines(text) if act.values == HARMLESS else hidden)
+    draft.write(file, strip_hidden(text, (offset for line in lines for offset in hidden[line])))
 
 
 REPAIRS = (
     Action("redact", "Redact the secret", Scope.LINE, _redact, listed=False),
-    Action("strip-hidden", "Strip hidden characters", Scope.LINE, _strip_hidden, listed=False),
-    Action("convert", "Convert to UTF-8", Scope.LINE, _convert, listed=False),
+    Action(
+        "strip-hidden",
+        "Strip hidden characters",
+        Scope.LINE,
+        _strip_hidden,
+        listed=False,
+        other_values=tuple(HARMLESS),
+    ),
+    CONVERT,
 )

@@ -52,6 +52,18 @@ NOT_UTF8 = Rule(
     _ERROR,
     "Not UTF-8",
     "Agents read memory as UTF-8, so this file reaches them garbled or not at all.",
+)
+CONFLICT_MARKERS = Rule(
+    "conflict-markers",
+    _ERROR,
+    "Unfinished merge",
+    "The agent gets both sides of a conflict, and cannot tell which one holds.",
+)
+UNSAFE_CONNECTION = Rule(
+    "unsafe-connection",
+    _WARNING,
+    "Unsafe hook or server entry",
+    "It can run a Python file of the project, or could be committed with your own paths in it.",
     automatic=True,
 )
 DUPLICATE = Rule(

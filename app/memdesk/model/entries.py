@@ -102,6 +102,7 @@ class _SnapshotFields(NamedTuple):
     policy: Policy
     entries: tuple[Entry, ...] = ()
     pages: tuple[Page, ...] = ()
+    unread_pages: tuple[str, ...] = ()  # Files without which the pages are incomplete.
     findings: tuple[Finding, ...] = ()  # Faults met while reading.
     links_out: Mapping[str, tuple[str, ...]] = {}  # Between entries.
     reach: Mapping[str, Reach] = {}

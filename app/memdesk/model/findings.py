@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     severity: Severity
     title: str
     why: str
-    automatic: bool = False  # Its fix needs no judgement.
+    automatic: bool = False  # Its fix cannot change a meaning, unless the finding says so.
 
     def at(
         self,
@@ -37,8 +37,12 @@ class Rule(NamedTuple):
         fix: Act | None = None,
         subject: str = "",
         related: str | None = None,
+        needs_judgement: bool = False,
+        amount: int | None = None,
     ) -> Finding:
-        return Finding(self, self.severity, file, line, message, entry, fix, subject, related)
+        automatic = self.automatic and fix is not None and not needs_judgement
+        place = (file, line, message, entry)
+        return Finding(self, self.severity, *place, fix, subject, related, automatic, amount)
 
 
 class Finding(NamedTuple):
@@ -51,6 +55,8 @@ class Finding(NamedTuple):
     fix: Act | None = None
     subject: str = ""  # Identifies the fault where the text of its line does not.
     related: str | None = None  # The entry to show beside this one.
+    automatic: bool = False  # Whether plain `fix` applies its fix.
+    amount: int | None = None  # How bad it is, where the same fault can get worse.
 
     @property
     def place(self) -> str:

@@ -51,6 +51,9 @@ class Promote(NamedTuple):
     values: Mapping[str, str] = {}
     text: str | None = None  # The curator's edit of the item's text.
     allow_over_budget: bool = False
+    # Where a kept draft and an agent changed the same line: their merge with the draft's line,
+    # from which `text` was edited, and their merge with the agent's.
+    collision: tuple[str, str] | None = None
 
 
 class Reject(NamedTuple):

@@ -12,10 +12,13 @@ from memdesk.model.notes import Note
 
 
 class Area(StrEnum):
-    """Where a step lands. The first two are the store; the rest are Memdesk's own records."""
+    """Where a step lands: in the store, in the journal alone, or in Memdesk's own records."""
 
     FILE = "file"
     LOG = "log"  # A line for a store's own log, which is appended and never undone.
+    # What took an entry out, for restoring it. The key is the archive's key, a colon and a file.
+    TAKEN_FROM_FILE = "taken-from-file"
+    TAKEN_FROM_REVIEWED = "taken-from-reviewed"
     REVIEWED = "reviewed"
     PROPOSAL = "proposal"
     SHELF = "shelf"  # Rejected and archived text.
@@ -24,7 +27,12 @@ class Area(StrEnum):
     OUTCOME = "outcome"
     EVENT = "event"
     TREND = "trend"
+    MODE = "mode"  # A file's permissions when it was last seen.
     META = "meta"
+
+    @property
+    def is_record(self) -> bool:
+        return self not in (Area.FILE, Area.LOG, Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
 
 
 class Step(NamedTuple):
@@ -32,6 +40,8 @@ class Step(NamedTuple):
     key: str
     before: bytes | None
     after: bytes | None
+    old_mode: int | None = None
+    new_mode: int | None = None  # None keeps the file's permissions, or takes the usual ones.
 
 
 def file_edits(steps: tuple[Step, ...], area: Area = Area.FILE) -> tuple[FileEdit, ...]:

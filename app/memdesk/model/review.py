@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -63,6 +63,18 @@ class Sample(NamedTuple):
     verified_share: float
 
 
+class LostHistory(NamedTuple):
+    backup: datetime | None
+
+
+class Recovery(StrEnum):
+    """What a person may choose when a store's history is lost."""
+
+    FROM_BACKUP = "from-backup"
+    REVIEW_ALL = "review-all"
+    ACCEPT = "accept"
+
+
 class _ReviewFields(NamedTuple):
     store: Store
     snapshot: Snapshot
@@ -78,6 +90,7 @@ class _ReviewFields(NamedTuple):
     trend: tuple[Sample, ...] = ()
     notices: tuple[str, ...] = ()
     problem: str = ""  # Why the store could not be read at all.
+    lost_history: LostHistory | None = None
 
 
 class Review(_ReviewFields):

@@ -87,6 +87,8 @@ class Sources(NamedTuple):
     unread: Mapping[str, str] = {}  # File, and the reason.
     names: frozenset[str] = frozenset()  # Every file and folder seen, read or not.
     modified: Mapping[str, float] = {}
+    modes: Mapping[str, int] = {}
+    undecoded: Mapping[str, bytes] = {}  # The bytes of unread files, where they could be had.
     folders: Mapping[str, bool] = {}  # To watch; True with subfolders.
     read_only: str = ""  # Why this reading cannot be written to.
     polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
@@ -111,6 +113,9 @@ class Reader(Protocol):
 
     def take_tree(self, folder: str = "", suffix: str = "") -> None:
         """Read every file with that suffix, at any depth."""
+
+    def give_up_on(self, file: str, reason: str) -> None:
+        """Record a file as unassessed."""
 
     def take_beads(self) -> None:
         """Read every bead."""

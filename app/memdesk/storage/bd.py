@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,16 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import BEAD_PREFIX, BEADS_EXPORT
 from memdesk.storage.folder import Reading
+from memdesk.storage.programs import find_program
 from memdesk.text import bead
 from memdesk.text.bead import Bead
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 
 _TIMEOUT_SECONDS = 20
+_IN_NPM = ("node_modules/@beads/bd/bin/bd.exe", "../@beads/bd/bin/bd.exe")
+# Without these, bd would leave a server running and send usage data.
+_SETTINGS = {"BEADS_DOLT_AUTO_START": "0", "BD_DISABLE_METRICS": "1"}
 Call = tuple[list[str], str]  # Arguments, and standard input.
 
 
@@ -39,6 +42,8 @@ class Bd:
                 f"{error.problem} This is a read-only view of {BEADS_EXPORT}, which may be behind. "
                 f"{error.advice}".strip()
             )
+            if self._allowed:
+                reading.unread[".beads"] = error.problem.rstrip(".")
             data = reading.take(BEADS_EXPORT)
             if data is None:
                 reading.unread.setdefault(BEADS_EXPORT, f"It does not exist. {error.problem}"[:-1])
@@ -49,6 +54,7 @@ class Bd:
         if bad_lines:
             lines = ", ".join(map(str, bad_lines[:10]))
             reading.unread[BEADS_EXPORT] = f"Not a bead on line {lines}"
+            reading.undecoded[BEADS_EXPORT] = export.encode()
 
     def carry_out(self, steps: Iterable[Step]) -> None:
         """Make the calls one at a time and read the result back. `Refused` means none remains."""
@@ -98,12 +104,12 @@ class Bd:
     def _run(self, arguments: list[str], stdin: str = "") -> str:
         import subprocess
 
-        program = shutil.which("bd")
+        program = find_program("bd", *_IN_NPM)
         if program is None:
             raise Refused("bd is not on the PATH.", "Install it to review this store.")
-        # --sandbox stops bd from pushing, and with auto-start off it leaves no server behind.
+        # --sandbox stops bd from pushing.
         command = [program, "--sandbox", "--json", f"--actor={self._actor}", *arguments]
-        settings = {"BEADS_DOLT_AUTO_START": "0", "BEADS_DIR": str(self._root / ".beads")}
+        settings = _SETTINGS | {"BEADS_DIR": str(self._root / ".beads")}
         try:
             done = subprocess.run(
                 command,
@@ -115,8 +121,9 @@ class Bd:
             )
         except subprocess.TimeoutExpired:
             raise Refused(f"bd did not answer within {_TIMEOUT_SECONDS} seconds.") from None
-        except OSError as error:
-            raise Refused(f"bd could not be started: {error.strerror}.") from None
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise Refused(f"bd could not be started: {cause}.") from None
         if done.returncode:
             raise Refused(
                 f"bd {arguments[0]} failed: {_complaint(done.stdout, done.stderr)}.",

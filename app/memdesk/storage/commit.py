@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from memdesk.storage.bd import Bd
 from memdesk.storage.folder import Folder
 from memdesk.storage.ledger import Ledger, Phase
 from memdesk.storage.mutex import mutex
+from memdesk.storage.swap import PREFIX, Swap
 from memdesk.text.lines import digest
 
 _LOCK_PATIENCE = 3.0
@@ -30,40 +30,21 @@ _WRITER_PATIENCE = 5.0
 # A writer may have found the old file by name and not yet opened it. Without leases, it may
 # also hold the file open unseen.
 _GRACE_SECONDS = {True: 0.015, False: 0.3}
-_ATTEMPT = "attempt"
+_MOST_HELD_OPEN = 100
+_VERSION_1_ATTEMPT = "attempt"  # The token of a lock that version 1 was about to take.
 
 
 class Moved(Exception):
     """A file changed between planning and writing. Plan again."""
 
 
-@dataclass(frozen=True)
-class _Swap:
-    step: Step
-    target: Path
-    staged: Path
-
-    def leftovers(self) -> list[Path]:
-        """The staged file, or whatever was displaced, oldest first."""
-        folder, prefix = self.staged.parent, f"{self.staged.name}."
-        names = os.listdir(folder) if folder.is_dir() else ()
-        found = (folder / name for name in names if name.startswith(prefix))
-        asides = sorted(found, key=lambda path: int(path.suffix[1:]))
-        return ([self.staged] if self.staged.exists() else []) + asides
-
-    @property
-    def waiting(self) -> bool:
-        if self.step.after is None:
-            return not self.leftovers()
-        if not self.staged.exists() or self.staged.read_bytes() != self.step.after:
-            return False
-        return not (self.target.exists() and self.staged.samefile(self.target))
-
-
 class Writer:
-    def __init__(self, folder: Folder, ledger: Ledger, bd: Bd, outside: Collection[Path]) -> None:
+    def __init__(
+        self, folder: Folder, ledger: Ledger, bd: Bd, may_write_outside: Callable[[Path], bool]
+    ) -> None:
         self._folder, self._ledger, self._bd = folder, ledger, bd
-        self._outside = outside  # The host's settings files, which a person may choose to edit.
+        self._may_write_outside = may_write_outside
+        self._private = ledger.folder / "commit"
         self._token = ""
 
     @contextmanager
@@ -77,24 +58,43 @@ class Writer:
         """Hold the store's lock, having first finished whatever was interrupted."""
         root = self._folder.root
         with self.exclusive(patience), _explained():
-            # Holding the mutex proves that the process behind a recorded attempt is dead.
-            if dead := self._ledger.get(Area.META, _ATTEMPT):
-                lock.release(root, dead.decode())
-            self._token = os.urandom(8).hex()
-            self._ledger.put(Area.META, {_ATTEMPT: self._token.encode()})
+            # Holding the mutex proves that whoever took one of our tokens before is done or dead.
+            mark = self._mark()
+            for token in self._left_behind(mark):
+                lock.release(root, token)
+            self._token = mark + os.urandom(4).hex()
             try:
                 lock.acquire(root, self._token, min(patience, _LOCK_PATIENCE))
                 for operation, phase, token in self._ledger.unfinished():
                     self._recover(operation, phase, token)
+                self._remove_strays(mark)
                 yield
             finally:
-                with suppress(OSError, Refused):  # If this fails, the attempt stays on record.
+                with suppress(OSError):  # The next call removes it.
                     lock.release(root, self._token)
-                    self._ledger.put(Area.META, {_ATTEMPT: None})
+
+    def _mark(self) -> str:
+        """How the tokens of this database on this machine begin."""
+        return digest(self._ledger.identity(), str(self._ledger.folder), lock.host_name())
+
+    def _left_behind(self, mark: str) -> set[str]:
+        """Our tokens that are still in the store: after a crash, or back from `git stash`."""
+        root = self._folder.root
+        holder = lock.holder_of(root)
+        names = (name for name in os.listdir(root) if name.startswith(PREFIX))
+        tokens = {name.split("-")[1] for name in names} | {holder.token if holder else ""}
+        earlier = (self._ledger.get(Area.META, _VERSION_1_ATTEMPT) or b"").decode()
+        return {token for token in tokens if token.startswith(mark) or token == earlier != ""}
+
+    def _remove_strays(self, mark: str) -> None:
+        in_use = tuple(PREFIX + token for *_, token in self._ledger.unfinished())
+        for name in os.listdir(self._folder.root):
+            if name.startswith(PREFIX + mark) and not name.startswith(in_use):
+                disk.remove(self._folder.root / name)
 
     def recover(self) -> None:
         """Finish or roll back an interrupted commit, unless a live one is under way."""
-        if self._ledger.get(Area.META, _ATTEMPT) or self._ledger.unfinished():
+        if self._ledger.unfinished() or self._left_behind(self._mark()):
             with suppress(Locked), self.locked(patience=0):
                 pass
 
@@ -102,21 +102,18 @@ class Writer:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
         swaps = self._swaps(plan.steps, self._token)
         self._recheck(swaps, read_whole)
-        # A file that only moves keeps its mode, so a script can still be run.
-        leaving = {swap.step.before: swap.target for swap in swaps if swap.step.after is None}
         operation = self._ledger.begin(plan, actor, self._token)
         try:
             for swap in swaps:
                 if swap.step.after is not None:
-                    swap.target.parent.mkdir(parents=True, exist_ok=True)
-                    origin = leaving.get(swap.step.after) if swap.step.before is None else None
-                    disk.write_new(swap.staged, swap.step.after, like=origin or swap.target)
+                    swap.stage()
             self._recheck(swaps, [swap.step.key for swap in swaps])
             self._ledger.advance(operation, Phase.SWAPPING)
             self._bd.carry_out(plan.steps)
         except Exception as error:
             if isinstance(error, Moved | OSError | Refused):
-                self._roll_back(operation, swaps)
+                with suppress(OSError):  # The next call rolls it back.
+                    self._roll_back(operation, swaps)
             raise
         try:
             self._finish(operation, plan.steps, swaps, resumed=False)
@@ -127,20 +124,27 @@ class Writer:
             ) from error
         return operation
 
-    def _swaps(self, steps: tuple[Step, ...], token: str) -> list[_Swap]:
-        swaps = []
-        for number, step in enumerate(steps):
-            if step.area is Area.FILE and not step.key.startswith(BEAD_PREFIX):
-                target = self._path(step.key)
-                swaps.append(_Swap(step, target, target.with_name(f".memdesk-{token}-{number}")))
-        return swaps
+    def _swaps(self, steps: tuple[Step, ...], token: str) -> list[Swap]:
+        self._private.mkdir(mode=0o700, exist_ok=True)
+        return [
+            Swap(
+                step,
+                self._path(step.key),
+                f"{PREFIX}{token}-{number}",
+                self._private,
+                self._folder.disk,
+                hold=number < _MOST_HELD_OPEN,
+            )
+            for number, step in enumerate(steps)
+            if step.area is Area.FILE and not step.key.startswith(BEAD_PREFIX)
+        ]
 
     def _path(self, key: str) -> Path:
-        if Path(key) in self._outside:
+        if Path(key).is_absolute() and self._may_write_outside(Path(key)):
             return Path(key).resolve()
         return self._folder.path_to_write(key)
 
-    def _recheck(self, swaps: list[_Swap], read_whole: Collection[str]) -> None:
+    def _recheck(self, swaps: list[Swap], read_whole: Collection[str]) -> None:
         for swap in swaps:
             file, before = swap.step.key, swap.step.before
             current, whole = self._folder.disk.read_whole(swap.target, patience=0.5)
@@ -156,16 +160,21 @@ class Writer:
             if current is not None and not os.access(swap.target, os.W_OK):
                 raise Refused(f"{file} is read-only.", "Make it writable and try again.")
 
-    def _roll_back(self, operation: int, swaps: list[_Swap]) -> None:
+    def _roll_back(self, operation: int, swaps: list[Swap]) -> None:
         self._ledger.advance(operation, Phase.STAGING)
         for swap in swaps:
-            if swap.staged.exists():
-                swap.staged.unlink()
+            swap.discard()
         self._ledger.abandon(operation)
 
     def _recover(self, operation: int, phase: Phase, token: str) -> None:
         steps = self._ledger.steps(operation)
         swaps = self._swaps(steps, token)
+        found: dict[str, list[Path]] = {}
+        for folder in {self._private, *(swap.target.parent for swap in swaps)}:
+            for path in folder.glob(f"{PREFIX}{token}-*"):
+                found.setdefault(path.stem, []).append(path)
+        for swap in swaps:
+            swap.adopt(found.get(swap.name, ()))
         if phase is Phase.STAGING:
             self._roll_back(operation, swaps)
         elif phase is Phase.SWAPPING:
@@ -179,25 +188,25 @@ class Writer:
         return None
 
     def _finish(
-        self, operation: int, steps: tuple[Step, ...], swaps: list[_Swap], *, resumed: bool
+        self, operation: int, steps: tuple[Step, ...], swaps: list[Swap], *, resumed: bool
     ) -> None:
-        for swap in swaps:
-            if resumed and not swap.waiting:
-                continue
-            if swap.step.after is None:
-                disk.set_aside(swap.target, swap.staged)
-            else:
-                self._folder.disk.swap_in(swap.staged, swap.target)
-        for folder in {swap.target.parent for swap in swaps}:
-            disk.sync_folder(folder)
-        for step in steps:
-            if step.area is Area.LOG and step.after:
-                _append_once(self._path(step.key), step.after, resumed)
-        self._ledger.advance(operation, Phase.SETTLING, steps)
-        self._settle(operation, swaps, resumed=resumed)
+        try:
+            for swap in swaps:
+                if not (resumed and swap.is_carried_out()):
+                    swap.carry_out()
+            for folder in {swap.target.parent for swap in swaps}:
+                disk.sync_folder(folder)
+            for step in steps:
+                if step.area is Area.LOG and step.after:
+                    _append_once(self._path(step.key), step.after, resumed)
+            self._ledger.advance(operation, Phase.SETTLING, steps)
+            self._settle(operation, swaps, resumed=resumed)
+        finally:
+            for swap in swaps:
+                swap.close()
 
-    def _settle(self, operation: int, swaps: list[_Swap], *, resumed: bool) -> None:
-        displaced = [path for swap in swaps for path in swap.leftovers()]
+    def _settle(self, operation: int, swaps: list[Swap], *, resumed: bool) -> None:
+        displaced = [path for swap in swaps for path in swap.own_files if swap.can_read(path)]
         if displaced:
             time.sleep(_GRACE_SECONDS[self._folder.disk.can_see_writers(displaced[0])])
         # A file that stays open is left for a later call, which finds this phase in the journal.
@@ -205,26 +214,21 @@ class Writer:
         if all([self._examine(swap, patience, resumed) for swap in swaps]):  # noqa: C419
             self._ledger.advance(operation, Phase.DONE)
 
-    def _examine(self, swap: _Swap, patience: float, resumed: bool) -> bool:
+    def _examine(self, swap: Swap, patience: float, resumed: bool) -> bool:
         """Save whatever an agent wrote to the displaced files, then remove them."""
         base, first = swap.step.before or b"", True
-        for path in swap.leftovers():
-            if not (swap.target.exists() and path.samefile(swap.target)):
-                found, whole = self._folder.disk.read_whole(path, patience)
-                if not whole:
-                    return False
-                if found is not None and found not in (base, swap.step.after):
-                    self._rescue(swap, base, found, first=first, resumed=resumed)
-                    base = found
-                first = False
-            path.unlink()
+        for found, whole in swap.displaced(patience):
+            if not whole:
+                return False
+            if found and found != base:
+                self._rescue(swap, base, found, first=first, resumed=resumed)
+                base = found
+            first = False
         if swap.step.after is None:
             self._prune(swap.target.parent)
         return True
 
-    def _rescue(
-        self, swap: _Swap, base: bytes, found: bytes, *, first: bool, resumed: bool
-    ) -> None:
+    def _rescue(self, swap: Swap, base: bytes, found: bytes, *, first: bool, resumed: bool) -> None:
         file, now = swap.step.key, datetime.now(UTC).isoformat(timespec="seconds")
         # In the instant when the name was vacant, an append starts a file of its own.
         started_afresh = not first and found.partition(b"\n")[0] != base.partition(b"\n")[0]
@@ -246,6 +250,7 @@ class Writer:
 
 def _append_once(path: Path, data: bytes, resumed: bool) -> None:
     if data and not (resumed and path.exists() and data in path.read_bytes()):
+        path.parent.mkdir(parents=True, exist_ok=True)
         disk.append(path, data)
 
 

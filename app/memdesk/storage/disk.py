@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import errno
-import itertools
 import os
 import stat
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-MAX_FILE_BYTES = 4 * 1024 * 1024
+MIB = 1024 * 1024
+MAX_FILE_BYTES = 4 * MIB
+_MOST_RESCUED_BYTES = 256 * MIB
+_SHARING_SECONDS = 5.0
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _STILL_SECONDS = 0.05  # Without leases, a file this long unchanged is taken to be whole.
@@ -41,7 +44,8 @@ class Disk(NamedTuple):
     def _read_once(self, path: Path, deadline: float) -> tuple[bytes, bool]:
         with open(os.open(path, _READ_FLAGS), "rb") as file:
             leased = _lease(file.fileno()) if self.native else None
-            data = file.read()
+            file.seek(0)  # On macOS, /dev/fd shares its position with the descriptor.
+            data = read_at_most(file, _MOST_RESCUED_BYTES)
             if leased is not None:
                 return data, leased
             age = time.time() - os.fstat(file.fileno()).st_mtime
@@ -56,28 +60,38 @@ class Disk(NamedTuple):
             return data, False
 
     def can_see_writers(self, path: Path) -> bool:
-        with open(os.open(path, _READ_FLAGS), "rb") as file:
+        with suppress(FileNotFoundError), open(os.open(path, _READ_FLAGS), "rb") as file:
             return self.native and _lease(file.fileno()) is not None
+        return False
 
-    def swap_in(self, staged: Path, target: Path) -> None:
-        """Give `staged` the target's name. What was there survives under a name beside `staged`."""
-        with suppress(FileNotFoundError):
-            if self.native and _exchange(staged, target):
-                return
-        # Replacing would destroy a file that an agent renamed in at the last moment. Moving it
-        # aside cannot, at the price of the name being vacant for an instant.
-        while True:
-            set_aside(target, staged)
-            with suppress(FileExistsError):
-                place(staged, target)
-                return
+    def exchange(self, one: Path, other: Path) -> bool:
+        """Swap two names atomically; False where that is not supported."""
+        return self.native and _exchange(one, other)
 
 
-def set_aside(target: Path, staged: Path) -> None:
-    names = (staged.with_name(f"{staged.name}.{number}") for number in itertools.count())
-    aside = next(name for name in names if not name.exists())
-    with suppress(FileNotFoundError):
-        target.rename(aside)
+def on_windows() -> bool:
+    return sys.platform == "win32"
+
+
+def rename(old: Path, new: Path) -> None:
+    _when_readers_allow(lambda: old.rename(new))
+
+
+def remove(path: Path) -> None:
+    _when_readers_allow(lambda: path.unlink(missing_ok=True))
+
+
+def _when_readers_allow(change: Callable[[], object]) -> None:
+    """Windows will not rename or delete a file while another program has it open."""
+    deadline = time.monotonic() + _SHARING_SECONDS
+    while True:
+        try:
+            change()
+            return
+        except PermissionError:
+            if not on_windows() or time.monotonic() >= deadline:
+                raise
+            time.sleep(0.01)
 
 
 def place(staged: Path, target: Path) -> None:
@@ -87,22 +101,38 @@ def place(staged: Path, target: Path) -> None:
     except OSError as error:
         if error.errno not in (*_UNSUPPORTED, errno.EPERM):
             raise
-        write_new(target, staged.read_bytes(), like=staged)  # No hard links on this volume.
-    staged.unlink()
+        write_new(target, staged.read_bytes(), mode_of(staged))  # No hard links on this volume.
+    remove(staged)
 
 
-def write_new(path: Path, data: bytes, like: Path | None = None) -> None:
-    """Create and sync a file, with the mode and owner of `like` if that exists."""
-    with path.open("xb") as file:
-        if like and like.exists():
-            model = like.stat()
-            path.chmod(stat.S_IMODE(model.st_mode))
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.fchown(file.fileno(), model.st_uid, model.st_gid)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def mode_of(path: Path) -> int | None:
+    with suppress(FileNotFoundError):
+        return stat.S_IMODE(path.stat().st_mode)
+    return None
+
+
+def create(path: Path, mode: int | None) -> BinaryIO:
+    """A new, empty file that is at no time more open to others than `mode`."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    return open(os.open(path, flags, 0o666 if mode is None else mode | 0o600), "wb")
+
+
+def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
+    with create(path, mode) as file:
+        fill(file, data, mode)
+
+
+def fill(file: BinaryIO, data: bytes, mode: int | None, owned_like: Path | None = None) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # Only root may give a file away.
+            if owned_like:
+                owner = owned_like.stat()
+                os.fchown(file.fileno(), owner.st_uid, owner.st_gid)
+        if mode is not None:
+            os.fchmod(file.fileno(), mode)
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def append(path: Path, data: bytes) -> None:
@@ -125,7 +155,7 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def read_small(path: str | Path) -> bytes:
+def read_small(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a regular file within the size limit. The OSError says why not."""
     descriptor = os.open(path, _READ_FLAGS)
     try:
@@ -133,13 +163,38 @@ def read_small(path: str | Path) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")
         data = b""
-        while len(data) <= MAX_FILE_BYTES >= status.st_size:
+        while len(data) <= limit >= status.st_size:
             if not (chunk := os.read(descriptor, max(status.st_size + 1, 4096))):
                 return data
             data += chunk
-        raise OSError(errno.EFBIG, "Larger than the limit of 4 MiB")
+        raise _too_large(limit)
     finally:
         os.close(descriptor)
+
+
+def read_at_most(stream: BinaryIO, limit: int) -> bytes:
+    """Read a file or a pipe to its end, giving up as soon as it is past the limit."""
+    pieces, size = [], 0
+    while piece := stream.read(64 * 1024):
+        pieces.append(piece)
+        if (size := size + len(piece)) > limit:
+            raise _too_large(limit)
+    return b"".join(pieces)
+
+
+def _too_large(limit: int) -> OSError:
+    size = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // 1024} KiB"
+    return OSError(errno.EFBIG, f"Larger than the limit of {size}")
+
+
+def signature(status: os.stat_result) -> tuple[int, ...]:
+    """Differs after any write. On Windows `st_ctime` is the creation time, so both times count."""
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def just_changed(status: os.stat_result) -> bool:
+    """Whether the file is so fresh that it could change again and keep its signature."""
+    return time.time() - max(status.st_ctime, status.st_mtime) < 2
 
 
 def _lease(descriptor: int) -> bool | None:
@@ -159,7 +214,6 @@ def _lease(descriptor: int) -> bool | None:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Swap two names atomically; False where that is not supported."""
     if sys.platform == "win32":
         return False
     import ctypes

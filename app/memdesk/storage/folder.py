@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import os
 import stat
-import time
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.store import LOCK_FILE, Sources
-from memdesk.storage.disk import Disk, read_small
-from memdesk.text.encoding import decode, well_formed
+from memdesk.storage.disk import Disk, just_changed, read_small, signature
+from memdesk.text.encoding import is_binary, well_formed
 
 MAX_NAMES = 20_000
 MAX_DEPTH = 8
 MAX_STORE_BYTES = 256 * 1024 * 1024
 _SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__"}
-_RACY_SECONDS = 2  # A file this fresh can change again without its times changing.
 
-Signature = tuple[int, int, int, int]
+Signature = tuple[int, ...]
 BeadSource = Callable[["Reading"], None]
 
 
@@ -60,6 +58,8 @@ class Reading:
         self.files: dict[str, bytes] = {}
         self.unread: dict[str, str] = {}
         self.modified: dict[str, float] = {}
+        self.modes: dict[str, int] = {}
+        self.undecoded: dict[str, bytes] = {}
         self.folders: dict[str, bool] = {"": False}
         self.read_only = ""
         self.polled: tuple[str, ...] = ()
@@ -74,7 +74,15 @@ class Reading:
         self._folder.cache = self._cache
         names = frozenset(self._names.union(self.files, self.unread) - {LOCK_FILE})
         return Sources(
-            self.files, self.unread, names, self.modified, self.folders, self.read_only, self.polled
+            files=self.files,
+            unread=self.unread,
+            names=names,
+            modified=self.modified,
+            modes=self.modes,
+            undecoded=self.undecoded,
+            folders=self.folders,
+            read_only=self.read_only,
+            polled=self.polled,
         )
 
     def children(self, folder: str = "") -> tuple[list[str], list[str]]:
@@ -130,6 +138,9 @@ class Reading:
             return None
         return self._take(file)
 
+    def give_up_on(self, file: str, reason: str) -> None:
+        self.unread[file] = reason
+
     def take_beads(self) -> None:
         if self._folder.beads:
             self._folder.beads(self)
@@ -170,13 +181,13 @@ class Reading:
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "Not a regular file")
         self.modified[file] = status.st_mtime
-        signature = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        self.modes[file] = stat.S_IMODE(status.st_mode)
         known = self._folder.cache.get(file)
-        if known and known[0] == signature:
+        if known and known[0] == signature(status):
             self._cache[file] = known
             return known[1]
 
-        racy = time.time() - status.st_ctime < _RACY_SECONDS
+        racy = just_changed(status)
         data = read_small(path)
         if racy and self._careful:
             again, whole = self._folder.disk.read_whole(Path(path), patience=0.1)
@@ -185,11 +196,12 @@ class Reading:
                 self.whole.add(file)
         if known and known[1] == data:
             data = known[1]  # The same object makes every later comparison free.
-        elif (b"\0" in data or not data.isascii()) and decode(data) is None:
-            raise OSError(0, "Binary, or in an unknown encoding")
+        elif is_binary(data):
+            self.undecoded[file] = data
+            raise OSError(0, "Binary, or UTF-16 without a byte-order mark")
         elif b"\n" not in data and b"\r" in data.rstrip():
             raise OSError(0, "Its lines end in CR alone; save it with LF or CRLF")
-        self._cache[file] = (None if racy else signature, data)
+        self._cache[file] = (None if racy else signature(status), data)
         return data
 
 

@@ -5,21 +5,37 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
-from hashlib import sha1, sha256
+from hashlib import file_digest, sha1, sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from memdesk.storage.disk import read_small
+from memdesk.errors import MemdeskError
+from memdesk.storage import disk
+from memdesk.storage.programs import find_program
 from memdesk.text.lines import digest
+from memdesk.text.names import shorten
 
 MAX_COMMITS = 20_000
 _TIMEOUT_SECONDS = 30
 _OVERRIDES = ("core.fsmonitor=false", "log.showSignature=false", "core.hooksPath=" + os.devnull)
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+
+
+# Inside a git hook, other inherited variables would point every call at the hook's repository.
+_INHERITED = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+
+
+class ProjectUnreadable(MemdeskError):
+    """Git failed or a project's file cannot be read. `cause` is a clause that says why."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The project cannot be read: {cause}.", "Mend that, then try again.")
+        self.cause = cause
 
 
 class Commit(NamedTuple):
@@ -36,22 +52,18 @@ class History(NamedTuple):
     since: date
 
 
-def _program() -> str | None:
-    import shutil  # Like subprocess, slow to import, and many checks never ask git.
+def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
+    """A command's output. An exit code that is not `fine` raises, with git's own reason."""
+    import subprocess  # Slow to import, and many checks never ask git.
 
-    return shutil.which("git")
-
-
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """A command's output, or None if git is absent or fails."""
-    import subprocess
-
-    program = _program()
-    if program is None:
-        return None
+    if (program := find_program("git")) is None:
+        raise ProjectUnreadable("git is not installed")
     overrides = [word for override in _OVERRIDES for word in ("-c", override)]
-    # Inside a git hook, inherited variables would point every call at the hook's repository.
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_INHERITED)
+    }
     try:
         done = subprocess.run(
             [program, "--no-pager", *overrides, "-C", str(folder), *arguments],
@@ -60,38 +72,64 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
             env=inherited | _SETTINGS,
             timeout=_TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout if done.returncode == 0 else None
+    except subprocess.TimeoutExpired:
+        raise ProjectUnreadable(f"git {arguments[0]} took over {_TIMEOUT_SECONDS} s") from None
+    except OSError as error:
+        raise ProjectUnreadable(f"git cannot be started ({error.strerror})") from None
+    if done.returncode not in fine:
+        lines = done.stderr.decode(errors="replace").strip().splitlines()
+        lines = [line for line in lines if line.startswith("fatal: ")] or lines
+        reason = lines[0].removeprefix("fatal: ") if lines else f"exit code {done.returncode}"
+        raise ProjectUnreadable(f"git {arguments[0]} failed ({shorten(reason, 200)})")
+    return done.stdout
 
 
 def repository_around(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    return next((f for f in (folder, *folder.parents) if os.path.lexists(f / ".git")), None)
+
+
+def shared_folder(root: Path) -> Path:
+    """The `.git` folder that all of a repository's worktrees share."""
+    if not (root / ".git").is_file():
+        return root / ".git"
+    common = git(root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    return Path(os.fsdecode(common.strip()))
 
 
 def main_worktree(folder: Path) -> Path | None:
     """The checkout whose memory all of a repository's worktrees share."""
     root = repository_around(folder)
-    if root and (root / ".git").is_file():
-        common = git(root, "rev-parse", "--path-format=absolute", "--git-common-dir") or b""
-        path = Path(os.fsdecode(common.strip()))
-        return path.parent if path.name == ".git" else root
-    return root
+    shared = root and shared_folder(root)
+    return shared.parent if shared and shared.name == ".git" else root
 
 
 def ignored(folder: Path, names: Iterable[str]) -> set[str]:
-    listing = b"\0".join(os.fsencode(name) for name in names if "\0" not in name)
-    if not listing or repository_around(folder) is None:
+    """Which of these paths git's patterns exclude, whether or not they are tracked."""
+    if repository_around(folder) is None:
         return set()
-    return set(_names(git(folder, "check-ignore", "-z", "--stdin", stdin=listing)))
+    # One path that leads through a link, or that looks like a pattern, would fail the whole call.
+    real = os.path.realpath(folder)
+    asked = [
+        f"./{name}"
+        for name in names
+        if "\0" not in name
+        and not os.path.isabs(name)
+        and ".." not in name.split("/")
+        and os.path.realpath((folder / name).parent) == str(Path(real, name).parent)
+    ]
+    if not asked:
+        return set()
+    arguments = ("check-ignore", "--no-index", "-z", "--stdin")
+    output = git(folder, *arguments, stdin=b"\0".join(map(os.fsencode, asked)), fine=(0, 1))
+    return {name.removeprefix("./") for name in _names(output)}
 
 
-def tracks(folder: Path) -> bool:
-    return bool(git(folder, "ls-files", "-z"))
+def tracks(folder: Path, name: str = ".") -> bool:
+    return bool(git(folder, "ls-files", "-z", "--", f":(literal){name}"))
 
 
-def _names(output: bytes | None) -> list[str]:
-    return [name.decode(errors="replace") for name in (output or b"").split(b"\0") if name]
+def _names(output: bytes) -> list[str]:
+    return [name.decode(errors="replace") for name in output.split(b"\0") if name]
 
 
 class Repository:
@@ -99,7 +137,7 @@ class Repository:
 
     def __init__(self, root: Path, head: str, shallow: bool) -> None:
         self.root, self.head, self.shallow = root, head, shallow
-        self._digests: dict[str, tuple[tuple[int, int], str]] = {}
+        self._digests: dict[str, tuple[tuple[int, ...] | None, str]] = {}
 
     @classmethod
     def open(cls, project: Path | None, known: Repository | None) -> Repository | str:
@@ -107,30 +145,43 @@ class Repository:
         root = repository_around(project) if project else None
         if root is None:
             return "no git repository is tied to this store"
-        if _program() is None:
-            return "git is not installed"
-        answer = git(root, "rev-parse", "--is-shallow-repository", "HEAD")
-        if answer is None:
-            return "git cannot read the project, or it has no commit yet"
-        shallow, head = answer.decode().split()
+        question = ("rev-parse", "--is-shallow-repository", "--verify", "--quiet", "HEAD")
+        shallow, _, head = git(root, *question, fine=(0, 1)).decode().strip().partition("\n")
+        if not head:
+            git(root, "for-each-ref", "--count=1")
+            git(root, "symbolic-ref", "HEAD")  # Either fails if HEAD is damaged and not just new.
+            return "the project has no commit yet"
         if known and (known.root, known.head, known.shallow) == (root, head, shallow == "true"):
             return known
         return cls(root, head, shallow == "true")
 
     @cached_property
-    def tracked(self) -> dict[str, str]:
-        """Each file of HEAD with the id of its content."""
-        rows = (row.partition("\t") for row in _names(git(self.root, "ls-tree", "-rz", "HEAD")))
-        return {name: info.split()[2] for info, _, name in rows if info.startswith("100")}
+    def _tree(self) -> list[tuple[str, str, str]]:
+        return [row.partition("\t") for row in _names(git(self.root, "ls-tree", "-rz", self.head))]
 
     @cached_property
-    def history(self) -> History:
-        log = git(
+    def tracked(self) -> dict[str, str]:
+        """Each file of HEAD with the id of its content."""
+        return {name: info.split()[2] for info, _, name in self._tree if info.startswith("100")}
+
+    @cached_property
+    def submodules(self) -> tuple[str, ...]:
+        return tuple(f"{name}/" for info, _, name in self._tree if info.startswith("160"))
+
+    def _log(self, renames: str) -> bytes:
+        return git(
             self.root,
-            *("log", "-z", "--name-status", "-M", "--no-ext-diff", "--no-textconv", "--root"),
+            *("log", "-z", "--name-status", renames, "--no-ext-diff", "--no-textconv", "--root"),
             *("--diff-merges=first-parent", "--first-parent", "--no-relative", "--no-color"),
             *(f"--max-count={MAX_COMMITS}", "--format=%x01%H %cs %s", "--encoding=UTF-8"),
         )
+
+    @cached_property
+    def history(self) -> History:
+        try:
+            log = self._log("-M")
+        except ProjectUnreadable:
+            log = self._log("-M100%")  # A partial clone lacks old contents, and this needs none.
         history = History({}, {}, {}, complete=False, since=date.max)
         words = iter(_names(log))
         commit = Commit("", date.max, "")
@@ -146,43 +197,79 @@ class Repository:
                     history.renamed.setdefault(files[0], files[1])
                 for file in files:
                     history.commits.setdefault(file, []).append(commit)
-        complete = log is not None and not self.shallow and len(history.order) < MAX_COMMITS
+        complete = not self.shallow and len(history.order) < MAX_COMMITS
         return history._replace(complete=complete, since=commit.day)
 
-    def read(self, file: str) -> bytes | None:
+    def _status(self, file: str) -> os.stat_result | None:
+        """None if the project has no such file."""
         path = self.root / file
         try:
-            return read_small(path) if path.resolve().is_relative_to(self.root) else None
-        except (OSError, ValueError, RuntimeError):
-            return None
+            inside = "\0" not in file and Path(os.path.realpath(path)).is_relative_to(self.root)
+            return path.stat() if inside and path.is_file() else None
+        except OSError as error:
+            if error.errno == errno.ENAMETOOLONG:
+                return None
+            raise _unreadable(file, error) from None
+
+    def has(self, file: str) -> bool:
+        return self._status(file) is not None
+
+    def read(self, file: str) -> bytes | None:
+        """A working file; None if it is gone or too large to read."""
+        status = self._status(file)
+        try:
+            small = status and status.st_size <= disk.MAX_FILE_BYTES
+            return disk.read_small(self.root / file) if small else None
+        except OSError as error:
+            raise _unreadable(file, error) from None
+
+    def _blob_id(self, file: str, size: int) -> str:
+        """The id that git would give a working file, which is read a piece at a time."""
+        hasher = (sha1 if len(self.head) == 40 else sha256)(b"blob %d\0" % size)
+        try:
+            with (self.root / file).open("rb") as opened:
+                return file_digest(opened, lambda: hasher).hexdigest()
+        except OSError as error:
+            raise _unreadable(file, error) from None
 
     def content_digest(self, file: str) -> str | None:
         """Names a working file's content, the same under any line endings; None if it is gone."""
-        try:
-            status = (self.root / file).stat()
-        except (OSError, ValueError):
+        if (status := self._status(file)) is None:
             return None
-        signature = (status.st_ctime_ns, status.st_size)
-        if self._digests.get(file, (None,))[0] != signature:
+        if self._digests.get(file, (None,))[0] != disk.signature(status):
             data = self.read(file)
-            # A file too large to read is known by what is committed.
-            known = self.tracked.get(file, "") if data is None else data.replace(b"\r\n", b"\n")
-            self._digests[file] = (signature, digest(known))
+            known = (
+                self._blob_id(file, status.st_size)
+                if data is None
+                else data.replace(b"\r\n", b"\n")
+            )
+            settled = None if disk.just_changed(status) else disk.signature(status)
+            self._digests[file] = (settled, digest(known))
         return self._digests[file][1]
 
     def edited_after(self, file: str, day: date) -> bool:
         """Whether the working file has uncommitted edits that are later than `day`."""
-        try:
-            if date.fromtimestamp((self.root / file).stat().st_mtime) <= day:
-                return False
-        except OSError:
+        if (status := self._status(file)) is None:
             return file in self.tracked
-        data, committed = self.read(file), self.tracked.get(file, "")
-        if data is None:
+        committed = self.tracked.get(file, "")
+        if date.fromtimestamp(status.st_mtime) <= day:
             return False
+        if self._blob_id(file, status.st_size) == committed:
+            return False
+        plain = (self.read(file) or b"").replace(b"\r\n", b"\n")
         hasher = sha1 if len(committed) == 40 else sha256
-        forms = (data, data.replace(b"\r\n", b"\n"))
-        return all(hasher(b"blob %d\0%b" % (len(f), f)).hexdigest() != committed for f in forms)
+        return hasher(b"blob %d\0%b" % (len(plain), plain)).hexdigest() != committed
 
     def read_at(self, commit: str, file: str) -> bytes | None:
-        return git(self.root, "cat-file", "blob", "--end-of-options", f"{commit}:{file}")
+        """None if that commit has no such file."""
+        listing = git(self.root, "ls-tree", "-lz", commit, "--", f":(literal){file}")
+        if not listing:
+            return None
+        *_, blob, size = listing.partition(b"\t")[0].decode().split()
+        if not size.isdecimal() or int(size) > disk.MAX_FILE_BYTES:
+            raise ProjectUnreadable(f"the earlier {file} is too large, or not in this clone")
+        return git(self.root, "cat-file", "blob", blob)
+
+
+def _unreadable(file: str, error: OSError) -> ProjectUnreadable:
+    return ProjectUnreadable(f"{file} cannot be read ({error.strerror})")

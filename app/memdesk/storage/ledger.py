@@ -3,35 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import HistoryLost
 from memdesk.model.plans import Area, Operation, Plan, Step
+from memdesk.storage.chunks import Chunks, create_table
+from memdesk.storage.database_file import DatabaseFile
 
-VERSION = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS texts (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, area TEXT NOT NULL, key TEXT NOT NULL,
-    value BLOB NOT NULL, UNIQUE (area, key));
-CREATE TABLE IF NOT EXISTS operations (
-    id INTEGER PRIMARY KEY, phase TEXT NOT NULL, token TEXT NOT NULL, op TEXT NOT NULL,
-    label TEXT NOT NULL, at TEXT NOT NULL, actor TEXT NOT NULL, reason TEXT NOT NULL,
-    files TEXT NOT NULL, entries TEXT NOT NULL, undoes INTEGER);
-CREATE TABLE IF NOT EXISTS steps (
-    operation INTEGER NOT NULL, area TEXT NOT NULL, key TEXT NOT NULL, before BLOB, after BLOB);
-CREATE INDEX IF NOT EXISTS steps_by_operation ON steps (operation);
-CREATE INDEX IF NOT EXISTS steps_by_key ON steps (area, key);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
-_IN_STORE = (Area.FILE, Area.LOG)
+_IDENTITY = "found"  # A random value, written when the store's text is first taken as reviewed.
+_STEP = "area, key, before, after, old_mode, new_mode"
 
 
 class Phase(StrEnum):
@@ -41,64 +26,50 @@ class Phase(StrEnum):
     DONE = "done"
 
 
-class Damaged(Refused):
-    """The file was unreadable and has been set aside. The next call starts a new one."""
-
-
 class Ledger:
+    """Every method but `start` raises `HistoryLost` if the database is gone or damaged."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.path = folder / "ledger.sqlite"
+        self.folder, self.file = folder, DatabaseFile(folder)
+        self._open = self.file.transaction
         self._values: dict[Area, dict[int, tuple[str, bytes]]] = {}
         self._epoch = b""
 
-    @contextmanager
-    def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    def exists(self) -> bool:
         try:
-            if not self.path.exists():
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.path.touch(0o600)
-            with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as db:
-                db.execute("PRAGMA secure_delete = ON")
-                self._check_version(db)
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield db
-                db.commit()
-        except (sqlite3.DatabaseError, OSError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-                raise self._set_aside() from error
-            raise Refused(
-                f"Memdesk's records in {self.folder} cannot be used: {error}.",
-                "Free some space or make the folder writable, then try again.",
-            ) from error
+            return bool(self.identity())
+        except HistoryLost:
+            return False
 
-    def _check_version(self, db: sqlite3.Connection) -> None:
-        version = db.execute("PRAGMA user_version").fetchone()[0]
-        if version == 0:
-            db.executescript(_SCHEMA)
-        elif version > VERSION:
-            raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
+    def identity(self) -> bytes:
+        with self._open() as db:
+            return self._identity(db)
 
-    def _set_aside(self) -> Damaged:
-        aside = self.path.with_name(f"ledger.damaged-{time.time_ns()}.sqlite")
-        for suffix in ("-journal", ""):
-            with suppress(FileNotFoundError):
-                Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
-        self._values.clear()
-        return Damaged(
-            f"Memdesk's records for this store were damaged, and are kept as {aside}.",
-            "The store is untouched. History starts again, and what it holds counts as found.",
-        )
+    def _identity(self, db: sqlite3.Connection) -> bytes:
+        query = "SELECT value FROM texts WHERE area = 'meta' AND key = ?"
+        if row := db.execute(query, (_IDENTITY,)).fetchone():
+            return bytes(row[0])
+        raise self.file.lost("is empty")
 
-    def damaged_copies(self) -> list[Path]:
-        return sorted(self.folder.glob("ledger.damaged-*.sqlite"))
+    def start(self, reviewed: Mapping[str, bytes]) -> None:
+        """Take exactly these texts as reviewed. Other records stay."""
+        with self._open(write=True, create=True) as db:
+            db.execute("DELETE FROM texts WHERE area = ?", (Area.REVIEWED,))
+            _store(db, (Step(Area.REVIEWED, file, None, data) for file, data in reviewed.items()))
+            _renew_identity(db)
+
+    def restore_backup(self) -> None:
+        self.file.restore_backup()
+        with self._open(write=True) as db:
+            # A commit that was under way then must not be made again now.
+            db.execute("DELETE FROM operations WHERE phase IN ('staging', 'swapping')")
+            db.execute("DELETE FROM steps WHERE operation NOT IN (SELECT id FROM operations)")
+            _renew_identity(db)
 
     def texts(self, *areas: Area) -> dict[Area, dict[str, bytes]]:
         """One consistent view. A rewritten row gets a new id, so known ids need no reading."""
         with self._open() as db:
-            found = db.execute("SELECT value FROM texts WHERE area = 'meta' AND key = 'found'")
-            epoch = (found.fetchone() or (b"",))[0]
+            epoch = self._identity(db)
             if epoch != self._epoch:
                 self._values, self._epoch = {}, epoch
             for area in areas:
@@ -134,15 +105,17 @@ class Ledger:
         with self._open(write=True) as db:
             query = "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             operation = db.execute(query, (*header, *lists, plan.undoes)).lastrowid or 0
-            rows = ((operation, s.area, s.key, s.before, s.after) for s in plan.steps)
-            db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", rows)
+            texts = Chunks(db)
+            for area, key, before, after, *modes in plan.steps:
+                row = (operation, area, key, texts.put(before), texts.put(after), *modes)
+                db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return operation
 
     def advance(self, operation: int, phase: Phase, steps: Iterable[Step] = ()) -> None:
         """Enter a phase and, in the same transaction, carry out the steps on our own records."""
         with self._open(write=True) as db:
             db.execute("UPDATE operations SET phase = ? WHERE id = ?", (phase, operation))
-            _store(db, (step for step in steps if step.area not in _IN_STORE))
+            _store(db, (step for step in steps if step.area.is_record))
 
     def abandon(self, operation: int) -> None:
         with self._open(write=True) as db:
@@ -172,55 +145,73 @@ class Ledger:
         return tuple(operations)
 
     def steps(self, operation: int) -> tuple[Step, ...]:
-        with self._open() as db:
-            query = "SELECT area, key, before, after FROM steps WHERE operation = ? ORDER BY rowid"
-            rows = db.execute(query, (operation,)).fetchall()
-        return tuple(Step(Area(area), *rest) for area, *rest in rows)
+        return tuple(step for _, step in self._steps("operation = ? ORDER BY rowid", operation))
+
+    def steps_under(self, area: Area, key: str) -> list[Step]:
+        """The steps whose key is `key`, a colon and a file, each with that file as its key."""
+        found = self._steps(
+            "area = ? AND key > ? AND key < ? ORDER BY rowid", area, f"{key}:", f"{key};"
+        )
+        return [step._replace(key=step.key.partition(":")[2]) for _, step in found]
 
     def writes_to(self, files: Iterable[str], limit: int) -> dict[str, list[tuple[int, Step]]]:
         """The latest writes to each file, newest first."""
-        query = (
-            "SELECT operation, before, after FROM steps WHERE area = 'file' AND key = ?"
-            " ORDER BY rowid DESC LIMIT ?"
-        )
+        condition = "area = 'file' AND key = ? ORDER BY rowid DESC LIMIT ?"
+        return {file: list(self._steps(condition, file, limit)) for file in files}
+
+    def _steps(self, condition: str, *values: object) -> Iterator[tuple[int, Step]]:
         with self._open() as db:
-            return {
-                file: [(n, Step(Area.FILE, file, *t)) for n, *t in db.execute(query, (file, limit))]
-                for file in files
-            }
+            texts = Chunks(db)
+            rows = db.execute(f"SELECT operation, {_STEP} FROM steps WHERE {condition}", values)
+            for operation, area, key, before, after, *modes in rows:
+                yield operation, Step(Area(area), key, texts.get(before), texts.get(after), *modes)
 
     def everything(self) -> Iterator[tuple[Area, str, bytes]]:
         with self._open() as db:
-            rows = db.execute(
-                "SELECT area, key, value FROM texts UNION ALL"
-                " SELECT area, key, before FROM steps WHERE before IS NOT NULL UNION ALL"
-                " SELECT area, key, after FROM steps WHERE after IS NOT NULL"
-            )
-            yield from ((Area(area), key, value) for area, key, value in rows)
+            for area, key, value in db.execute("SELECT area, key, value FROM texts"):
+                yield Area(area), key, value
+            texts = Chunks(db)
+            for area, key, chunk in _journalled(db):
+                yield Area(area), key, texts.get(chunk) or b""
 
     def scrub(
         self, clean: Callable[[Area, str, bytes], bytes | None], clean_words: Callable[[str], str]
     ) -> None:
-        """Pass every stored text through `clean`, and leave no old page in the file."""
-
-        def cleaned(area: str, key: str, value: bytes | None) -> bytes | None:
-            return None if value is None else clean(Area(area), key, value)
-
+        """Pass every stored text through `clean`. No old page stays, here or in the backup."""
         with self._open(write=True) as db:
-            db.create_function("clean", 3, cleaned)
+            rows = db.execute("SELECT area, key, value FROM texts").fetchall()
+            cleaned = (Step(Area(a), key, old, clean(Area(a), key, old)) for a, key, old in rows)
+            _store(db, (step for step in cleaned if step.after != step.before))
+            create_table(db, "cleaned")
+            old, new = Chunks(db), Chunks(db, "cleaned")
+            moved = {
+                (area, key, chunk): new.put(clean(Area(area), key, old.get(chunk) or b""))
+                for area, key, chunk in _journalled(db)
+            }
+            db.create_function("moved", 3, lambda *step: moved.get(step))
             db.create_function("words", 1, clean_words)
-            rows = db.execute(
-                "SELECT area, key, clean(area, key, value) AS new FROM texts WHERE new IS NOT value"
-            ).fetchall()
-            _store(db, (Step(Area(area), key, None, value) for area, key, value in rows))
             db.execute(
-                "UPDATE steps SET before = clean(area, key, before),"
-                " after = clean(area, key, after)"
+                "UPDATE steps SET before = moved(area, key, before),"
+                " after = moved(area, key, after)"
             )
+            db.execute("DROP TABLE chunks")
+            db.execute("ALTER TABLE cleaned RENAME TO chunks")
             db.execute("UPDATE operations SET label = words(label), reason = words(reason)")
             db.commit()
             db.execute("VACUUM")
         self._values.clear()
+        self.file.back_up(now=True)
+
+
+def _journalled(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
+    return db.execute(
+        "SELECT area, key, before FROM steps WHERE before IS NOT NULL UNION"
+        " SELECT area, key, after FROM steps WHERE after IS NOT NULL"
+    ).fetchall()
+
+
+def _renew_identity(db: sqlite3.Connection) -> None:
+    _store(db, [Step(Area.META, _IDENTITY, None, os.urandom(8))])
 
 
 def _store(db: sqlite3.Connection, steps: Iterable[Step]) -> None:

@@ -7,18 +7,18 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.errors import Locked
 from memdesk.model.store import LOCK_FILE
-from memdesk.storage.disk import place, read_small
+from memdesk.storage import disk
 from memdesk.text.dates import age_words
 from memdesk.text.names import shorten
 
 HOST_LOCK_FILE = ".consolidate-lock"
 _LONGEST_COMMIT_SECONDS = 60
+_LONGEST_CONSOLIDATION_SECONDS = 3600
 
 
 def user_name() -> str:
@@ -37,8 +37,10 @@ class Holder(NamedTuple):
 
     @property
     def stale(self) -> bool:
-        if self.file == HOST_LOCK_FILE or self.alive is False:
-            return not self.alive
+        if self.alive is False:
+            return True
+        if self.file == HOST_LOCK_FILE:
+            return not self.alive and self.age_seconds > _LONGEST_CONSOLIDATION_SECONDS
         return not self.token or self.age_seconds > _LONGEST_COMMIT_SECONDS
 
     def __str__(self) -> str:
@@ -53,60 +55,57 @@ def holder_of(root: Path, file: str = LOCK_FILE) -> Holder | None:
     except OSError:
         return None
     try:
-        note = None if path.is_symlink() else json.loads(read_small(path)[:4096])
+        note = None if path.is_symlink() else json.loads(disk.read_small(path)[:4096])
     except (OSError, ValueError, RecursionError):
         note = None
     note = note if isinstance(note, dict) else {"pid": note}
-    pid, host = note.get("pid"), str(note.get("host") or _host_name())
+    pid, host = note.get("pid"), str(note.get("host") or host_name())
     if type(pid) is not int or pid <= 0:
         return Holder(file, "an unknown owner", "", age, None)
     who = f" ({shorten(str(note['user']), 40)} on {shorten(host, 60)})" if "user" in note else ""
-    alive = _is_running(pid) if host == _host_name() else None
+    alive = _is_running(pid) if host == host_name() else None
     return Holder(file, f"process {pid}{who}", str(note.get("token", "")), age, alive)
 
 
-def _host_name() -> str:
+def host_name() -> str:
     return os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
 
 
-def _is_running(pid: int) -> bool | None:
-    if sys.platform == "win32":
-        return None  # There, signal 0 would interrupt the process.
-    try:
-        os.kill(pid, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
-        pass
-    return True
+def _is_running(pid: int) -> bool:
+    import psutil  # Needed only when there is a lock. On Windows, signal 0 would end the process.
+
+    return pid < 2**31 and psutil.pid_exists(pid)
 
 
 def acquire(root: Path, token: str, patience: float) -> None:
     """The lock appears with its owner already in it, so a crash never leaves a nameless one."""
     note = {"version": 1, "token": token, "pid": os.getpid()}
-    note |= {"host": _host_name(), "user": user_name()}
+    note |= {"host": host_name(), "user": user_name()}
     staged = _staged(root, token)
     deadline = time.monotonic() + patience
-    staged.write_text(json.dumps(note) + "\n", encoding="utf-8")
     while True:
-        with suppress(FileExistsError):
-            return place(staged, root / LOCK_FILE)
-        holder = holder_of(root)
-        if holder and time.monotonic() >= deadline:
-            raise Locked(
-                f"The store is locked: {LOCK_FILE} was {holder}.",
-                "If nothing is writing, remove it in Findings or with `memdesk unlock`.",
-            )
-        time.sleep(0.02)
+        try:
+            staged.write_text(json.dumps(note) + "\n", encoding="utf-8")
+            return disk.place(staged, root / LOCK_FILE)
+        except (FileExistsError, FileNotFoundError):  # Taken, or `git clean` removed our file.
+            if time.monotonic() >= deadline:
+                if holder := holder_of(root):
+                    raise Locked(
+                        f"The store is locked: {LOCK_FILE} was {holder}.",
+                        "If nothing is writing, remove it in Findings or with `memdesk unlock`.",
+                    ) from None
+                if time.monotonic() >= deadline + 1:
+                    raise
+            time.sleep(0.005)
 
 
 def release(root: Path, token: str) -> None:
     """Remove the lock only if it is the one that `token` took."""
     if _staged(root, token).exists():
-        _staged(root, token).unlink()
+        disk.remove(_staged(root, token))
     holder = holder_of(root)
     if holder and holder.token == token:
-        (root / LOCK_FILE).unlink(missing_ok=True)
+        disk.remove(root / LOCK_FILE)
 
 
 def _staged(root: Path, token: str) -> Path:

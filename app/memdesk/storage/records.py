@@ -13,7 +13,7 @@ _EDITS = {"edits", "reviewed_edits"}
 
 
 class Shelved(NamedTuple):
-    """Rejected or archived text, with the change that took it out of the store."""
+    """Rejected or archived text."""
 
     entry: str
     file: str
@@ -25,8 +25,9 @@ class Shelved(NamedTuple):
     restore_when: str
     actor: str
     at: str
+    # Only in records from a version 1 database. The journal holds those of later ones.
     edits: tuple[FileEdit, ...] = ()
-    reviewed_edits: tuple[FileEdit, ...] = ()  # What the same change did to the reviewed text.
+    reviewed_edits: tuple[FileEdit, ...] = ()
     proposal: str = ""  # The stored proposal, if it never was in the store.
 
 
@@ -68,8 +69,13 @@ def load_conflict(data: bytes) -> Conflict:
 
 
 def _fields(data: bytes) -> dict[str, Any]:
-    fields: dict[str, Any] = json.loads(data)
-    if fields.pop("version") > VERSION:
+    try:
+        fields: dict[str, Any] = json.loads(data)
+        version = fields.pop("version")
+    except (ValueError, KeyError):
+        problem = "One of Memdesk's records of this store is damaged."
+        raise MemdeskError(problem, "Use `memdesk recover --from-backup`.") from None
+    if version > VERSION:
         raise MemdeskError("This store has records from a newer Memdesk.", "Upgrade Memdesk.")
     for name in fields.keys() & {"theirs", "ours", "base"}:
         fields[name] = as_bytes(fields[name])

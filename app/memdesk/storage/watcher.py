@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,12 +14,15 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from memdesk.storage.mounts import is_remote
+
 # Opening and closing are left out, so that reading never triggers a scan.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
     *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
     events.EventsLostEvent,
 ]
+_TEMPORARY = re.compile(r"\.memdesk-[0-9a-f]+-.*")
 _PATROL_SECONDS = 1.0
 _POLL_EVERY_PATROLS = 5
 
@@ -44,9 +48,7 @@ class _Relay(events.FileSystemEventHandler):
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         names = [os.path.basename(os.fsdecode(p)) for p in (event.src_path, event.dest_path) if p]
-        if not names or not all(
-            name.startswith(".memdesk-") and "." not in name[1:] for name in names
-        ):
+        if not names or not all(map(_TEMPORARY.fullmatch, names)):
             self._tell()
 
 
@@ -102,7 +104,7 @@ class Watcher:
                 watch = self._watches[spot] = self._start(spot, identity)
                 stirred |= keys  # Whatever happened before the watch began was missed.
             elif poll and identity and watch.handle is None:
-                stirred |= keys  # The system is out of watches.
+                stirred |= keys  # A network folder, or the system is out of watches.
             watch.keys = keys
         for key in stirred:
             self._changed(key)
@@ -119,7 +121,7 @@ class Watcher:
             for key in watch.keys:
                 self._changed(key)
 
-        if identity:
+        if identity and not is_remote(spot[0]):
             with suppress(OSError):
                 watch.handle = self._observer.schedule(
                     _Relay(tell), str(spot[0]), recursive=spot[1], event_filter=_EVENTS

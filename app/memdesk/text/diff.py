@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from memdesk.model.inbox import FileEdit
@@ -16,24 +17,25 @@ class DiffRow(NamedTuple):
     text: str
 
 
-def diff_rows(edit: FileEdit, context: int = 2) -> list[DiffRow]:
-    old, new = _lines(edit.before), _lines(edit.after)
-    runs = hunks(old, new)
+def diff_rows(edit: FileEdit, context: int = 2, shown: Callable[[str], str] = str) -> list[DiffRow]:
+    """`shown` may reword each side for display, keeping its number of lines."""
+    runs = hunks(_lines(edit.before), _lines(edit.after))
+    old, new = _lines(edit.before, shown), _lines(edit.after, shown)
     rows: list[DiffRow] = []
-    shown = 0
+    done = 0
 
     def add(sign: str, lines: list[str], start: int, end: int) -> None:
         rows.extend(DiffRow(sign, index + 1, lines[index]) for index in range(start, end))
 
     for run, following in zip(runs, [*runs[1:], None], strict=False):
-        start = max(shown, run.new_start - context)
-        if rows and start > shown:
+        start = max(done, run.new_start - context)
+        if rows and start > done:
             rows.append(DiffRow("…", None, ""))
         add(" ", new, start, run.new_start)
         add("-", old, run.old_start, run.old_end)
         add("+", new, run.new_start, run.new_end)
-        shown = min(run.new_end + context, following.new_start if following else len(new))
-        add(" ", new, run.new_end, shown)
+        done = min(run.new_end + context, following.new_start if following else len(new))
+        add(" ", new, run.new_end, done)
     return rows
 
 
@@ -45,12 +47,13 @@ def diff_summary(edit: FileEdit) -> str:
     runs = hunks(_lines(edit.before), _lines(edit.after))
     if not runs:
         old, new = decode(edit.before), decode(edit.after)
-        if old and new and old.codec != new.codec:
+        if old.codec_name != new.codec_name:
             return f"{old.codec_name} to {new.codec_name}"
         return "same text" if edit.before == edit.after else "line endings or byte-order mark"
     added = sum(run.new_end - run.new_start for run in runs)
     return f"+{added} −{sum(run.old_end - run.old_start for run in runs)} lines"
 
 
-def _lines(data: bytes | None) -> list[str]:
-    return [line.removesuffix("\n").removesuffix("\r") for line in split_lines(text_of(data))]
+def _lines(data: bytes | None, shown: Callable[[str], str] = str) -> list[str]:
+    lines = split_lines(shown(text_of(data)))
+    return [line.removesuffix("\n").removesuffix("\r") for line in lines]

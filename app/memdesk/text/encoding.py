@@ -1,57 +1,61 @@
-"""Decodes files as people save them, and encodes edits back the same way."""
+"""A file is UTF-8, or what its byte-order mark declares. Nothing else is guessed."""
 
 from __future__ import annotations
 
 import codecs
 from typing import NamedTuple
 
+from memdesk.errors import Refused
+
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
 
 class Decoded(NamedTuple):
-    text: str
+    text: str  # With U+FFFD for each bad byte, as an agent gets it.
     codec: str = "utf-8"
     mark: bytes = b""
+    bad_line: int | None = None
 
     @property
     def codec_name(self) -> str:
-        return "Windows-1252" if self.codec == "cp1252" else self.codec.upper()[:6]
+        return "an unknown encoding" if self.bad_line else self.codec.upper()[:6]
 
-    def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.codec)
-
-
-def decode(data: bytes) -> Decoded | None:
-    """The text of a file, or None if it is binary."""
-    for mark, codec in _MARKS:
-        if data.startswith(mark):
-            return _attempt(data[len(mark) :], codec, mark)
-    if b"\0" not in data:
-        return _attempt(data, "utf-8") or _attempt(data, "cp1252")
-    # UTF-16 without a mark: mostly Latin text has a zero in every other byte.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) // 4 and min(even, odd) <= len(data) // 50:
-        return _attempt(data, "utf-16-le" if odd > even else "utf-16-be")
-    return None
+    def encode(self, text: str, file: str = "The file") -> bytes:
+        """An edit of the text, saved as the original was."""
+        if self.bad_line:
+            raise Refused(
+                f"{file} is not UTF-8 on line {self.bad_line}, so saving it would destroy text.",
+                "Convert it first, in Findings or with `memdesk do DIR convert FILE`.",
+            )
+        return self.mark + well_formed(text).encode(self.codec)
 
 
-def _attempt(data: bytes, codec: str, mark: bytes = b"") -> Decoded | None:
+def decode(data: bytes) -> Decoded:
+    mark, codec = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+    data = data[len(mark) :]
     try:
-        text = data.decode(codec)
-    except UnicodeDecodeError:
-        return None
-    return None if "\0" in text else Decoded(text, codec, mark)
+        text, bad_line = data.decode(codec), None
+    except UnicodeDecodeError as error:
+        text = data.decode(codec, "replace")
+        bad_line = data[: error.start].decode(codec).count("\n") + 1
+    if not bad_line and "\0" in text:
+        bad_line = text.count("\n", 0, text.index("\0")) + 1
+    return Decoded(text, codec, mark, bad_line)
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data and "\0" in decode(data).text
 
 
 def text_of(data: bytes | None) -> str:
-    """The best reading of any bytes, for display."""
-    decoded = decode(data or b"")
-    return decoded.text if decoded else (data or b"").decode(errors="replace")
+    """The text of any bytes, for reading and never for writing back."""
+    return decode(data or b"").text
 
 
 def well_formed(text: str) -> str:

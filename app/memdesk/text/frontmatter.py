@@ -19,6 +19,7 @@ _PLAIN_LINE = re.compile(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a sho
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
+_WORD_AND_COMMENT = re.compile(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
 _INDICATORS = frozenset("\"'`@%&*!|>[]{},?-#")
 _MAX_YAML_CHARACTERS = 2000
 
@@ -31,6 +32,7 @@ class Key(NamedTuple):
     end: int
     indent: str
     unsafe: str  # How a strict reader would go wrong.
+    ambiguous: bool = False  # It has another likely reading than `value`.
 
 
 class Frontmatter(NamedTuple):
@@ -83,9 +85,26 @@ def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
         value, unsafe = _scalar(raw, [line.strip() for line in lines[index + 1 : end]])
         if raw and match[0].endswith(":"):
             unsafe = "has no space after its colon"
-        keys.append(Key(name, match[2], value, first + index, first + end, indent, unsafe))
+        ambiguous = bool(unsafe) and (end > index + 1 or _has_two_readings(name, raw))
+        place = (first + index, first + end, indent)
+        keys.append(Key(name, match[2], value, *place, unsafe, ambiguous))
         index = end
     return tuple(keys)
+
+
+def _has_two_readings(name: str, raw: str) -> bool:
+    """A comment, an escape, an anchor, a tag or a list may have been meant as such."""
+    if re.search(r"(?:^|[ \t])#", raw) or (raw[0] in "\"'" and "\\" in raw):
+        return True
+    return raw[0] in "&!" or (raw[0] in "[{*" and name not in ("name", "description", "title"))
+
+
+def second_block_line(text: str) -> int | None:
+    """Where another block follows the first at once, as when a tool has put a stub on top."""
+    block = parse(text)
+    second = parse(text[block.body_offset :]) if block.lines else block
+    known = any(key.name in ("name", "description", "type", "metadata") for key in second.keys)
+    return block.lines + second.start + 1 if known else None
 
 
 def _stands_alone(lines: list[str], index: int) -> bool:
@@ -122,6 +141,8 @@ def _scalar(raw: str, more: list[str]) -> tuple[str, str]:
         return (read, "") if isinstance(read, str) else (match[1], "has an unknown escape")
     if whole[:1] in ("[", "{"):
         return whole, "" if _strict(whole) is not None else "is not a valid list"
+    if not more and (commented := _WORD_AND_COMMENT.fullmatch(whole)):
+        return commented[1], ""
     if " #" in whole or "\t#" in whole or whole.startswith("#"):
         return whole, "would be cut at “#”"
     if ": " in whole or whole.endswith(":"):

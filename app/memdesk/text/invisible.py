@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 
 _INVISIBLE = (
     "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
@@ -17,6 +16,8 @@ _ORDINARY_BYTES = bytes(range(32, 127)) + b"\t\r\n"
 # Also marked: what an editor widget would change, and the bracket that opens a marker.
 _MARKED = re.compile(f"[{_INVISIBLE}\xa0\u202f\ufdd0\ufdd1\ufffc\ud800-\udfff⟦]|\r(?!\n)")
 MARKER = re.compile(r"⟦U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟧")
+# These show as a gap or a break, so the words on either side are separate words.
+_GAPS = "\x0b\x0c\x1c\x1d\x1e\x1f\x85\u115f\u1160\u180e\u2028\u2029\u3164\uffa0"
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")
 
 
@@ -43,7 +44,7 @@ def _is_needed(text: str, at: int) -> bool:
     if character == "\u200d" and (_is_pictograph(before) or before == "\ufe0f"):
         return _is_pictograph(after)
     if character in "\u200c\u200d":
-        return "\u0600" <= before <= "\u0dff" or "\u1000" <= before <= "\u109f"
+        return _joins_letters(before) or _joins_letters(after)
     if character in "\u200e\u200f\u061c":
         nearby = text[max(at - 12, 0) : at + 12]
         return any(c.isalpha() and unicodedata.bidirectional(c) in ("R", "AL") for c in nearby)
@@ -56,14 +57,28 @@ def _is_needed(text: str, at: int) -> bool:
     return False
 
 
+def _joins_letters(character: str) -> bool:
+    """Arabic, Indic and neighbouring scripts, whose spelling needs the two joiners."""
+    blocks = ("\u0600\u0dff", "\u1000\u109f", "\u1780\u18af", "\ufb50\ufdff", "\ufe70\ufefc")
+    return any(first <= character <= last for first, last in map(tuple, blocks))
+
+
 def _is_pictograph(character: str) -> bool:
     symbol = unicodedata.category(character) in ("So", "Sk", "Sm") and not character.isascii()
     return symbol or character in "‼⁉ℹ〰〽" or "\U0001f000" <= character <= "\U0001faff"
 
 
-def strip_hidden(text: str) -> str:
-    ends = [-1, *hidden_offsets(text), len(text)]
-    return "".join(text[start + 1 : end] for start, end in pairwise(ends))
+def strip_hidden(text: str, offsets: Iterable[int] | None = None) -> str:
+    """Remove hidden characters, all by default. One that kept two words apart becomes a space."""
+    pieces, start, after_space = [], 0, True
+    for at in hidden_offsets(text) if offsets is None else offsets:
+        if kept := text[start:at]:
+            after_space = kept[-1].isspace()
+        start = at + 1
+        gap = text[at] in _GAPS and not after_space and text[start : start + 1] not in " \t\r\n"
+        after_space |= gap
+        pieces.append(kept + " " * gap)
+    return "".join([*pieces, text[start:]])
 
 
 def reveal(text: str) -> str:

@@ -132,3 +132,8 @@ def heading_title(line: str) -> str:
     title = line.strip().lstrip("#").strip()
     unclosed = title.rstrip("#")
     return unclosed.strip() if unclosed.endswith(" ") else title
+
+
+def fenced_lines(text: str) -> set[int]:
+    roles = classify(text.split("\n"))
+    return {index for index, role in enumerate(roles) if role is Role.CODE}

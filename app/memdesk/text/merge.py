@@ -106,8 +106,9 @@ def reapply(before: bytes | None, after: bytes | None, onto: bytes | None) -> by
         return onto
     if before is None or after is None or onto is None:
         raise Collision
-    if b"\0" in onto and (wide := decode(onto)):
-        texts = (_as_utf8(before), _as_utf8(after), wide.text.encode())
+    if b"\0" in onto:
+        wide = decode(onto)
+        texts = (_as_utf8(before), _as_utf8(after), _as_utf8(onto))
         return wide.encode(_transplant(*texts, None).decode())
     return _transplant(before, after, onto, None)
 
@@ -135,7 +136,7 @@ def follow(
 
 def _as_utf8(data: bytes) -> bytes:
     decoded = decode(data)
-    if decoded is None:
+    if decoded.bad_line:
         raise Collision
     return decoded.text.encode()
 
@@ -147,6 +148,8 @@ def _transplant(
     base = byte_lines(before)
     changed = byte_lines(after)
     target = byte_lines(onto)
+    if b"\n" in before and (newline := _newline_of(onto)) != _newline_of(before):
+        changed = [line + newline for line in bare(changed)]
     theirs = hunks(bare(base), bare(target))
     twins, anchors = _align(len(base), theirs)
     replaced = {run.old_start: run for run in theirs if run.old_end > run.old_start}
@@ -184,9 +187,13 @@ def _transplant(
     return joined(merged, like=onto)
 
 
+def _newline_of(data: bytes) -> bytes:
+    return b"\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else b"\n"
+
+
 def joined(lines: list[bytes], like: bytes) -> bytes:
     """Every line gets an ending, but for the last where `like` has none."""
-    newline = b"\r\n" if like.count(b"\r\n") * 2 > like.count(b"\n") else b"\n"
+    newline = _newline_of(like)
     ended = [line if line.endswith(b"\n") else line + newline for line in lines]
     if ended and like and not like.endswith(b"\n"):
         ended[-1] = ended[-1].rstrip(b"\r\n")

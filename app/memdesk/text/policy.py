@@ -35,8 +35,8 @@ def read_toml(file: str, data: bytes) -> dict[str, Any]:
     import tomllib  # Most stores have no TOML file, and the hook starts often.
 
     decoded = decode(data)
-    if decoded is None:
-        raise TomlMistake(file, None, "this is not a text file")
+    if decoded.bad_line:
+        raise TomlMistake(file, decoded.bad_line, "this is not UTF-8")
     try:
         return tomllib.loads(decoded.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -93,3 +93,11 @@ def redact(text: str) -> str:
     for secret in reversed(find_secrets(text)):
         text = text[: secret.start] + REDACTED + text[secret.end :]
     return text
+
+
+def mask(text: str) -> str:
+    """Like `redact`, but every line keeps its number."""
+    for secret in reversed(find_secrets(text)):
+        hidden = "\n".join([REDACTED] * (text.count("\n", secret.start, secret.end) + 1))
+        text = text[: secret.start] + hidden + text[secret.end :]
+    return text

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QProcess, QUrl
 from PySide6.QtGui import QDesktopServices
 
+_NEVER_RUN = (".md", ".txt", ".toml", ".json", ".jsonl")
 _GOTO_EDITORS = ("code", "codium", "cursor")
 _COLON_EDITORS = ("subl", "zed")
 _PLUS_EDITORS = ("gvim", "mvim", "emacs", "emacsclient", "gedit")
@@ -24,5 +25,9 @@ def open_outside(path: Path, line: int) -> None:
         **dict.fromkeys(_PLUS_EDITORS, (f"+{line}", str(path))),
         "kate": ("--line", str(line), str(path)),
     }.get(name)
-    if not arguments or not QProcess.startDetached(command[0], [*command[1:], *arguments])[0]:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+    # A shell parses the arguments of a batch file, and an agent chose the file's name.
+    direct = arguments and not command[0].lower().endswith((".cmd", ".bat"))
+    if not direct or not QProcess.startDetached(command[0], [*command[1:], *(arguments or ())])[0]:
+        # The desktop would run a script, so such a file is only shown in its folder.
+        shown = path if path.suffix.lower() in _NEVER_RUN else path.parent
+        QDesktopServices.openUrl(QUrl.fromLocalFile(shown))

@@ -22,6 +22,7 @@ from memdesk.ui.dialogs.messages import tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
 from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
+from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
 from memdesk.ui.store_commands import open_wizard, store_handlers
 from memdesk.ui.views.base import Handlers, View
@@ -52,7 +53,9 @@ class Window(QMainWindow):
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button("Add a store…", partial(open_wizard, self, self.desk), "primary")
         self.placeholder = Empty(self._add_button)
+        self.recovery = RecoveryPage(self.desk)
         self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self.recovery)
         self._banner_row = frame(row(self.banner, margins=(20, 12, 20, 0)))
         main = column(self.header, self._banner_row, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
@@ -137,6 +140,10 @@ class Window(QMainWindow):
             if view is not earlier:
                 self.footer.show_hints(view.hints)
                 view.take_focus()
+        elif review and review.lost_history:
+            self.recovery.show_loss(review.lost_history)
+            self._stack.setCurrentWidget(self.recovery)
+            self.footer.show_hints(())
         else:
             self._show_placeholder(review.problem if review else "")
         self.banner.say("" if overview or not review else "\n".join(review.notices))

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import threading
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from memdesk.errors import MemdeskError
+from memdesk.errors import HistoryLost, MemdeskError
 from memdesk.kinds.catalog import kind_named
 from memdesk.kinds.memo import Memo
-from memdesk.model.plans import Area
-from memdesk.model.review import Review
+from memdesk.model.review import LostHistory, Review
 from memdesk.model.store import OWN_FILES, Sources, Store
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, Reading
-from memdesk.storage.ledger import Damaged, Ledger
+from memdesk.storage.ledger import Ledger
 from memdesk.workspace import reviews
 from memdesk.workspace.halves import in_halves
 from memdesk.workspace.project import Project
 from memdesk.workspace.view import View
-
-_FOUND = "found"
 
 
 class Assessor:
@@ -44,19 +39,19 @@ class Assessor:
         """Budgets, findings and verification. Needs no set-up, and writes nothing to the store."""
         with self._turn:
             try:
-                return reviews.assessment(self._look())
+                try:
+                    return reviews.assessment(self._look())
+                except HistoryLost as lost:
+                    review = reviews.assessment(self._look(with_records=False))
+                    return review._replace(findings=self.failure(lost).findings + review.findings)
             except MemdeskError as problem:
                 return self.failure(problem)
 
     def failure(self, problem: MemdeskError) -> Review:
-        return reviews.failure(self.store, self.kind, self.today, problem)
-
-    def take_stock(self, *, review_all: bool) -> None:
-        """Record what the store holds as it is authorized. Earlier records stay in force."""
-        sources = self._read().finish()
-        if review_all:
-            self._count_as_found(sources, review_all=True)
-        self._look(sources)
+        review = reviews.failure(self.store, self.kind, self.today, problem)
+        if isinstance(problem, HistoryLost):
+            return review._replace(lost_history=LostHistory(self._ledger.file.backup_time()))
+        return review
 
     def _read_beads(self, reading: Reading) -> None:
         from memdesk.storage.bd import Bd
@@ -70,25 +65,8 @@ class Assessor:
             reading.take(file)
         return reading
 
-    def _look(self, sources: Sources | None = None) -> View:
+    def _look(self, sources: Sources | None = None, *, with_records: bool = True) -> View:
         sources = sources or self._read().finish()
-        ledger = self._ledger if self.store.authorized else None
-        if ledger and not self._has_records():
-            self._count_as_found(sources, review_all=False)
+        ledger = self._ledger if self.store.authorized and with_records else None
         self._project = project = Project(self.store, sources.files, self._project)
         return View(self.store, self.kind, sources, ledger, self._memo, self.today, project)
-
-    def _has_records(self) -> bool:
-        with suppress(Damaged):
-            return self._ledger.get(Area.META, _FOUND) is not None
-        return False
-
-    def _count_as_found(self, sources: Sources, *, review_all: bool) -> None:
-        found: dict[str, bytes | None] = dict.fromkeys(
-            self._ledger.texts(Area.REVIEWED)[Area.REVIEWED]
-        )
-        for file, data in sources.files.items():
-            if file in OWN_FILES or (self.kind.reviews(file) and not review_all):
-                found[file] = data
-        self._ledger.put(Area.REVIEWED, found)
-        self._ledger.put(Area.META, {_FOUND: os.urandom(8)})

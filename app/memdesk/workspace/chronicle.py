@@ -12,6 +12,7 @@ from memdesk.model.review import Review, Sample, Trust
 from memdesk.storage import records as stored
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
+from memdesk.workspace import permissions
 from memdesk.workspace.records import SEAL
 from memdesk.workspace.view import View
 
@@ -30,6 +31,7 @@ def keep(view: View, review: Review) -> None:
     """Write only what is new, since a write makes an open window look again."""
     fresh = [Step(Area.TREND, review.today.isoformat(), None, sample_record(_sample(review)))]
     fresh = [step for step in fresh if view.records[Area.TREND].get(step.key) != step.after]
+    fresh += permissions.unrecorded(view.snapshot.sources.modes, view.records[Area.MODE])
     for event in view.snapshot.events:
         if _key(event) not in view.records[Area.EVENT]:
             fields = {name: redact(str(value)) for name, value in event._asdict().items()}

@@ -89,6 +89,8 @@ class Comparisons:
         for file, passage in self.restated(item):
             text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
             yield Note("In the instructions", text, Tone.WARNING, passage)
+        for file, reason in self._view.project.unread_instructions.items():
+            yield Note("Not compared", f"{file} could not be read: {reason}.", Tone.QUIET)
         for shelved in self._view.shelf:
             if shelved.entry.state is State.REJECTED and shelved.record.text == item.text:
                 yield Note(

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 
-from memdesk.errors import Refused, Stale
+from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.model.entries import Entry, Reach, State
 from memdesk.model.inbox import Change, FileEdit, Item, Proposal
 from memdesk.model.intents import Act, Field, Promote
 from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE
 from memdesk.storage import records as stored
-from memdesk.text.encoding import Decoded, decode, well_formed
-from memdesk.text.merge import Collision, reapply
+from memdesk.text.collisions import prevail
+from memdesk.text.encoding import decode, well_formed
+from memdesk.text.merge import Collision, reapply, same_lines
 from memdesk.text.policy import TomlMistake
+from memdesk.workspace import permissions
 from memdesk.workspace.forms import filled
 from memdesk.workspace.sitting import Sitting
 from memdesk.workspace.view import policy_from
@@ -28,6 +31,13 @@ def choices(sitting: Sitting, item: Item) -> tuple[Field, ...]:
 
 def promote(sitting: Sitting, item: Item, intent: Promote) -> None:
     text = None if intent.text is None else well_formed(intent.text)
+    names = sitting.kind.choice_names
+    if unknown := intent.values.keys() - {*names, "replaces"}:
+        raise MemdeskError(
+            f"There is no choice called {min(unknown)!r}.",
+            f"This store has {', '.join(names)}; `memdesk show` lists those of an item.",
+        )
+    before = dict(sitting.files) if intent.collision else {}
     if item.change is Change.CONFLICT:
         _take_theirs(sitting, item, text)
     elif item.live:
@@ -37,6 +47,8 @@ def promote(sitting: Sitting, item: Item, intent: Promote) -> None:
     elif item.candidate:
         if mistake := sitting.view.policy_mistake:
             raise Refused(mistake.problem, "The budgets are unknown until the policy is mended.")
+        if item.candidate.line and (text is not None or item.candidate.end_line):
+            sitting.require_text(item.candidate.file)
         values = filled(choices(sitting, item), intent.values)
         values.setdefault("replaces", item.proposal.replaces if item.proposal else "")
         sitting.kind.promote(sitting, item.candidate, item.text if text is None else text, values)
@@ -44,12 +56,31 @@ def promote(sitting: Sitting, item: Item, intent: Promote) -> None:
         sitting.kind.candidate(sitting.snapshot, item.proposal)  # Raises, with the reason.
     sitting.adds_text |= not item.live
     _close(sitting, item)
+    if intent.collision and text is not None:
+        _keep_agents_lines(sitting, item, before, text, intent.collision)
+
+
+def _keep_agents_lines(
+    sitting: Sitting, item: Item, before: Mapping[str, bytes], text: str, merges: tuple[str, str]
+) -> None:
+    """Where a kept draft replaced a line that an agent had changed too, both wait as a conflict."""
+    with_ours, with_theirs = (each.encode() for each in merges)
+    edited = text.encode()
+    theirs = prevail(with_ours, with_theirs, edited)
+    written = [f for f in sitting.touched if sitting.files.get(f) not in (None, before.get(f))]
+    file = item.file if item.live or not written else written[0]
+    ours = sitting.files.get(file, b"")
+    with suppress(Collision):
+        theirs = reapply(edited, theirs, ours) or b""
+    if not same_lines(ours, theirs):
+        sitting.keep_conflict(file, theirs=theirs, ours=ours)
 
 
 def reject(sitting: Sitting, item: Item, reason: str) -> None:
     if item.patches:
         sitting.kind.revert(sitting, item, reason)
         for patch in item.patches:
+            permissions.bring_back(sitting, patch.file)
             # Line diffs pass over a missing final newline; putting the text back should not.
             reviewed = sitting.records[Area.REVIEWED].get(patch.file)
             now = sitting.files.get(patch.file)
@@ -83,13 +114,10 @@ def _keep(sitting: Sitting, item: Item, text: str | None) -> None:
     main = item.patches[0]
     if text is not None:
         live = sitting.files.get(main.file, b"")
-        like = decode(live[main.start : main.end] or main.old or b"") or Decoded("")
+        like = decode(live[main.start : main.end] or main.old or b"")
         ending = "\n" if live[main.end :] and text and not text.endswith("\n") else ""
-        with suppress(UnicodeEncodeError):
-            text = like.encode(text + ending).decode(errors="surrogateescape")
-        sitting.put(
-            main.file, live[: main.start] + (stored.as_bytes(text) or b"") + live[main.end :]
-        )
+        edited = like.encode(text + ending, main.file)
+        sitting.put(main.file, live[: main.start] + edited + live[main.end :])
     if main.file == POLICY_FILE:
         try:
             policy_from(sitting.files.get(POLICY_FILE))

@@ -6,6 +6,7 @@ import os
 import time
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from memdesk.assets import asset
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Reject
 from memdesk.model.store import Store
-from memdesk.storage.git import git
+from memdesk.storage.git import ProjectUnreadable, git
 from memdesk.workspace.folders import Folders
 from memdesk.workspace.home import Home
 
@@ -55,7 +56,8 @@ def _play(step: Mapping[str, Any], store: Store, home: Home) -> None:
     for file in step.get("delete", ()):
         (project / file).unlink()
     if "commit" in step:
-        _commit(project, step["commit"], step["write"], seconds)
+        with suppress(ProjectUnreadable):  # With no git, the demo's sources are not followed.
+            _commit(project, step["commit"], step["write"], seconds)
     if step.get("authorize"):
         home.authorize(store)
     if acts := step.get("acts"):
@@ -73,7 +75,7 @@ def _play(step: Mapping[str, Any], store: Store, home: Home) -> None:
 
 
 def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int) -> None:
-    """fast-import needs no identity and runs no hook. Without git, sources are not followed."""
+    """fast-import needs no identity and runs no hook."""
 
     def data(text: str) -> bytes:
         return b"data %d\n%b\n" % (len(text.encode()), text.encode())
@@ -85,5 +87,4 @@ def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int)
     stream += data(message) + (b"from refs/heads/main^0\n" if not first else b"")
     for file, text in files.items():
         stream += b"M 644 inline %b\n%b" % (file.encode(), data(text))
-    if (project / ".git").exists():
-        git(project, "fast-import", "--quiet", stdin=stream)
+    git(project, "fast-import", "--quiet", stdin=stream)

@@ -10,13 +10,14 @@ from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON
 from memdesk.model.intents import Act, Field
 from memdesk.model.notes import Tone
-from memdesk.model.plans import Area
+from memdesk.model.plans import Area, Step
 from memdesk.model.store import STAMPS_FILE, Dismissal
 from memdesk.storage import records as stored
 from memdesk.text.collisions import prevail
 from memdesk.text.secrets import find_secrets, redact
-from memdesk.workspace import settings, undo, verification
+from memdesk.workspace import connections, settings, undo, verification
 from memdesk.workspace.proposals import proposal_key
+from memdesk.workspace.shelf import OnShelf
 from memdesk.workspace.sitting import Sitting
 
 _EVIDENCE = Field(
@@ -31,6 +32,8 @@ def _verify(sitting: Sitting, act: Act) -> None:
     entry, project = sitting.entry(act), sitting.view.project
     if find_secrets(act.values["evidence"]):
         raise MemdeskError("The evidence holds a likely secret.", "Describe the check without it.")
+    if verification.has_conflict(entry, sitting.snapshot):
+        raise Refused(f"{entry.id} holds an unfinished merge.", "Resolve that first.")
     fields = verification.stamp_fields(
         entry, project, sitting.today, sitting.actor, act.values["evidence"]
     )
@@ -50,24 +53,30 @@ def _restore(sitting: Sitting, act: Act) -> None:
     if found is None:
         raise Stale(f"{act.entry} is not archived or rejected.", "`memdesk list` shows what is.")
     record, before = found.record, dict(sitting.files)
-    for edit in record.edits:
+    for edit in _what_took_it_out(sitting, found, Area.TAKEN_FROM_FILE):
         try:
             undo.reverse(sitting, edit)
         except Stale:
-            if edit.file == record.file:
+            if edit.key == record.file:
                 raise
-            if edit.before and edit.after and (live := sitting.files.get(edit.file)):
-                sitting.put(edit.file, prevail(edit.after, live, edit.before))
-            text = f"A line of {edit.file} that led here has changed since, and stays as it is."
+            if edit.before and edit.after and (live := sitting.files.get(edit.key)):
+                sitting.put(edit.key, prevail(edit.after, live, edit.before))
+            text = f"A line of {edit.key} that led here has changed since, and stays as it is."
             sitting.note("Not relinked", text, Tone.WARNING)
     sitting.keeps_reviewed_itself = True
-    for edit in record.reviewed_edits:
-        undo.reverse_reviewed(sitting, edit, before.get(edit.file))
+    for edit in _what_took_it_out(sitting, found, Area.TAKEN_FROM_REVIEWED):
+        undo.reverse_reviewed(sitting, edit, before.get(edit.key))
     if record.proposal:
         proposal = stored.load_proposal(record.proposal.encode())
         sitting.records.put(Area.PROPOSAL, proposal_key(proposal), record.proposal.encode())
         sitting.note("Inbox", "It goes back to the Inbox.")
     sitting.records.put(Area.SHELF, found.key, None)
+
+
+def _what_took_it_out(sitting: Sitting, found: OnShelf, area: Area) -> list[Step]:
+    inline = found.record.edits if area is Area.TAKEN_FROM_FILE else found.record.reviewed_edits
+    journalled = sitting.view.ledger.steps_under(area, found.key) if sitting.view.ledger else []
+    return journalled or [Step(area, *edit) for edit in inline]
 
 
 def _dismiss(sitting: Sitting, act: Act) -> None:
@@ -104,8 +113,23 @@ ACTIONS = (
         _seated(_dismiss),
         lambda snapshot, act: [REASON],
         listed=False,
+        other_values=("rule", "file", "fingerprint"),
     ),
-    Action("recall", "Bring a finding back", Scope.STORE, _seated(_recall), listed=False),
+    Action(
+        "recall",
+        "Bring a finding back",
+        Scope.STORE,
+        _seated(_recall),
+        listed=False,
+        other_values=("rule", "file", "fingerprint"),
+    ),
+    Action(
+        "repair-connections",
+        "Repair the hook and the server",
+        Scope.STORE,
+        _seated(lambda sitting, act: connections.connect(sitting, {})),
+        listed=False,
+    ),
     Action(
         "settings",
         "Settings",
@@ -113,6 +137,7 @@ ACTIONS = (
         _seated(settings.configure),
         settings.form,
         listed=False,
+        other_values=settings.OTHER_VALUES,
     ),
     Action(
         "init",
@@ -121,6 +146,7 @@ ACTIONS = (
         _seated(settings.create),
         settings.form,
         listed=False,
+        other_values=settings.OTHER_VALUES,
     ),
     Action(
         "adopt",
@@ -129,5 +155,6 @@ ACTIONS = (
         _seated(settings.adopt),
         settings.form,
         listed=False,
+        other_values=settings.OTHER_VALUES,
     ),
 )

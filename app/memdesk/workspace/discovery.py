@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,10 +21,13 @@ from memdesk.storage.disk import Disk, read_small
 from memdesk.storage.folder import Folder
 from memdesk.text.encoding import text_of
 
-_MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
-    "win32": r"C:\Program Files\ClaudeCode\managed-settings.json",
-}.get(sys.platform, "/etc/claude-code/managed-settings.json")
+_MANAGED = Path(
+    {
+        "darwin": "/Library/Application Support/ClaudeCode",
+        "win32": r"C:\Program Files\ClaudeCode",
+    }.get(sys.platform, "/etc/claude-code")
+)
+_MOST_JSON_BYTES = 64 * 1024 * 1024
 _LONGEST_SLUG = 200
 _AGENT_SCOPES = {"agent-memory": "project", "agent-memory-local": "local"}
 _NOT_WALKED = {".git", "node_modules", ".venv", "venv", "target", "build", "dist", "__pycache__"}
@@ -40,7 +44,7 @@ class Found:
 
 
 def host_slug(project: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", str(project))
+    return re.sub(r"[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", str(project)))
 
 
 def hoangsa_slug(project: Path) -> str:
@@ -50,8 +54,15 @@ def hoangsa_slug(project: Path) -> str:
 class Hosts:
     def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
         self._environment, self._home = environment, Path.home()
+        self.problems: dict[Path, str] = {}  # What could not be read, so stores may be missing.
         self._custom = environment.get("CLAUDE_CONFIG_DIR")
         self._config = Path(self._custom).expanduser() if self._custom else self._home / ".claude"
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{path} is unassessed, so a store may be missing or misplaced: {cause}."
+            for path, cause in self.problems.items()
+        ]
 
     def _chosen_folder(self, project: Path | None) -> Path | None:
         path = Path(os.path.expanduser(str(self._setting(project, "autoMemoryDirectory") or "")))
@@ -59,18 +70,61 @@ class Hosts:
 
     def memory_folder(self, project: Path) -> Path:
         """Where Claude Code keeps this project's memory, whether or not it exists yet."""
-        project = git.main_worktree(project) or project
+        project = self._main_worktree(project)
         if chosen := self._chosen_folder(project):
             return chosen
         named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
         slug = named if re.fullmatch(r"[\w-]{1,64}", named, re.ASCII) else host_slug(project)
         projects = self._config / "projects"
-        if len(slug) > _LONGEST_SLUG:  # The host adds a hash that it does not document.
-            slug = next(
-                (f.name for f in _folders(projects) if f.name.startswith(slug[:_LONGEST_SLUG])),
-                slug[:_LONGEST_SLUG],
-            )
+        if len(slug) > _LONGEST_SLUG:
+            slug = self._long_slug(project, projects)
         return (projects / slug / "memory").resolve()
+
+    def _long_slug(self, project: Path, projects: Path) -> str:
+        """The host adds a hash that it does not document, so transcripts tell whose a folder is."""
+        start = host_slug(project)[:_LONGEST_SLUG]
+        alike = (folder for folder in self._folders(projects) if folder.name.startswith(start))
+        owners = {folder: _working_folder(folder) for folder in alike}
+        own = [
+            folder
+            for folder, cwd in owners.items()
+            if cwd and _same_path(self._main_worktree(Path(cwd)), project)
+        ]
+        rivals = (
+            other
+            for other in self._recorded_projects()
+            if host_slug(other).startswith(start) and not _same_path(other, project)
+        )
+        if not own and list(owners.values()) == [None] and not any(rivals):
+            own = list(owners)
+        own.sort(key=lambda folder: not (folder / "memory").is_dir())
+        return own[0].name if own else start
+
+    def _main_worktree(self, folder: Path) -> Path:
+        try:
+            return git.main_worktree(folder) or folder
+        except git.ProjectUnreadable as error:
+            self.problems[folder] = error.cause
+            return folder
+
+    def _folders(self, parent: Path) -> list[Path]:
+        try:
+            return sorted(child for child in parent.iterdir() if child.is_dir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            self.problems[parent] = str(error.strerror)
+            return []
+
+    def _json(self, path: Path) -> dict[str, Any]:
+        try:
+            text = text_of(read_small(path, _MOST_JSON_BYTES))
+            return dict(_as(dict, json.loads(text.strip() or "{}")))
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (OSError, ValueError, RecursionError) as error:
+            self.problems[path] = str(getattr(error, "strerror", "It is not valid JSON"))
+            return {}
 
     def _setting(self, project: Path | None, key: str) -> Any:
         own = (
@@ -78,23 +132,26 @@ class Hosts:
             if project
             else []
         )
-        scopes = (_json(path) for path in (Path(_MANAGED), *own, self._config / "settings.json"))
+        # Among the managed files, a later name wins.
+        drop_ins = sorted((_MANAGED / "managed-settings.d").glob("[!.]*.json"), reverse=True)
+        managed = (*drop_ins, _MANAGED / "managed-settings.json")
+        scopes = map(self._json, (*managed, *own, self._config / "settings.json"))
         return next((scope[key] for scope in scopes if key in scope), None)
 
     def discover(self, named: Iterable[Path] = (), known: Iterable[Store] = ()) -> list[Found]:
         """Every store that the settings lead to. `named` are projects to look in as well."""
-        named = [git.main_worktree(path.resolve()) or path.resolve() for path in named]
+        named = [self._main_worktree(path.resolve()) for path in named]
         recorded = [
             *self._recorded_projects(),
             *(store.project for store in known if store.project),
         ]
         projects = list(
-            dict.fromkeys([*named, *(git.main_worktree(p) or p for p in recorded if p.is_dir())])
+            dict.fromkeys([*named, *(self._main_worktree(p) for p in recorded if os.path.isdir(p))])
         )
         found = [*self._main_stores(projects, recorded), *self._hoangsa_stores(projects)]
         found += [
             Found(Store(f.resolve(), "hub"), ("User scope",), f.name)
-            for f in _folders(self._config / "agent-memory")
+            for f in self._folders(self._config / "agent-memory")
         ]
         for project in projects:
             found += self._inside(
@@ -109,10 +166,10 @@ class Hosts:
     def _recorded_projects(self) -> list[Path]:
         """Paths that a host wrote down. A slug cannot be turned back into one."""
         state = self._config / ".claude.json" if self._custom else self._home / ".claude.json"
-        paths = [*_as(dict, _json(state, limit=False).get("projects"))]
-        registry = _as(list, _json(self._home / ".hoangsa" / "projects.json").get("projects"))
+        paths = [*_as(dict, self._json(state).get("projects"))]
+        registry = _as(list, self._json(self._home / ".hoangsa" / "projects.json").get("projects"))
         paths += [row.get("path") for row in registry if isinstance(row, dict)]
-        paths += [_working_folder(folder) for folder in _folders(self._config / "projects")]
+        paths += [_working_folder(folder) for folder in self._folders(self._config / "projects")]
         return list(
             dict.fromkeys(Path(p) for p in paths if isinstance(p, str) and os.path.isabs(p))
         )
@@ -121,7 +178,9 @@ class Hosts:
         users: dict[Path, list[Path]] = {}
         for project in projects:
             users.setdefault(self.memory_folder(project), []).append(project)
-        default = [(folder / "memory").resolve() for folder in _folders(self._config / "projects")]
+        default = [
+            (folder / "memory").resolve() for folder in self._folders(self._config / "projects")
+        ]
         for root in dict.fromkeys(filter(None, [*users, *default, self._chosen_folder(None)])):
             if not root.is_dir():
                 continue
@@ -138,7 +197,11 @@ class Hosts:
     def _stranded(self, found: Found, projects: list[Path], recorded: list[Path]) -> Found:
         slug = found.store.root.parent.name.replace("_", "-")
         for project in projects:
-            if host_slug(project) == slug and self.memory_folder(project) != found.store.root:
+            if (
+                host_slug(project) == slug
+                and len(slug) <= _LONGEST_SLUG
+                and self.memory_folder(project) != found.store.root
+            ):
                 note = f"Stranded: {project} now keeps its memory in {self.memory_folder(project)}"
                 return Found(
                     found.store._replace(project=project),
@@ -147,7 +210,7 @@ class Hosts:
                 )
         former = next((path for path in recorded if host_slug(path) == slug), None)
         if former and former.is_dir():
-            main = git.main_worktree(former) or former
+            main = self._main_worktree(former)
             note = f"Scattered: {former} shares the memory of {main}"
             return Found(
                 found.store._replace(project=main), (note,), belongs_at=self.memory_folder(main)
@@ -179,7 +242,7 @@ class Hosts:
     def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
         if (root := self._environment.get("HOANGSA_MEMORY_ROOT")) and Path(root).is_dir():
             yield Found(Store(Path(root).resolve(), "hoangsa"), ("HOANGSA_MEMORY_ROOT",))
-        for folder in _folders(self._home / ".hoangsa" / "memory" / "projects"):
+        for folder in self._folders(self._home / ".hoangsa" / "memory" / "projects"):
             sharing = [project for project in projects if hoangsa_slug(project) == folder.name]
             notes = (f"Shared by {' and '.join(map(str, sharing))}",) if len(sharing) > 1 else ()
             yield Found(
@@ -200,7 +263,7 @@ class Hosts:
                 yield Found(Store(project, "nodes", project))
         for claude in _claude_folders(project) if deep else [project / ".claude"]:
             for name, scope in _AGENT_SCOPES.items() if claude != self._config else ():
-                for folder in _folders(claude / name):
+                for folder in self._folders(claude / name):
                     yield _agent_store(project, folder, scope)
 
 
@@ -224,23 +287,12 @@ def _claude_folders(project: Path) -> Iterator[Path]:
             yield Path(folder, ".claude")
 
 
-def _folders(parent: Path) -> list[Path]:
-    try:
-        return sorted(child for child in parent.iterdir() if child.is_dir())
-    except OSError:
-        return []
+def _same_path(one: Path, other: Path) -> bool:
+    return unicodedata.normalize("NFC", str(one)) == unicodedata.normalize("NFC", str(other))
 
 
 def _has_memory(folder: Path) -> bool:
     return any(folder.glob("*.md"))
-
-
-def _json(path: Path, *, limit: bool = True) -> dict[str, Any]:
-    try:
-        data = read_small(path) if limit or not path.is_file() else path.read_bytes()
-        return dict(_as(dict, json.loads(text_of(data))))
-    except (OSError, ValueError, RecursionError):
-        return {}
 
 
 def _as(shape: type, value: Any) -> Any:

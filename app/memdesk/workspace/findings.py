@@ -7,6 +7,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from memdesk.kinds import rules
+from memdesk.kinds.checks import file_findings
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding, Severity
@@ -24,6 +25,9 @@ def carried_by(snapshot: Snapshot) -> Iterator[Finding]:
     """What reading the store already turned up."""
     for file, reason in snapshot.sources.unread.items():
         yield rules.UNASSESSED.at(file, None, reason)
+    whole_files = {e.file: e.id for e in snapshot.entries if e.end_line is None}
+    for file, data in (*snapshot.files.items(), *snapshot.sources.undecoded.items()):
+        yield from file_findings(file, data, whole_files.get(file))
     yield from snapshot.findings
     for entry in snapshot.entries:
         yield from entry.findings

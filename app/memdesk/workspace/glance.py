@@ -29,8 +29,8 @@ def complaint(path: Path) -> str:
         return f"Memdesk: {hub.name} is unassessed: {str(error.strerror).lower()}."
     except MemdeskError as error:
         return f"Memdesk: {hub.name} is unassessed: {error.problem}"
-    if decode(data) is None:
-        return f"Memdesk: {hub.name} is unassessed: it is not a text file."
+    if line := decode(data).bad_line:
+        return f"Memdesk: {hub.name} is unassessed: line {line} is not UTF-8."
     page = hub_page(data, policy)
     bullets = outline(page.text).bullets
     faults = [f"{b.id} is {b}, over from line {b.first_line_over}" for b in page.budgets if b.over]
@@ -59,7 +59,7 @@ def _policy(root: Path) -> Policy:
     if not (root / POLICY_FILE).exists():
         return Policy()
     records = Folders.default().records_of(Store(root, "hub"))
-    if not records.is_dir():
+    if not records.is_dir() and not records.with_suffix(".backup").exists():
         return parse_policy(read_small(root / POLICY_FILE))
     from memdesk.storage.ledger import Ledger
 

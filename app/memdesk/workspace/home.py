@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
+from memdesk.storage.ledger import Ledger
 from memdesk.storage.lock import user_name
 from memdesk.storage.registry import Registry
 from memdesk.workspace.assessor import Assessor
@@ -35,6 +38,9 @@ class Home:
     def stores(self) -> list[Store]:
         return self._registry.stores()
 
+    def has_history(self, store: Store) -> bool:
+        return Ledger(self.folders.records_of(store)).exists()
+
     def assessor(self, store: Store) -> Assessor:
         return Assessor(store, self.folders.records_of(store), self.actor, self._today)
 
@@ -55,8 +61,12 @@ class Home:
         store = store or Store(root, kind or kinds_in(root)[0])
         return store._replace(project=project.resolve() if project else store.project)
 
-    def authorize(self, store: Store, *, review_all: bool = False) -> Workspace:
-        """Allow writes. What the store holds counts as found, unless it is all to be reviewed."""
+    def authorize(
+        self, store: Store, *, review_all: bool = False, history_from: Path | None = None
+    ) -> Workspace:
+        """Allow writes. A new store's text is treated as reviewed, unless `review_all` is set."""
+        from memdesk.workspace import moved_stores
+
         if store.root in (Path.home().resolve(), Path(store.root.anchor)):
             raise MemdeskError(f"{store.root} is not a memory folder.", "Choose one inside it.")
         if self.folders.state.resolve().is_relative_to(store.root) and store.kind == "hub":
@@ -66,7 +76,16 @@ class Home:
             )
         project = store.project or git.repository_around(store.root)
         workspace = self.workspace(store._replace(project=project, authorized=True))
-        workspace.take_stock(review_all=review_all)
+        others = self.stores()
+        if history_from:
+            earlier = self.folders.records_of(Store(root_of(history_from), store.kind))
+            moved_stores.take_over_named(workspace.records_folder, earlier, history_from)
+        elif any(other.key == store.key for other in others):
+            workspace.require_history()
+        workspace.begin_review(
+            review_all=review_all,
+            earlier=partial(moved_stores.earlier_records, store, self.folders, others),
+        )
         self._registry.add(workspace.store)
         return workspace
 
@@ -74,6 +93,10 @@ class Home:
         """Its files and its history both stay."""
         if not store.authorized:
             raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
+        from memdesk.workspace import moved_stores
+
+        with suppress(MemdeskError):  # A store with no history has none to follow it.
+            moved_stores.note_place(Ledger(self.folders.records_of(store)), store)
         self._registry.remove(store)
 
 

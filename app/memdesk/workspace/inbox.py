@@ -11,11 +11,12 @@ from memdesk.errors import MemdeskError
 from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Snapshot, State
-from memdesk.model.inbox import Change, Item
+from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Operation
 from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
 from memdesk.storage.ledger import Ledger
+from memdesk.text.conflict_markers import conflict_lines
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.merge import bare, byte_lines
@@ -43,6 +44,7 @@ def build_inbox(
             kind, snapshot, records[Area.REVIEWED], ledger, history
         )
         live = [*undone, *kind.changes(snapshot, reviewed)]
+        live = _merges_whole(live, snapshot, records[Area.REVIEWED])
         # An entry that an agent sent back to the queue is first of all that agent's change.
         changed = {(item.file, item.entry) for item in live}
         items = [i for i in items if i.record or (i.file, i.entry) not in changed] + live
@@ -61,6 +63,26 @@ def build_inbox(
             items, key=lambda i: (i.change not in _URGENT, -(i.at.timestamp() // 60 if i.at else 0))
         )
     )
+
+
+def _merges_whole(
+    items: list[Item], snapshot: Snapshot, reviewed: Mapping[str, bytes]
+) -> list[Item]:
+    """A file with conflict markers is one item, since its pieces mean nothing apart."""
+    files = {patch.file for item in items for patch in item.patches}
+    unfinished = sorted(file for file in files if conflict_lines(snapshot.files.get(file, b"")))
+    if not unfinished:
+        return items
+    kept = [
+        item._replace(patches=tuple(p for p in item.patches if p.file not in unfinished))
+        for item in items
+        if item.file not in unfinished
+    ]
+    for file in unfinished:
+        patch = whole_file(FileEdit(file, reviewed.get(file), snapshot.files[file]))
+        entry = next((e for e in snapshot.entries if e.file == file and not e.end_line), None)
+        kept.append(live_item(snapshot.files, [patch], f"An unfinished merge in {file}", entry))
+    return kept
 
 
 def _pending(snapshot: Snapshot) -> Iterator[Item]:

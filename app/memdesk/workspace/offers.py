@@ -64,7 +64,9 @@ class Offers:
     def form(self, snapshot: Snapshot, act: Act) -> tuple[Field, ...]:
         return tuple(action_for(self._kind.actions, snapshot, act).form(snapshot, act))
 
-    def field_names(self, snapshot: Snapshot, act: Act) -> list[str] | None:
-        """None for an action whose values come from a finding or a dialog, and not its form."""
+    def field_names(self, snapshot: Snapshot, act: Act) -> list[str]:
         action = action_for(self._kind.actions, snapshot, act)
-        return [field.name for field in action.form(snapshot, act)] if action.listed else None
+        return [*(field.name for field in action.form(snapshot, act)), *action.other_values]
+
+    def takes_a_line(self, action: str) -> bool:
+        return any(each.id == action and each.scope is Scope.LINE for each in self._actions)

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import HistoryLost, MemdeskError, Refused
 from memdesk.model.intents import Act, Values
 from memdesk.model.plans import Plan
+from memdesk.model.review import Recovery
 from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.workspace.home import Home
@@ -26,6 +27,7 @@ class Setup:
     action: str = "settings"  # Or "init" for a new hub, or "adopt" to copy a stranded one.
     values: Values = field(default_factory=dict)
     review_all: bool = False
+    history_from: Path | None = None  # Where the store was before it moved.
 
     @property
     def act(self) -> Act:
@@ -43,7 +45,12 @@ def preview(home: Home, setup: Setup) -> Plan:
         raise MemdeskError(f"{store.root} is missing.", "Use `memdesk init` to create a store.")
     if setup.action != "settings" and store.root.exists() and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
-    return home.workspace(store).preview(setup.act)
+    try:
+        return home.workspace(store).preview(setup.act)
+    except HistoryLost:
+        if not (setup.review_all or setup.history_from):
+            raise
+        return home.workspace(store._replace(authorized=False)).preview(setup.act)
 
 
 def set_up(home: Home, setup: Setup) -> Workspace:
@@ -57,7 +64,11 @@ def set_up(home: Home, setup: Setup) -> Workspace:
             raise Refused(
                 f"{store.root} cannot be created: {error.strerror}.", "Choose another place."
             ) from None
-        workspace = home.authorize(store, review_all=setup.review_all)
+        if store.authorized and setup.review_all and home.workspace(store).scan().lost_history:
+            home.workspace(store).recover(Recovery.REVIEW_ALL)
+        workspace = home.authorize(
+            store, review_all=setup.review_all, history_from=setup.history_from
+        )
         if plan.edits:
             workspace.apply(setup.act)
     except MemdeskError:
@@ -75,8 +86,11 @@ def audience(root: Path) -> str:
     existing = next(folder for folder in (root, *root.parents) if folder.exists())
     if git.repository_around(existing) is None:
         return "It is outside any git repository, so git will not share it."
-    if existing == root and git.tracks(root):
-        return "Git tracks it, so everyone who can read the repository can read this memory."
-    if git.ignored(existing, [str((root / "MEMORY.md").relative_to(existing))]):
-        return "Git ignores it, so it stays on this machine."
+    try:
+        if existing == root and git.tracks(root):
+            return "Git tracks it, so everyone who can read the repository can read this memory."
+        if git.ignored(existing, [(root / "MEMORY.md").relative_to(existing).as_posix()]):
+            return "Git ignores it, so it stays on this machine."
+    except git.ProjectUnreadable as error:
+        return f"Whether git shares it is unknown: {error.cause}."
     return "It is in a repository and not ignored, so the next commit could share it."

@@ -12,10 +12,11 @@ from memdesk.model.intents import Act, Edit, FixAll, Intent, Promote, Reject, Un
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.text.collisions import prevail
+from memdesk.text.encoding import decode
 from memdesk.text.merge import Collision, follow, reapply, same_lines
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact
-from memdesk.workspace import decisions, desk_actions, room, undo
+from memdesk.workspace import connections, decisions, desk_actions, permissions, room, undo
 from memdesk.workspace.forms import filled
 from memdesk.workspace.sitting import Sitting
 
@@ -62,7 +63,7 @@ def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
     return Plan(
         op=op,
         label=redact(label),
-        steps=_ordered(sitting.steps()),
+        steps=_ordered(permissions.with_modes(sitting.steps(), sitting)),
         reason=redact(reason),
         entries=tuple(dict.fromkeys(sitting.entries)),
         notes=(*room.cost_notes(before, after), *sitting.notes),
@@ -183,6 +184,7 @@ def _edit(sitting: Sitting, edit: Edit) -> None:
 
 def _bring_back(sitting: Sitting, edit: Edit) -> None:
     sitting.put(edit.file, edit.after)
+    permissions.bring_back(sitting, edit.file)
     reviewed = sitting.records[Area.REVIEWED].get(edit.file)
     sitting.put_reviewed(edit.file, follow(reviewed, edit.before, edit.after))
     sitting.keeps_reviewed_itself = True
@@ -196,18 +198,16 @@ def _keep_both(sitting: Sitting, edit: Edit, current: bytes) -> None:
     sitting.put(edit.file, ours)
     if not same_lines(ours, theirs):
         sitting.keep_conflict(edit.file, theirs=theirs, ours=ours)
-        text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
-        sitting.note("Both kept", text, Tone.WARNING)
 
 
 def _fix_all(sitting: Sitting, rule: str | None) -> int:
     def wanted() -> list[Act]:
         fixes = [
             finding.fix
-            for finding in sitting.findings()
-            if finding.fix and (finding.rule.id == rule if rule else finding.rule.automatic)
+            for finding in (*sitting.findings(), *connections.findings(sitting.view.store))
+            if finding.fix and (finding.rule.id == rule if rule else finding.automatic)
         ]
-        own = {action.id for action in sitting.kind.actions}
+        own = {action.id for action in sitting.kind.actions} | {"repair-connections"}
         distinct = {repr(fix): fix for fix in fixes if fix.action in own}
         return sorted(
             distinct.values(), key=lambda fix: (fix.action != "convert", fix.action == "index")
@@ -216,12 +216,14 @@ def _fix_all(sitting: Sitting, rule: str | None) -> int:
     applied = 0
     for _ in range(2):  # Mending a topic can put the catalogue out of date.
         for fix in wanted():
-            before = dict(sitting.files)
+            if not rule and fix.place and decode(sitting.files[fix.place.file]).bad_line:
+                continue
+            before = sitting.steps()
             try:
                 _act(sitting, fix)
             except Stale:
                 continue  # An earlier fix dealt with it.
-            applied += sitting.files != before
+            applied += sitting.steps() != before
     sitting.adds_text = rule is not None
     return applied
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
@@ -14,11 +15,12 @@ from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
-from memdesk.storage.git import Repository
+from memdesk.storage.git import ProjectUnreadable, Repository
 from memdesk.text.encoding import text_of
 
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 _MOST_SOURCES = 50
+Answer = TypeVar("Answer")
 
 
 class Tails:
@@ -50,10 +52,36 @@ class Project:
         self.folder = store.project or git.repository_around(store.root)
         self._known: Repository | None = known._known if known else None
         self.followed: set[str] = set()
+        self.unread_instructions: Mapping[str, str] = {}
+        self._failures: dict[str, None] = {}
+        self._broken: ProjectUnreadable | None = None
+
+    @property
+    def failures(self) -> list[str]:
+        """What could not be checked so far, and why."""
+        return list(self._failures)
+
+    @contextmanager
+    def checking(self, what: str) -> Iterator[None]:
+        """A failure inside the block is kept, to be reported as unassessed."""
+        try:
+            yield
+        except ProjectUnreadable as error:
+            self._failures[f"{what} could not be checked: {error.cause}"] = None
+
+    def _once(self, ask: Callable[[], Answer]) -> Answer:
+        """A repository that has failed is not asked again for each entry."""
+        if self._broken:
+            raise self._broken
+        try:
+            return ask()
+        except ProjectUnreadable as error:
+            self._broken = error
+            raise
 
     @cached_property
     def _opened(self) -> Repository | str:
-        opened = Repository.open(self.folder, self._known)
+        opened = self._once(lambda: Repository.open(self.folder, self._known))
         self._known = opened if isinstance(opened, Repository) else None
         return opened
 
@@ -85,15 +113,23 @@ class Project:
     @cached_property
     def _present(self) -> Tails:
         repository = self.repository
-        return self._tails(repository, repository.tracked) if repository else Tails((), "")
+        return (
+            self._tails(repository, self._once(lambda: repository.tracked))
+            if repository
+            else Tails((), "")
+        )
 
     @cached_property
     def _departed(self) -> Tails:
         if not (repository := self.repository):
             return Tails((), "")
-        return self._tails(
-            repository, repository.history.commits.keys() - repository.tracked.keys()
-        )
+        return self._tails(repository, self.history.commits.keys() - repository.tracked.keys())
+
+    @property
+    def history(self) -> git.History:
+        repository = self.repository
+        assert repository
+        return self._once(lambda: repository.history)
 
     def cited(self, entry: Entry) -> list[str]:
         files = filter(None, map(self._present.one, entry.citations)) if entry.citations else ()
@@ -105,7 +141,10 @@ class Project:
         fresh = [
             c
             for c in entry.citations
-            if "/" in c and not self._present.all(c) and repository.read(c)
+            if "/" in c
+            and not self._present.all(c)
+            and repository.has(c)
+            and git.repository_around((repository.root / c).parent) == repository.root
         ]
         shared = sorted(set(fresh) - git.ignored(repository.root, fresh))  # Not committed yet.
         known = {file: repository.content_digest(file) for file in [*self.cited(entry), *shared]}
@@ -115,7 +154,15 @@ class Project:
         if not sources or not (repository := self.repository):
             return ()
         self.followed.update(sources)
-        return tuple(f for f, known in sources.items() if repository.content_digest(f) != known)
+        now = {file: repository.content_digest(file) for file in sources}
+        # Another clone lacks ignored files and submodules, which an older stamp may list.
+        absent = [
+            file for file, found in now.items() if not found and file not in repository.tracked
+        ]
+        apart = git.ignored(repository.root, absent).union(
+            file for file in absent if file.startswith(repository.submodules)
+        )
+        return tuple(f for f, known in sources.items() if now[f] != known and f not in apart)
 
     def changed_after(self, entry: Entry, day: date) -> tuple[str, ...]:
         if not entry.citations or not (repository := self.repository):
@@ -132,7 +179,7 @@ class Project:
     def commits_after(self, file: str, day: date, commit: str = "") -> list[git.Commit]:
         if not self.repository:
             return []
-        history = self.repository.history
+        history = self.history
         commits = history.commits.get(file, [])
         if not history.complete:  # The oldest commit of a shallow clone seems to add every file.
             commits = [each for each in commits if history.order[each.id] < len(history.order) - 1]
@@ -162,7 +209,7 @@ class Project:
         """What limits the evidence, as the end of a sentence."""
         if not self.repository:
             return f"; cited files are not followed, as {self.absence}"
-        history = self.repository.history
+        history = self.history
         if commit and commit not in history.order:
             cause = (
                 "this clone is shallow"
@@ -170,13 +217,22 @@ class Project:
                 else "it was rewritten or is on another branch"
             )
             return f"; its commit is not in this history ({cause}), so content alone was compared"
-        if not commit and not history.complete and history.since > day:
-            return f"; this shallow clone has no history before {history.since}"
         return ""
+
+    def hidden_since(self, entry: Entry, day: date) -> str:
+        """Why changes to the entry's files since that day cannot all be seen, if they cannot."""
+        if not entry.citations or not (repository := self.repository) or not self.cited(entry):
+            return ""
+        if self.history.complete or self.history.since <= day:
+            return ""
+        what = "this shallow clone has" if repository.shallow else "Memdesk reads"
+        return f"{what} no history before {self.history.since}"
 
     def explained(self, missing: Collection[str]) -> set[str]:
         """Link targets that git ignores, or that exist when read from the project's root."""
-        ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
+        ignored: set[str] = set()
+        with self.checking("Links to ignored files"):
+            ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
         if "MEMORY.md" in ignored:  # Then the whole store is, which explains nothing.
             ignored = set()
         for path in missing:
@@ -200,5 +256,6 @@ class Project:
                 skills = (f"{folder}/SKILL.md" for folder in reading.children(".claude/skills")[1])
                 for file in (*_INSTRUCTIONS, *skills):
                     reading.take(file)
+                self.unread_instructions = reading.unread
                 return {file: text_of(data) for file, data in reading.files.items()}
         return {}

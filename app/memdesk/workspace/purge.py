@@ -20,7 +20,8 @@ from memdesk.workspace.records import SEAL, seal
 from memdesk.workspace.view import View
 
 _AS_JSON = (Area.PROPOSAL, Area.SHELF, Area.CONFLICT, Area.CARRIED, Area.EVENT)
-_AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED)
+_TAKEN = (Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
+_AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED, *_TAKEN)
 _TELLING = 16  # A shorter line says nothing about where it came from.
 _ERASED = seal(b"")
 
@@ -112,7 +113,9 @@ class Purge:
 
     def _clean(self, area: Area, key: str, value: bytes) -> bytes:
         if area in _AS_FILE:
-            return self._sealed(value, whole=key == self._file)
+            return self._sealed(
+                value, whole=(key.partition(":")[2] if area in _TAKEN else key) == self._file
+            )
         if area not in _AS_JSON or value == _ERASED:
             return value
         return (

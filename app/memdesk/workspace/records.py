@@ -10,7 +10,7 @@ from memdesk.storage.ledger import Ledger
 from memdesk.text.lines import digest
 from memdesk.text.merge import byte_lines
 
-_AREAS = tuple(area for area in Area if area not in (Area.FILE, Area.LOG))
+_AREAS = tuple(area for area in Area if area.is_record)
 SEAL = re.compile(rb"\[purged ([0-9a-f]{32})\]")
 
 

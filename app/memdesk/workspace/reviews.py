@@ -23,10 +23,10 @@ def assessment(view: View) -> Review:
         )
     if (holder := holder_of(view.store.root, HOST_LOCK_FILE)) and holder.alive:
         notices.append(f"The host may be consolidating this memory: its lock was {holder}.")
-    for copy in view.ledger.damaged_copies()[-1:] if view.ledger else ():
+    for copy in view.ledger.file.damaged_copies()[-1:] if view.ledger else ():
         notices.append(
-            f"Memdesk's records of this store were damaged, and are set aside as {copy}. The store "
-            "is untouched, and history started again. Move that file away to clear this notice."
+            f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
+            "Move that file away to clear this notice."
         )
     return Review(
         view.store,

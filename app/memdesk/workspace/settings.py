@@ -20,6 +20,7 @@ from memdesk.text.policy import edit_policy
 from memdesk.workspace import connections
 from memdesk.workspace.sitting import Sitting
 
+OTHER_VALUES = ("hook", "gate", "mcp", "name", "mission", "preferences", "from")
 _NUMBERS = ("review_days", "retention_days")
 
 
@@ -100,6 +101,7 @@ def adopt(sitting: Sitting, act: Act) -> None:
     for file, data in reading.files.items():
         if file not in sitting.taken:
             sitting.put(file, data)
+            sitting.modes[file] = reading.modes[file]
     skipped = [file for file, data in reading.files.items() if sitting.files.get(file) != data]
     if left := [*skipped, *reading.unread]:
         text = (

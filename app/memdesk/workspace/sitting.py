@@ -12,6 +12,7 @@ from memdesk.kinds.changes import without
 from memdesk.kinds.draft import Draft, Shelving
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item
+from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import OWN_FILES
 from memdesk.storage import records as stored
@@ -36,6 +37,7 @@ class Sitting(Draft):
         self._items: dict[str, Item] = {item.id: item for item in view.items}
         self._items_from = self.original.files
         self._decided: list[Item] = []
+        self._taken_out: list[Step] = []
 
     def findings(self) -> tuple[Finding, ...]:
         return self.view.findings_of(self.snapshot)[0]
@@ -61,7 +63,8 @@ class Sitting(Draft):
     @contextmanager
     def change(self, deciding: Item | None = None, *, by_hand: bool = False) -> Iterator[None]:
         """Count what the block writes as reviewed, along with the item that it decides."""
-        before, reviewed = dict(self.files), dict(self.records[Area.REVIEWED])
+        before = {**self.original.sources.undecoded, **self.files}
+        reviewed = dict(self.records[Area.REVIEWED])
         self.keeps_reviewed_itself = False
         yield
         edits = _edits(self.touched, before, self.files)
@@ -141,18 +144,22 @@ class Sitting(Draft):
             restore_when=shelving.restore_when,
             actor=self.actor,
             at=self.now.isoformat(timespec="seconds"),
-            edits=tuple(edits),
-            reviewed_edits=tuple(reviewed),
             proposal=proposal,
         )
-        self.records.put(
-            Area.SHELF, digest(entry.id, entry.text, self.now.isoformat()), stored.dump(record)
-        )
+        key = digest(entry.id, entry.text, self.now.isoformat())
+        self.records.put(Area.SHELF, key, stored.dump(record))
+        modes = self.original.sources.modes
+        for area, found in ((Area.TAKEN_FROM_FILE, edits), (Area.TAKEN_FROM_REVIEWED, reviewed)):
+            self._taken_out += [
+                Step(area, f"{key}:{e.file}", e.before, e.after, modes.get(e.file)) for e in found
+            ]
 
     def keep_conflict(self, file: str, *, theirs: bytes, ours: bytes) -> None:
         at = self.now.isoformat(timespec="seconds")
         conflict = stored.Conflict(file, at, theirs, ours, base=ours)
         self.records.put(Area.CONFLICT, digest(file, theirs), stored.dump(conflict))
+        text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
+        self.note("Both kept", text, Tone.WARNING)
 
     def retire_carried(self) -> None:
         """A carried append needs no more watching once a curator has kept or removed it."""
@@ -183,10 +190,12 @@ class Sitting(Draft):
             self.put(key, data)
 
     def steps(self) -> list[Step]:
-        edits = [*_edits(self.touched, self.original.files, self.files), *self._outside.values()]
+        before = {**self.original.sources.undecoded, **self.original.files}
+        edits = [*_edits(self.touched, before, self.files), *self._outside.values()]
         return [
             *(Step(Area.FILE, e.file, e.before, e.after) for e in edits if e.before != e.after),
             *(Step(Area.LOG, file, None, text.encode()) for file, text in self.log_lines.items()),
+            *self._taken_out,
             *self.records.steps(),
         ]
 

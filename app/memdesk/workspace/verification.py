@@ -12,6 +12,8 @@ from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
 from memdesk.model.review import Trust, Verification
 from memdesk.model.store import STAMPS_FILE
+from memdesk.storage.git import ProjectUnreadable
+from memdesk.text.conflict_markers import conflict_lines
 from memdesk.text.dates import date_or_none, parse_date
 from memdesk.text.lines import digest
 from memdesk.text.names import counted, one_line
@@ -107,17 +109,32 @@ def verify_all(
                         fix=Act("verify", entry.id),
                     )
                 )
-        trust[entry.id] = state = _state(entry, stamp, day, snapshot, project, today)
+        try:
+            state = _state(entry, stamp, day, snapshot, project, today)
+        except ProjectUnreadable as error:
+            state = _unassessed(error.cause, day, stamp)
+        trust[entry.id] = state
         if rule := _RULES.get(state.state):
             fix = Act("verify", entry.id)
             findings.append(
                 rule.at(entry.file, line, state.why, entry=entry.id, fix=fix, subject=entry.id)
             )
-        findings += _missing_paths(entry, project) if entry.citations else ()
+        if entry.citations:
+            with project.checking("Cited paths"):
+                findings += list(_missing_paths(entry, project))
     ordered = sorted(
         trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
     )
     return dict(ordered), findings
+
+
+def _unassessed(cause: str, day: date | None, stamp: Stamp | None) -> Verification:
+    return Verification(Trust.UNASSESSED, f"Its sources cannot be compared: {cause}", day, stamp)
+
+
+def has_conflict(entry: Entry, snapshot: Snapshot) -> bool:
+    """A conflict can span entries, so one anywhere in the file counts."""
+    return bool(conflict_lines(snapshot.files.get(entry.file, b"")))
 
 
 def _past_date(text: str, today: date) -> date:
@@ -140,6 +157,8 @@ def _state(
         if stamped is None or stamp.hash != claim_hash(entry, stamped):
             why = "Its text or date changed after it was verified"
             return Verification(Trust.EDITED_SINCE, why, day, stamp)
+        if has_conflict(entry, snapshot):
+            return Verification(Trust.EDITED_SINCE, "Its file has an unfinished merge", day, stamp)
     if stamp is None or day is None:
         return _never(entry, snapshot.reach.get(entry.id), project, today)
 
@@ -160,8 +179,9 @@ def _state(
         why = f"Checked {age} days ago, and due after {interval}"
         return Verification(Trust.OVERDUE, why, day, stamp, urgency=(age - interval,))
     if sources and project.absence:
-        why = f"Its sources cannot be compared: {project.absence}; name it with --project"
-        return Verification(Trust.UNASSESSED, why, day, stamp)
+        return _unassessed(f"{project.absence}; name it with --project", day, stamp)
+    if bare and (hidden := project.hidden_since(entry, day)):
+        return _unassessed(hidden, day, stamp)
     if stamp.hash and stamp.against.strip():
         why = "Unchanged since it was verified" + remark
         return Verification(Trust.VERIFIED, why, day, stamp, urgency=(age,))
@@ -171,7 +191,10 @@ def _state(
 
 
 def _never(entry: Entry, reach: Reach | None, project: Project, today: date) -> Verification:
-    churn = project.churn(entry) if entry.citations and project.repository else 0
+    churn = 0
+    if entry.citations:
+        with project.checking("Cited paths"):
+            churn = project.churn(entry)
     reasons = [_WITHIN_REACH[reach]] if reach in _WITHIN_REACH else []
     age = (today - entry.written).days if entry.written else 0
     urgency = (len(reasons), churn, age)

@@ -100,6 +100,7 @@ class View:
             *findings.lock_findings(self.store.root),
             *findings.due_for_purging(shelf, self.policy.retention_days, self.today),
             *self._policy_findings(),
+            *self._connection_findings(),
         ]
         return self.findings_of(self.snapshot, beyond_text)
 
@@ -108,10 +109,17 @@ class View:
         everything = [
             *findings.carried_by(snapshot),
             *self.kind.check(snapshot, Surroundings(self.today, self.project.explained)),
+            *(rules.UNASSESSED.at(".", None, why, subject=why) for why in self.project.failures),
             *findings.failing_lessons(snapshot, self.kind),
             *(more or ()),
         ]
         return findings.judged(everything, snapshot)
+
+    def _connection_findings(self) -> Iterator[Finding]:
+        if self.store.authorized and self.store.project:
+            from memdesk.workspace import connections
+
+            yield from connections.findings(self.store)
 
     def _policy_findings(self) -> Iterator[Finding]:
         if mistake := self.policy_mistake:

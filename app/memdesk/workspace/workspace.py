@@ -8,23 +8,30 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 
-from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.intents import Intent, Values
 from memdesk.model.plans import Area, Plan
-from memdesk.model.review import Review
-from memdesk.model.store import LOCK_FILE, Sources, Store
+from memdesk.model.review import Recovery, Review
+from memdesk.model.store import LOCK_FILE, OWN_FILES, Sources, Store
 from memdesk.storage import lock
 from memdesk.storage.bd import Bd
 from memdesk.storage.commit import Moved, Writer
-from memdesk.storage.ledger import Damaged
 from memdesk.text.merge import changed_lines
-from memdesk.workspace import chronicle, planner, proposals, reviews
+from memdesk.workspace import (
+    chronicle,
+    connections,
+    moved_stores,
+    permissions,
+    planner,
+    proposals,
+    reviews,
+)
 from memdesk.workspace.assessor import Assessor
-from memdesk.workspace.connections import settings_files
 from memdesk.workspace.evidence import Source, evidence_for
 from memdesk.workspace.examine import Examination, Examiner
 from memdesk.workspace.offers import Offers
@@ -52,7 +59,7 @@ class Workspace(Assessor):
         super().__init__(store, records, actor, today)
         self.offers = Offers(self.kind)
         bd = Bd(store.root, actor, allowed=store.authorized)
-        self._writer = Writer(self._folder, self._ledger, bd, settings_files(store))
+        self._writer = Writer(self._folder, self._ledger, bd, partial(connections.may_write, store))
         self._shown: Examiner | None = None  # Of the last scan, which the curator has on screen.
 
     def scan(self, *, mend: bool = True) -> Review:
@@ -60,8 +67,6 @@ class Workspace(Assessor):
         with self._turn:
             self._shown = None
             try:
-                with suppress(Damaged):  # It has been set aside, so a second try starts afresh.
-                    return self._scan(mend)
                 return self._scan(mend)
             except MemdeskError as problem:
                 return self.failure(problem)
@@ -79,6 +84,8 @@ class Workspace(Assessor):
         )
         with suppress(Refused):  # A full disk must not stop anyone from reading.
             chronicle.keep(view, review)
+            if view.ledger and not view.ledger.file.backup_time():
+                self._back_up()
         return review._replace(
             trend=chronicle.trend(view, review), events=tuple(chronicle.events(view))
         )
@@ -87,11 +94,67 @@ class Workspace(Assessor):
         try:
             if self.store.authorized and self.store.root.is_dir():
                 self._writer.recover()
-        except Damaged:
+        except HistoryLost:
             raise
         except MemdeskError as error:
             return (f"An interrupted change is not finished yet. {error.problem}",)
         return ()
+
+    def _back_up(self, *, wait: float = 0) -> None:
+        with suppress(Refused), self._writer.exclusive(wait):  # The next write tries again.
+            self._ledger.file.back_up()
+
+    def begin_review(self, *, review_all: bool, earlier: Callable[[Sources], Path | None]) -> None:
+        """Find the records of a store that is being authorized, or else start them.
+
+        `earlier` names the records that the store had in another place, if it has moved.
+        """
+        sources = self._read().finish()
+        with self._turn, self._writer.exclusive():
+            if self._ledger.exists():
+                pass
+            elif self._ledger.file.backup_time():
+                self._ledger.restore_backup()
+            elif records := earlier(sources):
+                moved_stores.take_over(self._ledger, records)
+            else:
+                self._ledger.start(self._reviewable(sources))
+            if review_all:
+                reviewed = self._ledger.texts(Area.REVIEWED)[Area.REVIEWED]
+                self._ledger.start({f: reviewed[f] for f in OWN_FILES if f in reviewed})
+            moved_stores.note_place(self._ledger, self.store)
+            self._ledger.put_steps(permissions.unrecorded(sources.modes, {}))
+        self._back_up()
+
+    def _reviewable(self, sources: Sources) -> dict[str, bytes]:
+        return {
+            f: data for f, data in sources.files.items() if f in OWN_FILES or self.kind.reviews(f)
+        }
+
+    def former_place(self) -> str:
+        return moved_stores.former_place(self._ledger)
+
+    def require_history(self) -> None:
+        self._ledger.identity()
+
+    def recover(self, choice: Recovery) -> None:
+        """Go on after the history was lost. What is left of the old one is kept."""
+        self.require_authorized()
+        sources = self._read().finish()
+        with self._turn, self._writer.exclusive():
+            self._shown = None
+            if choice is Recovery.FROM_BACKUP:
+                self._ledger.restore_backup()
+            elif self._ledger.exists():
+                raise Refused("The history of this store is not lost.", "Nothing was changed.")
+            elif choice is Recovery.ACCEPT and sources.read_only:
+                raise Refused(sources.read_only)
+            else:
+                self._ledger.file.set_aside()
+                self._ledger.file.keep_backup_aside()
+                self._ledger.start(self._reviewable(sources) if choice is Recovery.ACCEPT else {})
+            moved_stores.note_place(self._ledger, self.store)
+        self._back_up()
 
     def _examiner(self) -> Examiner:
         with self._turn:
@@ -136,13 +199,16 @@ class Workspace(Assessor):
         with self._turn, self._writer.locked():
             while True:
                 try:
-                    return self._apply_once(intents, seen)
+                    applied = self._apply_once(intents, seen)
+                    break
                 except Moved as moved:
                     if time.monotonic() > deadline:
                         raise Refused(
                             f"Another program keeps {moved} open or keeps rewriting it.",
                             "Nothing was changed. Try again when it has finished.",
                         ) from None
+        self._back_up()
+        return applied
 
     def _apply_once(self, intents: Sequence[Intent], seen: Plan | None) -> Applied:
         reading = self._read(careful=True)
@@ -170,6 +236,7 @@ class Workspace(Assessor):
         with self._turn, self._writer.exclusive():
             self._shown = None
             yield self._look()
+        self._back_up()
 
     def propose(self, proposal: Proposal, *, dry_run: bool = False) -> str:
         """Queue a proposal outside the store, and return its item's id."""
@@ -211,7 +278,7 @@ class Workspace(Assessor):
             purge = Purge(view, self._ledger, name)
             if not dry_run:
                 purge.run(self.actor)
-        remaining = [*purge.still_live, *map(str, self._ledger.damaged_copies())]
+        remaining = [*purge.still_live, *map(str, self._ledger.file.damaged_copies())]
         return f"A secret of it may still be in {', '.join(remaining)}." if remaining else ""
 
     def lock_holder(self) -> lock.Holder | None:

@@ -12,6 +12,8 @@ def test_unsafe_values_are_read_whole_and_quoted(hub):
     assert hub.lines("frontmatter-unsafe") == [3, 3]
     assert hub.entries()["ports.md"]["description"] == "Note: use tabs"
     hub.ok("fix")
+    assert [finding["file"] for finding in hub.findings("frontmatter-unsafe")] == ["deploy.md"]
+    hub.ok("fix", "--rule", "frontmatter-unsafe")
     assert (hub.read("deploy.md"), hub.faults()) == (expected, set())
 
 

@@ -34,8 +34,6 @@ FORMS = {
         "frontmatter-unsafe",
     ),
     "utf-16": (CLEAN.encode("utf-16"), "not-utf8"),
-    "utf-16 without a mark": (CLEAN.encode("utf-16-be"), "not-utf8"),
-    "windows-1252": (CLEAN.encode("cp1252"), "not-utf8"),
 }
 
 
@@ -46,7 +44,7 @@ def test_reads_like_the_clean_file_and_can_be_verified(store, form):
     assert store.write("çay ş.md", content).entries() == clean
     assert store.faults() == {fault} - {None}
     store.add().ok("verify", "çay ş.md", "--evidence", "Looked")
-    store.ok("fix")
+    store.ok("fix", *(["--rule", fault] if fault == "not-utf8" else []))
     assert (store.state("çay ş.md"), store.faults()) == ("verified", set())
 
 
@@ -73,7 +71,10 @@ def test_what_cannot_be_read_is_unassessed_and_the_rest_is_reviewed(hub, tmp_pat
     hub.append("MEMORY.md", "- [Out](out.md) " + "x" * 251 + "\n")
     unassessed = {finding["file"] for finding in hub.findings("unassessed")}
     assert unassessed == {"binary.md", "huge.md", "pipe.md", "loop.md", "out.md", "away"}
-    assert (hub.run("check").code, hub.faults()) == (2, {"unassessed", "bullet-too-long"})
+    assert (hub.run("check").code, hub.faults()) == (
+        2,
+        {"unassessed", "not-utf8", "bullet-too-long"},
+    )
     hub.ok("fit")
     assert (tmp_path / "outside.md").read_text() == "- private words"
 

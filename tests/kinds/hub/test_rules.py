@@ -86,6 +86,10 @@ CASES = {
     "secret": (saying(TOKEN), saying("commit 9be41c7d0a3f5e6b8c1d2e3f4a5b6c7d8e9f0a1b")),
     "hidden-text": (saying("a\u200bb"), saying("👩\u200d💻")),
     "not-utf8": (a(topic("a", "café").encode("cp1252")), a(topic("a", "café").encode("utf-8-sig"))),
+    "conflict-markers": (
+        saying("<<<<<<< ours\nA.\n=======\nB.\n>>>>>>> theirs"),
+        saying("Title\n=======\n\n```\n<<<<<<< ours\n=======\n>>>>>>> theirs\n```"),
+    ),
     "feedback-incomplete": (
         a(topic("a", "**Why:** x", "feedback")),
         a(topic("a", "**Why:** x\n**How to apply:** y", "feedback")),
@@ -118,6 +122,7 @@ TESTED_WITH_THEIR_FEATURES = {
     "missing-path",
     "failing-lesson",
     "retention-due",
+    "unsafe-connection",
 }
 
 

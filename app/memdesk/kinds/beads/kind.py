@@ -29,6 +29,7 @@ class BeadsKind(Kind):
     type_aliases = MappingProxyType(
         dict.fromkeys(("project", "reference", "user", "feedback", "decision"), "soft")
     )
+    choice_names = ("anchor", "evidence")
     actions = (*actions.ACTIONS, *REPAIRS)
     caution = (
         "Memdesk will call bd in this repository, and bd runs the repository's own hooks. "

@@ -56,6 +56,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
             None,
             f"{task} has {count} {unit}; the limit is {_LIMITS[unit]}",
             subject=unit,
+            amount=count,
         )
         for task, unit, count in noise
         if count > _LIMITS[unit]
@@ -74,6 +75,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
                 generated=True,
             ),
         ),
+        tuple(sources.unread),
         tuple(overloaded),
         links_out={bead.id: tuple(bead.linked(SUPERSEDES)) for bead in memories},
         reach={bead.id: Reach.LOADED for bead in served},
@@ -117,7 +119,7 @@ def read_entry(bead: Bead, beads: Beads) -> Entry:
     }
     # A ratified rule is never edited, so a secret in one is removed by superseding it.
     findings = [
-        f._replace(fix=f.fix if state is State.PENDING else None)
+        f if state is State.PENDING else f._replace(fix=None, automatic=False)
         for f in text_findings(file, text, entry=bead.id)
     ]
     return Entry(

@@ -57,7 +57,6 @@ STILL_SERVED = Rule(
     _ERROR,
     "Withdrawn, but still served",
     "Agents ask for closed beads labelled mem-canonical, so they get this one as a rule.",
-    automatic=True,
 )
 NOISE_BUDGET = Rule(
     "noise-budget",

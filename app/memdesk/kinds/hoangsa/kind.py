@@ -27,6 +27,7 @@ class HoangsaKind(Kind):
     type_aliases = MappingProxyType(
         {"project": "fact", "reference": "fact", "feedback": "lesson", "user": "preference"}
     )
+    choice_names = ("name", "conflict", "merge", "remove")
     actions = (*actions.ACTIONS, MODE, *REPAIRS)
 
     def gather(self, reader: Reader) -> None:

@@ -115,5 +115,6 @@ def _install(draft: Draft, entry: Entry, text: str, name: str) -> None:
     for file in _draft_files(draft, entry):
         draft.put(f"{folder}/{file.split('/', 2)[2]}", draft.files.get(file))
         draft.put(file, None)
-    draft.write(f"{folder}/SKILL.md", text)
+    if text != draft.text(f"{folder}/SKILL.md"):
+        draft.write(f"{folder}/SKILL.md", text)
     log.record(draft, "install", "skill", name, f"from draft {entry.file.rpartition('/')[0]}")

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from memdesk.kinds.checks import (
     budget_findings,
     duplicate_findings,
-    encoding_findings,
     text_findings,
 )
 from memdesk.kinds.hoangsa import grammar, rules
@@ -30,7 +29,7 @@ from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
 from memdesk.model.store import Policy, Sources
-from memdesk.text.encoding import Decoded, decode, text_of
+from memdesk.text.encoding import decode, text_of
 from memdesk.text.host import first_line_past
 from memdesk.text.lines import digest
 from memdesk.text.links import citations
@@ -86,6 +85,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         policy,
         tuple(entries),
         tuple(pages),
+        tuple(file for file in _CAPS if file in sources.unread),
         tuple(findings),
         reach={entry.id: Reach.LOADED for entry in entries if entry.state is State.ACTIVE},
         events=memo(read_log, files.get(LOG, b"")),
@@ -96,9 +96,9 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
 
 
 def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
-    decoded = decode(data) or Decoded("")
+    decoded = decode(data)
     entries = []
-    findings = encoding_findings(file, decoded)
+    findings = []
     seen = Counter[str]()
     if decoded.mark and decoded.text.startswith("### "):
         findings.append(rules.MISREAD_ENTRY.at(file, 1, "A byte-order mark hides this heading"))

@@ -33,6 +33,12 @@ def is_ours(snapshot: Snapshot) -> bool:
     )
 
 
+def has_other_text(snapshot: Snapshot) -> bool:
+    """Whether someone added more than topic lines, which writing it again would remove."""
+    lines = snapshot.files[CATALOGUE].splitlines()[2:]
+    return any(line.strip() and not line.startswith(b"- [") for line in lines)
+
+
 def is_current(snapshot: Snapshot) -> bool:
     return same_lines(snapshot.files.get(CATALOGUE), render(snapshot))
 
@@ -64,4 +70,6 @@ def _write(draft: Draft, act: Act) -> None:
         draft.put(CATALOGUE, render(draft.snapshot))
 
 
-INDEX = Action("index", "Write the catalogue", Scope.STORE, _write, _form)
+INDEX = Action(
+    "index", "Write the catalogue", Scope.STORE, _write, _form, other_values=("migrate",)
+)

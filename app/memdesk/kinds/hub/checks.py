@@ -53,7 +53,11 @@ def check(snapshot: Snapshot, around: Surroundings) -> Iterator[Finding]:
     yield from _shared_names(topics)
     if catalogue.is_ours(snapshot) and not catalogue.is_current(snapshot):
         yield rules.CATALOGUE_STALE.at(
-            CATALOGUE, None, "It differs from the topics", fix=Act("index")
+            CATALOGUE,
+            None,
+            "It differs from the topics",
+            fix=Act("index"),
+            needs_judgement=catalogue.has_other_text(snapshot),
         )
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memdesk.errors import Stale
+from memdesk.errors import Refused, Stale
+from memdesk.kinds.checks import HARMLESS
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import listing
 from memdesk.kinds.hub.outline import HUB, outline
 from memdesk.kinds.hub.promote import first_sentence
 from memdesk.kinds.hub.shorten import move_to_topic
-from memdesk.kinds.hub.topics import TYPES, is_topic, misread_keys, stem_of
+from memdesk.kinds.hub.topics import TYPES, is_harmless, is_topic, misread_keys, repeats, stem_of
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.intents import Act, Field, Input, plain_options
@@ -29,15 +30,17 @@ def _quote(draft: Draft, act: Act) -> None:
     file, _ = draft.locate(act)
     text = draft.text(file)
     block = frontmatter.parse(text)
-    misread = {key for key, _ in misread_keys(block)}
-    for position, key in reversed(list(enumerate(block.keys))):
-        if any(
-            (k.name, k.indent, k.value) == (key.name, key.indent, key.value)
-            for k in block.keys[:position]
-        ):
+    everything = act.values != HARMLESS
+    misread = {key for key, _ in misread_keys(block) if everything or is_harmless(block, key)}
+    repeated = repeats(text, block)
+    for key in reversed(block.keys):
+        if key in repeated:
             text = splice(text, key.start, key.end, [])
-        elif key in misread:
+        elif key in misread and key.unsafe:
             text = frontmatter.rewrite(text, key, key.value)
+        elif key in misread:
+            line = text.split("\n")[key.start].replace(key.spelling, key.name, 1)
+            text = splice(text, key.start, key.start + 1, [line])
     draft.write(file, splice(text, 0, block.start, []))
 
 
@@ -60,6 +63,11 @@ def _describe_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 def _describe(draft: Draft, act: Act) -> None:
     entry = draft.entry(act)
+    if second := frontmatter.second_block_line(entry.text):
+        raise Refused(
+            f"{entry.file} has a second frontmatter block, on line {second}.",
+            "Join the two in the editor.",
+        )
     standing = {"name": entry.name, "description": entry.description, "type": entry.type}
     changed = {key: act.values[key] for key, value in standing.items() if act.values[key] != value}
     draft.write(entry.file, frontmatter.set_values(entry.text, changed))
@@ -144,7 +152,14 @@ def _shorten(draft: Draft, act: Act) -> None:
 
 ACTIONS = (
     Action("shorten", "Move to a topic file", Scope.LINE, _shorten),
-    Action("quote", "Mend the frontmatter", Scope.LINE, _quote, listed=False),
+    Action(
+        "quote",
+        "Mend the frontmatter",
+        Scope.LINE,
+        _quote,
+        listed=False,
+        other_values=tuple(HARMLESS),
+    ),
     Action(
         "describe",
         "Edit the frontmatter",
@@ -171,5 +186,13 @@ ACTIONS = (
         applies=lambda entry: True,
     ),
     Action("create-hub", "Create the hub", Scope.STORE, _create_hub, listed=False),
-    Action("relink", "Repoint or drop the link", Scope.LINE, _relink, _relink_form, listed=False),
+    Action(
+        "relink",
+        "Repoint or drop the link",
+        Scope.LINE,
+        _relink,
+        _relink_form,
+        listed=False,
+        other_values=("target",),
+    ),
 )

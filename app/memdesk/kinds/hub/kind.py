@@ -25,6 +25,7 @@ from memdesk.text.encoding import text_of
 class HubKind(Kind):
     label = "Claude Code memory"
     entry_types = TYPES
+    choice_names = ("section", "existing")
 
     @cached_property
     def actions(self) -> tuple[Action, ...]:

@@ -13,7 +13,7 @@ from memdesk.kinds.hub.outline import HUB, Section, Shelf, outline, shelf_life
 from memdesk.kinds.hub.shorten import breaks_rule, move_to_topic, short_form
 from memdesk.kinds.hub.topics import topic_text
 from memdesk.text.dates import first_date
-from memdesk.text.encoding import Decoded, decode
+from memdesk.text.encoding import decode
 from memdesk.text.lines import newline_of
 from memdesk.text.links import link_spans, plain
 from memdesk.text.markdown import MARKER, Bullet, Role, heading_title, open_fence
@@ -83,7 +83,7 @@ class Layout:
                 )
             return self._estimates[bullet]
 
-        like = decode(self.draft.files[HUB]) or Decoded("")
+        like = decode(self.draft.files[HUB])
         text = self._render(moved, self._overflows(moved), short) + more
         return like.mark + text.encode(like.codec, errors="replace")
 

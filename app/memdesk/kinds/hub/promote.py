@@ -61,7 +61,9 @@ def free_name(snapshot: Snapshot, title: str) -> str:
 
 def first_sentence(body: str) -> str:
     lines = (line.strip() for line in body[:4000].split("\n"))
-    line = next((each for each in lines if each and not each.startswith(("#", "```", "<!--"))), "")
+    line = next(
+        (each for each in lines if each and not each.startswith(("#", "```", "<!--", "---"))), ""
+    )
     marker = MARKER.match(line)
     return shorten(redact(plain(line[marker.end() :] if marker else line)).partition(". ")[0], 150)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdesk.kinds.checks import encoding_findings, text_findings
+from memdesk.kinds.checks import text_findings
 from memdesk.kinds.hub.graph import reach_from_hub, targets_of
 from memdesk.kinds.hub.outline import (
     CATALOGUE,
@@ -26,12 +26,13 @@ from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import first_date
-from memdesk.text.encoding import Decoded, decode, text_of
+from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.links import citations, find_links, link_spans, plain, resolve
 from memdesk.text.markdown import Role
 from memdesk.text.names import shorten, slug
 from memdesk.text.references import inlined
+from memdesk.text.secrets import redact
 from memdesk.text.similarity import sketch
 
 _GENERATED_NOTICE = (
@@ -75,6 +76,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         policy,
         entries=(*topics, *hub.sections, *pending),
         pages=() if HUB in sources.unread else (page,),
+        unread_pages=(HUB,) if HUB in sources.unread or "." in sources.unread else (),
         findings=hub.findings,
         links_out=links_out,
         reach={} if HUB in sources.unread else reach,
@@ -100,15 +102,15 @@ def _links(data: bytes) -> tuple[Link, ...]:
 
 
 def read_hub(data: bytes) -> Hub:
-    decoded = decode(data) or Decoded("")
-    links = hub_links(decoded.text)
+    text = text_of(data)
+    links = hub_links(text)
     titles = {
         target: plain(span.text).replace("\\[", "[").replace("\\]", "]")
-        for span in reversed(link_spans(inlined(decoded.text)) if links else [])
+        for span in reversed(link_spans(inlined(text)) if links else [])
         if (target := resolve(HUB, span.target)) and ".md" not in span.text
     }
-    findings = (*encoding_findings(HUB, decoded), *text_findings(HUB, decoded.text))
-    return Hub(links, titles, tuple(_sections(outline(decoded.text), links)), findings)
+    findings = tuple(text_findings(HUB, text))
+    return Hub(links, titles, tuple(_sections(outline(text), links)), findings)
 
 
 def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
@@ -121,7 +123,7 @@ def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
     }
     seen: Counter[str] = Counter()
     for part in hub.parts:
-        name = slug(part.title, "top")
+        name = slug(redact(part.title), "top")
         seen[name] += 1
         if not _holds_content(hub, part, pointing):
             continue

@@ -53,7 +53,8 @@ def _rename(draft: Draft, act: Act) -> None:
         raise Refused(f"{new} exists already.", "Choose another name, or merge the two.")
     _redirect(draft, entry, new)
     draft.rename(entry.file, new)
-    draft.write(new, _moved(draft.text(new), entry.file, new))
+    if (moved := _moved(draft.text(new), entry.file, new)) != draft.text(new):
+        draft.write(new, moved)
     draft.note("New name", f"{entry.file} becomes {new}.")
 
 
@@ -100,6 +101,7 @@ def _merge_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 
 def _merge(draft: Draft, act: Act) -> None:
     entry, into = draft.entry(act), act.values["into"]
+    draft.require_text(entry.file)
     listed = listing.is_listed(draft.text(HUB), into)
     listings = listing.drop_listings(draft, HUB, entry.file) if listed else []
     relink(draft, into, entry.file, None)

@@ -115,7 +115,7 @@ def _can_take(draft: Draft, file: str | None, width: int) -> bool:
     if file not in draft.files or not is_topic(file) or len(href(HUB, file)) > width - 30:
         return False
     decoded = decode(draft.files[file])
-    return decoded is not None and decoded.codec == "utf-8"
+    return decoded.codec == "utf-8" and not decoded.bad_line
 
 
 def _title_and_hint(flat: str, source: str) -> tuple[str, str]:

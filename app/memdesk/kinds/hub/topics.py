@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from memdesk.kinds.checks import encoding_findings, text_findings
+from memdesk.kinds.checks import HARMLESS, text_findings
 from memdesk.kinds.hub import rules
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_SUFFIX
 from memdesk.model.entries import Entry, Stamp, State
@@ -14,7 +14,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
 from memdesk.text import frontmatter
 from memdesk.text.dates import date_or_none, first_date
-from memdesk.text.encoding import Decoded, decode
+from memdesk.text.encoding import text_of
 from memdesk.text.frontmatter import Frontmatter, Key
 from memdesk.text.lines import digest
 from memdesk.text.links import citations, find_links
@@ -44,12 +44,12 @@ def stem_of(file: str) -> str:
 
 
 def read_topic(file: str, data: bytes, listed_as: str = "") -> Entry:
-    decoded = decode(data) or Decoded("")
-    text = decoded.text
+    text = text_of(data)
     block = frontmatter.parse(text)
     values, body = block.values(), text[block.body_offset :]
     name, description = values.get("name", ""), one_line(values.get("description", ""))
     entry_type = values.get("type", "").partition(" #")[0].lower()
+    second = frontmatter.second_block_line(text)
     superseded = (
         values.get("status", "").lower().startswith("superseded")
         or values.get("superseded_by", "").lower() not in ("", "null", "~", "[]", "none")
@@ -61,9 +61,8 @@ def read_topic(file: str, data: bytes, listed_as: str = "") -> Entry:
     links = find_links(file, text)
     links = tuple(k for k in links if k.line != stamp_key.start + 1) if stamp_key else links
     findings = (
-        *encoding_findings(file, decoded, file),
-        *_unsafe(file, block),
-        *_incomplete(file, block, values, entry_type, body),
+        *_unsafe(file, text, block, second),
+        *(() if second else _incomplete(file, block, values, entry_type, body)),
         *text_findings(file, text, entry=file, body=body),
     )
     return Entry(
@@ -118,22 +117,47 @@ def misread_keys(block: Frontmatter) -> Iterator[tuple[Key, str]]:
             yield key, f"The host reads {key.name} in lower case only"
 
 
-def _unsafe(file: str, block: Frontmatter) -> Iterator[Finding]:
-    def unsafe(line: int, message: str, *, fixable: bool = True) -> Finding:
-        fix = Act("quote", place=Place(file)) if fixable else None
-        return rules.FRONTMATTER_UNSAFE.at(file, line, message, entry=file, fix=fix)
+def repeats(text: str, block: Frontmatter) -> set[Key]:
+    """Keys whose lines, comments included, are the same as an earlier key's."""
+    lines, first = text.split("\n", block.lines), dict[str, Key]()
+    sources = ((key, "\n".join(lines[key.start : key.end])) for key in block.keys)
+    return {key for key, source in sources if first.setdefault(source, key) is not key}
+
+
+def is_harmless(block: Frontmatter, key: Key) -> bool:
+    """Whether mending the key leaves one reading, which is the one that it has now."""
+    alone = sum(other.name == key.name for other in block.keys) == 1
+    return not key.ambiguous and (alone or key.spelling == key.name)
+
+
+def _unsafe(file: str, text: str, block: Frontmatter, second: int | None) -> Iterator[Finding]:
+    def unsafe(line: int, message: str, *, harmless: bool, fixable: bool = True) -> Finding:
+        fix = Act("quote", place=Place(file), values=HARMLESS if harmless else {})
+        return rules.FRONTMATTER_UNSAFE.at(
+            file,
+            line,
+            message,
+            entry=file,
+            fix=fix if fixable else None,
+            needs_judgement=not harmless,
+        )
 
     if block.start:
-        yield unsafe(1, "The host sees frontmatter only when it starts on the first line")
+        message = "The host sees frontmatter only when it starts on the first line"
+        yield unsafe(1, message, harmless=True)
+    if second:
+        message = f"A second frontmatter block starts on line {second}, and only the first is read"
+        yield unsafe(second, message, harmless=False, fixable=False)
     for key, fault in misread_keys(block):
-        yield unsafe(key.start + 1, fault)
+        yield unsafe(key.start + 1, fault, harmless=is_harmless(block, key))
     seen: dict[str, Key] = {}
     for key in block.keys:
         earlier = seen.setdefault(key.name, key)
         if earlier is not key and (earlier.indent == key.indent or earlier.value != key.value):
             how = "repeats" if earlier.indent == key.indent else "disagrees with"
             message = f"{key.name} {how} line {earlier.start + 1}"
-            yield unsafe(key.start + 1, message, fixable=earlier.value == key.value)
+            same = key in repeats(text, block)
+            yield unsafe(key.start + 1, message, harmless=True, fixable=same)
 
 
 def _incomplete(

@@ -77,7 +77,8 @@ def budget_faults(assembly: Assembly, page: Page, snapshot: Snapshot) -> Iterato
     """Both checks: a heading past the cut, and an end past it."""
     file, cut = assembly.file, page.first_lost_line
     if cut and cut > assembly.end_marker_line:
-        yield rules.LONG_TAIL.at(file, cut, f"The agent stops after line {cut - 1}", subject="tail")
+        message, lost = f"The agent stops after line {cut - 1}", len(page.text) - len(page.loaded)
+        yield rules.LONG_TAIL.at(file, cut, message, subject="tail", amount=lost)
         return
     yield from budget_findings(page.budgets, snapshot.policy)
     for placed in assembly.placed:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.memo import Memo
-from memdesk.kinds.nodes import actions, checks, layout, node, read
+from memdesk.kinds.nodes import actions, changes, checks, layout, node, read
 from memdesk.kinds.nodes.generate import ASSEMBLE
 from memdesk.kinds.nodes.normalise import NORMALISE
 from memdesk.kinds.protocol import Kind, Surroundings
@@ -27,6 +26,7 @@ class NodesKind(Kind):
     type_aliases = MappingProxyType(
         {"project": "stable", "reference": "stable", "user": "stable", "feedback": "trap"}
     )
+    choice_names = ("readers",)
     actions = (*actions.ACTIONS, ASSEMBLE, NORMALISE, *REPAIRS)
 
     def gather(self, reader: Reader) -> None:
@@ -39,15 +39,10 @@ class NodesKind(Kind):
         return checks.check(snapshot)
 
     def reviews(self, file: str) -> bool:
-        return read.holds_nodes(file)
+        return changes.reviews(file)
 
-    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
-        for edit in differing(snapshot, reviewed, self.reviews):
-            versions = (
-                read.read_node(edit.file, data or b"") for data in (edit.after, edit.before)
-            )
-            if pair := next(filter(None, versions), None):
-                yield live_item(snapshot.files, [whole_file(edit)], pair[1].title, pair[1])
+    def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterable[Item]:
+        return changes.changes(snapshot, reviewed)
 
     def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
         file, text = actions.new_node(
@@ -71,7 +66,7 @@ class NodesKind(Kind):
         draft.write(entry.file, actions.with_readers(text, readers) if readers else text)
 
     def finish(self, draft: Draft) -> None:
-        edited = [file for file in draft.touched if self.reviews(file)]
+        edited = [file for file in draft.touched if read.holds_nodes(file)]
         for file in edited:
             if draft.files.get(file, b"").count(b"folio:memory:") > draft.original.files.get(
                 file, b""

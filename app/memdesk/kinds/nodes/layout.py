@@ -44,8 +44,18 @@ def _declarations(reader: Reader) -> Iterator[tuple[str, dict[str, Any]]]:
     children = [name for name in folders if not name.startswith(".") and name != "node_modules"]
     for listing in (files, *(reader.glance(child)[0] for child in children[:_MOST_LOOKED_AT])):
         for file in [name for name in listing if name.endswith(".json")][:_MOST_LOOKED_AT]:
-            if document := declaration(file, reader.peek(file)):
+            if document := declaration(file, data := reader.peek(file)):
                 yield file, document
+            elif b'"directories"' in data and b'"memory"' in data and not _is_json(data):
+                reader.give_up_on(file, "It declares memory folders, and is not valid JSON")
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        json.loads(text_of(data))
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _memory_folders(declarations: dict[str, dict[str, Any]]) -> list[str]:
@@ -79,9 +89,8 @@ def gather(reader: Reader) -> None:
                 reader.take(file)
     reader.children(".claude/agents")
     for agent in reader.children(AGENTS)[1]:
-        reader.children(agent)
+        reader.take_tree(agent, ".md")
         reader.take(f"{agent}/MEMORY.md")
-        reader.take_tree(f"{agent}/detail", ".md")
 
 
 def folder_for_new_nodes(files: dict[str, bytes]) -> str:

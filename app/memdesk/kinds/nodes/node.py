@@ -32,6 +32,12 @@ class Key(NamedTuple):
         return _unquoted(self.raw)
 
     @property
+    def has_hash_sign(self) -> bool:
+        """Only its author knows whether that opens a comment, unless quotes enclose it."""
+        source = "\n".join([self.raw, *self.below]).strip()
+        return "#" in source and not (source[0] == source[-1] and source[0] in "'\"")
+
+    @property
     def items(self) -> list[list[str]]:
         """A block list, each item as its lines."""
         items: list[list[str]] = []

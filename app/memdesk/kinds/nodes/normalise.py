@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from memdesk.kinds.checks import HARMLESS
 from memdesk.kinds.draft import Draft
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.layout import SCHEMA
@@ -15,11 +16,16 @@ from memdesk.text import frontmatter
 
 def _normalise(draft: Draft, act: Act) -> None:
     file, _ = draft.locate(act)
+    draft.require_text(file)
     text = "---\n" + draft.text(file).replace("\r\n", "\n").lstrip().partition("\n")[2]
     text = with_key(text, "$schema", [f"$schema: {SCHEMA}"])
     for name, _ in list(nodes.misreadings(nodes.parse(file, text))):
         key = nodes.parse(file, text).keys[name]
+        if key.has_hash_sign and act.values == HARMLESS:
+            continue
         source = "\n".join([key.raw, *key.below])
+        if name in ("references", "agents", "roles"):
+            source = re.sub(r"(?:^|\s)#.*", "", source)
         if name == "references":
             items = (
                 re.findall(r"(\w+):\s*[\"']?([^,\"'\n}\]]+)", part)
@@ -38,4 +44,11 @@ def _normalise(draft: Draft, act: Act) -> None:
     draft.put(file, text.encode())
 
 
-NORMALISE = Action("normalise", "Rewrite it in the safe form", Scope.LINE, _normalise, listed=False)
+NORMALISE = Action(
+    "normalise",
+    "Rewrite it in the safe form",
+    Scope.LINE,
+    _normalise,
+    listed=False,
+    other_values=tuple(HARMLESS),
+)

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from memdesk.kinds.checks import encoding_findings, text_findings
+from memdesk.kinds.checks import HARMLESS, text_findings
 from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import rules
 from memdesk.kinds.nodes.assemble import BEGIN, END, Assembly, agents, assemble
@@ -17,7 +17,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import date_or_none
-from memdesk.text.encoding import Decoded, decode
+from memdesk.text.encoding import decode
 from memdesk.text.lines import digest
 from memdesk.text.links import citations
 from memdesk.text.names import shorten
@@ -70,13 +70,15 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
                 reach[placed.node.id] = (
                     Reach.LOADED if page.loads(placed.first_line) else Reach.PAST_CUT
                 )
-    return Snapshot(sources, policy, tuple(entries), pages, tuple(findings), reach=reach)
+    return Snapshot(
+        sources, policy, tuple(entries), pages, tuple(sources.unread), tuple(findings), reach=reach
+    )
 
 
 def read_node(file: str, data: bytes) -> tuple[Node, Entry] | None:
     if not is_node(data):
         return None
-    decoded = decode(data) or Decoded("")
+    decoded = decode(data)
     node = parse(file, decoded.text, has_mark=bool(decoded.mark))
     measured = node.get("measuredDate") if node.get("label") == "baseline" else ""
     facts = {
@@ -87,7 +89,6 @@ def read_node(file: str, data: bytes) -> tuple[Node, Entry] | None:
         "Bring it back if": node.get("restoreWhen"),
     }
     findings = (
-        *encoding_findings(file, decoded, node.id),
         *_faults(node),
         *text_findings(file, decoded.text, entry=node.id),
     )
@@ -113,12 +114,15 @@ def read_node(file: str, data: bytes) -> tuple[Node, Entry] | None:
 
 def _faults(node: Node) -> Iterator[Finding]:
     file, entry, label = node.file, node.id, node.get("label")
-    mend = Act("normalise", place=Place(file))
+    mend = Act("normalise", place=Place(file), values=HARMLESS)
     if not node.seen:
         message = "It needs “---” and LF at the very start, and a plain $schema"
         yield rules.NODE_DROPPED.at(file, 1, message, entry=entry, fix=mend)
     for name, how in misreadings(node):
-        yield rules.NODE_MISREAD.at(file, node.line_of(name), how, entry=entry, fix=mend)
+        unsure = node.keys[name].has_hash_sign
+        fix = mend._replace(values={}) if unsure else mend
+        line = node.line_of(name)
+        yield rules.NODE_MISREAD.at(file, line, how, entry=entry, fix=fix, needs_judgement=unsure)
     if label not in LABELS:
         message = "Not in lower case" if label.lower() in LABELS else "Not stable, trap or baseline"
         yield rules.BAD_LABEL.at(

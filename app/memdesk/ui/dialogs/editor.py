@@ -13,7 +13,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.intents import Edit, Field, Intent
 from memdesk.text import frontmatter
 from memdesk.text.editable import from_editor, to_editor
-from memdesk.text.encoding import Decoded, decode
+from memdesk.text.encoding import decode
 from memdesk.ui.desk import Desk
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import Banner, Text, button, card, column, row
@@ -178,15 +178,10 @@ class Editor(Dialog):
 
 def edit_file(parent: QWidget, desk: Desk, file: str, line: int | None = None) -> None:
     before = desk.review.snapshot.files.get(file) if desk.review else None
-    decoded = decode(before or b"") or Decoded("")
+    decoded = decode(before or b"")
 
     def intent_for(text: str) -> Intent:
-        try:
-            return Edit(file, before, decoded.encode(text))
-        except UnicodeEncodeError:
-            raise MemdeskError(
-                f"{decoded.codec_name} cannot hold this text.", "Convert the file in Findings."
-            ) from None
+        return Edit(file, before, decoded.encode(text, file))
 
     editor = Editor(parent, desk, file, decoded.text, intent_for)
     editor.open()

@@ -68,7 +68,10 @@ class ExportDialog(Dialog):
 
         def work() -> None:
             write_audit(
-                [each.scan() for each in workspaces], path, with_text=values["text"] == "on"
+                [each.scan() for each in workspaces],
+                path,
+                desk.home,
+                with_text=values["text"] == "on",
             )
 
         def done(_: None) -> None:

@@ -148,7 +148,7 @@ class FindingsView(View):
             self._buttons["dismiss"].setText(
                 "Bring it back…" if id(finding) in self._reasons else "Dismiss…"
             )
-            automatic = sum(bool(f.fix and f.rule.automatic) for f in review.findings)
+            automatic = sum(f.automatic for f in review.findings)
             self._buttons["fix-all"].setText(f"Fix {counted(automatic, 'plain fault')}…")
         self.show_available(self._buttons)
 
@@ -175,7 +175,7 @@ class FindingsView(View):
             "previous": partial(self._step, -1),
             "fix": partial(self.act, finding.fix, finding.place) if finding.fix else None,
             "fix-all": partial(self.act, FixAll())
-            if any(f.fix and f.rule.automatic for f in review.findings)
+            if any(f.automatic for f in review.findings)
             else None,
             "dismiss": self._dismissal(review, finding),
             "compare": partial(compare, self, (other.id, other.text), (entry.id, entry.text))

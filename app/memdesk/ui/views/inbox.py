@@ -43,7 +43,10 @@ _STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can 
 _GRAVE = ("secret", "hidden-text")
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
-_DRAFT_MERGED = " The agent's newer changes are in it, but for any line that you changed too."
+_DRAFT_MERGED = " The agent's newer changes are in it."
+_DRAFT_COLLIDES = (
+    " The agent has changed a line that you changed; its text will wait as a conflict."
+)
 _DRAFT_UNDO = "Ctrl+Z shows the item's own text."
 _TICK_PIXELS = 34
 
@@ -286,18 +289,25 @@ class InboxView(View):
         if not self._editable or not (item := self.pane.item):
             return
         values, key = self.pane.values, self._draft_key(item)
+        draft, merges = self._drafts.pop(key, None), None
+        if draft:
+            base, ours, theirs = (each.encode() for each in (*draft, item.text))
+            merges = prevail(base, ours, theirs).decode(), prevail(base, theirs, ours).decode()
+        same = not merges or set(merges[0].splitlines()) == set(merges[1].splitlines())
+        collision = None if same else merges
         editor = Editor(
             self,
             self.desk,
             item.file,
             item.text,
-            lambda text: Promote(item.id, values, text),
+            lambda text: Promote(item.id, values, text, collision=collision),
             item.verbs[0],
-            lambda text: self._drafts.update({key: _Draft(item.text, text)}),
+            lambda text: self._drafts.update(
+                {key: _Draft(draft.began_as if draft and collision else item.text, text)}
+            ),
         )
         editor.open()
-        if draft := self._drafts.pop(key, None):
-            texts = (each.encode() for each in (draft.began_as, draft.text, item.text))
-            editor.replace_text(prevail(*texts).decode())
-            merged = "" if draft.began_as == item.text else _DRAFT_MERGED
+        if draft and merges:
+            editor.replace_text(merges[0])
+            merged = _DRAFT_COLLIDES if collision else _DRAFT_MERGED * (draft.began_as != item.text)
             editor.banner.say(f"This is the draft that you left.{merged} {_DRAFT_UNDO}")

@@ -93,9 +93,12 @@ class ChoosePage(Page):
         typed = self.project_line.text().strip()
         self.complain(MemdeskError(f"{typed} is not a folder.") if typed and not project else None)
 
-        def show(found: list[Found]) -> None:
+        def show(outcome: tuple[list[Found], list[str]]) -> None:
+            found, problems = outcome
             if project != self.project:
                 return
+            if problems:
+                self.complain(MemdeskError(problems[0]))
             self._discovered = [f for f in found if f.store.key not in self._desk.workspaces]
             own = [f for f in found if project and project in (f.store.project, f.store.root)]
             self._ticked |= {each.store.key for each in own}
@@ -151,9 +154,10 @@ class ChoosePage(Page):
             self.add_folder(Path(folder))
 
 
-def _find(home: Home, project: Path | None) -> list[Found]:
+def _find(home: Home, project: Path | None) -> tuple[list[Found], list[str]]:
     """What was typed as the project may be the memory folder itself."""
-    found = Hosts().discover([project] if project else [], home.stores())
+    hosts = Hosts()
+    found = hosts.discover([project] if project else [], home.stores())
     if project and (project / "MEMORY.md").is_file():
-        return [Found(home.find(project)), *found]
-    return found
+        found.insert(0, Found(home.find(project)))
+    return found, hosts.warnings()

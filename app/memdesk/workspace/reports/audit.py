@@ -17,30 +17,33 @@ from memdesk.model.review import Review, Trust
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal
 from memdesk.text.secrets import redact
+from memdesk.workspace.home import Home
 from memdesk.workspace.reports import data
 from memdesk.workspace.reports.data import Json
+from memdesk.workspace.reports.output_file import write_output
 
 FORMATS = (".html", ".csv", ".json")
 _COLUMNS = ("store", "record", "id", "file", "line", "status", "date", "actor", "detail", "text")
 
 
-def write_audit(reviews: Sequence[Review], path: Path, *, with_text: bool = False) -> None:
+def write_audit(
+    reviews: Sequence[Review], path: Path, home: Home, *, with_text: bool = False
+) -> None:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise MemdeskError(
             f"{path.name} is not a report's name.", f"End it in {', '.join(FORMATS)}."
         )
     stores = [_store(review, with_text) for review in reviews]
+    if not with_text:
+        stores = json.loads(data.without_headings(json.dumps(stores, ensure_ascii=False)))
     audit = data.document(
         date=str(reviews[0].today), version=__version__, with_text=with_text, stores=stores
     )
     render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
-    try:
-        path.write_bytes(well_formed(render(audit)).encode())
-    except OSError as error:
-        raise MemdeskError(
-            f"{path} cannot be written: {error.strerror}.", "Choose another place."
-        ) from None
+    modes = (mode for review in reviews for mode in review.snapshot.sources.modes.values())
+    private = with_text and any(not mode & 0o044 for mode in modes)
+    write_output(path, well_formed(render(audit)).encode(), reviews, home, private=private)
 
 
 def _store(review: Review, with_text: bool) -> Json:
@@ -48,7 +51,7 @@ def _store(review: Review, with_text: bool) -> Json:
     policy, entries = review.snapshot.policy, []
     for entry_id in review.trust:
         entry = review.snapshot.by_id[entry_id]
-        row = data.entry_json(entry, review)
+        row = data.entry_json(entry, review) | {"line": entry.line}
         # A title can be a memory's whole sentence, so it counts as text.
         entries.append(
             row | {"text": redact(entry.body)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,15 +13,22 @@ from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
 from memdesk.model.review import Review
 from memdesk.model.store import Store, disk_file
+from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
 from memdesk.workspace.findings import Fingerprints
 
 SCHEMA = 1
+_HEADING_IN_ID = re.compile(r"(?<=\.md#)[\w-]+")
 Json = dict[str, Any]
 
 
 def document(**parts: Any) -> Json:
     return {"schema": SCHEMA, **parts}
+
+
+def without_headings(text: str) -> str:
+    """An entry inside a file has its heading in its id, and a heading can be the whole memory."""
+    return _HEADING_IN_ID.sub(lambda match: digest(match[0], length=8), text)
 
 
 def timestamp(at: datetime | None) -> str | None:
