@@ -14,9 +14,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from memdesk.model.intents import Act
+from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
 from memdesk.ui.window import Window
-from memdesk.workspace.demo import build_demo
 
 # The picture's name, the store, the view, and a command or an action to start in it.
 MANUAL = (

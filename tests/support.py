@@ -13,7 +13,7 @@ from unittest.mock import patch
 import pytest
 
 from memdesk.cli.main import main
-from memdesk.workspace.home import Home
+from memdesk.service.stores import Home
 
 MEMDESK = [sys.executable, "-m", "memdesk"]
 TOKEN = "github_" + "pat_11ABCDEFG0" + "k3J9xQ2mZ7vB4nL8pR5tW1yC6dF0hS"  # Made up.

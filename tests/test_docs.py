@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from memdesk.cli.commands import COMMANDS
-from memdesk.kinds.catalog import all_rules
+from memdesk.config.policy import parse_policy
+from memdesk.kinds.registry import all_rules
 from memdesk.model.store import Policy
-from memdesk.text.policy import parse_policy
 from tests.support import Scratch, cli
 
 DOCS = Path(__file__).parents[1] / "docs"

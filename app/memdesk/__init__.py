@@ -24,7 +24,7 @@ def check(path: str | os.PathLike[str]) -> dict[str, Any]:
     # Imported late, so that the hook does not pay for the whole core at every start.
     from pathlib import Path
 
-    from memdesk.workspace.home import Home
-    from memdesk.workspace.reports.data import store_json
+    from memdesk.reports.data import store_json
+    from memdesk.service.stores import Home
 
     return store_json(Home.default().open(Path(path)).assess())

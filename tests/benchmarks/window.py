@@ -33,15 +33,15 @@ def timed(action, done):
 
 
 def opened():
+    from memdesk.service.stores import Home
     from memdesk.ui.app import open_window
-    from memdesk.workspace.home import Home
 
     return open_window(Home.default())
 
 
 def promote(root):
     from memdesk.model.inbox import Proposal
-    from memdesk.workspace.home import Home
+    from memdesk.service.stores import Home
 
     workspace = Home.default().open(root)
     for number in range(16):

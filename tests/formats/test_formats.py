@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from memdesk.model.store import Store
-from memdesk.workspace.folders import Folders
+from memdesk.records.app_dirs import Folders
 from tests.support import TIDY_HUB, Scratch
 
 V1 = Path(__file__).parent / "v1"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from memdesk.storage import bd
+from memdesk.kinds.beads import bd_client
 from tests.kinds.stores import ACCEPTANCE, SECTIONS, Beads
 from tests.support import posix_only
 
@@ -86,7 +86,7 @@ def test_bd_is_called_only_when_authorized_and_a_failing_one_means_read_only(
     )
     (tmp_path / "bd").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(bd, "_TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(bd_client, "_TIMEOUT_SECONDS", 0.5)
     before = export(store, record("draft", status="open")).files()
     assert "may be behind" in store.checked()["notices"][0] and not (tmp_path / "calls").exists()
     assert "hooks" in store.ok("add")

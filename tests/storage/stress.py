@@ -79,8 +79,8 @@ def race(style, count, folder):
     from memdesk.model.inbox import Change, Proposal
     from memdesk.model.intents import Promote
     from memdesk.model.store import Store
-    from memdesk.workspace.folders import Folders
-    from memdesk.workspace.home import Home
+    from memdesk.records.app_dirs import Folders
+    from memdesk.service.stores import Home
 
     hub = folder / "memory" / "MEMORY.md"
     hub.parent.mkdir(parents=True)

@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from memdesk.storage import commit, disk
-from memdesk.storage.ledger import Ledger
+from memdesk.records import writer
+from memdesk.records.database import Ledger
+from memdesk.storage import disk
 from tests.crashing import interrupted
 from tests.storage.stress import remove_ours
 from tests.support import Scratch, posix_only, topic
@@ -16,7 +17,7 @@ from tests.support import Scratch, posix_only, topic
 
 @pytest.fixture(autouse=True)
 def no_agent_to_wait_for(monkeypatch):
-    monkeypatch.setattr(commit, "_GRACE_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(writer, "_GRACE_SECONDS", {True: 0, False: 0})
     monkeypatch.setattr(disk, "_STILL_SECONDS", 0)
 
 
@@ -133,7 +134,7 @@ def test_records_are_private_and_those_of_a_newer_version_are_left_alone(hub):
     ["", "999999999", json.dumps({"pid": 999_999_999, "token": "another", "user": "other"})],
 )
 def test_a_lock_that_is_not_provably_ours_is_removed_only_by_a_person(hub, content, monkeypatch):
-    monkeypatch.setattr(commit, "_LOCK_PATIENCE", 0.05)
+    monkeypatch.setattr(writer, "_LOCK_PATIENCE", 0.05)
     item = hub.write(".memdesk.lock", content).propose()
     os.utime(hub.root / ".memdesk.lock", (0, os.path.getmtime(hub.root) - 7200))
     assert (hub.run("promote", item).code, hub.read(".memdesk.lock")) == (3, content)

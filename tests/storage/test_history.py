@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from memdesk.model.intents import Promote, Reject
-from memdesk.storage import commit
+from memdesk.records import writer
 from tests.kinds.stores import Hoangsa
 from tests.support import TOKEN, Scratch, cli, posix_only, topic
 
@@ -161,7 +161,7 @@ def test_undo_follows_new_line_endings(hub):
 
 
 def test_history_grows_with_the_change_and_every_undo_still_works(store, monkeypatch):
-    monkeypatch.setattr(commit, "_GRACE_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(writer, "_GRACE_SECONDS", {True: 0, False: 0})
     lines = [
         f"- Fact {n} is about the number {n**9} and nothing else at all.\n" for n in range(200)
     ]

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
+from memdesk.service import store_service
 from memdesk.storage import disk
 from memdesk.storage.disk import Disk
-from memdesk.workspace import workspace
 from tests.storage.stress import WRITERS, race, remove_ours
 from tests.support import MEMDESK, TIDY_HUB, linux_only, posix_only
 
@@ -75,7 +75,7 @@ def test_a_late_rewrite_is_kept_as_a_conflict(hub, either_protocol, at_the_last_
 
 @linux_only
 def test_a_half_written_file_is_never_built_on(hub, monkeypatch):
-    monkeypatch.setattr(workspace, "_BUSY_SECONDS", 0)
+    monkeypatch.setattr(store_service, "_BUSY_SECONDS", 0)
     item = hub.propose()
     with (hub.root / "MEMORY.md").open("wb", buffering=0) as file:
         file.write(TIDY_HUB.encode()[:40])

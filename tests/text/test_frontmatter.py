@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memdesk.text import frontmatter
+from memdesk.markdown import frontmatter
 from memdesk.text.dates import parse_date
 
 

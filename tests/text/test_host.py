@@ -1,7 +1,7 @@
 import pytest
 
+from memdesk.hosts.claude_code.load import load
 from memdesk.model.store import Policy
-from memdesk.text.host import load
 
 
 def hub(count, width, filler="x", ending="\n"):

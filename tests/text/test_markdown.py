@@ -3,9 +3,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from memdesk.markdown.links import citations, find_links
+from memdesk.markdown.roles import bullets, classify
 from memdesk.text.lines import split_lines
-from memdesk.text.links import citations, find_links
-from memdesk.text.markdown import bullets, classify
 from tests.support import HUB_SAMPLES
 
 BLOCKS = (

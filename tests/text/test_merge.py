@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdesk.text.collisions import prevail
-from memdesk.text.editable import from_editor, to_editor
 from memdesk.text.merge import Collision, follow, hunks, reapply
+from memdesk.ui.editor_text import from_editor, to_editor
 
 few_lines = st.lists(st.sampled_from("abcd"), max_size=14)
 awkward = st.text(st.sampled_from("ab \n\r\t\xa0\u200b\u202e\u2028\ufeff⟦U+0041⟧😀"))

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from memdesk.service.stores import Home
 from memdesk.ui.widgets.basics import Badge
 from memdesk.ui.window import Window
-from memdesk.workspace.home import Home
 
 
 def rows(table):

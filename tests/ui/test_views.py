@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS
 from memdesk.ui.dialogs.messages import tell
-from memdesk.workspace.demo import build_demo
 from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, posix_only, topic
 from tests.ui.curator import rows
 

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtWidgets import QSystemTrayIcon
 from watchdog.events import EventsLostEvent
 
+from memdesk.service.store_service import Workspace
 from memdesk.storage.watcher import _EVENTS, _Relay
-from memdesk.workspace.workspace import Workspace
 from tests.kinds.stores import KINDS
 from tests.support import TIDY_HUB, posix_only, topic
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memdesk.workspace.discovery import host_slug
+from memdesk.setup.discovery import host_slug
 from tests.kinds.stores import KINDS
 from tests.support import Scratch, cli, git
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from memdesk.workspace.halves import FEWEST_CALLS
+from memdesk.service.halves import FEWEST_CALLS
 from tests.support import TOKEN, cli, linux_only, process, topic
 
 SCRIPT = """

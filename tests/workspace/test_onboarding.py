@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from memdesk.workspace.discovery import hoangsa_slug, host_slug
-from memdesk.workspace.home import Home
-from memdesk.workspace.sharing import exposures
+from memdesk.service.copy_entry import exposures
+from memdesk.service.stores import Home
+from memdesk.setup.discovery import hoangsa_slug, host_slug
 from tests.kinds.stores import Nodes
 from tests.support import TOKEN, Scratch, cli, git, posix_only
 

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from memdesk.setup import discovery
 from memdesk.storage import disk, mounts
 from memdesk.storage.programs import find_program
 from memdesk.storage.watcher import Interest, Watcher
-from memdesk.workspace import discovery
 from tests.kinds.stores import Hoangsa
 from tests.support import TOKEN, Scratch, cli, git, posix_only, topic
 

@@ -21,7 +21,7 @@ def gate(store: Path, event: dict[str, Any]) -> str | None:
     if not target.is_relative_to(root):
         return None
 
-    from memdesk.workspace.home import Home  # Most writes are elsewhere, and should not wait.
+    from memdesk.service.stores import Home  # Most writes are elsewhere, and should not wait.
 
     def written(versions: list[bytes]) -> bytes:
         if event["tool_name"] == "Write":

@@ -37,7 +37,7 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
     event = json.loads(raw) if raw.strip() else {}
     name = event.get("hook_event_name") or ("PreToolUse" if "tool_name" in event else "Stop")
     if name in ("Stop", "SubagentStop"):
-        from memdesk.workspace.glance import complaint
+        from memdesk.service.hook_check import complaint
 
         message = complaint(Path(store).expanduser())
         return {"systemMessage": message} if message else None

@@ -12,11 +12,11 @@ from memdesk.cli import output
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Intent
 from memdesk.model.review import Review
-from memdesk.workspace.home import Home
-from memdesk.workspace.reports.data import document
+from memdesk.reports.data import document
+from memdesk.service.stores import Home
 
 if TYPE_CHECKING:
-    from memdesk.workspace.workspace import Workspace
+    from memdesk.service.store_service import Workspace
 
 
 def home_of(options: Namespace) -> Home:

@@ -11,10 +11,10 @@ from memdesk.cli.context import carry_out, open_store, readable, settings_of
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.model.intents import Act, FixAll, Place
-from memdesk.workspace.home import kinds_in, root_of
-from memdesk.workspace.offers import rule_titles
-from memdesk.workspace.reports.data import document
-from memdesk.workspace.workspace import Workspace
+from memdesk.operations.available_actions import rule_titles
+from memdesk.reports.data import document
+from memdesk.service.store_service import Workspace
+from memdesk.service.stores import kinds_in, root_of
 
 
 def verify(options: Namespace) -> int:

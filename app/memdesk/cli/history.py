@@ -9,9 +9,9 @@ from memdesk.cli.context import carry_out, confirm, open_store, readable, scanne
 from memdesk.errors import MemdeskError
 from memdesk.model.intents import Undo
 from memdesk.model.review import Recovery
+from memdesk.reports import data
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact
-from memdesk.workspace.reports import data
 
 
 def log(options: Namespace) -> int:

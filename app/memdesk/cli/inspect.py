@@ -12,9 +12,9 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.model.review import Review
 from memdesk.model.store import Store
-from memdesk.workspace import across
-from memdesk.workspace.home import root_of
-from memdesk.workspace.reports import data
+from memdesk.reports import data
+from memdesk.service import search
+from memdesk.service.stores import root_of
 
 
 def _reviews(options: Namespace, *, with_inbox: bool) -> list[Review]:
@@ -47,13 +47,13 @@ def _unassessed(review: Review) -> int:
 
 
 def check(options: Namespace) -> int:
-    from memdesk.workspace.reports import baseline
+    from memdesk.reports import baseline
 
     path = options.write_baseline
     known = baseline.read(options.baseline) if options.baseline and not path else None
-    found = across.with_twins(_reviews(options, with_inbox=False))
+    found = search.with_twins(_reviews(options, with_inbox=False))
     if path:
-        from memdesk.workspace.reports.output_file import write_output
+        from memdesk.reports.output_file import write_output
 
         if not baseline.is_baseline(path):
             raise Refused(f"{path} exists and is not a baseline.", "Choose another name.")
@@ -70,7 +70,7 @@ def check(options: Namespace) -> int:
     if options.format == "json":
         output.say_json(data.document(stores=[data.store_json(review) for review in found]))
     elif options.format == "sarif":
-        from memdesk.workspace.reports.sarif import sarif
+        from memdesk.reports.sarif import sarif
 
         output.say_json(sarif(found, Path.cwd().resolve()))
     else:
@@ -133,7 +133,7 @@ def loaded(options: Namespace) -> int:
 
 
 def report(options: Namespace) -> int:
-    from memdesk.workspace.reports.audit import write_audit
+    from memdesk.reports.audit import write_audit
 
     found = _reviews(options, with_inbox=True)
     write_audit(found, options.output, home_of(options), with_text=options.include_text)

@@ -10,10 +10,10 @@ from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Proposal
 from memdesk.model.intents import Promote, Reject
 from memdesk.model.review import Review
+from memdesk.operations.proposals import MAX_BYTES
+from memdesk.reports import data
 from memdesk.text.encoding import decode, text_of
 from memdesk.text.secrets import redact
-from memdesk.workspace.proposals import MAX_BYTES
-from memdesk.workspace.reports import data
 
 
 def show_items(review: Review) -> None:

@@ -17,7 +17,7 @@ def mcp(options: Namespace) -> int:
     options.actor = options.actor or "agent"
     workspace = open_store(options)
 
-    from memdesk.agents.server import build_server
+    from memdesk.agents.mcp_server import build_server
 
     build_server(workspace).run()
     return 0

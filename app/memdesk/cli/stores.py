@@ -8,12 +8,13 @@ from pathlib import Path
 from memdesk.cli import output
 from memdesk.cli.context import home_of
 from memdesk.errors import Refused
+from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.notes import Tone
-from memdesk.workspace import connections, onboarding
-from memdesk.workspace.discovery import Hosts
-from memdesk.workspace.home import root_of
-from memdesk.workspace.onboarding import Setup
-from memdesk.workspace.reports import data
+from memdesk.reports import data
+from memdesk.service.stores import root_of
+from memdesk.setup import onboarding
+from memdesk.setup.discovery import Hosts
+from memdesk.setup.onboarding import Setup
 
 _SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp")
 
@@ -121,7 +122,7 @@ def forget(options: Namespace) -> int:
         f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. "
         "Its files and history stay."
     )
-    if remaining := connections.left_behind(store):
+    if remaining := host_settings.left_behind(store):
         output.warn(
             f"{remaining} To remove them, add the store again with --project, --no-hook, "
             "--no-gate and --no-mcp, then forget it."

@@ -22,7 +22,7 @@ def demo(options: Namespace) -> int:
     from tempfile import TemporaryDirectory
 
     from memdesk.cli.review import show_items
-    from memdesk.workspace.demo import build_demo
+    from memdesk.setup.demo import build_demo
 
     with TemporaryDirectory(prefix="memdesk-demo-", ignore_cleanup_errors=True) as scratch:
         home = build_demo(Path(scratch).resolve(), options.today)
@@ -41,7 +41,7 @@ def demo(options: Namespace) -> int:
 
 
 def render_preview(options: Namespace) -> int:
-    from memdesk.text.render import to_html
+    from memdesk.markdown.render import to_html
 
     sys.stdout.write(to_html(sys.stdin.buffer.read().decode(errors="replace")))
     return 0

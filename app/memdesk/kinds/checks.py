@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from memdesk.kinds import rules
 from memdesk.kinds.hidden_text import harmless_lines, hidden_by_line
+from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.budgets import Budget
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Rule
 from memdesk.model.intents import Act, Place
 from memdesk.model.store import Policy
-from memdesk.text.conflict_markers import conflict_lines
 from memdesk.text.encoding import decode
 from memdesk.text.lines import LineCounter
 from memdesk.text.names import counted

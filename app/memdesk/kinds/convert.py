@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused, Stale
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field, Input

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from memdesk.markdown.roles import classify, fenced_lines
 from memdesk.text.invisible import hidden_offsets, strip_hidden
 from memdesk.text.lines import LineCounter
-from memdesk.text.markdown import classify, fenced_lines
 
 # People put a zero-width character inside such marks on purpose, to switch them off.
 _MARKS = re.compile(r"``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==")

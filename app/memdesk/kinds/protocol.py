@@ -7,9 +7,9 @@ from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from memdesk.editing.draft import Draft
 from memdesk.kinds.changes import without
-from memdesk.kinds.draft import Draft
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item, Proposal

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from memdesk.editing.draft import Draft
 from memdesk.kinds.checks import HARMLESS
 from memdesk.kinds.convert import CONVERT
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hidden_text import harmless_lines, hidden_by_line
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot

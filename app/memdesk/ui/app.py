@@ -14,9 +14,9 @@ from typing import Any
 from PySide6.QtWidgets import QApplication
 
 from memdesk import __version__
+from memdesk.service.stores import Home
 from memdesk.ui import theme
 from memdesk.ui.window import Window
-from memdesk.workspace.home import Home
 
 _SWITCH_SECONDS = 0.0002  # Painting calls back into Python often, and must not wait on a scan.
 

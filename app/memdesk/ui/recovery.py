@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from memdesk.model.review import LostHistory, Recovery
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.widgets.basics import Empty, button
 

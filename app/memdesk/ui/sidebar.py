@@ -13,7 +13,7 @@ from memdesk.model.review import Review
 from memdesk.text.names import counted
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.widgets.basics import (
     RIGHT,
     STRETCH,

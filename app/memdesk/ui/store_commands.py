@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Act, Field
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.views.base import Handlers
-from memdesk.workspace import connections
 
 _NO_PROJECT = "To connect agents or follow sources, choose the project folder in the Store menu."
 
@@ -49,7 +49,7 @@ def _settings(window: QWidget, desk: Desk) -> None:
 
     desk.ask(
         window,
-        lambda: connections.fields(store) if store.project else (),
+        lambda: host_settings.fields(store) if store.project else (),
         show,
     )
 
@@ -79,4 +79,4 @@ def _forget(window: QWidget, desk: Desk) -> None:
             question += f"\n\n{remaining} To remove them, switch them off in Settings first."
         confirm(window, question, "Forget", forget)
 
-    desk.ask(window, partial(connections.left_behind, store), ask, lane="settings")
+    desk.ask(window, partial(host_settings.left_behind, store), ask, lane="settings")

@@ -14,12 +14,13 @@ from memdesk.assets import asset
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Act, Undo
 from memdesk.model.plans import Operation
+from memdesk.service.stores import Home, root_of
 from memdesk.ui import theme
-from memdesk.ui.bars import Footer, Header
 from memdesk.ui.commands import COMMANDS, VIEWS
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
+from memdesk.ui.header_footer import Footer, Header
 from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
@@ -28,7 +29,6 @@ from memdesk.ui.store_commands import open_wizard, store_handlers
 from memdesk.ui.views.base import Handlers, View
 from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
 from memdesk.ui.widgets.preview import Preview
-from memdesk.workspace.home import Home, root_of
 
 _ABOUT = (
     f"Version {__version__}, under the MIT licence. "
@@ -176,7 +176,8 @@ class Window(QMainWindow):
         """Views are built when first shown, which keeps the start quick."""
         if name not in self._views:
             view = self._views[name] = getattr(
-                import_module(f"memdesk.ui.views.{name}"), f"{name.capitalize()}View"
+                import_module(f"memdesk.ui.views.{name}" + ".view" * (name == "inbox")),
+                f"{name.capitalize()}View",
             )(self.desk)
             view.commands_changed.connect(self._enable_commands)
             view.open_store.connect(self.open_store)

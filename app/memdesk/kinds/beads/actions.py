@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from memdesk.editing.draft import Draft
 from memdesk.kinds.beads import contract, lifecycle
+from memdesk.kinds.beads.bead import SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import CANONICAL, SECTIONS, Beads
 from memdesk.kinds.beads.read import beads_in
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON, archive_form
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.intents import Act, Field, Input, Values, plain_options
-from memdesk.text.bead import SUPERSEDES, Bead
 from memdesk.text.names import shorten, slug
 
 _IN_USE = (State.ACTIVE, State.PENDING)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from memdesk.kinds.beads import rules
+from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.model.entries import State
 from memdesk.model.findings import Rule
-from memdesk.text.bead import RELATES, SUPERSEDES, Bead
 from memdesk.text.names import counted
 
 CANONICAL = "mem-canonical"

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
 from memdesk.kinds.beads import actions, contract, lifecycle, read
+from memdesk.kinds.beads import bead as records
+from memdesk.kinds.beads.bead import RELATES, Bead
 from memdesk.kinds.changes import differing, live_item, whole_file
-from memdesk.kinds.draft import Draft
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
 from memdesk.kinds.protocol import Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot, State
@@ -19,8 +21,6 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import BEAD_PREFIX, Policy, Reader, Sources
-from memdesk.text import bead as records
-from memdesk.text.bead import RELATES, Bead
 
 
 class BeadsKind(Kind):

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
+from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads import contract
+from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import CANONICAL, Beads
-from memdesk.kinds.draft import Draft
 from memdesk.model.store import BEAD_PREFIX
-from memdesk.text import bead as records
-from memdesk.text.bead import RELATES, SUPERSEDES, Bead
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line
 

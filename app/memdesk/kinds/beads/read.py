@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from memdesk.kinds import rules as shared
+from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads import contract, rules
+from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import Beads
 from memdesk.kinds.checks import text_findings
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
+from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
 from memdesk.model.store import BEAD_PREFIX, Policy, Sources
-from memdesk.text import bead as records
-from memdesk.text.bead import RELATES, SUPERSEDES, Bead
 from memdesk.text.lines import digest
-from memdesk.text.links import citations
 from memdesk.text.names import shorten
 from memdesk.text.similarity import words
 

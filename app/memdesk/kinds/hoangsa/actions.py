@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.kinds.hoangsa import grammar, log, moves, rules
 from memdesk.kinds.hoangsa.grammar import HOMES, LESSONS, PREFERENCES, QUARANTINE
 from memdesk.kinds.protocol import Action, Scope, is_active

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from memdesk.config.policy import TomlMistake, line_of_key, read_toml
+from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field, Input
-from memdesk.text.policy import TomlMistake, line_of_key, read_toml
 
 CONFIG = "config.toml"
 _MEMORY: dict[str, Any] = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.kinds.hoangsa import actions, changes, log, moves, promote, read
 from memdesk.kinds.hoangsa.config import CONFIG, MODE
 from memdesk.kinds.hoangsa.grammar import HOMES, TYPES
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
 from memdesk.kinds.protocol import Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot

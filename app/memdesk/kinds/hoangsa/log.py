@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.model.entries import Event
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.secrets import redact

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.kinds.hoangsa import grammar, log
 from memdesk.kinds.hoangsa.config import CONFIG, read_config
 from memdesk.kinds.hoangsa.grammar import PENDING, QUARANTINE

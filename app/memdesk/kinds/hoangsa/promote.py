@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hoangsa import grammar, log, moves
 from memdesk.kinds.hoangsa.grammar import HOMES
 from memdesk.kinds.hoangsa.read import read_entry, read_skill, same_trigger

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from memdesk.hosts.claude_code.load import first_line_past
 from memdesk.kinds.checks import (
     budget_findings,
     duplicate_findings,
@@ -23,16 +24,15 @@ from memdesk.kinds.hoangsa.grammar import (
     Block,
 )
 from memdesk.kinds.hoangsa.log import LOG, read_log
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
+from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
 from memdesk.model.store import Policy, Sources
 from memdesk.text.encoding import decode, text_of
-from memdesk.text.host import first_line_past
 from memdesk.text.lines import digest
-from memdesk.text.links import citations
 from memdesk.text.names import shorten, slug
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import sketch

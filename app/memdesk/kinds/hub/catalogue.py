@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub.listing import hub_line
 from memdesk.kinds.hub.outline import CATALOGUE
 from memdesk.kinds.hub.topics import is_topic, stem_of

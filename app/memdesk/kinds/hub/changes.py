@@ -10,14 +10,14 @@ from memdesk.kinds.changes import LineDiff, differing, live_item, new_bytes, who
 from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX
 from memdesk.kinds.hub.read import read_hub
 from memdesk.kinds.hub.topics import is_topic, read_topic
+from memdesk.markdown.links import find_links, plain
+from memdesk.markdown.references import definitions, spelled_out
+from memdesk.markdown.roles import MARKER
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import FileEdit, Item, Patch
 from memdesk.text.encoding import text_of
-from memdesk.text.links import find_links, plain
-from memdesk.text.markdown import MARKER
 from memdesk.text.merge import Hunk
 from memdesk.text.names import shorten
-from memdesk.text.references import definitions, spelled_out
 from memdesk.text.similarity import overlap
 
 _SAME_LINE = 0.8

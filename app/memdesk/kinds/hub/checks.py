@@ -12,6 +12,8 @@ from memdesk.kinds.hub.graph import targets_of
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, Outline, Shelf, hub_links, outline, shelf_life
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.kinds.protocol import Surroundings
+from memdesk.markdown.links import is_outside
+from memdesk.markdown.roles import Role
 from memdesk.model.budgets import Page
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
@@ -19,8 +21,6 @@ from memdesk.model.intents import Act, Place
 from memdesk.model.store import Policy
 from memdesk.text.dates import first_date
 from memdesk.text.lines import line_digest
-from memdesk.text.links import is_outside
-from memdesk.text.markdown import Role
 from memdesk.text.names import fold, shorten
 from memdesk.text.secrets import redact
 

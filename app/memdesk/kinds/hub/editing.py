@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import listing, promote, renaming
 from memdesk.kinds.hub.fixes import relink
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, outline
@@ -13,14 +13,14 @@ from memdesk.kinds.hub.renaming import is_active_topic, other_topics
 from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.kinds.repairs import REASON, archive_form
+from memdesk.markdown import frontmatter
+from memdesk.markdown.links import find_links, href
+from memdesk.markdown.roles import Role
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Field, Input, plain_options
-from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import append_block, split_lines
-from memdesk.text.links import find_links, href
-from memdesk.text.markdown import Role
 from memdesk.text.names import one_line
 
 _END = "(end)"

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import Refused, Stale
 from memdesk.kinds.checks import HARMLESS
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import listing
 from memdesk.kinds.hub.outline import HUB, outline
 from memdesk.kinds.hub.promote import first_sentence
 from memdesk.kinds.hub.shorten import move_to_topic
 from memdesk.kinds.hub.topics import TYPES, is_harmless, is_topic, misread_keys, repeats, stem_of
 from memdesk.kinds.protocol import Action, Scope
+from memdesk.markdown import frontmatter
+from memdesk.markdown.links import Span, href, resolve, retarget, with_target, without_code
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.intents import Act, Field, Input, plain_options
-from memdesk.text import frontmatter
 from memdesk.text.lines import splice
-from memdesk.text.links import Span, href, resolve, retarget, with_target, without_code
 from memdesk.text.names import fold, slug
 from memdesk.text.secrets import redact
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import catalogue, changes, checks, promote, read
 from memdesk.kinds.hub.outline import GENERATED, HUB, hub_links, outline
 from memdesk.kinds.hub.topics import TYPES, is_topic
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
 from memdesk.kinds.protocol import Action, Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
+from memdesk.markdown import frontmatter
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
-from memdesk.text import frontmatter
 from memdesk.text.encoding import text_of
 
 
@@ -29,9 +29,10 @@ class HubKind(Kind):
 
     @cached_property
     def actions(self) -> tuple[Action, ...]:
-        from memdesk.kinds.hub import editing, fit, fixes  # A check needs none of them.
+        from memdesk.kinds.hub import editing, fixes
+        from memdesk.kinds.hub.fit import actions  # A check needs none of them.
 
-        return (*editing.ACTIONS, *fit.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
+        return (*editing.ACTIONS, *actions.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
 
     def gather(self, reader: Reader) -> None:
         reader.take_tree(suffix=".md")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.outline import (
     GENERATED,
     HUB,
@@ -16,13 +16,13 @@ from memdesk.kinds.hub.outline import (
     outline,
     shelf_life,
 )
+from memdesk.markdown.links import find_links, href, link_spans, plain, resolve, retarget
+from memdesk.markdown.references import inlined, spelled_out
+from memdesk.markdown.roles import MARKER, Role, open_fence
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field, Input
 from memdesk.text.lines import splice
-from memdesk.text.links import find_links, href, link_spans, plain, resolve, retarget
-from memdesk.text.markdown import MARKER, Role, open_fence
 from memdesk.text.names import shorten
-from memdesk.text.references import inlined, spelled_out
 
 DEFAULT_SECTION = "Detailed References"
 TOP = "(top)"

@@ -8,15 +8,16 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from memdesk.hosts.claude_code import load
+from memdesk.markdown import frontmatter
+from memdesk.markdown.links import find_links
+from memdesk.markdown.references import definitions
+from memdesk.markdown.roles import Bullet, Role, bullets, classify, heading_level, heading_title
 from memdesk.model.budgets import Budget, Page
 from memdesk.model.entries import Link
 from memdesk.model.store import Policy
-from memdesk.text import frontmatter, host
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import split_lines
-from memdesk.text.links import find_links
-from memdesk.text.markdown import Bullet, Role, bullets, classify, heading_level, heading_title
-from memdesk.text.references import definitions
 
 HUB = "MEMORY.md"
 PENDING_SUFFIX = ".pending.md"
@@ -120,13 +121,13 @@ def _spans(headings: list[Section], length: int) -> list[Section]:
 
 def hub_page(data: bytes, policy: Policy) -> Page:
     text = text_of(data)
-    page, hub = host.load(HUB, text, policy), outline(text)
+    page, hub = load.load(HUB, text, policy), outline(text)
     parts = tuple(
         (section.title or "Opening", len("".join(hub.lines[section.start : section.end]).encode()))
         for section in hub.sections
         if section.end > section.start
     )
-    over = host.first_line_past(data, policy.hub_bytes)
+    over = load.first_line_past(data, policy.hub_bytes)
     house = Budget(
         "hub-bytes", "Hub budget", HUB, "bytes", len(data), policy.hub_bytes, over, parts
     )

@@ -5,19 +5,19 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Iterator
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import listing
 from memdesk.kinds.hub.outline import HUB, PENDING_HUB, PENDING_SUFFIX, outline
 from memdesk.kinds.hub.shorten import shorten_bullets
 from memdesk.kinds.hub.topics import is_topic, read_topic, topic_text
+from memdesk.markdown import frontmatter
+from memdesk.markdown.links import plain
+from memdesk.markdown.roles import MARKER
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Field, Input, Values
-from memdesk.text import frontmatter
 from memdesk.text.lines import split_lines
-from memdesk.text.links import plain
-from memdesk.text.markdown import MARKER
 from memdesk.text.names import one_line, shorten, slug, unused_file
 from memdesk.text.secrets import redact
 

@@ -21,17 +21,17 @@ from memdesk.kinds.hub.outline import (
     outline,
 )
 from memdesk.kinds.hub.topics import body_stamp, is_topic, read_topic
-from memdesk.kinds.memo import Memo
+from memdesk.kinds.parse_cache import Memo
+from memdesk.markdown.links import citations, find_links, link_spans, plain, resolve
+from memdesk.markdown.references import inlined
+from memdesk.markdown.roles import Role
 from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import first_date
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
-from memdesk.text.links import citations, find_links, link_spans, plain, resolve
-from memdesk.text.markdown import Role
 from memdesk.text.names import shorten, slug
-from memdesk.text.references import inlined
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import sketch
 

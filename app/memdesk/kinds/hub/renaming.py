@@ -7,20 +7,28 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.hub import listing
 from memdesk.kinds.hub.fixes import relink
 from memdesk.kinds.hub.outline import HUB
 from memdesk.kinds.hub.topics import is_topic, stem_of
 from memdesk.kinds.protocol import Action, Scope, is_active
+from memdesk.markdown.links import (
+    Span,
+    find_links,
+    href,
+    is_outside,
+    resolve,
+    retarget,
+    with_target,
+)
+from memdesk.markdown.references import definitions, inlined, spelled_out
+from memdesk.markdown.roles import Role, classify, open_fence
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Act, Field, Input
 from memdesk.text.lines import append_block, split_lines
-from memdesk.text.links import Span, find_links, href, is_outside, resolve, retarget, with_target
-from memdesk.text.markdown import Role, classify, open_fence
 from memdesk.text.names import fold, one_line, slug
-from memdesk.text.references import definitions, inlined, spelled_out
 from memdesk.text.similarity import vocabulary
 
 _SENTENCE = re.compile(r"[A-Z].*[.!?]\s*")

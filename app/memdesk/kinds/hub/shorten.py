@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from textwrap import dedent
 
-from memdesk.kinds.draft import Draft
+from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.listing import hub_line
 from memdesk.kinds.hub.outline import HUB, Outline
 from memdesk.kinds.hub.topics import is_topic, topic_text
+from memdesk.markdown.links import Span, href, link_spans, plain, resolve, retarget, with_target
+from memdesk.markdown.references import spelled_out
+from memdesk.markdown.roles import Bullet, Role, open_fence
 from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
 from memdesk.text.lines import append_block
-from memdesk.text.links import Span, href, link_spans, plain, resolve, retarget, with_target
-from memdesk.text.markdown import Bullet, Role, open_fence
 from memdesk.text.names import shorten, slug, unused_file
-from memdesk.text.references import spelled_out
 from memdesk.text.secrets import redact
 
 USUAL_WIDTH = 180

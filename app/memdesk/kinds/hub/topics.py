@@ -9,15 +9,15 @@ from pathlib import PurePosixPath
 from memdesk.kinds.checks import HARMLESS, text_findings
 from memdesk.kinds.hub import rules
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_SUFFIX
+from memdesk.markdown import frontmatter
+from memdesk.markdown.frontmatter import Frontmatter, Key
+from memdesk.markdown.links import citations, find_links
 from memdesk.model.entries import Entry, Stamp, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
-from memdesk.text import frontmatter
 from memdesk.text.dates import date_or_none, first_date
 from memdesk.text.encoding import text_of
-from memdesk.text.frontmatter import Frontmatter, Key
 from memdesk.text.lines import digest
-from memdesk.text.links import citations, find_links
 from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import sketch

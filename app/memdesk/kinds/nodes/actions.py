@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.checks import known_agents
 from memdesk.kinds.nodes.layout import SCHEMA, folder_for_new_nodes

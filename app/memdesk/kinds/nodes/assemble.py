@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from memdesk.hosts.claude_code import load
 from memdesk.kinds.nodes.layout import AGENTS
 from memdesk.kinds.nodes.node import LABELS, MEASUREMENT, Node
 from memdesk.model.budgets import Page
 from memdesk.model.store import Policy, Sources
-from memdesk.text import host
 from memdesk.text.encoding import text_of
 
 BEGIN, END = "<!-- folio:memory:begin -->", "<!-- folio:memory:end -->"
@@ -46,7 +46,7 @@ class Assembly(NamedTuple):
 
     def page(self, policy: Policy) -> Page:
         # The project's own check counts comments, and whether the host does is unknown.
-        page = host.load(self.file, self.text, policy, strip_comments=False)
+        page = load.load(self.file, self.text, policy, strip_comments=False)
         budgets = tuple(b._replace(label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
         status = {"current": "current on disk", "stale": "stale on disk"}
         return page._replace(

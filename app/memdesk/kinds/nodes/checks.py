@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from memdesk.kinds import rules as shared
 from memdesk.kinds.checks import budget_findings, duplicate_findings, text_findings
-from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import layout, rules
 from memdesk.kinds.nodes.assemble import BEGIN, END, Assembly, agents, stale_details
 from memdesk.kinds.nodes.read import assemblies, nodes_in
+from memdesk.kinds.parse_cache import Memo
 from memdesk.model.budgets import Page
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding

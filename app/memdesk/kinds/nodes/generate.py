@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.draft import Draft
-from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import rules
 from memdesk.kinds.nodes.assemble import stale_details
 from memdesk.kinds.nodes.read import assemblies
+from memdesk.kinds.parse_cache import Memo
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.intents import Act
 

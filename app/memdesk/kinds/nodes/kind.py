@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.draft import Draft
-from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import actions, changes, checks, layout, node, read
 from memdesk.kinds.nodes.generate import ASSEMBLE
 from memdesk.kinds.nodes.normalise import NORMALISE
+from memdesk.kinds.parse_cache import Memo
 from memdesk.kinds.protocol import Kind, Surroundings
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot, State

@@ -7,9 +7,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from memdesk.markdown.links import is_outside
 from memdesk.model.store import Reader
 from memdesk.text.encoding import text_of
-from memdesk.text.links import is_outside
 
 SCHEMA = "folio-memory/v1"
 AGENTS = ".claude/agent-memory"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
+from memdesk.editing.draft import Draft
 from memdesk.kinds.checks import HARMLESS
-from memdesk.kinds.draft import Draft
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.layout import SCHEMA
 from memdesk.kinds.nodes.node import quoted, with_key
 from memdesk.kinds.protocol import Action, Scope
+from memdesk.markdown import frontmatter
 from memdesk.model.intents import Act
-from memdesk.text import frontmatter
 
 
 def _normalise(draft: Draft, act: Act) -> None:

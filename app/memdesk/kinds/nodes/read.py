@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from memdesk.kinds.checks import HARMLESS, text_findings
-from memdesk.kinds.memo import Memo
 from memdesk.kinds.nodes import rules
 from memdesk.kinds.nodes.assemble import BEGIN, END, Assembly, agents, assemble
 from memdesk.kinds.nodes.layout import AGENTS, is_node
 from memdesk.kinds.nodes.node import FALSE, LABELS, MEASUREMENT, TRUE, Node, misreadings, parse
+from memdesk.kinds.parse_cache import Memo
+from memdesk.markdown.links import citations
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
@@ -19,7 +20,6 @@ from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import date_or_none
 from memdesk.text.encoding import decode
 from memdesk.text.lines import digest
-from memdesk.text.links import citations
 from memdesk.text.names import shorten
 from memdesk.text.similarity import sketch
 

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Field, Input
-from memdesk.ui.desk import Desk
+from memdesk.service import copy_entry
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.diff import Notes
 from memdesk.ui.widgets.form import Form
-from memdesk.workspace import sharing
 
 
 class CopyDialog(Dialog):
@@ -50,7 +50,7 @@ class CopyDialog(Dialog):
             f"It arrives as a proposal. That store's readers: {readers or 'not recorded'}."
         )
         self.notes.show_notes(
-            sharing.exposures(f"{values['title']}\n{values['text']}", self._desk.workspace.store)
+            copy_entry.exposures(f"{values['title']}\n{values['text']}", self._desk.workspace.store)
         )
 
     def _copy(self) -> None:
@@ -66,7 +66,7 @@ class CopyDialog(Dialog):
 
         self._desk.ask(
             self,
-            lambda: sharing.copy_to(target, entry, values["title"], values["text"]),
+            lambda: copy_entry.copy_to(target, entry, values["title"], values["text"]),
             done,
             self.complain,
             writes=True,

@@ -9,19 +9,19 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from memdesk.errors import MemdeskError
+from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Edit, Field, Intent
-from memdesk.text import frontmatter
-from memdesk.text.editable import from_editor, to_editor
+from memdesk.service.store_service import Rehearsal
 from memdesk.text.encoding import decode
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.editor_text import from_editor, to_editor
 from memdesk.ui.widgets.basics import Banner, Text, button, card, column, row
 from memdesk.ui.widgets.code import Code
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.widgets.gauges import Gauges
 from memdesk.ui.widgets.table import Cell, Column, Table
-from memdesk.workspace.workspace import Rehearsal
 
 _TYPING_MS = 200
 _FORM_KEYS = ("name", "description", "type")

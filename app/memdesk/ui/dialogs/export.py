@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from memdesk.model.intents import Field, Input
-from memdesk.ui.desk import Desk
+from memdesk.reports.audit import write_audit
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.form import Form
-from memdesk.workspace.reports.audit import write_audit
 
 
 class ExportDialog(Dialog):

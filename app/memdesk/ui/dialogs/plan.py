@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from memdesk.errors import MemdeskError
 from memdesk.model.intents import Act, Field, Input, Intent
 from memdesk.model.plans import Area, Plan, file_edits
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
 from memdesk.ui.widgets.diff import Diff, Notes

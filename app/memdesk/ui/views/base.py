@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Act, FixAll
 from memdesk.model.review import Review
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.outside_editor import open_outside
+from memdesk.ui.external_editor import open_outside
 from memdesk.ui.widgets.basics import Empty, button
 
 Handler = Callable[[], object]

@@ -6,20 +6,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from memdesk.markdown.links import resolve
 from memdesk.model.entries import Entry, State
 from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
 from memdesk.model.review import Review
-from memdesk.text.links import resolve
-from memdesk.ui.desk import Desk
+from memdesk.service.search import matching
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.entry_tabs import Reading
 from memdesk.ui.widgets.form import chooser
-from memdesk.ui.widgets.reading import Reading
 from memdesk.ui.widgets.table import Cell, Column, Table
-from memdesk.workspace.across import matching
 
 
 class EntriesView(View):

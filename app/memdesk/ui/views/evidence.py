@@ -10,10 +10,11 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from memdesk.errors import MemdeskError
+from memdesk.evidence.source_changes import Source
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Act
 from memdesk.model.review import Verification
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.widgets.basics import (
     STRETCH,
     Complaint,
@@ -28,7 +29,6 @@ from memdesk.ui.widgets.basics import (
 )
 from memdesk.ui.widgets.code import Line, diff_lines, source_lines
 from memdesk.ui.widgets.diff import FittedCode
-from memdesk.workspace.evidence import Source
 
 _MOST_COMMITS = 8
 

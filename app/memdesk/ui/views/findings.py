@@ -11,7 +11,7 @@ from memdesk.model.intents import FixAll
 from memdesk.model.review import Review
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, View, splitter

@@ -10,13 +10,13 @@ from memdesk.model.intents import Act, Undo
 from memdesk.model.plans import Operation
 from memdesk.model.review import Review
 from memdesk.text.names import mentions
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, column, frame, row
 from memdesk.ui.widgets.diff import Diff
-from memdesk.ui.widgets.reading import operation_cell
+from memdesk.ui.widgets.entry_tabs import operation_cell
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 Happening = Operation | Event

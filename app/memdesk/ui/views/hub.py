@@ -9,7 +9,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
 from memdesk.model.review import Review
 from memdesk.text.lines import line_digest
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, clear, column, frame, row

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QStackedWidget
 
 from memdesk.model.findings import Severity
 from memdesk.model.review import Review, Trust
+from memdesk.service import search
+from memdesk.service.search import Located, Twins
 from memdesk.text.dates import age_words
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import Handlers, View
@@ -19,8 +21,6 @@ from memdesk.ui.views.staleness import NEEDING_A_LOOK
 from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Trend
 from memdesk.ui.widgets.table import Cell, Column, Table
-from memdesk.workspace import across
-from memdesk.workspace.across import Located, Twins
 
 _QUIET_MS = 150
 
@@ -197,10 +197,10 @@ class OverviewView(View):
             self._twins_card.setVisible(bool(found))
 
         if query:
-            self.desk.ask(self, lambda: across.search(reviews, query), show, lane="overview")
+            self.desk.ask(self, lambda: search.search(reviews, query), show, lane="overview")
         else:
             show([])
-            self.desk.ask(self, lambda: across.twins(reviews), show_twins, lane="overview")
+            self.desk.ask(self, lambda: search.twins(reviews), show_twins, lane="overview")
 
     def _chart(self) -> None:
         if review := self.stores.current:

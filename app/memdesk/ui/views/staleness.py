@@ -15,7 +15,7 @@ from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.review import Review, Trust, Verification
 from memdesk.text.names import counted
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.views.evidence import EvidencePane

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from memdesk.model.budgets import Page
 from memdesk.model.inbox import FileEdit
 from memdesk.text.diff import diff_rows, diff_summary
-from memdesk.text.editable import to_editor
 from memdesk.text.names import counted
 from memdesk.ui import theme
+from memdesk.ui.editor_text import to_editor
 from memdesk.ui.widgets.basics import RIGHT
 from memdesk.ui.widgets.highlight import DONE, Highlighter
 

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from memdesk.model.intents import Field, Input
-from memdesk.text.editable import from_editor, to_editor
 from memdesk.text.invisible import conceal, reveal
+from memdesk.ui.editor_text import from_editor, to_editor
 from memdesk.ui.widgets.basics import Text
 
 _CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked

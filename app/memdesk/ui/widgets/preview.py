@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QProcess, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QImage, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
-from memdesk.text import frontmatter
-from memdesk.text.editable import to_editor
+from memdesk.hosts.claude_code.settings import own_command
+from memdesk.markdown import frontmatter
 from memdesk.ui import theme
 from memdesk.ui.dialogs.messages import confirm
-from memdesk.workspace.connections import own_command
+from memdesk.ui.editor_text import to_editor
 
 _PATIENCE_MS = 3000
 _STYLE = Template(

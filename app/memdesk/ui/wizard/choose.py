@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
 from memdesk.errors import MemdeskError
 from memdesk.model.notes import Tone
 from memdesk.model.store import Store
-from memdesk.ui.desk import Desk
+from memdesk.service.stores import Home, kinds_in, root_of
+from memdesk.setup.discovery import Found, Hosts
+from memdesk.ui.controller import Desk
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 from memdesk.ui.wizard.page import Page, typed_path
-from memdesk.workspace.discovery import Found, Hosts
-from memdesk.workspace.home import Home, kinds_in, root_of
 
 
 class ChoosePage(Page):

@@ -7,16 +7,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memdesk.errors import MemdeskError
+from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field, Input
 from memdesk.model.review import Review
+from memdesk.setup import onboarding
+from memdesk.setup.discovery import Found, Hosts
 from memdesk.text.names import counted
-from memdesk.ui.desk import Desk
+from memdesk.ui.controller import Desk
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.wizard.choose import ChoosePage
 from memdesk.ui.wizard.page import Page, typed_path
-from memdesk.workspace import connections, onboarding
-from memdesk.workspace.discovery import Found, Hosts
 
 
 class HealthPage(Page):
@@ -160,7 +161,7 @@ class PolicyPage(Page):
                 Field("retention_days", "Keep rejected text (days)", hint="For ever"),
             )
         )
-        self.switches.show_fields(connections.CONNECTIONS)
+        self.switches.show_fields(host_settings.CONNECTIONS)
         self.caveat = Text(role="muted", wrap=True)
         self.lay_out(
             self.form,

@@ -11,14 +11,14 @@ from memdesk.errors import MemdeskError
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
-from memdesk.ui.desk import Desk
+from memdesk.setup import onboarding
+from memdesk.setup.onboarding import Setup
+from memdesk.ui.controller import Desk
 from memdesk.ui.widgets.basics import STRETCH, Text
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.wizard.choose import ChoosePage
 from memdesk.ui.wizard.page import Page
 from memdesk.ui.wizard.pages import HealthPage, NewHubPage, PolicyPage
-from memdesk.workspace import onboarding
-from memdesk.workspace.onboarding import Setup
 
 
 class _Waiting(Page):

@@ -1,0 +1,144 @@
+"""The MCP server. Agents may read and propose; no tool promotes, rejects or verifies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from memdesk import __version__
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.entries import Entry, Outcomes
+from memdesk.model.inbox import Proposal
+from memdesk.model.notes import Tone
+from memdesk.model.review import Review
+from memdesk.model.store import disk_file
+from memdesk.operations import proposals
+from memdesk.reports.data import budget_json
+from memdesk.service.ranking import recall
+from memdesk.service.store_service import Workspace
+from memdesk.text.secrets import find_secrets, redact
+
+_MOST_RESULTS = 20
+_EXCERPT_CHARACTERS = 2000
+_INSTRUCTIONS = (
+    "This project's memory is reviewed by a person. Recall before you rely on it, and check any "
+    "entry marked stale against its source. Propose instead of writing memory files."
+)
+Reply = dict[str, Any]
+
+
+def build_server(workspace: Workspace) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer(
+        "memdesk", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+
+    @server.tool()
+    def memory_recall(query: str, limit: int = 5) -> Reply:
+        """Search the live memory. Each result says how far it can be trusted."""
+        with _told_to_the_agent():
+            review = _readable(workspace.assess())
+        found = recall(review.snapshot.active, query, min(max(limit, 1), _MOST_RESULTS))
+        return {
+            "results": [_result(entry, review) for entry in found],
+            "unassessed": list(review.snapshot.sources.unread),
+        }
+
+    @server.tool()
+    def memory_propose(
+        title: str, body: str, type: str = "", description: str = "", replaces: str = ""
+    ) -> Reply:
+        """Propose a lasting memory, or a replacement for the entry whose id is `replaces`.
+
+        It is not live until a person promotes it. `type` is user, feedback, project or reference.
+        """
+        return _propose(workspace, Proposal(title, type, body, description, replaces))
+
+    @server.tool()
+    def memory_status() -> Reply:
+        """Budgets, what waits for review, and how much of the memory is verified."""
+        with _told_to_the_agent():
+            review = _readable(workspace.scan(mend=False))
+        return {
+            "kind": review.store.kind,
+            "types": list(workspace.kind.entry_types),
+            "budgets": [budget_json(budget) for budget in review.snapshot.budgets],
+            "entries": len(review.snapshot.active),
+            "waiting": len(review.items),
+            "verification": dict(review.states),
+            "findings": dict(review.severities),
+            "limits": {
+                "proposal_bytes": proposals.MAX_BYTES,
+                "waiting_proposals": proposals.MAX_WAITING,
+            },
+        }
+
+    @server.tool()
+    def memory_request_review(entry: str, reason: str) -> Reply:
+        """Ask a person to look at an existing entry that seems wrong or out of date."""
+        return _propose(workspace, Proposal(f"Review {entry}"[:200], body=reason, about=entry))
+
+    @server.tool()
+    def memory_lesson_outcome(entry: str, outcome: Literal["success", "failure"]) -> Reply:
+        """Report whether following an entry worked. One that keeps failing is shown to a person."""
+        with _told_to_the_agent():
+            workspace.record_outcome(entry, success=outcome == "success")
+            totals = workspace.assess().snapshot.by_id[entry].outcomes or Outcomes()
+        return {"entry": entry, **totals._asdict()}
+
+    @server.tool()
+    def memory_skill_propose(name: str, body: str) -> Reply:
+        """Propose a skill, giving the whole text of its SKILL.md."""
+        if "skill" in workspace.kind.entry_types:
+            return _propose(workspace, Proposal(name, "skill", body))
+        return _propose(workspace, Proposal(f"Skill: {name}", "reference", body))
+
+    return server
+
+
+@contextmanager
+def _told_to_the_agent() -> Iterator[None]:
+    try:
+        yield
+    except MemdeskError as error:
+        raise ToolError(str(error)) from error
+
+
+def _readable(review: Review) -> Review:
+    if review.problem:
+        raise MemdeskError(review.problem)
+    return review
+
+
+def _result(entry: Entry, review: Review) -> Reply:
+    trust = review.trust[entry.id]
+    return {
+        "id": entry.id,
+        "location": f"{disk_file(entry.file)}:{entry.line}",
+        "title": redact(entry.title),
+        "verification": trust.state,
+        "stale": trust.state.needs_look,
+        "why": trust.why,
+        "text": redact(entry.body.strip())[:_EXCERPT_CHARACTERS],
+    }
+
+
+def _propose(workspace: Workspace, proposal: Proposal) -> Reply:
+    with _told_to_the_agent():
+        if secrets := find_secrets(f"{proposal.title}\n{proposal.description}\n{proposal.body}"):
+            raise Refused(
+                f"The text holds what looks like a secret: {secrets[0].label}.",
+                "Nothing was stored. Leave it out.",
+            )
+        item = workspace.propose(proposal)
+        notes = workspace.examine(item).notes
+    return {
+        "id": item,
+        "status": "queued for a person to review; do not propose it again",
+        "warnings": [
+            redact(f"{n.badge}: {n.text}") for n in notes if n.tone not in (Tone.GOOD, Tone.INFO)
+        ],
+    }

@@ -1,0 +1,1 @@
+"""A store's policy file."""

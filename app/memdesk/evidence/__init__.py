@@ -1,0 +1,1 @@
+"""Compares entries with the project that they describe."""

@@ -1,0 +1,1 @@
+"""How Claude Code loads a hub, and where it keeps its hooks and servers."""

@@ -1,0 +1,109 @@
+"""How Claude Code loads a `MEMORY.md`: strip, trim, then keep the whole lines that fit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from memdesk.markdown import frontmatter
+from memdesk.markdown.roles import Role, classify
+from memdesk.model.budgets import Budget, Page
+from memdesk.model.store import Policy
+from memdesk.text.lines import split_lines
+
+_CAVEAT = "Measured by users, not promised by the vendor."
+_MEASURES: dict[str, tuple[str, Callable[[str], int]]] = {
+    "utf-16": ("UTF-16 units", lambda text: len(text.encode("utf-16-le")) // 2),
+    "code-points": ("code points", len),
+    "bytes": ("bytes", lambda text: len(text.encode())),
+}
+HOST_UNITS = tuple(_MEASURES)
+_COMMENT = re.compile(r"[ \t]*+<!--.*?-->", re.DOTALL)
+
+
+def measure(text: str, policy: Policy) -> int:
+    return _MEASURES[policy.host_unit][1](text)
+
+
+def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -> Page:
+    lines = split_lines(text)
+    block = frontmatter.parse(text)
+    # The host sees frontmatter only when it opens the file.
+    skipped = block.lines if block.start == 0 else 0
+    if strip_comments and "-->" in text:
+        kept = _without_comments(lines, classify(lines, skipped))
+    else:
+        kept = list(enumerate(lines, 1))[skipped:]
+    stripped = frozenset(range(1, len(lines) + 1)).difference(number for number, _ in kept)
+
+    filled = [position for position, (_, line) in enumerate(kept) if line.strip()]
+    kept = kept[filled[0] : filled[-1] + 1] if filled else []
+    whole = "".join(line for _, line in kept).strip()
+    numbers, loaded_lines = [number for number, _ in kept], whole.split("\n") if whole else []
+
+    used, fitting = -1, 0
+    for line in loaded_lines:
+        used += measure(line, policy) + 1
+        if used > policy.host_size:
+            break
+        fitting += 1
+    size_cut = numbers[fitting] if fitting < len(numbers) else None
+    line_cut = numbers[policy.host_lines] if len(numbers) > policy.host_lines else None
+
+    loaded = "\n".join(loaded_lines[: min(fitting, policy.host_lines)])
+    if whole and not fitting:
+        loaded = _cut_inside(loaded_lines[0], policy)
+    unit = _MEASURES[policy.host_unit][0]
+    budgets = (
+        Budget(
+            "host-size",
+            "Host size limit",
+            file,
+            unit,
+            measure(whole, policy),
+            policy.host_size,
+            size_cut,
+            caveat=_CAVEAT,
+        ),
+        Budget(
+            "host-lines",
+            "Host line limit",
+            file,
+            "lines",
+            len(numbers),
+            policy.host_lines,
+            line_cut,
+        ),
+    )
+    first_lost = min(filter(None, (size_cut, line_cut)), default=None)
+    return Page(file, text, loaded, budgets, first_lost, stripped)
+
+
+def _without_comments(lines: list[str], roles: list[Role]) -> list[tuple[int, str]]:
+    """Numbered lines without frontmatter and block comments. Text after a comment stays."""
+    kept = []
+    for number, (line, role) in enumerate(zip(lines, roles, strict=True), 1):
+        if role is Role.COMMENT:
+            rest = line.partition("-->")[2]
+            while match := _COMMENT.match(rest[:2000]):
+                rest = rest[match.end() :]
+            if rest.strip():
+                kept.append((number, rest))
+        elif role is not Role.FRONTMATTER:
+            kept.append((number, line))
+    return kept
+
+
+def _cut_inside(line: str, policy: Policy) -> str:
+    """A first line that is itself too long is the only one that the host cuts in the middle."""
+    used = 0
+    for at, character in enumerate(line):
+        used += measure(character, policy)
+        if used > policy.host_size:
+            return line[:at]
+    return line
+
+
+def first_line_past(data: bytes, limit_bytes: int) -> int | None:
+    """The first line on disk that does not fit whole within a number of bytes."""
+    return data.count(b"\n", 0, limit_bytes) + 1 if len(data) > limit_bytes else None

@@ -1,0 +1,1 @@
+"""Moves text out of a hub until it is within its budgets."""

@@ -1,0 +1,1 @@
+"""Reads and edits Markdown. No other package has patterns for its syntax."""

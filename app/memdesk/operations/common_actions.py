@@ -1,0 +1,162 @@
+"""Actions that work alike on every kind of store, since they need the project or our records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from memdesk.editing.draft import Draft
+from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.evidence import verification
+from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.kinds.protocol import Action, Scope
+from memdesk.kinds.repairs import REASON
+from memdesk.model.intents import Act, Field
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Area, Step
+from memdesk.model.store import STAMPS_FILE, Dismissal
+from memdesk.operations import settings, undo
+from memdesk.operations.proposals import proposal_key
+from memdesk.operations.transaction import Sitting
+from memdesk.records import formats as stored
+from memdesk.records.archive import OnShelf
+from memdesk.text.collisions import prevail
+from memdesk.text.secrets import find_secrets, redact
+
+_EVIDENCE = Field(
+    "evidence",
+    "What did you check?",
+    required=True,
+    hint="The file, command or person that confirms it",
+)
+
+
+def _verify(sitting: Sitting, act: Act) -> None:
+    entry, project = sitting.entry(act), sitting.view.project
+    if find_secrets(act.values["evidence"]):
+        raise MemdeskError("The evidence holds a likely secret.", "Describe the check without it.")
+    if verification.has_conflict(entry, sitting.snapshot):
+        raise Refused(f"{entry.id} holds an unfinished merge.", "Resolve that first.")
+    fields = verification.stamp_fields(
+        entry, project, sitting.today, sitting.actor, act.values["evidence"]
+    )
+    if not sitting.kind.stamp(sitting, entry, fields):
+        verification.read_stamps(sitting.files.get(STAMPS_FILE))  # Never build on a broken file.
+        sitting.write(
+            STAMPS_FILE, verification.write_stamp(sitting.text(STAMPS_FILE), entry.id, fields)
+        )
+    if entry.citations and project.absence:
+        sitting.note(
+            "Not followed", f"Its cited files are not followed: {project.absence}.", Tone.WARNING
+        )
+
+
+def _restore(sitting: Sitting, act: Act) -> None:
+    found = next((each for each in sitting.view.shelf if each.entry.id == act.entry), None)
+    if found is None:
+        raise Stale(f"{act.entry} is not archived or rejected.", "`memdesk list` shows what is.")
+    record, before = found.record, dict(sitting.files)
+    for edit in _what_took_it_out(sitting, found, Area.TAKEN_FROM_FILE):
+        try:
+            undo.reverse(sitting, edit)
+        except Stale:
+            if edit.key == record.file:
+                raise
+            if edit.before and edit.after and (live := sitting.files.get(edit.key)):
+                sitting.put(edit.key, prevail(edit.after, live, edit.before))
+            text = f"A line of {edit.key} that led here has changed since, and stays as it is."
+            sitting.note("Not relinked", text, Tone.WARNING)
+    sitting.keeps_reviewed_itself = True
+    for edit in _what_took_it_out(sitting, found, Area.TAKEN_FROM_REVIEWED):
+        undo.reverse_reviewed(sitting, edit, before.get(edit.key))
+    if record.proposal:
+        proposal = stored.load_proposal(record.proposal.encode())
+        sitting.records.put(Area.PROPOSAL, proposal_key(proposal), record.proposal.encode())
+        sitting.note("Inbox", "It goes back to the Inbox.")
+    sitting.records.put(Area.SHELF, found.key, None)
+
+
+def _what_took_it_out(sitting: Sitting, found: OnShelf, area: Area) -> list[Step]:
+    inline = found.record.edits if area is Area.TAKEN_FROM_FILE else found.record.reviewed_edits
+    journalled = sitting.view.ledger.steps_under(area, found.key) if sitting.view.ledger else []
+    return journalled or [Step(area, *edit) for edit in inline]
+
+
+def _dismiss(sitting: Sitting, act: Act) -> None:
+    values = act.values
+    if values.get("rule") == "unassessed":
+        raise Refused("What could not be read cannot be dismissed.", "Mend it or move it away.")
+    if not all(values.get(name) for name in ("rule", "file", "fingerprint")):
+        raise MemdeskError("Name a finding.", "Give its rule, file and fingerprint from `check`.")
+    dismissal = Dismissal(
+        values["rule"], values["file"], values["fingerprint"], redact(values["reason"])
+    )
+    settings.change_policy(sitting, {}, dismiss=dismissal)
+
+
+def _recall(sitting: Sitting, act: Act) -> None:
+    settings.change_policy(sitting, {}, recall=act.values.get("fingerprint", ""))
+
+
+def _seated(plan: Callable[[Sitting, Act], None]) -> Callable[[Draft, Act], None]:
+    def planned(draft: Draft, act: Act) -> None:
+        assert isinstance(draft, Sitting)
+        plan(draft, act)
+
+    return planned
+
+
+ACTIONS = (
+    Action("verify", "Verify", Scope.ENTRY, _seated(_verify), lambda snapshot, act: [_EVIDENCE]),
+    Action("restore", "Restore", Scope.SHELF, _seated(_restore), listed=False),
+    Action(
+        "dismiss",
+        "Dismiss a finding",
+        Scope.STORE,
+        _seated(_dismiss),
+        lambda snapshot, act: [REASON],
+        listed=False,
+        other_values=("rule", "file", "fingerprint"),
+    ),
+    Action(
+        "recall",
+        "Bring a finding back",
+        Scope.STORE,
+        _seated(_recall),
+        listed=False,
+        other_values=("rule", "file", "fingerprint"),
+    ),
+    Action(
+        "repair-connections",
+        "Repair the hook and the server",
+        Scope.STORE,
+        _seated(lambda sitting, act: host_settings.connect(sitting, {})),
+        listed=False,
+    ),
+    Action(
+        "settings",
+        "Settings",
+        Scope.STORE,
+        _seated(settings.configure),
+        settings.form,
+        listed=False,
+        other_values=settings.OTHER_VALUES,
+    ),
+    Action(
+        "init",
+        "Create the store",
+        Scope.STORE,
+        _seated(settings.create),
+        settings.form,
+        listed=False,
+        other_values=settings.OTHER_VALUES,
+    ),
+    Action(
+        "adopt",
+        "Copy a stranded store here",
+        Scope.STORE,
+        _seated(settings.adopt),
+        settings.form,
+        listed=False,
+        other_values=settings.OTHER_VALUES,
+    ),
+)

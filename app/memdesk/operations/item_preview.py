@@ -1,0 +1,183 @@
+"""Everything that a curator should see before deciding on one item."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from memdesk.errors import MemdeskError, OverBudget
+from memdesk.kinds import rules
+from memdesk.kinds.changes import without
+from memdesk.kinds.checks import text_findings
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Change, FileEdit, Item, Patch
+from memdesk.model.intents import Field, Promote, Values
+from memdesk.model.notes import Note, Tone
+from memdesk.model.plans import Plan
+from memdesk.operations import budget_check, planner, promote_reject
+from memdesk.operations.transaction import Sitting
+from memdesk.scan.related_entries import Comparisons
+from memdesk.scan.run_rules import Fingerprints
+from memdesk.scan.store_state import View
+from memdesk.text.encoding import text_of
+from memdesk.text.merge import changed_lines
+
+RESTATES = "restates-instructions"
+_MOST_COMPARED = 100
+_MOST_NOTES = 8
+_SAID_BY_THE_COST = (
+    rules.OVER_BUDGET,
+    rules.NEAR_BUDGET,
+    rules.NOT_LOADED,
+    rules.HALF_LOADED,
+    rules.DUPLICATE,
+)
+
+
+@dataclass(frozen=True)
+class Examination:
+    item: Item
+    edits: tuple[FileEdit, ...]
+    notes: tuple[Note, ...]
+    fields: tuple[Field, ...] = ()
+    plan: Plan | None = None  # What promoting would do.
+    over_budget: bool = False
+
+
+class Examiner:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._compared = Comparisons(view)
+
+    def with_warnings(self) -> tuple[Item, ...]:
+        """The Inbox, each item with the ids of the rules that it trips."""
+        items = []
+        for position, item in enumerate(self.view.items):
+            warnings = [finding.rule.id for finding in self._findings(item)]
+            if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
+                warnings += [rules.DUPLICATE.id for _ in self._compared.copies(item)]
+                warnings += [RESTATES for _ in self._compared.restated(item)]
+            items.append(
+                item._replace(warnings=tuple(dict.fromkeys(warnings))) if warnings else item
+            )
+        return tuple(items)
+
+    def examine(self, item_id: str, values: Values, actor: str) -> Examination:
+        sitting = Sitting(self.view, actor)
+        item = sitting.item(item_id)
+        fields, findings = promote_reject.choices(sitting, item), self._findings(item)
+        edits, notes = self._as_it_stands(sitting, item)
+        plan, over_budget = None, False
+        try:
+            plan = planner.plan(sitting, [Promote(item.id, values, allow_over_budget=True)])
+            if not item.live:
+                edits, notes = plan.edits or edits, [*notes, *plan.notes]
+                if any(edit.file == item.file and edit.after for edit in edits) and _is_whole(item):
+                    edits = (_as_proposed(item), *edits)  # Only its status changes.
+                introduced = self._introduced(sitting)
+                covered = {finding.rule for finding in introduced}
+                standing = findings if item.candidate and item.candidate.line else []
+                findings = [*introduced, *(f for f in standing if f.rule not in covered)]
+                budget_check.require_room(sitting)
+        except OverBudget as refusal:
+            over_budget = True
+            notes += [
+                Note("Make room", line, Tone.WARNING) for line in refusal.detail.split("\n") if line
+            ]
+        except MemdeskError as refusal:
+            notes.append(Note("Not yet", str(refusal), Tone.WARNING))
+        shown = [f for f in findings if f.rule not in _SAID_BY_THE_COST]
+        notes += map(self._note, shown[:_MOST_NOTES])
+        if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
+            notes += self._compared.notes(item, findings)
+        return Examination(item, edits, tuple(notes), fields, plan, over_budget)
+
+    def _note(self, finding: Finding) -> Note:
+        related = self.view.snapshot.by_id.get(finding.related or "")
+        text = f"{finding.message} ({finding.place})."
+        return Note(
+            finding.rule.title, text, finding.severity.tone, related.text if related else ""
+        )
+
+    def _as_it_stands(
+        self, sitting: Sitting, item: Item
+    ) -> tuple[tuple[FileEdit, ...], list[Note]]:
+        view, files = self.view, self.view.snapshot.files
+        if item.change is Change.CONFLICT:
+            conflict = promote_reject.conflict_of(sitting, item)
+            ours = files.get(item.file) if conflict.base is not None else None
+            text = (
+                "An agent's write collided with ours. Lines marked − are ours, and + the agent's."
+            )
+            return (FileEdit(item.file, ours, conflict.theirs),), [
+                Note("Conflict", text, Tone.BAD, text_of(files.get(item.file)))
+            ]
+        if item.patches:
+            before = without(files, item.patches)
+            earlier = {file: data for file, data in {**files, **before}.items() if data is not None}
+            was = view.reread(view.snapshot.sources._replace(files=earlier))
+            order = dict.fromkeys(patch.file for patch in item.patches)
+            edits = tuple(FileEdit(file, before[file], files.get(file)) for file in order)
+            return edits, list(budget_check.cost_notes(was, view.snapshot, live=True))
+        if item.proposal and (entry := view.snapshot.by_id.get(item.proposal.about)):
+            text = f"{item.actor or 'An agent'} asks for a review of {entry.id}."
+            return (FileEdit("The request", None, item.text.encode()),), [
+                Note("Review", text, Tone.INFO, entry.text)
+            ]
+        held = item.proposal.edits if item.proposal else ()
+        return held or (_as_proposed(item),), []
+
+    @cached_property
+    def _by_file(self) -> dict[str, list[Finding]]:
+        by_file: dict[str, list[Finding]] = {}
+        for finding in self.view.judged[0]:
+            by_file.setdefault(finding.file, []).append(finding)
+        return by_file
+
+    def _findings(self, item: Item) -> list[Finding]:
+        if item.candidate and item.candidate.line:
+            return [f for f in self._by_file.get(item.file, ()) if item.candidate.holds(f.line)]
+        if item.candidate:
+            return list(item.candidate.findings) or text_findings(item.file, item.title)
+        if item.change is Change.OVERWRITTEN:
+            return []  # Its patches are whole files, whose other faults are not its own.
+        if item.patches:
+            return [finding for patch in item.patches for finding in self._within(patch)]
+        edits = item.proposal.edits if item.proposal else ()
+        added = (text_of(b"\n".join(changed_lines(e.before, e.after)[1])) for e in edits)
+        return text_findings(item.file, "\n".join(added) if edits else item.text)
+
+    def _within(self, patch: Patch) -> list[Finding]:
+        data, findings = (
+            self.view.snapshot.files.get(patch.file, b""),
+            self._by_file.get(patch.file, []),
+        )
+        if patch.end == patch.start:
+            return []
+        if patch.end - patch.start == len(data):
+            return findings
+        lines = range(
+            data.count(b"\n", 0, patch.start) + 1, data.count(b"\n", 0, patch.end - 1) + 2
+        )
+        return [finding for finding in findings if finding.line in lines]
+
+    def _introduced(self, sitting: Sitting) -> list[Finding]:
+        """Findings that the store would have after the promotion, and does not have now."""
+        before, after = Fingerprints(sitting.original), Fingerprints(sitting.snapshot)
+        known = {
+            before.identity(f) for file in sitting.touched for f in self._by_file.get(file, ())
+        }
+        return [
+            f
+            for f in sitting.findings()
+            if f.file in sitting.touched and after.identity(f) not in known
+        ]
+
+
+def _is_whole(item: Item) -> bool:
+    """Whether it waits in the store as a file of its own."""
+    return bool(item.candidate and item.candidate.line and item.candidate.end_line is None)
+
+
+def _as_proposed(item: Item) -> FileEdit:
+    return FileEdit("As proposed", None, item.text.encode())

@@ -1,0 +1,60 @@
+"""Decides the permissions of the files that a plan writes, so that private text stays private."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import and_
+
+from memdesk.model.plans import Area, Step
+from memdesk.operations.transaction import Sitting
+from memdesk.text.merge import changed_lines
+
+_USUAL = 0o644
+_OTHERS_READ = 0o044
+_TELLING = 12  # A shorter line can be in two files by accident.
+
+
+def with_modes(steps: Sequence[Step], sitting: Sitting) -> list[Step]:
+    modes = sitting.original.sources.modes
+    steps = [s._replace(old_mode=modes.get(s.key)) if s.area is Area.FILE else s for s in steps]
+    leaving = {step.before: step.old_mode for step in steps if step.old_mode and step.after is None}
+    private = [s for s in steps if s.old_mode and s.old_mode & _OTHERS_READ != _OTHERS_READ]
+    strictest = reduce(and_, (step.old_mode or 0 for step in private), 0o666) | 0o600
+    moved = {
+        line: step.old_mode or 0
+        for step in private
+        for line in _telling(changed_lines(step.before, step.after)[0])
+    }
+
+    def mode_for(step: Step) -> int | None:
+        if step.key in sitting.modes:
+            return sitting.modes[step.key]
+        if step.before is None:
+            return leaving.get(step.after) or (strictest if private else None)
+        added = _telling(changed_lines(step.before, step.after)[1]) if moved else ()
+        limits = [moved[line] | 0o700 for line in added if line in moved]
+        return reduce(and_, limits, step.old_mode) if limits and step.old_mode else None
+
+    return [
+        s._replace(new_mode=mode_for(s)) if s.area is Area.FILE and s.after is not None else s
+        for s in steps
+    ]
+
+
+def _telling(lines: list[bytes]) -> list[bytes]:
+    words = (line.strip(b"-*+ \t") for line in lines)
+    return [each for each in words if len(each) >= _TELLING]
+
+
+def bring_back(sitting: Sitting, file: str) -> None:
+    """A file that an agent removed returns with the permissions that it had."""
+    if file not in sitting.original.files and (mode := sitting.records[Area.MODE].get(file)):
+        sitting.modes[file] = int(mode, 8)
+
+
+def unrecorded(modes: Mapping[str, int], recorded: Mapping[str, bytes]) -> Iterator[Step]:
+    for file, mode in modes.items():
+        value = None if mode == _USUAL else b"%o" % mode
+        if recorded.get(file) != value:
+            yield Step(Area.MODE, file, None, value)

@@ -1,0 +1,135 @@
+"""Checks and files what agents propose. Nothing here touches the store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.model.inbox import FileEdit, Proposal
+from memdesk.model.plans import Area
+from memdesk.model.store import OWN_FILES
+from memdesk.records import formats as stored
+from memdesk.scan.store_state import View
+from memdesk.text.encoding import text_of, well_formed
+from memdesk.text.lines import digest
+from memdesk.text.merge import Collision, changed_lines, reapply
+from memdesk.text.names import one_line
+
+MAX_BYTES = 64 * 1024
+MAX_TITLE_CHARACTERS = 300
+MAX_WAITING = 200
+
+
+def proposal_key(proposal: Proposal) -> str:
+    """The same text proposed twice is one item."""
+    return digest(stored.dump(proposal._replace(actor="", at="")), length=8)
+
+
+def checked(view: View, proposal: Proposal) -> Proposal:
+    """The proposal as it will be stored, or an error that tells the proposer what to change."""
+    types = view.kind.entry_types
+    subject = proposal.replaces or proposal.about
+    if subject and subject not in view.snapshot.by_id:
+        raise MemdeskError(
+            f"There is no entry {subject!r}.", "Use an id from a recall or a listing."
+        )
+    usual = view.snapshot.by_id[subject].type if subject else ""
+    wanted = proposal.type.lower()
+    proposal = proposal._replace(
+        title=one_line(well_formed(proposal.title)),
+        description=one_line(well_formed(proposal.description)),
+        body=well_formed(proposal.body),
+        at=datetime.now(UTC).isoformat(timespec="seconds"),
+        type=view.kind.type_aliases.get(wanted, wanted) or (usual if usual in types else types[0]),
+    )
+    if not proposal.title or not proposal.body.strip():
+        raise MemdeskError("A proposal needs a title and a body.")
+    if "\0" in proposal.title + proposal.description + proposal.body:
+        raise MemdeskError("The proposal holds a NUL character.", "Send plain text.")
+    if len(proposal.title) > MAX_TITLE_CHARACTERS:
+        raise Refused(f"The title is over {MAX_TITLE_CHARACTERS} characters.", "Shorten it.")
+    if (size := len((proposal.body + proposal.description).encode())) > MAX_BYTES:
+        raise Refused(
+            f"The proposal is {size:,} bytes; the limit is {MAX_BYTES:,}.", "Keep only the lesson."
+        )
+    if not proposal.about:
+        if proposal.type not in types:
+            raise MemdeskError(
+                f"{proposal.type!r} is not a type here.", f"Use one of {', '.join(types)}."
+            )
+        view.kind.candidate(view.snapshot, proposal)
+    return proposal
+
+
+def filing(view: View, proposal: Proposal, absorbed: list[str]) -> dict[str, bytes | None]:
+    """The records to write. The first key is the new item's."""
+    key, waiting = proposal_key(proposal), view.records[Area.PROPOSAL]
+    if len(waiting) >= MAX_WAITING and key not in waiting and not absorbed:
+        raise Refused(
+            f"{MAX_WAITING} proposals are waiting already, which is the limit.",
+            "Do not retry; a person has to review them first.",
+        )
+    stamped = proposal._replace(at=datetime.now(UTC).isoformat(timespec="seconds"))
+    return {
+        key: waiting.get(key) or stored.dump(stamped),
+        **{old: None for old in absorbed if old != key},
+    }
+
+
+def _versions(view: View, file: str) -> list[bytes]:
+    """The live file, and then the versions of it that wait at the gate, newest first."""
+    waiting = map(stored.load_proposal, view.records[Area.PROPOSAL].values())
+    held = [edit.after for each in waiting for edit in each.edits if edit.file == file]
+    return list(filter(None, [view.snapshot.files.get(file), *reversed(held)]))
+
+
+def held_write(
+    view: View, file: str, write: Callable[[list[bytes]], bytes], actor: str
+) -> tuple[Proposal, list[str]]:
+    """An agent's write as a proposal, and the keys of the waiting ones that it has absorbed."""
+    if file in view.snapshot.sources.unread or not (view.kind.reviews(file) or file in OWN_FILES):
+        raise Refused(f"{file} is not a file that the Inbox can hold.")
+    edit = FileEdit(file, view.snapshot.files.get(file), write(_versions(view, file)))
+    edits, absorbed = {file: edit}, []
+    for key, data in view.records[Area.PROPOSAL].items():
+        earlier = stored.load_proposal(data).edits
+        if any(_belong_together(edit, other) for other in earlier):
+            absorbed.append(key)
+            for other in earlier:
+                edits[other.file] = (
+                    _joined(other, edits[other.file]) if other.file in edits else other
+                )
+    ordered = sorted(edits.values(), key=lambda each: (each.before is not None, each.file))
+    main = ordered[0]
+    sources = view.snapshot.sources._replace(
+        files={**view.snapshot.files, main.file: main.after or b""}
+    )
+    entry = view.reread(sources).by_id.get(main.file)
+    title, entry_type = (entry.title, entry.type) if entry else (f"An edit to {main.file}", "")
+    return Proposal(title, entry_type, edits=tuple(ordered), actor=actor), absorbed
+
+
+def _belong_together(one: FileEdit, other: FileEdit) -> bool:
+    """A new file and the line that names it, or a second go at the same new file."""
+
+    def names(edit: FileEdit, new: FileEdit) -> bool:
+        added = text_of(b"\n".join(changed_lines(edit.before, edit.after)[1]))
+        return (
+            edit.before is not None
+            and new.before is None
+            and f"({new.file})" in added.replace("(./", "(")
+        )
+
+    return (one.file == other.file and one.before is None) or names(one, other) or names(other, one)
+
+
+def _joined(earlier: FileEdit, later: FileEdit) -> FileEdit:
+    """Both edits where they touch different lines; otherwise the agent's last word."""
+    with suppress(Collision):
+        if earlier.before is not None and not set(
+            changed_lines(earlier.before, earlier.after)[1]
+        ) <= set(changed_lines(later.before, later.after)[1]):
+            return later._replace(after=reapply(earlier.before, earlier.after, later.after))
+    return later

@@ -1,0 +1,207 @@
+"""A draft of the store together with Memdesk's records, which it keeps in step with each change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memdesk.editing.draft import Draft, Shelving
+from memdesk.errors import Refused, Stale
+from memdesk.kinds.changes import without
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Change, FileEdit, Item
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Area, Step
+from memdesk.model.store import OWN_FILES
+from memdesk.operations.authorship import Authorship
+from memdesk.records import formats as stored
+from memdesk.scan.inbox import build_inbox, holds_lines
+from memdesk.scan.store_state import View
+from memdesk.storage.disk import read_small
+from memdesk.text.lines import digest
+from memdesk.text.merge import follow
+
+
+class Sitting(Draft):
+    def __init__(self, view: View, actor: str) -> None:
+        super().__init__(view.snapshot, view.reread, view.today, datetime.now(UTC), actor)
+        self.view, self.kind = view, view.kind
+        self.records = view.records.copy()
+        self.entries: list[str] = []
+        self.undoes: int | None = None
+        self.adds_text = False  # Whether the budget guard applies.
+        self.keeps_reviewed_itself = False  # Set by an action that reverses an earlier one.
+        self._outside: dict[str, FileEdit] = {}
+        self._items: dict[str, Item] = {item.id: item for item in view.items}
+        self._items_from = self.original.files
+        self._decided: list[Item] = []
+        self._taken_out: list[Step] = []
+
+    def findings(self) -> tuple[Finding, ...]:
+        return self.view.findings_of(self.snapshot)[0]
+
+    def item(self, item_id: str) -> Item:
+        """The item as it stands after this sitting's earlier decisions."""
+        item = self._items.get(item_id)
+        files = [item.file, *(patch.file for patch in item.patches)] if item else []
+        if item and any(self._items_from.get(file) != self.files.get(file) for file in files):
+            view = self.view
+            items = build_inbox(self.kind, self.snapshot, self.records, view.ledger, view.history)
+            self._items, self._items_from = {each.id: each for each in items}, self.snapshot.files
+            item = self._items.get(item_id)
+        if item is None:
+            raise Stale(
+                f"That item ({item_id}) is gone, or has changed since it was shown.",
+                "Look at the Inbox again; nothing was changed.",
+            )
+        if item.entry:
+            self.entries.append(item.entry)
+        return item
+
+    @contextmanager
+    def change(self, deciding: Item | None = None, *, by_hand: bool = False) -> Iterator[None]:
+        """Count what the block writes as reviewed, along with the item that it decides."""
+        before = {**self.original.sources.undecoded, **self.files}
+        reviewed = dict(self.records[Area.REVIEWED])
+        self.keeps_reviewed_itself = False
+        yield
+        edits = _edits(self.touched, before, self.files)
+        if not self.keeps_reviewed_itself:
+            self._follow(edits, before, deciding, trusted=by_hand or deciding is not None)
+        if deciding and deciding.patches:
+            self._decided.append(self._items.pop(deciding.id))
+        reviewed_edits = _edits((e.file for e in edits), reviewed, self.records[Area.REVIEWED])
+        for shelving in self.shelvings:
+            self._shelve(shelving, edits, reviewed_edits, deciding)
+        self.shelvings.clear()
+
+    def _follow(
+        self,
+        edits: list[FileEdit],
+        before: Mapping[str, bytes],
+        item: Item | None,
+        *,
+        trusted: bool,
+    ) -> None:
+        """`trusted` means that the curator has read, or typed, every line that is written."""
+        reviewed, bases = self.records[Area.REVIEWED], {edit.file: edit.before for edit in edits}
+        bases |= without(before, item.patches) if item else {}
+        if item and (entry := item.candidate) and entry.line and entry.end_line is None:
+            self.put_reviewed(entry.file, before.get(entry.file))  # It was read whole.
+        for new, old in self.renamed.items():
+            self.put_reviewed(new, reviewed.get(old))
+            bases[new] = before[old]
+        moving = (FileEdit(f, base, self.files.get(f)) for f, base in bases.items())
+        staying = (
+            e for e in moving if e.file not in self.renamed.values() and self.kind.reviews(e.file)
+        )
+        authorship = Authorship(() if trusted else staying, reviewed)
+        pages = {page.file for page in self.original.pages}
+        for file, base in bases.items():
+            # A page is reviewed a piece at a time, so part of it can be before all of it is.
+            known, now = reviewed.get(file, b"" if file in pages else None), self.files.get(file)
+            if base is None and known and file not in pages:
+                continue  # An agent removed a file of this name, which is still to be decided.
+            if base is not None or not authorship.is_agents_file(now):
+                self.put_reviewed(file, follow(known, base, now, authorship.is_agents))
+        self.renamed.clear()
+
+    def settle_pages(self) -> None:
+        """Make each page's reviewed text its live text less the items that still wait.
+
+        Following one item among its neighbours can misplace their lines, which would then
+        come back as changes that nobody made.
+        """
+        every = (*self._decided, *self._items.values())
+        if not self._decided or any(item.change is Change.OVERWRITTEN for item in every):
+            return
+        decided = {patch.file for item in self._decided for patch in item.patches}
+        for file in decided.intersection(page.file for page in self.original.pages):
+            waiting = [p for item in self._items.values() for p in item.patches if p.file == file]
+            if not waiting or self._items_from.get(file) == self.files.get(file):
+                self.put_reviewed(file, (self.files | without(self.files, waiting)).get(file))
+
+    def put_reviewed(self, file: str, data: bytes | None) -> None:
+        if self.kind.reviews(file) or file in OWN_FILES:
+            self.records.put(Area.REVIEWED, file, data)
+
+    def _shelve(
+        self, shelving: Shelving, edits: list[FileEdit], reviewed: list[FileEdit], item: Item | None
+    ) -> None:
+        entry = shelving.entry
+        self.entries.append(entry.id)
+        proposal = stored.dump(item.proposal).decode() if item and item.proposal else ""
+        record = stored.Shelved(
+            entry=entry.id,
+            file=entry.file,
+            title=entry.title,
+            type=entry.type,
+            state=shelving.state,
+            text=entry.text,
+            reason=shelving.reason,
+            restore_when=shelving.restore_when,
+            actor=self.actor,
+            at=self.now.isoformat(timespec="seconds"),
+            proposal=proposal,
+        )
+        key = digest(entry.id, entry.text, self.now.isoformat())
+        self.records.put(Area.SHELF, key, stored.dump(record))
+        modes = self.original.sources.modes
+        for area, found in ((Area.TAKEN_FROM_FILE, edits), (Area.TAKEN_FROM_REVIEWED, reviewed)):
+            self._taken_out += [
+                Step(area, f"{key}:{e.file}", e.before, e.after, modes.get(e.file)) for e in found
+            ]
+
+    def keep_conflict(self, file: str, *, theirs: bytes, ours: bytes) -> None:
+        at = self.now.isoformat(timespec="seconds")
+        conflict = stored.Conflict(file, at, theirs, ours, base=ours)
+        self.records.put(Area.CONFLICT, digest(file, theirs), stored.dump(conflict))
+        text = "An agent changed the same lines. Its text waits in the Inbox as a conflict."
+        self.note("Both kept", text, Tone.WARNING)
+
+    def retire_carried(self) -> None:
+        """A carried append needs no more watching once a curator has kept or removed it."""
+        for key, data in list(self.records[Area.CARRIED].items()):
+            carried = stored.load_conflict(data)
+            was, now, reviewed = (
+                holds_lines(files, carried.file, carried.theirs)
+                for files in (self.original.files, self.files, self.records[Area.REVIEWED])
+            )
+            if was and (reviewed or not now):
+                self.records.put(Area.CARRIED, key, None)
+
+    def current(self, key: str) -> bytes | None:
+        """A file of the store, or one of the host's settings files by its absolute path."""
+        if not Path(key).is_absolute():
+            return self.files.get(key)
+        try:
+            return self._outside[key].after if key in self._outside else read_small(key)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise Refused(f"{key} cannot be read: {error.strerror}.", "Mend that first.") from None
+
+    def put_anywhere(self, key: str, data: bytes | None) -> None:
+        if Path(key).is_absolute():
+            self._outside[key] = FileEdit(key, self.current(key), data)
+        else:
+            self.put(key, data)
+
+    def steps(self) -> list[Step]:
+        before = {**self.original.sources.undecoded, **self.original.files}
+        edits = [*_edits(self.touched, before, self.files), *self._outside.values()]
+        return [
+            *(Step(Area.FILE, e.file, e.before, e.after) for e in edits if e.before != e.after),
+            *(Step(Area.LOG, file, None, text.encode()) for file, text in self.log_lines.items()),
+            *self._taken_out,
+            *self.records.steps(),
+        ]
+
+
+def _edits(
+    files: Iterable[str], before: Mapping[str, bytes], after: Mapping[str, bytes]
+) -> list[FileEdit]:
+    edits = (FileEdit(file, before.get(file), after.get(file)) for file in files)
+    return [edit for edit in edits if edit.before != edit.after]

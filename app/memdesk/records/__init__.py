@@ -1,0 +1,1 @@
+"""Memdesk's own files, and the one writer that changes a store together with them."""

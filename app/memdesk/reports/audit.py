@@ -1,0 +1,188 @@
+"""The audit that a lead hands on, as one HTML page, a CSV table or JSON."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from memdesk import __version__
+from memdesk.assets import asset
+from memdesk.errors import MemdeskError
+from memdesk.model.findings import Severity
+from memdesk.model.review import Review, Trust
+from memdesk.reports import data
+from memdesk.reports.data import Json
+from memdesk.reports.output_file import write_output
+from memdesk.service.stores import Home
+from memdesk.text.encoding import well_formed
+from memdesk.text.invisible import reveal
+from memdesk.text.secrets import redact
+
+FORMATS = (".html", ".csv", ".json")
+_COLUMNS = ("store", "record", "id", "file", "line", "status", "date", "actor", "detail", "text")
+
+
+def write_audit(
+    reviews: Sequence[Review], path: Path, home: Home, *, with_text: bool = False
+) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise MemdeskError(
+            f"{path.name} is not a report's name.", f"End it in {', '.join(FORMATS)}."
+        )
+    stores = [_store(review, with_text) for review in reviews]
+    if not with_text:
+        stores = json.loads(data.without_headings(json.dumps(stores, ensure_ascii=False)))
+    audit = data.document(
+        date=str(reviews[0].today), version=__version__, with_text=with_text, stores=stores
+    )
+    render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
+    modes = (mode for review in reviews for mode in review.snapshot.sources.modes.values())
+    private = with_text and any(not mode & 0o044 for mode in modes)
+    write_output(path, well_formed(render(audit)).encode(), reviews, home, private=private)
+
+
+def _store(review: Review, with_text: bool) -> Json:
+    rules = Counter(finding.rule.id for finding in review.findings)
+    policy, entries = review.snapshot.policy, []
+    for entry_id in review.trust:
+        entry = review.snapshot.by_id[entry_id]
+        row = data.entry_json(entry, review) | {"line": entry.line}
+        # A title can be a memory's whole sentence, so it counts as text.
+        entries.append(
+            row | {"text": redact(entry.body)}
+            if with_text
+            else _without(row, "title", "description")
+        )
+    items = [data.item_json(item) for item in review.items]
+    lost = [
+        p.text.rstrip().count("\n") + 2 - p.first_lost_line
+        for p in review.snapshot.pages
+        if p.first_lost_line
+    ]
+    return data.store_json(review) | {
+        "name": review.store.name,
+        "label": review.label,
+        "owner": policy.owner,
+        "readers": policy.readers,
+        "review_days": policy.review_days,
+        "verdict": review.verdict[0],
+        "tone": review.verdict[1],
+        "authorized": review.store.authorized,
+        "measures": {
+            "lines_cut": sum(lost),
+            "broken_references": rules["broken-link"] + rules["broken-wikilink"],
+            "errors": review.severities[Severity.ERROR],
+            "needing_a_look": review.stale_count,
+            "unverified": len(review.trust) - review.states[Trust.VERIFIED],
+            "waiting": len(review.items),
+            "unassessed": review.severities[Severity.UNASSESSED],
+        },
+        "verification": {state.value: review.states[state] for state in Trust},
+        "trend": [
+            {
+                "day": str(s.day),
+                "budget": round(s.budget_share, 3),
+                "verified": round(s.verified_share, 3),
+            }
+            for s in review.trend
+        ],
+        "entries": entries,
+        "items": items if with_text else [_without(item, "title") for item in items],
+        "operations": [data.operation_json(operation) for operation in review.history],
+        "dismissed": [
+            {"rule": f.rule.id, "file": f.file, "reason": reason} for f, reason in review.dismissed
+        ],
+    }
+
+
+def _without(row: Json, *keys: str) -> Json:
+    return {key: value for key, value in row.items() if key not in keys}
+
+
+def _json(audit: Json) -> str:
+    return json.dumps(audit, indent=2) + "\n"
+
+
+def _html(audit: Json) -> str:
+    from jinja2 import Environment
+
+    def visible(value: object) -> object:
+        if isinstance(value, str) and not hasattr(value, "__html__"):  # A macro's output has that.
+            return reveal(value)
+        return "" if value is None else value
+
+    environment = Environment(
+        autoescape=True, finalize=visible, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(asset("templates/audit.html.jinja").read_text("utf-8"))
+    return template.render(**audit, states=list(Trust))
+
+
+def _csv(audit: Json) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_COLUMNS)
+    for store in audit["stores"]:
+        for row in _rows(store):
+            row["store"] = store["path"]
+            writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
+    return output.getvalue()
+
+
+def _rows(store: Json) -> Iterator[Json]:
+    for name, count in store["measures"].items():
+        yield {"record": "measure", "id": name, "detail": count}
+    for budget in store["budgets"]:
+        status = "over" if budget["used"] > budget["limit"] else "fits"
+        detail = "{used} of {limit} {unit}".format(**budget)
+        yield budget | {
+            "record": "budget",
+            "line": budget["first_line_over"],
+            "status": status,
+            "detail": detail,
+        }
+    for finding in store["findings"]:
+        yield finding | {
+            "record": "finding",
+            "id": finding["rule"],
+            "status": finding["severity"],
+            "detail": finding["message"],
+        }
+    for entry in store["entries"]:
+        yield entry | {
+            "record": "entry",
+            "status": entry["verification"],
+            "date": entry["last_verified"],
+            "detail": entry["why"],
+        }
+    for item in store["items"]:
+        yield item | {
+            "record": "waiting",
+            "status": item["change"],
+            "date": item["at"],
+            "text": item.get("title"),
+        }
+    for done in store["operations"]:
+        file = " ".join(done["entries"] or done["files"])
+        yield done | {
+            "record": "decision",
+            "file": file,
+            "status": done["op"],
+            "date": done["at"],
+            "detail": done["reason"],
+        }
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, so such a cell gets an apostrophe."""
+    text = "" if value is None else reveal(str(value))
+    return (
+        f"'{text}"
+        if text.lstrip()[:1] in tuple("=+-@＝＋－＠") or text[:1] in ("\t", "\r")
+        else text
+    )

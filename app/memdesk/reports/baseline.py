@@ -1,0 +1,93 @@
+"""Known findings, so that a team can fail on new faults only. Lines may move; text may not."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memdesk.errors import MemdeskError
+from memdesk.model.findings import Severity
+from memdesk.model.review import Review
+from memdesk.scan.run_rules import Fingerprints
+from memdesk.storage.disk import MIB, read_at_most
+from memdesk.text.encoding import text_of
+
+VERSION = 1
+_MOST_BYTES = 64 * MIB
+Known = dict[str, list[float]]  # For each fingerprint, how bad each such finding was.
+
+
+def render(reviews: Iterable[Review]) -> str:
+    rows = []
+    for review in reviews:
+        fingerprints = Fingerprints(review.snapshot)
+        rows += [
+            {"rule": f.rule.id, "file": f.file, "fingerprint": fingerprints.identity(f)}
+            | ({} if f.amount is None else {"amount": f.amount})
+            for f in review.findings
+            if f.severity is not Severity.UNASSESSED
+        ]
+    rows.sort(key=lambda row: tuple(row.values()))
+    return json.dumps({"version": VERSION, "findings": rows}, indent=2) + "\n"
+
+
+def is_baseline(path: Path) -> bool:
+    """Whether writing a baseline here would replace nothing else."""
+    if not os.path.isfile(path) or not path.stat().st_size:
+        return True
+    try:
+        read(path)
+    except MemdeskError:
+        return b'"fingerprint"' in _start_of(path)  # One that a merge has broken.
+    return True
+
+
+def _start_of(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4096)
+    return b""
+
+
+def read(path: Path) -> Known:
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > _MOST_BYTES:
+                raise ValueError(f"it is larger than the limit of {_MOST_BYTES // MIB} MiB")
+            return parse(text_of(read_at_most(file, _MOST_BYTES)))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        problem = f"The baseline {path} cannot be read: {getattr(error, 'strerror', error)}."
+        raise MemdeskError(problem, "Make one with --write-baseline.") from None
+
+
+def parse(text: str) -> Known:
+    baseline, known = json.loads(text), Known()
+    if baseline["version"] != VERSION:
+        raise ValueError("it is from a newer Memdesk")
+    for row in baseline["findings"]:
+        known.setdefault(row["fingerprint"], []).append(float(row.get("amount", math.inf)))
+    return known
+
+
+def only_new(reviews: Iterable[Review], known: Known) -> tuple[list[Review], bool]:
+    """The reviews without what the baseline knows, and whether it lacked a figure to compare.
+
+    What is unassessed is never excused, and neither is a budget that has got worse.
+    """
+    left = {fingerprint: sorted(amounts) for fingerprint, amounts in known.items()}
+    remaining, unmeasured = [], False
+    for review in reviews:
+        fingerprints, fresh = Fingerprints(review.snapshot), []
+        for finding in review.findings:
+            amounts = left.get(fingerprints.identity(finding), [])
+            allowed = next((each for each in amounts if each >= (finding.amount or 0)), None)
+            if allowed is None or finding.severity is Severity.UNASSESSED:
+                fresh.append(finding)
+            else:
+                amounts.remove(allowed)
+                unmeasured |= finding.amount is not None and allowed == math.inf
+        remaining.append(review._replace(findings=tuple(fresh)))
+    return remaining, unmeasured

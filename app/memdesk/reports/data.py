@@ -1,0 +1,111 @@
+"""The JSON shapes on which scripts rely. Keys may be added, and never renamed or removed."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from memdesk.model.budgets import Budget
+from memdesk.model.entries import Entry
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Item
+from memdesk.model.plans import Operation
+from memdesk.model.review import Review
+from memdesk.model.store import Store, disk_file
+from memdesk.scan.run_rules import Fingerprints
+from memdesk.text.lines import digest
+from memdesk.text.secrets import redact
+
+SCHEMA = 1
+_HEADING_IN_ID = re.compile(r"(?<=\.md#)[\w-]+")
+Json = dict[str, Any]
+
+
+def document(**parts: Any) -> Json:
+    return {"schema": SCHEMA, **parts}
+
+
+def without_headings(text: str) -> str:
+    """An entry inside a file has its heading in its id, and a heading can be the whole memory."""
+    return _HEADING_IN_ID.sub(lambda match: digest(match[0], length=8), text)
+
+
+def timestamp(at: datetime | None) -> str | None:
+    return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if at else None
+
+
+def budget_json(budget: Budget) -> Json:
+    fields = ("id", "file", "unit", "used", "limit", "first_line_over")
+    return {name: getattr(budget, name) for name in fields} | {"file": disk_file(budget.file)}
+
+
+def finding_json(finding: Finding, fingerprints: Fingerprints) -> Json:
+    on_disk = disk_file(finding.file) == finding.file
+    return {
+        "rule": finding.rule.id,
+        "severity": finding.severity,
+        "file": disk_file(finding.file),
+        "line": finding.line if on_disk else None,
+        "entry": finding.entry,
+        "message": finding.message,
+        "fingerprint": fingerprints.excuse(finding),
+    }
+
+
+def store_json(review: Review) -> Json:
+    fingerprints = Fingerprints(review.snapshot)
+    return {
+        "path": str(review.store.root),
+        "kind": review.store.kind,
+        "budgets": [budget_json(budget) for budget in review.snapshot.budgets],
+        "findings": [finding_json(finding, fingerprints) for finding in review.findings],
+        "notices": list(review.notices),
+    }
+
+
+def entry_json(entry: Entry, review: Review) -> Json:
+    trust = review.trust.get(entry.id) if entry.line else None
+    return {
+        "id": entry.id,
+        "file": disk_file(entry.file),
+        "title": redact(entry.title),
+        "description": redact(entry.description),
+        "type": entry.type or None,
+        "state": entry.state,
+        "verification": trust.state if trust else "never",
+        "last_verified": trust.day.isoformat() if trust and trust.day else None,
+        "why": trust.why if trust else None,
+        "reach": review.snapshot.reach.get(entry.id) if entry.line else None,
+        "outcomes": entry.outcomes and entry.outcomes._asdict(),
+    }
+
+
+def item_json(item: Item) -> Json:
+    return {
+        "id": item.id,
+        "change": item.change,
+        "file": disk_file(item.file),
+        "entry": item.entry,
+        "title": redact(item.title),
+        "warnings": list(item.warnings),
+        "at": timestamp(item.at),
+    }
+
+
+def operation_json(operation: Operation) -> Json:
+    return {
+        "id": str(operation.id),
+        "op": operation.op,
+        "at": timestamp(operation.at),
+        "actor": operation.actor,
+        "reason": operation.reason,
+        "files": list(dict.fromkeys(map(disk_file, operation.files))),
+        "entries": list(operation.entries),
+        "undone": operation.undone,
+    }
+
+
+def place_json(store: Store, notes: tuple[str, ...] = ()) -> Json:
+    project = store.project and str(store.project)
+    return {"path": str(store.root), "kind": store.kind, "project": project, "notes": list(notes)}

@@ -1,0 +1,76 @@
+"""Findings as SARIF 2.1.0, for code-scanning services."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from memdesk import __version__
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.review import Review
+from memdesk.model.store import disk_file
+from memdesk.reports.data import Json, without_headings
+from memdesk.scan.run_rules import Fingerprints
+from memdesk.text.invisible import reveal
+
+
+def sarif(reviews: Sequence[Review], base: Path) -> Json:
+    """Locations are relative to `base` where they lie under it, as such services expect."""
+    rules = {finding.rule.id: finding.rule for review in reviews for finding in review.findings}
+    described = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.title},
+            "fullDescription": {"text": rule.why},
+            "help": {"text": rule.why},
+        }
+        for rule in rules.values()
+    ]
+    results = []
+    seen: Counter[str] = Counter()
+    for review in reviews:
+        fingerprints = Fingerprints(review.snapshot)
+        for finding in review.findings:
+            identity, unread = (
+                fingerprints.identity(finding),
+                finding.severity is Severity.UNASSESSED,
+            )
+            seen[identity] += 1
+            results.append(
+                {
+                    "ruleId": finding.rule.id,
+                    "level": "error" if unread else finding.severity,
+                    "message": {"text": _plain(finding.message)},
+                    "locations": [
+                        {"physicalLocation": _location(review.store.root, finding, base)}
+                    ],
+                    "partialFingerprints": {
+                        "memdesk/v1": identity,
+                        # The only key that GitHub reads.
+                        "primaryLocationLineHash": f"{identity}:{seen[identity]}",
+                    },
+                }
+            )
+    driver = {"name": "memdesk", "version": __version__, "rules": described}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }
+
+
+def _plain(message: str) -> str:
+    """In a SARIF message, square brackets make a link and braces a placeholder."""
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", reveal(without_headings(message)))
+    return escaped.replace("{", "{{").replace("}", "}}")
+
+
+def _location(root: Path, finding: Finding, base: Path) -> Json:
+    path = root / disk_file(finding.file)
+    uri = quote(path.relative_to(base).as_posix()) if path.is_relative_to(base) else path.as_uri()
+    located = finding.line and disk_file(finding.file) == finding.file
+    line = finding.line if located else 1  # GitHub requires one.
+    return {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}

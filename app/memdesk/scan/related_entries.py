@@ -1,0 +1,124 @@
+"""Sets an Inbox item beside what is known already: entries, instructions and past rejections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from memdesk.kinds import rules
+from memdesk.markdown import frontmatter
+from memdesk.model.entries import Entry, State
+from memdesk.model.findings import Finding
+from memdesk.model.inbox import Change, Item
+from memdesk.model.notes import Note, Tone
+from memdesk.scan.store_state import View
+from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
+
+_PASSAGE = re.compile(r"\n[ \t\r]*+\n|\n(?=[ \t]*+(?:[-*+]|\d++\.) )")
+_RELATED = 0.6  # The share of a short text's telling words that another has too.
+
+
+class Comparisons:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def _others(self, item: Item) -> Iterator[Entry]:
+        return (entry for entry in self._view.snapshot.active if entry.id != item.entry)
+
+    def copies(self, item: Item) -> Iterator[Entry]:
+        claim = _claim(item)
+        phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
+        for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
+            entry = self._view.snapshot.active[position]
+            if entry.id != item.entry and likeness(claim, entry.body) >= NEARLY_SAME:
+                yield entry
+
+    @cached_property
+    def _sharers(self) -> dict[int, list[int]]:
+        """For each phrase, the positions of the active entries that have it."""
+        sharers: dict[int, list[int]] = {}
+        for position, entry in enumerate(self._view.snapshot.active):
+            for phrase in entry.sketch:
+                sharers.setdefault(phrase, []).append(position)
+        return sharers
+
+    @cached_property
+    def _passages(self) -> list[tuple[str, str, set[bytes]]]:
+        return [
+            (file, passage.strip(), words)
+            for file, text in self._view.project.instructions.items()
+            for passage in _PASSAGE.split(text)
+            if len(words := vocabulary(passage)) > 3
+        ]
+
+    def restated(self, item: Item) -> Iterator[tuple[str, str]]:
+        words = vocabulary(_claim(item)) if self._passages else set()
+        for file, passage, theirs in self._passages:
+            shared = len(words & theirs)
+            if (
+                shared > 3
+                and shared >= 0.7 * min(len(words), len(theirs))
+                and shared * 4 >= len(theirs)
+            ):
+                yield file, passage
+                return
+
+    def notes(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
+        by_id = self._view.snapshot.by_id
+        close = {entry.id: entry for entry in self.copies(item)}
+        pointing = [f for f in findings if f.related in by_id and f.related != item.entry]
+        for finding in sorted(pointing, key=lambda each: each.rule != rules.DUPLICATE):
+            other = by_id[finding.related or ""]
+            if finding.rule == rules.DUPLICATE:
+                close[other.id] = other
+            else:
+                close.pop(other.id, None)  # That finding shows it, and the two may disagree.
+        for entry in list(close.values())[:3]:
+            yield Note(
+                "Duplicate", f"“{entry.title}” says nearly the same.", Tone.WARNING, entry.text
+            )
+        if (
+            not (close or pointing)
+            and item.change is not Change.CHANGED
+            and (related := self._most_related(item))
+        ):
+            yield Note(
+                "Similar", f"“{related.title}” is on the same subject.", Tone.WARNING, related.text
+            )
+        for file, passage in self.restated(item):
+            text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
+            yield Note("In the instructions", text, Tone.WARNING, passage)
+        for file, reason in self._view.project.unread_instructions.items():
+            yield Note("Not compared", f"{file} could not be read: {reason}.", Tone.QUIET)
+        for shelved in self._view.shelf:
+            if shelved.entry.state is State.REJECTED and shelved.record.text == item.text:
+                yield Note(
+                    "Rejected before",
+                    f"On {shelved.record.at[:10]}: {shelved.record.reason}",
+                    Tone.WARNING,
+                )
+                break
+
+    def _most_related(self, item: Item) -> Entry | None:
+        subject = f"{item.title} {item.candidate.description if item.candidate else ''}"
+
+        def relatedness(entry: Entry) -> float:
+            return overlap(subject, f"{entry.title} {entry.description}")
+
+        # A plain search rules most entries out far quicker than comparing their words does.
+        cues = [word.decode(errors="ignore") for word in vocabulary(subject)]
+        texts = (
+            (entry, f"{entry.title} {entry.description}".lower()) for entry in self._others(item)
+        )
+        plausible = (entry for entry, text in texts if sum(cue in text for cue in cues) > 1)
+        best = max(plausible, key=relatedness, default=None)
+        return best if best and relatedness(best) >= _RELATED else None
+
+
+def _claim(item: Item) -> str:
+    return (
+        item.candidate.body
+        if item.candidate
+        else item.text[frontmatter.parse(item.text).body_offset :]
+    )

@@ -1,0 +1,84 @@
+"""What Memdesk remembers of a store over time: daily figures, its own log, and past edits."""
+
+from __future__ import annotations
+
+import json
+from datetime import date, datetime
+
+from memdesk.model.entries import Event
+from memdesk.model.inbox import FileEdit
+from memdesk.model.plans import Area, Step, file_edits
+from memdesk.model.review import Review, Sample, Trust
+from memdesk.operations import permissions
+from memdesk.records import formats as stored
+from memdesk.records.working_copy import SEAL
+from memdesk.scan.store_state import View
+from memdesk.text.lines import digest
+from memdesk.text.secrets import redact
+
+
+def sample_record(sample: Sample) -> bytes:
+    figures = {"budget": round(sample.budget_share, 2), "verified": round(sample.verified_share, 2)}
+    return json.dumps({"version": 1, **figures}).encode()
+
+
+def _sample(review: Review) -> Sample:
+    verified = review.states[Trust.VERIFIED] / (len(review.trust) or 1)
+    return Sample(review.today, review.tightest.share if review.tightest else 0, verified)
+
+
+def keep(view: View, review: Review) -> None:
+    """Write only what is new, since a write makes an open window look again."""
+    fresh = [Step(Area.TREND, review.today.isoformat(), None, sample_record(_sample(review)))]
+    fresh = [step for step in fresh if view.records[Area.TREND].get(step.key) != step.after]
+    fresh += permissions.unrecorded(view.snapshot.sources.modes, view.records[Area.MODE])
+    for event in view.snapshot.events:
+        if _key(event) not in view.records[Area.EVENT]:
+            fields = {name: redact(str(value)) for name, value in event._asdict().items()}
+            fresh.append(
+                Step(Area.EVENT, _key(event), None, json.dumps({"version": 1, **fields}).encode())
+            )
+    if fresh and view.ledger:
+        view.ledger.put_steps(fresh)
+
+
+def _key(event: Event) -> str:
+    return digest(event.at.isoformat(), event.op, event.title)
+
+
+def trend(view: View, review: Review) -> tuple[Sample, ...]:
+    stored_days = (
+        (date.fromisoformat(day), json.loads(data))
+        for day, data in view.records[Area.TREND].items()
+    )
+    past = [Sample(day, f["budget"], f["verified"]) for day, f in stored_days if day < review.today]
+    return (*sorted(past, key=lambda sample: sample.day), _sample(review))
+
+
+def events(view: View) -> list[Event]:
+    known = {_key(event): event for event in view.snapshot.events}
+    for key, data in view.records[Area.EVENT].items():
+        fields = json.loads(data)
+        known[key] = Event(
+            datetime.fromisoformat(fields["at"]),
+            *(fields[n] for n in ("op", "title", "actor", "reason")),
+        )
+    return sorted(known.values(), key=lambda event: event.at, reverse=True)
+
+
+def edits(steps: tuple[Step, ...]) -> tuple[FileEdit, ...]:
+    """What an operation wrote; or else what it accepted, or turned away."""
+    if found := file_edits(steps) or file_edits(steps, Area.REVIEWED):
+        return found
+    texts = []
+    for step in steps:
+        data = step.before or step.after or b""
+        if step.area is Area.PROPOSAL and not SEAL.match(data):
+            proposal = stored.load_proposal(data)
+            texts += [(e.file, e.after) for e in proposal.edits] or [
+                (proposal.title, proposal.body.encode())
+            ]
+        elif step.area in (Area.CONFLICT, Area.CARRIED) and not SEAL.match(data):
+            conflict = stored.load_conflict(data)
+            texts.append((conflict.file, conflict.theirs))
+    return tuple(FileEdit(name, text, None) for name, text in texts)

@@ -1,0 +1,46 @@
+"""Copies an entry to another store, where it arrives as a proposal."""
+
+from __future__ import annotations
+
+import re
+
+from memdesk.errors import Refused
+from memdesk.kinds.checks import text_findings
+from memdesk.markdown.links import citations
+from memdesk.model.entries import Entry
+from memdesk.model.inbox import Proposal
+from memdesk.model.notes import Note, Tone
+from memdesk.model.store import Store
+from memdesk.service.store_service import Workspace
+from memdesk.text.secrets import find_secrets
+
+# A capital letter inside a sentence, or inside a word, usually starts a name.
+_NAME = re.compile(
+    r"(?<=[a-z,] )[A-Z][\w-]+(?: [A-Z][\w-]+){0,3}|\b[A-Z][a-z]+[A-Z]\w+|(?<!\w)@\w[\w-]+"
+)
+_ADDRESS = re.compile(r"https?://[^\s/)>]{1,200}")
+
+
+def exposures(text: str, source: Store) -> list[Note]:
+    """What in this text a wider audience perhaps should not see."""
+    notes = [
+        Note(f.rule.title, f"{f.message}, line {f.line}.", f.severity.tone)
+        for f in text_findings("", text)
+    ]
+    names = _NAME.findall(text)
+    if source.plain_name.lower() in text.lower():
+        names.append(source.plain_name)
+    for badge, found in (("Names", names), ("Paths", [*citations(text), *_ADDRESS.findall(text)])):
+        if found:
+            notes.append(Note(badge, ", ".join(list(dict.fromkeys(found))[:20]), Tone.WARNING))
+    return notes or [
+        Note("Nothing found", "No names, paths or secrets were recognised.", Tone.QUIET)
+    ]
+
+
+def copy_to(target: Workspace, entry: Entry, title: str, text: str) -> str:
+    if find_secrets(f"{title}\n{text}"):
+        raise Refused("The text holds a likely secret.", "Take it out before copying.")
+    entry_type = entry.type if entry.type in target.kind.entry_types else ""
+    # The description is left behind: the curator confirmed only the title and the text.
+    return target.propose(Proposal(title, entry_type, text))

@@ -1,0 +1,66 @@
+"""The Stop hook's look at one hub. It reads that file alone, and imports as little as it can."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from memdesk.config.policy import parse_policy
+from memdesk.errors import MemdeskError
+from memdesk.kinds.hub.outline import HUB, hub_page, outline
+from memdesk.model.plans import Area
+from memdesk.model.store import POLICY_FILE, Policy, Store
+from memdesk.records.app_dirs import Folders
+from memdesk.storage.disk import read_small
+from memdesk.text.encoding import decode
+
+_LINES_NAMED = 10
+
+
+def complaint(path: Path) -> str:
+    """Counts and line numbers, or nothing if the hub is in order."""
+    hub = path / HUB if path.is_dir() or path.suffix != ".md" else path
+    try:
+        root = Path(os.path.realpath(hub.parent))
+        if not Path(os.path.realpath(hub)).is_relative_to(root):
+            raise OSError(0, "it is a link that leads out of the store")
+        data, policy = read_small(hub), _policy(root)
+    except OSError as error:
+        return f"Memdesk: {hub.name} is unassessed: {str(error.strerror).lower()}."
+    except MemdeskError as error:
+        return f"Memdesk: {hub.name} is unassessed: {error.problem}"
+    if line := decode(data).bad_line:
+        return f"Memdesk: {hub.name} is unassessed: line {line} is not UTF-8."
+    page = hub_page(data, policy)
+    bullets = outline(page.text).bullets
+    faults = [f"{b.id} is {b}, over from line {b.first_line_over}" for b in page.budgets if b.over]
+    for what, rule, lines in (
+        (
+            "too long",
+            "bullet-too-long",
+            [b.start + 1 for b in bullets if len(b.text) > policy.bullet_codepoints],
+        ),
+        (
+            "continued",
+            "bullet-continuation",
+            [b.continued_at + 1 for b in bullets if b.continued_at],
+        ),
+    ):
+        if lines and policy.severities.get(rule) != "off":
+            named = ", ".join(map(str, lines[:_LINES_NAMED])) + (
+                ", …" if len(lines) > _LINES_NAMED else ""
+            )
+            many = "s" if len(lines) > 1 else ""
+            faults.append(f"{len(lines)} bullet{many} {what} (line{many} {named})")
+    return f"Memdesk: in {hub.name}, {'; '.join(faults)}. Run `memdesk fit`." if faults else ""
+
+
+def _policy(root: Path) -> Policy:
+    if not (root / POLICY_FILE).exists():
+        return Policy()
+    records = Folders.default().records_of(Store(root, "hub"))
+    if not records.is_dir() and not records.with_suffix(".backup").exists():
+        return parse_policy(read_small(root / POLICY_FILE))
+    from memdesk.records.database import Ledger
+
+    return parse_policy(Ledger(records).get(Area.REVIEWED, POLICY_FILE))

@@ -1,0 +1,121 @@
+"""One person's Memdesk: the stores that they have authorized, and the way into any folder."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memdesk.errors import MemdeskError, Refused
+from memdesk.kinds import detection
+from memdesk.model.store import Store
+from memdesk.records.app_dirs import Folders
+from memdesk.records.database import Ledger
+from memdesk.records.registry import Registry
+from memdesk.service.store_reader import Assessor
+from memdesk.storage import git
+from memdesk.storage.disk import Disk
+from memdesk.storage.folder import Folder
+from memdesk.storage.lock import user_name
+
+if TYPE_CHECKING:
+    from memdesk.service.store_service import Workspace
+
+
+class Home:
+    def __init__(self, folders: Folders, today: date | None = None, actor: str = "") -> None:
+        self.folders, self._today = folders, today
+        self.actor = actor or user_name()
+        self._registry = Registry(folders.config)
+
+    @classmethod
+    def default(cls, today: date | None = None, actor: str = "") -> Home:
+        return cls(Folders.default(), today, actor)
+
+    def stores(self) -> list[Store]:
+        return self._registry.stores()
+
+    def has_history(self, store: Store) -> bool:
+        return Ledger(self.folders.records_of(store)).exists()
+
+    def assessor(self, store: Store) -> Assessor:
+        return Assessor(store, self.folders.records_of(store), self.actor, self._today)
+
+    def workspace(self, store: Store) -> Workspace:
+        from memdesk.service.store_service import Workspace  # Commands that only read skip this.
+
+        return Workspace(store, self.folders.records_of(store), self.actor, self._today)
+
+    def open(self, path: Path, kind: str | None = None, project: Path | None = None) -> Workspace:
+        return self.workspace(self.find(path, kind, project))
+
+    def find(self, path: Path, kind: str | None = None, project: Path | None = None) -> Store:
+        """The authorized store at `path`, or else whatever the folder turns out to be."""
+        root = root_of(path)
+        if project and not project.is_dir():
+            raise MemdeskError(f"The project {project} is not a folder.", "Check --project.")
+        store = next((s for s in self.stores() if s.root == root and kind in (None, s.kind)), None)
+        store = store or Store(root, kind or kinds_in(root)[0])
+        return store._replace(project=project.resolve() if project else store.project)
+
+    def authorize(
+        self, store: Store, *, review_all: bool = False, history_from: Path | None = None
+    ) -> Workspace:
+        """Allow writes. A new store's text is treated as reviewed, unless `review_all` is set."""
+        from memdesk.service import moved_stores
+
+        if store.root in (Path.home().resolve(), Path(store.root.anchor)):
+            raise MemdeskError(f"{store.root} is not a memory folder.", "Choose one inside it.")
+        if self.folders.state.resolve().is_relative_to(store.root) and store.kind == "hub":
+            raise Refused(
+                f"Memdesk's own records are inside {store.root}, where an agent could read them.",
+                "Choose the memory folder itself, or set MEMDESK_HOME to another place.",
+            )
+        project = store.project or git.repository_around(store.root)
+        workspace = self.workspace(store._replace(project=project, authorized=True))
+        others = self.stores()
+        if history_from:
+            earlier = self.folders.records_of(Store(root_of(history_from), store.kind))
+            moved_stores.take_over_named(workspace.records_folder, earlier, history_from)
+        elif any(other.key == store.key for other in others):
+            workspace.require_history()
+        workspace.begin_review(
+            review_all=review_all,
+            earlier=partial(moved_stores.earlier_records, store, self.folders, others),
+        )
+        self._registry.add(workspace.store)
+        return workspace
+
+    def forget(self, store: Store) -> None:
+        """Its files and its history both stay."""
+        if not store.authorized:
+            raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
+        from memdesk.service import moved_stores
+
+        with suppress(MemdeskError):  # A store with no history has none to follow it.
+            moved_stores.note_place(Ledger(self.folders.records_of(store)), store)
+        self._registry.remove(store)
+
+
+def root_of(path: Path) -> Path:
+    path = Path(os.path.expanduser(path)).absolute()
+    if path.name == ".beads" or (path.name == "MEMORY.md" and not path.is_dir()):
+        path = path.parent
+    return Path(os.path.realpath(path))
+
+
+def kinds_in(root: Path) -> list[str]:
+    """Every kind of store in a folder, the likeliest first. There is at least one."""
+    if not root.is_dir():
+        what = "is not a folder" if root.exists() else "is missing"
+        raise MemdeskError(f"{root} {what}.", "Name a store's folder, or its MEMORY.md.")
+    if found := list(detection.kinds_in(Folder(root, Disk()).reading())):
+        return found
+    raise MemdeskError(
+        f"No memory store was found in {root}.",
+        "Name the folder that holds MEMORY.md, or pass --kind; "
+        "`memdesk discover` lists likely ones.",
+    )

@@ -1,0 +1,1 @@
+"""Finds stores, sets them up, and builds the demo."""

@@ -1,0 +1,90 @@
+"""Builds the demo: invented stores, and the weeks of work that fill every view."""
+
+from __future__ import annotations
+
+import os
+import time
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Template
+
+from memdesk.assets import asset
+from memdesk.model.inbox import Proposal
+from memdesk.model.intents import Act, Reject
+from memdesk.model.store import Store
+from memdesk.records.app_dirs import Folders
+from memdesk.service.stores import Home
+from memdesk.storage.git import ProjectUnreadable, git
+
+_STORES = ("billing-api", "storefront", "ferry-app", "pump-station", "orchard")
+_ACTOR = "curator"
+_DAY_SECONDS = 86400
+
+
+def build_demo(scratch: Path, today: date | None = None) -> Home:
+    """Everything lives under `scratch`, Memdesk's own records included."""
+    folders, day = Folders.under(scratch / "memdesk"), today or date.today()
+    for name in _STORES:
+        source = Template(asset(f"demo/{name}.toml.jinja").read_text("utf-8"), trim_blocks=True)
+        script = tomllib.loads(
+            source.render(ago=lambda days: day - timedelta(days), now=int(time.time()))
+        )
+        project = scratch / name
+        store = Store(project / script["root"], script["kind"], project)
+        for step in script["steps"]:
+            _play(step, store, Home(folders, day - timedelta(step["days_ago"]), _ACTOR))
+    return Home(folders, today, _ACTOR)
+
+
+def _play(step: Mapping[str, Any], store: Store, home: Home) -> None:
+    project = store.project or store.root
+    seconds = int(time.time() - step["days_ago"] * _DAY_SECONDS - step.get("hours_ago", 0) * 3600)
+    for file, text in step.get("write", {}).items():
+        (project / file).parent.mkdir(parents=True, exist_ok=True)
+        (project / file).write_bytes(text.encode())
+        os.utime(project / file, (seconds, seconds))
+    for file, old, new in step.get("edit", ()):
+        (project / file).write_bytes(
+            (project / file).read_bytes().replace(old.encode(), new.encode())
+        )
+        os.utime(project / file, (seconds, seconds))
+    for file in step.get("delete", ()):
+        (project / file).unlink()
+    if "commit" in step:
+        with suppress(ProjectUnreadable):  # With no git, the demo's sources are not followed.
+            _commit(project, step["commit"], step["write"], seconds)
+    if step.get("authorize"):
+        home.authorize(store)
+    if acts := step.get("acts"):
+        workspace = home.open(store.root, store.kind)
+        workspace.apply(
+            *(Act(act.pop("action"), act.pop("entry", None), values=act) for act in acts)
+        )
+    for proposal in step.get("proposals", ()):
+        workspace, reason = home.open(store.root, store.kind), proposal.pop("rejected", "")
+        item = workspace.propose(Proposal(**proposal))
+        if reason:
+            workspace.apply(Reject(item, reason))
+    if step.get("authorize") or acts:
+        home.open(store.root, store.kind).scan()  # Leaves that day's point on the charts.
+
+
+def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int) -> None:
+    """fast-import needs no identity and runs no hook."""
+
+    def data(text: str) -> bytes:
+        return b"data %d\n%b\n" % (len(text.encode()), text.encode())
+
+    first = not (project / ".git").exists()
+    if first:
+        git(project, "init", "--quiet", "--initial-branch=main", "--template=")
+    stream = b"commit refs/heads/main\ncommitter Demo <demo@example.invalid> %d +0000\n" % seconds
+    stream += data(message) + (b"from refs/heads/main^0\n" if not first else b"")
+    for file, text in files.items():
+        stream += b"M 644 inline %b\n%b" % (file.encode(), data(text))
+    git(project, "fast-import", "--quiet", stdin=stream)

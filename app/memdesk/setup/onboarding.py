@@ -1,0 +1,96 @@
+"""Sets a store up in one previewed step: authorize it, create or copy it, and connect agents."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memdesk.errors import HistoryLost, MemdeskError, Refused
+from memdesk.model.intents import Act, Values
+from memdesk.model.plans import Plan
+from memdesk.model.review import Recovery
+from memdesk.model.store import Store
+from memdesk.service.store_service import Workspace
+from memdesk.service.stores import Home
+from memdesk.storage import git
+
+HOW_TO_CONFIRM = (
+    "To confirm that it loads, start a new session in the project. In Claude Code, /memory shows "
+    "the folder in use and /context lists what was loaded. A running session keeps its old copy."
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    store: Store
+    action: str = "settings"  # Or "init" for a new hub, or "adopt" to copy a stranded one.
+    values: Values = field(default_factory=dict)
+    review_all: bool = False
+    history_from: Path | None = None  # Where the store was before it moved.
+
+    @property
+    def act(self) -> Act:
+        return Act(self.action, values=self.values)
+
+    def tied(self) -> Store:
+        return self.store._replace(
+            project=self.store.project or git.repository_around(self.store.root)
+        )
+
+
+def preview(home: Home, setup: Setup) -> Plan:
+    store = setup.tied()
+    if setup.action == "settings" and not store.root.is_dir():
+        raise MemdeskError(f"{store.root} is missing.", "Use `memdesk init` to create a store.")
+    if setup.action != "settings" and store.root.exists() and not store.root.is_dir():
+        raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
+    try:
+        return home.workspace(store).preview(setup.act)
+    except HistoryLost:
+        if not (setup.review_all or setup.history_from):
+            raise
+        return home.workspace(store._replace(authorized=False)).preview(setup.act)
+
+
+def set_up(home: Home, setup: Setup) -> Workspace:
+    """If any part fails, the store is left as it was: not created, and not authorized."""
+    plan, store = preview(home, setup), setup.tied()
+    missing = [folder for folder in (store.root, *store.root.parents) if not folder.exists()]
+    try:
+        try:
+            store.root.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refused(
+                f"{store.root} cannot be created: {error.strerror}.", "Choose another place."
+            ) from None
+        if store.authorized and setup.review_all and home.workspace(store).scan().lost_history:
+            home.workspace(store).recover(Recovery.REVIEW_ALL)
+        workspace = home.authorize(
+            store, review_all=setup.review_all, history_from=setup.history_from
+        )
+        if plan.edits:
+            workspace.apply(setup.act)
+    except MemdeskError:
+        with suppress(OSError, MemdeskError):
+            if not store.authorized:
+                home.forget(store._replace(authorized=True))
+            for folder in missing:
+                folder.rmdir()
+        raise
+    return workspace
+
+
+def audience(root: Path) -> str:
+    """Who can read a folder, as far as git tells."""
+    existing = next(folder for folder in (root, *root.parents) if folder.exists())
+    if git.repository_around(existing) is None:
+        return "It is outside any git repository, so git will not share it."
+    try:
+        if existing == root and git.tracks(root):
+            return "Git tracks it, so everyone who can read the repository can read this memory."
+        if git.ignored(existing, [(root / "MEMORY.md").relative_to(existing).as_posix()]):
+            return "Git ignores it, so it stays on this machine."
+    except git.ProjectUnreadable as error:
+        return f"Whether git shares it is unknown: {error.cause}."
+    return "It is in a repository and not ignored, so the next commit could share it."

@@ -1,0 +1,203 @@
+"""The open stores and their latest reviews. Views read here, and ask for changes here."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from memdesk.errors import MemdeskError
+from memdesk.model.intents import Intent
+from memdesk.model.plans import Plan
+from memdesk.model.review import Review
+from memdesk.model.store import Policy
+from memdesk.service.store_service import Applied, Workspace
+from memdesk.service.stores import Home
+from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
+from memdesk.ui.jobs import Jobs
+
+Result = TypeVar("Result")
+_SETTLE_MS = 40  # An editor's save is several events; they make one scan.
+_DAY_CHECK_MS = 60_000
+_log = logging.getLogger(__name__)
+
+
+class Desk(QObject):
+    reviewed = Signal(str)
+    stores_changed = Signal()
+    opened = Signal()
+    said = Signal(str)
+    failed = Signal(object)
+    _stirred = Signal(str)
+
+    def __init__(self, home: Home, parent: QObject) -> None:
+        super().__init__(parent)
+        self.home, self.jobs = home, Jobs(self)
+        self.workspaces: dict[str, Workspace] = {}
+        self.reviews: dict[str, Review] = {}
+        self.key = ""
+        self.own_write: Plan | None = None  # Set while views draw the curator's own change.
+        self._due: set[str] = set()
+        self._scanning: set[str] = set()
+        self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._timer.timeout.connect(self._scan_due)
+        self._stirred.connect(self.look_again)
+        self._watching = Watching(home, self._stirred.emit)
+        clock = QTimer(self, interval=_DAY_CHECK_MS)
+        clock.timeout.connect(self._look_again_if_aged)
+        clock.start()
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.workspaces[self.key]
+
+    @property
+    def review(self) -> Review | None:
+        return self.reviews.get(self.key)
+
+    @property
+    def near_percent(self) -> int:
+        return (self.review.snapshot.policy if self.review else Policy()).near_percent
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._watching.stop()
+        self.jobs.close()
+
+    def load_stores(self, preferred: str = "") -> None:
+        stores = {store.key: store for store in self.home.stores()}
+        for key in self.workspaces.keys() - stores.keys():
+            self._watching.follow(key, None)
+            self.reviews.pop(key, None)
+        known = {
+            key: each for key, each in self.workspaces.items() if each.store == stores.get(key)
+        }
+        self.workspaces = {
+            key: known.get(key) or self.home.workspace(s) for key, s in stores.items()
+        }
+        self._due |= stores.keys() - known.keys()
+        self.open(next((key for key in (preferred, self.key, *stores) if key in stores), ""))
+        self.stores_changed.emit()
+
+    def open(self, key: str) -> None:
+        if key != self.key or not key:
+            self.key = key
+            self.opened.emit()
+        self._scan_due()
+
+    def look_again(self, key: str) -> None:
+        if key == REGISTRY:
+            self.load_stores()
+            return
+        self._due.add(key)
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _look_again_if_aged(self) -> None:
+        """Ages change at midnight, and a database can change with no file to show for it."""
+        for key, review in self.reviews.items():
+            if review.today != self.workspaces[key].today or review.snapshot.sources.polled:
+                self.look_again(key)
+
+    def _scan_due(self) -> None:
+        """The open store goes first, and the others two at a time once it is on screen."""
+        self._due &= self.workspaces.keys()
+        for key in sorted(self._due - self._scanning, key=lambda each: each != self.key):
+            if key == self.key or (len(self._scanning - {self.key}) < 2 and self.review):
+                self._due.remove(key)
+                self._scanning.add(key)
+                self._scan(key)
+
+    def _scan(self, key: str) -> None:
+        workspace = self.workspaces[key]
+
+        def finish(outcome: tuple[Review, Interest] | Exception) -> None:
+            self._release(key)
+            if isinstance(outcome, Exception):
+                self.report(outcome)
+            else:
+                self._take(key, *outcome)
+
+        self.jobs.run(key, self, lambda: _scanned(workspace), finish, finish)
+
+    def _release(self, key: str) -> None:
+        self._scanning.discard(key)
+        if self._due:
+            self._timer.start()
+
+    def _take(self, key: str, review: Review, interest: Interest) -> None:
+        if key in self.workspaces:
+            self.reviews[key] = review
+            self._watching.follow(key, interest)
+            self.reviewed.emit(key)
+
+    def ask(
+        self,
+        owner: QObject,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[MemdeskError], object] | None = None,
+        *,
+        lane: str | None = None,
+        writes: bool = False,
+    ) -> None:
+        """Run `work` off the UI thread, after whatever the open store is doing."""
+
+        def explain(error: Exception) -> None:
+            (failed or self.failed.emit)(in_words(error))
+
+        self.jobs.run(self.key if lane is None else lane, owner, work, then, explain, writes=writes)
+
+    def apply(
+        self,
+        *intents: Intent,
+        seen: Plan | None = None,
+        owner: QObject | None = None,
+        then: Callable[[], object] = lambda: None,
+        failed: Callable[[MemdeskError], object] | None = None,
+    ) -> None:
+        """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome."""
+        key, workspace, owner = self.key, self.workspace, owner or self
+        self._scanning.add(key)  # The write's own events must not put a scan before the next item.
+
+        def work() -> tuple[Applied, tuple[Review, Interest]]:
+            return workspace.apply(*intents, seen=seen), _scanned(workspace)
+
+        def done(outcome: tuple[Applied, tuple[Review, Interest]]) -> None:
+            applied, scanned = outcome
+            self._release(key)
+            if shiboken6.isValid(owner):
+                then()
+            self.own_write = applied.plan
+            self._take(key, *scanned)
+            self.own_write = None
+            self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
+
+        def refused(error: MemdeskError) -> None:
+            self._release(key)
+            (failed if failed and shiboken6.isValid(owner) else self.failed.emit)(error)
+            self.look_again(key)
+
+        self.ask(self, work, done, refused, writes=True)
+
+    def report(self, error: BaseException) -> None:
+        self.failed.emit(in_words(error))
+
+
+def _scanned(workspace: Workspace) -> tuple[Review, Interest]:
+    review = workspace.scan()
+    return review, interest_in(workspace, review)
+
+
+def in_words(error: BaseException) -> MemdeskError:
+    if isinstance(error, MemdeskError):
+        return error
+    _log.error("Unexpected error", exc_info=error)
+    return MemdeskError(
+        f"Memdesk ran into a fault of its own ({type(error).__name__}).",
+        "Your memory files are safe, and you can carry on. The details are in memdesk.log, "
+        "in Memdesk's state folder.",
+    )

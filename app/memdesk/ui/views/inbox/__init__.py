@@ -1,0 +1,1 @@
+"""The Inbox view: its list, the open item, and the order of its rows."""

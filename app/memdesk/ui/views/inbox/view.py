@@ -1,0 +1,313 @@
+"""The Inbox: what do I let in?"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import cache, partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QSignalBlocker
+
+from memdesk.errors import MemdeskError
+from memdesk.model.inbox import Change, Item
+from memdesk.model.intents import Act, Intent, Promote, Reject
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Plan
+from memdesk.model.review import Review
+from memdesk.operations.available_actions import rule_titles
+from memdesk.text.collisions import prevail
+from memdesk.text.dates import age_words
+from memdesk.text.names import counted, shorten
+from memdesk.ui.controller import Desk
+from memdesk.ui.dialogs.editor import Editor
+from memdesk.ui.dialogs.messages import confirm
+from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.dialogs.reason import ask_reason
+from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.inbox.item_pane import ItemPane
+from memdesk.ui.views.inbox.order import Queue
+from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
+from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.table import Cell, Column, Table
+
+_TONES = {
+    Change.PROPOSED: Tone.INFO,
+    Change.ADDED: Tone.WARNING,
+    Change.CHANGED: Tone.WARNING,
+    Change.REMOVED: Tone.QUIET,
+    Change.CONFLICT: Tone.BAD,
+    Change.OVERWRITTEN: Tone.BAD,
+}
+_STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can be restored"}
+_GRAVE = ("secret", "hidden-text")
+_WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
+_OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
+_DRAFT_MERGED = " The agent's newer changes are in it."
+_DRAFT_COLLIDES = (
+    " The agent has changed a line that you changed; its text will wait as a conflict."
+)
+_DRAFT_UNDO = "Ctrl+Z shows the item's own text."
+_TICK_PIXELS = 34
+
+
+@cache
+def _warning_words() -> dict[str, str]:
+    titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
+    return titles | {"restates-instructions": "already in the instructions"}
+
+
+class _Draft(NamedTuple):
+    began_as: str
+    text: str
+
+
+def _in_a_batch(item: Item) -> str:
+    warnings = ", ".join(_warning_words().get(rule, rule) for rule in item.warnings[:3])
+    return f"{item.verbs[0]} “{item.title}”" + (f" ({warnings})" if warnings else "")
+
+
+class InboxView(View):
+    hints = (
+        ("next", "move"),
+        ("promote", "promote"),
+        ("reject", "reject"),
+        ("edit", "edit"),
+        ("select", "select"),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._queue = Queue()
+        self._ticked: set[str] = set()
+        self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
+        self._deciding = False
+        self.list = Table[Item](
+            "Items that wait", lambda item: item.id, Column("", self._cell), two_lines=True
+        )
+        self.filter = Filter("Filter", self._fill, self.list, "filter")
+        self.queue = chooser(
+            "Queue", (("", "All"), ("pending", "Pending"), ("live", "Already live"))
+        )
+        self.queue.currentIndexChanged.connect(self._fill)
+        self.pane = ItemPane(desk, self._show_current)
+        self.promote_button = button("Promote", self._promote, "primary")
+        self.edit_button = button("Edit first…", self._edit)
+        self.reject_button = button("Reject…", self._reject)
+        self.list.moved.connect(self._show_current)
+        self.list.clicked.connect(self._tick_if_aimed)
+        self.queue.activated.connect(lambda: self.list.setFocus())
+        self.pane.form.chosen.connect(self.list.setFocus)
+        self.pane.changed.connect(self._update_buttons)
+
+        left = column(
+            frame(row((self.filter, 1), self.queue, margins=6), "bar"), self.list, spacing=0
+        )
+        buttons = row(
+            self.promote_button,
+            self.edit_button,
+            self.reject_button,
+            STRETCH,
+            button("Skip", partial(self.list.step, 1)),
+        )
+        right = column((self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
+        self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
+
+    def _cell(self, item: Item) -> Cell:
+        grave = [rule for rule in item.warnings if rule in _GRAVE]
+        warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
+        age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
+        standing = _STANDING.get(item.change, "the agent reads this now")
+        warned = ["you have a draft"] if self._draft_key(item) in self._drafts else warned
+        detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
+        return Cell(
+            item.title,
+            item.change.capitalize(),
+            Tone.BAD if grave else _TONES[item.change],
+            detail,
+            ticked=item.id in self._ticked,
+        )
+
+    def _draft_key(self, item: Item) -> tuple[str, str, str | None]:
+        return self.desk.key, item.file, item.entry
+
+    def reset(self) -> None:
+        self._queue, self._ticked, self._deciding = Queue(), set(), False
+        self.pane.show_item(None)
+        self.list.fill([])
+        self.filter.clear()
+
+    def refresh(self, review: Review) -> None:
+        queue = self._queue
+        shown = self.pane.item
+        own = self.desk.own_write is not None
+        queue.update(review.items)
+        successor = queue.successors.get(shown.id) if shown else None
+        vanished = shown is not None and all(item.id != shown.id for item in review.items)
+        if own or not review.items:
+            self.pane.hold("")
+        elif vanished and not self.pane.held and not self._deciding:
+            changed = "This item changed on disk after it was shown."
+            self.pane.hold(changed if successor else "This item is no longer waiting.")
+        with QSignalBlocker(self.list):
+            self._fill()
+            if wanted := (queue.returned[0] if own and queue.returned else successor):
+                self.list.select(wanted)
+        if not self.pane.held:
+            self._show_current()
+        self.show_empty("" if review.items else "Nothing is waiting", _WHEN_EMPTY)
+
+    def _fill(self) -> None:
+        visible = self._queue.matching(self.filter.text(), self.queue.currentData())
+        self._ticked &= {item.id for item in visible}  # What cannot be seen is never decided.
+        self.list.fill(visible)
+        self._update_buttons()
+
+    def _show_current(self) -> None:
+        self.pane.hold("")
+        self.pane.show_item(self.list.current)
+
+    @property
+    def _batch(self) -> list[Item]:
+        return [item for item in self.list.values if item.id in self._ticked]
+
+    def _update_buttons(self) -> None:
+        item, batch = self.pane.item, self._batch
+        verbs = {each.verbs for each in batch or filter(None, [item])}
+        keep, turn_away = verbs.pop() if len(verbs) == 1 else ("Promote", "Reject")
+        count = f" {len(batch)}" if batch else ""
+        asks = "…" if batch else " anyway…" if self.pane.over_budget else ""
+        self.promote_button.setText(keep + count + asks)
+        self.reject_button.setText(f"{turn_away}{count}…")
+        for each in (self.promote_button, self.reject_button):
+            each.setEnabled(self.pane.ready)
+        self.edit_button.setEnabled(self._editable)
+        self.commands_changed.emit()
+
+    @property
+    def _editable(self) -> bool:
+        item = self.pane.item
+        return bool(
+            item
+            and self.pane.ready
+            and not self._ticked
+            and not (item.proposal and item.proposal.about)
+        )
+
+    def handlers(self) -> Handlers:
+        item = self.pane.item
+        if item is None:
+            return {"filter": self.filter.setFocus}
+        line = item.candidate.line if item.candidate else None
+        return {
+            "next": partial(self.list.step, 1),
+            "previous": partial(self.list.step, -1),
+            "filter": self.filter.setFocus,
+            "promote": self._promote,
+            "reject": self._reject,
+            "edit": self._edit if self._editable else None,
+            "select": self._tick,
+            "select-all": self._tick_all,
+            "compare": self.pane.comparison(),
+            "open": self.own_editor(item.file, line),
+        }
+
+    def choices(self) -> list[Choice]:
+        item, review = self.pane.item, self.desk.review
+        if entry := item and review and review.entry(item.entry):
+            return self.entry_choices(entry)
+        return (
+            [Choice("Purge from Memdesk's records…", partial(self.act, Act("purge", item.id)))]
+            if item
+            else []
+        )
+
+    def _tick(self, *, advance: bool = True) -> None:
+        if item := self.list.current:
+            self._ticked ^= {item.id}
+            self.list.viewport().update()
+            self.list.step(advance)
+            self._update_buttons()
+
+    def _tick_all(self) -> None:
+        self._ticked = set() if self._ticked else {item.id for item in self.list.values}
+        self.list.viewport().update()
+        self._update_buttons()
+
+    def _tick_if_aimed(self) -> None:
+        if self.list.clicked_at < _TICK_PIXELS:
+            self._tick(advance=False)
+
+    def _may_decide(self) -> bool:
+        """Nothing is decided unseen: on a changed item, the first press shows the new text."""
+        if self.pane.held:
+            self._show_current()
+            return False
+        return self.pane.ready and not self._deciding
+
+    def _promote(self) -> None:
+        if not self._may_decide() or not (item := self.pane.item):
+            return
+        if batch := self._batch:
+            # No one diff on screen covers a batch, so it gets a preview of its own.
+            intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
+            warned_first = sorted(batch, key=lambda each: not each.warnings)
+            titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
+            PlanDialog(self, self.desk, counted(len(batch), "item"), *intents, lead=titles).open()
+        elif self.pane.over_budget:
+            intent = Promote(item.id, self.pane.values, allow_over_budget=True)
+            decide = partial(self._decide, intent, seen=self.pane.plan)
+            confirm(self, _OVER_BUDGET, "Promote anyway", decide)
+        else:
+            self._decide(Promote(item.id, self.pane.values), seen=self.pane.plan)
+
+    def _reject(self) -> None:
+        if not self._may_decide() or not (item := self.pane.item):
+            return
+        items = self._batch or [item]
+        verb = self.reject_button.text().rstrip("… 0123456789")
+        title = f"{verb}: {counted(len(items), 'item') if self._ticked else item.title}"
+        ask_reason(
+            self,
+            title,
+            verb,
+            lambda reason: self._decide(*(Reject(each.id, reason) for each in items)),
+        )
+
+    def _decide(self, *intents: Intent, seen: Plan | None = None) -> None:
+        def finished() -> None:
+            self._deciding = False
+
+        def refused(error: MemdeskError) -> None:
+            finished()
+            self.desk.failed.emit(error)
+
+        self._deciding = True
+        self.desk.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
+
+    def _edit(self) -> None:
+        if not self._editable or not (item := self.pane.item):
+            return
+        values, key = self.pane.values, self._draft_key(item)
+        draft, merges = self._drafts.pop(key, None), None
+        if draft:
+            base, ours, theirs = (each.encode() for each in (*draft, item.text))
+            merges = prevail(base, ours, theirs).decode(), prevail(base, theirs, ours).decode()
+        same = not merges or set(merges[0].splitlines()) == set(merges[1].splitlines())
+        collision = None if same else merges
+        editor = Editor(
+            self,
+            self.desk,
+            item.file,
+            item.text,
+            lambda text: Promote(item.id, values, text, collision=collision),
+            item.verbs[0],
+            lambda text: self._drafts.update(
+                {key: _Draft(draft.began_as if draft and collision else item.text, text)}
+            ),
+        )
+        editor.open()
+        if draft and merges:
+            editor.replace_text(merges[0])
+            merged = _DRAFT_COLLIDES if collision else _DRAFT_MERGED * (draft.began_as != item.text)
+            editor.banner.say(f"This is the draft that you left.{merged} {_DRAFT_UNDO}")

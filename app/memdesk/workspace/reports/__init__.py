@@ -1,1 +1,0 @@
-"""Reviews as JSON, SARIF, CSV and HTML: places, names and counts, and no memory text."""
