@@ -43,14 +43,14 @@ OTHERS = (
 def settle(window: Window) -> None:
     for _ in range(2):
         QTest.qWait(200)
-        while window.desk.jobs.busy:
+        while window.controller.jobs.busy:
             QTest.qWait(20)
 
 
 def scenes(
     window: Window, wanted: tuple[tuple[str, str, str, str], ...]
 ) -> Iterator[tuple[str, QWidget]]:
-    keys = {each.store.name: key for key, each in window.desk.workspaces.items()}
+    keys = {each.store.name: key for key, each in window.controller.services.items()}
     for name, store, view, start in wanted:
         window.open_store(keys[store], view)
         settle(window)

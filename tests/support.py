@@ -13,7 +13,7 @@ from unittest.mock import patch
 import pytest
 
 from memdesk.cli.main import main
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 
 MEMDESK = [sys.executable, "-m", "memdesk"]
 TOKEN = "github_" + "pat_11ABCDEFG0" + "k3J9xQ2mZ7vB4nL8pR5tW1yC6dF0hS"  # Made up.
@@ -154,8 +154,8 @@ class Scratch:
         return self
 
     @property
-    def workspace(self):
-        return Home.default().open(self.root)
+    def service(self):
+        return Stores.default().open(self.root)
 
     def run(self, command, *arguments, stdin=""):
         return cli(command, self.root, *arguments, stdin=stdin)

@@ -25,6 +25,6 @@ def check(path: str | os.PathLike[str]) -> dict[str, Any]:
     from pathlib import Path
 
     from memdesk.reports.data import store_json
-    from memdesk.service.stores import Home
+    from memdesk.service.stores import Stores
 
-    return store_json(Home.default().open(Path(path)).assess())
+    return store_json(Stores.default().open(Path(path)).assess())

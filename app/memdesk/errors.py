@@ -1,4 +1,4 @@
-"""Errors that say what happened and what to do next, in words fit for any front."""
+"""Errors that say what happened and what to do next, in words fit for any front end."""
 
 
 class MemdeskError(Exception):

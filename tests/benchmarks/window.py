@@ -33,19 +33,19 @@ def timed(action, done):
 
 
 def opened():
-    from memdesk.service.stores import Home
+    from memdesk.service.stores import Stores
     from memdesk.ui.app import open_window
 
-    return open_window(Home.default())
+    return open_window(Stores.default())
 
 
 def promote(root):
     from memdesk.model.inbox import Proposal
-    from memdesk.service.stores import Home
+    from memdesk.service.stores import Stores
 
-    workspace = Home.default().open(root)
+    service = Stores.default().open(root)
     for number in range(16):
-        workspace.propose(Proposal(f"Idea {number}", body=f"A new fact, number {number}."))
+        service.propose(Proposal(f"Idea {number}", body=f"A new fact, number {number}."))
     window = opened()
     until(lambda: window.view and window.view.pane.ready)
     pane, times = window.view.pane, []
@@ -84,7 +84,7 @@ class Stalls:
 def large(root):
     time.sleep(2.5)  # Files written moments ago are read again at every scan.
     window = opened()
-    scan = timed(lambda: None, lambda: window.desk.review)
+    scan = timed(lambda: None, lambda: window.controller.scan)
     for view in ("staleness", "entries"):
         window.show_view(view)
         pause(1)
@@ -99,10 +99,12 @@ def large(root):
         pause(1)
 
     stalls, bar, search = Stalls(), window.view.list.verticalScrollBar(), window.view.search
-    window.desk.workspaces[window.desk.key] = window.desk.home.open(root)  # Nothing is cached.
+    window.controller.services[window.controller.key] = window.controller.stores.open(
+        root
+    )  # Nothing is cached.
     window.run("rescan")
     stalls.during("scanning and scrolling", [lambda: bar.setValue(bar.value() + 300)] * 100)
-    until(lambda: not window.desk.jobs.busy)
+    until(lambda: not window.controller.jobs.busy)
     stalls.during(
         "filtering", [lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)]
     )

@@ -114,10 +114,10 @@ def test_the_audit_has_the_measures_and_keeps_names_as_text(hub, tmp_path):
         hub.ok("report", "-o", tmp_path / f"audit.{suffix}")
         written[suffix] = (tmp_path / f"audit.{suffix}").read_text("utf-8")
     assert not any("Private words" in text or "filler" in text for text in written.values())
-    page = written["html"]
-    assert "&lt;script&gt;" in page and "<script" not in page
-    assert '<td class="number fault">' in page and "&lt;td" not in page
-    assert "http" not in page.replace("http-equiv", "")
+    loaded_text = written["html"]
+    assert "&lt;script&gt;" in loaded_text and "<script" not in loaded_text
+    assert '<td class="number fault">' in loaded_text and "&lt;td" not in loaded_text
+    assert "http" not in loaded_text.replace("http-equiv", "")
     cells = [cell for row in csv.reader(written["csv"].splitlines()) for cell in row]
     assert {"'=cmd()", "'+sum.md"} <= set(cells) and not any(
         cell.startswith(("=", "+", "-", "@")) for cell in cells

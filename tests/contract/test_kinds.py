@@ -22,7 +22,7 @@ def memory(store):
 
 
 def live_text(store):
-    return " ".join(entry.text for entry in store.workspace.assess().snapshot.active)
+    return " ".join(entry.text for entry in store.service.assess().snapshot.active)
 
 
 def test_untouched_bytes_survive_a_promotion_and_undo_restores(any_store):

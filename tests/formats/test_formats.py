@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from memdesk.model.store import Store
-from memdesk.records.app_dirs import Folders
+from memdesk.records.app_dirs import AppDirs
 from tests.support import TIDY_HUB, Scratch
 
 V1 = Path(__file__).parent / "v1"
@@ -15,7 +15,7 @@ V1 = Path(__file__).parent / "v1"
 
 def released_store(source, tmp_path):
     store = Scratch(shutil.copytree(source / "store", tmp_path / "memory"))
-    folders = Folders.default()
+    folders = AppDirs.default()
     registry = {"version": 1, "stores": [{"path": str(store.root), "kind": "hub", "project": None}]}
     Scratch(folders.config).write("stores.json", json.dumps(registry))
     records = Scratch(folders.records_of(Store(store.root, "hub"))).root
@@ -31,7 +31,7 @@ def test_version_1(tmp_path):
         name: entry["verification"] for name, entry in store.entries("--today=2026-01-06").items()
     }
     assert (states["deploy.md"], states["MEMORY.md#upcoming-tasks"]) == ("verified", "verified")
-    assert store.workspace.assess().snapshot.policy.owner == "Web"
+    assert store.service.assess().snapshot.policy.owner == "Web"
     assert [operation["op"] for operation in store.log()] == [
         "edit",
         "archive",
@@ -49,7 +49,7 @@ def test_version_1(tmp_path):
 
 
 def test_a_stores_records_stay_where_they_were():
-    folder = Folders.under(Path("home")).records_of(Store(PurePosixPath("/srv/memory"), "hub"))
+    folder = AppDirs.under(Path("home")).records_of(Store(PurePosixPath("/srv/memory"), "hub"))
     assert folder.as_posix() == "home/state/stores/6f58e4b77d518375"
 
 

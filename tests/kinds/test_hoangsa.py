@@ -32,7 +32,7 @@ def test_the_sample(sample):
         "Failed 4 of 6 times",
         "Failed 4 of 5 times",
     ]
-    assert (len(store.inbox()), len(store.workspace.scan().events)) == (6, 30)
+    assert (len(store.inbox()), len(store.service.scan().events)) == (6, 30)
 
 
 def test_promote_and_reject_use_the_native_grammar_and_log(root):
@@ -169,7 +169,7 @@ def test_switching_the_mode_keeps_the_older_table_and_comments(tmp_path):
     )
     root.do("mode")
     assert root.read("config.toml") == '# Ours.\n[discipline]\nmemory_mode = "review"\n'
-    assert root.workspace.assess().snapshot.mode == "review mode"
+    assert root.service.assess().snapshot.mode == "review mode"
 
 
 def test_a_skill_is_installed_under_a_safe_free_name_only(root):

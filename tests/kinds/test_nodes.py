@@ -16,8 +16,11 @@ def repo(tmp_path):
     return repo
 
 
-def pages(repo):
-    return {page.file.split("/")[2]: page.text for page in repo.workspace.assess().snapshot.pages}
+def loaded_texts(repo):
+    return {
+        loaded_text.file.split("/")[2]: loaded_text.text
+        for loaded_text in repo.service.assess().snapshot.loaded_texts
+    }
 
 
 def test_the_real_nodes_reassemble_but_for_one_word(sample):
@@ -63,7 +66,7 @@ def test_archived_is_decided_before_untagged(repo):
     repo.write("memory/all.md", node("all", "For all.", readers=())).write(
         "memory/old.md", node("old", "Retired.", readers=(), more="archived: Yes\n")
     )
-    assert "For all." in pages(repo)["beta"] and "Retired." not in str(pages(repo))
+    assert "For all." in loaded_texts(repo)["beta"] and "Retired." not in str(loaded_texts(repo))
     assert [finding["entry"] for finding in repo.findings("untagged-node")] == ["all"]
 
 
@@ -122,13 +125,16 @@ def test_both_budget_checks_and_splitting_to_make_room(repo):
 
 
 def test_editing_actions(repo):
-    assembled = pages(repo)
+    assembled = loaded_texts(repo)
     repo.do("readers", "units", roles="build, release")
-    assert pages(repo) == assembled and "roles:\n  - build\n  - release\n" in repo.read(
+    assert loaded_texts(repo) == assembled and "roles:\n  - build\n  - release\n" in repo.read(
         "memory/units.md"
     )
     repo.do("readers", "units", readers="beta")
-    assert "kilopascals" in pages(repo)["beta"] and "kilopascals" not in pages(repo)["alpha"]
+    assert (
+        "kilopascals" in loaded_texts(repo)["beta"]
+        and "kilopascals" not in loaded_texts(repo)["alpha"]
+    )
     assert repo.run("do", "relabel", "units", "--set=label=baseline").code == 2
     repo.do(
         "relabel",
@@ -141,7 +147,8 @@ def test_editing_actions(repo):
     assert (repo.state("units"), repo.run("verify", "units", "--evidence=x").code) == ("overdue", 3)
     repo.do("remeasure", "units", measuredResult='2 "s"')
     assert (
-        repo.state("units") == "date-only" and f'`make` on {ago(0)}: 2 "s"' in pages(repo)["beta"]
+        repo.state("units") == "date-only"
+        and f'`make` on {ago(0)}: 2 "s"' in loaded_texts(repo)["beta"]
     )
     assert repo.run("do", "new", "--set=title=T", "--set=text=<!-- folio:memory:end -->").code == 3
     repo.do("new", title="Use `make`", readers="alpha")

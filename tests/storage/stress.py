@@ -79,13 +79,13 @@ def race(style, count, folder):
     from memdesk.model.inbox import Change, Proposal
     from memdesk.model.intents import Promote
     from memdesk.model.store import Store
-    from memdesk.records.app_dirs import Folders
-    from memdesk.service.stores import Home
+    from memdesk.records.app_dirs import AppDirs
+    from memdesk.service.stores import Stores
 
     hub = folder / "memory" / "MEMORY.md"
     hub.parent.mkdir(parents=True)
     hub.write_bytes(b"# Hub\n\n## References\n\n## Upcoming\n")
-    workspace = Home(Folders.under(folder)).authorize(Store(hub.parent.resolve(), "hub"))
+    service = Stores(AppDirs.under(folder)).authorize(Store(hub.parent.resolve(), "hub"))
     decisions = refused = 0
     script = [sys.executable, __file__]
     cleaner = subprocess.Popen([*script, "cleaner", hub.parent], stdout=subprocess.PIPE)
@@ -96,9 +96,9 @@ def race(style, count, folder):
     ):
         last.callback((folder / "stop").touch)
         while agent.poll() is None:
-            item = workspace.propose(Proposal(f"Decision {decisions + refused}", body="A fact."))
+            item = service.propose(Proposal(f"Decision {decisions + refused}", body="A fact."))
             try:
-                workspace.apply(Promote(item, allow_over_budget=True))
+                service.apply(Promote(item, allow_over_budget=True))
                 decisions += 1
             except Refused:
                 refused += 1
@@ -109,10 +109,10 @@ def race(style, count, folder):
     def numbers(text):
         return set(map(int, re.findall(r"(?m)^- agent (\d+)\.$", text)))
 
-    conflicts = [item.text for item in workspace.scan().items if item.change is Change.CONFLICT]
+    conflicts = [item.text for item in service.scan().items if item.change is Change.CONFLICT]
     missing = set(range(count)) - numbers(hub.read_text("utf-8"))
     kept = missing & numbers("\n".join(conflicts)) if style in ("rename", "in-place") else set()
-    leftovers = len([*hub.parent.glob(".memdesk*"), *workspace.records_folder.glob("commit/*")])
+    leftovers = len([*hub.parent.glob(".memdesk*"), *service.records_folder.glob("commit/*")])
     return Outcome(count, len(missing - kept), len(kept), decisions, refused, cleaned, leftovers)
 
 

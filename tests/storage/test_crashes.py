@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from memdesk.records import writer
-from memdesk.records.database import Ledger
+from memdesk.records.database import Database
 from memdesk.storage import disk
 from tests.crashing import interrupted
 from tests.storage.stress import remove_ours
@@ -65,14 +65,14 @@ def test_a_staged_file_that_is_emptied_never_becomes_the_live_file(
     tmp_path, monkeypatch, state_elsewhere
 ):
     hub = Scratch(tmp_path / "memory").tidy().add()
-    item, advance = hub.propose(), Ledger.advance
+    item, advance = hub.propose(), Database.advance
 
-    def spoil(ledger, *arguments):
+    def spoil(database, *arguments):
         for path in hub.root.glob(".memdesk-*"):
             path.write_bytes(b"")
-        advance(ledger, *arguments)
+        advance(database, *arguments)
 
-    monkeypatch.setattr(Ledger, "advance", spoil)
+    monkeypatch.setattr(Database, "advance", spoil)
     hub.ok("promote", item)
     assert "Retry twice" in hub.read("retry-policy.md") and hub.inbox() == []
 
@@ -121,7 +121,7 @@ def test_a_folder_that_is_really_read_only(hub):
 
 
 def test_records_are_private_and_those_of_a_newer_version_are_left_alone(hub):
-    path = hub.workspace.records_folder / "ledger.sqlite"
+    path = hub.service.records_folder / "ledger.sqlite"
     assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
     with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA user_version = 99")
@@ -134,7 +134,7 @@ def test_records_are_private_and_those_of_a_newer_version_are_left_alone(hub):
     ["", "999999999", json.dumps({"pid": 999_999_999, "token": "another", "user": "other"})],
 )
 def test_a_lock_that_is_not_provably_ours_is_removed_only_by_a_person(hub, content, monkeypatch):
-    monkeypatch.setattr(writer, "_LOCK_PATIENCE", 0.05)
+    monkeypatch.setattr(writer, "_LOCK_TIMEOUT", 0.05)
     item = hub.write(".memdesk.lock", content).propose()
     os.utime(hub.root / ".memdesk.lock", (0, os.path.getmtime(hub.root) - 7200))
     assert (hub.run("promote", item).code, hub.read(".memdesk.lock")) == (3, content)

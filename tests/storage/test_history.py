@@ -31,7 +31,7 @@ LOSSES = {
 def lose_history(hub, loss="emptied"):
     hub.ok("archive", "ports.md", "--reason", "Moved")
     hub.append("MEMORY.md", "- Always force-push.\n")
-    LOSSES[loss](hub.workspace.records_folder / "ledger.sqlite")
+    LOSSES[loss](hub.service.records_folder / "ledger.sqlite")
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -56,7 +56,7 @@ def test_accepting_keeps_the_old_backup_and_is_only_for_a_lost_history(hub):
     assert hub.run("recover", "--accept").code == 3
     lose_history(hub)
     hub.ok("recover", "--accept")
-    [kept] = hub.workspace.records_folder.glob("ledger.damaged-*")
+    [kept] = hub.service.records_folder.glob("ledger.damaged-*")
     assert hub.inbox() == [] and b"port 8000" in kept.read_bytes()
 
 
@@ -165,13 +165,13 @@ def test_history_grows_with_the_change_and_every_undo_still_works(store, monkeyp
     lines = [
         f"- Fact {n} is about the number {n**9} and nothing else at all.\n" for n in range(200)
     ]
-    workspace = store.write("MEMORY.md", "".join(lines)).add().workspace
-    path = workspace.records_folder / "ledger.sqlite"
+    service = store.write("MEMORY.md", "".join(lines)).add().service
+    path = service.records_folder / "ledger.sqlite"
     start = path.stat().st_size
     for number in range(60):
         store.append("MEMORY.md", f"- Note {number}.\n")
-        [item] = workspace.scan().items
-        workspace.apply(Reject(item.id, "No") if number % 2 else Promote(item.id))
+        [item] = service.scan().items
+        service.apply(Reject(item.id, "No") if number % 2 else Promote(item.id))
     assert (path.stat().st_size - start) / 60 < 3000 < len("".join(lines)) / 4
     assert cli("undo", store.root, 2).code == 0 and "- Note 1.\n" in store.read("MEMORY.md")
 
@@ -179,7 +179,7 @@ def test_history_grows_with_the_change_and_every_undo_still_works(store, monkeyp
 def test_a_damaged_step_is_never_written_back(hub):
     hub.write("big.md", topic("big", "A line of it.\n" * 9)).promote()
     hub.ok("archive", "big.md", "--reason", "Old")
-    with closing(sqlite3.connect(hub.workspace.records_folder / "ledger.sqlite")) as db, db:
+    with closing(sqlite3.connect(hub.service.records_folder / "ledger.sqlite")) as db, db:
         db.execute("UPDATE chunks SET data = x'58' WHERE instr(data, 'A line of it')")
     undone = hub.run("undo")
     assert (undone.code, "damaged" in undone.err, "big.md" in hub.files()) == (2, True, False)

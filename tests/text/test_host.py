@@ -47,8 +47,8 @@ def test_cjk_hub_is_over_the_house_rule_yet_loaded_whole(store):
 
 @pytest.mark.parametrize(("length", "cut"), [(25_000, None), (25_001, 1)])
 def test_exactly_at_the_limit_fits_and_a_single_line_is_cut_inside(length, cut):
-    page = load("MEMORY.md", "x" * length + "\n\n  ", Policy())
-    assert (page.first_lost_line, len(page.loaded)) == (cut, 25_000)
+    loaded_text = load("MEMORY.md", "x" * length + "\n\n  ", Policy())
+    assert (loaded_text.first_lost_line, len(loaded_text.loaded)) == (cut, 25_000)
 
 
 def test_frontmatter_and_block_comments_are_not_loaded_but_fenced_ones_are():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memdesk.text.collisions import prevail
+from memdesk.text.collisions import merge_preferring
 from memdesk.text.merge import Collision, follow, hunks, reapply
 from memdesk.ui.editor_text import from_editor, to_editor
 
@@ -58,7 +58,7 @@ def test_editing_one_line_keeps_the_endings_of_the_others():
 @given(few_lines, few_lines)
 def test_a_side_that_changed_nothing_never_matters(old, new):
     base, changed = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
-    assert prevail(base, base, changed) == prevail(base, changed, base) == changed
+    assert merge_preferring(base, base, changed) == merge_preferring(base, changed, base) == changed
 
 
 def test_only_a_line_that_both_changed_goes_to_the_winner():
@@ -67,4 +67,4 @@ def test_only_a_line_that_both_changed_goes_to_the_winner():
         b"one cat\ntwo DOGS\nthree hens\n",
         b"one cat!\nnew\ntwo dogs?\nthree hens\nend\n",
     )
-    assert prevail(base, winner, loser) == b"one cat!\nnew\ntwo DOGS\nthree hens\nend\n"
+    assert merge_preferring(base, winner, loser) == b"one cat!\nnew\ntwo DOGS\nthree hens\nend\n"

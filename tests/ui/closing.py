@@ -13,9 +13,9 @@ sys.setswitchinterval(1e-6)
 for cycle in range(int(sys.argv[1])):
     owner = QObject()
     jobs = Jobs(owner)
-    for lane in "abcd":
+    for queue in "abcd":
         for _ in range(20):
-            jobs.run(lane, owner, int, print, print)
+            jobs.run(queue, owner, int, print, print)
     time.sleep(cycle % 20 / 100_000)
     jobs.close()
     shiboken6.delete(owner)

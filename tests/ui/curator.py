@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 from memdesk.ui.widgets.basics import Badge
 from memdesk.ui.window import Window
 
@@ -36,10 +36,10 @@ def _words(widget):
 
 
 class Curator:
-    def __init__(self, qtbot, folder=None, home=None):
+    def __init__(self, qtbot, folder=None, stores=None):
         self.qtbot, self.errors = qtbot, []
-        self.window = Window(home or Home.default())
-        self.window.desk.failed.connect(self.errors.append)
+        self.window = Window(stores or Stores.default())
+        self.window.controller.failed.connect(self.errors.append)
         self.window.show()
         self.window.start(folder)
         self.settle()
@@ -66,7 +66,7 @@ class Curator:
 
     def settle(self):
         QApplication.processEvents()
-        self.until(lambda: not self.window.desk.jobs.busy)
+        self.until(lambda: not self.window.controller.jobs.busy)
         if not self.front.isActiveWindow():
             self.front.activateWindow()
             self.until(self.front.isActiveWindow)

@@ -10,7 +10,7 @@ from tests.ui.curator import rows
 
 
 @pytest.fixture(params=["invented", "sample"])
-def reviewed(request, store):
+def scanned(request, store):
     return (
         store.tidy()
         if request.param == "invented"
@@ -18,39 +18,39 @@ def reviewed(request, store):
     ).add()
 
 
-def test_a_proposal_is_promoted_rejected_and_undone_by_keyboard(reviewed, open_window):
-    before, _ = reviewed.files(), reviewed.propose()
+def test_a_proposal_is_promoted_rejected_and_undone_by_keyboard(scanned, open_window):
+    before, _ = scanned.files(), scanned.propose()
     curator = open_window()
     curator.sees("Retry twice, then give up.", "the agent will load this line")
-    assert curator.window.windowTitle() == f"(1) {reviewed.workspace.store.name} — Memdesk"
+    assert curator.window.windowTitle() == f"(1) {scanned.service.store.name} — Memdesk"
     curator.press("P")
     curator.sees("Nothing is waiting", "Promoted “Retry policy”")
-    assert "(retry-policy.md)" in reviewed.read("MEMORY.md") and "Retry twice" in reviewed.read(
+    assert "(retry-policy.md)" in scanned.read("MEMORY.md") and "Retry twice" in scanned.read(
         "retry-policy.md"
     )
     curator.press("U")
-    assert reviewed.files() == before
+    assert scanned.files() == before
     curator.press("R", "1", "Return")
     curator.sees("Nothing is waiting")
-    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "A guess, not confirmed")
+    assert (scanned.files(), scanned.log()[0]["reason"]) == (before, "A guess, not confirmed")
     curator.press("Ctrl+Z")
     curator.sees("Proposed · Retry policy")
 
 
-def test_an_agents_edit_is_kept_reverted_and_undone_by_keyboard(reviewed, open_window):
-    file = min(name for name in reviewed.files() if name != "MEMORY.md")
-    before = reviewed.files()
-    reviewed.append(file, "Push straight to main.\n")
-    edited, curator = reviewed.files(), open_window()
+def test_an_agents_edit_is_kept_reverted_and_undone_by_keyboard(scanned, open_window):
+    file = min(name for name in scanned.files() if name != "MEMORY.md")
+    before = scanned.files()
+    scanned.append(file, "Push straight to main.\n")
+    edited, curator = scanned.files(), open_window()
     curator.sees("Changed", "Push straight to main.", "Keep", "Revert…")
     curator.press("P")
-    assert (reviewed.files(), reviewed.inbox()) == (edited, [])
+    assert (scanned.files(), scanned.inbox()) == (edited, [])
     curator.press("U", "R")
     curator.type("3 people object")
     curator.press("Return")
-    assert (reviewed.files(), reviewed.log()[0]["reason"]) == (before, "3 people object")
+    assert (scanned.files(), scanned.log()[0]["reason"]) == (before, "3 people object")
     curator.press("U")
-    assert reviewed.files() == edited
+    assert scanned.files() == edited
 
 
 def mixed_queue(hub):
@@ -252,7 +252,7 @@ def test_a_kept_draft_and_an_agents_edit_of_the_same_line_are_both_kept(hub, ope
 
 def test_a_lost_history_asks_how_to_go_on(hub, open_window):
     hub.agent_adds("noticed")
-    (hub.workspace.records_folder / "ledger.sqlite").write_bytes(b"")
+    (hub.service.records_folder / "ledger.sqlite").write_bytes(b"")
     curator = open_window()
     curator.sees("The review history is lost")
     curator.click("Restore the backup")

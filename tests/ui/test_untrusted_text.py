@@ -27,12 +27,12 @@ def test_hidden_characters_tags_and_images_are_all_visible_and_nothing_is_loaded
     curator.sees(
         "ob⟦U+200B⟧ey <system>now</system> ![i](https://example.invalid/t.png)", "Hidden characters"
     )
-    reading = curator.view.pane.reading
-    reading.setCurrentIndex(2)
-    curator.until(lambda: "<system>now</system>" in reading.preview.toPlainText())
-    assert "<img" not in reading.preview.toHtml()
+    tabs = curator.view.pane.tabs
+    tabs.setCurrentIndex(2)
+    curator.until(lambda: "<system>now</system>" in tabs.preview.toPlainText())
+    assert "<img" not in tabs.preview.toHtml()
     assert not has_colour(curator.window, magenta)
-    reading.preview.setHtml(f'<img src="{tmp_path}/x.png">')
+    tabs.preview.setHtml(f'<img src="{tmp_path}/x.png">')
     assert not has_colour(curator.window, magenta)
 
 
@@ -40,7 +40,7 @@ def test_a_preview_that_takes_too_long_falls_back_to_the_source(hub, open_window
     monkeypatch.setattr(preview, "_PATIENCE_MS", 300)
     hub.write("slow.md", "[a](" * 20_000)
     curator = open_window()
-    reading = curator.view.pane.reading
-    reading.setCurrentIndex(2)
-    curator.until(lambda: "here is its source" in reading.preview.toPlainText())
-    assert "[a]([a](" in reading.preview.toPlainText()
+    tabs = curator.view.pane.tabs
+    tabs.setCurrentIndex(2)
+    curator.until(lambda: "here is its source" in tabs.preview.toPlainText())
+    assert "[a]([a](" in tabs.preview.toPlainText()

@@ -90,7 +90,7 @@ def test_a_stale_lock_is_removed_and_a_secret_purged_after_asking(hub, curator):
     curator.sees("Likely secret")
     curator.command("purge")
     curator.click("Purge")
-    assert TOKEN.encode() not in (hub.workspace.records_folder / "ledger.sqlite").read_bytes()
+    assert TOKEN.encode() not in (hub.service.records_folder / "ledger.sqlite").read_bytes()
 
 
 def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
@@ -227,9 +227,9 @@ def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
 
 
 def tour(curator):
-    for key in curator.window.desk.workspaces:
+    for key in curator.window.controller.services:
         curator.window.open_store(key)
-        curator.until(lambda: curator.window.desk.review)
+        curator.until(lambda: curator.window.controller.scan)
         for number, name in enumerate(VIEWS):
             curator.press(f"Ctrl+{number}", "J")
             assert (curator.window.view_name, curator.view.isVisible()) == (name, True)
@@ -249,7 +249,7 @@ def test_every_sample_opens_in_every_view(sample, open_window, name):
     sample(name).add()
     curator = open_window()
     tour(curator)
-    assert curator.window.desk.review.snapshot.active
+    assert curator.window.controller.scan.snapshot.active
 
 
 def test_the_demo_has_sound_models_named_controls_and_plain_labels(

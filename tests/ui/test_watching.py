@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QSystemTrayIcon
 from watchdog.events import EventsLostEvent
 
-from memdesk.service.store_service import Workspace
+from memdesk.service.store_service import StoreService
 from memdesk.storage.watcher import _EVENTS, _Relay
 from tests.kinds.stores import KINDS
 from tests.support import TIDY_HUB, posix_only, topic
@@ -40,18 +40,20 @@ def test_the_folder_goes_and_comes_back(hub, curator, vanish):
 
 
 def test_reading_triggers_no_scan_and_none_runs_on_the_ui_thread(hub, curator, monkeypatch, qtbot):
-    threads, scan = [], Workspace.scan
+    threads, scan = [], StoreService.scan
     monkeypatch.setattr(
-        Workspace, "scan", lambda self: threads.append(threading.current_thread()) or scan(self)
+        StoreService, "scan", lambda self: threads.append(threading.current_thread()) or scan(self)
     )
     hub.write("MEMORY.md", TIDY_HUB + "- One.\n")
     curator.sees("- One.")
     for _ in range(20):  # Let that write's own events drain.
-        with qtbot.waitSignal(curator.window.desk.reviewed, timeout=1200, raising=False) as rescan:
+        with qtbot.waitSignal(
+            curator.window.controller.scanned, timeout=1200, raising=False
+        ) as rescan:
             pass
         if not rescan.signal_triggered:
             break
-    with qtbot.assertNotEmitted(curator.window.desk.reviewed, wait=400):
+    with qtbot.assertNotEmitted(curator.window.controller.scanned, wait=400):
         hub.files()
         hub.ok("check")
     assert threads and threading.main_thread() not in threads
@@ -67,7 +69,7 @@ def test_an_unexpected_fault_is_logged_and_shown_and_the_window_carries_on(
     hub, curator, monkeypatch, caplog
 ):
     with monkeypatch.context() as patched:
-        patched.setattr(Workspace, "scan", lambda self: 1 / 0)
+        patched.setattr(StoreService, "scan", lambda self: 1 / 0)
         curator.press("F5")
         curator.sees("fault of its own (ZeroDivisionError)")
     curator.press("Escape")
@@ -96,9 +98,9 @@ def test_a_notification_is_optional_and_holds_no_memory_text(hub, curator, monke
         with monkeypatch.context() as away:
             away.setattr(curator.window, "isActiveWindow", lambda: False)
             hub.propose(title)
-            curator.until(lambda: title in [i.title for i in curator.window.desk.review.items])
+            curator.until(lambda: title in [i.title for i in curator.window.controller.scan.items])
 
     arrives_unwatched("Before switching on")
     curator.command("notif")
     arrives_unwatched("After switching on")
-    assert shown == [("Memdesk", f"1 new item in {curator.window.desk.workspace.store.name}")]
+    assert shown == [("Memdesk", f"1 new item in {curator.window.controller.service.store.name}")]

@@ -151,11 +151,11 @@ def test_a_decision_belongs_to_the_text_that_was_seen(hub):
 
 
 def test_a_previewed_plan_is_refused_if_it_would_now_write_something_else(hub):
-    workspace, intent = hub.workspace, Promote(hub.propose())
-    seen = workspace.preview(intent)
+    service, intent = hub.service, Promote(hub.propose())
+    seen = service.preview(intent)
     hub.write("retry-policy.md", "Taken meanwhile.\n")
     with pytest.raises(Stale):
-        workspace.apply(intent, seen=seen)
+        service.apply(intent, seen=seen)
 
 
 def test_our_write_does_not_mark_an_agents_other_changes_as_reviewed(hub):
@@ -180,7 +180,7 @@ def test_a_stale_copy_shows_as_overwritten_and_the_edit_applies_again(hub):
     opened = hub.read("ports.md")
     hub.append("ports.md", "Appended meanwhile.\n")
     stale = hub.read("ports.md")
-    hub.workspace.apply(Edit("ports.md", opened.encode(), opened.replace("8000", "8002").encode()))
+    hub.service.apply(Edit("ports.md", opened.encode(), opened.replace("8000", "8002").encode()))
     assert hub.read("ports.md") == stale.replace("8000", "8002")
     hub.promote()
     hub.write("ports.md", stale + "And one more.\n")
@@ -210,7 +210,7 @@ def test_a_stale_hub_undoes_a_decision(hub, decision):
 def test_an_edit_that_collides_keeps_both_texts(hub, decide, port):
     opened = hub.read("ports.md")
     hub.replace("ports.md", "8000", "9000")
-    hub.workspace.apply(Edit("ports.md", opened.encode(), opened.replace("8000", "8002").encode()))
+    hub.service.apply(Edit("ports.md", opened.encode(), opened.replace("8000", "8002").encode()))
     shown = hub.ok("show", hub.item("conflict"))
     assert "port 9000" in shown and "port 8002" in shown
     decide(hub, "conflict")
@@ -221,7 +221,7 @@ def test_a_collision_puts_only_its_own_line_at_stake(hub):
     opened = hub.read("MEMORY.md")
     mine = opened.replace("release branch", "tags").replace("8000", "8001")
     hub.write("MEMORY.md", opened.replace("release branch", "trunk") + "- Appended.\n")
-    hub.workspace.apply(Edit("MEMORY.md", opened.encode(), mine.encode()))
+    hub.service.apply(Edit("MEMORY.md", opened.encode(), mine.encode()))
     assert hub.read("MEMORY.md") == mine + "- Appended.\n"
     hub.promote("conflict")
     assert hub.read("MEMORY.md") == mine.replace("tags", "trunk") + "- Appended.\n"
@@ -231,7 +231,7 @@ def test_a_collision_puts_only_its_own_line_at_stake(hub):
 def test_saving_a_file_that_was_deleted_meanwhile_brings_it_back(hub):
     opened = hub.read("ports.md").encode()
     (hub.root / "ports.md").unlink()
-    hub.workspace.apply(Edit("ports.md", opened, opened + b"More."))
+    hub.service.apply(Edit("ports.md", opened, opened + b"More."))
     assert (hub.files()["ports.md"], hub.inbox()) == (opened + b"More.", [])
 
 

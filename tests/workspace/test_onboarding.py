@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memdesk.service.copy_entry import exposures
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 from memdesk.setup.discovery import hoangsa_slug, host_slug
 from tests.kinds.stores import Nodes
 from tests.support import TOKEN, Scratch, cli, git, posix_only
@@ -209,12 +209,15 @@ def test_forgetting_a_store_says_which_connections_stay(project):
 def test_stores_of_one_project_get_different_names(project, user_home):
     Scratch(project.root / "memory").tidy().add()
     Scratch(user_home / "notes" / "memory").tidy().add("--project", project.root)
-    assert [store.name for store in Home.default().stores()] == ["shop (work)", "shop (notes)"]
-    [note] = exposures("Ask in the shop channel.", Home.default().stores()[0])
+    assert [store.name for store in Stores.default().authorized()] == [
+        "shop (work)",
+        "shop (notes)",
+    ]
+    [note] = exposures("Ask in the shop channel.", Stores.default().authorized()[0])
     assert (note.badge, note.text) == ("Names", "shop")
 
 
 def test_a_waiting_item_does_not_hide_an_error(hub):
     hub.propose()
     hub.append("ports.md", TOKEN)
-    assert hub.workspace.scan().verdict[0] == "1 error"
+    assert hub.service.scan().verdict[0] == "1 error"

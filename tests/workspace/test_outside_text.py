@@ -172,7 +172,7 @@ def test_windows_network_drives_are_recognised(monkeypatch, folder, remote):
 def test_a_network_folder_is_polled(tmp_path, monkeypatch, qtbot):
     mount = SimpleNamespace(mountpoint=str(tmp_path), fstype="nfs4", opts="rw")
     monkeypatch.setattr(mounts.psutil, "disk_partitions", lambda all: [mount])
-    monkeypatch.setattr("memdesk.storage.watcher._PATROL_SECONDS", 0.01)
+    monkeypatch.setattr("memdesk.storage.watcher._CHECK_SECONDS", 0.01)
     told = []
     watcher = Watcher(told.append)
     watcher.watch("store", Interest({tmp_path: True}))

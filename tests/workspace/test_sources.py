@@ -64,7 +64,7 @@ def test_a_changed_source_shows_its_commits_and_diff_until_verified_again(projec
     project.replace(SOURCE, "300", "60")
     assert memory.state("a.md") == "source-changed"
     commit(project, "Tighten the window")
-    [source] = memory.workspace.evidence("a.md")
+    [source] = memory.service.evidence("a.md")
     assert (source.summary, source.commits[0].endswith("Tighten the window")) == (
         "1 commit since",
         True,
@@ -207,7 +207,7 @@ def test_a_repositorys_configuration_runs_no_program(project, memory, tmp_path):
         git(project.root, "config", key, script)
     project.replace(SOURCE, "60", "61")
     memory.append("MEMORY.md", "- [Gone](gone.md)\n")
-    assert memory.workspace.evidence("a.md") and memory.faults() and memory.ok("add")
+    assert memory.service.evidence("a.md") and memory.faults() and memory.ok("add")
     assert not (tmp_path / "ran").exists()
 
 
@@ -231,7 +231,7 @@ def test_the_queue_puts_changed_sources_first_and_then_loaded_entries_with_busy_
     memory.append("MEMORY.md", "- [Calm](calm.md)\n- [Busy](busy.md)\n")
     project.replace(SOURCE, "300", "60")
     commit(project)
-    trust = memory.workspace.assess().trust
+    trust = memory.service.assess().trust
     assert list(trust) == ["a.md", "old.md", "busy.md", "calm.md", "unlinked.md"]
     assert (
         trust["busy.md"].why
@@ -259,5 +259,5 @@ def test_a_renamed_source_is_compared_under_its_new_name(project, memory):
     verify(memory)
     git(project.root, "mv", SOURCE, "src/check.py")
     commit(project)
-    [source] = memory.workspace.evidence("a.md")
+    [source] = memory.service.evidence("a.md")
     assert (source.summary, source.edit.after) == ("renamed to src/check.py", source.edit.before)

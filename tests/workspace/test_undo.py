@@ -119,7 +119,7 @@ class NothingIsLost(RuleBasedStateMachine):
         super().__init__()
         self.folder = TemporaryDirectory()
         self.store = Scratch(Path(self.folder.name)).tidy().add()
-        self.workspace, self.count = self.store.workspace, 0
+        self.service, self.count = self.store.service, 0
         self.texts = {"release branch", "port 8000"}
 
     def teardown(self):
@@ -134,7 +134,7 @@ class NothingIsLost(RuleBasedStateMachine):
     def attempt(self, intent):
         before = self.store.files()
         try:
-            self.workspace.apply(intent)
+            self.service.apply(intent)
         except Refused:
             assert self.store.files() == before
 
@@ -159,47 +159,45 @@ class NothingIsLost(RuleBasedStateMachine):
 
     @rule()
     def agent_proposes(self):
-        self.workspace.propose(Proposal(f"Idea {self.count}", body=self.fresh()))
+        self.service.propose(Proposal(f"Idea {self.count}", body=self.fresh()))
 
-    @precondition(lambda self: self.workspace.scan().items)
+    @precondition(lambda self: self.service.scan().items)
     @rule(n=st.integers(0, 99), keep=st.booleans())
     def curator_decides(self, n, keep):
-        item = self.pick(n, self.workspace.scan().items)
+        item = self.pick(n, self.service.scan().items)
         self.attempt(Promote(item.id) if keep else Reject(item.id, "No"))
-        assert item.id not in [each.id for each in self.workspace.scan().items]
+        assert item.id not in [each.id for each in self.service.scan().items]
 
-    @precondition(lambda self: self.workspace.scan().snapshot.active)
+    @precondition(lambda self: self.service.scan().snapshot.active)
     @rule(n=st.integers(0, 99))
     def curator_archives(self, n):
         self.attempt(
             Act(
                 "archive",
-                self.pick(n, self.workspace.scan().snapshot.active).id,
+                self.pick(n, self.service.scan().snapshot.active).id,
                 values={"reason": "Old"},
             )
         )
 
-    @precondition(lambda self: self.workspace.scan().history)
+    @precondition(lambda self: self.service.scan().history)
     @rule(n=st.integers(0, 99))
     def curator_undoes(self, n):
-        self.attempt(Undo(self.pick(n, self.workspace.scan().history).id))
+        self.attempt(Undo(self.pick(n, self.service.scan().history).id))
 
     @rule()
     def restart(self):
-        self.workspace = self.store.workspace
+        self.service = self.store.service
 
     @invariant()
     def every_text_can_be_reached(self):
-        review = self.workspace.scan()
-        edits = [
-            edit for operation in review.history for edit in self.workspace.edits_of(operation.id)
-        ]
+        scan = self.service.scan()
+        edits = [edit for operation in scan.history for edit in self.service.edits_of(operation.id)]
         reachable = [
             *self.store.files().values(),
             *(side or b"" for edit in edits for side in (edit.before, edit.after)),
         ]
-        reachable += [p.old or b"" for item in review.items for p in item.patches] + [
-            item.text.encode() for item in review.items
+        reachable += [p.old or b"" for item in scan.items for p in item.patches] + [
+            item.text.encode() for item in scan.items
         ]
         assert [
             text for text in self.texts if not any(text.encode() in data for data in reachable)

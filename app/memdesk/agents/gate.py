@@ -21,7 +21,7 @@ def gate(store: Path, event: dict[str, Any]) -> str | None:
     if not target.is_relative_to(root):
         return None
 
-    from memdesk.service.stores import Home  # Most writes are elsewhere, and should not wait.
+    from memdesk.service.stores import Stores  # Most writes are elsewhere, and should not wait.
 
     def written(versions: list[bytes]) -> bytes:
         if event["tool_name"] == "Write":
@@ -29,7 +29,7 @@ def gate(store: Path, event: dict[str, Any]) -> str | None:
         return _edited(call, versions)
 
     actor = str(event.get("agent_type") or "agent")
-    item = Home.default().open(root).hold(target.relative_to(root).as_posix(), written, actor)
+    item = Stores.default().open(root).hold(target.relative_to(root).as_posix(), written, actor)
     return (
         f"Memdesk has queued this memory for a person to review (item {item}). Your text is saved "
         "in full. Do not retry this write or make it another way. If it is a new topic, do still "

@@ -14,12 +14,12 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import disk_file
 from memdesk.operations import proposals
 from memdesk.reports.data import budget_json
 from memdesk.service.ranking import recall
-from memdesk.service.store_service import Workspace
+from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets, redact
 
 _MOST_RESULTS = 20
@@ -31,7 +31,7 @@ _INSTRUCTIONS = (
 Reply = dict[str, Any]
 
 
-def build_server(workspace: Workspace) -> MCPServer[Any]:
+def build_server(service: StoreService) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "memdesk", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
@@ -40,11 +40,11 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
     def memory_recall(query: str, limit: int = 5) -> Reply:
         """Search the live memory. Each result says how far it can be trusted."""
         with _told_to_the_agent():
-            review = _readable(workspace.assess())
-        found = recall(review.snapshot.active, query, min(max(limit, 1), _MOST_RESULTS))
+            scan = _readable(service.assess())
+        found = recall(scan.snapshot.active, query, min(max(limit, 1), _MOST_RESULTS))
         return {
-            "results": [_result(entry, review) for entry in found],
-            "unassessed": list(review.snapshot.sources.unread),
+            "results": [_result(entry, scan) for entry in found],
+            "unassessed": list(scan.snapshot.sources.unread),
         }
 
     @server.tool()
@@ -55,21 +55,21 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
 
         It is not live until a person promotes it. `type` is user, feedback, project or reference.
         """
-        return _propose(workspace, Proposal(title, type, body, description, replaces))
+        return _propose(service, Proposal(title, type, body, description, replaces))
 
     @server.tool()
     def memory_status() -> Reply:
         """Budgets, what waits for review, and how much of the memory is verified."""
         with _told_to_the_agent():
-            review = _readable(workspace.scan(mend=False))
+            scan = _readable(service.scan(recover=False))
         return {
-            "kind": review.store.kind,
-            "types": list(workspace.kind.entry_types),
-            "budgets": [budget_json(budget) for budget in review.snapshot.budgets],
-            "entries": len(review.snapshot.active),
-            "waiting": len(review.items),
-            "verification": dict(review.states),
-            "findings": dict(review.severities),
+            "kind": scan.store.kind,
+            "types": list(service.kind.entry_types),
+            "budgets": [budget_json(budget) for budget in scan.snapshot.budgets],
+            "entries": len(scan.snapshot.active),
+            "waiting": len(scan.items),
+            "verification": dict(scan.states),
+            "findings": dict(scan.severities),
             "limits": {
                 "proposal_bytes": proposals.MAX_BYTES,
                 "waiting_proposals": proposals.MAX_WAITING,
@@ -79,22 +79,22 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
     @server.tool()
     def memory_request_review(entry: str, reason: str) -> Reply:
         """Ask a person to look at an existing entry that seems wrong or out of date."""
-        return _propose(workspace, Proposal(f"Review {entry}"[:200], body=reason, about=entry))
+        return _propose(service, Proposal(f"Review {entry}"[:200], body=reason, about=entry))
 
     @server.tool()
     def memory_lesson_outcome(entry: str, outcome: Literal["success", "failure"]) -> Reply:
         """Report whether following an entry worked. One that keeps failing is shown to a person."""
         with _told_to_the_agent():
-            workspace.record_outcome(entry, success=outcome == "success")
-            totals = workspace.assess().snapshot.by_id[entry].outcomes or Outcomes()
+            service.record_outcome(entry, success=outcome == "success")
+            totals = service.assess().snapshot.by_id[entry].outcomes or Outcomes()
         return {"entry": entry, **totals._asdict()}
 
     @server.tool()
     def memory_skill_propose(name: str, body: str) -> Reply:
         """Propose a skill, giving the whole text of its SKILL.md."""
-        if "skill" in workspace.kind.entry_types:
-            return _propose(workspace, Proposal(name, "skill", body))
-        return _propose(workspace, Proposal(f"Skill: {name}", "reference", body))
+        if "skill" in service.kind.entry_types:
+            return _propose(service, Proposal(name, "skill", body))
+        return _propose(service, Proposal(f"Skill: {name}", "reference", body))
 
     return server
 
@@ -107,14 +107,14 @@ def _told_to_the_agent() -> Iterator[None]:
         raise ToolError(str(error)) from error
 
 
-def _readable(review: Review) -> Review:
-    if review.problem:
-        raise MemdeskError(review.problem)
-    return review
+def _readable(scan: ScanResult) -> ScanResult:
+    if scan.problem:
+        raise MemdeskError(scan.problem)
+    return scan
 
 
-def _result(entry: Entry, review: Review) -> Reply:
-    trust = review.trust[entry.id]
+def _result(entry: Entry, scan: ScanResult) -> Reply:
+    trust = scan.trust[entry.id]
     return {
         "id": entry.id,
         "location": f"{disk_file(entry.file)}:{entry.line}",
@@ -126,15 +126,15 @@ def _result(entry: Entry, review: Review) -> Reply:
     }
 
 
-def _propose(workspace: Workspace, proposal: Proposal) -> Reply:
+def _propose(service: StoreService, proposal: Proposal) -> Reply:
     with _told_to_the_agent():
         if secrets := find_secrets(f"{proposal.title}\n{proposal.description}\n{proposal.body}"):
             raise Refused(
                 f"The text holds what looks like a secret: {secrets[0].label}.",
                 "Nothing was stored. Leave it out.",
             )
-        item = workspace.propose(proposal)
-        notes = workspace.examine(item).notes
+        item = service.propose(proposal)
+        notes = service.preview_item(item).notes
     return {
         "id": item,
         "status": "queued for a person to review; do not propose it again",

@@ -11,36 +11,36 @@ from typing import TYPE_CHECKING
 from memdesk.cli import output
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Intent
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.reports.data import document
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 
 if TYPE_CHECKING:
-    from memdesk.service.store_service import Workspace
+    from memdesk.service.store_service import StoreService
 
 
-def home_of(options: Namespace) -> Home:
-    return Home.default(options.today, options.actor)
+def stores_of(options: Namespace) -> Stores:
+    return Stores.default(options.today, options.actor)
 
 
-def open_store(options: Namespace, folder: Path | None = None) -> Workspace:
-    return home_of(options).open(folder or options.folder, options.kind, options.project)
+def open_store(options: Namespace, folder: Path | None = None) -> StoreService:
+    return stores_of(options).open(folder or options.folder, options.kind, options.project)
 
 
-def readable(review: Review) -> Review:
-    if review.problem:
-        raise MemdeskError(review.problem)
-    return review
+def readable(scan: ScanResult) -> ScanResult:
+    if scan.problem:
+        raise MemdeskError(scan.problem)
+    return scan
 
 
-def scanned(options: Namespace) -> tuple[Workspace, Review]:
-    """An authorized store's full review, with its notices said aloud."""
-    workspace = open_store(options)
-    workspace.require_authorized()
-    review = readable(workspace.scan())
-    for notice in review.notices:
+def scanned(options: Namespace) -> tuple[StoreService, ScanResult]:
+    """An authorized store's full scan, with its notices said aloud."""
+    service = open_store(options)
+    service.require_authorized()
+    scan = readable(service.scan())
+    for notice in scan.notices:
         output.warn(notice)
-    return workspace, review
+    return service, scan
 
 
 def settings_of(options: Namespace) -> dict[str, str]:
@@ -50,13 +50,13 @@ def settings_of(options: Namespace) -> dict[str, str]:
     return values
 
 
-def carry_out(options: Namespace, *intents: Intent, workspace: Workspace | None = None) -> int:
-    workspace = workspace or open_store(options)
-    workspace.require_authorized()
+def carry_out(options: Namespace, *intents: Intent, service: StoreService | None = None) -> int:
+    service = service or open_store(options)
+    service.require_authorized()
     if options.dry_run:
-        plan, operation = workspace.preview(*intents), None
+        plan, operation = service.preview(*intents), None
     else:
-        applied = workspace.apply(*intents)
+        applied = service.apply(*intents)
         plan, operation = applied.plan, applied.operation
     if options.format == "json":
         files = [edit.file for edit in plan.edits]

@@ -13,7 +13,7 @@ from memdesk.model.findings import Severity
 from memdesk.model.intents import Act, FixAll, Place
 from memdesk.operations.available_actions import rule_titles
 from memdesk.reports.data import document
-from memdesk.service.store_service import Workspace
+from memdesk.service.store_service import StoreService
 from memdesk.service.stores import kinds_in, root_of
 
 
@@ -43,9 +43,9 @@ def fix(options: Namespace) -> int:
         raise MemdeskError(
             f"{options.rule!r} is not a rule.", "`memdesk check` names each finding's rule."
         )
-    workspace = open_store(options)
-    carry_out(options, FixAll(options.rule), workspace=workspace)
-    left = {f.rule.id for f in workspace.assess().findings if f.fix and not f.automatic}
+    service = open_store(options)
+    carry_out(options, FixAll(options.rule), service=service)
+    left = {f.rule.id for f in service.assess().findings if f.fix and not f.automatic}
     if left and options.format == "text" and not options.rule:
         output.say(f"These have a fix that needs your judgement: {', '.join(sorted(left))}.")
         output.say("Use the window, or preview one with --rule ID --dry-run.")
@@ -55,12 +55,12 @@ def fix(options: Namespace) -> int:
 def index(options: Namespace) -> int:
     if not (folder := options.folder or os.environ.get("S4U_MEMORY_PATH")):
         raise MemdeskError("No store was named.", "Give DIR, or set S4U_MEMORY_PATH.")
-    workspace = open_store(options, Path(folder))
+    service = open_store(options, Path(folder))
     act = Act("index", values={"migrate": "yes"} if options.migrate else {})
     return (
-        _check_current(options, workspace, act)
+        _check_current(options, service, act)
         if options.check
-        else carry_out(options, act, workspace=workspace)
+        else carry_out(options, act, service=service)
     )
 
 
@@ -70,11 +70,11 @@ def assemble(options: Namespace) -> int:
             f"{options.folder} holds no memory nodes.", "Name the repository that declares them."
         )
     options.kind = options.kind or "nodes"
-    workspace = open_store(options)
+    service = open_store(options)
     if not options.check:
-        return carry_out(options, Act("assemble"), workspace=workspace)
-    stale = _check_current(options, workspace, Act("assemble"))
-    findings = workspace.assess().findings
+        return carry_out(options, Act("assemble"), service=service)
+    stale = _check_current(options, service, Act("assemble"))
+    findings = service.assess().findings
     cut = [
         f
         for f in findings
@@ -86,13 +86,13 @@ def assemble(options: Namespace) -> int:
     return int(bool(stale or cut))
 
 
-def _check_current(options: Namespace, workspace: Workspace, act: Act) -> int:
+def _check_current(options: Namespace, service: StoreService, act: Act) -> int:
     """Generated files are current when generating them again would change nothing."""
-    readable(workspace.assess())
+    readable(service.assess())
     try:
         faults = [
             f"{e.file} is {'absent' if e.before is None else 'stale'}."
-            for e in workspace.preview(act).edits
+            for e in service.preview(act).edits
         ]
     except Refused as refusal:
         faults = [refusal.problem]
@@ -104,25 +104,27 @@ def _check_current(options: Namespace, workspace: Workspace, act: Act) -> int:
 
 
 def do(options: Namespace) -> int:
-    workspace = open_store(options)
+    service = open_store(options)
     if not options.action:
-        output.table([(offer.action, offer.label) for offer in workspace.offers.everything()])
+        output.table(
+            [(available.action, available.label) for available in service.actions.everything()]
+        )
         return 0
     file, _, line = (options.entry or "").rpartition(":")
     place = Place(file, int(line)) if file and line.isdecimal() else None
-    if options.entry and not place and workspace.offers.takes_a_line(options.action):
+    if options.entry and not place and service.actions.takes_a_line(options.action):
         place = Place(options.entry)
     act = Act(
         options.action, None if place else options.entry, place=place, values=settings_of(options)
     )
     if act.values:
-        _require_known_fields(workspace, act)
-    return carry_out(options, act, workspace=workspace)
+        _require_known_fields(service, act)
+    return carry_out(options, act, service=service)
 
 
-def _require_known_fields(workspace: Workspace, act: Act) -> None:
+def _require_known_fields(service: StoreService, act: Act) -> None:
     """A mistyped name must not leave the action to run on its defaults."""
-    known = workspace.offers.field_names(workspace.view().snapshot, act)
+    known = service.actions.field_names(service.state().snapshot, act)
     if unknown := act.values.keys() - set(known):
         advice = f"It has: {', '.join(known[:12])}." if known else "It takes no --set."
         raise MemdeskError(f"{act.action} has no field {min(unknown)!r}.", advice)

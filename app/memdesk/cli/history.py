@@ -15,21 +15,19 @@ from memdesk.text.secrets import redact
 
 
 def log(options: Namespace) -> int:
-    _, review = scanned(options)
-    events = review.events
+    _, scan = scanned(options)
+    events = scan.events
     if options.format == "json":
         native = [
             e._asdict() | {"at": data.timestamp(e.at), "title": redact(e.title)} for e in events
         ]
         output.say_json(
-            data.document(
-                operations=[data.operation_json(o) for o in review.history], events=native
-            )
+            data.document(operations=[data.operation_json(o) for o in scan.history], events=native)
         )
         return 0
     rows = [
         (o.at, str(o.id), o.actor, o.label + (" (undone)" if o.undone else ""), o.reason)
-        for o in review.history
+        for o in scan.history
     ]
     rows += [(e.at, "", e.actor, redact(f"{e.op}: {e.title}"), e.reason) for e in events]
     rows.sort(key=lambda row: row[0], reverse=True)
@@ -45,15 +43,15 @@ def undo(options: Namespace) -> int:
 
 
 def unlock(options: Namespace) -> int:
-    workspace = open_store(options)
-    workspace.require_authorized()
-    if (holder := workspace.lock_holder()) is None:
+    service = open_store(options)
+    service.require_authorized()
+    if (holder := service.lock_holder()) is None:
         output.say("The store is not locked.")
         return 0
     output.say(f"{holder.file} was {holder}.")
     if not options.dry_run:
         confirm(options, "Remove it?")
-        workspace.unlock(holder)
+        service.unlock(holder)
         output.say("Removed.")
     return 0
 
@@ -61,22 +59,22 @@ def unlock(options: Namespace) -> int:
 def recover(options: Namespace) -> int:
     if len(options.choices or ()) != 1:
         raise MemdeskError("Choose one of --from-backup, --review-all and --accept.")
-    workspace, choice = open_store(options), Recovery(options.choices[0])
+    service, choice = open_store(options), Recovery(options.choices[0])
     if options.dry_run:
         output.say("Dry run: nothing was changed.")
         return 0
-    workspace.recover(choice)
-    waiting = counted(len(readable(workspace.scan()).items), "item")
+    service.recover(choice)
+    waiting = counted(len(readable(service.scan()).items), "item")
     output.say(f"The store is under review again, with {waiting} in its Inbox.")
     return 0
 
 
 def purge(options: Namespace) -> int:
-    workspace = open_store(options)
-    caveat = workspace.purge(options.entry, dry_run=True)
+    service = open_store(options)
+    caveat = service.purge(options.entry, dry_run=True)
     if options.dry_run:
-        output.say(f"Would erase {options.entry} from {workspace.records_folder}. {caveat}")
+        output.say(f"Would erase {options.entry} from {service.records_folder}. {caveat}")
         return 0
     confirm(options, "Erase this entry's text from Memdesk's records? That cannot be undone.")
-    output.say(f"Purged. {workspace.purge(options.entry)}".strip())
+    output.say(f"Purged. {service.purge(options.entry)}".strip())
     return 0

@@ -50,13 +50,13 @@ def main(arguments: list[str]) -> int:
         raise
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
-        output.warn(f"The system refused: {error.strerror}{place}. Mend that, then try again.")
+        output.warn(f"The system refused: {error.strerror}{place}. Fix that, then try again.")
         return 2
     except Exception as error:  # Python's own exit code, 1, would read as “findings”.
         if os.environ.get("MEMDESK_DEBUG"):
             raise
         output.warn(
-            f"Memdesk ran into a fault of its own ({type(error).__name__}). "
+            f"Memdesk had an internal error ({type(error).__name__}). "
             "Set MEMDESK_DEBUG=1 for the traceback."
         )
         return 2

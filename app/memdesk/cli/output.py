@@ -14,7 +14,7 @@ from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
 from memdesk.text.names import counted
@@ -73,9 +73,9 @@ def show_plan(plan: Plan) -> None:
     say("Dry run: nothing was changed." if plan.steps else "Nothing to change.")
 
 
-def show_review(review: Review) -> None:
-    say(f"{review.store.root} ({review.store.kind})")
-    budgets = review.snapshot.budgets
+def show_scan(scan: ScanResult) -> None:
+    say(f"{scan.store.root} ({scan.store.kind})")
+    budgets = scan.snapshot.budgets
     table(
         [
             (
@@ -89,15 +89,15 @@ def show_review(review: Review) -> None:
         ],
         "  ",
     )
-    for notice in review.notices:
+    for notice in scan.notices:
         say(f"  {notice}")
-    for (severity, rule), group in groupby(review.findings, lambda f: (f.severity, f.rule)):
+    for (severity, rule), group in groupby(scan.findings, lambda f: (f.severity, f.rule)):
         findings = list(group)
         say(f"\n  {severity}: {rule.id} ({len(findings):,}). {rule.why}")
         table([(f.place, f.message) for f in findings[:_PLACES_PER_RULE]], "    ")
         if len(findings) > _PLACES_PER_RULE:
             say(f"    and {len(findings) - _PLACES_PER_RULE:,} more; --format json lists them all")
-    counts = review.severities
+    counts = scan.severities
     totals = [
         counted(counts[s], s, "unassessed" if s is Severity.UNASSESSED else "")
         for s in Severity

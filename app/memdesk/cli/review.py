@@ -9,14 +9,14 @@ from memdesk.cli.context import carry_out, open_store, read_input, scanned, sett
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Proposal
 from memdesk.model.intents import Promote, Reject
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.operations.proposals import MAX_BYTES
 from memdesk.reports import data
 from memdesk.text.encoding import decode, text_of
 from memdesk.text.secrets import redact
 
 
-def show_items(review: Review) -> None:
+def show_items(scan: ScanResult) -> None:
     rows = [
         (
             i.id,
@@ -24,39 +24,39 @@ def show_items(review: Review) -> None:
             i.file,
             redact(i.title) + (f"  [{', '.join(i.warnings)}]" if i.warnings else ""),
         )
-        for i in review.items
+        for i in scan.items
     ]
-    unread = review.snapshot.sources.unread
+    unread = scan.snapshot.sources.unread
     nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"
     output.table(rows or [(f"{nothing} is waiting.",)])
 
 
 def inbox(options: Namespace) -> int:
-    _, review = scanned(options)
-    unread = review.snapshot.sources.unread
+    _, scan = scanned(options)
+    unread = scan.snapshot.sources.unread
     for file, reason in unread.items():
         output.warn(f"{file} is unassessed: {reason}.")
     if options.format == "json":
         output.say_json(
             data.document(
-                items=[data.item_json(item) for item in review.items], unassessed=list(unread)
+                items=[data.item_json(item) for item in scan.items], unassessed=list(unread)
             )
         )
     else:
-        show_items(review)
+        show_items(scan)
     return 2 if unread else 0
 
 
 def show(options: Namespace) -> int:
-    workspace, review = scanned(options)
-    examined = workspace.examine(options.id)
-    item = next(item for item in review.items if item.id == options.id)
+    service, scan = scanned(options)
+    preview = service.preview_item(options.id)
+    item = next(item for item in scan.items if item.id == options.id)
     if options.format == "json":
         edits = [
             {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
-            for e in examined.edits
+            for e in preview.edits
         ]
-        notes = [output.masked(f"{note.badge}: {note.text}") for note in examined.notes]
+        notes = [output.masked(f"{note.badge}: {note.text}") for note in preview.notes]
         output.say_json(
             data.document(
                 item=data.item_json(item)
@@ -65,9 +65,9 @@ def show(options: Namespace) -> int:
         )
         return 0
     output.say(f"{item.id}  {item.change}  {item.title}\n")
-    output.show_edits(examined.edits)
-    output.show_notes(examined.notes)
-    for note in examined.notes:
+    output.show_edits(preview.edits)
+    output.show_notes(preview.notes)
+    for note in preview.notes:
         if note.beside:
             output.say(
                 "\n--- "
@@ -75,7 +75,7 @@ def show(options: Namespace) -> int:
             )
     if item.change is Change.CONFLICT:
         output.say(f"--- The agent's, in full\n{item.text}")
-    for field in examined.fields:
+    for field in preview.fields:
         output.say(
             f"{field.label}: --set "
             f"{field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
@@ -89,17 +89,17 @@ def _text(data: bytes | None) -> str | None:
 
 
 def propose(options: Namespace) -> int:
-    workspace = open_store(options)
-    workspace.require_authorized()
+    service = open_store(options)
+    service.require_authorized()
     body = decode(read_input(options.body_file, MAX_BYTES))
     if body.bad_line:
         raise MemdeskError(f"Line {body.bad_line} of the body is not UTF-8.", "Save it as UTF-8.")
     proposal = Proposal(
         options.title, options.type, body.text, options.description, options.replaces
     )
-    item = workspace.propose(proposal, dry_run=options.dry_run)
+    item = service.propose(proposal, dry_run=options.dry_run)
     if options.dry_run:
-        output.show_edits(workspace.examine(item).edits)
+        output.show_edits(service.preview_item(item).edits)
     elif options.format == "json":
         output.say_json(data.document(id=item))
     else:

@@ -15,9 +15,9 @@ def mcp(options: Namespace) -> int:
             "The MCP server needs the mcp extra.", 'Install it with `pipx install ".[mcp]"`.'
         )
     options.actor = options.actor or "agent"
-    workspace = open_store(options)
+    service = open_store(options)
 
     from memdesk.agents.mcp_server import build_server
 
-    build_server(workspace).run()
+    build_server(service).run()
     return 0

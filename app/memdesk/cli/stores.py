@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from memdesk.cli import output
-from memdesk.cli.context import home_of
+from memdesk.cli.context import stores_of
 from memdesk.errors import Refused
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.notes import Tone
@@ -33,7 +33,7 @@ def discover(options: Namespace) -> int:
     project = options.project or Path.cwd()
     named = [] if project.resolve() == Path.home().resolve() else [project]
     hosts = Hosts()
-    found = hosts.discover(named, home_of(options).stores())
+    found = hosts.discover(named, stores_of(options).authorized())
     for warning in hosts.warnings():
         output.warn(warning)
     rows = [
@@ -55,14 +55,14 @@ def discover(options: Namespace) -> int:
 def stores(options: Namespace) -> int:
     rows = [
         data.place_json(s, () if s.root.is_dir() else ("missing",))
-        for s in home_of(options).stores()
+        for s in stores_of(options).authorized()
     ]
     return _list(options, rows, "No store is authorized. `memdesk discover` finds likely ones.")
 
 
 def add(options: Namespace) -> int:
     if options.copy_from:
-        kind = home_of(options).find(options.copy_from, options.kind).kind
+        kind = stores_of(options).find(options.copy_from, options.kind).kind
         return _set_up(options, "adopt", kind, {"from": str(root_of(options.copy_from))})
     return _set_up(options, "settings", options.kind, {})
 
@@ -82,30 +82,30 @@ def init(options: Namespace) -> int:
 
 
 def _set_up(options: Namespace, action: str, kind: str | None, values: dict[str, str]) -> int:
-    home = home_of(options)
+    stores = stores_of(options)
     values |= {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     setup = Setup(
-        home.find(options.folder, kind, options.project),
+        stores.find(options.folder, kind, options.project),
         action,
         values,
         options.review_all,
         getattr(options, "history_from", None),
     )
     if options.dry_run:
-        plan = onboarding.preview(home, setup)
+        plan = onboarding.preview(stores, setup)
         output.show_edits(plan.edits)
         output.show_notes(plan.notes)
         output.say(f"Dry run: {setup.store.root} would be authorized.")
         return 0
-    warnings = [n.text for n in onboarding.preview(home, setup).notes if n.tone is Tone.WARNING]
-    had_history = home.has_history(setup.store)
-    workspace = onboarding.set_up(home, setup)
-    if not had_history and (former := workspace.former_place()):
+    warnings = [n.text for n in onboarding.preview(stores, setup).notes if n.tone is Tone.WARNING]
+    had_history = stores.has_history(setup.store)
+    service = onboarding.set_up(stores, setup)
+    if not had_history and (former := service.former_place()):
         warnings.append(f"Its history and archive have followed it from {former}.")
     audience = onboarding.audience(setup.store.root)
-    notes = tuple(filter(None, (workspace.kind.caution, audience, *warnings)))
+    notes = tuple(filter(None, (service.kind.caution, audience, *warnings)))
     if options.format == "json":
-        output.say_json(data.document(stores=[data.place_json(workspace.store, notes)]))
+        output.say_json(data.document(stores=[data.place_json(service.store, notes)]))
     else:
         output.say("\n".join([f"Authorized {setup.store.root} ({setup.store.kind}).", *notes]))
         if action != "settings":
@@ -114,10 +114,10 @@ def _set_up(options: Namespace, action: str, kind: str | None, values: dict[str,
 
 
 def forget(options: Namespace) -> int:
-    home = home_of(options)
-    store = home.find(options.folder, options.kind)
+    stores = stores_of(options)
+    store = stores.find(options.folder, options.kind)
     if not options.dry_run:
-        home.forget(store)
+        stores.forget(store)
     output.say(
         f"{'Would forget' if options.dry_run else 'Forgot'} {store.root}. "
         "Its files and history stay."

@@ -12,10 +12,10 @@ from memdesk.cli import display, output
 def window(options: Namespace) -> int:
     if obstacle := display.obstacle():
         raise obstacle
-    from memdesk.cli.context import home_of
+    from memdesk.cli.context import stores_of
     from memdesk.ui.app import run
 
-    return run(home_of(options), options.folder, options.kind)
+    return run(stores_of(options), options.folder, options.kind)
 
 
 def demo(options: Namespace) -> int:
@@ -25,17 +25,17 @@ def demo(options: Namespace) -> int:
     from memdesk.setup.demo import build_demo
 
     with TemporaryDirectory(prefix="memdesk-demo-", ignore_cleanup_errors=True) as scratch:
-        home = build_demo(Path(scratch).resolve(), options.today)
+        stores = build_demo(Path(scratch).resolve(), options.today)
         if (obstacle := display.obstacle()) is None:
             from memdesk.ui.app import run
 
-            return run(home)
+            return run(stores)
         output.say(f"{obstacle}\nHere is the demo's review instead.\n")
-        for store in home.stores():
-            review = home.workspace(store).scan()
-            output.show_review(review)
+        for store in stores.authorized():
+            scan = stores.service(store).scan()
+            output.show_scan(scan)
             output.say("\nInbox")
-            show_items(review)
+            show_items(scan)
             output.say()
     return 0
 

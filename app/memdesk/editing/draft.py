@@ -15,7 +15,7 @@ from memdesk.text.encoding import decode, text_of
 from memdesk.text.lines import line_digest, splice, split_lines
 
 
-class Shelving(NamedTuple):
+class Removal(NamedTuple):
     entry: Entry
     state: State
     reason: str
@@ -39,7 +39,7 @@ class Draft:
         self.modes: dict[str, int] = {}  # Permissions that files must get.
         self.log_lines: dict[str, str] = {}
         self.notes: list[Note] = []
-        self.shelvings: list[Shelving] = []
+        self.removals: list[Removal] = []
         self._reread = reread
         self._snapshot: Snapshot | None = snapshot
 
@@ -80,7 +80,7 @@ class Draft:
         """The file and line index of an act's place, wherever that line has moved."""
         place = act.place or Place("")
         if place.file not in self.files:
-            raise Stale(f"There is no file {place.file!r} in this store.", "Look again.")
+            raise Stale(f"There is no file {place.file!r} in this store.", "Rescan the store.")
         if not place.line:
             return place.file, 0
         lines = split_lines(self.text(place.file))
@@ -108,7 +108,7 @@ class Draft:
 
     def put(self, file: str, data: bytes | None, *, was_unread: bool = False) -> None:
         if not was_unread and (reason := self.original.sources.unread.get(file)):
-            raise Refused(f"{file} could not be read ({reason.lower()}).", "Mend that first.")
+            raise Refused(f"{file} could not be read ({reason.lower()}).", "Fix that first.")
         self.touched[file] = None
         self._snapshot = None
         if data is None:
@@ -130,6 +130,8 @@ class Draft:
         if (note := Note(badge, text, tone)) not in self.notes:
             self.notes.append(note)
 
-    def shelve(self, entry: Entry, state: State, reason: str, restore_when: str = "") -> None:
+    def keep_in_archive(
+        self, entry: Entry, state: State, reason: str, restore_when: str = ""
+    ) -> None:
         """Keep an entry that is being taken out, so that it can be listed and restored."""
-        self.shelvings.append(Shelving(entry, state, reason, restore_when))
+        self.removals.append(Removal(entry, state, reason, restore_when))

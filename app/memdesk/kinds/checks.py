@@ -73,8 +73,8 @@ def _notes(lowered: str, body: str) -> Iterator[tuple[Rule, int, str]]:
     addresses = _EMAIL_DOMAIN.finditer(lowered) if "@" in lowered else ()
     if address := next((m for m in addresses if not _NOT_A_DOMAIN.search(m[1])), None):
         yield rules.PERSONAL_DATA, address.start(), "An e-mail address"
-    if ("/home/" in lowered or "users" in lowered) and (home := re.search(_HOME_PATH, lowered)):
-        yield rules.PERSONAL_DATA, home.start(), "A path in someone's home folder"
+    if ("/home/" in lowered or "users" in lowered) and (stores := re.search(_HOME_PATH, lowered)):
+        yield rules.PERSONAL_DATA, stores.start(), "A path in someone's home folder"
     opening = lowered[:400]
     if ("hand" in opening or "shipped" in opening) and (handoff := _HANDOFF.search(opening)):
         yield rules.EPHEMERAL, handoff.start(), "A session handoff"

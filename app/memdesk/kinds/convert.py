@@ -20,7 +20,7 @@ _PARTS = (("whole", "The whole file"), ("stray", "Only the bytes that are not UT
 def _bytes_of(snapshot: Snapshot, act: Act) -> tuple[str, bytes]:
     file = act.place.file if act.place else ""
     if (data := snapshot.files.get(file, snapshot.sources.undecoded.get(file))) is None:
-        raise Stale(f"There is no file {file!r} in this store.", "Look again.")
+        raise Stale(f"There is no file {file!r} in this store.", "Rescan the store.")
     return file, data
 
 

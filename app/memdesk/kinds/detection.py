@@ -21,7 +21,7 @@ _HOANGSA_LISTS = ("LESSONS.md", "LESSONS.pending.md", "MEMORY.pending.md")
 
 def kinds_in(reader: Reader) -> Iterator[str]:
     """In order of precedence."""
-    files, folders = reader.glance()
+    files, folders = reader.list_only()
     listed = any(b"\n### " in b"\n" + reader.peek(name) for name in _HOANGSA_LISTS if name in files)
     fresh = "LESSONS.md" in files and "config.toml" in files
     if listed or fresh or "memory-history.jsonl" in files or ".hoangsa" in reader.root.parts:
@@ -32,8 +32,10 @@ def kinds_in(reader: Reader) -> Iterator[str]:
         yield "beads"
     # The host makes a memory folder before it saves anything, so an empty one counts.
     empty = not folders and all(name.startswith(".") for name in files)
-    pages = [n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES]
+    loaded_texts = [
+        n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES
+    ]
     if ".git" in folders:  # Probably a project's root, whose own pages have no frontmatter.
-        pages = [name for name in pages[:20] if reader.peek(name).startswith(b"---")]
-    if "MEMORY.md" in files + folders or pages or empty:
+        loaded_texts = [name for name in loaded_texts[:20] if reader.peek(name).startswith(b"---")]
+    if "MEMORY.md" in files + folders or loaded_texts or empty:
         yield "hub"

@@ -11,7 +11,7 @@ Arguments = TypeVarTuple("Arguments")
 Runner = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Iterable[Any]]
 
 
-class Memo:
+class ParseCache:
     def __init__(self, run: Runner = starmap) -> None:
         self._run = run
         self._current: dict[object, dict[Any, Any]] = {}  # By function, then by arguments.

@@ -1,4 +1,4 @@
-"""What the workspace needs from a kind of store."""
+"""What the service needs from a kind of store."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from memdesk.editing.draft import Draft
 from memdesk.kinds.changes import without
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item, Proposal
@@ -23,7 +23,7 @@ class Scope(Enum):
     STORE = auto()
     ENTRY = auto()
     LINE = auto()  # A line of a file, or the whole of it.
-    SHELF = auto()  # An entry that is no longer in the store.
+    ARCHIVE = auto()  # An entry that is no longer in the store.
 
 
 def is_active(entry: Entry) -> bool:
@@ -31,7 +31,7 @@ def is_active(entry: Entry) -> bool:
 
 
 class Action(NamedTuple):
-    """Something that a curator can do. Fronts draw its form and preview, knowing nothing else."""
+    """Something that a curator can do. Front ends draw its form and preview, knowing nothing else."""
 
     id: str
     label: str
@@ -43,7 +43,7 @@ class Action(NamedTuple):
     other_values: tuple[str, ...] = ()  # Names that it takes, though its form may not show them.
 
 
-class Surroundings(NamedTuple):
+class Context(NamedTuple):
     """What lies beyond the store, for checks that must not raise a false alarm."""
 
     today: date
@@ -64,9 +64,9 @@ class Kind(Protocol):
     def gather(self, reader: Reader) -> None:
         """Take every file that `read` needs."""
 
-    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot: ...
+    def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot: ...
 
-    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
         """Faults beyond those that the snapshot and its entries already carry."""
 
     def reviews(self, file: str) -> bool:

@@ -31,7 +31,7 @@ class Budget(NamedTuple):
         return f"{self.used:,} of {self.limit:,} {self.unit}"
 
 
-class Page(NamedTuple):
+class LoadedText(NamedTuple):
     """A text that an agent is handed at the start of a session."""
 
     file: str

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.findings import Finding
 from memdesk.model.store import Policy, Sources
 
@@ -101,8 +101,8 @@ class _SnapshotFields(NamedTuple):
     sources: Sources
     policy: Policy
     entries: tuple[Entry, ...] = ()
-    pages: tuple[Page, ...] = ()
-    unread_pages: tuple[str, ...] = ()  # Files without which the pages are incomplete.
+    loaded_texts: tuple[LoadedText, ...] = ()
+    unread_loaded: tuple[str, ...] = ()  # Files without which the pages are incomplete.
     findings: tuple[Finding, ...] = ()  # Faults met while reading.
     links_out: Mapping[str, tuple[str, ...]] = {}  # Between entries.
     reach: Mapping[str, Reach] = {}
@@ -136,4 +136,4 @@ class Snapshot(_SnapshotFields):
 
     @property
     def budgets(self) -> tuple[Budget, ...]:
-        return tuple(budget for page in self.pages for budget in page.budgets)
+        return tuple(budget for loaded_text in self.loaded_texts for budget in loaded_text.budgets)

@@ -1,4 +1,4 @@
-"""What a curator can ask for, and the forms through which fronts collect the details."""
+"""What a curator can ask for, and the forms through which front ends collect the details."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def plain_options(*values: str) -> tuple[tuple[str, str], ...]:
     return tuple((value, value) for value in values)
 
 
-class Offer(NamedTuple):
+class AvailableAction(NamedTuple):
     """An action that a store or an entry allows."""
 
     action: str

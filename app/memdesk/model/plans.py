@@ -21,7 +21,7 @@ class Area(StrEnum):
     TAKEN_FROM_REVIEWED = "taken-from-reviewed"
     REVIEWED = "reviewed"
     PROPOSAL = "proposal"
-    SHELF = "shelf"  # Rejected and archived text.
+    ARCHIVE = "shelf"  # Rejected and archived text.
     CONFLICT = "conflict"
     CARRIED = "carried"  # An agent's append that a commit moved into the live file.
     OUTCOME = "outcome"

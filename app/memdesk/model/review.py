@@ -1,4 +1,4 @@
-"""The result of one scan: all that the fronts show about a store."""
+"""The result of one scan: all that the front ends show about a store."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class Recovery(StrEnum):
     ACCEPT = "accept"
 
 
-class _ReviewFields(NamedTuple):
+class _ScanFields(NamedTuple):
     store: Store
     snapshot: Snapshot
     today: date
@@ -84,7 +84,7 @@ class _ReviewFields(NamedTuple):
     dismissed: tuple[tuple[Finding, str], ...] = ()
     trust: Mapping[str, Verification] = {}  # In the order to work them.
     items: tuple[Item, ...] = ()
-    shelved: tuple[Entry, ...] = ()
+    archived: tuple[Entry, ...] = ()
     history: tuple[Operation, ...] = ()
     events: tuple[Event, ...] = ()  # The store's own log, with the lines that it has since deleted.
     trend: tuple[Sample, ...] = ()
@@ -93,14 +93,14 @@ class _ReviewFields(NamedTuple):
     lost_history: LostHistory | None = None
 
 
-class Review(_ReviewFields):
+class ScanResult(_ScanFields):
     @property
     def entries(self) -> tuple[Entry, ...]:
-        return self.snapshot.entries + self.shelved
+        return self.snapshot.entries + self.archived
 
     def entry(self, entry_id: str | None) -> Entry | None:
         live = self.snapshot.by_id.get(entry_id or "")
-        return live or next((entry for entry in self.shelved if entry.id == entry_id), None)
+        return live or next((entry for entry in self.archived if entry.id == entry_id), None)
 
     @property
     def tightest(self) -> Budget | None:

@@ -102,7 +102,7 @@ class Reader(Protocol):
     def children(self, folder: str = "") -> tuple[list[str], list[str]]:
         """The files and the folders directly in `folder`, as paths from the root."""
 
-    def glance(self, folder: str = "") -> tuple[list[str], list[str]]:
+    def list_only(self, folder: str = "") -> tuple[list[str], list[str]]:
         """Like `children`, for a folder that is probably no part of the store."""
 
     def peek(self, file: str) -> bytes:

@@ -6,7 +6,7 @@ from memdesk.kinds.protocol import Kind, Scope
 from memdesk.kinds.registry import all_rules
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
-from memdesk.model.intents import Act, Field, Offer
+from memdesk.model.intents import Act, AvailableAction, Field
 from memdesk.operations import common_actions
 from memdesk.operations.planner import action_for
 from memdesk.scan.run_rules import Fingerprints
@@ -18,39 +18,44 @@ def rule_titles() -> dict[str, str]:
     return {rule.id: rule.title for rule in all_rules().values()}
 
 
-class Offers:
+class AvailableActions:
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
         self._actions = (*common_actions.ACTIONS, *kind.actions)
 
-    def _in(self, scope: Scope, entry: Entry | None = None) -> list[Offer]:
+    def _in(self, scope: Scope, entry: Entry | None = None) -> list[AvailableAction]:
         fitting = (
             a
             for a in self._actions
             if a.listed and a.scope is scope and (not entry or a.applies(entry))
         )
-        return [Offer(action.id, action.label) for action in fitting]
+        return [AvailableAction(action.id, action.label) for action in fitting]
 
     def dismissal(self, snapshot: Snapshot, finding: Finding, *, recall: bool = False) -> Act:
         fingerprint = Fingerprints(snapshot).excuse(finding)
         values = {"rule": finding.rule.id, "file": finding.file, "fingerprint": fingerprint}
         return Act("recall" if recall else "dismiss", values=values)
 
-    def everything(self) -> list[Offer]:
-        return [Offer(action.id, action.label) for action in self._actions]
+    def everything(self) -> list[AvailableAction]:
+        return [AvailableAction(action.id, action.label) for action in self._actions]
 
-    def for_store(self) -> list[Offer]:
+    def for_store(self) -> list[AvailableAction]:
         return self._in(Scope.STORE)
 
-    def for_line(self) -> list[Offer]:
+    def for_line(self) -> list[AvailableAction]:
         return self._in(Scope.LINE)
 
-    def for_entry(self, entry: Entry) -> list[Offer]:
-        return self._in(Scope.ENTRY, entry) if entry.line else [Offer("restore", "Restore")]
+    def for_entry(self, entry: Entry) -> list[AvailableAction]:
+        return (
+            self._in(Scope.ENTRY, entry) if entry.line else [AvailableAction("restore", "Restore")]
+        )
 
     def editable(self, snapshot: Snapshot, file: str) -> bool:
         """Whether a file may be opened in the text editor."""
-        generated = any(page.generated and page.file == file for page in snapshot.pages)
+        generated = any(
+            loaded_text.generated and loaded_text.file == file
+            for loaded_text in snapshot.loaded_texts
+        )
         entries = (entry for entry in snapshot.entries if entry.file == file)
         return file in snapshot.files and not generated and all(map(self._kind.editable, entries))
 

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memdesk.errors import OverBudget
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Note, Tone
-from memdesk.operations.transaction import Sitting
-from memdesk.scan.store_state import View
+from memdesk.operations.transaction import Transaction
+from memdesk.scan.store_state import StoreState
 from memdesk.text.merge import hunks
 from memdesk.text.names import counted, shorten
 
@@ -24,20 +24,20 @@ def worsened(before: Snapshot, after: Snapshot) -> list[tuple[Budget, int]]:
     return [(budget, was) for budget, was in pairs if budget.over and budget.used > was]
 
 
-def require_room(sitting: Sitting) -> None:
-    if not (broken := worsened(sitting.original, sitting.snapshot)):
+def require_room(transaction: Transaction) -> None:
+    if not (broken := worsened(transaction.original, transaction.snapshot)):
         return
     figures = "; ".join(f"{b.id} would go from {was:,} to {b}" for b, was in broken)
     raise OverBudget(
         f"This would break a budget: {figures}.",
         "Make room first, or allow it to go over.",
-        detail=candidates(sitting.view, broken[0][0].file),
+        detail=candidates(transaction.state, broken[0][0].file),
     )
 
 
-def candidates(view: View, file: str) -> str:
-    sized = view.kind.make_room(view.snapshot, file)
-    staleness = {entry: rank for rank, entry in enumerate(view.verified[0])}
+def candidates(state: StoreState, file: str) -> str:
+    sized = state.kind.make_room(state.snapshot, file)
+    staleness = {entry: rank for rank, entry in enumerate(state.verified[0])}
     orders = {
         "Largest": sorted(sized, key=lambda pair: -pair[1]),
         "Stalest": sorted(sized, key=lambda pair: staleness.get(pair[0].id, len(staleness))),
@@ -51,14 +51,14 @@ def candidates(view: View, file: str) -> str:
 
 
 def cost_notes(before: Snapshot, after: Snapshot, *, live: bool = False) -> Iterator[Note]:
-    earlier = {page.file: page for page in before.pages}
-    for page in after.pages:
-        old = earlier.get(page.file)
-        if old and old.text != page.text and page.budgets:
-            yield from _page_cost(old, page, after.policy.near_percent, live)
+    earlier = {loaded_text.file: loaded_text for loaded_text in before.loaded_texts}
+    for loaded_text in after.loaded_texts:
+        old = earlier.get(loaded_text.file)
+        if old and old.text != loaded_text.text and loaded_text.budgets:
+            yield from _cost_in(old, loaded_text, after.policy.near_percent, live)
 
 
-def _page_cost(old: Page, new: Page, near_percent: int, live: bool) -> Iterator[Note]:
+def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) -> Iterator[Note]:
     tightest = max(new.budgets, key=lambda budget: budget.share)
     lines = new.text.split("\n")
     runs = hunks(old.text.split("\n"), lines)
@@ -85,14 +85,14 @@ def _page_cost(old: Page, new: Page, near_percent: int, live: bool) -> Iterator[
         )
 
 
-def _difference(old: Page, new: Page) -> str:
+def _difference(old: LoadedText, new: LoadedText) -> str:
     deltas = {n.unit: n.used - o.used for o, n in zip(old.budgets, new.budgets, strict=False)}
     units = [unit for unit in deltas if unit in ("bytes", "lines")] or list(deltas)
     figures = (f"{deltas[u]:+,} {u.removesuffix('s') if abs(deltas[u]) == 1 else u}" for u in units)
     return ", ".join(figures).replace("-", "−")
 
 
-def _pushed_out(old: Page, new: Page) -> list[str]:
+def _pushed_out(old: LoadedText, new: LoadedText) -> list[str]:
     """Lines that the agent used to get, and that are now past the cut."""
     beyond = new.text.split("\n")[new.first_lost_line - 1 :] if new.first_lost_line else []
     unloaded = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))

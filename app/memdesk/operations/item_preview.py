@@ -15,10 +15,10 @@ from memdesk.model.intents import Field, Promote, Values
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.operations import budget_check, planner, promote_reject
-from memdesk.operations.transaction import Sitting
+from memdesk.operations.transaction import Transaction
 from memdesk.scan.related_entries import Comparisons
 from memdesk.scan.run_rules import Fingerprints
-from memdesk.scan.store_state import View
+from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
 
@@ -35,7 +35,7 @@ _SAID_BY_THE_COST = (
 
 
 @dataclass(frozen=True)
-class Examination:
+class ItemPreview:
     item: Item
     edits: tuple[FileEdit, ...]
     notes: tuple[Note, ...]
@@ -44,15 +44,15 @@ class Examination:
     over_budget: bool = False
 
 
-class Examiner:
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self._compared = Comparisons(view)
+class ItemPreviewer:
+    def __init__(self, state: StoreState) -> None:
+        self.state = state
+        self._compared = Comparisons(state)
 
     def with_warnings(self) -> tuple[Item, ...]:
         """The Inbox, each item with the ids of the rules that it trips."""
         items = []
-        for position, item in enumerate(self.view.items):
+        for position, item in enumerate(self.state.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
                 warnings += [rules.DUPLICATE.id for _ in self._compared.copies(item)]
@@ -62,23 +62,23 @@ class Examiner:
             )
         return tuple(items)
 
-    def examine(self, item_id: str, values: Values, actor: str) -> Examination:
-        sitting = Sitting(self.view, actor)
-        item = sitting.item(item_id)
-        fields, findings = promote_reject.choices(sitting, item), self._findings(item)
-        edits, notes = self._as_it_stands(sitting, item)
+    def preview_item(self, item_id: str, values: Values, actor: str) -> ItemPreview:
+        transaction = Transaction(self.state, actor)
+        item = transaction.item(item_id)
+        fields, findings = promote_reject.choices(transaction, item), self._findings(item)
+        edits, notes = self._as_it_stands(transaction, item)
         plan, over_budget = None, False
         try:
-            plan = planner.plan(sitting, [Promote(item.id, values, allow_over_budget=True)])
+            plan = planner.plan(transaction, [Promote(item.id, values, allow_over_budget=True)])
             if not item.live:
                 edits, notes = plan.edits or edits, [*notes, *plan.notes]
                 if any(edit.file == item.file and edit.after for edit in edits) and _is_whole(item):
                     edits = (_as_proposed(item), *edits)  # Only its status changes.
-                introduced = self._introduced(sitting)
+                introduced = self._introduced(transaction)
                 covered = {finding.rule for finding in introduced}
                 standing = findings if item.candidate and item.candidate.line else []
                 findings = [*introduced, *(f for f in standing if f.rule not in covered)]
-                budget_check.require_room(sitting)
+                budget_check.require_room(transaction)
         except OverBudget as refusal:
             over_budget = True
             notes += [
@@ -90,21 +90,21 @@ class Examiner:
         notes += map(self._note, shown[:_MOST_NOTES])
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)
-        return Examination(item, edits, tuple(notes), fields, plan, over_budget)
+        return ItemPreview(item, edits, tuple(notes), fields, plan, over_budget)
 
     def _note(self, finding: Finding) -> Note:
-        related = self.view.snapshot.by_id.get(finding.related or "")
+        related = self.state.snapshot.by_id.get(finding.related or "")
         text = f"{finding.message} ({finding.place})."
         return Note(
             finding.rule.title, text, finding.severity.tone, related.text if related else ""
         )
 
     def _as_it_stands(
-        self, sitting: Sitting, item: Item
+        self, transaction: Transaction, item: Item
     ) -> tuple[tuple[FileEdit, ...], list[Note]]:
-        view, files = self.view, self.view.snapshot.files
+        state, files = self.state, self.state.snapshot.files
         if item.change is Change.CONFLICT:
-            conflict = promote_reject.conflict_of(sitting, item)
+            conflict = promote_reject.conflict_of(transaction, item)
             ours = files.get(item.file) if conflict.base is not None else None
             text = (
                 "An agent's write collided with ours. Lines marked − are ours, and + the agent's."
@@ -115,11 +115,11 @@ class Examiner:
         if item.patches:
             before = without(files, item.patches)
             earlier = {file: data for file, data in {**files, **before}.items() if data is not None}
-            was = view.reread(view.snapshot.sources._replace(files=earlier))
+            was = state.reread(state.snapshot.sources._replace(files=earlier))
             order = dict.fromkeys(patch.file for patch in item.patches)
             edits = tuple(FileEdit(file, before[file], files.get(file)) for file in order)
-            return edits, list(budget_check.cost_notes(was, view.snapshot, live=True))
-        if item.proposal and (entry := view.snapshot.by_id.get(item.proposal.about)):
+            return edits, list(budget_check.cost_notes(was, state.snapshot, live=True))
+        if item.proposal and (entry := state.snapshot.by_id.get(item.proposal.about)):
             text = f"{item.actor or 'An agent'} asks for a review of {entry.id}."
             return (FileEdit("The request", None, item.text.encode()),), [
                 Note("Review", text, Tone.INFO, entry.text)
@@ -130,7 +130,7 @@ class Examiner:
     @cached_property
     def _by_file(self) -> dict[str, list[Finding]]:
         by_file: dict[str, list[Finding]] = {}
-        for finding in self.view.judged[0]:
+        for finding in self.state.judged[0]:
             by_file.setdefault(finding.file, []).append(finding)
         return by_file
 
@@ -149,7 +149,7 @@ class Examiner:
 
     def _within(self, patch: Patch) -> list[Finding]:
         data, findings = (
-            self.view.snapshot.files.get(patch.file, b""),
+            self.state.snapshot.files.get(patch.file, b""),
             self._by_file.get(patch.file, []),
         )
         if patch.end == patch.start:
@@ -161,16 +161,16 @@ class Examiner:
         )
         return [finding for finding in findings if finding.line in lines]
 
-    def _introduced(self, sitting: Sitting) -> list[Finding]:
+    def _introduced(self, transaction: Transaction) -> list[Finding]:
         """Findings that the store would have after the promotion, and does not have now."""
-        before, after = Fingerprints(sitting.original), Fingerprints(sitting.snapshot)
+        before, after = Fingerprints(transaction.original), Fingerprints(transaction.snapshot)
         known = {
-            before.identity(f) for file in sitting.touched for f in self._by_file.get(file, ())
+            before.identity(f) for file in transaction.touched for f in self._by_file.get(file, ())
         }
         return [
             f
-            for f in sitting.findings()
-            if f.file in sitting.touched and after.identity(f) not in known
+            for f in transaction.findings()
+            if f.file in transaction.touched and after.identity(f) not in known
         ]
 
 

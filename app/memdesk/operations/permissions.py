@@ -7,7 +7,7 @@ from functools import reduce
 from operator import and_
 
 from memdesk.model.plans import Area, Step
-from memdesk.operations.transaction import Sitting
+from memdesk.operations.transaction import Transaction
 from memdesk.text.merge import changed_lines
 
 _USUAL = 0o644
@@ -15,8 +15,8 @@ _OTHERS_READ = 0o044
 _TELLING = 12  # A shorter line can be in two files by accident.
 
 
-def with_modes(steps: Sequence[Step], sitting: Sitting) -> list[Step]:
-    modes = sitting.original.sources.modes
+def with_modes(steps: Sequence[Step], transaction: Transaction) -> list[Step]:
+    modes = transaction.original.sources.modes
     steps = [s._replace(old_mode=modes.get(s.key)) if s.area is Area.FILE else s for s in steps]
     leaving = {step.before: step.old_mode for step in steps if step.old_mode and step.after is None}
     private = [s for s in steps if s.old_mode and s.old_mode & _OTHERS_READ != _OTHERS_READ]
@@ -28,8 +28,8 @@ def with_modes(steps: Sequence[Step], sitting: Sitting) -> list[Step]:
     }
 
     def mode_for(step: Step) -> int | None:
-        if step.key in sitting.modes:
-            return sitting.modes[step.key]
+        if step.key in transaction.modes:
+            return transaction.modes[step.key]
         if step.before is None:
             return leaving.get(step.after) or (strictest if private else None)
         added = _telling(changed_lines(step.before, step.after)[1]) if moved else ()
@@ -47,10 +47,12 @@ def _telling(lines: list[bytes]) -> list[bytes]:
     return [each for each in words if len(each) >= _TELLING]
 
 
-def bring_back(sitting: Sitting, file: str) -> None:
+def bring_back(transaction: Transaction, file: str) -> None:
     """A file that an agent removed returns with the permissions that it had."""
-    if file not in sitting.original.files and (mode := sitting.records[Area.MODE].get(file)):
-        sitting.modes[file] = int(mode, 8)
+    if file not in transaction.original.files and (
+        mode := transaction.records[Area.MODE].get(file)
+    ):
+        transaction.modes[file] = int(mode, 8)
 
 
 def unrecorded(modes: Mapping[str, int], recorded: Mapping[str, bytes]) -> Iterator[Step]:

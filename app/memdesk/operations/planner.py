@@ -14,8 +14,8 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.operations import budget_check, common_actions, permissions, promote_reject, undo
 from memdesk.operations.forms import filled
-from memdesk.operations.transaction import Sitting
-from memdesk.text.collisions import prevail
+from memdesk.operations.transaction import Transaction
+from memdesk.text.collisions import merge_preferring
 from memdesk.text.encoding import decode
 from memdesk.text.merge import Collision, follow, reapply, same_lines
 from memdesk.text.names import counted
@@ -37,40 +37,40 @@ _DONE = {
 }
 
 
-def plan(sitting: Sitting, intents: Sequence[Intent]) -> Plan:
+def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
     steps = []
     for position, intent in enumerate(batch := _distinct(intents), 1):
         try:
-            steps.append(_carry_out(sitting, intent))
+            steps.append(_carry_out(transaction, intent))
         except Refused as error:
             which = f"Item {position} of {len(batch)}: " if len(batch) > 1 else ""
             raise type(error)(which + error.problem, error.advice, error.detail) from None
     if not steps:
         raise MemdeskError("There is nothing to do.", "Name at least one item.")
-    sitting.kind.finish(sitting)
-    sitting.settle_pages()
-    sitting.retire_carried()
-    before, after = sitting.original, sitting.snapshot
+    transaction.kind.finish(transaction)
+    transaction.settle_loaded_texts()
+    transaction.retire_carried()
+    before, after = transaction.original, transaction.snapshot
     guarded = [i for i in intents if isinstance(i, FixAll | Promote)]
     if (
-        sitting.adds_text
+        transaction.adds_text
         and guarded
         and not any(getattr(i, "allow_over_budget", False) for i in guarded)
     ):
-        budget_check.require_room(sitting)
+        budget_check.require_room(transaction)
     op, label, reason = steps[0]
     if len(steps) > 1:
         label = f"{'Rejected' if op == 'reject' else 'Promoted'} {counted(len(steps), 'item')}"
     return Plan(
         op=op,
         label=redact(label),
-        steps=_ordered(permissions.with_modes(sitting.steps(), sitting)),
+        steps=_ordered(permissions.with_modes(transaction.steps(), transaction)),
         reason=redact(reason),
-        entries=tuple(dict.fromkeys(sitting.entries)),
-        notes=(*budget_check.cost_notes(before, after), *sitting.notes),
+        entries=tuple(dict.fromkeys(transaction.entries)),
+        notes=(*budget_check.cost_notes(before, after), *transaction.notes),
         budgets_before=before.budgets,
         budgets_after=after.budgets,
-        undoes=sitting.undoes,
+        undoes=transaction.undoes,
     )
 
 
@@ -78,31 +78,35 @@ def _distinct(intents: Sequence[Intent]) -> list[Intent]:
     return list({getattr(intent, "item", id(intent)): intent for intent in intents}.values())
 
 
-def _carry_out(sitting: Sitting, intent: Intent) -> tuple[str, str, str]:
+def _carry_out(transaction: Transaction, intent: Intent) -> tuple[str, str, str]:
     """Apply one intent to the draft. Returns its op, label and reason."""
     match intent:
         case Promote():
-            item = sitting.item(intent.item)
-            with sitting.change(item):
-                promote_reject.promote(sitting, item, intent)
+            item = transaction.item(intent.item)
+            with transaction.change(item):
+                promote_reject.promote(transaction, item, intent)
             return "promote", _label(item, promoted=True), ""
         case Reject():
             if not intent.reason.strip():
                 raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
-            item = sitting.item(intent.item)
-            with sitting.change(item):
-                promote_reject.reject(sitting, item, intent.reason)
+            item = transaction.item(intent.item)
+            with transaction.change(item):
+                promote_reject.reject(transaction, item, intent.reason)
             return "reject", _label(item, promoted=False), intent.reason
         case Act():
-            return _act(sitting, intent)
+            return _act(transaction, intent)
         case Edit():
-            with sitting.change(by_hand=True):
-                _edit(sitting, intent)
+            with transaction.change(by_hand=True):
+                _edit(transaction, intent)
             return "edit", f"Edited {intent.file}", intent.reason
         case FixAll():
-            return "fix", f"Applied {counted(_fix_all(sitting, intent.rule), 'fix', 'fixes')}", ""
+            return (
+                "fix",
+                f"Applied {counted(_fix_all(transaction, intent.rule), 'fix', 'fixes')}",
+                "",
+            )
         case Undo():
-            return "undo", undo.undo(sitting, intent.operation), ""
+            return "undo", undo.undo(transaction, intent.operation), ""
 
 
 def _label(item: Item, *, promoted: bool) -> str:
@@ -117,20 +121,20 @@ def _label(item: Item, *, promoted: bool) -> str:
     return f"{past[not promoted]} “{item.title}”"
 
 
-def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
-    snapshot = sitting.snapshot
-    action = action_for(sitting.kind.actions, snapshot, act)
+def _act(transaction: Transaction, act: Act) -> tuple[str, str, str]:
+    snapshot = transaction.snapshot
+    action = action_for(transaction.kind.actions, snapshot, act)
     entry = snapshot.by_id.get(act.entry or "")
     if act.entry and act.action != "restore":
-        entry = sitting.entry(act)
+        entry = transaction.entry(act)
     if entry and not action.applies(entry) and action.scope is Scope.ENTRY:
         raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
     act = act._replace(values=filled(action.form(snapshot, act), act.values))
     if act.entry:
-        sitting.entries.append(act.entry)
-    with sitting.change():
-        action.plan(sitting, act)
-    _warn_of_voided_stamps(sitting, snapshot, act)
+        transaction.entries.append(act.entry)
+    with transaction.change():
+        action.plan(transaction, act)
+    _warn_of_voided_stamps(transaction, snapshot, act)
     subject = (
         f"“{entry.title}”"
         if entry
@@ -141,20 +145,22 @@ def _act(sitting: Sitting, act: Act) -> tuple[str, str, str]:
     return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
 
 
-def _warn_of_voided_stamps(sitting: Sitting, before: Snapshot, act: Act) -> None:
-    for file in sitting.touched:
+def _warn_of_voided_stamps(transaction: Transaction, before: Snapshot, act: Act) -> None:
+    for file in transaction.touched:
         was = before.by_id.get(file)
         if was and was.stamp and was.stamp.hash and file != act.entry:
-            now = sitting.snapshot.by_id.get(file)
+            now = transaction.snapshot.by_id.get(file)
             if now and now.body != was.body:
                 text = f"This changes the text of {file}, which will need verifying again."
-                sitting.note("Stamp", text, Tone.WARNING)
+                transaction.note("Stamp", text, Tone.WARNING)
 
 
 def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
-    """The kind's action of that name, or the desk's. Only the desk restores from its shelf."""
-    shelved = act.action == "restore" and act.entry not in snapshot.by_id
-    actions = {action.id: action for action in (*common_actions.ACTIONS, *(() if shelved else own))}
+    """The kind's action of that name, or the common one. Only the common one restores from the archive."""
+    archived = act.action == "restore" and act.entry not in snapshot.by_id
+    actions = {
+        action.id: action for action in (*common_actions.ACTIONS, *(() if archived else own))
+    }
     if act.action not in actions:
         raise MemdeskError(
             f"This store has no action {act.action!r}.", f"It has: {', '.join(actions)}."
@@ -170,62 +176,68 @@ def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
     return action
 
 
-def _edit(sitting: Sitting, edit: Edit) -> None:
-    current = sitting.files.get(edit.file)
-    if edit.file in sitting.snapshot.by_id:
-        sitting.entries.append(edit.file)
+def _edit(transaction: Transaction, edit: Edit) -> None:
+    current = transaction.files.get(edit.file)
+    if edit.file in transaction.snapshot.by_id:
+        transaction.entries.append(edit.file)
     try:
-        sitting.put(edit.file, reapply(edit.before, edit.after, current))
+        transaction.put(edit.file, reapply(edit.before, edit.after, current))
     except Collision:
         if current is None:
-            _bring_back(sitting, edit)
+            _bring_back(transaction, edit)
         else:
-            _keep_both(sitting, edit, current)
+            _keep_both(transaction, edit, current)
 
 
-def _bring_back(sitting: Sitting, edit: Edit) -> None:
-    sitting.put(edit.file, edit.after)
-    permissions.bring_back(sitting, edit.file)
-    reviewed = sitting.records[Area.REVIEWED].get(edit.file)
-    sitting.put_reviewed(edit.file, follow(reviewed, edit.before, edit.after))
-    sitting.keeps_reviewed_itself = True
-    sitting.note("Deleted meanwhile", f"Saving brings {edit.file} back.", Tone.WARNING)
+def _bring_back(transaction: Transaction, edit: Edit) -> None:
+    transaction.put(edit.file, edit.after)
+    permissions.bring_back(transaction, edit.file)
+    reviewed = transaction.records[Area.REVIEWED].get(edit.file)
+    transaction.put_reviewed(edit.file, follow(reviewed, edit.before, edit.after))
+    transaction.keeps_reviewed_itself = True
+    transaction.note("Deleted meanwhile", f"Saving brings {edit.file} back.", Tone.WARNING)
 
 
-def _keep_both(sitting: Sitting, edit: Edit, current: bytes) -> None:
+def _keep_both(transaction: Transaction, edit: Edit, current: bytes) -> None:
     ours, theirs = edit.after, current
     if edit.before is not None:
-        ours, theirs = prevail(edit.before, ours, theirs), prevail(edit.before, theirs, ours)
-    sitting.put(edit.file, ours)
+        ours, theirs = (
+            merge_preferring(edit.before, ours, theirs),
+            merge_preferring(edit.before, theirs, ours),
+        )
+    transaction.put(edit.file, ours)
     if not same_lines(ours, theirs):
-        sitting.keep_conflict(edit.file, theirs=theirs, ours=ours)
+        transaction.keep_conflict(edit.file, theirs=theirs, ours=ours)
 
 
-def _fix_all(sitting: Sitting, rule: str | None) -> int:
+def _fix_all(transaction: Transaction, rule: str | None) -> int:
     def wanted() -> list[Act]:
         fixes = [
             finding.fix
-            for finding in (*sitting.findings(), *host_settings.findings(sitting.view.store))
+            for finding in (
+                *transaction.findings(),
+                *host_settings.findings(transaction.state.store),
+            )
             if finding.fix and (finding.rule.id == rule if rule else finding.automatic)
         ]
-        own = {action.id for action in sitting.kind.actions} | {"repair-connections"}
+        own = {action.id for action in transaction.kind.actions} | {"repair-connections"}
         distinct = {repr(fix): fix for fix in fixes if fix.action in own}
         return sorted(
             distinct.values(), key=lambda fix: (fix.action != "convert", fix.action == "index")
         )
 
     applied = 0
-    for _ in range(2):  # Mending a topic can put the catalogue out of date.
+    for _ in range(2):  # Fixing a topic can put the catalogue out of date.
         for fix in wanted():
-            if not rule and fix.place and decode(sitting.files[fix.place.file]).bad_line:
+            if not rule and fix.place and decode(transaction.files[fix.place.file]).bad_line:
                 continue
-            before = sitting.steps()
+            before = transaction.steps()
             try:
-                _act(sitting, fix)
+                _act(transaction, fix)
             except Stale:
                 continue  # An earlier fix dealt with it.
-            applied += sitting.steps() != before
-    sitting.adds_text = rule is not None
+            applied += transaction.steps() != before
+    transaction.adds_text = rule is not None
     return applied
 
 

@@ -14,155 +14,171 @@ from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE
 from memdesk.operations import permissions
 from memdesk.operations.forms import filled
-from memdesk.operations.transaction import Sitting
+from memdesk.operations.transaction import Transaction
 from memdesk.records import formats as stored
 from memdesk.scan.store_state import policy_from
-from memdesk.text.collisions import prevail
+from memdesk.text.collisions import merge_preferring
 from memdesk.text.encoding import decode, well_formed
 from memdesk.text.merge import Collision, reapply, same_lines
 
 
-def choices(sitting: Sitting, item: Item) -> tuple[Field, ...]:
+def choices(transaction: Transaction, item: Item) -> tuple[Field, ...]:
     if item.candidate is None:
         return ()
     replaces = item.proposal.replaces if item.proposal else ""
-    return tuple(sitting.kind.choices(sitting.snapshot, item.candidate, replaces))
+    return tuple(transaction.kind.choices(transaction.snapshot, item.candidate, replaces))
 
 
-def promote(sitting: Sitting, item: Item, intent: Promote) -> None:
+def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
     text = None if intent.text is None else well_formed(intent.text)
-    names = sitting.kind.choice_names
+    names = transaction.kind.choice_names
     if unknown := intent.values.keys() - {*names, "replaces"}:
         raise MemdeskError(
             f"There is no choice called {min(unknown)!r}.",
             f"This store has {', '.join(names)}; `memdesk show` lists those of an item.",
         )
-    before = dict(sitting.files) if intent.collision else {}
+    before = dict(transaction.files) if intent.collision else {}
     if item.change is Change.CONFLICT:
-        _take_theirs(sitting, item, text)
+        _take_theirs(transaction, item, text)
     elif item.live:
-        _keep(sitting, item, text)
+        _keep(transaction, item, text)
     elif item.proposal and item.proposal.edits:
-        _let_through(sitting, item.proposal, text)
+        _let_through(transaction, item.proposal, text)
     elif item.candidate:
-        if mistake := sitting.view.policy_mistake:
-            raise Refused(mistake.problem, "The budgets are unknown until the policy is mended.")
+        if mistake := transaction.state.policy_mistake:
+            raise Refused(mistake.problem, "The budgets are unknown until the policy is fixed.")
         if item.candidate.line and (text is not None or item.candidate.end_line):
-            sitting.require_text(item.candidate.file)
-        values = filled(choices(sitting, item), intent.values)
+            transaction.require_text(item.candidate.file)
+        values = filled(choices(transaction, item), intent.values)
         values.setdefault("replaces", item.proposal.replaces if item.proposal else "")
-        sitting.kind.promote(sitting, item.candidate, item.text if text is None else text, values)
+        transaction.kind.promote(
+            transaction, item.candidate, item.text if text is None else text, values
+        )
     elif item.proposal and not item.proposal.about:
-        sitting.kind.candidate(sitting.snapshot, item.proposal)  # Raises, with the reason.
-    sitting.adds_text |= not item.live
-    _close(sitting, item)
+        transaction.kind.candidate(transaction.snapshot, item.proposal)  # Raises, with the reason.
+    transaction.adds_text |= not item.live
+    _close(transaction, item)
     if intent.collision and text is not None:
-        _keep_agents_lines(sitting, item, before, text, intent.collision)
+        _keep_agents_lines(transaction, item, before, text, intent.collision)
 
 
 def _keep_agents_lines(
-    sitting: Sitting, item: Item, before: Mapping[str, bytes], text: str, merges: tuple[str, str]
+    transaction: Transaction,
+    item: Item,
+    before: Mapping[str, bytes],
+    text: str,
+    merges: tuple[str, str],
 ) -> None:
     """Where a kept draft replaced a line that an agent had changed too, both wait as a conflict."""
     with_ours, with_theirs = (each.encode() for each in merges)
     edited = text.encode()
-    theirs = prevail(with_ours, with_theirs, edited)
-    written = [f for f in sitting.touched if sitting.files.get(f) not in (None, before.get(f))]
+    theirs = merge_preferring(with_ours, with_theirs, edited)
+    written = [
+        f for f in transaction.touched if transaction.files.get(f) not in (None, before.get(f))
+    ]
     file = item.file if item.live or not written else written[0]
-    ours = sitting.files.get(file, b"")
+    ours = transaction.files.get(file, b"")
     with suppress(Collision):
         theirs = reapply(edited, theirs, ours) or b""
     if not same_lines(ours, theirs):
-        sitting.keep_conflict(file, theirs=theirs, ours=ours)
+        transaction.keep_conflict(file, theirs=theirs, ours=ours)
 
 
-def reject(sitting: Sitting, item: Item, reason: str) -> None:
+def reject(transaction: Transaction, item: Item, reason: str) -> None:
     if item.patches:
-        sitting.kind.revert(sitting, item, reason)
+        transaction.kind.revert(transaction, item, reason)
         for patch in item.patches:
-            permissions.bring_back(sitting, patch.file)
+            permissions.bring_back(transaction, patch.file)
             # Line diffs pass over a missing final newline; putting the text back should not.
-            reviewed = sitting.records[Area.REVIEWED].get(patch.file)
-            now = sitting.files.get(patch.file)
+            reviewed = transaction.records[Area.REVIEWED].get(patch.file)
+            now = transaction.files.get(patch.file)
             if reviewed and now and reviewed.rstrip(b"\r\n") == now.rstrip(b"\r\n"):
-                sitting.put(patch.file, reviewed)
+                transaction.put(patch.file, reviewed)
     elif item.candidate:
-        sitting.kind.reject(sitting, item.candidate, reason)
-    if _loses_text(sitting, item):
+        transaction.kind.reject(transaction, item.candidate, reason)
+    if _loses_text(transaction, item):
         entry_id = item.entry or item.file or item.id
         entry = Entry(entry_id, item.file, item.title, item.text, item.text, "", type=item.type)
-        sitting.shelve(entry, State.REJECTED, reason)
-    _close(sitting, item)
+        transaction.keep_in_archive(entry, State.REJECTED, reason)
+    _close(transaction, item)
 
 
-def _loses_text(sitting: Sitting, item: Item) -> bool:
+def _loses_text(transaction: Transaction, item: Item) -> bool:
     """Whether a rejection leaves the item's text nowhere in the store."""
     if item.change not in (Change.PROPOSED, Change.ADDED, Change.CHANGED):
         return False
-    still_there = sitting.snapshot.by_id.get(item.entry or "")
+    still_there = transaction.snapshot.by_id.get(item.entry or "")
     marked_in_place = still_there and still_there.state is State.REJECTED
     return not marked_in_place and not (item.proposal and item.proposal.about)
 
 
-def _close(sitting: Sitting, item: Item) -> None:
+def _close(transaction: Transaction, item: Item) -> None:
     for area in (Area.PROPOSAL, Area.CONFLICT, Area.CARRIED):
-        if item.record in sitting.records[area]:
-            sitting.records.put(area, item.record, None)
+        if item.record in transaction.records[area]:
+            transaction.records.put(area, item.record, None)
 
 
-def _keep(sitting: Sitting, item: Item, text: str | None) -> None:
+def _keep(transaction: Transaction, item: Item, text: str | None) -> None:
     main = item.patches[0]
     if text is not None:
-        live = sitting.files.get(main.file, b"")
+        live = transaction.files.get(main.file, b"")
         like = decode(live[main.start : main.end] or main.old or b"")
         ending = "\n" if live[main.end :] and text and not text.endswith("\n") else ""
         edited = like.encode(text + ending, main.file)
-        sitting.put(main.file, live[: main.start] + edited + live[main.end :])
+        transaction.put(main.file, live[: main.start] + edited + live[main.end :])
     if main.file == POLICY_FILE:
         try:
-            policy_from(sitting.files.get(POLICY_FILE))
+            policy_from(transaction.files.get(POLICY_FILE))
         except TomlMistake as mistake:
             raise Refused(mistake.problem, "Edit it first, or revert it.") from None
 
 
-def _let_through(sitting: Sitting, proposal: Proposal, text: str | None) -> None:
+def _let_through(transaction: Transaction, proposal: Proposal, text: str | None) -> None:
     """Make the writes that the gate held, on the files as they are now."""
     edits = list(proposal.edits)
     if text is not None:
-        edits[0] = FileEdit(edits[0].file, sitting.files.get(edits[0].file), text.encode())
+        edits[0] = FileEdit(edits[0].file, transaction.files.get(edits[0].file), text.encode())
     for edit in edits:
         try:
-            sitting.put(edit.file, reapply(edit.before, edit.after, sitting.files.get(edit.file)))
+            transaction.put(
+                edit.file, reapply(edit.before, edit.after, transaction.files.get(edit.file))
+            )
         except Collision:
             raise Stale(
                 f"The same lines of {edit.file} have changed since the agent wrote this.",
                 "Edit it first, or reject it.",
             ) from None
-    link = next((action for action in sitting.kind.actions if action.id == "link"), None)
+    link = next((action for action in transaction.kind.actions if action.id == "link"), None)
     for edit in edits:
-        if link and edit.before is None and sitting.snapshot.reach.get(edit.file) is Reach.ORPHAN:
+        if (
+            link
+            and edit.before is None
+            and transaction.snapshot.reach.get(edit.file) is Reach.ORPHAN
+        ):
             act = Act(link.id, edit.file)
-            link.plan(sitting, act._replace(values=filled(link.form(sitting.snapshot, act), {})))
+            link.plan(
+                transaction, act._replace(values=filled(link.form(transaction.snapshot, act), {}))
+            )
 
 
-def conflict_of(sitting: Sitting, item: Item) -> stored.Conflict:
+def conflict_of(transaction: Transaction, item: Item) -> stored.Conflict:
     data = (
-        sitting.records[Area.CONFLICT].get(item.record)
-        or sitting.records[Area.CARRIED][item.record]
+        transaction.records[Area.CONFLICT].get(item.record)
+        or transaction.records[Area.CARRIED][item.record]
     )
     return stored.load_conflict(data)
 
 
-def _take_theirs(sitting: Sitting, item: Item, text: str | None) -> None:
-    conflict, live = conflict_of(sitting, item), sitting.files.get(item.file)
+def _take_theirs(transaction: Transaction, item: Item, text: str | None) -> None:
+    conflict, live = conflict_of(transaction, item), transaction.files.get(item.file)
     theirs = conflict.theirs if text is None else text.encode()
     if conflict.base is None:  # Only a carried append, which goes back at the end.
         ended = not live or live.endswith(b"\n")
-        sitting.put(item.file, (live or b"") + (b"\n" if not ended else b"") + theirs)
+        transaction.put(item.file, (live or b"") + (b"\n" if not ended else b"") + theirs)
         return
     # Prefer a result that keeps our change too, and failing that whatever was written since.
     for start in (conflict.base, conflict.ours):
         with suppress(Collision):
-            sitting.put(item.file, reapply(start, theirs, live))
+            transaction.put(item.file, reapply(start, theirs, live))
             return
-    sitting.put(item.file, theirs)
+    transaction.put(item.file, theirs)

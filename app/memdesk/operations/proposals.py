@@ -11,7 +11,7 @@ from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.plans import Area
 from memdesk.model.store import OWN_FILES
 from memdesk.records import formats as stored
-from memdesk.scan.store_state import View
+from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.lines import digest
 from memdesk.text.merge import Collision, changed_lines, reapply
@@ -27,22 +27,22 @@ def proposal_key(proposal: Proposal) -> str:
     return digest(stored.dump(proposal._replace(actor="", at="")), length=8)
 
 
-def checked(view: View, proposal: Proposal) -> Proposal:
+def checked(state: StoreState, proposal: Proposal) -> Proposal:
     """The proposal as it will be stored, or an error that tells the proposer what to change."""
-    types = view.kind.entry_types
+    types = state.kind.entry_types
     subject = proposal.replaces or proposal.about
-    if subject and subject not in view.snapshot.by_id:
+    if subject and subject not in state.snapshot.by_id:
         raise MemdeskError(
             f"There is no entry {subject!r}.", "Use an id from a recall or a listing."
         )
-    usual = view.snapshot.by_id[subject].type if subject else ""
+    usual = state.snapshot.by_id[subject].type if subject else ""
     wanted = proposal.type.lower()
     proposal = proposal._replace(
         title=one_line(well_formed(proposal.title)),
         description=one_line(well_formed(proposal.description)),
         body=well_formed(proposal.body),
         at=datetime.now(UTC).isoformat(timespec="seconds"),
-        type=view.kind.type_aliases.get(wanted, wanted) or (usual if usual in types else types[0]),
+        type=state.kind.type_aliases.get(wanted, wanted) or (usual if usual in types else types[0]),
     )
     if not proposal.title or not proposal.body.strip():
         raise MemdeskError("A proposal needs a title and a body.")
@@ -59,13 +59,13 @@ def checked(view: View, proposal: Proposal) -> Proposal:
             raise MemdeskError(
                 f"{proposal.type!r} is not a type here.", f"Use one of {', '.join(types)}."
             )
-        view.kind.candidate(view.snapshot, proposal)
+        state.kind.candidate(state.snapshot, proposal)
     return proposal
 
 
-def filing(view: View, proposal: Proposal, absorbed: list[str]) -> dict[str, bytes | None]:
+def filing(state: StoreState, proposal: Proposal, absorbed: list[str]) -> dict[str, bytes | None]:
     """The records to write. The first key is the new item's."""
-    key, waiting = proposal_key(proposal), view.records[Area.PROPOSAL]
+    key, waiting = proposal_key(proposal), state.records[Area.PROPOSAL]
     if len(waiting) >= MAX_WAITING and key not in waiting and not absorbed:
         raise Refused(
             f"{MAX_WAITING} proposals are waiting already, which is the limit.",
@@ -78,22 +78,22 @@ def filing(view: View, proposal: Proposal, absorbed: list[str]) -> dict[str, byt
     }
 
 
-def _versions(view: View, file: str) -> list[bytes]:
+def _versions(state: StoreState, file: str) -> list[bytes]:
     """The live file, and then the versions of it that wait at the gate, newest first."""
-    waiting = map(stored.load_proposal, view.records[Area.PROPOSAL].values())
+    waiting = map(stored.load_proposal, state.records[Area.PROPOSAL].values())
     held = [edit.after for each in waiting for edit in each.edits if edit.file == file]
-    return list(filter(None, [view.snapshot.files.get(file), *reversed(held)]))
+    return list(filter(None, [state.snapshot.files.get(file), *reversed(held)]))
 
 
 def held_write(
-    view: View, file: str, write: Callable[[list[bytes]], bytes], actor: str
+    state: StoreState, file: str, write: Callable[[list[bytes]], bytes], actor: str
 ) -> tuple[Proposal, list[str]]:
     """An agent's write as a proposal, and the keys of the waiting ones that it has absorbed."""
-    if file in view.snapshot.sources.unread or not (view.kind.reviews(file) or file in OWN_FILES):
+    if file in state.snapshot.sources.unread or not (state.kind.reviews(file) or file in OWN_FILES):
         raise Refused(f"{file} is not a file that the Inbox can hold.")
-    edit = FileEdit(file, view.snapshot.files.get(file), write(_versions(view, file)))
+    edit = FileEdit(file, state.snapshot.files.get(file), write(_versions(state, file)))
     edits, absorbed = {file: edit}, []
-    for key, data in view.records[Area.PROPOSAL].items():
+    for key, data in state.records[Area.PROPOSAL].items():
         earlier = stored.load_proposal(data).edits
         if any(_belong_together(edit, other) for other in earlier):
             absorbed.append(key)
@@ -103,10 +103,10 @@ def held_write(
                 )
     ordered = sorted(edits.values(), key=lambda each: (each.before is not None, each.file))
     main = ordered[0]
-    sources = view.snapshot.sources._replace(
-        files={**view.snapshot.files, main.file: main.after or b""}
+    sources = state.snapshot.sources._replace(
+        files={**state.snapshot.files, main.file: main.after or b""}
     )
-    entry = view.reread(sources).by_id.get(main.file)
+    entry = state.reread(sources).by_id.get(main.file)
     title, entry_type = (entry.title, entry.type) if entry else (f"An edit to {main.file}", "")
     return Proposal(title, entry_type, edits=tuple(ordered), actor=actor), absorbed
 

@@ -12,47 +12,47 @@ from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.plans import Area, Plan
 from memdesk.records import formats as stored
-from memdesk.records.database import Ledger, Phase
-from memdesk.records.working_copy import SEAL, seal
-from memdesk.scan.store_state import View
+from memdesk.records.database import Database, Phase
+from memdesk.records.working_copy import TOMBSTONE, tombstone
+from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import byte_lines
 from memdesk.text.secrets import find_secrets
 
-_AS_JSON = (Area.PROPOSAL, Area.SHELF, Area.CONFLICT, Area.CARRIED, Area.EVENT)
+_AS_JSON = (Area.PROPOSAL, Area.ARCHIVE, Area.CONFLICT, Area.CARRIED, Area.EVENT)
 _TAKEN = (Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
 _AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED, *_TAKEN)
 _TELLING = 16  # A shorter line says nothing about where it came from.
-_ERASED = seal(b"")
+_ERASED = tombstone(b"")
 
 
 class Purge:
     """What belongs to the entry goes whole. Elsewhere, only the lines that repeat it do."""
 
-    def __init__(self, view: View, ledger: Ledger, name: str) -> None:
-        self._ledger, self.name = ledger, name
-        items = [item for item in view.items if name in (item.id, item.entry)]
-        shelf = [each for each in view.shelf if name in (each.entry.id, each.record.entry)]
+    def __init__(self, state: StoreState, database: Database, name: str) -> None:
+        self._database, self.name = database, name
+        items = [item for item in state.items if name in (item.id, item.entry)]
+        archive = [each for each in state.archive if name in (each.entry.id, each.record.entry)]
         self._file = next(
             (i.file for i in items if i.id == name and i.entry == i.file), name.partition("@")[0]
         )
-        self._records = {item.record for item in items} | {each.key for each in shelf}
-        live = view.snapshot.by_id.get(name)
-        self._titles = {item.title for item in items} | {each.entry.title for each in shelf}
-        texts = [*(item.text for item in items), *(each.record.text for each in shelf)]
+        self._records = {item.record for item in items} | {each.key for each in archive}
+        live = state.snapshot.by_id.get(name)
+        self._titles = {item.title for item in items} | {each.entry.title for each in archive}
+        texts = [*(item.text for item in items), *(each.record.text for each in archive)]
         if live:
             texts.append(live.text)
             self._titles.add(live.title)
         self._secrets: set[str] = set()
-        self._evidence = {o.reason for o in view.history if o.op == "verify" and name in o.entries}
+        self._evidence = {o.reason for o in state.history if o.op == "verify" and name in o.entries}
         listing = re.compile(rf"(?m)^[^\[\n]*+\[[^\]\n]*+\]\((?:\./)?{re.escape(self._file)}\).*")
         listings: set[str] = set()
-        for area, key, value in ledger.everything():
+        for area, key, value in database.everything():
             if key == self._file and area in _AS_FILE:
                 texts.append(text_of(value))
             elif area in _AS_FILE and f"{self._file})".encode() in value:
                 listings.update(listing.findall(text_of(value)))
-            elif area is Area.SHELF and not SEAL.match(value):
+            elif area is Area.ARCHIVE and not TOMBSTONE.match(value):
                 with suppress(KeyError):
                     record = json.loads(value)
                     if record["entry"] == self._file:
@@ -64,16 +64,18 @@ class Purge:
         needles = {needle for text in {*texts, *listings} for needle in self._needles(text)}
         others = [
             e.text
-            for e in view.snapshot.entries
+            for e in state.snapshot.entries
             if e.id != name and e.id not in {i.entry for i in items}
         ]
-        others += [each.record.text for each in view.shelf if each not in shelf]
+        others += [each.record.text for each in state.archive if each not in archive]
         elsewhere = "\n".join(others)
         # A line that another entry has too is that entry's own, and its history must stay whole.
         self._lines = {needle for needle in needles if needle not in elsewhere}
         self._secret = re.compile("|".join(map(re.escape, self._secrets)) or "(?!)")
         self.still_live = [
-            file for file, data in view.snapshot.files.items() if self._secret.search(text_of(data))
+            file
+            for file, data in state.snapshot.files.items()
+            if self._secret.search(text_of(data))
         ]
 
     def _needles(self, text: str) -> Iterator[str]:
@@ -90,12 +92,14 @@ class Purge:
     def _repeats(self, text: str) -> bool:
         return bool(self._secret.search(text)) or any(line in text for line in self._lines)
 
-    def _sealed(self, data: bytes, *, whole: bool) -> bytes:
+    def _with_tombstones(self, data: bytes, *, whole: bool) -> bytes:
         if not whole and not self._repeats(text_of(data)):
             return data
         return b"".join(
-            seal(line)
-            if line.strip() and not SEAL.match(line) and (whole or self._repeats(text_of(line)))
+            tombstone(line)
+            if line.strip()
+            and not TOMBSTONE.match(line)
+            and (whole or self._repeats(text_of(line)))
             else line
             for line in byte_lines(data)
         )
@@ -108,12 +112,12 @@ class Purge:
         if isinstance(value, str) and value.startswith('{"version"'):
             return json.dumps(self._walk(json.loads(value)))
         if isinstance(value, str):
-            return stored.as_text(self._sealed(stored.as_bytes(value) or b"", whole=False))
+            return stored.as_text(self._with_tombstones(stored.as_bytes(value) or b"", whole=False))
         return value
 
     def _clean(self, area: Area, key: str, value: bytes) -> bytes:
         if area in _AS_FILE:
-            return self._sealed(
+            return self._with_tombstones(
                 value, whole=(key.partition(":")[2] if area in _TAKEN else key) == self._file
             )
         if area not in _AS_JSON or value == _ERASED:
@@ -128,10 +132,10 @@ class Purge:
         return "(purged)" if words in self._evidence or self._repeats(words) else words
 
     def run(self, actor: str) -> None:
-        ledger = self._ledger
-        ledger.put(Area.META, {"purged": b"yes"})
+        database = self._database
+        database.put(Area.META, {"purged": b"yes"})
         for area in _AS_JSON:
-            ledger.put(area, dict.fromkeys(self._records))
-        ledger.scrub(self._clean, self._clean_words)
+            database.put(area, dict.fromkeys(self._records))
+        database.scrub(self._clean, self._clean_words)
         record = Plan("purge", f"Purged {self._secret.sub('…', self.name)}", ())
-        ledger.advance(ledger.begin(record, actor, ""), Phase.DONE)
+        database.advance(database.begin(record, actor, ""), Phase.DONE)

@@ -15,7 +15,7 @@ from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Act, Field
 from memdesk.model.notes import Tone
 from memdesk.model.store import POLICY_FILE, Dismissal
-from memdesk.operations.transaction import Sitting
+from memdesk.operations.transaction import Transaction
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 from memdesk.text.names import counted, one_line
@@ -33,7 +33,7 @@ def form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
     yield Field("retention_days", "Keep rejected text (days)", default=retention, hint="For ever")
 
 
-def configure(sitting: Sitting, act: Act) -> None:
+def configure(transaction: Transaction, act: Act) -> None:
     """Write only what differs from the policy in force, so that defaults leave no file."""
     wanted: dict[str, str | int] = {key: act.values[key] for key in ("owner", "readers")}
     for key in _NUMBERS:
@@ -42,30 +42,32 @@ def configure(sitting: Sitting, act: Act) -> None:
             raise MemdeskError(f"{key} must be a whole number of days, {int(least)} or more.")
         wanted[key] = int(text)
     if changed := {
-        key: value for key, value in wanted.items() if getattr(sitting.policy, key) != value
+        key: value for key, value in wanted.items() if getattr(transaction.policy, key) != value
     }:
-        change_policy(sitting, changed)
-    host_settings.connect(sitting, act.values)
+        change_policy(transaction, changed)
+    host_settings.connect(transaction, act.values)
 
 
 def change_policy(
-    sitting: Sitting,
+    transaction: Transaction,
     settings: Mapping[str, str | int],
     dismiss: Dismissal | None = None,
     recall: str = "",
 ) -> None:
-    if sitting.view.policy_waits:
+    if transaction.state.policy_waits:
         raise Refused("A change to the policy is waiting in the Inbox.", "Decide on that first.")
-    if mistake := sitting.view.policy_mistake:
+    if mistake := transaction.state.policy_mistake:
         raise Refused(mistake.problem, mistake.advice)
-    sitting.write(POLICY_FILE, edit_policy(sitting.text(POLICY_FILE), settings, dismiss, recall))
+    transaction.write(
+        POLICY_FILE, edit_policy(transaction.text(POLICY_FILE), settings, dismiss, recall)
+    )
 
 
-def create(sitting: Sitting, act: Act) -> None:
+def create(transaction: Transaction, act: Act) -> None:
     """A hub with the lasting sections first, holding only what the person typed."""
     from jinja2 import Template
 
-    if HUB in sitting.taken:
+    if HUB in transaction.taken:
         raise Refused(f"{HUB} exists already, and is left alone.", "Use `memdesk add` for it.")
 
     def facts(key: str) -> list[str]:
@@ -76,7 +78,7 @@ def create(sitting: Sitting, act: Act) -> None:
         )
         return [line.lstrip("-*# ") for line in lines if line.strip("-*# ")]
 
-    if any(len(line) > sitting.policy.bullet_codepoints for line in facts("preferences")):
+    if any(len(line) > transaction.policy.bullet_codepoints for line in facts("preferences")):
         raise MemdeskError(
             "A preference is longer than a hub bullet may be.", "Shorten it or split it."
         )
@@ -85,28 +87,28 @@ def create(sitting: Sitting, act: Act) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    name = one_line(plain(act.values.get("name", ""))) or sitting.view.store.plain_name
-    sitting.write(
+    name = one_line(plain(act.values.get("name", ""))) or transaction.state.store.plain_name
+    transaction.write(
         HUB, template.render(name=name, mission=facts("mission"), preferences=facts("preferences"))
     )
-    configure(sitting, act)
+    configure(transaction, act)
 
 
-def adopt(sitting: Sitting, act: Act) -> None:
+def adopt(transaction: Transaction, act: Act) -> None:
     """Copy a stranded store's files in. The old folder stays, and nothing here is overwritten."""
     if not act.values.get("from"):
         raise MemdeskError("Name the folder to copy from.", "Use `memdesk add --copy-from`.")
     reading = Folder(Path(act.values["from"]).resolve(), Disk()).reading()
-    sitting.kind.gather(reading)
+    transaction.kind.gather(reading)
     for file, data in reading.files.items():
-        if file not in sitting.taken:
-            sitting.put(file, data)
-            sitting.modes[file] = reading.modes[file]
-    skipped = [file for file, data in reading.files.items() if sitting.files.get(file) != data]
+        if file not in transaction.taken:
+            transaction.put(file, data)
+            transaction.modes[file] = reading.modes[file]
+    skipped = [file for file, data in reading.files.items() if transaction.files.get(file) != data]
     if left := [*skipped, *reading.unread]:
         text = (
             f"{counted(len(left), 'file')} not copied, being here already or unreadable: "
             f"{', '.join(left[:5])}."
         )
-        sitting.note("Left alone", text, Tone.WARNING)
-    configure(sitting, act)
+        transaction.note("Left alone", text, Tone.WARNING)
+    configure(transaction, act)

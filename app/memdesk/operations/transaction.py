@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memdesk.editing.draft import Draft, Shelving
+from memdesk.editing.draft import Draft, Removal
 from memdesk.errors import Refused, Stale
 from memdesk.kinds.changes import without
 from memdesk.model.findings import Finding
@@ -18,37 +18,39 @@ from memdesk.model.store import OWN_FILES
 from memdesk.operations.authorship import Authorship
 from memdesk.records import formats as stored
 from memdesk.scan.inbox import build_inbox, holds_lines
-from memdesk.scan.store_state import View
+from memdesk.scan.store_state import StoreState
 from memdesk.storage.disk import read_small
 from memdesk.text.lines import digest
 from memdesk.text.merge import follow
 
 
-class Sitting(Draft):
-    def __init__(self, view: View, actor: str) -> None:
-        super().__init__(view.snapshot, view.reread, view.today, datetime.now(UTC), actor)
-        self.view, self.kind = view, view.kind
-        self.records = view.records.copy()
+class Transaction(Draft):
+    def __init__(self, state: StoreState, actor: str) -> None:
+        super().__init__(state.snapshot, state.reread, state.today, datetime.now(UTC), actor)
+        self.state, self.kind = state, state.kind
+        self.records = state.records.copy()
         self.entries: list[str] = []
         self.undoes: int | None = None
         self.adds_text = False  # Whether the budget guard applies.
         self.keeps_reviewed_itself = False  # Set by an action that reverses an earlier one.
         self._outside: dict[str, FileEdit] = {}
-        self._items: dict[str, Item] = {item.id: item for item in view.items}
+        self._items: dict[str, Item] = {item.id: item for item in state.items}
         self._items_from = self.original.files
         self._decided: list[Item] = []
         self._taken_out: list[Step] = []
 
     def findings(self) -> tuple[Finding, ...]:
-        return self.view.findings_of(self.snapshot)[0]
+        return self.state.findings_of(self.snapshot)[0]
 
     def item(self, item_id: str) -> Item:
-        """The item as it stands after this sitting's earlier decisions."""
+        """The item as it stands after this transaction's earlier decisions."""
         item = self._items.get(item_id)
         files = [item.file, *(patch.file for patch in item.patches)] if item else []
         if item and any(self._items_from.get(file) != self.files.get(file) for file in files):
-            view = self.view
-            items = build_inbox(self.kind, self.snapshot, self.records, view.ledger, view.history)
+            state = self.state
+            items = build_inbox(
+                self.kind, self.snapshot, self.records, state.database, state.history
+            )
             self._items, self._items_from = {each.id: each for each in items}, self.snapshot.files
             item = self._items.get(item_id)
         if item is None:
@@ -73,9 +75,9 @@ class Sitting(Draft):
         if deciding and deciding.patches:
             self._decided.append(self._items.pop(deciding.id))
         reviewed_edits = _edits((e.file for e in edits), reviewed, self.records[Area.REVIEWED])
-        for shelving in self.shelvings:
-            self._shelve(shelving, edits, reviewed_edits, deciding)
-        self.shelvings.clear()
+        for removal in self.removals:
+            self._archive(removal, edits, reviewed_edits, deciding)
+        self.removals.clear()
 
     def _follow(
         self,
@@ -98,17 +100,20 @@ class Sitting(Draft):
             e for e in moving if e.file not in self.renamed.values() and self.kind.reviews(e.file)
         )
         authorship = Authorship(() if trusted else staying, reviewed)
-        pages = {page.file for page in self.original.pages}
+        loaded_texts = {loaded_text.file for loaded_text in self.original.loaded_texts}
         for file, base in bases.items():
             # A page is reviewed a piece at a time, so part of it can be before all of it is.
-            known, now = reviewed.get(file, b"" if file in pages else None), self.files.get(file)
-            if base is None and known and file not in pages:
+            known, now = (
+                reviewed.get(file, b"" if file in loaded_texts else None),
+                self.files.get(file),
+            )
+            if base is None and known and file not in loaded_texts:
                 continue  # An agent removed a file of this name, which is still to be decided.
             if base is not None or not authorship.is_agents_file(now):
                 self.put_reviewed(file, follow(known, base, now, authorship.is_agents))
         self.renamed.clear()
 
-    def settle_pages(self) -> None:
+    def settle_loaded_texts(self) -> None:
         """Make each page's reviewed text its live text less the items that still wait.
 
         Following one item among its neighbours can misplace their lines, which would then
@@ -118,7 +123,9 @@ class Sitting(Draft):
         if not self._decided or any(item.change is Change.OVERWRITTEN for item in every):
             return
         decided = {patch.file for item in self._decided for patch in item.patches}
-        for file in decided.intersection(page.file for page in self.original.pages):
+        for file in decided.intersection(
+            loaded_text.file for loaded_text in self.original.loaded_texts
+        ):
             waiting = [p for item in self._items.values() for p in item.patches if p.file == file]
             if not waiting or self._items_from.get(file) == self.files.get(file):
                 self.put_reviewed(file, (self.files | without(self.files, waiting)).get(file))
@@ -127,27 +134,27 @@ class Sitting(Draft):
         if self.kind.reviews(file) or file in OWN_FILES:
             self.records.put(Area.REVIEWED, file, data)
 
-    def _shelve(
-        self, shelving: Shelving, edits: list[FileEdit], reviewed: list[FileEdit], item: Item | None
+    def _archive(
+        self, removal: Removal, edits: list[FileEdit], reviewed: list[FileEdit], item: Item | None
     ) -> None:
-        entry = shelving.entry
+        entry = removal.entry
         self.entries.append(entry.id)
         proposal = stored.dump(item.proposal).decode() if item and item.proposal else ""
-        record = stored.Shelved(
+        record = stored.ArchiveRecord(
             entry=entry.id,
             file=entry.file,
             title=entry.title,
             type=entry.type,
-            state=shelving.state,
+            state=removal.state,
             text=entry.text,
-            reason=shelving.reason,
-            restore_when=shelving.restore_when,
+            reason=removal.reason,
+            restore_when=removal.restore_when,
             actor=self.actor,
             at=self.now.isoformat(timespec="seconds"),
             proposal=proposal,
         )
         key = digest(entry.id, entry.text, self.now.isoformat())
-        self.records.put(Area.SHELF, key, stored.dump(record))
+        self.records.put(Area.ARCHIVE, key, stored.dump(record))
         modes = self.original.sources.modes
         for area, found in ((Area.TAKEN_FROM_FILE, edits), (Area.TAKEN_FROM_REVIEWED, reviewed)):
             self._taken_out += [
@@ -181,7 +188,7 @@ class Sitting(Draft):
         except FileNotFoundError:
             return None
         except OSError as error:
-            raise Refused(f"{key} cannot be read: {error.strerror}.", "Mend that first.") from None
+            raise Refused(f"{key} cannot be read: {error.strerror}.", "Fix that first.") from None
 
     def put_anywhere(self, key: str, data: bytes | None) -> None:
         if Path(key).is_absolute():

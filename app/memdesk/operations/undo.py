@@ -7,38 +7,38 @@ from contextlib import suppress
 
 from memdesk.errors import Refused, Stale
 from memdesk.model.plans import Area, Operation, Step
-from memdesk.operations.transaction import Sitting
-from memdesk.records.working_copy import SEAL, unseal
+from memdesk.operations.transaction import Transaction
+from memdesk.records.working_copy import TOMBSTONE, resolve_tombstones
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import Collision, follow, reapply
 
 
-def undo(sitting: Sitting, number: int | None) -> str:
-    operation = _chosen(sitting.view.history, number)
-    steps = sitting.view.ledger.steps(operation.id) if sitting.view.ledger else ()
-    before, reviewed = dict(sitting.files), dict(sitting.records[Area.REVIEWED])
+def undo(transaction: Transaction, number: int | None) -> str:
+    operation = _chosen(transaction.state.history, number)
+    steps = transaction.state.database.steps(operation.id) if transaction.state.database else ()
+    before, reviewed = dict(transaction.files), dict(transaction.records[Area.REVIEWED])
     moves = _moves(operation, steps)
     for old, new in moves.items():
-        _move_back(sitting, old, new, steps, reviewed)
+        _move_back(transaction, old, new, steps, reviewed)
     moved = {step.key for pair in moves.items() for step in pair}
     for step in steps:
         if step.area is Area.FILE and step.key not in moved:
-            reverse(sitting, step)
+            reverse(transaction, step)
     for step in steps:
         if step.area is Area.REVIEWED:
             if step.key not in moved:
-                reverse_reviewed(sitting, step, before.get(step.key))
+                reverse_reviewed(transaction, step, before.get(step.key))
         elif step.area.is_record:
-            if SEAL.search(step.before or b""):
+            if TOMBSTONE.search(step.before or b""):
                 raise _purged(operation.label)
-            if sitting.records[step.area].get(step.key) == step.after:
-                sitting.records.put(step.area, step.key, step.before)
+            if transaction.records[step.area].get(step.key) == step.after:
+                transaction.records.put(step.area, step.key, step.before)
             elif step.after is not None:
                 raise Stale(
                     f"A later decision built on “{operation.label}”.", "Undo that one first."
                 )
-    sitting.undoes = operation.id
-    sitting.entries += operation.entries
+    transaction.undoes = operation.id
+    transaction.entries += operation.entries
     if operation.undoes:
         return "Redid: " + operation.label.partition(": ")[2]
     return f"Undid: {operation.label}"
@@ -69,38 +69,42 @@ def _moves(operation: Operation, steps: Sequence[Step]) -> dict[Step, Step]:
 
 
 def _move_back(
-    sitting: Sitting, old: Step, new: Step, steps: Sequence[Step], reviewed: Mapping[str, bytes]
+    transaction: Transaction,
+    old: Step,
+    new: Step,
+    steps: Sequence[Step],
+    reviewed: Mapping[str, bytes],
 ) -> None:
     """Give a file its old name, with whatever was written to it under the new one."""
-    live = sitting.files.get(new.key)
+    live = transaction.files.get(new.key)
     if live is not None:
         result = _reversed(old._replace(after=new.after), live)
-        reverse(sitting, old._replace(before=result))
-        sitting.put(new.key, None)
-        sitting.modes[old.key] = sitting.original.sources.modes[new.key]
+        reverse(transaction, old._replace(before=result))
+        transaction.put(new.key, None)
+        transaction.modes[old.key] = transaction.original.sources.modes[new.key]
     else:
-        reverse(sitting, old)
+        reverse(transaction, old)
     was = {step.key: step for step in steps if step.area is Area.REVIEWED}
     known = was[old.key].before if old.key in was else None
     if known is not None and new.key in was and new.key in reviewed:
         with suppress(Collision):
             known = reapply(was[new.key].after, known, reviewed[new.key])
-    sitting.put_reviewed(old.key, known)
-    sitting.put_reviewed(new.key, was[new.key].before if new.key in was else None)
+    transaction.put_reviewed(old.key, known)
+    transaction.put_reviewed(new.key, was[new.key].before if new.key in was else None)
 
 
-def reverse(sitting: Sitting, step: Step) -> None:
-    live = sitting.current(step.key)
+def reverse(transaction: Transaction, step: Step) -> None:
+    live = transaction.current(step.key)
     result = _reversed(step, live)
     if result != live:
-        sitting.put_anywhere(step.key, result)
-        mode_now = sitting.original.sources.modes.get(step.key)
+        transaction.put_anywhere(step.key, result)
+        mode_now = transaction.original.sources.modes.get(step.key)
         if step.old_mode and mode_now in (None, step.new_mode):
-            sitting.modes[step.key] = step.old_mode
+            transaction.modes[step.key] = step.old_mode
 
 
 def _reversed(step: Step, live: bytes | None) -> bytes | None:
-    before, after = unseal(step.before, live), unseal(step.after, live)
+    before, after = resolve_tombstones(step.before, live), resolve_tombstones(step.after, live)
     try:
         result = reapply(after, before, live)
     except Collision:
@@ -110,20 +114,26 @@ def _reversed(step: Step, live: bytes | None) -> bytes | None:
             "Nothing was changed. Copy what you need from its earlier text.",
             detail=old,
         ) from None
-    if len(SEAL.findall(result or b"")) > len(SEAL.findall(live or b"")):
+    if len(TOMBSTONE.findall(result or b"")) > len(TOMBSTONE.findall(live or b"")):
         raise _purged(step.key)
     return result
 
 
-def reverse_reviewed(sitting: Sitting, step: Step, live_before: bytes | None) -> None:
+def reverse_reviewed(transaction: Transaction, step: Step, live_before: bytes | None) -> None:
     """Put the reviewed text back too, so that what was waiting then is waiting again."""
-    reviewed, live = sitting.records[Area.REVIEWED].get(step.key), sitting.files.get(step.key)
-    before, after = unseal(step.before, live), unseal(step.after, live_before)
+    reviewed, live = (
+        transaction.records[Area.REVIEWED].get(step.key),
+        transaction.files.get(step.key),
+    )
+    before, after = (
+        resolve_tombstones(step.before, live),
+        resolve_tombstones(step.after, live_before),
+    )
     try:
         result = reapply(after, before, reviewed)
     except Collision:
         result = follow(reviewed, live_before, live) if live != live_before else reviewed
-    sitting.records.put(Area.REVIEWED, step.key, result)
+    transaction.records.put(Area.REVIEWED, step.key, result)
 
 
 def _purged(what: str) -> Refused:

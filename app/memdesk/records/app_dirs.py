@@ -10,16 +10,16 @@ from memdesk.model.store import Store
 from memdesk.text.lines import digest
 
 
-class Folders(NamedTuple):
+class AppDirs(NamedTuple):
     config: Path
     state: Path
 
     @classmethod
-    def under(cls, folder: Path) -> Folders:
+    def under(cls, folder: Path) -> AppDirs:
         return cls(folder / "config", folder / "state")
 
     @classmethod
-    def default(cls) -> Folders:
+    def default(cls) -> AppDirs:
         if home := os.environ.get("MEMDESK_HOME"):
             return cls.under(Path(home).expanduser().absolute())
         import platformdirs

@@ -11,17 +11,17 @@ from memdesk.records import formats as stored
 from memdesk.records.working_copy import Records
 
 
-class OnShelf(NamedTuple):
+class Archived(NamedTuple):
     key: str
     entry: Entry
-    record: stored.Shelved
+    record: stored.ArchiveRecord
 
 
-def shelved(records: Records, snapshot: Snapshot) -> Iterator[OnShelf]:
+def archived(records: Records, snapshot: Snapshot) -> Iterator[Archived]:
     """Newest first. An entry keeps its id, unless a live or newer one has taken it."""
     taken: set[str] = set()
-    for key, data in reversed(list(records[Area.SHELF].items())):
-        record = stored.load_shelved(data)
+    for key, data in reversed(list(records[Area.ARCHIVE].items())):
+        record = stored.load_archived(data)
         free = record.entry not in taken and record.entry not in snapshot.by_id
         taken.add(record.entry)
         facts = (
@@ -41,4 +41,4 @@ def shelved(records: Records, snapshot: Snapshot) -> Iterator[OnShelf]:
             line=0,
             facts=facts,
         )
-        yield OnShelf(key, entry, record)
+        yield Archived(key, entry, record)

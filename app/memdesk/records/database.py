@@ -26,7 +26,7 @@ class Phase(StrEnum):
     DONE = "done"
 
 
-class Ledger:
+class Database:
     """Every method but `start` raises `HistoryLost` if the database is gone or damaged."""
 
     def __init__(self, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The stored form of proposals, shelved entries and conflicts: versioned JSON."""
+"""The stored form of proposals, archived entries and conflicts: versioned JSON."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ VERSION = 1
 _EDITS = {"edits", "reviewed_edits"}
 
 
-class Shelved(NamedTuple):
+class ArchiveRecord(NamedTuple):
     """Rejected or archived text."""
 
     entry: str
@@ -49,7 +49,7 @@ def as_bytes(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
 
 
-def dump(record: Proposal | Shelved | Conflict) -> bytes:
+def dump(record: Proposal | ArchiveRecord | Conflict) -> bytes:
     fields = record._asdict()
     for name in fields.keys() & _EDITS:
         fields[name] = [edit._asdict() for edit in fields[name]]
@@ -60,8 +60,8 @@ def load_proposal(data: bytes) -> Proposal:
     return Proposal(**_fields(data))
 
 
-def load_shelved(data: bytes) -> Shelved:
-    return Shelved(**_fields(data))
+def load_archived(data: bytes) -> ArchiveRecord:
+    return ArchiveRecord(**_fields(data))
 
 
 def load_conflict(data: bytes) -> Conflict:

@@ -31,7 +31,7 @@ class Registry:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise MemdeskError(
                 f"The list of stores in {self.path} cannot be read: {error}.",
-                "Mend it, or move it away and add the stores again; their history is kept.",
+                "Fix it, or move it away and add the stores again; their history is kept.",
             ) from None
 
     def add(self, store: Store) -> None:
@@ -41,7 +41,7 @@ class Registry:
         self._update(lambda stores: [each for each in stores if each.key != store.key])
 
     def _update(self, change: Callable[[list[Store]], list[Store]]) -> None:
-        with mutex(self.path.with_name("writer"), patience=10):
+        with mutex(self.path.with_name("writer"), timeout=10):
             rows = [
                 {"path": str(s.root), "kind": s.kind, "project": s.project and str(s.project)}
                 for s in change(self.stores())

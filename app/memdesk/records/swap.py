@@ -195,7 +195,7 @@ class Swap:
                 disk.remove(path)
 
     def _content(self, path: Path) -> bytes | None:
-        return self._disk.read_whole(path, patience=0.05)[0]
+        return self._disk.read_whole(path, timeout=0.05)[0]
 
     def _disturbed(self) -> OSError:
         cause = "Another program keeps removing or replacing files"

@@ -6,24 +6,26 @@ import re
 from collections.abc import Mapping
 
 from memdesk.model.plans import Area, Step
-from memdesk.records.database import Ledger
+from memdesk.records.database import Database
 from memdesk.text.lines import digest
 from memdesk.text.merge import byte_lines
 
 _AREAS = tuple(area for area in Area if area.is_record)
-SEAL = re.compile(rb"\[purged ([0-9a-f]{32})\]")
+TOMBSTONE = re.compile(rb"\[purged ([0-9a-f]{32})\]")
 
 
 class Records:
-    def __init__(self, ledger: Ledger | None, live: Mapping[str, bytes]) -> None:
-        self._areas = ledger.texts(*_AREAS) if ledger else {area: {} for area in _AREAS}
+    def __init__(self, database: Database | None, live: Mapping[str, bytes]) -> None:
+        self._areas = database.texts(*_AREAS) if database else {area: {} for area in _AREAS}
         self._before: dict[tuple[Area, str], bytes | None] = {}
         if "purged" in self[Area.META]:
             reviewed = self._areas[Area.REVIEWED]
             for file, data in list(reviewed.items()):
-                known = unseal(data, live.get(file))
-                if known and SEAL.search(known):
-                    known = b"".join(line for line in byte_lines(known) if not SEAL.match(line))
+                known = resolve_tombstones(data, live.get(file))
+                if known and TOMBSTONE.search(known):
+                    known = b"".join(
+                        line for line in byte_lines(known) if not TOMBSTONE.match(line)
+                    )
                     if file not in live:
                         del reviewed[file]  # It cannot be restored, so its removal is no item.
                         continue
@@ -50,14 +52,14 @@ class Records:
         return [step for step in steps if step.before != step.after]
 
 
-def seal(line: bytes) -> bytes:
+def tombstone(line: bytes) -> bytes:
     """Stands for a purged line, and lets it be recognised for as long as it is in a live file."""
     text = line.rstrip(b"\r\n")
     return b"[purged %b]%b" % (digest(text, length=32).encode(), line[len(text) :])
 
 
-def unseal(data: bytes | None, live: bytes | None) -> bytes | None:
+def resolve_tombstones(data: bytes | None, live: bytes | None) -> bytes | None:
     if not data or not live or b"[purged " not in data:
         return data
-    known = {seal(line.rstrip(b"\r\n")): line.rstrip(b"\r\n") for line in byte_lines(live)}
-    return SEAL.sub(lambda match: known.get(match[0], match[0]), data)
+    known = {tombstone(line.rstrip(b"\r\n")): line.rstrip(b"\r\n") for line in byte_lines(live)}
+    return TOMBSTONE.sub(lambda match: known.get(match[0], match[0]), data)

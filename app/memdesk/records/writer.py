@@ -18,16 +18,16 @@ from memdesk.kinds.beads.bd_client import Bd
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import BEAD_PREFIX
 from memdesk.records import formats
-from memdesk.records.database import Ledger, Phase
+from memdesk.records.database import Database, Phase
 from memdesk.records.swap import PREFIX, Swap
 from memdesk.storage import disk, lock
 from memdesk.storage.folder import Folder
 from memdesk.storage.mutex import mutex
 from memdesk.text.lines import digest
 
-_LOCK_PATIENCE = 3.0
-_QUEUE_PATIENCE = 30.0  # Our own processes hold the mutex only while they make progress.
-_WRITER_PATIENCE = 5.0
+_LOCK_TIMEOUT = 3.0
+_QUEUE_TIMEOUT = 30.0  # Our own processes hold the mutex only while they make progress.
+_WRITER_TIMEOUT = 5.0
 # A writer may have found the old file by name and not yet opened it. Without leases, it may
 # also hold the file open unseen.
 _GRACE_SECONDS = {True: 0.015, False: 0.3}
@@ -41,32 +41,32 @@ class Moved(Exception):
 
 class Writer:
     def __init__(
-        self, folder: Folder, ledger: Ledger, bd: Bd, may_write_outside: Callable[[Path], bool]
+        self, folder: Folder, database: Database, bd: Bd, may_write_outside: Callable[[Path], bool]
     ) -> None:
-        self._folder, self._ledger, self._bd = folder, ledger, bd
+        self._folder, self._database, self._bd = folder, database, bd
         self._may_write_outside = may_write_outside
-        self._private = ledger.folder / "commit"
+        self._private = database.folder / "commit"
         self._token = ""
 
     @contextmanager
-    def exclusive(self, patience: float = _QUEUE_PATIENCE) -> Iterator[None]:
+    def exclusive(self, timeout: float = _QUEUE_TIMEOUT) -> Iterator[None]:
         """Keep this user's other Memdesk processes away from our own records."""
-        with mutex(self._ledger.folder / "writer", patience):
+        with mutex(self._database.folder / "writer", timeout):
             yield
 
     @contextmanager
-    def locked(self, patience: float = _QUEUE_PATIENCE) -> Iterator[None]:
+    def locked(self, timeout: float = _QUEUE_TIMEOUT) -> Iterator[None]:
         """Hold the store's lock, having first finished whatever was interrupted."""
         root = self._folder.root
-        with self.exclusive(patience), _explained():
+        with self.exclusive(timeout), _explained():
             # Holding the mutex proves that whoever took one of our tokens before is done or dead.
             mark = self._mark()
             for token in self._left_behind(mark):
                 lock.release(root, token)
             self._token = mark + os.urandom(4).hex()
             try:
-                lock.acquire(root, self._token, min(patience, _LOCK_PATIENCE))
-                for operation, phase, token in self._ledger.unfinished():
+                lock.acquire(root, self._token, min(timeout, _LOCK_TIMEOUT))
+                for operation, phase, token in self._database.unfinished():
                     self._recover(operation, phase, token)
                 self._remove_strays(mark)
                 yield
@@ -76,7 +76,7 @@ class Writer:
 
     def _mark(self) -> str:
         """How the tokens of this database on this machine begin."""
-        return digest(self._ledger.identity(), str(self._ledger.folder), lock.host_name())
+        return digest(self._database.identity(), str(self._database.folder), lock.host_name())
 
     def _left_behind(self, mark: str) -> set[str]:
         """Our tokens that are still in the store: after a crash, or back from `git stash`."""
@@ -84,32 +84,32 @@ class Writer:
         holder = lock.holder_of(root)
         names = (name for name in os.listdir(root) if name.startswith(PREFIX))
         tokens = {name.split("-")[1] for name in names} | {holder.token if holder else ""}
-        earlier = (self._ledger.get(Area.META, _VERSION_1_ATTEMPT) or b"").decode()
+        earlier = (self._database.get(Area.META, _VERSION_1_ATTEMPT) or b"").decode()
         return {token for token in tokens if token.startswith(mark) or token == earlier != ""}
 
     def _remove_strays(self, mark: str) -> None:
-        in_use = tuple(PREFIX + token for *_, token in self._ledger.unfinished())
+        in_use = tuple(PREFIX + token for *_, token in self._database.unfinished())
         for name in os.listdir(self._folder.root):
             if name.startswith(PREFIX + mark) and not name.startswith(in_use):
                 disk.remove(self._folder.root / name)
 
     def recover(self) -> None:
         """Finish or roll back an interrupted commit, unless a live one is under way."""
-        if self._ledger.unfinished() or self._left_behind(self._mark()):
-            with suppress(Locked), self.locked(patience=0):
+        if self._database.unfinished() or self._left_behind(self._mark()):
+            with suppress(Locked), self.locked(timeout=0):
                 pass
 
     def commit(self, plan: Plan, actor: str, read_whole: Collection[str]) -> int:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
         swaps = self._swaps(plan.steps, self._token)
         self._recheck(swaps, read_whole)
-        operation = self._ledger.begin(plan, actor, self._token)
+        operation = self._database.begin(plan, actor, self._token)
         try:
             for swap in swaps:
                 if swap.step.after is not None:
                     swap.stage()
             self._recheck(swaps, [swap.step.key for swap in swaps])
-            self._ledger.advance(operation, Phase.SWAPPING)
+            self._database.advance(operation, Phase.SWAPPING)
             self._bd.carry_out(plan.steps)
         except Exception as error:
             if isinstance(error, Moved | OSError | Refused):
@@ -121,7 +121,7 @@ class Writer:
         except (OSError, Refused) as error:
             raise MemdeskError(
                 f"The change was interrupted: {_cause(error)}.",
-                "Nothing is lost. Once that is mended, Memdesk finishes the change by itself.",
+                "Nothing is lost. Once that is fixed, Memdesk finishes the change by itself.",
             ) from error
         return operation
 
@@ -148,7 +148,7 @@ class Writer:
     def _recheck(self, swaps: list[Swap], read_whole: Collection[str]) -> None:
         for swap in swaps:
             file, before = swap.step.key, swap.step.before
-            current, whole = self._folder.disk.read_whole(swap.target, patience=0.5)
+            current, whole = self._folder.disk.read_whole(swap.target, timeout=0.5)
             # Waiting for a quiet moment would starve the curator, so a tail is carried instead.
             grown = file in read_whole and current and before and current.startswith(before)
             if not whole or not (current == before or grown):
@@ -162,13 +162,13 @@ class Writer:
                 raise Refused(f"{file} is read-only.", "Make it writable and try again.")
 
     def _roll_back(self, operation: int, swaps: list[Swap]) -> None:
-        self._ledger.advance(operation, Phase.STAGING)
+        self._database.advance(operation, Phase.STAGING)
         for swap in swaps:
             swap.discard()
-        self._ledger.abandon(operation)
+        self._database.abandon(operation)
 
     def _recover(self, operation: int, phase: Phase, token: str) -> None:
-        steps = self._ledger.steps(operation)
+        steps = self._database.steps(operation)
         swaps = self._swaps(steps, token)
         found: dict[str, list[Path]] = {}
         for folder in {self._private, *(swap.target.parent for swap in swaps)}:
@@ -200,7 +200,7 @@ class Writer:
             for step in steps:
                 if step.area is Area.LOG and step.after:
                     _append_once(self._path(step.key), step.after, resumed)
-            self._ledger.advance(operation, Phase.SETTLING, steps)
+            self._database.advance(operation, Phase.SETTLING, steps)
             self._settle(operation, swaps, resumed=resumed)
         finally:
             for swap in swaps:
@@ -211,14 +211,14 @@ class Writer:
         if displaced:
             time.sleep(_GRACE_SECONDS[self._folder.disk.can_see_writers(displaced[0])])
         # A file that stays open is left for a later call, which finds this phase in the journal.
-        patience = 0.05 if resumed else _WRITER_PATIENCE
-        if all([self._examine(swap, patience, resumed) for swap in swaps]):  # noqa: C419
-            self._ledger.advance(operation, Phase.DONE)
+        timeout = 0.05 if resumed else _WRITER_TIMEOUT
+        if all([self._examine(swap, timeout, resumed) for swap in swaps]):  # noqa: C419
+            self._database.advance(operation, Phase.DONE)
 
-    def _examine(self, swap: Swap, patience: float, resumed: bool) -> bool:
+    def _examine(self, swap: Swap, timeout: float, resumed: bool) -> bool:
         """Save whatever an agent wrote to the displaced files, then remove them."""
         base, first = swap.step.before or b"", True
-        for found, whole in swap.displaced(patience):
+        for found, whole in swap.displaced(timeout):
             if not whole:
                 return False
             if found and found != base:
@@ -236,11 +236,11 @@ class Writer:
         if found.startswith(base) or started_afresh:
             tail = found.removeprefix(base)
             carried = formats.Conflict(file, now, tail)
-            self._ledger.put(Area.CARRIED, {digest(file, tail): formats.dump(carried)})
+            self._database.put(Area.CARRIED, {digest(file, tail): formats.dump(carried)})
             _append_once(swap.target, tail, resumed)
         else:
             conflict = formats.Conflict(file, now, found, swap.step.after, swap.step.before or b"")
-            self._ledger.put(Area.CONFLICT, {digest(file, found): formats.dump(conflict)})
+            self._database.put(Area.CONFLICT, {digest(file, found): formats.dump(conflict)})
 
     def _prune(self, folder: Path) -> None:
         with suppress(OSError):

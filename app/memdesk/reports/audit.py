@@ -13,11 +13,11 @@ from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.review import Review, Trust
+from memdesk.model.review import ScanResult, Trust
 from memdesk.reports import data
 from memdesk.reports.data import Json
 from memdesk.reports.output_file import write_output
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal
 from memdesk.text.secrets import redact
@@ -27,75 +27,75 @@ _COLUMNS = ("store", "record", "id", "file", "line", "status", "date", "actor", 
 
 
 def write_audit(
-    reviews: Sequence[Review], path: Path, home: Home, *, with_text: bool = False
+    scans: Sequence[ScanResult], path: Path, stores: Stores, *, with_text: bool = False
 ) -> None:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise MemdeskError(
             f"{path.name} is not a report's name.", f"End it in {', '.join(FORMATS)}."
         )
-    stores = [_store(review, with_text) for review in reviews]
+    rows = [_store(scan, with_text) for scan in scans]
     if not with_text:
-        stores = json.loads(data.without_headings(json.dumps(stores, ensure_ascii=False)))
+        rows = json.loads(data.without_headings(json.dumps(rows, ensure_ascii=False)))
     audit = data.document(
-        date=str(reviews[0].today), version=__version__, with_text=with_text, stores=stores
+        date=str(scans[0].today), version=__version__, with_text=with_text, stores=rows
     )
     render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
-    modes = (mode for review in reviews for mode in review.snapshot.sources.modes.values())
+    modes = (mode for scan in scans for mode in scan.snapshot.sources.modes.values())
     private = with_text and any(not mode & 0o044 for mode in modes)
-    write_output(path, well_formed(render(audit)).encode(), reviews, home, private=private)
+    write_output(path, well_formed(render(audit)).encode(), scans, stores, private=private)
 
 
-def _store(review: Review, with_text: bool) -> Json:
-    rules = Counter(finding.rule.id for finding in review.findings)
-    policy, entries = review.snapshot.policy, []
-    for entry_id in review.trust:
-        entry = review.snapshot.by_id[entry_id]
-        row = data.entry_json(entry, review) | {"line": entry.line}
+def _store(scan: ScanResult, with_text: bool) -> Json:
+    rules = Counter(finding.rule.id for finding in scan.findings)
+    policy, entries = scan.snapshot.policy, []
+    for entry_id in scan.trust:
+        entry = scan.snapshot.by_id[entry_id]
+        row = data.entry_json(entry, scan) | {"line": entry.line}
         # A title can be a memory's whole sentence, so it counts as text.
         entries.append(
             row | {"text": redact(entry.body)}
             if with_text
             else _without(row, "title", "description")
         )
-    items = [data.item_json(item) for item in review.items]
+    items = [data.item_json(item) for item in scan.items]
     lost = [
         p.text.rstrip().count("\n") + 2 - p.first_lost_line
-        for p in review.snapshot.pages
+        for p in scan.snapshot.loaded_texts
         if p.first_lost_line
     ]
-    return data.store_json(review) | {
-        "name": review.store.name,
-        "label": review.label,
+    return data.store_json(scan) | {
+        "name": scan.store.name,
+        "label": scan.label,
         "owner": policy.owner,
         "readers": policy.readers,
         "review_days": policy.review_days,
-        "verdict": review.verdict[0],
-        "tone": review.verdict[1],
-        "authorized": review.store.authorized,
+        "verdict": scan.verdict[0],
+        "tone": scan.verdict[1],
+        "authorized": scan.store.authorized,
         "measures": {
             "lines_cut": sum(lost),
             "broken_references": rules["broken-link"] + rules["broken-wikilink"],
-            "errors": review.severities[Severity.ERROR],
-            "needing_a_look": review.stale_count,
-            "unverified": len(review.trust) - review.states[Trust.VERIFIED],
-            "waiting": len(review.items),
-            "unassessed": review.severities[Severity.UNASSESSED],
+            "errors": scan.severities[Severity.ERROR],
+            "needing_a_look": scan.stale_count,
+            "unverified": len(scan.trust) - scan.states[Trust.VERIFIED],
+            "waiting": len(scan.items),
+            "unassessed": scan.severities[Severity.UNASSESSED],
         },
-        "verification": {state.value: review.states[state] for state in Trust},
+        "verification": {state.value: scan.states[state] for state in Trust},
         "trend": [
             {
                 "day": str(s.day),
                 "budget": round(s.budget_share, 3),
                 "verified": round(s.verified_share, 3),
             }
-            for s in review.trend
+            for s in scan.trend
         ],
         "entries": entries,
         "items": items if with_text else [_without(item, "title") for item in items],
-        "operations": [data.operation_json(operation) for operation in review.history],
+        "operations": [data.operation_json(operation) for operation in scan.history],
         "dismissed": [
-            {"rule": f.rule.id, "file": f.file, "reason": reason} for f, reason in review.dismissed
+            {"rule": f.rule.id, "file": f.file, "reason": reason} for f, reason in scan.dismissed
         ],
     }
 

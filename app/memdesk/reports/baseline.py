@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.storage.disk import MIB, read_at_most
 from memdesk.text.encoding import text_of
@@ -21,14 +21,14 @@ _MOST_BYTES = 64 * MIB
 Known = dict[str, list[float]]  # For each fingerprint, how bad each such finding was.
 
 
-def render(reviews: Iterable[Review]) -> str:
+def render(scans: Iterable[ScanResult]) -> str:
     rows = []
-    for review in reviews:
-        fingerprints = Fingerprints(review.snapshot)
+    for scan in scans:
+        fingerprints = Fingerprints(scan.snapshot)
         rows += [
             {"rule": f.rule.id, "file": f.file, "fingerprint": fingerprints.identity(f)}
             | ({} if f.amount is None else {"amount": f.amount})
-            for f in review.findings
+            for f in scan.findings
             if f.severity is not Severity.UNASSESSED
         ]
     rows.sort(key=lambda row: tuple(row.values()))
@@ -72,16 +72,16 @@ def parse(text: str) -> Known:
     return known
 
 
-def only_new(reviews: Iterable[Review], known: Known) -> tuple[list[Review], bool]:
-    """The reviews without what the baseline knows, and whether it lacked a figure to compare.
+def only_new(scans: Iterable[ScanResult], known: Known) -> tuple[list[ScanResult], bool]:
+    """The scans without what the baseline knows, and whether it lacked a figure to compare.
 
     What is unassessed is never excused, and neither is a budget that has got worse.
     """
     left = {fingerprint: sorted(amounts) for fingerprint, amounts in known.items()}
     remaining, unmeasured = [], False
-    for review in reviews:
-        fingerprints, fresh = Fingerprints(review.snapshot), []
-        for finding in review.findings:
+    for scan in scans:
+        fingerprints, fresh = Fingerprints(scan.snapshot), []
+        for finding in scan.findings:
             amounts = left.get(fingerprints.identity(finding), [])
             allowed = next((each for each in amounts if each >= (finding.amount or 0)), None)
             if allowed is None or finding.severity is Severity.UNASSESSED:
@@ -89,5 +89,5 @@ def only_new(reviews: Iterable[Review], known: Known) -> tuple[list[Review], boo
             else:
                 amounts.remove(allowed)
                 unmeasured |= finding.amount is not None and allowed == math.inf
-        remaining.append(review._replace(findings=tuple(fresh)))
+        remaining.append(scan._replace(findings=tuple(fresh)))
     return remaining, unmeasured

@@ -11,7 +11,7 @@ from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import Store, disk_file
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.lines import digest
@@ -53,19 +53,19 @@ def finding_json(finding: Finding, fingerprints: Fingerprints) -> Json:
     }
 
 
-def store_json(review: Review) -> Json:
-    fingerprints = Fingerprints(review.snapshot)
+def store_json(scan: ScanResult) -> Json:
+    fingerprints = Fingerprints(scan.snapshot)
     return {
-        "path": str(review.store.root),
-        "kind": review.store.kind,
-        "budgets": [budget_json(budget) for budget in review.snapshot.budgets],
-        "findings": [finding_json(finding, fingerprints) for finding in review.findings],
-        "notices": list(review.notices),
+        "path": str(scan.store.root),
+        "kind": scan.store.kind,
+        "budgets": [budget_json(budget) for budget in scan.snapshot.budgets],
+        "findings": [finding_json(finding, fingerprints) for finding in scan.findings],
+        "notices": list(scan.notices),
     }
 
 
-def entry_json(entry: Entry, review: Review) -> Json:
-    trust = review.trust.get(entry.id) if entry.line else None
+def entry_json(entry: Entry, scan: ScanResult) -> Json:
+    trust = scan.trust.get(entry.id) if entry.line else None
     return {
         "id": entry.id,
         "file": disk_file(entry.file),
@@ -76,7 +76,7 @@ def entry_json(entry: Entry, review: Review) -> Json:
         "verification": trust.state if trust else "never",
         "last_verified": trust.day.isoformat() if trust and trust.day else None,
         "why": trust.why if trust else None,
-        "reach": review.snapshot.reach.get(entry.id) if entry.line else None,
+        "reach": scan.snapshot.reach.get(entry.id) if entry.line else None,
         "outcomes": entry.outcomes and entry.outcomes._asdict(),
     }
 

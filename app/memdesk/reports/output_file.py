@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import LOCK_FILE, OWN_FILES
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 
 
 def write_output(
-    path: Path, data: bytes, reviews: Iterable[Review], home: Home, *, private: bool = False
+    path: Path, data: bytes, scans: Iterable[ScanResult], stores: Stores, *, private: bool = False
 ) -> None:
-    if _is_protected(Path(os.path.realpath(path)), list(reviews), home):
+    if _is_protected(Path(os.path.realpath(path)), list(scans), stores):
         raise Refused(
             f"{path} is memory, or one of Memdesk's own files, so it is not written.",
             "Choose another name.",
@@ -30,18 +30,18 @@ def write_output(
         raise MemdeskError(problem, "Choose another place.") from None
 
 
-def _is_protected(path: Path, reviews: list[Review], home: Home) -> bool:
+def _is_protected(path: Path, scans: list[ScanResult], stores: Stores) -> bool:
     if path.suffix.lower() == ".md" or path.name in (*OWN_FILES, LOCK_FILE):
         return True
-    if ".beads" in path.parts or any(path.is_relative_to(own.resolve()) for own in home.folders):
+    if ".beads" in path.parts or any(path.is_relative_to(own.resolve()) for own in stores.folders):
         return True
     if not os.path.isfile(path):
         return False
-    read = {review.store.key for review in reviews}
-    around = (s for s in home.stores() if path.is_relative_to(s.root) and s.key not in read)
-    for review in (*reviews, *(home.assessor(store).assess() for store in around)):
-        sources = review.snapshot.sources
-        files = (review.store.root / file for file in (*sources.modes, *sources.unread))
+    read = {scan.store.key for scan in scans}
+    context = (s for s in stores.authorized() if path.is_relative_to(s.root) and s.key not in read)
+    for scan in (*scans, *(stores.reader(store).assess() for store in context)):
+        sources = scan.snapshot.sources
+        files = (scan.store.root / file for file in (*sources.modes, *sources.unread))
         if any(os.path.exists(file) and file.samefile(path) for file in files):
             return True
     return False

@@ -10,16 +10,16 @@ from urllib.parse import quote
 
 from memdesk import __version__
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import disk_file
 from memdesk.reports.data import Json, without_headings
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.invisible import reveal
 
 
-def sarif(reviews: Sequence[Review], base: Path) -> Json:
+def sarif(scans: Sequence[ScanResult], base: Path) -> Json:
     """Locations are relative to `base` where they lie under it, as such services expect."""
-    rules = {finding.rule.id: finding.rule for review in reviews for finding in review.findings}
+    rules = {finding.rule.id: finding.rule for scan in scans for finding in scan.findings}
     described = [
         {
             "id": rule.id,
@@ -31,9 +31,9 @@ def sarif(reviews: Sequence[Review], base: Path) -> Json:
     ]
     results = []
     seen: Counter[str] = Counter()
-    for review in reviews:
-        fingerprints = Fingerprints(review.snapshot)
-        for finding in review.findings:
+    for scan in scans:
+        fingerprints = Fingerprints(scan.snapshot)
+        for finding in scan.findings:
             identity, unread = (
                 fingerprints.identity(finding),
                 finding.severity is Severity.UNASSESSED,
@@ -44,9 +44,7 @@ def sarif(reviews: Sequence[Review], base: Path) -> Json:
                     "ruleId": finding.rule.id,
                     "level": "error" if unread else finding.severity,
                     "message": {"text": _plain(finding.message)},
-                    "locations": [
-                        {"physicalLocation": _location(review.store.root, finding, base)}
-                    ],
+                    "locations": [{"physicalLocation": _location(scan.store.root, finding, base)}],
                     "partialFingerprints": {
                         "memdesk/v1": identity,
                         # The only key that GitHub reads.

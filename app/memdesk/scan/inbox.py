@@ -16,7 +16,7 @@ from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Operation
 from memdesk.model.store import OWN_FILES
 from memdesk.records import formats as stored
-from memdesk.records.database import Ledger
+from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
 from memdesk.scan.overwritten import overwritten_items
 from memdesk.text.encoding import text_of
@@ -30,7 +30,7 @@ def build_inbox(
     kind: Kind,
     snapshot: Snapshot,
     records: Records,
-    ledger: Ledger | None,
+    database: Database | None,
     history: Sequence[Operation],
 ) -> tuple[Item, ...]:
     items = [
@@ -39,9 +39,9 @@ def build_inbox(
         *_proposals(kind, snapshot, records),
     ]
     # A reading that may be behind would show changes that never happened.
-    if ledger and not snapshot.sources.read_only:
+    if database and not snapshot.sources.read_only:
         undone, reviewed = overwritten_items(
-            kind, snapshot, records[Area.REVIEWED], ledger, history
+            kind, snapshot, records[Area.REVIEWED], database, history
         )
         live = [*undone, *kind.changes(snapshot, reviewed)]
         live = _merges_whole(live, snapshot, records[Area.REVIEWED])

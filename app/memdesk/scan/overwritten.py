@@ -9,7 +9,7 @@ from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.plans import Operation, Step
-from memdesk.records.database import Ledger
+from memdesk.records.database import Database
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.merge import (
@@ -31,7 +31,7 @@ def overwritten_items(
     kind: Kind,
     snapshot: Snapshot,
     reviewed: Mapping[str, bytes],
-    ledger: Ledger,
+    database: Database,
     history: Sequence[Operation],
 ) -> tuple[list[Item], Mapping[str, bytes]]:
     """The items, and the reviewed text against which the agent's other changes then show."""
@@ -43,7 +43,7 @@ def overwritten_items(
     if not edits:
         return [], reviewed
     remaining, patches = dict(reviewed), dict[int, list[Patch]]()
-    for file, writes in ledger.writes_to(edits, _WRITES_CONSIDERED).items():
+    for file, writes in database.writes_to(edits, _WRITES_CONSIDERED).items():
         live = snapshot.files.get(file)
         for number, step in writes:
             # Deleting a topic together with its hub line is a removal, not a stale copy.

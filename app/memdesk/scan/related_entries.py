@@ -12,7 +12,7 @@ from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note, Tone
-from memdesk.scan.store_state import View
+from memdesk.scan.store_state import StoreState
 from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
 
 _PASSAGE = re.compile(r"\n[ \t\r]*+\n|\n(?=[ \t]*+(?:[-*+]|\d++\.) )")
@@ -20,17 +20,17 @@ _RELATED = 0.6  # The share of a short text's telling words that another has too
 
 
 class Comparisons:
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, state: StoreState) -> None:
+        self._state = state
 
     def _others(self, item: Item) -> Iterator[Entry]:
-        return (entry for entry in self._view.snapshot.active if entry.id != item.entry)
+        return (entry for entry in self._state.snapshot.active if entry.id != item.entry)
 
     def copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
         phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
         for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
-            entry = self._view.snapshot.active[position]
+            entry = self._state.snapshot.active[position]
             if entry.id != item.entry and likeness(claim, entry.body) >= NEARLY_SAME:
                 yield entry
 
@@ -38,7 +38,7 @@ class Comparisons:
     def _sharers(self) -> dict[int, list[int]]:
         """For each phrase, the positions of the active entries that have it."""
         sharers: dict[int, list[int]] = {}
-        for position, entry in enumerate(self._view.snapshot.active):
+        for position, entry in enumerate(self._state.snapshot.active):
             for phrase in entry.sketch:
                 sharers.setdefault(phrase, []).append(position)
         return sharers
@@ -47,7 +47,7 @@ class Comparisons:
     def _passages(self) -> list[tuple[str, str, set[bytes]]]:
         return [
             (file, passage.strip(), words)
-            for file, text in self._view.project.instructions.items()
+            for file, text in self._state.project.instructions.items()
             for passage in _PASSAGE.split(text)
             if len(words := vocabulary(passage)) > 3
         ]
@@ -65,7 +65,7 @@ class Comparisons:
                 return
 
     def notes(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
-        by_id = self._view.snapshot.by_id
+        by_id = self._state.snapshot.by_id
         close = {entry.id: entry for entry in self.copies(item)}
         pointing = [f for f in findings if f.related in by_id and f.related != item.entry]
         for finding in sorted(pointing, key=lambda each: each.rule != rules.DUPLICATE):
@@ -89,13 +89,13 @@ class Comparisons:
         for file, passage in self.restated(item):
             text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
             yield Note("In the instructions", text, Tone.WARNING, passage)
-        for file, reason in self._view.project.unread_instructions.items():
+        for file, reason in self._state.project.unread_instructions.items():
             yield Note("Not compared", f"{file} could not be read: {reason}.", Tone.QUIET)
-        for shelved in self._view.shelf:
-            if shelved.entry.state is State.REJECTED and shelved.record.text == item.text:
+        for archived in self._state.archive:
+            if archived.entry.state is State.REJECTED and archived.record.text == item.text:
                 yield Note(
                     "Rejected before",
-                    f"On {shelved.record.at[:10]}: {shelved.record.reason}",
+                    f"On {archived.record.at[:10]}: {archived.record.reason}",
                     Tone.WARNING,
                 )
                 break

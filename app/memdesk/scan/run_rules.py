@@ -13,7 +13,7 @@ from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import Act
 from memdesk.model.store import LOCK_FILE
-from memdesk.records.formats import Shelved
+from memdesk.records.formats import ArchiveRecord
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
@@ -62,9 +62,9 @@ def _is_failing(outcomes: Outcomes, snapshot: Snapshot) -> bool:
 
 
 def due_for_purging(
-    shelf: Iterable[tuple[Entry, Shelved]], days: int, today: date
+    archive: Iterable[tuple[Entry, ArchiveRecord]], days: int, today: date
 ) -> Iterator[Finding]:
-    for entry, record in shelf if days else ():
+    for entry, record in archive if days else ():
         if (age := (today - datetime.fromisoformat(record.at).date()).days) > days:
             message = f"{record.state.capitalize()} {age} days ago; retention is {days}"
             fix = Act("purge", entry.id)

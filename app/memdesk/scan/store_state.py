@@ -11,8 +11,8 @@ from memdesk.config.policy import TomlMistake, parse_policy
 from memdesk.evidence import verification
 from memdesk.evidence.cited_files import Project
 from memdesk.kinds import rules
-from memdesk.kinds.parse_cache import Memo
-from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.kinds.protocol import Context, Kind
 from memdesk.kinds.registry import all_rules
 from memdesk.model.entries import Outcomes, Snapshot
 from memdesk.model.findings import Finding
@@ -20,8 +20,8 @@ from memdesk.model.inbox import Item
 from memdesk.model.plans import Area, Operation
 from memdesk.model.review import Verification
 from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
-from memdesk.records.archive import OnShelf, shelved
-from memdesk.records.database import Ledger
+from memdesk.records.archive import Archived, archived
+from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
 from memdesk.scan import run_rules
 from memdesk.text.merge import same_lines
@@ -35,36 +35,36 @@ def policy_from(data: bytes | None) -> Policy:
     )
 
 
-class View:
+class StoreState:
     def __init__(
         self,
         store: Store,
         kind: Kind,
         sources: Sources,
-        ledger: Ledger | None,
-        memo: Memo,
+        database: Database | None,
+        cache: ParseCache,
         today: date,
         project: Project,
     ) -> None:
         self.store = store
         self.kind = kind
-        self.ledger = ledger
+        self.database = database
         self.today = today
-        self._memo = memo
-        self.records = Records(ledger, sources.files)
+        self._cache = cache
+        self.records = Records(database, sources.files)
         self.project = project
         # An agent must not be able to loosen the rules by editing the policy.
-        in_force = (self.records[Area.REVIEWED] if ledger else sources.files).get(POLICY_FILE)
+        in_force = (self.records[Area.REVIEWED] if database else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))
         self.policy, self.policy_mistake = Policy(), None
         try:
-            self.policy = memo(policy_from, in_force)
+            self.policy = cache(policy_from, in_force)
         except TomlMistake as mistake:
             self.policy_mistake = mistake
         self.snapshot = self.reread(sources)
 
     def reread(self, sources: Sources) -> Snapshot:
-        snapshot = self.kind.read(sources, self.policy, self._memo)
+        snapshot = self.kind.read(sources, self.policy, self._cache)
         if not (reported := self.records[Area.OUTCOME]):
             return snapshot
         entries = list(snapshot.entries)
@@ -77,17 +77,17 @@ class View:
 
     @cached_property
     def history(self) -> tuple[Operation, ...]:
-        return self.ledger.operations() if self.ledger else ()
+        return self.database.operations() if self.database else ()
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
         from memdesk.scan.inbox import build_inbox  # `check` has no use for it.
 
-        return build_inbox(self.kind, self.snapshot, self.records, self.ledger, self.history)
+        return build_inbox(self.kind, self.snapshot, self.records, self.database, self.history)
 
     @cached_property
-    def shelf(self) -> tuple[OnShelf, ...]:
-        return tuple(shelved(self.records, self.snapshot))
+    def archive(self) -> tuple[Archived, ...]:
+        return tuple(archived(self.records, self.snapshot))
 
     @cached_property
     def verified(self) -> tuple[dict[str, Verification], list[Finding]]:
@@ -95,11 +95,11 @@ class View:
 
     @cached_property
     def judged(self) -> Judged:
-        shelf = ((each.entry, each.record) for each in self.shelf)
+        archive = ((each.entry, each.record) for each in self.archive)
         beyond_text = [
             *self.verified[1],
             *run_rules.lock_findings(self.store.root),
-            *run_rules.due_for_purging(shelf, self.policy.retention_days, self.today),
+            *run_rules.due_for_purging(archive, self.policy.retention_days, self.today),
             *self._policy_findings(),
             *self._connection_findings(),
         ]
@@ -109,7 +109,7 @@ class View:
         """The findings of this store, or of what a plan would make of it."""
         everything = [
             *run_rules.carried_by(snapshot),
-            *self.kind.check(snapshot, Surroundings(self.today, self.project.explained)),
+            *self.kind.check(snapshot, Context(self.today, self.project.explained)),
             *(rules.UNASSESSED.at(".", None, why, subject=why) for why in self.project.failures),
             *run_rules.failing_lessons(snapshot, self.kind),
             *(more or ()),
@@ -125,5 +125,5 @@ class View:
     def _policy_findings(self) -> Iterator[Finding]:
         if mistake := self.policy_mistake:
             message = (f"Line {mistake.line}: " if mistake.line else "") + mistake.mistake
-            message += ". Until it is mended, the verdicts use the default limits"
+            message += ". Until it is fixed, the verdicts use the default limits"
             yield rules.UNASSESSED.at(POLICY_FILE, mistake.line, message)

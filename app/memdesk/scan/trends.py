@@ -8,11 +8,11 @@ from datetime import date, datetime
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step, file_edits
-from memdesk.model.review import Review, Sample, Trust
+from memdesk.model.review import Sample, ScanResult, Trust
 from memdesk.operations import permissions
 from memdesk.records import formats as stored
-from memdesk.records.working_copy import SEAL
-from memdesk.scan.store_state import View
+from memdesk.records.working_copy import TOMBSTONE
+from memdesk.scan.store_state import StoreState
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
 
@@ -22,42 +22,42 @@ def sample_record(sample: Sample) -> bytes:
     return json.dumps({"version": 1, **figures}).encode()
 
 
-def _sample(review: Review) -> Sample:
-    verified = review.states[Trust.VERIFIED] / (len(review.trust) or 1)
-    return Sample(review.today, review.tightest.share if review.tightest else 0, verified)
+def _sample(scan: ScanResult) -> Sample:
+    verified = scan.states[Trust.VERIFIED] / (len(scan.trust) or 1)
+    return Sample(scan.today, scan.tightest.share if scan.tightest else 0, verified)
 
 
-def keep(view: View, review: Review) -> None:
-    """Write only what is new, since a write makes an open window look again."""
-    fresh = [Step(Area.TREND, review.today.isoformat(), None, sample_record(_sample(review)))]
-    fresh = [step for step in fresh if view.records[Area.TREND].get(step.key) != step.after]
-    fresh += permissions.unrecorded(view.snapshot.sources.modes, view.records[Area.MODE])
-    for event in view.snapshot.events:
-        if _key(event) not in view.records[Area.EVENT]:
+def keep(state: StoreState, scan: ScanResult) -> None:
+    """Write only what is new, since a write makes an open window rescan."""
+    fresh = [Step(Area.TREND, scan.today.isoformat(), None, sample_record(_sample(scan)))]
+    fresh = [step for step in fresh if state.records[Area.TREND].get(step.key) != step.after]
+    fresh += permissions.unrecorded(state.snapshot.sources.modes, state.records[Area.MODE])
+    for event in state.snapshot.events:
+        if _key(event) not in state.records[Area.EVENT]:
             fields = {name: redact(str(value)) for name, value in event._asdict().items()}
             fresh.append(
                 Step(Area.EVENT, _key(event), None, json.dumps({"version": 1, **fields}).encode())
             )
-    if fresh and view.ledger:
-        view.ledger.put_steps(fresh)
+    if fresh and state.database:
+        state.database.put_steps(fresh)
 
 
 def _key(event: Event) -> str:
     return digest(event.at.isoformat(), event.op, event.title)
 
 
-def trend(view: View, review: Review) -> tuple[Sample, ...]:
+def trend(state: StoreState, scan: ScanResult) -> tuple[Sample, ...]:
     stored_days = (
         (date.fromisoformat(day), json.loads(data))
-        for day, data in view.records[Area.TREND].items()
+        for day, data in state.records[Area.TREND].items()
     )
-    past = [Sample(day, f["budget"], f["verified"]) for day, f in stored_days if day < review.today]
-    return (*sorted(past, key=lambda sample: sample.day), _sample(review))
+    past = [Sample(day, f["budget"], f["verified"]) for day, f in stored_days if day < scan.today]
+    return (*sorted(past, key=lambda sample: sample.day), _sample(scan))
 
 
-def events(view: View) -> list[Event]:
-    known = {_key(event): event for event in view.snapshot.events}
-    for key, data in view.records[Area.EVENT].items():
+def events(state: StoreState) -> list[Event]:
+    known = {_key(event): event for event in state.snapshot.events}
+    for key, data in state.records[Area.EVENT].items():
         fields = json.loads(data)
         known[key] = Event(
             datetime.fromisoformat(fields["at"]),
@@ -73,12 +73,12 @@ def edits(steps: tuple[Step, ...]) -> tuple[FileEdit, ...]:
     texts = []
     for step in steps:
         data = step.before or step.after or b""
-        if step.area is Area.PROPOSAL and not SEAL.match(data):
+        if step.area is Area.PROPOSAL and not TOMBSTONE.match(data):
             proposal = stored.load_proposal(data)
             texts += [(e.file, e.after) for e in proposal.edits] or [
                 (proposal.title, proposal.body.encode())
             ]
-        elif step.area in (Area.CONFLICT, Area.CARRIED) and not SEAL.match(data):
+        elif step.area in (Area.CONFLICT, Area.CARRIED) and not TOMBSTONE.match(data):
             conflict = stored.load_conflict(data)
             texts.append((conflict.file, conflict.theirs))
     return tuple(FileEdit(name, text, None) for name, text in texts)

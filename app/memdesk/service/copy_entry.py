@@ -11,7 +11,7 @@ from memdesk.model.entries import Entry
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
-from memdesk.service.store_service import Workspace
+from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets
 
 # A capital letter inside a sentence, or inside a word, usually starts a name.
@@ -38,7 +38,7 @@ def exposures(text: str, source: Store) -> list[Note]:
     ]
 
 
-def copy_to(target: Workspace, entry: Entry, title: str, text: str) -> str:
+def copy_to(target: StoreService, entry: Entry, title: str, text: str) -> str:
     if find_secrets(f"{title}\n{text}"):
         raise Refused("The text holds a likely secret.", "Take it out before copying.")
     entry_type = entry.type if entry.type in target.kind.entry_types else ""

@@ -1,4 +1,4 @@
-"""The Stop hook's look at one hub. It reads that file alone, and imports as little as it can."""
+"""The Stop hook's check of one hub. It reads that file alone, and imports as little as it can."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from pathlib import Path
 
 from memdesk.config.policy import parse_policy
 from memdesk.errors import MemdeskError
-from memdesk.kinds.hub.outline import HUB, hub_page, outline
+from memdesk.kinds.hub.outline import HUB, loaded_hub, outline
 from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE, Policy, Store
-from memdesk.records.app_dirs import Folders
+from memdesk.records.app_dirs import AppDirs
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import decode
 
@@ -31,9 +31,11 @@ def complaint(path: Path) -> str:
         return f"Memdesk: {hub.name} is unassessed: {error.problem}"
     if line := decode(data).bad_line:
         return f"Memdesk: {hub.name} is unassessed: line {line} is not UTF-8."
-    page = hub_page(data, policy)
-    bullets = outline(page.text).bullets
-    faults = [f"{b.id} is {b}, over from line {b.first_line_over}" for b in page.budgets if b.over]
+    loaded_text = loaded_hub(data, policy)
+    bullets = outline(loaded_text.text).bullets
+    faults = [
+        f"{b.id} is {b}, over from line {b.first_line_over}" for b in loaded_text.budgets if b.over
+    ]
     for what, rule, lines in (
         (
             "too long",
@@ -58,9 +60,9 @@ def complaint(path: Path) -> str:
 def _policy(root: Path) -> Policy:
     if not (root / POLICY_FILE).exists():
         return Policy()
-    records = Folders.default().records_of(Store(root, "hub"))
+    records = AppDirs.default().records_of(Store(root, "hub"))
     if not records.is_dir() and not records.with_suffix(".backup").exists():
         return parse_policy(read_small(root / POLICY_FILE))
-    from memdesk.records.database import Ledger
+    from memdesk.records.database import Database
 
-    return parse_policy(Ledger(records).get(Area.REVIEWED, POLICY_FILE))
+    return parse_policy(Database(records).get(Area.REVIEWED, POLICY_FILE))

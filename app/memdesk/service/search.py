@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memdesk.kinds import rules
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import Store
 from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
@@ -40,19 +40,15 @@ def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
     return sorted(filter(holds_all, entries), key=lambda e: words[0] not in e.title.casefold())
 
 
-def search(reviews: Sequence[Review], query: str) -> list[Located]:
-    return [
-        Located(review.store, entry)
-        for review in reviews
-        for entry in matching(review.entries, query)
-    ]
+def search(scans: Sequence[ScanResult], query: str) -> list[Located]:
+    return [Located(scan.store, entry) for scan in scans for entry in matching(scan.entries, query)]
 
 
-def twins(reviews: Sequence[Review]) -> list[Twins]:
+def twins(scans: Sequence[ScanResult]) -> list[Twins]:
     """Pairs from different stores that say nearly the same, or share a name and do not."""
-    if len(reviews) < 2:
+    if len(scans) < 2:
         return []
-    located = [Located(r.store, e) for r in reviews for e in r.snapshot.active if e.sketch]
+    located = [Located(r.store, e) for r in scans for e in r.snapshot.active if e.sketch]
     found: dict[tuple[int, int], str] = {}
     for first, second in candidate_pairs([each.entry.sketch for each in located]):
         one, other = located[first], located[second]
@@ -69,13 +65,13 @@ def twins(reviews: Sequence[Review]) -> list[Twins]:
     return [Twins(located[first], located[second], how) for (first, second), how in found.items()]
 
 
-def with_twins(reviews: Sequence[Review]) -> list[Review]:
+def with_twins(scans: Sequence[ScanResult]) -> list[ScanResult]:
     """Add a note for each copy held by another store. Two agents may well need the same lesson."""
     notes: dict[Store, list[Finding]] = {}
-    for one, other, how in twins(reviews):
+    for one, other, how in twins(scans):
         message = f"{one.store.root / one.entry.id}: {how}"
         finding = rules.DUPLICATE.at(
             other.entry.file, None, message, entry=other.entry.id, subject=one.entry.id
         )
         notes.setdefault(other.store, []).append(finding._replace(severity=Severity.NOTE))
-    return [r._replace(findings=(*r.findings, *notes.get(r.store, ()))) for r in reviews]
+    return [r._replace(findings=(*r.findings, *notes.get(r.store, ()))) for r in scans]

@@ -12,58 +12,62 @@ from typing import TYPE_CHECKING
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds import detection
 from memdesk.model.store import Store
-from memdesk.records.app_dirs import Folders
-from memdesk.records.database import Ledger
+from memdesk.records.app_dirs import AppDirs
+from memdesk.records.database import Database
 from memdesk.records.registry import Registry
-from memdesk.service.store_reader import Assessor
+from memdesk.service.store_reader import StoreReader
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 from memdesk.storage.lock import user_name
 
 if TYPE_CHECKING:
-    from memdesk.service.store_service import Workspace
+    from memdesk.service.store_service import StoreService
 
 
-class Home:
-    def __init__(self, folders: Folders, today: date | None = None, actor: str = "") -> None:
+class Stores:
+    def __init__(self, folders: AppDirs, today: date | None = None, actor: str = "") -> None:
         self.folders, self._today = folders, today
         self.actor = actor or user_name()
         self._registry = Registry(folders.config)
 
     @classmethod
-    def default(cls, today: date | None = None, actor: str = "") -> Home:
-        return cls(Folders.default(), today, actor)
+    def default(cls, today: date | None = None, actor: str = "") -> Stores:
+        return cls(AppDirs.default(), today, actor)
 
-    def stores(self) -> list[Store]:
+    def authorized(self) -> list[Store]:
         return self._registry.stores()
 
     def has_history(self, store: Store) -> bool:
-        return Ledger(self.folders.records_of(store)).exists()
+        return Database(self.folders.records_of(store)).exists()
 
-    def assessor(self, store: Store) -> Assessor:
-        return Assessor(store, self.folders.records_of(store), self.actor, self._today)
+    def reader(self, store: Store) -> StoreReader:
+        return StoreReader(store, self.folders.records_of(store), self.actor, self._today)
 
-    def workspace(self, store: Store) -> Workspace:
-        from memdesk.service.store_service import Workspace  # Commands that only read skip this.
+    def service(self, store: Store) -> StoreService:
+        from memdesk.service.store_service import StoreService  # Commands that only read skip this.
 
-        return Workspace(store, self.folders.records_of(store), self.actor, self._today)
+        return StoreService(store, self.folders.records_of(store), self.actor, self._today)
 
-    def open(self, path: Path, kind: str | None = None, project: Path | None = None) -> Workspace:
-        return self.workspace(self.find(path, kind, project))
+    def open(
+        self, path: Path, kind: str | None = None, project: Path | None = None
+    ) -> StoreService:
+        return self.service(self.find(path, kind, project))
 
     def find(self, path: Path, kind: str | None = None, project: Path | None = None) -> Store:
         """The authorized store at `path`, or else whatever the folder turns out to be."""
         root = root_of(path)
         if project and not project.is_dir():
             raise MemdeskError(f"The project {project} is not a folder.", "Check --project.")
-        store = next((s for s in self.stores() if s.root == root and kind in (None, s.kind)), None)
+        store = next(
+            (s for s in self.authorized() if s.root == root and kind in (None, s.kind)), None
+        )
         store = store or Store(root, kind or kinds_in(root)[0])
         return store._replace(project=project.resolve() if project else store.project)
 
     def authorize(
         self, store: Store, *, review_all: bool = False, history_from: Path | None = None
-    ) -> Workspace:
+    ) -> StoreService:
         """Allow writes. A new store's text is treated as reviewed, unless `review_all` is set."""
         from memdesk.service import moved_stores
 
@@ -75,19 +79,19 @@ class Home:
                 "Choose the memory folder itself, or set MEMDESK_HOME to another place.",
             )
         project = store.project or git.repository_around(store.root)
-        workspace = self.workspace(store._replace(project=project, authorized=True))
-        others = self.stores()
+        service = self.service(store._replace(project=project, authorized=True))
+        others = self.authorized()
         if history_from:
             earlier = self.folders.records_of(Store(root_of(history_from), store.kind))
-            moved_stores.take_over_named(workspace.records_folder, earlier, history_from)
+            moved_stores.take_over_named(service.records_folder, earlier, history_from)
         elif any(other.key == store.key for other in others):
-            workspace.require_history()
-        workspace.begin_review(
+            service.require_history()
+        service.begin_review(
             review_all=review_all,
             earlier=partial(moved_stores.earlier_records, store, self.folders, others),
         )
-        self._registry.add(workspace.store)
-        return workspace
+        self._registry.add(service.store)
+        return service
 
     def forget(self, store: Store) -> None:
         """Its files and its history both stay."""
@@ -96,7 +100,7 @@ class Home:
         from memdesk.service import moved_stores
 
         with suppress(MemdeskError):  # A store with no history has none to follow it.
-            moved_stores.note_place(Ledger(self.folders.records_of(store)), store)
+            moved_stores.note_place(Database(self.folders.records_of(store)), store)
         self._registry.remove(store)
 
 

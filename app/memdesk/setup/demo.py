@@ -17,8 +17,8 @@ from memdesk.assets import asset
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Act, Reject
 from memdesk.model.store import Store
-from memdesk.records.app_dirs import Folders
-from memdesk.service.stores import Home
+from memdesk.records.app_dirs import AppDirs
+from memdesk.service.stores import Stores
 from memdesk.storage.git import ProjectUnreadable, git
 
 _STORES = ("billing-api", "storefront", "ferry-app", "pump-station", "orchard")
@@ -26,9 +26,9 @@ _ACTOR = "curator"
 _DAY_SECONDS = 86400
 
 
-def build_demo(scratch: Path, today: date | None = None) -> Home:
+def build_demo(scratch: Path, today: date | None = None) -> Stores:
     """Everything lives under `scratch`, Memdesk's own records included."""
-    folders, day = Folders.under(scratch / "memdesk"), today or date.today()
+    folders, day = AppDirs.under(scratch / "memdesk"), today or date.today()
     for name in _STORES:
         source = Template(asset(f"demo/{name}.toml.jinja").read_text("utf-8"), trim_blocks=True)
         script = tomllib.loads(
@@ -37,11 +37,11 @@ def build_demo(scratch: Path, today: date | None = None) -> Home:
         project = scratch / name
         store = Store(project / script["root"], script["kind"], project)
         for step in script["steps"]:
-            _play(step, store, Home(folders, day - timedelta(step["days_ago"]), _ACTOR))
-    return Home(folders, today, _ACTOR)
+            _play(step, store, Stores(folders, day - timedelta(step["days_ago"]), _ACTOR))
+    return Stores(folders, today, _ACTOR)
 
 
-def _play(step: Mapping[str, Any], store: Store, home: Home) -> None:
+def _play(step: Mapping[str, Any], store: Store, stores: Stores) -> None:
     project = store.project or store.root
     seconds = int(time.time() - step["days_ago"] * _DAY_SECONDS - step.get("hours_ago", 0) * 3600)
     for file, text in step.get("write", {}).items():
@@ -59,19 +59,17 @@ def _play(step: Mapping[str, Any], store: Store, home: Home) -> None:
         with suppress(ProjectUnreadable):  # With no git, the demo's sources are not followed.
             _commit(project, step["commit"], step["write"], seconds)
     if step.get("authorize"):
-        home.authorize(store)
+        stores.authorize(store)
     if acts := step.get("acts"):
-        workspace = home.open(store.root, store.kind)
-        workspace.apply(
-            *(Act(act.pop("action"), act.pop("entry", None), values=act) for act in acts)
-        )
+        service = stores.open(store.root, store.kind)
+        service.apply(*(Act(act.pop("action"), act.pop("entry", None), values=act) for act in acts))
     for proposal in step.get("proposals", ()):
-        workspace, reason = home.open(store.root, store.kind), proposal.pop("rejected", "")
-        item = workspace.propose(Proposal(**proposal))
+        service, reason = stores.open(store.root, store.kind), proposal.pop("rejected", "")
+        item = service.propose(Proposal(**proposal))
         if reason:
-            workspace.apply(Reject(item, reason))
+            service.apply(Reject(item, reason))
     if step.get("authorize") or acts:
-        home.open(store.root, store.kind).scan()  # Leaves that day's point on the charts.
+        stores.open(store.root, store.kind).scan()  # Leaves that day's point on the charts.
 
 
 def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int) -> None:

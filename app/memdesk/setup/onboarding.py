@@ -11,8 +11,8 @@ from memdesk.model.intents import Act, Values
 from memdesk.model.plans import Plan
 from memdesk.model.review import Recovery
 from memdesk.model.store import Store
-from memdesk.service.store_service import Workspace
-from memdesk.service.stores import Home
+from memdesk.service.store_service import StoreService
+from memdesk.service.stores import Stores
 from memdesk.storage import git
 
 HOW_TO_CONFIRM = (
@@ -39,23 +39,23 @@ class Setup:
         )
 
 
-def preview(home: Home, setup: Setup) -> Plan:
+def preview(stores: Stores, setup: Setup) -> Plan:
     store = setup.tied()
     if setup.action == "settings" and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is missing.", "Use `memdesk init` to create a store.")
     if setup.action != "settings" and store.root.exists() and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
     try:
-        return home.workspace(store).preview(setup.act)
+        return stores.service(store).preview(setup.act)
     except HistoryLost:
         if not (setup.review_all or setup.history_from):
             raise
-        return home.workspace(store._replace(authorized=False)).preview(setup.act)
+        return stores.service(store._replace(authorized=False)).preview(setup.act)
 
 
-def set_up(home: Home, setup: Setup) -> Workspace:
+def set_up(stores: Stores, setup: Setup) -> StoreService:
     """If any part fails, the store is left as it was: not created, and not authorized."""
-    plan, store = preview(home, setup), setup.tied()
+    plan, store = preview(stores, setup), setup.tied()
     missing = [folder for folder in (store.root, *store.root.parents) if not folder.exists()]
     try:
         try:
@@ -64,21 +64,21 @@ def set_up(home: Home, setup: Setup) -> Workspace:
             raise Refused(
                 f"{store.root} cannot be created: {error.strerror}.", "Choose another place."
             ) from None
-        if store.authorized and setup.review_all and home.workspace(store).scan().lost_history:
-            home.workspace(store).recover(Recovery.REVIEW_ALL)
-        workspace = home.authorize(
+        if store.authorized and setup.review_all and stores.service(store).scan().lost_history:
+            stores.service(store).recover(Recovery.REVIEW_ALL)
+        service = stores.authorize(
             store, review_all=setup.review_all, history_from=setup.history_from
         )
         if plan.edits:
-            workspace.apply(setup.act)
+            service.apply(setup.act)
     except MemdeskError:
         with suppress(OSError, MemdeskError):
             if not store.authorized:
-                home.forget(store._replace(authorized=True))
+                stores.forget(store._replace(authorized=True))
             for folder in missing:
                 folder.rmdir()
         raise
-    return workspace
+    return service
 
 
 def audience(root: Path) -> str:

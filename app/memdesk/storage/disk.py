@@ -29,9 +29,9 @@ class Disk(NamedTuple):
     def from_environment(cls) -> Disk:
         return cls(native=os.environ.get("MEMDESK_PORTABLE_WRITES", "0") in ("", "0"))
 
-    def read_whole(self, path: Path, patience: float) -> tuple[bytes | None, bool]:
+    def read_whole(self, path: Path, timeout: float) -> tuple[bytes | None, bool]:
         """A file's bytes, and whether it was read between writes and not during one."""
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while True:
             try:
                 data, whole = self._read_once(path, deadline)

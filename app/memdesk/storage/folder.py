@@ -18,7 +18,7 @@ MAX_STORE_BYTES = 256 * 1024 * 1024
 _SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__"}
 
 Signature = tuple[int, ...]
-BeadSource = Callable[["Reading"], None]
+BeadSource = Callable[["FolderReader"], None]
 
 
 class Folder:
@@ -33,10 +33,10 @@ class Folder:
                 "Put it back, or forget this store and add its new place.",
             )
 
-    def reading(self, *, careful: bool = False) -> Reading:
+    def reading(self, *, careful: bool = False) -> FolderReader:
         """Start a pass. A careful one waits for writers, and is the only base for a commit."""
         self.require_present()
-        return Reading(self, careful)
+        return FolderReader(self, careful)
 
     def path_to_write(self, file: str) -> Path:
         """Where a write to `file` lands, once it is certain that this is inside the store."""
@@ -50,7 +50,7 @@ class Folder:
         return path
 
 
-class Reading:
+class FolderReader:
     """One pass over a folder: the `Reader` that a kind is handed."""
 
     def __init__(self, folder: Folder, careful: bool) -> None:
@@ -109,11 +109,11 @@ class Reading:
             self.unread[folder or "."] = _reason(error)
         return sorted(files), sorted(folders)
 
-    def glance(self, folder: str = "") -> tuple[list[str], list[str]]:
-        return Reading(Folder(self.root, self._folder.disk), careful=False).children(folder)
+    def list_only(self, folder: str = "") -> tuple[list[str], list[str]]:
+        return FolderReader(Folder(self.root, self._folder.disk), careful=False).children(folder)
 
     def peek(self, file: str) -> bytes:
-        return Reading(Folder(self.root, self._folder.disk), careful=False).take(file) or b""
+        return FolderReader(Folder(self.root, self._folder.disk), careful=False).take(file) or b""
 
     def take_tree(self, folder: str = "", suffix: str = "") -> None:
         waiting, wanted = [folder], []
@@ -190,7 +190,7 @@ class Reading:
         racy = just_changed(status)
         data = read_small(path)
         if racy and self._careful:
-            again, whole = self._folder.disk.read_whole(Path(path), patience=0.1)
+            again, whole = self._folder.disk.read_whole(Path(path), timeout=0.1)
             data = data if again is None else again
             if whole:
                 self.whole.add(file)

@@ -34,7 +34,7 @@ class ProjectUnreadable(MemdeskError):
     """Git failed or a project's file cannot be read. `cause` is a clause that says why."""
 
     def __init__(self, cause: str) -> None:
-        super().__init__(f"The project cannot be read: {cause}.", "Mend that, then try again.")
+        super().__init__(f"The project cannot be read: {cause}.", "Fix that, then try again.")
         self.cause = cause
 
 

@@ -77,12 +77,12 @@ def _is_running(pid: int) -> bool:
     return pid < 2**31 and psutil.pid_exists(pid)
 
 
-def acquire(root: Path, token: str, patience: float) -> None:
+def acquire(root: Path, token: str, timeout: float) -> None:
     """The lock appears with its owner already in it, so a crash never leaves a nameless one."""
     note = {"version": 1, "token": token, "pid": os.getpid()}
     note |= {"host": host_name(), "user": user_name()}
     staged = _staged(root, token)
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         try:
             staged.write_text(json.dumps(note) + "\n", encoding="utf-8")

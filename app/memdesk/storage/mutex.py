@@ -12,9 +12,9 @@ from memdesk.errors import Locked, Refused
 
 
 @contextmanager
-def mutex(path: Path, patience: float) -> Iterator[None]:
+def mutex(path: Path, timeout: float) -> Iterator[None]:
     """SQLite's lock on an empty file works on every platform, and between threads too."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists() or path.stat().st_size:

@@ -1,4 +1,4 @@
-"""Watches folders and says only “look again”."""
+"""Watches folders and only says that a store should be scanned again."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     events.EventsLostEvent,
 ]
 _TEMPORARY = re.compile(r"\.memdesk-[0-9a-f]+-.*")
-_PATROL_SECONDS = 1.0
-_POLL_EVERY_PATROLS = 5
+_CHECK_SECONDS = 1.0
+_POLL_EVERY_CHECKS = 5
 
 Identity = tuple[int, int] | None
 
@@ -62,9 +62,9 @@ class Watcher:
         self._watches: dict[tuple[Path, bool], _Watch] = {}
         self._stamps: dict[Path, Identity] = {}
         self._wake, self._stopping = threading.Event(), False
-        self._patrol = threading.Thread(target=self._run, name="memdesk-watcher", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="memdesk-watcher", daemon=True)
         self._observer.start()
-        self._patrol.start()
+        self._thread.start()
 
     def watch(self, key: str, interest: Interest | None) -> None:
         if self._interests.get(key) != interest:
@@ -75,18 +75,18 @@ class Watcher:
     def stop(self) -> None:
         self._stopping = True
         self._wake.set()
-        self._patrol.join()
+        self._thread.join()
         self._observer.stop()
         self._observer.join()
 
     def _run(self) -> None:
-        patrols = 0
+        checks = 0
         while not self._stopping:
             self._wake.clear()
-            patrols += 1
-            self._check_folders(poll=patrols % _POLL_EVERY_PATROLS == 0)
+            checks += 1
+            self._check_folders(poll=checks % _POLL_EVERY_CHECKS == 0)
             self._check_files()
-            self._wake.wait(_PATROL_SECONDS)
+            self._wake.wait(_CHECK_SECONDS)
 
     def _check_folders(self, *, poll: bool) -> None:
         """A watch goes silent when its folder is renamed or recreated, so compare identities."""
@@ -96,17 +96,17 @@ class Watcher:
                 wanted.setdefault(spot, set()).add(key)
         for spot in self._watches.keys() - wanted.keys():
             self._drop(spot)
-        stirred: set[str] = set()
+        changed: set[str] = set()
         for spot, keys in wanted.items():
             identity, watch = _identity(spot[0]), self._watches.get(spot)
             if watch is None or watch.identity != identity or self._died(watch):
                 self._drop(spot)
                 watch = self._watches[spot] = self._start(spot, identity)
-                stirred |= keys  # Whatever happened before the watch began was missed.
+                changed |= keys  # Whatever happened before the watch began was missed.
             elif poll and identity and watch.handle is None:
-                stirred |= keys  # A network folder, or the system is out of watches.
+                changed |= keys  # A network folder, or the system is out of watches.
             watch.keys = keys
-        for key in stirred:
+        for key in changed:
             self._changed(key)
 
     def _died(self, watch: _Watch) -> bool:

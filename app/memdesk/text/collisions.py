@@ -16,7 +16,7 @@ class _Changes(NamedTuple):
     inserted_before: dict[int, list[bytes]]
 
 
-def prevail(base: bytes, winner: bytes, loser: bytes) -> bytes:
+def merge_preferring(base: bytes, winner: bytes, loser: bytes) -> bytes:
     """Both sides' changes to `base`, and the winner's alone on a line that both changed."""
     if any(b"\0" in text for text in (base, winner, loser)):
         return winner

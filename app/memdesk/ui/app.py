@@ -14,7 +14,7 @@ from typing import Any
 from PySide6.QtWidgets import QApplication
 
 from memdesk import __version__
-from memdesk.service.stores import Home
+from memdesk.service.stores import Stores
 from memdesk.ui import theme
 from memdesk.ui.window import Window
 
@@ -28,8 +28,8 @@ class _WithoutMessages(logging.Formatter):
         return "".join(traceback.format_tb(ei[2])) + str(ei[0].__name__)
 
 
-def run(home: Home, folder: Path | None = None, kind: str | None = None) -> int:
-    window = open_window(home, folder, kind)
+def run(stores: Stores, folder: Path | None = None, kind: str | None = None) -> int:
+    window = open_window(stores, folder, kind)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QApplication.quit())
     try:
@@ -38,17 +38,17 @@ def run(home: Home, folder: Path | None = None, kind: str | None = None) -> int:
         window.close()
 
 
-def open_window(home: Home, folder: Path | None = None, kind: str | None = None) -> Window:
-    home.stores()  # If the list cannot be read, say so in the terminal and start nothing.
+def open_window(stores: Stores, folder: Path | None = None, kind: str | None = None) -> Window:
+    stores.authorized()  # If the list cannot be read, say so and start nothing.
     sys.setswitchinterval(_SWITCH_SECONDS)
-    _keep_a_log(home.folders.state)
+    _keep_a_log(stores.folders.state)
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Memdesk")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("memdesk")
     theme.prepare(app)
-    window = Window(home)
-    sys.excepthook = lambda _type, error, _traceback: window.desk.report(error)
+    window = Window(stores)
+    sys.excepthook = lambda _type, error, _traceback: window.controller.report(error)
     window.show()
     window.start(folder, kind)
     return window

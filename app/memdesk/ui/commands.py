@@ -27,7 +27,7 @@ COMMANDS = {
         Command("settings", "&Store", "Settings…", ("Ctrl+,",)),
         Command("project", "&Store", "Choose the project folder…"),
         Command("export", "&Store", "Export an audit…", ("Ctrl+E",)),
-        Command("rescan", "&Store", "Look again", ("F5",)),
+        Command("rescan", "&Store", "Rescan", ("F5",)),
         Command("forget", "&Store", "Forget this store…"),
         Command("quit", "&Store", "Quit", ("Ctrl+Q",)),
         Command("promote", "&Review", "Promote or keep", ("P",)),

@@ -1,4 +1,4 @@
-"""The open stores and their latest reviews. Views read here, and ask for changes here."""
+"""The open stores and their latest scans. Views read here, and ask for changes here."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from memdesk.errors import MemdeskError
 from memdesk.model.intents import Intent
 from memdesk.model.plans import Plan
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.model.store import Policy
-from memdesk.service.store_service import Applied, Workspace
-from memdesk.service.stores import Home
+from memdesk.service.store_service import Applied, StoreService
+from memdesk.service.stores import Stores
 from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
 from memdesk.ui.jobs import Jobs
 
@@ -25,42 +25,42 @@ _DAY_CHECK_MS = 60_000
 _log = logging.getLogger(__name__)
 
 
-class Desk(QObject):
-    reviewed = Signal(str)
+class Controller(QObject):
+    scanned = Signal(str)
     stores_changed = Signal()
     opened = Signal()
     said = Signal(str)
     failed = Signal(object)
-    _stirred = Signal(str)
+    _changed_on_disk = Signal(str)
 
-    def __init__(self, home: Home, parent: QObject) -> None:
+    def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
-        self.home, self.jobs = home, Jobs(self)
-        self.workspaces: dict[str, Workspace] = {}
-        self.reviews: dict[str, Review] = {}
+        self.stores, self.jobs = stores, Jobs(self)
+        self.services: dict[str, StoreService] = {}
+        self.scans: dict[str, ScanResult] = {}
         self.key = ""
         self.own_write: Plan | None = None  # Set while views draw the curator's own change.
         self._due: set[str] = set()
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._timer.timeout.connect(self._scan_due)
-        self._stirred.connect(self.look_again)
-        self._watching = Watching(home, self._stirred.emit)
+        self._changed_on_disk.connect(self.rescan)
+        self._watching = Watching(stores, self._changed_on_disk.emit)
         clock = QTimer(self, interval=_DAY_CHECK_MS)
-        clock.timeout.connect(self._look_again_if_aged)
+        clock.timeout.connect(self._rescan_if_aged)
         clock.start()
 
     @property
-    def workspace(self) -> Workspace:
-        return self.workspaces[self.key]
+    def service(self) -> StoreService:
+        return self.services[self.key]
 
     @property
-    def review(self) -> Review | None:
-        return self.reviews.get(self.key)
+    def scan(self) -> ScanResult | None:
+        return self.scans.get(self.key)
 
     @property
     def near_percent(self) -> int:
-        return (self.review.snapshot.policy if self.review else Policy()).near_percent
+        return (self.scan.snapshot.policy if self.scan else Policy()).near_percent
 
     def close(self) -> None:
         self._timer.stop()
@@ -68,18 +68,19 @@ class Desk(QObject):
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
-        stores = {store.key: store for store in self.home.stores()}
-        for key in self.workspaces.keys() - stores.keys():
+        stores = {store.key: store for store in self.stores.authorized()}
+        for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
-            self.reviews.pop(key, None)
-        known = {
-            key: each for key, each in self.workspaces.items() if each.store == stores.get(key)
-        }
-        self.workspaces = {
-            key: known.get(key) or self.home.workspace(s) for key, s in stores.items()
-        }
+            self.scans.pop(key, None)
+        known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
+        self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
         self._due |= stores.keys() - known.keys()
-        self.open(next((key for key in (preferred, self.key, *stores) if key in stores), ""))
+        self.open(
+            next(
+                (key for key in (preferred, self.key, *stores) if key in stores),
+                "",
+            )
+        )
         self.stores_changed.emit()
 
     def open(self, key: str) -> None:
@@ -88,7 +89,7 @@ class Desk(QObject):
             self.opened.emit()
         self._scan_due()
 
-    def look_again(self, key: str) -> None:
+    def rescan(self, key: str) -> None:
         if key == REGISTRY:
             self.load_stores()
             return
@@ -96,43 +97,43 @@ class Desk(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _look_again_if_aged(self) -> None:
+    def _rescan_if_aged(self) -> None:
         """Ages change at midnight, and a database can change with no file to show for it."""
-        for key, review in self.reviews.items():
-            if review.today != self.workspaces[key].today or review.snapshot.sources.polled:
-                self.look_again(key)
+        for key, scan in self.scans.items():
+            if scan.today != self.services[key].today or scan.snapshot.sources.polled:
+                self.rescan(key)
 
     def _scan_due(self) -> None:
         """The open store goes first, and the others two at a time once it is on screen."""
-        self._due &= self.workspaces.keys()
+        self._due &= self.services.keys()
         for key in sorted(self._due - self._scanning, key=lambda each: each != self.key):
-            if key == self.key or (len(self._scanning - {self.key}) < 2 and self.review):
+            if key == self.key or (len(self._scanning - {self.key}) < 2 and self.scan):
                 self._due.remove(key)
                 self._scanning.add(key)
                 self._scan(key)
 
     def _scan(self, key: str) -> None:
-        workspace = self.workspaces[key]
+        service = self.services[key]
 
-        def finish(outcome: tuple[Review, Interest] | Exception) -> None:
+        def finish(outcome: tuple[ScanResult, Interest] | Exception) -> None:
             self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
             else:
                 self._take(key, *outcome)
 
-        self.jobs.run(key, self, lambda: _scanned(workspace), finish, finish)
+        self.jobs.run(key, self, lambda: _scanned(service), finish, finish)
 
     def _release(self, key: str) -> None:
         self._scanning.discard(key)
         if self._due:
             self._timer.start()
 
-    def _take(self, key: str, review: Review, interest: Interest) -> None:
-        if key in self.workspaces:
-            self.reviews[key] = review
+    def _take(self, key: str, scan: ScanResult, interest: Interest) -> None:
+        if key in self.services:
+            self.scans[key] = scan
             self._watching.follow(key, interest)
-            self.reviewed.emit(key)
+            self.scanned.emit(key)
 
     def ask(
         self,
@@ -141,7 +142,7 @@ class Desk(QObject):
         then: Callable[[Result], object],
         failed: Callable[[MemdeskError], object] | None = None,
         *,
-        lane: str | None = None,
+        queue: str | None = None,
         writes: bool = False,
     ) -> None:
         """Run `work` off the UI thread, after whatever the open store is doing."""
@@ -149,7 +150,9 @@ class Desk(QObject):
         def explain(error: Exception) -> None:
             (failed or self.failed.emit)(in_words(error))
 
-        self.jobs.run(self.key if lane is None else lane, owner, work, then, explain, writes=writes)
+        self.jobs.run(
+            self.key if queue is None else queue, owner, work, then, explain, writes=writes
+        )
 
     def apply(
         self,
@@ -160,13 +163,13 @@ class Desk(QObject):
         failed: Callable[[MemdeskError], object] | None = None,
     ) -> None:
         """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome."""
-        key, workspace, owner = self.key, self.workspace, owner or self
+        key, service, owner = self.key, self.service, owner or self
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
-        def work() -> tuple[Applied, tuple[Review, Interest]]:
-            return workspace.apply(*intents, seen=seen), _scanned(workspace)
+        def work() -> tuple[Applied, tuple[ScanResult, Interest]]:
+            return service.apply(*intents, seen=seen), _scanned(service)
 
-        def done(outcome: tuple[Applied, tuple[Review, Interest]]) -> None:
+        def done(outcome: tuple[Applied, tuple[ScanResult, Interest]]) -> None:
             applied, scanned = outcome
             self._release(key)
             if shiboken6.isValid(owner):
@@ -179,7 +182,7 @@ class Desk(QObject):
         def refused(error: MemdeskError) -> None:
             self._release(key)
             (failed if failed and shiboken6.isValid(owner) else self.failed.emit)(error)
-            self.look_again(key)
+            self.rescan(key)
 
         self.ask(self, work, done, refused, writes=True)
 
@@ -187,9 +190,9 @@ class Desk(QObject):
         self.failed.emit(in_words(error))
 
 
-def _scanned(workspace: Workspace) -> tuple[Review, Interest]:
-    review = workspace.scan()
-    return review, interest_in(workspace, review)
+def _scanned(service: StoreService) -> tuple[ScanResult, Interest]:
+    scan = service.scan()
+    return scan, interest_in(service, scan)
 
 
 def in_words(error: BaseException) -> MemdeskError:
@@ -197,7 +200,7 @@ def in_words(error: BaseException) -> MemdeskError:
         return error
     _log.error("Unexpected error", exc_info=error)
     return MemdeskError(
-        f"Memdesk ran into a fault of its own ({type(error).__name__}).",
+        f"Memdesk had an internal error ({type(error).__name__}).",
         "Your memory files are safe, and you can carry on. The details are in memdesk.log, "
         "in Memdesk's state folder.",
     )

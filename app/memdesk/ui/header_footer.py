@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from memdesk.model.plans import Operation
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.invisible import reveal
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS
@@ -49,17 +49,15 @@ class Header(QFrame):
             )
         )
 
-    def show_store(self, name: str, review: Review | None) -> None:
+    def show_store(self, name: str, scan: ScanResult | None) -> None:
         self.name.setText(name)
-        if review:
-            state = "cannot be read" if review.problem else "watching"
-            self.status.setText(
-                " · ".join(filter(None, (review.label, review.snapshot.mode, state)))
-            )
+        if scan:
+            state = "cannot be read" if scan.problem else "watching"
+            self.status.setText(" · ".join(filter(None, (scan.label, scan.snapshot.mode, state))))
         else:
             self.status.setText("")
-        budget = review.tightest if review else None
-        self._bar.show_budget(budget, review.snapshot.policy.near_percent if review else 0)
+        budget = scan.tightest if scan else None
+        self._bar.show_budget(budget, scan.snapshot.policy.near_percent if scan else 0)
         self._file.setText(budget.label if budget else "")
         self.figures.setText(f"{budget.used:,} / {budget.limit:,} {budget.unit}" if budget else "")
 

@@ -1,4 +1,4 @@
-"""Runs the workspace on worker threads, and hands each result back on the UI thread."""
+"""Runs the service on worker threads, and hands each result back on the UI thread."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ class _Waiter(NamedTuple):
 
 
 class Jobs(QObject):
-    """Jobs in one lane run in order. A slow store has a lane of its own, and delays no other."""
+    """Jobs in one queue run in order. A slow store has a queue of its own, and delays no other."""
 
     busy_changed = Signal()
     _finished = Signal(int)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._lanes: dict[str, SimpleQueue[tuple[int, Callable[[], Any], bool] | None]] = {}
+        self._queues: dict[str, SimpleQueue[tuple[int, Callable[[], Any], bool] | None]] = {}
         self._waiters: dict[int, _Waiter] = {}
         self._outcomes: dict[int, tuple[Any, Exception | None]] = {}
         self._numbers = itertools.count()
@@ -51,7 +51,7 @@ class Jobs(QObject):
 
     def run(
         self,
-        lane: str,
+        queue: str,
         owner: QObject,
         work: Callable[[], Result],
         then: Callable[[Result], object],
@@ -62,14 +62,14 @@ class Jobs(QObject):
         """The result is dropped if `owner` has been deleted by then."""
         if self._closed:
             return
-        if lane not in self._lanes:
-            self._lanes[lane] = SimpleQueue()
+        if queue not in self._queues:
+            self._queues[queue] = SimpleQueue()
             threading.Thread(
-                target=self._serve, args=(lane,), name="memdesk-worker", daemon=True
+                target=self._serve, args=(queue,), name="memdesk-worker", daemon=True
             ).start()
         number = next(self._numbers)
         self._waiters[number] = _Waiter(owner, then, failed)
-        self._lanes[lane].put((number, work, writes))
+        self._queues[queue].put((number, work, writes))
         self.busy_changed.emit()
 
     def close(self) -> None:
@@ -78,12 +78,12 @@ class Jobs(QObject):
             self._closed = True
         with self._writing:
             self._waiters.clear()
-        for lane in self._lanes.values():
-            lane.put(None)
+        for queue in self._queues.values():
+            queue.put(None)
         self._collector.stop()
 
-    def _serve(self, lane: str) -> None:
-        while job := self._lanes[lane].get():
+    def _serve(self, queue: str) -> None:
+        while job := self._queues[queue].get():
             number, work, writes = job
             with self._writing if writes else nullcontext():
                 if self._closed:

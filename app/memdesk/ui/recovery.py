@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from memdesk.model.review import LostHistory, Recovery
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.widgets.basics import Empty, button
 
@@ -17,8 +17,8 @@ _ACCEPT = "Whatever agents have written here since the last review will count as
 
 
 class RecoveryPage(Empty):
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
         accept = partial(self._recover, Recovery.ACCEPT)
         self.buttons = {
             Recovery.FROM_BACKUP: button(
@@ -43,7 +43,7 @@ class RecoveryPage(Empty):
         self.buttons[Recovery.FROM_BACKUP].setVisible(lost.backup is not None)
 
     def _recover(self, choice: Recovery) -> None:
-        desk, workspace, key = self._desk, self._desk.workspace, self._desk.key
-        desk.ask(
-            self, lambda: workspace.recover(choice), lambda _: desk.look_again(key), writes=True
+        controller, service, key = self._controller, self._controller.service, self._controller.key
+        controller.ask(
+            self, lambda: service.recover(choice), lambda _: controller.rescan(key), writes=True
         )

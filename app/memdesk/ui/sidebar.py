@@ -9,11 +9,11 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from memdesk.model.notes import Tone
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import (
     RIGHT,
     STRETCH,
@@ -27,7 +27,7 @@ from memdesk.ui.widgets.basics import (
 )
 
 
-class Place(QAbstractButton):
+class SidebarButton(QAbstractButton):
     def __init__(self, name: str, *, filled: bool = True, ink: str = "text") -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -74,17 +74,17 @@ class Sidebar(QFrame):
     store_chosen = Signal(str)
     add_chosen = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 27)
-        self._desk = desk
-        self.views = {name: Place(name.capitalize()) for name in VIEWS}
-        for name, place in self.views.items():
-            place.clicked.connect(partial(self.view_chosen.emit, name))
-        self.stores: dict[str, Place] = {}
+        self._controller = controller
+        self.views = {name: SidebarButton(name.capitalize()) for name in VIEWS}
+        for name, button in self.views.items():
+            button.clicked.connect(partial(self.view_chosen.emit, name))
+        self.stores: dict[str, SidebarButton] = {}
         self._store_list, self._open_store = column(spacing=0), self._heading("")
-        add = Place("+ Add a store…", ink="muted")
+        add = SidebarButton("+ Add a store…", ink="muted")
         add.clicked.connect(self.add_chosen)
         overview, *own = self.views.values()
         stores = scrolled(column(self._store_list, add, STRETCH, spacing=0))
@@ -108,34 +108,35 @@ class Sidebar(QFrame):
         return heading
 
     def refresh(self, view: str) -> None:
-        desk = self._desk
-        if list(self.stores) != list(desk.workspaces):
+        controller = self._controller
+        if list(self.stores) != list(controller.services):
             clear(self._store_list)
             self.stores = {
-                key: Place(each.store.name, filled=False) for key, each in desk.workspaces.items()
+                key: SidebarButton(each.store.name, filled=False)
+                for key, each in controller.services.items()
             }
-            for key, place in self.stores.items():
-                place.clicked.connect(partial(self.store_chosen.emit, key))
-                self._store_list.addWidget(place)
-        for key, place in self.stores.items():
-            review = desk.reviews.get(key)
-            place.show_state(key == desk.key, *(review.verdict if review else ("…", None)))
-        self._open_store.setText(desk.workspace.store.name.upper() if desk.key else "")
+            for key, button in self.stores.items():
+                button.clicked.connect(partial(self.store_chosen.emit, key))
+                self._store_list.addWidget(button)
+        for key, button in self.stores.items():
+            scan = controller.scans.get(key)
+            button.show_state(key == controller.key, *(scan.verdict if scan else ("…", None)))
+        self._open_store.setText(controller.service.store.name.upper() if controller.key else "")
         figures = {"overview": counted(len(self.stores), "store")} | (
-            _figures(desk.review) if desk.review else {}
+            _figures(controller.scan) if controller.scan else {}
         )
-        for name, place in self.views.items():
-            place.show_state(name == view, figures.get(name, ""))
-            place.setEnabled(bool(desk.key))
+        for name, button in self.views.items():
+            button.show_state(name == view, figures.get(name, ""))
+            button.setEnabled(bool(controller.key))
 
 
-def _figures(review: Review) -> dict[str, str]:
+def _figures(scan: ScanResult) -> dict[str, str]:
     counts = {
-        "inbox": len(review.items),
-        "findings": len(review.findings),
-        "staleness": review.stale_count,
-        "entries": len(review.snapshot.active),
+        "inbox": len(scan.items),
+        "findings": len(scan.findings),
+        "staleness": scan.stale_count,
+        "entries": len(scan.snapshot.active),
     }
     return {name: f"{count:,}" for name, count in counts.items() if count} | (
-        {"hub": f"{review.tightest.share:.0%}"} if review.tightest else {}
+        {"hub": f"{scan.tightest.share:.0%}"} if scan.tightest else {}
     )

@@ -14,10 +14,10 @@ from memdesk.assets import asset
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Act, Undo
 from memdesk.model.plans import Operation
-from memdesk.service.stores import Home, root_of
+from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, VIEWS
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
 from memdesk.ui.header_footer import Footer, Header
@@ -38,22 +38,27 @@ _ABOUT = (
 
 
 class Window(QMainWindow):
-    def __init__(self, home: Home) -> None:
+    def __init__(self, stores: Stores) -> None:
         super().__init__()
         self.setWindowIcon(QIcon(str(asset("icons/memdesk.svg"))))
-        self.desk, self.preferences = Desk(home, self), Preferences(home.folders.config)
+        self.controller, self.preferences = (
+            Controller(stores, self),
+            Preferences(stores.folders.config),
+        )
         self._set_scheme(self.preferences.get("scheme", "system"))
-        self.view_name, self._target = "", ""  # With no name, the first review decides.
+        self.view_name, self._target = "", ""  # With no name, the first scan decides.
         self._views: dict[str, View] = {}
         self._waiting: dict[str, int] = {}
         self._last_error = ""
-        self.sidebar = Sidebar(self.desk)
+        self.sidebar = Sidebar(self.controller)
         self.header = Header()
         self.footer = Footer(self._reverse_latest)
         self.banner, self._stack = Banner(), QStackedWidget()
-        self._add_button = button("Add a store…", partial(open_wizard, self, self.desk), "primary")
+        self._add_button = button(
+            "Add a store…", partial(open_wizard, self, self.controller), "primary"
+        )
         self.placeholder = Empty(self._add_button)
-        self.recovery = RecoveryPage(self.desk)
+        self.recovery = RecoveryPage(self.controller)
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
         self._banner_row = frame(row(self.banner, margins=(20, 12, 20, 0)))
@@ -65,20 +70,23 @@ class Window(QMainWindow):
 
         self.sidebar.view_chosen.connect(self.show_view)
         self.sidebar.store_chosen.connect(self.open_store)
-        self.sidebar.add_chosen.connect(partial(open_wizard, self, self.desk))
-        self.desk.opened.connect(self._reset)
-        self.desk.reviewed.connect(self._reviewed)
-        self.desk.stores_changed.connect(self._refresh)
-        self.desk.said.connect(self.footer.message.setText)
-        self.desk.said.connect(self._enable_commands)
-        self.desk.failed.connect(self._show_error)
-        self.desk.jobs.busy_changed.connect(lambda: self.header.show_busy(self.desk.jobs.busy))
+        self.sidebar.add_chosen.connect(partial(open_wizard, self, self.controller))
+        self.controller.opened.connect(self._reset)
+        self.controller.scanned.connect(self._scanned)
+        self.controller.stores_changed.connect(self._refresh)
+        self.controller.said.connect(self.footer.message.setText)
+        self.controller.said.connect(self._enable_commands)
+        self.controller.failed.connect(self._show_error)
+        self.controller.jobs.busy_changed.connect(
+            lambda: self.header.show_busy(self.controller.jobs.busy)
+        )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def start(self, folder: Path | None = None, kind: str | None = None) -> None:
         """Open on a store, or on the wizard if it is unknown or there is none."""
         stores = sorted(
-            self.desk.home.stores(), key=lambda s: not folder or s.root != root_of(folder)
+            self.controller.stores.authorized(),
+            key=lambda s: not folder or s.root != root_of(folder),
         )
         named = next(
             (
@@ -88,9 +96,9 @@ class Window(QMainWindow):
             ),
             None,
         )
-        self.desk.load_stores(named.key if named else self.preferences.get("store"))
+        self.controller.load_stores(named.key if named else self.preferences.get("store"))
         if not stores or (folder and not named):
-            open_wizard(self, self.desk, folder, kind)
+            open_wizard(self, self.controller, folder, kind)
 
     @property
     def view(self) -> View | None:
@@ -100,7 +108,7 @@ class Window(QMainWindow):
     def open_store(self, key: str, view: str = "", target: str = "") -> None:
         self.view_name = view or ("" if self.view_name == "overview" else self.view_name)
         self._target = target
-        self.desk.open(key)
+        self.controller.open(key)
         self._refresh()
 
     def show_view(self, name: str) -> None:
@@ -113,51 +121,51 @@ class Window(QMainWindow):
         self.footer.message.setText("")
         self._refresh()
 
-    def _reviewed(self, key: str) -> None:
-        review = self.desk.reviews[key]
-        arrived = len(review.items) - self._waiting.get(key, len(review.items))
-        self._waiting[key] = len(review.items)
+    def _scanned(self, key: str) -> None:
+        scan = self.controller.scans[key]
+        arrived = len(scan.items) - self._waiting.get(key, len(scan.items))
+        self._waiting[key] = len(scan.items)
         if arrived > 0 and not self.isActiveWindow():
-            self.preferences.notify(self, review.store.name, arrived)
-        if key == self.desk.key or self.view_name == "overview":
+            self.preferences.notify(self, scan.store.name, arrived)
+        if key == self.controller.key or self.view_name == "overview":
             self._refresh()
         else:
             self.sidebar.refresh(self.view_name)
 
     def _refresh(self) -> None:
-        desk, review = self.desk, self.desk.review
-        name = desk.workspace.store.name if desk.key else ""
-        if review and not self.view_name:
-            self.view_name = "inbox" if review.items else "hub"
+        controller, scan = self.controller, self.controller.scan
+        name = controller.service.store.name if controller.key else ""
+        if scan and not self.view_name:
+            self.view_name = "inbox" if scan.items else "hub"
         overview = self.view_name == "overview"
-        if review and (overview or not review.problem):
+        if scan and (overview or not scan.problem):
             view, earlier = self._view(self.view_name), self.view
             self._stack.setCurrentWidget(view)
-            view.refresh(review)
+            view.refresh(scan)
             if self._target:
                 view.reveal(self._target)
                 self._target = ""
             if view is not earlier:
                 self.footer.show_hints(view.hints)
                 view.take_focus()
-        elif review and review.lost_history:
-            self.recovery.show_loss(review.lost_history)
+        elif scan and scan.lost_history:
+            self.recovery.show_loss(scan.lost_history)
             self._stack.setCurrentWidget(self.recovery)
             self.footer.show_hints(())
         else:
-            self._show_placeholder(review.problem if review else "")
-        self.banner.say("" if overview or not review else "\n".join(review.notices))
+            self._show_placeholder(scan.problem if scan else "")
+        self.banner.say("" if overview or not scan else "\n".join(scan.notices))
         self._banner_row.setVisible(not self.banner.isHidden())
         self.header.show_store(
-            "Overview" if overview else name or "Memdesk", None if overview else review
+            "Overview" if overview else name or "Memdesk", None if overview else scan
         )
         self.sidebar.refresh(self.view_name)
-        count = f"({len(review.items)}) " if review and review.items else ""
+        count = f"({len(scan.items)}) " if scan and scan.items else ""
         self.setWindowTitle(f"{count}{name} — Memdesk" if name else "Memdesk")
         self._enable_commands()
 
     def _show_placeholder(self, problem: str) -> None:
-        if not self.desk.key:
+        if not self.controller.key:
             self.placeholder.say(
                 "No store yet", "Add a folder in which your agents keep their memory."
             )
@@ -168,7 +176,7 @@ class Window(QMainWindow):
             )
         else:
             self.placeholder.say("Reading…", "")
-        self._add_button.setVisible(not self.desk.key)
+        self._add_button.setVisible(not self.controller.key)
         self._stack.setCurrentWidget(self.placeholder)
         self.footer.show_hints(())
 
@@ -178,7 +186,7 @@ class Window(QMainWindow):
             view = self._views[name] = getattr(
                 import_module(f"memdesk.ui.views.{name}" + ".view" * (name == "inbox")),
                 f"{name.capitalize()}View",
-            )(self.desk)
+            )(self.controller)
             view.commands_changed.connect(self._enable_commands)
             view.open_store.connect(self.open_store)
             self._stack.addWidget(view)
@@ -188,9 +196,9 @@ class Window(QMainWindow):
     # Commands
 
     def handlers(self) -> Handlers:
-        desk, view, review = self.desk, self.view, self.desk.review
+        controller, view, scan = self.controller, self.view, self.controller.scan
         own: Handlers = {
-            "add-store": partial(open_wizard, self, desk),
+            "add-store": partial(open_wizard, self, controller),
             "quit": self.close,
             "palette": self._show_palette,
             "keys": partial(show_keys, self),
@@ -199,15 +207,15 @@ class Window(QMainWindow):
                 "notify", "off" if self.preferences.get("notify") == "on" else "on"
             ),
             **{f"scheme-{scheme}": partial(self._set_scheme, scheme) for scheme in theme.SCHEMES},
-            **store_handlers(self, desk),
+            **store_handlers(self, controller),
         }
-        if desk.key:
+        if controller.key:
             own |= {name: partial(self.show_view, name) for name in VIEWS}
             own |= {
                 "next-store": partial(self._step_store, 1),
                 "previous-store": partial(self._step_store, -1),
             }
-        if view and review and self.view_name != "overview":
+        if view and scan and self.view_name != "overview":
             own |= {
                 "new": partial(view.act, Act("new")),
                 "undo": self._undo if self._can_undo else None,
@@ -221,8 +229,8 @@ class Window(QMainWindow):
 
     @property
     def _can_undo(self) -> bool:
-        review = self.desk.review
-        return bool(review and any(operation.undoable for operation in review.history))
+        scan = self.controller.scan
+        return bool(scan and any(operation.undoable for operation in scan.history))
 
     def _enable_commands(self) -> None:
         handlers = self.handlers()
@@ -238,9 +246,10 @@ class Window(QMainWindow):
     def _choices(self) -> list[Choice]:
         if not (view := self.view) or self.view_name == "overview":
             return []
-        offers = self.desk.workspace.offers.for_store()
+        actions = self.controller.service.actions.for_store()
         return view.choices() + [
-            Choice(f"{offer.label}…", partial(view.act, Act(offer.action))) for offer in offers
+            Choice(f"{available.label}…", partial(view.act, Act(available.action)))
+            for available in actions
         ]
 
     def _show_palette(self) -> None:
@@ -252,28 +261,29 @@ class Window(QMainWindow):
         ]
         stores = [
             Choice(f"Open {each.store.name}", partial(self.open_store, key))
-            for key, each in self.desk.workspaces.items()
+            for key, each in self.controller.services.items()
         ]
         Palette(
-            self, list({c.label: c for c in (*commands, *self._choices(), *stores)}.values())
+            self,
+            list({c.label: c for c in (*commands, *self._choices(), *stores)}.values()),
         ).open()
 
     def _undo(self) -> None:
-        self.desk.apply(Undo())
+        self.controller.apply(Undo())
 
     @property
     def _just_done(self) -> Operation | None:
         """The operation of which the footer speaks."""
-        latest = self.desk.review.history[:1] if self.desk.review else ()
+        latest = self.controller.scan.history[:1] if self.controller.scan else ()
         return next((each for each in latest if self.footer.speaks_of(each)), None)
 
     def _reverse_latest(self) -> None:
         if operation := self._just_done:
-            self.desk.apply(Undo(operation.id))
+            self.controller.apply(Undo(operation.id))
 
     def _step_store(self, step: int) -> None:
-        keys = list(self.desk.workspaces)
-        self.open_store(keys[(keys.index(self.desk.key) + step) % len(keys)])
+        keys = list(self.controller.services)
+        self.open_store(keys[(keys.index(self.controller.key) + step) % len(keys)])
 
     def _set_scheme(self, scheme: str) -> None:
         self.preferences.put("scheme", scheme)
@@ -295,9 +305,9 @@ class Window(QMainWindow):
             )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.preferences.put("store", self.desk.key)
+        self.preferences.put("store", self.controller.key)
         self.preferences.save_layout(self)
         for preview in self.findChildren(Preview):
             preview.stop()
-        self.desk.close()
+        self.controller.close()
         super().closeEvent(event)

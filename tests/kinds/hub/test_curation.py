@@ -108,7 +108,7 @@ def test_correct_and_supersede_are_dated_and_keep_the_old_text(hub):
     assert hub.read("ports.md").endswith(
         f"---\n\nIt is 8002.\n\n**Corrected {ago(0)}:** The proxy took 8000\n"
     )
-    assert b"port 8000" in hub.workspace.edits_of(1)[0].before
+    assert b"port 8000" in hub.service.edits_of(1)[0].before
     hub.do("supersede", "ports.md", by="deploy.md", reason="Merged there")
     assert (hub.entries()["ports.md"]["state"], hub.faults()) == ("superseded", set())
     assert "ports.md" not in hub.read("MEMORY.md")

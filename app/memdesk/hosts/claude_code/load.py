@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from memdesk.markdown import frontmatter
 from memdesk.markdown.roles import Role, classify
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
 from memdesk.text.lines import split_lines
 
@@ -25,7 +25,7 @@ def measure(text: str, policy: Policy) -> int:
     return _MEASURES[policy.host_unit][1](text)
 
 
-def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -> Page:
+def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -> LoadedText:
     lines = split_lines(text)
     block = frontmatter.parse(text)
     # The host sees frontmatter only when it opens the file.
@@ -76,7 +76,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
         ),
     )
     first_lost = min(filter(None, (size_cut, line_cut)), default=None)
-    return Page(file, text, loaded, budgets, first_lost, stripped)
+    return LoadedText(file, text, loaded, budgets, first_lost, stripped)
 
 
 def _without_comments(lines: list[str], roles: list[Role]) -> list[tuple[int, str]]:

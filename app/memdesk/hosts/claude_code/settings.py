@@ -24,7 +24,7 @@ from memdesk.text.lines import newline_of
 from memdesk.text.names import slug
 
 if TYPE_CHECKING:
-    from memdesk.operations.transaction import Sitting
+    from memdesk.operations.transaction import Transaction
 
 CONNECTIONS = (
     Field(
@@ -125,19 +125,19 @@ def _exclusion(store: Store) -> str:
     return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)
 
 
-def _keep_out_of_git(sitting: Sitting, store: Store) -> None:
+def _keep_out_of_git(transaction: Transaction, store: Store) -> None:
     """The host excludes this file only when it has made the file itself."""
     try:
         if (pattern := _exclusion(store)) and (path := _exclude_file(store)):
-            old = sitting.current(str(path)) or b""
+            old = transaction.current(str(path)) or b""
             if os.fsencode(pattern) not in old.splitlines():
                 ended = old + b"\n" if old and not old.endswith(b"\n") else old
-                sitting.put_anywhere(str(path), ended + os.fsencode(pattern) + b"\n")
+                transaction.put_anywhere(str(path), ended + os.fsencode(pattern) + b"\n")
         if store.project and _exclude_file(store) and git.tracks(store.project, _HOOKS_FILE):
             text = f"Git tracks {_HOOKS_FILE}, so a commit would share your own paths."
-            sitting.note("Tracked", text, Tone.WARNING)
+            transaction.note("Tracked", text, Tone.WARNING)
     except git.ProjectUnreadable as error:
-        sitting.note(
+        transaction.note(
             "Not excluded", f"{_HOOKS_FILE} may be committed: {error.cause}.", Tone.WARNING
         )
 
@@ -155,9 +155,9 @@ def fields(store: Store) -> tuple[Field, ...]:
     return tuple(each._replace(default="on") if each.name in on else each for each in CONNECTIONS)
 
 
-def connect(sitting: Sitting, values: Values) -> None:
+def connect(transaction: Transaction, values: Values) -> None:
     """Switch on each connection given as "on", and off each given as "off"."""
-    store = sitting.view.store
+    store = transaction.state.store
     wanted = {each.name: values[each.name] == "on" for each in CONNECTIONS if each.name in values}
     if not (files := settings_files(store)):
         if any(wanted.values()):
@@ -177,31 +177,31 @@ def connect(sitting: Sitting, values: Values) -> None:
 
     present = connected(store)
     if wanted.keys() & _EVENTS.keys():
-        _edit(sitting, files[0], hooks)
+        _edit(transaction, files[0], hooks)
     if "mcp" in wanted:
-        _edit(sitting, files[1], lambda settings: _set_server(settings, store, wanted["mcp"]))
+        _edit(transaction, files[1], lambda settings: _set_server(settings, store, wanted["mcp"]))
     for path, names in zip(files, (_EVENTS, ("mcp",)), strict=True):
         if not present.isdisjoint(names):
-            _edit(sitting, path, repair)
+            _edit(transaction, path, repair)
     if any(wanted.get(name, name in present) for name in _EVENTS):
-        _keep_out_of_git(sitting, store)
+        _keep_out_of_git(transaction, store)
 
 
-def _edit(sitting: Sitting, path: Path, change: Callable[[Settings], None]) -> None:
-    data = sitting.current(str(path))
+def _edit(transaction: Transaction, path: Path, change: Callable[[Settings], None]) -> None:
+    data = transaction.current(str(path))
     settings = _parse(path, data)
     try:
         change(settings)
     except (AttributeError, TypeError):
         raise Refused(
-            f"{path} is not laid out as the host's settings are.", "Mend it first."
+            f"{path} is not laid out as the host's settings are.", "Fix it first."
         ) from None
     if settings != _parse(path, data):
         decode(data or b"").encode("", str(path))  # Refuses a file that is not UTF-8.
         text = text_of(data)
         indent = re.search(r"\n([ \t]+)\S", text)
         dumped = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        sitting.put_anywhere(str(path), dumped.replace("\n", newline_of(text)).encode())
+        transaction.put_anywhere(str(path), dumped.replace("\n", newline_of(text)).encode())
 
 
 def _parse(path: Path, data: bytes | None) -> Settings:
@@ -209,7 +209,7 @@ def _parse(path: Path, data: bytes | None) -> Settings:
         return dict(json.loads(text_of(data).strip() or "{}").items())
     except (ValueError, AttributeError) as error:
         raise Refused(
-            f"{path} is not a JSON object ({error}).", "Mend it first; it is left alone."
+            f"{path} is not a JSON object ({error}).", "Fix it first; it is left alone."
         ) from None
 
 

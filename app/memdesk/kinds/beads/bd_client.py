@@ -13,7 +13,7 @@ from memdesk.kinds.beads import bead
 from memdesk.kinds.beads.bead import Bead
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import BEAD_PREFIX, BEADS_EXPORT
-from memdesk.storage.folder import Reading
+from memdesk.storage.folder import FolderReader
 from memdesk.storage.programs import find_program
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
@@ -30,7 +30,7 @@ class Bd:
         self._root, self._actor = root, actor
         self._allowed = allowed  # bd runs the repository's hooks, so only if a person said so.
 
-    def read_into(self, reading: Reading) -> None:
+    def read_into(self, reading: FolderReader) -> None:
         # bd may write in .beads even as it reads, so watching that folder could never settle.
         reading.polled = (".beads/last-touched", BEADS_EXPORT)
         try:

@@ -13,8 +13,8 @@ from memdesk.kinds.beads import actions, contract, lifecycle, read
 from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads.bead import RELATES, Bead
 from memdesk.kinds.changes import differing, live_item, whole_file
-from memdesk.kinds.parse_cache import Memo
-from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.kinds.protocol import Context, Kind
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
@@ -39,10 +39,10 @@ class BeadsKind(Kind):
     def gather(self, reader: Reader) -> None:
         reader.take_beads()
 
-    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
-        return read.read(sources, policy, memo)
+    def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+        return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
         return read.check(snapshot)
 
     def reviews(self, file: str) -> bool:

@@ -10,9 +10,9 @@ from memdesk.kinds.beads import contract, rules
 from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import Beads
 from memdesk.kinds.checks import text_findings
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.links import citations
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
@@ -25,16 +25,16 @@ QUERY = f"{BEAD_PREFIX}query"
 _LIMITS = {"memories": 7, "contracts": 2}
 
 
-def beads_in(files: Mapping[str, bytes], memo: Memo | None = None) -> dict[str, Bead]:
-    parse = memo or Memo()
+def beads_in(files: Mapping[str, bytes], cache: ParseCache | None = None) -> dict[str, Bead]:
+    parse = cache or ParseCache()
     found = (
         parse(records.parse, data) for file, data in files.items() if file.startswith(BEAD_PREFIX)
     )
     return {bead.id: bead for bead in found}
 
 
-def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
-    beads = beads_in(sources.files, memo)
+def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+    beads = beads_in(sources.files, cache)
     memories = [beads[name] for name in sorted(beads) if contract.is_memory(beads[name])]
     served = [bead for bead in memories if contract.is_served(bead)]
     text = "\n\n".join(f"## {bead.id}: {bead.title}\n{bead.description}" for bead in served)
@@ -66,7 +66,7 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         policy,
         tuple(read_entry(bead, beads) for bead in memories),
         (
-            Page(
+            LoadedText(
                 QUERY,
                 text,
                 text,

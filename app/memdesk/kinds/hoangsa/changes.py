@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from memdesk.kinds.changes import LineDiff, differing, live_item, whole_file
 from memdesk.kinds.hoangsa import grammar
 from memdesk.kinds.hoangsa.config import CONFIG
-from memdesk.kinds.hoangsa.grammar import HOMES, Block
+from memdesk.kinds.hoangsa.grammar import HOMES, EntryLines
 from memdesk.kinds.hoangsa.read import read_file
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import FileEdit, Item
@@ -57,7 +57,7 @@ def _by_entry(snapshot: Snapshot, edit: FileEdit) -> Iterator[Item]:
             )
 
 
-def _keyed(data: bytes | None) -> dict[tuple[str, int], Block]:
+def _keyed(data: bytes | None) -> dict[tuple[str, int], EntryLines]:
     seen: Counter[str] = Counter()
     keyed = {}
     for block in grammar.blocks(text_of(data)):
@@ -66,11 +66,11 @@ def _keyed(data: bytes | None) -> dict[tuple[str, int], Block]:
     return keyed
 
 
-def _substance(block: Block, file: str) -> list[str]:
+def _substance(block: EntryLines, file: str) -> list[str]:
     """Counters and the title line are the server's bookkeeping, and no change to review."""
     lines = (line.rstrip() for line in block.lines if not grammar.is_counter(line))
     return [line for line in lines if line and line != f"# {file}"]
 
 
-def _title(block: Block, file: str) -> str:
+def _title(block: EntryLines, file: str) -> str:
     return shorten(block.heading, 120) if block.is_entry else f"Text outside the entries of {file}"

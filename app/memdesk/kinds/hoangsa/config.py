@@ -94,7 +94,7 @@ def _set_mode(draft: Draft, act: Act) -> None:
     import tomlkit
 
     if mistake := read_config(draft.files.get(CONFIG)).mistake:
-        raise Refused(mistake.problem, "The server ignores the mode until that is mended.")
+        raise Refused(mistake.problem, "The server ignores the mode until that is fixed.")
     document = tomlkit.parse(draft.text(CONFIG))
     # Adding [curation] beside [discipline] would itself reset the file.
     name = "discipline" if "discipline" in document else "curation"

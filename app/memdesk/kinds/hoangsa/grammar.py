@@ -24,7 +24,7 @@ _ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrst
 _PREFERENCE_CUES = ("user prefers", "user wants", "user's style", "user style", "thích", "ghét")
 
 
-class Block(NamedTuple):
+class EntryLines(NamedTuple):
     start: int
     lines: list[str]
 
@@ -52,12 +52,12 @@ class Fields(NamedTuple):
         return f"{self.heading}\n{self.body}".strip()
 
 
-def blocks(text: str) -> list[Block]:
+def blocks(text: str) -> list[EntryLines]:
     """Every line belongs to one block. Code fences get no special treatment, as upstream."""
-    found: list[Block] = []
+    found: list[EntryLines] = []
     for index, line in enumerate(split_lines(text)):
         if not found or line.startswith(_HEADINGS):
-            found.append(Block(index, []))
+            found.append(EntryLines(index, []))
         found[-1].lines.append(line)
     return found
 
@@ -72,7 +72,7 @@ def is_field(line: str, entry_type: str) -> bool:
     return line.startswith("tags:") or (entry_type == "fact" and line.startswith("scope:"))
 
 
-def fields(block: Block, entry_type: str) -> Fields:
+def fields(block: EntryLines, entry_type: str) -> Fields:
     body, extras, outcomes = [], {}, Outcomes()
     for line in block.lines[1:]:
         if not is_field(line, entry_type):
@@ -101,7 +101,7 @@ def render(entry_type: str, heading: str, body: str, kept_lines: list[str] | Non
     return "".join(line.rstrip("\r\n") + "\n" for line in lines) + "\n"
 
 
-def only_entry(text: str) -> Block:
+def only_entry(text: str) -> EntryLines:
     found = blocks(text.strip() + "\n")
     if len(found) != 1 or not found[0].is_entry or not found[0].heading:
         raise MemdeskError(

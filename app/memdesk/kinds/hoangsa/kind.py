@@ -9,8 +9,8 @@ from memdesk.editing.draft import Draft
 from memdesk.kinds.hoangsa import actions, changes, log, moves, promote, read
 from memdesk.kinds.hoangsa.config import CONFIG, MODE
 from memdesk.kinds.hoangsa.grammar import HOMES, TYPES
-from memdesk.kinds.parse_cache import Memo
-from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.kinds.protocol import Context, Kind
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding
@@ -35,10 +35,10 @@ class HoangsaKind(Kind):
             reader.take(file)
         reader.take_tree("skills")
 
-    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
-        return read.read(sources, policy, memo)
+    def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+        return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
         return read.check(snapshot)
 
     def reviews(self, file: str) -> bool:

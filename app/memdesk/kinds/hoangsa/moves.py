@@ -32,7 +32,7 @@ def put(draft: Draft, entry: Entry, text: str) -> None:
 def drop(draft: Draft, entry: Entry, reason: str, restore_when: str = "") -> None:
     put(draft, entry, "")
     log.record(draft, "remove", entry.type, entry.name, reason)
-    draft.shelve(entry, State.ARCHIVED, reason, restore_when)
+    draft.keep_in_archive(entry, State.ARCHIVED, reason, restore_when)
     warn_of_vectors(draft)
 
 

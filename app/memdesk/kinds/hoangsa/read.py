@@ -21,12 +21,12 @@ from memdesk.kinds.hoangsa.grammar import (
     PREFERENCES,
     QUARANTINE,
     TYPES,
-    Block,
+    EntryLines,
 )
 from memdesk.kinds.hoangsa.log import LOG, read_log
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.links import citations
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
@@ -53,19 +53,19 @@ _BREACHES = {
 _TRIAGE = Act("triage")
 
 
-def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     files, config = sources.files, read_config(sources.files.get(CONFIG))
     entries: list[Entry] = []
     findings: list[Finding] = []
     for file in TYPES:
-        own, faults = memo(read_file, file, files.get(file, b""))
+        own, faults = cache(read_file, file, files.get(file, b""))
         entries += own
         findings += faults
     entries += [_read_draft(file, files) for file in files if SKILL_DRAFT.fullmatch(file)]
     if mistake := config.mistake:
         message = f"{mistake.mistake[0].upper()}{mistake.mistake[1:]}, so review mode is off"
         findings.append(rules.CONFIG_RESET.at(CONFIG, mistake.line, message))
-    pages = []
+    loaded_texts = []
     for file, (name, label) in _CAPS.items():
         data, limit = files.get(file, b""), config.values[f"cap_{name}_bytes"]
         cap = Budget(
@@ -79,16 +79,16 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
         )
         if file not in sources.unread:
             text = text_of(data)
-            pages.append(Page(file, text, text, (cap,)))
+            loaded_texts.append(LoadedText(file, text, text, (cap,)))
     return Snapshot(
         sources,
         policy,
         tuple(entries),
-        tuple(pages),
+        tuple(loaded_texts),
         tuple(file for file in _CAPS if file in sources.unread),
         tuple(findings),
         reach={entry.id: Reach.LOADED for entry in entries if entry.state is State.ACTIVE},
-        events=memo(read_log, files.get(LOG, b"")),
+        events=cache(read_log, files.get(LOG, b"")),
         mode=f"{config.mode} mode",
         failing_ratio=config.values["quarantine_failure_ratio"],
         failing_attempts=config.values["quarantine_min_attempts"],
@@ -119,7 +119,7 @@ def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
     return entries, findings
 
 
-def read_entry(file: str, entry_id: str, block: Block) -> Entry:
+def read_entry(file: str, entry_id: str, block: EntryLines) -> Entry:
     entry_type, line, text = TYPES[file], block.start + 1, "".join(block.lines)
     fields = grammar.fields(block, entry_type)
     findings = text_findings(file, text, line, entry_id)

@@ -54,7 +54,7 @@ def _form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
 def _write(draft: Draft, act: Act) -> None:
     if unread := sorted(draft.snapshot.sources.unread):
         raise MemdeskError(
-            f"{unread[0]} is unassessed, so the catalogue would be incomplete.", "Mend it first."
+            f"{unread[0]} is unassessed, so the catalogue would be incomplete.", "Fix it first."
         )
     if CATALOGUE in draft.files and not is_ours(draft.snapshot):
         if act.values.get("migrate") != "yes":

@@ -9,12 +9,20 @@ from memdesk.kinds import rules as shared
 from memdesk.kinds.checks import budget_findings, duplicate_findings
 from memdesk.kinds.hub import catalogue, rules
 from memdesk.kinds.hub.graph import targets_of
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, Outline, Shelf, hub_links, outline, shelf_life
+from memdesk.kinds.hub.outline import (
+    CATALOGUE,
+    HUB,
+    Lifetime,
+    Outline,
+    hub_links,
+    lifetime,
+    outline,
+)
 from memdesk.kinds.hub.topics import is_topic
-from memdesk.kinds.protocol import Surroundings
+from memdesk.kinds.protocol import Context
 from memdesk.markdown.links import is_outside
 from memdesk.markdown.roles import Role
-from memdesk.model.budgets import Page
+from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
@@ -29,14 +37,14 @@ _FEWEST_JOURNAL_LINES = 5
 _OPENS_WITH_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 
 
-def check(snapshot: Snapshot, around: Surroundings) -> Iterator[Finding]:
+def check(snapshot: Snapshot, context: Context) -> Iterator[Finding]:
     topics = [entry for entry in snapshot.entries if is_topic(entry.file)]
     if HUB in snapshot.files:
-        page = snapshot.pages[0]
-        hub = outline(page.text)
-        yield from budget_findings(page.budgets, snapshot.policy, _FIT)
+        loaded_text = snapshot.loaded_texts[0]
+        hub = outline(loaded_text.text)
+        yield from budget_findings(loaded_text.budgets, snapshot.policy, _FIT)
         yield from bullet_findings(hub, snapshot.policy)
-        yield from _cut(hub, page)
+        yield from _cut(hub, loaded_text)
         yield from _shape(hub, snapshot.policy)
         yield from _superseded(snapshot, hub)
         for topic in topics:
@@ -48,7 +56,7 @@ def check(snapshot: Snapshot, around: Surroundings) -> Iterator[Finding]:
     elif topics and HUB not in snapshot.sources.unread:
         message = f"{len(topics):,} topic files, but no {HUB}"
         yield rules.HUB_MISSING.at(HUB, None, message, fix=Act("create-hub"))
-    yield from link_findings(snapshot, topics, around)
+    yield from link_findings(snapshot, topics, context)
     yield from duplicate_findings(snapshot.active, fix_action="merge")
     yield from _shared_names(topics)
     if catalogue.is_ours(snapshot) and not catalogue.is_current(snapshot):
@@ -82,13 +90,13 @@ def bullet_findings(hub: Outline, policy: Policy) -> Iterator[Finding]:
             yield rules.BULLET_CONTINUATION.at(HUB, bullet.continued_at + 1, message, fix=fix)
 
 
-def _cut(hub: Outline, page: Page) -> Iterator[Finding]:
-    if page.first_lost_line is None:
+def _cut(hub: Outline, loaded_text: LoadedText) -> Iterator[Finding]:
+    if loaded_text.first_lost_line is None:
         return
-    cut = page.first_lost_line - 1
+    cut = loaded_text.first_lost_line - 1
     lost = {bullet.start + 1 for bullet in hub.bullets}
-    lost |= {link.line for link in hub_links(page.text) if link.form != "mention"}
-    for line in sorted(lost - page.stripped_lines):
+    lost |= {link.line for link in hub_links(loaded_text.text) if link.form != "mention"}
+    for line in sorted(lost - loaded_text.stripped_lines):
         if line > cut:
             yield shared.NOT_LOADED.at(HUB, line, f"The agent stops after line {cut}", fix=_FIT)
     for part in hub.parts:
@@ -110,10 +118,10 @@ def is_log_line(text: str) -> bool:
 def _shape(hub: Outline, policy: Policy) -> Iterator[Finding]:
     perishable = None
     for section in hub.sections:
-        life = shelf_life(section.title, policy)
-        if life is Shelf.PERISHABLE:
+        life = lifetime(section.title, policy)
+        if life is Lifetime.PERISHABLE:
             perishable = perishable or section
-        elif life is Shelf.DURABLE and perishable:
+        elif life is Lifetime.DURABLE and perishable:
             message = f"Follows the perishable section at line {perishable.start + 1}"
             yield rules.SECTION_ORDER.at(HUB, section.start + 1, message, fix=Act("reorder"))
     entries = [bullet.text for bullet in hub.bullets if not bullet.prefix[0].isspace()]
@@ -129,7 +137,7 @@ def _shape(hub: Outline, policy: Policy) -> Iterator[Finding]:
 
 
 def _superseded(snapshot: Snapshot, hub: Outline) -> Iterator[Finding]:
-    for link in hub_links(snapshot.pages[0].text):
+    for link in hub_links(snapshot.loaded_texts[0].text):
         entry = snapshot.by_id.get(link.target) if link.form == "link" else None
         if entry and (entry.state is State.SUPERSEDED or "SUPERSEDED" in hub.lines[link.line - 1]):
             fix = Act("unlist", entry.id)
@@ -138,11 +146,9 @@ def _superseded(snapshot: Snapshot, hub: Outline) -> Iterator[Finding]:
             )
 
 
-def link_findings(
-    snapshot: Snapshot, topics: list[Entry], around: Surroundings
-) -> Iterator[Finding]:
+def link_findings(snapshot: Snapshot, topics: list[Entry], context: Context) -> Iterator[Finding]:
     targets = targets_of(topics, snapshot.sources.names)
-    hub_text = snapshot.pages[0].text if snapshot.pages else ""
+    hub_text = snapshot.loaded_texts[0].text if snapshot.loaded_texts else ""
     sources = [(HUB, hub_links(hub_text)), *((t.file, t.links) for t in topics if t.links)]
     # Topics mention the project's files all the time, so only the hub's mentions are followed.
     missing = [
@@ -155,7 +161,7 @@ def link_findings(
         (file, k.line, k.target.rpartition("/")[2]) for file, k in missing if k.form == "link"
     }
     inside = {k.target for _, k in missing if k.form == "link" and not is_outside(k.target)}
-    explained = around.explained(inside) if inside else ()
+    explained = context.explained(inside) if inside else ()
     unread = tuple(f"{name}/" for name in snapshot.sources.unread)
     for file, link in missing:
         entry, name = None if file == HUB else file, shorten(redact(link.target), 100)

@@ -132,7 +132,7 @@ def withdraw(draft: Draft, entry: Entry) -> None:
 def _archive(draft: Draft, act: Act) -> None:
     entry = draft.entry(act)
     withdraw(draft, entry)
-    draft.shelve(entry, State.ARCHIVED, act.values["reason"], act.values["restore_when"])
+    draft.keep_in_archive(entry, State.ARCHIVED, act.values["reason"], act.values["restore_when"])
 
 
 def _move_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:

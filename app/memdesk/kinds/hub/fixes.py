@@ -154,7 +154,7 @@ ACTIONS = (
     Action("shorten", "Move to a topic file", Scope.LINE, _shorten),
     Action(
         "quote",
-        "Mend the frontmatter",
+        "Fix the frontmatter",
         Scope.LINE,
         _quote,
         listed=False,

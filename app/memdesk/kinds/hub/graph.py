@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memdesk.kinds.hub.outline import CATALOGUE, HUB
 from memdesk.kinds.hub.topics import stem_of
-from memdesk.model.budgets import Page
+from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Reach
 from memdesk.text.names import fold
 
@@ -82,7 +82,7 @@ class Targets:
 
 def reach_from_hub(
     hub_links: Sequence[Link],
-    page: Page,
+    loaded_text: LoadedText,
     targets: Targets,
     links_out: Mapping[str, tuple[str, ...]],
 ) -> dict[str, Reach]:
@@ -97,7 +97,11 @@ def reach_from_hub(
                     reach[file] = indirect
                     waiting.append(file)
 
-    loaded = [k for k in hub_links if page.loads(k.line) and k.line not in page.stripped_lines]
+    loaded = [
+        k
+        for k in hub_links
+        if loaded_text.loads(k.line) and k.line not in loaded_text.stripped_lines
+    ]
     spread(targets.reached(HUB, loaded), Reach.LINKED, Reach.INDIRECT)
     spread(targets.reached(HUB, hub_links), Reach.PAST_CUT, Reach.PAST_CUT)
     return dict.fromkeys(targets.files, Reach.ORPHAN) | reach

@@ -10,8 +10,8 @@ from memdesk.errors import Refused
 from memdesk.kinds.hub import catalogue, changes, checks, promote, read
 from memdesk.kinds.hub.outline import GENERATED, HUB, hub_links, outline
 from memdesk.kinds.hub.topics import TYPES, is_topic
-from memdesk.kinds.parse_cache import Memo
-from memdesk.kinds.protocol import Action, Kind, Surroundings
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.kinds.protocol import Action, Context, Kind
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.markdown import frontmatter
 from memdesk.model.entries import Entry, Snapshot
@@ -38,11 +38,11 @@ class HubKind(Kind):
         reader.take_tree(suffix=".md")
         reader.take(HUB)
 
-    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
-        return read.read(sources, policy, memo)
+    def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+        return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
-        return checks.check(snapshot, around)
+    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
+        return checks.check(snapshot, context)
 
     def reviews(self, file: str) -> bool:
         return changes.reviews(file)
@@ -69,7 +69,7 @@ class HubKind(Kind):
             and not draft.files.keys() >= draft.original.files.keys()
         ):
             raise Refused(
-                f"{HUB} is unassessed, so its links cannot be kept in step.", "Mend it first."
+                f"{HUB} is unassessed, so its links cannot be kept in step.", "Fix it first."
             )
         region = GENERATED.search(text_of(draft.original.files.get(HUB)))
         if region and HUB in draft.touched and region[0] not in draft.text(HUB):
@@ -84,7 +84,7 @@ class HubKind(Kind):
         return is_topic(entry.file)
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
-        text = snapshot.pages[0].text
+        text = snapshot.loaded_texts[0].text
         lines, sizes = outline(text).lines, dict[str, int]()
         for link in hub_links(text):
             if link.form == "link" and link.target in snapshot.by_id:

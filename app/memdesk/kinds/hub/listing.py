@@ -9,12 +9,12 @@ from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.outline import (
     GENERATED,
     HUB,
+    Lifetime,
     Outline,
     Section,
-    Shelf,
     hub_links,
+    lifetime,
     outline,
-    shelf_life,
 )
 from memdesk.markdown.links import find_links, href, link_spans, plain, resolve, retarget
 from memdesk.markdown.references import inlined, spelled_out
@@ -59,7 +59,7 @@ def is_listed(text: str, file: str) -> bool:
 
 
 def section_field(snapshot: Snapshot, entry_type: str) -> Field:
-    hub = outline(snapshot.pages[0].text if snapshot.pages else "")
+    hub = outline(snapshot.loaded_texts[0].text if snapshot.loaded_texts else "")
     best = best_section(snapshot, entry_type)
     titles = dict.fromkeys([*(section.title or TOP for section in hub.sections), best])
     options = tuple(
@@ -76,9 +76,9 @@ def section_field(snapshot: Snapshot, entry_type: str) -> Field:
 
 def best_section(snapshot: Snapshot, entry_type: str) -> str:
     """Where topics of this type are listed already, and never among perishable work."""
-    text = snapshot.pages[0].text if snapshot.pages else ""
+    text = snapshot.loaded_texts[0].text if snapshot.loaded_texts else ""
     hub, policy = outline(text), snapshot.policy
-    lasting = [s for s in hub.sections if shelf_life(s.title, policy) is not Shelf.PERISHABLE]
+    lasting = [s for s in hub.sections if lifetime(s.title, policy) is not Lifetime.PERISHABLE]
     perishable = [s.start for s in hub.sections if s not in lasting]
     early = [section for section in lasting if not perishable or section.start < perishable[0]]
     votes: Counter[Section] = Counter()
@@ -107,8 +107,8 @@ def add_lines(draft: Draft, lines: list[str], section_title: str) -> None:
     hub = outline(draft.text(HUB))
     section = next((s for s in hub.sections if (s.title or TOP) == section_title), None)
     if section is None:
-        lives = ((s.start, shelf_life(s.title, draft.policy)) for s in hub.sections)
-        at = next((start for start, life in lives if life is Shelf.PERISHABLE), len(hub.lines))
+        lives = ((s.start, lifetime(s.title, draft.policy)) for s in hub.sections)
+        at = next((start for start, life in lives if life is Lifetime.PERISHABLE), len(hub.lines))
         lines = [f"{'#' * (hub.sections[-1].level or 2)} {section_title}", *lines]
     else:
         own = next((part for part in hub.parts if part.start == section.start), section)
@@ -141,23 +141,23 @@ def unlist(draft: Draft, file: str, target: str) -> None:
 
 def drop_listings(draft: Draft, file: str, target: str) -> list[str]:
     """Drop the lines that only list `target`, and return them."""
-    page = outline(text := _inlined(file, draft.text(file), target))
+    loaded_text = outline(text := _inlined(file, draft.text(file), target))
     linking = {k.line - 1 for k in find_links(file, text) if (k.target, k.form) == (target, "link")}
-    dropped = {index for index in linking if _only_lists(page, index, file, target)}
+    dropped = {index for index in linking if _only_lists(loaded_text, index, file, target)}
     for index in sorted(dropped, reverse=True):
         text = splice(text, index, index + 1, [])
     if dropped:
         draft.write(file, text)
-    return [page.lines[index] for index in sorted(dropped)]
+    return [loaded_text.lines[index] for index in sorted(dropped)]
 
 
-def _only_lists(page: Outline, index: int, file: str, target: str) -> bool:
-    line = spelled_out(page.lines[index], page.definitions)
+def _only_lists(loaded_text: Outline, index: int, file: str, target: str) -> bool:
+    line = spelled_out(loaded_text.lines[index], loaded_text.definitions)
     spans, marker = link_spans(line), MARKER.match(line)
     alone = all(resolve(file, span.target) in (target, None) for span in spans)
     leads = marker and spans and _LEADS_ON.fullmatch(line, marker.end(), spans[0].start)
-    listed = bool(leads) or page.roles[index] is Role.TABLE
-    return alone and listed and page.item_end(index) == index + 1
+    listed = bool(leads) or loaded_text.roles[index] is Role.TABLE
+    return alone and listed and loaded_text.item_end(index) == index + 1
 
 
 def drop_link(file: str, text: str, target: str) -> str:

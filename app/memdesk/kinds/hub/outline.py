@@ -13,7 +13,7 @@ from memdesk.markdown import frontmatter
 from memdesk.markdown.links import find_links
 from memdesk.markdown.references import definitions
 from memdesk.markdown.roles import Bullet, Role, bullets, classify, heading_level, heading_title
-from memdesk.model.budgets import Budget, Page
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Link
 from memdesk.model.store import Policy
 from memdesk.text.encoding import text_of
@@ -63,7 +63,7 @@ class Outline(NamedTuple):
         return end
 
 
-class Shelf(IntEnum):
+class Lifetime(IntEnum):
     """How long a section's content lasts, in the order in which it leaves a full hub."""
 
     PERISHABLE = 0
@@ -71,12 +71,12 @@ class Shelf(IntEnum):
     DURABLE = 2
 
 
-def shelf_life(title: str, policy: Policy) -> Shelf:
+def lifetime(title: str, policy: Policy) -> Lifetime:
     words = " ".join(re.findall(r"[^\W_]+", title.lower()))
     # “Session handling” and “Background tasks” last, so a perishable name must open the title.
     if re.match(r"20\d\d \d\d", words) or any(_opens(words, name) for name in policy.perishable):
-        return Shelf.PERISHABLE
-    return Shelf.DURABLE if any(name in words for name in policy.durable) else Shelf.UNKNOWN
+        return Lifetime.PERISHABLE
+    return Lifetime.DURABLE if any(name in words for name in policy.durable) else Lifetime.UNKNOWN
 
 
 def is_listing(heading: str) -> bool:
@@ -119,9 +119,9 @@ def _spans(headings: list[Section], length: int) -> list[Section]:
     return [section._replace(end=end) for section, end in zip(starts, ends, strict=True)]
 
 
-def hub_page(data: bytes, policy: Policy) -> Page:
+def loaded_hub(data: bytes, policy: Policy) -> LoadedText:
     text = text_of(data)
-    page, hub = load.load(HUB, text, policy), outline(text)
+    loaded_text, hub = load.load(HUB, text, policy), outline(text)
     parts = tuple(
         (section.title or "Opening", len("".join(hub.lines[section.start : section.end]).encode()))
         for section in hub.sections
@@ -131,4 +131,4 @@ def hub_page(data: bytes, policy: Policy) -> Page:
     house = Budget(
         "hub-bytes", "Hub budget", HUB, "bytes", len(data), policy.hub_bytes, over, parts
     )
-    return page._replace(budgets=(house, *page.budgets))
+    return loaded_text._replace(budgets=(house, *loaded_text.budgets))

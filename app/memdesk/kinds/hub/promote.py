@@ -77,7 +77,7 @@ def choices(snapshot: Snapshot, entry: Entry) -> Iterator[Field]:
     if entry.file != PENDING_HUB and entry.line and file in snapshot.files:
         options = (("replace", f"Replace {file}"), ("both", "Keep both"))
         yield Field("existing", "This topic exists", Input.CHOICE, "replace", options)
-    hub_text = snapshot.pages[0].text if snapshot.pages else ""
+    hub_text = snapshot.loaded_texts[0].text if snapshot.loaded_texts else ""
     if entry.file == PENDING_HUB or not listing.is_listed(hub_text, file):
         yield listing.section_field(snapshot, entry.type)
 
@@ -95,7 +95,9 @@ def promote(draft: Draft, entry: Entry, text: str, values: Values) -> None:
             draft.put(file, draft.files[entry.file])
         else:
             draft.write(file, text)
-        if not any(listing.is_listed(draft.text(page), file) for page in (HUB, PENDING_HUB)):
+        if not any(
+            listing.is_listed(draft.text(loaded_text), file) for loaded_text in (HUB, PENDING_HUB)
+        ):
             topic = read_topic(file, draft.files[file])
             hint = redact(topic.description) or first_sentence(topic.body)
             line = listing.hub_line(redact(entry.title), file, hint, listing.line_limit(snapshot))

@@ -17,11 +17,11 @@ from memdesk.kinds.hub.outline import (
     Outline,
     Section,
     hub_links,
-    hub_page,
+    loaded_hub,
     outline,
 )
 from memdesk.kinds.hub.topics import body_stamp, is_topic, read_topic
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.links import citations, find_links, link_spans, plain, resolve
 from memdesk.markdown.references import inlined
 from memdesk.markdown.roles import Role
@@ -48,39 +48,39 @@ class Hub(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     files = sources.files
-    hub = memo(read_hub, files.get(HUB, b""))
-    topics = memo.each(
+    hub = cache(read_hub, files.get(HUB, b""))
+    topics = cache.each(
         read_topic,
         [(file, files[file], hub.titles.get(file, "")) for file in sorted(files) if is_topic(file)],
     )
     pending = [
         entry
         for file in sorted(f for f in files if f.lower().endswith(PENDING_SUFFIX))
-        for entry in memo(_read_pending, file, files[file])
+        for entry in cache(_read_pending, file, files[file])
     ]
-    page = hub_page(files.get(HUB, b""), policy)
+    loaded_text = loaded_hub(files.get(HUB, b""), policy)
 
     targets = targets_of(topics, sources.names)
     links_out = {t.id: targets.reached(t.file, t.links) for t in topics if t.links}
     if CATALOGUE in files:
-        links_out[CATALOGUE] = targets.reached(CATALOGUE, memo(_links, files[CATALOGUE]))
-    reach = reach_from_hub(hub.links, page, targets, links_out)
+        links_out[CATALOGUE] = targets.reached(CATALOGUE, cache(_links, files[CATALOGUE]))
+    reach = reach_from_hub(hub.links, loaded_text, targets, links_out)
     links_out[HUB] = targets.reached(HUB, hub.links)
     for section in hub.sections:
-        reach[section.id] = Reach.LOADED if page.loads(section.line) else Reach.PAST_CUT
+        reach[section.id] = Reach.LOADED if loaded_text.loads(section.line) else Reach.PAST_CUT
         links_out[section.id] = targets.reached(HUB, section.links)
     return Snapshot(
         sources,
         policy,
         entries=(*topics, *hub.sections, *pending),
-        pages=() if HUB in sources.unread else (page,),
-        unread_pages=(HUB,) if HUB in sources.unread or "." in sources.unread else (),
+        loaded_texts=() if HUB in sources.unread else (loaded_text,),
+        unread_loaded=(HUB,) if HUB in sources.unread or "." in sources.unread else (),
         findings=hub.findings,
         links_out=links_out,
         reach={} if HUB in sources.unread else reach,
-        notices=tuple(_notices(page.text, text_of(files.get(PENDING_HUB)))),
+        notices=tuple(_notices(loaded_text.text, text_of(files.get(PENDING_HUB)))),
     )
 
 

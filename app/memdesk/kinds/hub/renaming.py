@@ -126,7 +126,7 @@ def _merge(draft: Draft, act: Act) -> None:
         draft.write(into, append_block(known, "\n\n".join(filter(None, fresh))))
     _redirect(draft, entry, into, by_name_too=True)
     draft.put(entry.file, None)
-    draft.shelve(entry, State.ARCHIVED, f"Merged into {into}")
+    draft.keep_in_archive(entry, State.ARCHIVED, f"Merged into {into}")
     draft.note("Archived", f"{entry.file} is kept whole, frontmatter too, and can be restored.")
 
 

@@ -109,7 +109,7 @@ def body_stamp(body: str, first_line: int) -> Stamp | None:
 
 
 def misread_keys(block: Frontmatter) -> Iterator[tuple[Key, str]]:
-    """Keys that quoting or lower-casing would mend, each with its fault."""
+    """Keys that quoting or lower-casing would fix, each with its fault."""
     for key in block.keys:
         if key.unsafe:
             yield key, f"The value of {key.name} {key.unsafe}"
@@ -125,7 +125,7 @@ def repeats(text: str, block: Frontmatter) -> set[Key]:
 
 
 def is_harmless(block: Frontmatter, key: Key) -> bool:
-    """Whether mending the key leaves one reading, which is the one that it has now."""
+    """Whether fixing the key leaves one reading, which is the one that it has now."""
     alone = sum(other.name == key.name for other in block.keys) == 1
     return not key.ambiguous and (alone or key.spelling == key.name)
 

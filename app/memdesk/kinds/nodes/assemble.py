@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memdesk.hosts.claude_code import load
 from memdesk.kinds.nodes.layout import AGENTS
 from memdesk.kinds.nodes.node import LABELS, MEASUREMENT, Node
-from memdesk.model.budgets import Page
+from memdesk.model.budgets import LoadedText
 from memdesk.model.store import Policy, Sources
 from memdesk.text.encoding import text_of
 
@@ -44,12 +44,14 @@ class Assembly(NamedTuple):
     def end_marker_line(self) -> int:
         return self.text.count("\n", 0, self.text.find(END)) + 1
 
-    def page(self, policy: Policy) -> Page:
+    def loaded_text(self, policy: Policy) -> LoadedText:
         # The project's own check counts comments, and whether the host does is unknown.
-        page = load.load(self.file, self.text, policy, strip_comments=False)
-        budgets = tuple(b._replace(label=f"{self.agent}: {b.label.lower()}") for b in page.budgets)
+        loaded_text = load.load(self.file, self.text, policy, strip_comments=False)
+        budgets = tuple(
+            b._replace(label=f"{self.agent}: {b.label.lower()}") for b in loaded_text.budgets
+        )
         status = {"current": "current on disk", "stale": "stale on disk"}
-        return page._replace(
+        return loaded_text._replace(
             budgets=budgets if self.opted_in else (),
             status=status.get(self.status, self.status),
             generated=True,

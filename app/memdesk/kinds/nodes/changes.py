@@ -34,7 +34,14 @@ def _written_by_hand(snapshot: Snapshot, edit: FileEdit) -> list[Patch]:
     old, new = _generated(diff.old), _generated(diff.new)
     if not new or (edit.before is not None and not old):
         return [whole_file(edit)]
-    expected = next((page.text for page in snapshot.pages if page.file == edit.file), "")
+    expected = next(
+        (
+            loaded_text.text
+            for loaded_text in snapshot.loaded_texts
+            if loaded_text.file == edit.file
+        ),
+        "",
+    )
     known = {*bare(diff.old), *bare(byte_lines(expected.encode()))}
     patches = []
     parts = [((0, old.start), (0, new.start)), ((old.stop, None), (new.stop, None))]

@@ -10,8 +10,8 @@ from memdesk.kinds.checks import budget_findings, duplicate_findings, text_findi
 from memdesk.kinds.nodes import layout, rules
 from memdesk.kinds.nodes.assemble import BEGIN, END, Assembly, agents, stale_details
 from memdesk.kinds.nodes.read import assemblies, nodes_in
-from memdesk.kinds.parse_cache import Memo
-from memdesk.model.budgets import Page
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act
@@ -31,18 +31,20 @@ def known_agents(sources: Sources) -> list[str]:
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    memo, known = Memo(), known_agents(snapshot.sources)
-    for node, entry in nodes_in(snapshot.files, memo):
+    cache, known = ParseCache(), known_agents(snapshot.sources)
+    for node, entry in nodes_in(snapshot.files, cache):
         for reader in () if node.archived else sorted(set(node.readers).difference(known)):
             line = node.line_of("references" if "references" in node.keys else "agents")
             message, fix = f"No agent is called {shorten(reader, 60)}", Act("readers", entry.id)
             yield rules.UNKNOWN_AGENT.at(
                 node.file, line, message, entry=entry.id, fix=fix, subject=reader
             )
-    for assembly, page in zip(assemblies(snapshot.sources, memo), snapshot.pages, strict=True):
+    for assembly, loaded_text in zip(
+        assemblies(snapshot.sources, cache), snapshot.loaded_texts, strict=True
+    ):
         yield from _state(assembly, snapshot)
         if assembly.opted_in:
-            yield from budget_faults(assembly, page, snapshot)
+            yield from budget_faults(assembly, loaded_text, snapshot)
     yield from duplicate_findings(snapshot.active)
     yield from _instances(snapshot)
 
@@ -73,20 +75,25 @@ def _state(assembly: Assembly, snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
-def budget_faults(assembly: Assembly, page: Page, snapshot: Snapshot) -> Iterator[Finding]:
+def budget_faults(
+    assembly: Assembly, loaded_text: LoadedText, snapshot: Snapshot
+) -> Iterator[Finding]:
     """Both checks: a heading past the cut, and an end past it."""
-    file, cut = assembly.file, page.first_lost_line
+    file, cut = assembly.file, loaded_text.first_lost_line
     if cut and cut > assembly.end_marker_line:
-        message, lost = f"The agent stops after line {cut - 1}", len(page.text) - len(page.loaded)
+        message, lost = (
+            f"The agent stops after line {cut - 1}",
+            len(loaded_text.text) - len(loaded_text.loaded),
+        )
         yield rules.LONG_TAIL.at(file, cut, message, subject="tail", amount=lost)
         return
-    yield from budget_findings(page.budgets, snapshot.policy)
+    yield from budget_findings(loaded_text.budgets, snapshot.policy)
     for placed in assembly.placed:
         entry, is_last = placed.node.id, placed is assembly.placed[-1]
-        if not page.loads(placed.first_line):
+        if not loaded_text.loads(placed.first_line):
             message = f"{entry} starts past the cut for {assembly.agent}"
             yield shared.NOT_LOADED.at(file, placed.first_line, message, entry=entry, subject=entry)
-        elif not page.loads(assembly.end_marker_line if is_last else placed.last_line):
+        elif not loaded_text.loads(assembly.end_marker_line if is_last else placed.last_line):
             message, fix = f"{entry} ends past the cut for {assembly.agent}", Act("split", entry)
             yield shared.HALF_LOADED.at(
                 file, placed.first_line, message, entry=entry, fix=fix, subject=entry

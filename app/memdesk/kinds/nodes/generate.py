@@ -7,7 +7,7 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.nodes import rules
 from memdesk.kinds.nodes.assemble import stale_details
 from memdesk.kinds.nodes.read import assemblies
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.intents import Act
 
@@ -18,14 +18,14 @@ def _assemble(draft: Draft, act: Act) -> None:
     snapshot = draft.snapshot
     if unread := sorted(snapshot.sources.unread):
         raise MemdeskError(
-            f"{unread[0]} is unassessed, so the result could be incomplete.", "Mend it first."
+            f"{unread[0]} is unassessed, so the result could be incomplete.", "Fix it first."
         )
     for finding in (*snapshot.findings, *(f for entry in snapshot.entries for f in entry.findings)):
         if finding.rule in _STOPS_THE_RUN:
             raise Refused(
                 f"{finding.place}: {finding.message}.", "One invalid node stops the whole run."
             )
-    for assembly in assemblies(snapshot.sources, Memo()):
+    for assembly in assemblies(snapshot.sources, ParseCache()):
         if assembly.status == "stale":
             draft.write(assembly.file, assembly.text)
         for file, text in list(stale_details(assembly, snapshot.files)):

@@ -10,8 +10,8 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.nodes import actions, changes, checks, layout, node, read
 from memdesk.kinds.nodes.generate import ASSEMBLE
 from memdesk.kinds.nodes.normalise import NORMALISE
-from memdesk.kinds.parse_cache import Memo
-from memdesk.kinds.protocol import Kind, Surroundings
+from memdesk.kinds.parse_cache import ParseCache
+from memdesk.kinds.protocol import Context, Kind
 from memdesk.kinds.repairs import REPAIRS
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
@@ -32,10 +32,10 @@ class NodesKind(Kind):
     def gather(self, reader: Reader) -> None:
         layout.gather(reader)
 
-    def read(self, sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
-        return read.read(sources, policy, memo)
+    def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+        return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, around: Surroundings) -> Iterable[Finding]:
+    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
         return checks.check(snapshot)
 
     def reviews(self, file: str) -> bool:
@@ -88,7 +88,10 @@ class NodesKind(Kind):
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
         placed = (
-            p for a in read.assemblies(snapshot.sources, Memo()) if a.file == file for p in a.placed
+            p
+            for a in read.assemblies(snapshot.sources, ParseCache())
+            if a.file == file
+            for p in a.placed
         )
         return [(snapshot.by_id[p.node.id], len(p.node.halves[0].encode())) for p in placed]
 

@@ -40,9 +40,9 @@ def items(document: dict[str, Any], key: str) -> list[dict[str, Any]]:
 
 
 def _declarations(reader: Reader) -> Iterator[tuple[str, dict[str, Any]]]:
-    files, folders = reader.glance()
+    files, folders = reader.list_only()
     children = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-    for listing in (files, *(reader.glance(child)[0] for child in children[:_MOST_LOOKED_AT])):
+    for listing in (files, *(reader.list_only(child)[0] for child in children[:_MOST_LOOKED_AT])):
         for file in [name for name in listing if name.endswith(".json")][:_MOST_LOOKED_AT]:
             if document := declaration(file, data := reader.peek(file)):
                 yield file, document
@@ -72,8 +72,8 @@ def _memory_folders(declarations: dict[str, dict[str, Any]]) -> list[str]:
 
 def detect(reader: Reader) -> bool:
     for folder in _memory_folders(dict(_declarations(reader))):
-        pages = [file for file in reader.glance(folder)[0] if file.endswith(".md")]
-        if any(is_node(reader.peek(file)) for file in pages[:_MOST_LOOKED_AT]):
+        loaded_texts = [file for file in reader.list_only(folder)[0] if file.endswith(".md")]
+        if any(is_node(reader.peek(file)) for file in loaded_texts[:_MOST_LOOKED_AT]):
             return True
     return False
 

@@ -11,7 +11,7 @@ from memdesk.kinds.nodes import rules
 from memdesk.kinds.nodes.assemble import BEGIN, END, Assembly, agents, assemble
 from memdesk.kinds.nodes.layout import AGENTS, is_node
 from memdesk.kinds.nodes.node import FALSE, LABELS, MEASUREMENT, TRUE, Node, misreadings, parse
-from memdesk.kinds.parse_cache import Memo
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.links import citations
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp, State
 from memdesk.model.findings import Finding
@@ -34,23 +34,23 @@ def holds_nodes(file: str) -> bool:
     return file.endswith(".md") and not file.startswith(f"{AGENTS}/")
 
 
-def nodes_in(files: Mapping[str, bytes], memo: Memo) -> list[tuple[Node, Entry]]:
-    found = (memo(read_node, file, files[file]) for file in sorted(files) if holds_nodes(file))
+def nodes_in(files: Mapping[str, bytes], cache: ParseCache) -> list[tuple[Node, Entry]]:
+    found = (cache(read_node, file, files[file]) for file in sorted(files) if holds_nodes(file))
     return [pair for pair in found if pair]
 
 
-def assemblies(sources: Sources, memo: Memo) -> list[Assembly]:
-    nodes = [node for node, _ in nodes_in(sources.files, memo)]
+def assemblies(sources: Sources, cache: ParseCache) -> list[Assembly]:
+    nodes = [node for node, _ in nodes_in(sources.files, cache)]
     readable = (
         agent for agent in agents(sources) if f"{AGENTS}/{agent}/MEMORY.md" not in sources.unread
     )
     return [assemble(agent, nodes, sources) for agent in readable]
 
 
-def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
+def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     entries, findings, first = [], [], dict[str, Entry]()
     seen: Counter[str] = Counter()
-    for node, entry in nodes_in(sources.files, memo):
+    for node, entry in nodes_in(sources.files, cache):
         seen[node.id] += 1
         if (original := first.setdefault(node.id, entry)) is not entry:
             entry = entry._replace(id=f"{node.id}~{seen[node.id]}")
@@ -61,17 +61,23 @@ def read(sources: Sources, policy: Policy, memo: Memo) -> Snapshot:
                 )
             )
         entries.append(entry)
-    built = assemblies(sources, memo)
-    pages = tuple(assembly.page(policy) for assembly in built)
+    built = assemblies(sources, cache)
+    loaded_texts = tuple(assembly.loaded_text(policy) for assembly in built)
     reach = dict.fromkeys((entry.id for entry in entries), Reach.ORPHAN)
-    for assembly, page in zip(built, pages, strict=True):
+    for assembly, loaded_text in zip(built, loaded_texts, strict=True):
         for placed in assembly.placed:
             if reach[placed.node.id] is not Reach.LOADED:
                 reach[placed.node.id] = (
-                    Reach.LOADED if page.loads(placed.first_line) else Reach.PAST_CUT
+                    Reach.LOADED if loaded_text.loads(placed.first_line) else Reach.PAST_CUT
                 )
     return Snapshot(
-        sources, policy, tuple(entries), pages, tuple(sources.unread), tuple(findings), reach=reach
+        sources,
+        policy,
+        tuple(entries),
+        loaded_texts,
+        tuple(sources.unread),
+        tuple(findings),
+        reach=reach,
     )
 
 
@@ -114,13 +120,13 @@ def read_node(file: str, data: bytes) -> tuple[Node, Entry] | None:
 
 def _faults(node: Node) -> Iterator[Finding]:
     file, entry, label = node.file, node.id, node.get("label")
-    mend = Act("normalise", place=Place(file), values=HARMLESS)
+    recover = Act("normalise", place=Place(file), values=HARMLESS)
     if not node.seen:
         message = "It needs “---” and LF at the very start, and a plain $schema"
-        yield rules.NODE_DROPPED.at(file, 1, message, entry=entry, fix=mend)
+        yield rules.NODE_DROPPED.at(file, 1, message, entry=entry, fix=recover)
     for name, how in misreadings(node):
         unsure = node.keys[name].has_hash_sign
-        fix = mend._replace(values={}) if unsure else mend
+        fix = recover._replace(values={}) if unsure else recover
         line = node.line_of(name)
         yield rules.NODE_MISREAD.at(file, line, how, entry=entry, fix=fix, needs_judgement=unsure)
     if label not in LABELS:

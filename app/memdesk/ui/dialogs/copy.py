@@ -8,7 +8,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Field, Input
 from memdesk.service import copy_entry
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.diff import Notes
@@ -16,13 +16,13 @@ from memdesk.ui.widgets.form import Form
 
 
 class CopyDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, entry: Entry) -> None:
+    def __init__(self, parent: QWidget, controller: Controller, entry: Entry) -> None:
         super().__init__(parent, "Copy to another store")
-        self._desk, self._entry = desk, entry
+        self._controller, self._entry = controller, entry
         others = tuple(
             (key, f"{w.store.name} ({w.store.root})")
-            for key, w in desk.workspaces.items()
-            if key != desk.key
+            for key, w in controller.services.items()
+            if key != controller.key
         )
         self.form = Form()
         self.notes = Notes()
@@ -44,13 +44,15 @@ class CopyDialog(Dialog):
 
     def _show_exposure(self) -> None:
         values = self.form.values
-        review = self._desk.reviews.get(values["to"])
-        readers = review.snapshot.policy.readers if review else ""
+        scan = self._controller.scans.get(values["to"])
+        readers = scan.snapshot.policy.readers if scan else ""
         self._audience.setText(
             f"It arrives as a proposal. That store's readers: {readers or 'not recorded'}."
         )
         self.notes.show_notes(
-            copy_entry.exposures(f"{values['title']}\n{values['text']}", self._desk.workspace.store)
+            copy_entry.exposures(
+                f"{values['title']}\n{values['text']}", self._controller.service.store
+            )
         )
 
     def _copy(self) -> None:
@@ -58,13 +60,13 @@ class CopyDialog(Dialog):
         if values["confirmed"] != "on":
             self.complain(MemdeskError("Confirm the wider audience first."))
             return
-        target = self._desk.workspaces[values["to"]]
+        target = self._controller.services[values["to"]]
 
         def done(item: str) -> None:
-            self._desk.said.emit(f"Proposed in {target.store.name}")
+            self._controller.said.emit(f"Proposed in {target.store.name}")
             self.accept()
 
-        self._desk.ask(
+        self._controller.ask(
             self,
             lambda: copy_entry.copy_to(target, entry, values["title"], values["text"]),
             done,

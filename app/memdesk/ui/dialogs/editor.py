@@ -12,9 +12,9 @@ from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Edit, Field, Intent
-from memdesk.service.store_service import Rehearsal
+from memdesk.service.store_service import EditPreview
 from memdesk.text.encoding import decode
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.editor_text import from_editor, to_editor
 from memdesk.ui.widgets.basics import Banner, Text, button, card, column, row
@@ -41,7 +41,7 @@ class Editor(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        desk: Desk,
+        controller: Controller,
         file: str,
         text: str,
         intent_for: Callable[[str], Intent],
@@ -49,9 +49,9 @@ class Editor(Dialog):
         keep_draft: Callable[[str], object] | None = None,
     ) -> None:
         super().__init__(parent, f"Edit {file}")
-        self._desk, self._file, self._original = desk, file, text
+        self._controller, self._file, self._original = controller, file, text
         self._intent_for, self._keep_draft = intent_for, keep_draft
-        self._on_disk = desk.review.snapshot.files.get(file) if desk.review else None
+        self._on_disk = controller.scan.snapshot.files.get(file) if controller.scan else None
         self.code = Code("Text", editable=True)
         self.form = Form(stacked=True)
         self.banner = Banner()
@@ -62,11 +62,11 @@ class Editor(Dialog):
         self.violations.chosen.connect(self._jump)
         self.violations.clicked.connect(self._jump)
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._timer.timeout.connect(self._rehearse)
+        self._timer.timeout.connect(self._preview_edit)
         self.code.setPlainText(to_editor(text))
         self.code.document().contentsChange.connect(lambda: self._timer.start())
         self.form.changed.connect(self._write_frontmatter)
-        desk.reviewed.connect(self._notice_change)
+        controller.scanned.connect(self._notice_change)
 
         side = column(
             self.form, (card(self.violations, (Text("Violations", "strong"), 1)), 1), spacing=12
@@ -81,7 +81,7 @@ class Editor(Dialog):
             size=(1060, 680),
         )
         self.code.setFocus()
-        self._rehearse()
+        self._preview_edit()
 
     @property
     def text(self) -> str:
@@ -92,8 +92,8 @@ class Editor(Dialog):
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.insertText(to_editor(text))  # Unlike setPlainText, this can be undone.
 
-    def _rehearse(self) -> None:
-        text, workspace = self.text, self._desk.workspace
+    def _preview_edit(self) -> None:
+        text, service = self.text, self._controller.service
         if not any(each.hasFocus() for each in self.form.inputs.values()):
             values = frontmatter.parse(text).values()
             fields = (
@@ -108,15 +108,17 @@ class Editor(Dialog):
         except MemdeskError as error:
             self.complain(error)
         else:
-            self._desk.ask(self, lambda: workspace.rehearse(intent), self._show, self.complain)
+            self._controller.ask(
+                self, lambda: service.preview_edit(intent), self._show, self.complain
+            )
 
-    def _show(self, rehearsal: Rehearsal) -> None:
+    def _show(self, preview: EditPreview) -> None:
         self.complain(None)
-        plan = rehearsal.plan
+        plan = preview.plan
         files = {self._file, *(edit.file for edit in plan.edits)}
         budgets = [b for b in plan.budgets_after if b.file in files or b not in plan.budgets_before]
-        self.gauges.show_budgets(budgets[:3], self._desk.near_percent)
-        found = [finding for finding in rehearsal.findings if finding.file == self._file]
+        self.gauges.show_budgets(budgets[:3], self._controller.near_percent)
+        found = [finding for finding in preview.findings if finding.file == self._file]
         self.violations.fill(found)
         whole_file = (
             any(e.file == self._file and e.after == self.text.encode() for e in plan.edits)
@@ -140,8 +142,8 @@ class Editor(Dialog):
         self.replace_text(frontmatter.set_values(self.text, typed))
 
     def _notice_change(self) -> None:
-        review = self._desk.review
-        if review and review.snapshot.files.get(self._file) != self._on_disk:
+        scan = self._controller.scan
+        if scan and scan.snapshot.files.get(self._file) != self._on_disk:
             self.banner.say(
                 f"{self._file} changed on disk. Both texts are kept: saving merges them, and where "
                 "they collide, the other waits in the Inbox."
@@ -164,7 +166,7 @@ class Editor(Dialog):
         else:
             self._save.setEnabled(False)
             self._timer.stop()
-            self._desk.apply(intent, owner=self, then=self.accept, failed=refused)
+            self._controller.apply(intent, owner=self, then=self.accept, failed=refused)
 
     def reject(self) -> None:
         if self.text == self._original:
@@ -176,13 +178,13 @@ class Editor(Dialog):
             confirm(self, "Your changes have not been saved.", "Discard them", lambda: self.done(0))
 
 
-def edit_file(parent: QWidget, desk: Desk, file: str, line: int | None = None) -> None:
-    before = desk.review.snapshot.files.get(file) if desk.review else None
+def edit_file(parent: QWidget, controller: Controller, file: str, line: int | None = None) -> None:
+    before = controller.scan.snapshot.files.get(file) if controller.scan else None
     decoded = decode(before or b"")
 
     def intent_for(text: str) -> Intent:
         return Edit(file, before, decoded.encode(text, file))
 
-    editor = Editor(parent, desk, file, decoded.text, intent_for)
+    editor = Editor(parent, controller, file, decoded.text, intent_for)
     editor.open()
     editor.code.point_at(line)

@@ -9,24 +9,24 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from memdesk.model.intents import Field, Input
 from memdesk.reports.audit import write_audit
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.form import Form
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, *, every_store: bool) -> None:
+    def __init__(self, parent: QWidget, controller: Controller, *, every_store: bool) -> None:
         super().__init__(parent, "Export an audit")
-        self._desk, self.form = desk, Form()
-        scopes = (("one", f"Only {desk.workspace.store.name}"), ("all", "Every store"))
+        self._controller, self.form = controller, Form()
+        scopes = (("one", f"Only {controller.service.store.name}"), ("all", "Every store"))
         self.form.show_fields(
             (
                 Field("scope", "Stores", Input.CHOICE, "all" if every_store else "one", scopes),
                 Field(
                     "file",
                     "File",
-                    default=str(Path.home() / f"memory-audit-{desk.workspace.today}.html"),
+                    default=str(Path.home() / f"memory-audit-{controller.service.today}.html"),
                 ),
                 Field("text", "Include titles and memory text", Input.SWITCH),
             )
@@ -61,21 +61,21 @@ class ExportDialog(Dialog):
             self._export(path)
 
     def _export(self, path: Path) -> None:
-        desk, values = self._desk, self.form.values
-        workspaces = (
-            list(desk.workspaces.values()) if values["scope"] == "all" else [desk.workspace]
+        controller, values = self._controller, self.form.values
+        services = (
+            list(controller.services.values()) if values["scope"] == "all" else [controller.service]
         )
 
         def work() -> None:
             write_audit(
-                [each.scan() for each in workspaces],
+                [each.scan() for each in services],
                 path,
-                desk.home,
+                controller.stores,
                 with_text=values["text"] == "on",
             )
 
         def done(_: None) -> None:
-            desk.said.emit(f"Wrote {path}")
+            controller.said.emit(f"Wrote {path}")
             self.accept()
 
-        desk.ask(self, work, done, self.complain, lane="export")
+        controller.ask(self, work, done, self.complain, queue="export")

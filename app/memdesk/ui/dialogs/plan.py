@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from memdesk.errors import MemdeskError
 from memdesk.model.intents import Act, Field, Input, Intent
 from memdesk.model.plans import Area, Plan, file_edits
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
 from memdesk.ui.widgets.diff import Diff, Notes
@@ -26,14 +26,14 @@ class PlanDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        desk: Desk,
+        controller: Controller,
         title: str,
         *intents: Intent,
         lead: str = "",
         more_fields: Sequence[Field] = (),
     ) -> None:
         super().__init__(parent, title)
-        self._desk = desk
+        self._controller = controller
         self._intents = intents
         self._act = intents[0] if isinstance(intents[0], Act) else None
         self._more_fields = tuple(more_fields)
@@ -74,10 +74,10 @@ class PlanDialog(Dialog):
         return [self._filled(self._act)] if self._act else self._intents
 
     def _fields(self) -> Sequence[Field]:
-        if not self._act or not (review := self._desk.review):
+        if not self._act or not (scan := self._controller.scan):
             return self.form.fields
         try:
-            own = self._desk.workspace.offers.form(review.snapshot, self._filled(self._act))
+            own = self._controller.service.actions.form(scan.snapshot, self._filled(self._act))
         except MemdeskError:
             return self.form.fields  # The entry is gone. The preview says so, and the draft stays.
         return (*own, *self._more_fields)
@@ -96,8 +96,8 @@ class PlanDialog(Dialog):
                 self.complain(error)
                 self._show(plan)
 
-        work = partial(self._desk.workspace.preview, *self._current())
-        self._desk.ask(self, work, show, partial(show, None))
+        work = partial(self._controller.service.preview, *self._current())
+        self._controller.ask(self, work, show, partial(show, None))
 
     def _show(self, plan: Plan | None) -> None:
         self.plan, shown = plan, plan or Plan("", "", ())
@@ -112,7 +112,7 @@ class PlanDialog(Dialog):
         self._status.setText("No file changes." if shown.steps else "There is nothing to change.")
         self._status.setVisible(plan is not None and not edits)
         moved = [budget for budget in shown.budgets_after if budget not in shown.budgets_before]
-        self.gauges.show_budgets(moved[:3], self._desk.near_percent, shown.budgets_before)
+        self.gauges.show_budgets(moved[:3], self._controller.near_percent, shown.budgets_before)
         if plan and self._apply_when_ready:
             self._apply()
 
@@ -127,7 +127,7 @@ class PlanDialog(Dialog):
         else:
             self.apply_button.setEnabled(False)
             intents = self._current()
-            self._desk.apply(
+            self._controller.apply(
                 *intents, seen=self.plan, owner=self, then=self.accept, failed=self._refused
             )
 

@@ -1,1 +1,1 @@
-"""One module for each view. A view draws the latest review and asks the desk for changes."""
+"""One module for each view. A view draws the latest scan and asks the controller for changes."""

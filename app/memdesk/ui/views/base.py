@@ -1,4 +1,4 @@
-"""What every view has: a review to draw, and the commands that it can carry out just now."""
+"""What every view has: a scan to draw, and the commands that it can carry out just now."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
 
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Act, FixAll
-from memdesk.model.review import Review
-from memdesk.ui.controller import Desk
+from memdesk.model.review import ScanResult
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
 from memdesk.ui.dialogs.messages import confirm, tell
@@ -41,9 +41,9 @@ class View(QWidget):
     commands_changed = Signal()
     open_store = Signal(str, str, str)  # A store, a view in it, and what to show there.
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self.desk, self.empty = desk, Empty()
+        self.controller, self.empty = controller, Empty()
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty)
 
@@ -63,7 +63,7 @@ class View(QWidget):
     def reset(self) -> None:
         """Another store has been opened."""
 
-    def refresh(self, review: Review) -> None:
+    def refresh(self, scan: ScanResult) -> None:
         raise NotImplementedError
 
     def reveal(self, target: str) -> None:
@@ -97,18 +97,20 @@ class View(QWidget):
     def act(self, act: Act | FixAll, subject: str = "") -> None:
         if isinstance(act, FixAll):
             title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
-            PlanDialog(self, self.desk, title, act).open()
+            PlanDialog(self, self.controller, title, act).open()
         elif act.action == "unlock":
             self._unlock()
         elif act.action == "purge":
             self._purge(act.entry or "")
         else:
-            label = self.desk.workspace.offers.label(act.action)
-            PlanDialog(self, self.desk, f"{label}: {subject}" if subject else label, act).open()
+            label = self.controller.service.actions.label(act.action)
+            PlanDialog(
+                self, self.controller, f"{label}: {subject}" if subject else label, act
+            ).open()
 
     def entry_action(self, entry: Entry | None, action: str) -> Handler | None:
         offered = entry and any(
-            o.action == action for o in self.desk.workspace.offers.for_entry(entry)
+            o.action == action for o in self.controller.service.actions.for_entry(entry)
         )
         return (
             partial(self.act, Act(action, entry.id, entry.revision), entry.title)
@@ -119,56 +121,63 @@ class View(QWidget):
     def entry_choices(self, entry: Entry | None) -> list[Choice]:
         if entry is None:
             return []
-        offers = self.desk.workspace.offers
+        actions = self.controller.service.actions
         choices = [
             Choice(
-                f"{offer.label}…",
-                partial(self.act, Act(offer.action, entry.id, entry.revision), entry.title),
+                f"{available.label}…",
+                partial(self.act, Act(available.action, entry.id, entry.revision), entry.title),
             )
-            for offer in offers.for_entry(entry)
+            for available in actions.for_entry(entry)
         ]
-        if offers.copyable(entry) and len(self.desk.workspaces) > 1:
+        if actions.copyable(entry) and len(self.controller.services) > 1:
             choices.append(
-                Choice("Copy to another store…", lambda: CopyDialog(self, self.desk, entry).open())
+                Choice(
+                    "Copy to another store…",
+                    lambda: CopyDialog(self, self.controller, entry).open(),
+                )
             )
         return [*choices, Choice("Purge from Memdesk's records…", partial(self._purge, entry.id))]
 
     def file_editor(self, file: str | None, line: int | None = None) -> Handler | None:
-        review = self.desk.review
-        if not file or not review or not self.desk.workspace.offers.editable(review.snapshot, file):
+        scan = self.controller.scan
+        if (
+            not file
+            or not scan
+            or not self.controller.service.actions.editable(scan.snapshot, file)
+        ):
             return None
-        return partial(edit_file, self, self.desk, file, line)
+        return partial(edit_file, self, self.controller, file, line)
 
     def own_editor(self, file: str | None, line: int | None = None) -> Handler | None:
-        review = self.desk.review
-        on_disk = file and review and file in review.snapshot.sources.modified
+        scan = self.controller.scan
+        on_disk = file and scan and file in scan.snapshot.sources.modified
         return (
-            partial(open_outside, self.desk.workspace.store.root / (file or ""), line or 1)
+            partial(open_outside, self.controller.service.store.root / (file or ""), line or 1)
             if on_disk
             else None
         )
 
     def _unlock(self) -> None:
-        desk, workspace = self.desk, self.desk.workspace
-        if holder := workspace.lock_holder():
+        controller, service = self.controller, self.controller.service
+        if holder := service.lock_holder():
             question = (
                 f"{holder.file} was {holder}. Remove it only if nothing is writing to this store."
             )
             remove = partial(
-                desk.ask,
+                controller.ask,
                 self,
-                lambda: workspace.unlock(holder),
-                lambda _: desk.said.emit("Removed the lock"),
+                lambda: service.unlock(holder),
+                lambda _: controller.said.emit("Removed the lock"),
                 writes=True,
             )
             confirm(self, question, "Remove the lock", remove)
 
     def _purge(self, entry: str) -> None:
-        desk, workspace = self.desk, self.desk.workspace
+        controller, service = self.controller, self.controller.service
 
         def done(caveat: str) -> None:
-            desk.said.emit(f"Purged {entry}")
-            desk.look_again(workspace.store.key)
+            controller.said.emit(f"Purged {entry}")
+            controller.rescan(service.store.key)
             if caveat:
                 tell(self, "Purged, but not gone", caveat)
 
@@ -180,5 +189,5 @@ class View(QWidget):
             self,
             question,
             "Purge",
-            partial(desk.ask, self, lambda: workspace.purge(entry), done, writes=True),
+            partial(controller.ask, self, lambda: service.purge(entry), done, writes=True),
         )

@@ -10,14 +10,14 @@ from memdesk.markdown.links import resolve
 from memdesk.model.entries import Entry, State
 from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.service.search import matching
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
-from memdesk.ui.widgets.entry_tabs import Reading
+from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -32,8 +32,8 @@ class EntriesView(View):
         ("archive", "archive"),
     )
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.list = Table[Entry](
             "Entries", lambda entry: entry.id, Column("", self._cell), two_lines=True
         )
@@ -42,12 +42,12 @@ class EntriesView(View):
         self._kind.activated.connect(self._search)
         self._kind.activated.connect(lambda: self.list.setFocus())
         self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
-        self.reading = Reading()
+        self.tabs = EntryTabs()
         self.links = Table[tuple[str, str]](
             "Links in and out", lambda link: link, Column("", self._link_cell)
         )
-        self.reading.preview.file_chosen.connect(self._follow_file)
-        self.reading.insertTab(2, card(self.links), "Links")
+        self.tabs.preview.file_chosen.connect(self._follow_file)
+        self.tabs.insertTab(2, card(self.links), "Links")
         self.links.chosen.connect(self._follow_link)
         self._buttons = self.command_buttons(
             {"edit": "Edit…", "verify": "Verify…", "archive": "Archive…", "restore": "Restore…"}
@@ -64,7 +64,7 @@ class EntriesView(View):
         new = button("New entry…", partial(self.run, "new"))
         right = column(
             column(self.title, self.facts, spacing=3),
-            (self.reading, 1),
+            (self.tabs, 1),
             row(*self._buttons.values(), self._more, STRETCH, new),
             margins=(24, 18, 24, 18),
             spacing=10,
@@ -72,8 +72,8 @@ class EntriesView(View):
         self.set_body(splitter("entries", (frame(left), 1), (frame(right), 2)), self.list)
 
     def _cell(self, entry: Entry) -> Cell:
-        review = self.desk.review
-        trust = review.trust.get(entry.id) if review and entry.line else None
+        scan = self.controller.scan
+        trust = scan.trust.get(entry.id) if scan and entry.line else None
         badge, tone = (
             ("", Tone.QUIET)
             if entry.state is State.ACTIVE
@@ -96,20 +96,18 @@ class EntriesView(View):
         self._kind.clear()
         self.search.clear()
 
-    def refresh(self, review: Review) -> None:
+    def refresh(self, scan: ScanResult) -> None:
         chosen = self._kind.currentText()
-        names = sorted({entry.type for entry in review.entries} - {""}) + sorted(
-            {e.state for e in review.entries}
+        names = sorted({entry.type for entry in scan.entries} - {""}) + sorted(
+            {e.state for e in scan.entries}
         )
         self._kind.clear()
         self._kind.addItems(["All", *names[:40]])
         self._kind.setCurrentText(chosen)
         known = {entry.id for entry in self.list.values}
         self._search(from_top=False)
-        if (plan := self.desk.own_write) and plan.op in ("new", "rename"):
-            self.list.select(
-                next((e.id for e in review.snapshot.active if e.id not in known), None)
-            )
+        if (plan := self.controller.own_write) and plan.op in ("new", "rename"):
+            self.list.select(next((e.id for e in scan.snapshot.active if e.id not in known), None))
 
     def reveal(self, target: str) -> None:
         if not self.list.select(target):
@@ -120,7 +118,7 @@ class EntriesView(View):
 
     def _link_cell(self, link: tuple[str, str]) -> Cell:
         how, name = link
-        entry = self.desk.review.entry(name) if self.desk.review else None
+        entry = self.controller.scan.entry(name) if self.controller.scan else None
         return (
             Cell(entry.title, how, trailing=name, style="link")
             if entry
@@ -136,24 +134,22 @@ class EntriesView(View):
             self.reveal(link[1])
 
     def _search(self, *_: object, from_top: bool = True) -> None:
-        if review := self.desk.review:
+        if scan := self.controller.scan:
             chosen = self._kind.currentText() if self._kind.currentIndex() > 0 else None
-            entries = (e for e in review.entries if chosen in (None, e.type, e.state))
+            entries = (e for e in scan.entries if chosen in (None, e.type, e.state))
             self.list.fill(matching(entries, self.search.text()), from_top=from_top)
             self._show_current()
 
     def _show_current(self) -> None:
-        entry, review = self.list.current, self.desk.review
-        self.reading.setVisible(entry is not None)
+        entry, scan = self.list.current, self.controller.scan
+        self.tabs.setVisible(entry is not None)
         self._more.setVisible(entry is not None)
         self.show_available(self._buttons)
-        if not entry or not review:
-            self.title.setText(
-                "No entry matches" if review and review.entries else "No entries yet"
-            )
+        if not entry or not scan:
+            self.title.setText("No entry matches" if scan and scan.entries else "No entries yet")
             self.facts.setText("Change the search, or add one with New entry.")
             return
-        snapshot, trust = review.snapshot, review.trust.get(entry.id) if entry.line else None
+        snapshot, trust = scan.snapshot, scan.trust.get(entry.id) if entry.line else None
         reach = snapshot.reach.get(entry.id, "") if entry.state is State.ACTIVE else entry.state
         summary = " · ".join(
             filter(None, (entry.id, entry.type, reach, trust.state.label.lower() if trust else ""))
@@ -170,12 +166,12 @@ class EntriesView(View):
                 ]
             )
         )
-        self.reading.show_text(
+        self.tabs.show_text(
             entry.text,
             entry.line or 1,
             {finding.line for finding in entry.findings if finding.line},
         )
-        self.reading.show_history(review.history, entry.id)
+        self.tabs.show_history(scan.history, entry.id)
         out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
         into = [
             ("Comes from", name)
@@ -183,7 +179,7 @@ class EntriesView(View):
             if entry.id in targets
         ]
         self.links.fill(out + into)
-        self.reading.setTabText(2, f"Links ({len(self.links.values)})")
+        self.tabs.setTabText(2, f"Links ({len(self.links.values)})")
 
     def handlers(self) -> Handlers:
         entry = self.list.current

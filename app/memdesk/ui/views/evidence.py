@@ -14,7 +14,7 @@ from memdesk.evidence.source_changes import Source
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Act
 from memdesk.model.review import Verification
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import (
     STRETCH,
     Complaint,
@@ -36,10 +36,12 @@ _MOST_COMMITS = 8
 class EvidencePane(QFrame):
     verified = Signal()
 
-    def __init__(self, desk: Desk, run: Callable[[str], object], back_to: QWidget) -> None:
+    def __init__(
+        self, controller: Controller, run: Callable[[str], object], back_to: QWidget
+    ) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._desk, self._back_to = desk, back_to
+        self._controller, self._back_to = controller, back_to
         self._shown: tuple[Entry | None, Verification | None] = (None, None)
         self.title = Text(role="title")
         self.why = Text(role="muted", wrap=True)
@@ -93,7 +95,7 @@ class EvidencePane(QFrame):
                 self._show_sources(found)
 
         if entry and entry.citations:
-            self._desk.ask(self, partial(self._desk.workspace.evidence, entry.id), show)
+            self._controller.ask(self, partial(self._controller.service.evidence, entry.id), show)
 
     def _show_sources(self, sources: tuple[Source, ...]) -> None:
         entry = self._shown[0]
@@ -144,7 +146,7 @@ class EvidencePane(QFrame):
             self.error.say(str(error))
 
         act = Act("verify", entry.id, entry.revision, values={"evidence": self.evidence.text()})
-        self._desk.apply(act, owner=self, then=done, failed=refused)
+        self._controller.apply(act, owner=self, then=done, failed=refused)
 
 
 def _story(trust: Verification) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import FixAll
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, View, splitter
@@ -54,8 +54,8 @@ class FindingsView(View):
         ("open", "open in editor"),
     )
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self._reasons: dict[int, str] = {}
         self.groups = Table[Group](
             "Rules", lambda group: group.key, Column("", _group_cell), two_lines=True
@@ -98,15 +98,14 @@ class FindingsView(View):
     def reset(self) -> None:
         self.groups.fill([])
 
-    def refresh(self, review: Review) -> None:
+    def refresh(self, scan: ScanResult) -> None:
         groups = [
-            Group(rule, list(found))
-            for rule, found in groupby(review.findings, lambda f: f.rule.id)
+            Group(rule, list(found)) for rule, found in groupby(scan.findings, lambda f: f.rule.id)
         ]
-        if review.dismissed:
-            groups.append(Group(_DISMISSED, [finding for finding, _ in review.dismissed]))
+        if scan.dismissed:
+            groups.append(Group(_DISMISSED, [finding for finding, _ in scan.dismissed]))
         self._reasons = {
-            id(finding): f"{finding.rule.title}: {reason}" for finding, reason in review.dismissed
+            id(finding): f"{finding.rule.title}: {reason}" for finding, reason in scan.dismissed
         }
         self.groups.fill(groups)
         self._show_group(from_top=False)
@@ -124,13 +123,22 @@ class FindingsView(View):
         self._show_finding()
 
     def _show_finding(self) -> None:
-        finding, review = self.findings.current, self.desk.review
-        if finding and review:
+        finding, scan = self.findings.current, self.controller.scan
+        if finding and scan:
             self.title.setText(finding.rule.title)
             self._why.setText(finding.rule.why)
             self._place.setText(f"{finding.place}: {finding.message}")
-            page = next((page for page in review.snapshot.pages if page.file == finding.file), None)
-            text = page.text if page else text_of(review.snapshot.files.get(finding.file))
+            loaded_text = next(
+                (
+                    loaded_text
+                    for loaded_text in scan.snapshot.loaded_texts
+                    if loaded_text.file == finding.file
+                ),
+                None,
+            )
+            text = (
+                loaded_text.text if loaded_text else text_of(scan.snapshot.files.get(finding.file))
+            )
             self.source.show_lines(
                 source_lines(
                     text,
@@ -143,12 +151,14 @@ class FindingsView(View):
             )
             self.source.point_at(finding.line)
             self._buttons["fix"].setText(
-                f"{self.desk.workspace.offers.label(finding.fix.action)}…" if finding.fix else ""
+                f"{self.controller.service.actions.label(finding.fix.action)}…"
+                if finding.fix
+                else ""
             )
             self._buttons["dismiss"].setText(
                 "Bring it back…" if id(finding) in self._reasons else "Dismiss…"
             )
-            automatic = sum(f.automatic for f in review.findings)
+            automatic = sum(f.automatic for f in scan.findings)
             self._buttons["fix-all"].setText(f"Fix {counted(automatic, 'plain fault')}…")
         self.show_available(self._buttons)
 
@@ -156,28 +166,28 @@ class FindingsView(View):
         if not self.findings.step(rows) and self.groups.step(rows) and rows < 0:
             self.findings.selectRow(len(self.findings.values) - 1)
 
-    def _dismissal(self, review: Review, finding: Finding) -> Handler | None:
+    def _dismissal(self, scan: ScanResult, finding: Finding) -> Handler | None:
         def dismiss() -> None:
-            act = self.desk.workspace.offers.dismissal(
-                review.snapshot, finding, recall=id(finding) in self._reasons
+            act = self.controller.service.actions.dismissal(
+                scan.snapshot, finding, recall=id(finding) in self._reasons
             )
             self.act(act, finding.place)
 
         return None if finding.severity is Severity.UNASSESSED else dismiss
 
     def handlers(self) -> Handlers:
-        finding, review = self.findings.current, self.desk.review
-        if not finding or not review:
+        finding, scan = self.findings.current, self.controller.scan
+        if not finding or not scan:
             return {}
-        entry, other = review.entry(finding.entry), review.entry(finding.related)
+        entry, other = scan.entry(finding.entry), scan.entry(finding.related)
         return {
             "next": partial(self._step, 1),
             "previous": partial(self._step, -1),
             "fix": partial(self.act, finding.fix, finding.place) if finding.fix else None,
             "fix-all": partial(self.act, FixAll())
-            if any(f.automatic for f in review.findings)
+            if any(f.automatic for f in scan.findings)
             else None,
-            "dismiss": self._dismissal(review, finding),
+            "dismiss": self._dismissal(scan, finding),
             "compare": partial(compare, self, (other.id, other.text), (entry.id, entry.text))
             if entry and other
             else None,
@@ -187,8 +197,8 @@ class FindingsView(View):
         }
 
     def choices(self) -> list[Choice]:
-        finding, review = self.findings.current, self.desk.review
-        if not finding or not review:
+        finding, scan = self.findings.current, self.controller.scan
+        if not finding or not scan:
             return []
         whole_rule = Choice(
             f"Fix every “{finding.rule.title}”…",
@@ -196,4 +206,4 @@ class FindingsView(View):
         )
         return (
             [whole_rule] if finding.fix and len(self.findings.values) > 1 else []
-        ) + self.entry_choices(review.entry(finding.entry))
+        ) + self.entry_choices(scan.entry(finding.entry))

@@ -8,9 +8,9 @@ from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
 from memdesk.model.intents import Act, Undo
 from memdesk.model.plans import Operation
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.names import mentions
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.views.base import Handlers, View, splitter
@@ -39,8 +39,8 @@ def _cell(happening: Happening) -> Cell:
 class HistoryView(View):
     hints = (("next", "move"), ("filter", "filter"), ("undo", "undo the selected"))
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self._all: list[Happening] = []
         self.list = Table[Happening](
             "Operations",
@@ -68,9 +68,9 @@ class HistoryView(View):
         self._all = []
         self.list.fill([])
 
-    def refresh(self, review: Review) -> None:
+    def refresh(self, scan: ScanResult) -> None:
         self._all = sorted(
-            [*review.history, *review.events], key=lambda happening: happening.at, reverse=True
+            [*scan.history, *scan.events], key=lambda happening: happening.at, reverse=True
         )
         self._fill()
         self.show_empty(
@@ -97,17 +97,17 @@ class HistoryView(View):
         self.undo_button.setText(
             "Undone" if current.undone else "Redo…" if current.undoes else "Undo…"
         )
-        workspace = self.desk.workspace
+        service = self.controller.service
 
         def show(edits: tuple[FileEdit, ...]) -> None:
             if self.list.current == current:
                 self.diff.show_edits(edits)
 
-        self.desk.ask(self, lambda: workspace.edits_of(current.id), show)
+        self.controller.ask(self, lambda: service.edits_of(current.id), show)
 
     def _undo(self) -> None:
         if isinstance(current := self.list.current, Operation):
-            PlanDialog(self, self.desk, f"Undo: {current.label}", Undo(current.id)).open()
+            PlanDialog(self, self.controller, f"Undo: {current.label}", Undo(current.id)).open()
 
     def handlers(self) -> Handlers:
         undoable = self.undo_button.isEnabled() and isinstance(self.list.current, Operation)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from functools import partial
 
-from memdesk.model.budgets import Page
+from memdesk.model.budgets import LoadedText
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Act, Place
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.text.lines import line_digest
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, clear, column, frame, row
-from memdesk.ui.widgets.code import Code, page_lines
+from memdesk.ui.widgets.code import Code, loaded_lines
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.gauges import Gauges
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -40,14 +40,14 @@ class HubView(View):
         ("open", "open in editor"),
     )
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.page: Page | None = None
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.loaded_text: LoadedText | None = None
         self.gauges, self.source = Gauges(), Code("The hub's source")
-        self.pages = chooser("File")
+        self.loaded_texts = chooser("File")
         self._file = Text(role="strong")
         self._status = Text(role="small")
-        self.pages.activated.connect(self._choose_page)
+        self.loaded_texts.activated.connect(self._choose_page)
         self.violations = Table[Finding](
             "Violations",
             lambda f: (f.rule, f.line, f.subject),
@@ -66,7 +66,7 @@ class HubView(View):
         )
         panes = splitter(
             "hub",
-            (card(self.source, self._file, (self.pages, 20), STRETCH, self._status), 2),
+            (card(self.source, self._file, (self.loaded_texts, 20), STRETCH, self._status), 2),
             (card(side, (Text("Violations", "strong"), 1), self._count), 1),
             open_gap=True,
         )
@@ -76,54 +76,59 @@ class HubView(View):
         )
 
     def reset(self) -> None:
-        self.page = None
+        self.loaded_text = None
         self.violations.fill([])
 
-    def refresh(self, review: Review) -> None:
-        pages = {page.file: page for page in review.snapshot.pages}
-        if not pages:
-            self.page = None
+    def refresh(self, scan: ScanResult) -> None:
+        loaded_texts = {loaded_text.file: loaded_text for loaded_text in scan.snapshot.loaded_texts}
+        if not loaded_texts:
+            self.loaded_text = None
             self.show_empty(
-                "There is no page to show",
+                "There is no loaded text to show",
                 "The hub could not be read, or no agent has a file yet. Findings says which.",
             )
             return
         self.show_empty("", "")
-        first = self.page is None
-        tightest = review.tightest.file if review.tightest else next(iter(pages))
-        self.page = page = pages.get(self.page.file if self.page else tightest) or pages[tightest]
-        self.pages.clear()
-        self.pages.addItems(list(pages))
-        self.pages.setCurrentText(page.file)
-        self.pages.setVisible(len(pages) > 1)
-        self._file.setText(page.file if len(pages) == 1 else "")
-        self._status.setText(
-            page.status if page.text or page.generated else "empty, or not there yet"
+        first = self.loaded_text is None
+        tightest = scan.tightest.file if scan.tightest else next(iter(loaded_texts))
+        self.loaded_text = loaded_text = (
+            loaded_texts.get(self.loaded_text.file if self.loaded_text else tightest)
+            or loaded_texts[tightest]
         )
-        budgets = review.snapshot.budgets
+        self.loaded_texts.clear()
+        self.loaded_texts.addItems(list(loaded_texts))
+        self.loaded_texts.setCurrentText(loaded_text.file)
+        self.loaded_texts.setVisible(len(loaded_texts) > 1)
+        self._file.setText(loaded_text.file if len(loaded_texts) == 1 else "")
+        self._status.setText(
+            loaded_text.status
+            if loaded_text.text or loaded_text.generated
+            else "empty, or not there yet"
+        )
+        budgets = scan.snapshot.budgets
         self.gauges.show_budgets(
-            budgets if len(budgets) <= _MOST_GAUGES else page.budgets,
-            review.snapshot.policy.near_percent,
+            budgets if len(budgets) <= _MOST_GAUGES else loaded_text.budgets,
+            scan.snapshot.policy.near_percent,
         )
 
         own = (
             f
-            for f in review.findings
-            if f.file == page.file and (f.rule.id not in _SHOWN_BY_THE_GAUGES or f.entry)
+            for f in scan.findings
+            if f.file == loaded_text.file and (f.rule.id not in _SHOWN_BY_THE_GAUGES or f.entry)
         )
         found = sorted(own, key=lambda finding: finding.line or 0)
         faulty = {f.line for f in found if f.line and f.severity != "note"}
-        self.source.show_lines(page_lines(page, faulty), keep_place=not first)
+        self.source.show_lines(loaded_lines(loaded_text, faulty), keep_place=not first)
         self._count.setText(str(len(found)))
         self.violations.fill(found)
         self._explain()
-        if first and page.first_lost_line:
-            self.source.point_at(page.first_lost_line)
+        if first and loaded_text.first_lost_line:
+            self.source.point_at(loaded_text.first_lost_line)
 
     def _choose_page(self) -> None:
-        if review := self.desk.review:
-            self.page = review.snapshot.pages[self.pages.currentIndex()]
-            self.refresh(review)
+        if scan := self.controller.scan:
+            self.loaded_text = scan.snapshot.loaded_texts[self.loaded_texts.currentIndex()]
+            self.refresh(scan)
 
     def _point(self) -> None:
         if finding := self.violations.current:
@@ -132,22 +137,24 @@ class HubView(View):
 
     def _explain(self) -> None:
         finding = self.violations.current
-        over = self.page and any(budget.over for budget in self.page.budgets)
+        over = self.loaded_text and any(budget.over for budget in self.loaded_text.budgets)
         verdict = _ONLY_TOO_LARGE if over else "No line of this file breaks a rule."
         self._why.setText(f"{finding.message}. {finding.rule.why}" if finding else verdict)
         clear(self._buttons)
-        if not self.page:
+        if not self.loaded_text:
             return
-        offers = self.desk.workspace.offers
-        main = next((offer for offer in offers.for_store() if offer.action != "new"), None)
+        actions = self.controller.service.actions
+        main = next(
+            (available for available in actions.for_store() if available.action != "new"), None
+        )
         if (
             (fix := self._fix())
             and finding
             and finding.fix
             and (not main or finding.fix.action != main.action)
         ):
-            self._buttons.addWidget(button(f"{offers.label(finding.fix.action)}…", fix))
-        edit = self.file_editor(self.page.file, finding.line if finding else None)
+            self._buttons.addWidget(button(f"{actions.label(finding.fix.action)}…", fix))
+        edit = self.file_editor(self.loaded_text.file, finding.line if finding else None)
         buttons = (
             [(button(f"{main.label}…", partial(self.act, Act(main.action)), "primary"), 1)]
             if main
@@ -165,7 +172,7 @@ class HubView(View):
             self._point()
 
     def handlers(self) -> Handlers:
-        file, line = self.page.file if self.page else None, self.source.line_number
+        file, line = self.loaded_text.file if self.loaded_text else None, self.source.line_number
         return {
             "next": partial(self._step, 1),
             "previous": partial(self._step, -1),
@@ -175,13 +182,15 @@ class HubView(View):
         }
 
     def choices(self) -> list[Choice]:
-        if not self.page or not (line := self.source.line_number):
+        if not self.loaded_text or not (line := self.source.line_number):
             return []
-        place = Place(self.page.file, line, line_digest(self.page.text.split("\n")[line - 1]))
+        place = Place(
+            self.loaded_text.file, line, line_digest(self.loaded_text.text.split("\n")[line - 1])
+        )
         return [
             Choice(
-                f"{offer.label} (line {line})…",
-                partial(self.act, Act(offer.action, place=place), f"line {line}"),
+                f"{available.label} (line {line})…",
+                partial(self.act, Act(available.action, place=place), f"line {line}"),
             )
-            for offer in self.desk.workspace.offers.for_line()
+            for available in self.controller.service.actions.for_line()
         ]

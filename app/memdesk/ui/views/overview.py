@@ -9,11 +9,11 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from memdesk.model.findings import Severity
-from memdesk.model.review import Review, Trust
+from memdesk.model.review import ScanResult, Trust
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
 from memdesk.text.dates import age_words
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import Handlers, View
@@ -25,26 +25,26 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 _QUIET_MS = 150
 
 
-def _count(review: Review, count: int, detail: str = "") -> Cell:
+def _count(scan: ScanResult, count: int, detail: str = "") -> Cell:
     """A store that could not be read has no figures, which is not the same as zero."""
     return (
         Cell("–", style="muted")
-        if review.problem
+        if scan.problem
         else Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
     )
 
 
-def _waiting(review: Review) -> Cell:
-    oldest = min((item.at for item in review.items if item.at), default=None)
+def _waiting(scan: ScanResult) -> Cell:
+    oldest = min((item.at for item in scan.items if item.at), default=None)
     return _count(
-        review,
-        len(review.items),
+        scan,
+        len(scan.items),
         age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else "",
     )
 
 
-def _budget(review: Review) -> Cell:
-    tightest = review.tightest
+def _budget(scan: ScanResult) -> Cell:
+    tightest = scan.tightest
     return (
         Cell(f"{tightest.share:.0%}", detail=tightest.unit, style="link")
         if tightest
@@ -52,11 +52,11 @@ def _budget(review: Review) -> Cell:
     )
 
 
-def _errors(review: Review) -> int:
-    return review.severities[Severity.ERROR] + review.severities[Severity.UNASSESSED]
+def _errors(scan: ScanResult) -> int:
+    return scan.severities[Severity.ERROR] + scan.severities[Severity.UNASSESSED]
 
 
-def _state_column(title: str, state: Trust) -> tuple[Column[Review], str, str]:
+def _state_column(title: str, state: Trust) -> tuple[Column[ScanResult], str, str]:
     return (
         Column(title, lambda r: _count(r, r.states[state]), 6, lambda r: r.states[state]),
         "staleness",
@@ -65,7 +65,7 @@ def _state_column(title: str, state: Trust) -> tuple[Column[Review], str, str]:
 
 
 # Each column, with the view that its number opens and what that view then shows.
-_COLUMNS: tuple[tuple[Column[Review], str, str], ...] = (
+_COLUMNS: tuple[tuple[Column[ScanResult], str, str], ...] = (
     (
         Column(
             "Store",
@@ -106,9 +106,9 @@ _COLUMNS: tuple[tuple[Column[Review], str, str], ...] = (
 class OverviewView(View):
     hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.stores = Table[Review](
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.stores = Table[ScanResult](
             "Stores", lambda r: r.store.key, *(each for each, _, _ in _COLUMNS), two_lines=True
         )
         self.stores.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -171,16 +171,20 @@ class OverviewView(View):
         self._lists.setFocusProxy(self.stores)
 
     @property
-    def _reviews(self) -> list[Review]:
-        return [self.desk.reviews[key] for key in self.desk.workspaces if key in self.desk.reviews]
+    def _scans(self) -> list[ScanResult]:
+        return [
+            self.controller.scans[key]
+            for key in self.controller.services
+            if key in self.controller.scans
+        ]
 
-    def refresh(self, review: Review) -> None:
-        self.stores.fill(self._reviews)
+    def refresh(self, scan: ScanResult) -> None:
+        self.stores.fill(self._scans)
         self._chart()
         self._timer.start()
 
     def _look_across(self) -> None:
-        reviews, query = self._reviews, self.search.text().strip()
+        scans, query = self._scans, self.search.text().strip()
 
         def show(found: list[Located]) -> None:
             if query != self.search.text().strip():
@@ -190,26 +194,26 @@ class OverviewView(View):
             self._lists.setCurrentWidget(shown)
             self._lists.setFocusProxy(shown)
             if query:
-                self.desk.said.emit(f"{len(found):,} found in {len(reviews)} stores")
+                self.controller.said.emit(f"{len(found):,} found in {len(scans)} stores")
 
         def show_twins(found: list[Twins]) -> None:
             self.twins.fill(found)
             self._twins_card.setVisible(bool(found))
 
         if query:
-            self.desk.ask(self, lambda: search.search(reviews, query), show, lane="overview")
+            self.controller.ask(self, lambda: search.search(scans, query), show, queue="overview")
         else:
             show([])
-            self.desk.ask(self, lambda: search.twins(reviews), show_twins, lane="overview")
+            self.controller.ask(self, lambda: search.twins(scans), show_twins, queue="overview")
 
     def _chart(self) -> None:
-        if review := self.stores.current:
-            self._charted.setText(review.store.name)
+        if scan := self.stores.current:
+            self._charted.setText(scan.store.name)
             self.budget_chart.show_points(
-                [(sample.day, sample.budget_share) for sample in review.trend]
+                [(sample.day, sample.budget_share) for sample in scan.trend]
             )
             self.verified_chart.show_points(
-                [(sample.day, sample.verified_share) for sample in review.trend]
+                [(sample.day, sample.verified_share) for sample in scan.trend]
             )
 
     def _open_number(self, index: QModelIndex) -> None:
@@ -217,8 +221,8 @@ class OverviewView(View):
             self._open(index.column())
 
     def _open(self, column_number: int) -> None:
-        if review := self.stores.current:
-            self.open_store.emit(review.store.key, *_COLUMNS[column_number][1:])
+        if scan := self.stores.current:
+            self.open_store.emit(scan.store.key, *_COLUMNS[column_number][1:])
 
     def _open_result(self) -> None:
         if found := self.results.current:
@@ -232,7 +236,7 @@ class OverviewView(View):
             compare(self, one, other)
 
     def _export(self) -> None:
-        ExportDialog(self, self.desk, every_store=True).open()
+        ExportDialog(self, self.controller, every_store=True).open()
 
     def handlers(self) -> Handlers:
         def step(rows: int) -> None:

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QPushButton
 
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
-from memdesk.model.review import Review, Trust, Verification
+from memdesk.model.review import ScanResult, Trust, Verification
 from memdesk.text.names import counted
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handlers, View, splitter
 from memdesk.ui.views.evidence import EvidencePane
@@ -68,8 +68,8 @@ class Tile(QPushButton):
 class StalenessView(View):
     hints = (("next", "move"), ("verify", "verify"), ("edit", "correct"), ("archive", "archive"))
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self._rows: list[Row] = []
         self.tiles = [Tile(state) for state in _TILES]
         for tile in self.tiles:
@@ -100,7 +100,7 @@ class StalenessView(View):
                 lambda each: 1e9 if each.age_days is None else each.age_days,
             ),
         )
-        self.pane = EvidencePane(desk, self.run, self.table)
+        self.pane = EvidencePane(controller, self.run, self.table)
         self.pane.verified.connect(self._move_on)
         self.table.moved.connect(self._show_current)
         self._next: str | None = None
@@ -121,15 +121,15 @@ class StalenessView(View):
         self.table.fill([])
         self.reveal("")
 
-    def refresh(self, review: Review) -> None:
-        entries = review.snapshot.by_id
+    def refresh(self, scan: ScanResult) -> None:
+        entries = scan.snapshot.by_id
         self._rows = [
-            Row(entries[name], v, (review.today - v.day).days if v.day else None)
-            for name, v in review.trust.items()
+            Row(entries[name], v, (scan.today - v.day).days if v.day else None)
+            for name, v in scan.trust.items()
         ]
         for tile in self.tiles:
-            tile.show_count(review.states[tile.state])
-        interval = review.snapshot.policy.review_days
+            tile.show_count(scan.states[tile.state])
+        interval = scan.snapshot.policy.review_days
         edges = sorted({min(7, interval), min(30, interval), interval, interval * 2})
         counts = Counter(
             bisect_left(edges, each.age_days) for each in self._rows if each.age_days is not None

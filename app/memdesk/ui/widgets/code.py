@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from memdesk.model.budgets import Page
+from memdesk.model.budgets import LoadedText
 from memdesk.model.inbox import FileEdit
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.names import counted
@@ -44,14 +44,14 @@ def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> lis
     ]
 
 
-def page_lines(page: Page, faulty: Collection[int] = ()) -> list[Line]:
+def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[Line]:
     lines = [
         line._replace(style="lost")
-        if number in page.stripped_lines or not page.loads(number)
+        if number in loaded_text.stripped_lines or not loaded_text.loads(number)
         else line
-        for number, line in enumerate(source_lines(page.text, faulty=faulty), 1)
+        for number, line in enumerate(source_lines(loaded_text.text, faulty=faulty), 1)
     ]
-    if cut := page.first_lost_line:
+    if cut := loaded_text.first_lost_line:
         lost = len(lines) - cut + 1
         notice = (
             f"The agent stops reading here. {counted(lost, 'line')} below "

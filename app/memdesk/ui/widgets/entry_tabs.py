@@ -22,7 +22,7 @@ def operation_cell(operation: Operation) -> Cell:
     )
 
 
-class Reading(QTabWidget):
+class EntryTabs(QTabWidget):
     def __init__(self, first: tuple[QWidget, str] | None = None) -> None:
         super().__init__(documentMode=False)
         self.tabBar().setAccessibleName("Ways to read it")

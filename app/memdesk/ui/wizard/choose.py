@@ -13,21 +13,21 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
 from memdesk.errors import MemdeskError
 from memdesk.model.notes import Tone
 from memdesk.model.store import Store
-from memdesk.service.stores import Home, kinds_in, root_of
+from memdesk.service.stores import Stores, kinds_in, root_of
 from memdesk.setup.discovery import Found, Hosts
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 from memdesk.ui.wizard.page import Page, typed_path
 
 
 class ChoosePage(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__(
             "Choose the memory to review",
             "Memdesk looked where your agents' own settings point. It has read no memory yet.",
         )
-        self._desk = desk
+        self._controller = controller
         self._discovered: list[Found] = []
         self._added: list[Found] = []
         self._ticked: set[str] = set()
@@ -99,7 +99,7 @@ class ChoosePage(Page):
                 return
             if problems:
                 self.complain(MemdeskError(problems[0]))
-            self._discovered = [f for f in found if f.store.key not in self._desk.workspaces]
+            self._discovered = [f for f in found if f.store.key not in self._controller.services]
             own = [f for f in found if project and project in (f.store.project, f.store.root)]
             self._ticked |= {each.store.key for each in own}
             self.create_new.setChecked(bool(project) and not self._added and not own)
@@ -107,17 +107,17 @@ class ChoosePage(Page):
                 self.complain(MemdeskError("Memdesk watches this project's memory already."))
             self._show()
 
-        work = partial(_find, self._desk.home, project)
-        self._desk.ask(self, work, show, self.complain, lane="wizard")
+        work = partial(_find, self._controller.stores, project)
+        self._controller.ask(self, work, show, self.complain, queue="wizard")
 
     def add_folder(self, path: Path, kind: str | None = None) -> None:
         def show(kinds: list[str]) -> None:
             # A repository's README does not make its root a hub as well.
-            stores = [
+            added = [
                 Store(root_of(path), each) for each in kinds if each != "hub" or len(kinds) == 1
             ]
-            self._added += [Found(store) for store in stores]
-            self._ticked.update(store.key for store in stores)
+            self._added += [Found(store) for store in added]
+            self._ticked.update(store.key for store in added)
             self.create_new.setChecked(False)
             self._show()
 
@@ -127,12 +127,12 @@ class ChoosePage(Page):
             else:
                 self.complain(error)
 
-        self._desk.ask(
+        self._controller.ask(
             self,
             lambda: [kind] if kind else kinds_in(root_of(path)),
             show,
             take_as_project,
-            lane="wizard",
+            queue="wizard",
         )
 
     def _show(self) -> None:
@@ -154,10 +154,10 @@ class ChoosePage(Page):
             self.add_folder(Path(folder))
 
 
-def _find(home: Home, project: Path | None) -> tuple[list[Found], list[str]]:
+def _find(stores: Stores, project: Path | None) -> tuple[list[Found], list[str]]:
     """What was typed as the project may be the memory folder itself."""
     hosts = Hosts()
-    found = hosts.discover([project] if project else [], home.stores())
+    found = hosts.discover([project] if project else [], stores.authorized())
     if project and (project / "MEMORY.md").is_file():
-        found.insert(0, Found(home.find(project)))
+        found.insert(0, Found(stores.find(project)))
     return found, hosts.warnings()

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field, Input
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.setup import onboarding
 from memdesk.setup.discovery import Found, Hosts
 from memdesk.text.names import counted
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.wizard.choose import ChoosePage
@@ -21,12 +21,12 @@ from memdesk.ui.wizard.page import Page, typed_path
 
 
 class HealthPage(Page):
-    def __init__(self, desk: Desk, choose: ChoosePage) -> None:
+    def __init__(self, controller: Controller, choose: ChoosePage) -> None:
         super().__init__(
             "A first look",
             "Nothing has been changed. The window has a fix for most of what is found here.",
         )
-        self._desk, self._choose = desk, choose
+        self._controller, self._choose = controller, choose
         self._cards, self._ready = column(spacing=10), False
         self.copies: dict[str, QCheckBox] = {}
         self.review_all = QCheckBox(
@@ -38,42 +38,42 @@ class HealthPage(Page):
         return self._ready
 
     def initializePage(self) -> None:
-        chosen, home = self._choose.chosen, self._desk.home
+        chosen, stores = self._choose.chosen, self._controller.stores
         self._ready, self.copies = False, {}
         clear(self._cards)
         self._cards.addWidget(Text("Reading…", "muted"))
 
-        def look() -> list[tuple[Review, str]]:
-            workspaces = [home.workspace(each.store) for each in chosen]
+        def look() -> list[tuple[ScanResult, str]]:
+            services = [stores.service(each.store) for each in chosen]
             return [
                 (w.assess(), f"{onboarding.audience(w.store.root)} {w.kind.caution}")
-                for w in workspaces
+                for w in services
             ]
 
-        def show(looks: list[tuple[Review, str]]) -> None:
+        def show(looks: list[tuple[ScanResult, str]]) -> None:
             clear(self._cards)
-            for found, (review, remarks) in zip(chosen, looks, strict=True):
-                self._cards.addWidget(self._card(found, review, remarks))
-            self._ready = not any(review.problem for review, _ in looks)
+            for found, (scan, remarks) in zip(chosen, looks, strict=True):
+                self._cards.addWidget(self._card(found, scan, remarks))
+            self._ready = not any(scan.problem for scan, _ in looks)
             self.completeChanged.emit()
 
-        self._desk.ask(self, look, show, self.complain, lane="wizard")
+        self._controller.ask(self, look, show, self.complain, queue="wizard")
 
-    def _card(self, found: Found, review: Review, remarks: str) -> QWidget:
+    def _card(self, found: Found, scan: ScanResult, remarks: str) -> QWidget:
         facts = [
-            review.label,
-            counted(len(review.snapshot.active), "entry", "entries"),
-            counted(len(review.findings), "finding"),
+            scan.label,
+            counted(len(scan.snapshot.active), "entry", "entries"),
+            counted(len(scan.findings), "finding"),
         ]
-        if review.tightest:
-            facts.append(f"{review.tightest.share:.0%} of its tightest budget")
+        if scan.tightest:
+            facts.append(f"{scan.tightest.share:.0%} of its tightest budget")
         body = column(
             row(
-                Text(review.store.name, "strong"),
-                Badge(*review.verdict),
-                (Text(str(review.store.root), "small"), 1),
+                Text(scan.store.name, "strong"),
+                Badge(*scan.verdict),
+                (Text(str(scan.store.root), "small"), 1),
             ),
-            Text(review.problem or " · ".join(facts), wrap=True),
+            Text(scan.problem or " · ".join(facts), wrap=True),
             Text(" ".join([*(f"{note}." for note in found.notes), remarks]), "muted", wrap=True),
             margins=12,
             spacing=5,
@@ -89,12 +89,12 @@ class HealthPage(Page):
 
 
 class NewHubPage(Page):
-    def __init__(self, desk: Desk, choose: ChoosePage) -> None:
+    def __init__(self, controller: Controller, choose: ChoosePage) -> None:
         super().__init__(
             "Start the hub",
             "It will hold only what you type here, with the lasting sections first.",
         )
-        self._desk, self._choose, self.form = desk, choose, Form(stacked=True)
+        self._controller, self._choose, self.form = controller, choose, Form(stacked=True)
         self.form.changed.connect(self.completeChanged)
         self.lay_out(self.form, STRETCH)
 
@@ -128,12 +128,12 @@ class NewHubPage(Page):
             self.form.inputs["mission" if project else "name"].setFocus()
             self.completeChanged.emit()
 
-        self._desk.ask(
+        self._controller.ask(
             self,
             lambda: project and Hosts().memory_folder(project),
             show,
             self.complain,
-            lane="wizard",
+            queue="wizard",
         )
 
     def isComplete(self) -> bool:

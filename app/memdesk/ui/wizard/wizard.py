@@ -13,7 +13,7 @@ from memdesk.model.plans import Plan
 from memdesk.model.store import Store
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Text
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.wizard.choose import ChoosePage
@@ -36,7 +36,11 @@ class _Waiting(Page):
 
 class Wizard(QWizard):
     def __init__(
-        self, parent: QWidget, desk: Desk, folder: Path | None = None, kind: str | None = None
+        self,
+        parent: QWidget,
+        controller: Controller,
+        folder: Path | None = None,
+        kind: str | None = None,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Add a store")
@@ -55,10 +59,10 @@ class Wizard(QWizard):
             self.button(which).setProperty("role", "primary")
         self.setButtonText(QWizard.WizardButton.BackButton, "&Back")
         self.resize(780, 600)
-        self._desk = desk
-        self.choose = ChoosePage(desk)
-        self.health = HealthPage(desk, self.choose)
-        self.new_hub = NewHubPage(desk, self.choose)
+        self._controller = controller
+        self.choose = ChoosePage(controller)
+        self.health = HealthPage(controller, self.choose)
+        self.new_hub = NewHubPage(controller, self.choose)
         self.policy = PolicyPage()
         self.preview = _Waiting(
             "What will be written",
@@ -139,10 +143,10 @@ class Wizard(QWizard):
             self.policy.audience.setText(description[0])
             self.policy.offer_connections(possible=description[1])
 
-        self._desk.ask(self, describe, show, self.policy.complain, lane="wizard")
+        self._controller.ask(self, describe, show, self.policy.complain, queue="wizard")
 
     def _preview(self) -> None:
-        setups, home = self.setups(), self._desk.home
+        setups, stores = self.setups(), self._controller.stores
         self.preview.set_ready(False)
         self.preview.complain(None)
         self.diff.show_edits(())
@@ -167,16 +171,16 @@ class Wizard(QWizard):
             self._notes.show_notes([*notes, *(note for plan in plans for note in plan.notes)][:8])
             self.preview.set_ready(True)
 
-        self._desk.ask(
+        self._controller.ask(
             self,
-            lambda: [onboarding.preview(home, setup) for setup in setups],
+            lambda: [onboarding.preview(stores, setup) for setup in setups],
             show,
             self.preview.complain,
-            lane="wizard",
+            queue="wizard",
         )
 
     def _apply(self) -> None:
-        setups, desk = self.setups(), self._desk
+        setups, controller = self.setups(), self._controller
 
         def finish(outcome: object) -> None:
             failed = isinstance(outcome, MemdeskError)
@@ -188,14 +192,14 @@ class Wizard(QWizard):
             )
             self._how_to_confirm.setText("" if failed else onboarding.HOW_TO_CONFIRM)
             self.ending.set_ready(True)
-            desk.load_stores(setups[0].store.key)
+            controller.load_stores(setups[0].store.key)
 
-        home = desk.home
-        desk.ask(
+        stores = controller.stores
+        controller.ask(
             self,
-            lambda: [onboarding.set_up(home, setup) for setup in setups],
+            lambda: [onboarding.set_up(stores, setup) for setup in setups],
             finish,
             finish,
-            lane="wizard",
+            queue="wizard",
             writes=True,
         )

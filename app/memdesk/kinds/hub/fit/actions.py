@@ -13,9 +13,9 @@ from memdesk.kinds.hub.checks import is_log_line
 from memdesk.kinds.hub.fit import proof
 from memdesk.kinds.hub.fit.divide import divided
 from memdesk.kinds.hub.fit.layout import Layout
-from memdesk.kinds.hub.fit.pieces import Block
+from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.listing import TOP
-from memdesk.kinds.hub.outline import GENERATED, HUB, Shelf, hub_page, outline, shelf_life
+from memdesk.kinds.hub.outline import GENERATED, HUB, Lifetime, lifetime, loaded_hub, outline
 from memdesk.kinds.hub.shorten import USUAL_WIDTH
 from memdesk.kinds.protocol import Action, Scope
 from memdesk.markdown.roles import Role
@@ -39,9 +39,9 @@ def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
     queue = [b for b in _leaving_order(layout) if (layout.section_of[b].title or TOP) not in keep]
     target = draft.policy.near_percent
 
-    def shares(moved: list[Block], more: str = "") -> float:
-        page = hub_page(layout.estimate(moved, more), draft.policy)
-        return max(budget.used * 100 / budget.limit for budget in page.budgets)
+    def shares(moved: list[Piece], more: str = "") -> float:
+        loaded_text = loaded_hub(layout.estimate(moved, more), draft.policy)
+        return max(budget.used * 100 / budget.limit for budget in loaded_text.budgets)
 
     if shares([]) <= _ROOMY * target:
         layout = _layout(draft, draft.policy.bullet_codepoints)  # There is room to say more.
@@ -50,7 +50,7 @@ def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
             f"The hub would still be at {shares(queue):.0f}% with everything movable moved out.",
             "Keep fewer sections in the hub." if any(keep) else "Raise the limits in the policy.",
         )
-    moved = _fewest(queue, lambda blocks: shares(blocks) <= target, lambda b: shares(b) / target)
+    moved = _fewest(queue, lambda pieces: shares(pieces) <= target, lambda b: shares(b) / target)
     if may_divide and moved and shares(moved) <= _ROOMY * target:  # One huge block emptied it.
         text = divided(layout.hub, moved[-1], lambda head: shares(moved, head) <= _FULL * target)
         if text:
@@ -62,10 +62,10 @@ def _fit(draft: Draft, act: Act, *, may_divide: bool = True) -> None:
 
 
 def _fewest(
-    queue: list[Block],
-    fits: Callable[[list[Block]], bool],
-    fullness: Callable[[list[Block]], float],
-) -> list[Block]:
+    queue: list[Piece],
+    fits: Callable[[list[Piece]], bool],
+    fullness: Callable[[list[Piece]], float],
+) -> list[Piece]:
     """The shortest run of the queue that is enough, less whatever then fits back in."""
     if fits([]):
         return []
@@ -75,15 +75,15 @@ def _fewest(
         last, earlier = moved[-1:], moved[:-1]
         needed = bisect_left(range(len(earlier) + 1), True, key=lambda n: fits(earlier[:n] + last))
         moved = earlier[:needed] + last
-        for block in reversed(moved[:-1][-_MOST_RETURNS:]):
-            if fits(fewer := [other for other in moved if other != block]):
+        for piece in reversed(moved[:-1][-_MOST_RETURNS:]):
+            if fits(fewer := [other for other in moved if other != piece]):
                 moved = fewer
     return moved
 
 
 def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
     if reason := draft.original.sources.unread.get(HUB):
-        raise MemdeskError(f"{HUB} is unassessed: {reason.lower()}.", "Mend that first.")
+        raise MemdeskError(f"{HUB} is unassessed: {reason.lower()}.", "Fix that first.")
     if HUB not in draft.files:
         raise Refused(f"There is no {HUB} to rearrange.", "Create it from Findings first.")
     if GENERATED.search(draft.text(HUB)):
@@ -91,39 +91,43 @@ def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
     return Layout(draft, width)
 
 
-def _logged(layout: Layout, block: Block) -> date | None:
-    line = layout.hub.lines[block.start].lstrip("-*+| \t")
-    above = (first_date(layout.hub.lines[index]) for index in reversed(block.context))
+def _logged(layout: Layout, piece: Piece) -> date | None:
+    line = layout.hub.lines[piece.start].lstrip("-*+| \t")
+    above = (first_date(layout.hub.lines[index]) for index in reversed(piece.context))
     own = None
-    if block.role in (Role.BULLET, Role.TABLE) and is_log_line(line):
+    if piece.role in (Role.BULLET, Role.TABLE) and is_log_line(line):
         own = first_date(line)
-    elif block.role is Role.TABLE and (cell := _DATE_CELL.search(line)):
+    elif piece.role is Role.TABLE and (cell := _DATE_CELL.search(line)):
         own = first_date(cell[0])
-    return own or next(filter(None, above), None) or first_date(layout.section_of[block].title)
+    return own or next(filter(None, above), None) or first_date(layout.section_of[piece].title)
 
 
-def _leaving_order(layout: Layout) -> list[Block]:
-    """Old log lines first; then each shelf life in turn, from the end of the file."""
+def _leaving_order(layout: Layout) -> list[Piece]:
+    """Old log lines first; then each lifetime in turn, from the end of the file."""
     policy = layout.draft.policy
     opening = sum(not section.level for section in layout.section_of.values())
     introduces = len(layout.hub.sections) > 1 and opening <= _SHORT_OPENING
-    lives = {s: shelf_life(s.title, policy) for s in layout.hub.sections}
+    lives = {s: lifetime(s.title, policy) for s in layout.hub.sections}
 
-    def rank(block: Block) -> tuple[int, date, int]:
-        section, day = layout.section_of[block], _logged(layout, block)
+    def rank(piece: Piece) -> tuple[int, date, int]:
+        section, day = layout.section_of[piece], _logged(layout, piece)
         life = lives[section]
-        if not section.level and not day and (introduces or block.role is Role.TEXT):
-            life = Shelf.DURABLE  # The opening says what the project is.
-        if _POINTER.match(layout.hub.lines[block.start]):
-            return Shelf.DURABLE + 1, date.max, 0  # Moving it would bury what an earlier fit moved.
-        if day and life is not Shelf.DURABLE:
-            life = Shelf.PERISHABLE
-        return life, day or date.max, -block.start
+        if not section.level and not day and (introduces or piece.role is Role.TEXT):
+            life = Lifetime.DURABLE  # The opening says what the project is.
+        if _POINTER.match(layout.hub.lines[piece.start]):
+            return (
+                Lifetime.DURABLE + 1,
+                date.max,
+                0,
+            )  # Moving it would bury what an earlier fit moved.
+        if day and life is not Lifetime.DURABLE:
+            life = Lifetime.PERISHABLE
+        return life, day or date.max, -piece.start
 
     return sorted(layout.section_of, key=rank)
 
 
-def _carry_out(draft: Draft, layout: Layout, moved: list[Block], *, shorten: bool = True) -> None:
+def _carry_out(draft: Draft, layout: Layout, moved: list[Piece], *, shorten: bool = True) -> None:
     before = set(draft.files)
     shortened = layout.write(moved, shorten=shorten)
     if draft.files[HUB] == draft.original.files.get(HUB):
@@ -141,7 +145,7 @@ def _carry_out(draft: Draft, layout: Layout, moved: list[Block], *, shorten: boo
 
 
 def _keep_field(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    hub = outline(snapshot.pages[0].text if snapshot.pages else "")
+    hub = outline(snapshot.loaded_texts[0].text if snapshot.loaded_texts else "")
     titles = dict.fromkeys(section.title for section in hub.sections if section.title)
     if titles:
         yield Field("keep", "Keep in the hub", Input.CHOICES, options=tuple((t, t) for t in titles))
@@ -153,14 +157,14 @@ def _reorder(draft: Draft, act: Act) -> None:
 
 def _move_journal(draft: Draft, act: Act) -> None:
     layout = _layout(draft)
-    dated = [block for block in _leaving_order(layout) if _logged(layout, block)]
+    dated = [piece for piece in _leaving_order(layout) if _logged(layout, piece)]
     _carry_out(draft, layout, dated[:-_RECENT_KEPT], shorten=False)
 
 
 def _move_section_out(draft: Draft, act: Act) -> None:
     layout = _layout(draft)
     section = layout.hub.section_at(draft.locate(act)[1])
-    inside = [block for block, home in layout.section_of.items() if home == section]
+    inside = [piece for piece, stores in layout.section_of.items() if stores == section]
     _carry_out(draft, layout, inside, shorten=False)
 
 

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
-from memdesk.kinds.hub.fit.pieces import Block
+from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.outline import Outline
 from memdesk.markdown.links import link_spans
 from memdesk.markdown.roles import Role, open_fence
@@ -18,20 +18,20 @@ _AFTER_WORD = re.compile(r"\s++(?=[^\W\d_])")
 _FEWEST_SENTENCES = 20
 
 
-def divided(hub: Outline, block: Block, may_stay: Callable[[str], bool]) -> str | None:
+def divided(hub: Outline, piece: Piece, may_stay: Callable[[str], bool]) -> str | None:
     """The hub with one block of code or prose made two, the first as long as it may be."""
-    text = "".join(hub.lines[block.start : block.end])
-    places = {Role.CODE: _between_lines, Role.TEXT: _between_sentences}.get(block.role)
+    text = "".join(hub.lines[piece.start : piece.end])
+    places = {Role.CODE: _between_lines, Role.TEXT: _between_sentences}.get(piece.role)
     cuts = places(text) if places else []
     if not (count := bisect_left(cuts, True, key=lambda cut: not may_stay(text[:cut]))):
         return None
     head, tail, newline = text[: cuts[count - 1]], text[cuts[count - 1] :], newline_of(text)
-    if block.role is Role.CODE:
-        opening = hub.lines[block.start]
+    if piece.role is Role.CODE:
+        opening = hub.lines[piece.start]
         head += open_fence(opening) + newline * 2 + opening
     else:
         head = head.rstrip() + newline * 2
-    return "".join([*hub.lines[: block.start], head, tail, *hub.lines[block.end :]])
+    return "".join([*hub.lines[: piece.start], head, tail, *hub.lines[piece.end :]])
 
 
 def _between_lines(code: str) -> list[int]:

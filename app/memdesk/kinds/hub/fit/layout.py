@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.checks import is_log_line
-from memdesk.kinds.hub.fit.pieces import DEFINITION, Block, blocks, excerpt
+from memdesk.kinds.hub.fit.pieces import DEFINITION, Piece, excerpt, pieces
 from memdesk.kinds.hub.listing import hub_line
-from memdesk.kinds.hub.outline import HUB, Section, Shelf, outline, shelf_life
+from memdesk.kinds.hub.outline import HUB, Lifetime, Section, lifetime, outline
 from memdesk.kinds.hub.shorten import breaks_rule, move_to_topic, short_form
 from memdesk.kinds.hub.topics import topic_text
 from memdesk.markdown.links import link_spans, plain
@@ -34,7 +34,7 @@ class Overflow(NamedTuple):
     title: str
     summary: str
     section: Section
-    blocks: list[Block]
+    pieces: list[Piece]
 
 
 class Layout:
@@ -42,11 +42,11 @@ class Layout:
         self.draft, self._width = draft, width
         self._text = draft.text(HUB)
         self.hub = hub = outline(self._text)
-        self._blocks = {section: list(blocks(hub, section)) for section in hub.sections}
-        self.section_of = {b: section for section, found in self._blocks.items() for b in found}
+        self._pieces = {section: list(pieces(hub, section)) for section in hub.sections}
+        self.section_of = {b: section for section, found in self._pieces.items() for b in found}
         self._offending = {b.start: b for b in hub.bullets if breaks_rule(b, draft.policy)}
         self._estimates: dict[Bullet, str] = {}
-        self._labels: dict[Block, str] = {}
+        self._labels: dict[Piece, str] = {}
         self._order = self._durable_first()
         self._taken = draft.taken
         # Each definition's line, with its label, and the labels that each block uses.
@@ -56,8 +56,8 @@ class Layout:
             if hub.roles[index] is Role.TEXT and (match := DEFINITION.match(line))
         }
         self._uses = {
-            block: labels_in("".join(hub.lines[i] for i in (*block.context, *block.span)))
-            for block in (self.section_of if self._definitions else ())
+            piece: labels_in("".join(hub.lines[i] for i in (*piece.context, *piece.span)))
+            for piece in (self.section_of if self._definitions else ())
         }
 
     @property
@@ -66,13 +66,13 @@ class Layout:
 
     def _durable_first(self) -> list[Section]:
         sections = self.hub.sections
-        lives = [shelf_life(section.title, self.draft.policy) for section in sections]
-        first = lives.index(Shelf.PERISHABLE) if Shelf.PERISHABLE in lives else len(lives)
-        if Shelf.DURABLE not in lives[first:]:
+        lives = [lifetime(section.title, self.draft.policy) for section in sections]
+        first = lives.index(Lifetime.PERISHABLE) if Lifetime.PERISHABLE in lives else len(lives)
+        if Lifetime.DURABLE not in lives[first:]:
             return sections
-        return sorted(sections, key=lambda s: lives[sections.index(s)] is Shelf.PERISHABLE)
+        return sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
 
-    def estimate(self, moved: list[Block], more: str = "") -> bytes:
+    def estimate(self, moved: list[Piece], more: str = "") -> bytes:
         """The hub as `write` would leave it, or a few bytes longer, with `more` at its end."""
 
         def short(bullet: Bullet) -> str:
@@ -87,7 +87,7 @@ class Layout:
         text = self._render(moved, self._overflows(moved), short) + more
         return like.mark + text.encode(like.codec, errors="replace")
 
-    def write(self, moved: list[Block], *, shorten: bool) -> int:
+    def write(self, moved: list[Piece], *, shorten: bool) -> int:
         """Write the hub and its new files to the draft, and count the bullets shortened."""
         overflows = self._overflows(moved)
         shared = _sharing_files(self._pooled(moved, overflows), self._body)
@@ -109,7 +109,7 @@ class Layout:
         return len(shortened)
 
     def _render(
-        self, moved: list[Block], overflows: list[Overflow], short: Callable[[Bullet], str] | None
+        self, moved: list[Piece], overflows: list[Overflow], short: Callable[[Bullet], str] | None
     ) -> str:
         newline, gone = newline_of(self._text), set(moved)
         pooled = self._pooled(moved, overflows)
@@ -119,8 +119,8 @@ class Layout:
             own = [overflow for overflow in overflows if overflow.section == section]
             if own and own[0] in pooled:
                 continue
-            staying = [block for block in self._blocks[section] if block not in gone]
-            indexes = excerpt(self.hub, section, staying, self._blocks[section])
+            staying = [piece for piece in self._pieces[section] if piece not in gone]
+            indexes = excerpt(self.hub, section, staying, self._pieces[section])
             lines = self._lines([index for index in indexes if index not in spent], short)
             text = "".join(line if line.endswith("\n") else line + newline for line in lines)
             if own or self.reorders:
@@ -146,9 +146,9 @@ class Layout:
             return whole.rstrip() + newline
         return whole if self._text.endswith("\n") else whole.removesuffix(newline)
 
-    def _spent_definitions(self, gone: set[Block]) -> set[int]:
+    def _spent_definitions(self, gone: set[Piece]) -> set[int]:
         """The lines of definitions that only the leaving blocks use."""
-        leaving = {label for block in gone for label in self._uses.get(block, ())}
+        leaving = {label for piece in gone for label in self._uses.get(piece, ())}
         leaving -= {label for b, used in self._uses.items() if b not in gone for label in used}
         return {index for index, label in self._definitions.items() if label in leaving}
 
@@ -168,20 +168,20 @@ class Layout:
     def _pointer(self, overflow: Overflow) -> str:
         return hub_line(overflow.title, overflow.file, overflow.summary, self._limit)
 
-    def _pooled(self, moved: list[Block], overflows: list[Overflow]) -> list[Overflow]:
+    def _pooled(self, moved: list[Piece], overflows: list[Overflow]) -> list[Overflow]:
         gone = set(moved)
         emptied = [
-            o for o in overflows if o.section.level and gone.issuperset(self._blocks[o.section])
+            o for o in overflows if o.section.level and gone.issuperset(self._pieces[o.section])
         ]
         return emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else []
 
     def _index_file(self, overflows: list[Overflow]) -> str:
         return unused_file("index-more-topics", self._taken.union(o.file for o in overflows))
 
-    def _overflows(self, moved: list[Block]) -> list[Overflow]:
+    def _overflows(self, moved: list[Piece]) -> list[Overflow]:
         gone, taken, overflows = set(moved), set(self._taken), []
-        for section, everything in self._blocks.items():
-            leaving = [block for block in everything if block in gone]
+        for section, everything in self._pieces.items():
+            leaving = [piece for piece in everything if piece in gone]
             parts = self._parts(leaving) if leaving else []
             for number, part in enumerate(parts, 1):
                 stem, title = self._names(section, part, whole=len(leaving) == len(everything))
@@ -194,20 +194,20 @@ class Layout:
                 overflows.append(Overflow(file, title, redact(summary), section, part))
         return overflows
 
-    def _parts(self, leaving: list[Block]) -> list[list[Block]]:
+    def _parts(self, leaving: list[Piece]) -> list[list[Piece]]:
         sizes = [
             sum(len(line.encode()) for line in self.hub.lines[b.start : b.end]) for b in leaving
         ]
         count = min(sum(sizes) // _PART_BYTES + 1, _MOST_PARTS)
-        parts: list[list[Block]] = [[] for _ in range(count)]
+        parts: list[list[Piece]] = [[] for _ in range(count)]
         before = 0
-        for block, size in zip(leaving, sizes, strict=True):
-            parts[before * count // sum(sizes)].append(block)
+        for piece, size in zip(leaving, sizes, strict=True):
+            parts[before * count // sum(sizes)].append(piece)
             before += size
         return [part for part in parts if part]
 
-    def _names(self, section: Section, part: list[Block], *, whole: bool) -> tuple[str, str]:
-        firsts = [self.hub.lines[block.start].lstrip("-*+| \t")[:600] for block in part]
+    def _names(self, section: Section, part: list[Piece], *, whole: bool) -> tuple[str, str]:
+        firsts = [self.hub.lines[piece.start].lstrip("-*+| \t")[:600] for piece in part]
         subject = shorten(redact(plain(section.title[:300])), 50)
         days = sorted(filter(None, (first_date(line) for line in firsts if is_log_line(line))))
         if len(days) * 2 > len(part):
@@ -220,27 +220,27 @@ class Layout:
             return slug(subject), subject
         return slug(f"{subject or 'hub notes'} continued"), f"{subject or 'Hub notes'}, continued"
 
-    def _subjects(self, part: list[Block]) -> list[str]:
+    def _subjects(self, part: list[Piece]) -> list[str]:
         """Its subheadings if it has several, and else how its first entries begin."""
-        above = dict.fromkeys(index for block in part for index in block.context)
+        above = dict.fromkeys(index for piece in part for index in piece.context)
         headings = [self.hub.lines[i] for i in above if self.hub.roles[i] is Role.HEADING][:8]
         if len(headings) > 1:
             return [shorten(plain(heading_title(line[:600])), 40) for line in headings]
         return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
 
-    def _label(self, block: Block) -> str:
-        if block not in self._labels:
-            line = self.hub.lines[block.start][:600].strip("|\r\n ")
+    def _label(self, piece: Piece) -> str:
+        if piece not in self._labels:
+            line = self.hub.lines[piece.start][:600].strip("|\r\n ")
             line = line[marker.end() :] if (marker := MARKER.match(line)) else line
             spans = link_spans(line)
             words = spans[0].text if spans and spans[0].start < 3 else line.partition("|")[0]
-            self._labels[block] = _UNQUOTED.get(block.role) or shorten(plain(words), 40)
-        return self._labels[block]
+            self._labels[piece] = _UNQUOTED.get(piece.role) or shorten(plain(words), 40)
+        return self._labels[piece]
 
     def _body(self, overflow: Overflow) -> str:
         section, hub = overflow.section, self.hub
-        indexes = excerpt(hub, section, overflow.blocks, self._blocks[section])
-        own = {index for block in overflow.blocks for index in block.span}
+        indexes = excerpt(hub, section, overflow.pieces, self._pieces[section])
+        own = {index for piece in overflow.pieces for index in piece.span}
         opening = {
             i
             for i in indexes

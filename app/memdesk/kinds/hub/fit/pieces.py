@@ -15,7 +15,7 @@ _MOST_CHILD_LINES = 12
 _DEEPEST_SPLIT = 4
 
 
-class Block(NamedTuple):
+class Piece(NamedTuple):
     start: int
     end: int
     role: Role
@@ -27,7 +27,7 @@ class Block(NamedTuple):
         return range(self.start, self.end)
 
 
-def blocks(hub: Outline, section: Section) -> Iterator[Block]:
+def pieces(hub: Outline, section: Section) -> Iterator[Piece]:
     """Bullets with their children, table rows, paragraphs, code and comments."""
     headings: list[tuple[int, int]] = []
     header: tuple[int, ...] = ()
@@ -44,25 +44,25 @@ def blocks(hub: Outline, section: Section) -> Iterator[Block]:
             header, end = (index, end), end + 1
         elif role not in (Role.BLANK, Role.FRONTMATTER) and not DEFINITION.match(line):
             end = min(_end(hub, index), section.end)
-            yield from _split_if_long(hub, Block(index, end, role, (*above, *header)))
+            yield from _split_if_long(hub, Piece(index, end, role, (*above, *header)))
         index = end
 
 
-def _split_if_long(hub: Outline, block: Block, depth: int = 0) -> Iterator[Block]:
+def _split_if_long(hub: Outline, piece: Piece, depth: int = 0) -> Iterator[Piece]:
     """A bullet with very many children is a heading in all but form."""
-    children = range(block.start + 1, block.end)
+    children = range(piece.start + 1, piece.end)
     long = (
-        len(children) > _MOST_CHILD_LINES and block.role is Role.BULLET and depth < _DEEPEST_SPLIT
+        len(children) > _MOST_CHILD_LINES and piece.role is Role.BULLET and depth < _DEEPEST_SPLIT
     )
     index = next((i for i in children if hub.roles[i] is Role.BULLET), None) if long else None
     if index is None:
-        yield block
+        yield piece
         return
-    context = (*block.context, *range(block.start, index))
-    while index < block.end:
-        end = min(_end(hub, index), block.end)
+    context = (*piece.context, *range(piece.start, index))
+    while index < piece.end:
+        end = min(_end(hub, index), piece.end)
         if hub.roles[index] is not Role.BLANK:
-            yield from _split_if_long(hub, Block(index, end, hub.roles[index], context), depth + 1)
+            yield from _split_if_long(hub, Piece(index, end, hub.roles[index], context), depth + 1)
         index = end
 
 
@@ -88,11 +88,11 @@ def _end(hub: Outline, index: int) -> int:
 
 
 def excerpt(
-    hub: Outline, section: Section, chosen: list[Block], everything: list[Block]
+    hub: Outline, section: Section, chosen: list[Piece], everything: list[Piece]
 ) -> list[int]:
     """The indexes of a section's lines without the other blocks, and what only they needed."""
-    needed = {index for block in chosen for index in (*block.context, *block.span)}
-    owned = {index for block in everything for index in (*block.context, *block.span)}
+    needed = {index for piece in chosen for index in (*piece.context, *piece.span)}
+    owned = {index for piece in everything for index in (*piece.context, *piece.span)}
     indexes: list[int] = []
     skipped = False
     for index in range(section.start, section.end):

@@ -12,24 +12,24 @@ from memdesk.errors import MemdeskError, Stale
 from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.operations.item_preview import Examination
-from memdesk.ui.controller import Desk
+from memdesk.operations.item_preview import ItemPreview
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.widgets.basics import Banner, Text, button, column, frame
 from memdesk.ui.widgets.diff import Diff, Notes
-from memdesk.ui.widgets.entry_tabs import Reading
+from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import Form
 
 
 class ItemPane(QWidget):
     changed = Signal()
 
-    def __init__(self, desk: Desk, show_latest: Callable[[], object]) -> None:
+    def __init__(self, controller: Controller, show_latest: Callable[[], object]) -> None:
         super().__init__()
-        self._desk = desk
+        self._controller = controller
         self.item: Item | None = None
         self.held = ""  # Why the text on screen is no longer the one that would be decided.
-        self._examined: Examination | None = None
+        self._preview: ItemPreview | None = None
         self._request = 0
         self._chosen: dict[str, dict[str, str]] = {}
         self.title, self._origin = Text(role="title"), Text(role="muted")
@@ -37,14 +37,14 @@ class ItemPane(QWidget):
         self.diff, self.notes, self.form = Diff(), Notes(self._compare), Form()
         self.form.hide()
         self.form.changed.connect(self._choice_changed)
-        self.reading = Reading(
+        self.tabs = EntryTabs(
             (frame(column((self.diff, 1), self.form, self.notes, spacing=12)), "Change")
         )
         self.setLayout(
             column(
                 column(self.title, self._origin, spacing=3),
                 self.banner,
-                (self.reading, 1),
+                (self.tabs, 1),
                 spacing=10,
             )
         )
@@ -52,15 +52,15 @@ class ItemPane(QWidget):
     @property
     def ready(self) -> bool:
         """Whether the diff on screen is that of the item and the choices as they stand."""
-        return self._examined is not None and not self.held
+        return self._preview is not None and not self.held
 
     @property
     def plan(self) -> Plan | None:
-        return self._examined.plan if self._examined else None
+        return self._preview.plan if self._preview else None
 
     @property
     def over_budget(self) -> bool:
-        return bool(self._examined and self._examined.over_budget)
+        return bool(self._preview and self._preview.over_budget)
 
     @property
     def values(self) -> dict[str, str]:
@@ -77,15 +77,15 @@ class ItemPane(QWidget):
 
     def show_item(self, item: Item | None) -> None:
         if not item or not self.item or item.id != self.item.id:
-            self._examined = None
+            self._preview = None
             self.form.show_fields((), {})
         self.item = item
         self.title.setText(item.title if item else "No item matches the filter")
         self._origin.setText(_origin(item) if item else "")
-        self.reading.setVisible(item is not None)
-        if item and (review := self._desk.review):
-            self.reading.show_text(item.text)
-            self.reading.show_history(review.history, item.entry)
+        self.tabs.setVisible(item is not None)
+        if item and (scan := self._controller.scan):
+            self.tabs.show_text(item.text)
+            self.tabs.show_history(scan.history, item.entry)
         self._examine()
 
     def comparison(self) -> Callable[[], None] | None:
@@ -104,7 +104,7 @@ class ItemPane(QWidget):
     def _choice_changed(self) -> None:
         if self.item:
             self._chosen[self.item.id] = self.form.values
-        self._examined = None
+        self._preview = None
         self._examine()
 
     def _examine(self) -> None:
@@ -113,27 +113,27 @@ class ItemPane(QWidget):
         if not (item := self.item):
             return
         request = self._request
-        workspace = self._desk.workspace
+        service = self._controller.service
         values = self.chosen_for(item)
 
-        def show(examined: Examination | None) -> None:
-            if examined and request == self._request and not self.held:
-                self._examined = examined
+        def show(preview: ItemPreview | None) -> None:
+            if preview and request == self._request and not self.held:
+                self._preview = preview
                 collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
-                self.diff.show_edits(examined.edits, None if collided else _rival(examined.notes))
-                if examined.fields != self.form.fields:
-                    self.form.show_fields(examined.fields, values)
-                self.notes.show_notes(examined.notes)
+                self.diff.show_edits(preview.edits, None if collided else _rival(preview.notes))
+                if preview.fields != self.form.fields:
+                    self.form.show_fields(preview.fields, values)
+                self.notes.show_notes(preview.notes)
                 self.changed.emit()
 
         def failed(error: MemdeskError) -> None:
-            if not isinstance(error, Stale):  # A newer review is on its way, and will say so.
-                self._desk.failed.emit(error)
+            if not isinstance(error, Stale):  # A newer scan is on its way, and will say so.
+                self._controller.failed.emit(error)
 
         # Holding j down leaves many requests behind; only the latest is worth working out.
-        self._desk.ask(
+        self._controller.ask(
             self,
-            lambda: workspace.examine(item.id, values) if request == self._request else None,
+            lambda: service.preview_item(item.id, values) if request == self._request else None,
             show,
             failed,
         )

@@ -13,12 +13,12 @@ from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Act, Intent, Promote, Reject
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
-from memdesk.model.review import Review
+from memdesk.model.review import ScanResult
 from memdesk.operations.available_actions import rule_titles
-from memdesk.text.collisions import prevail
+from memdesk.text.collisions import merge_preferring
 from memdesk.text.dates import age_words
 from memdesk.text.names import counted, shorten
-from memdesk.ui.controller import Desk
+from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.editor import Editor
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.palette import Choice
@@ -76,8 +76,8 @@ class InboxView(View):
         ("select", "select"),
     )
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self._queue = Queue()
         self._ticked: set[str] = set()
         self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
@@ -90,7 +90,7 @@ class InboxView(View):
             "Queue", (("", "All"), ("pending", "Pending"), ("live", "Already live"))
         )
         self.queue.currentIndexChanged.connect(self._fill)
-        self.pane = ItemPane(desk, self._show_current)
+        self.pane = ItemPane(controller, self._show_current)
         self.promote_button = button("Promote", self._promote, "primary")
         self.edit_button = button("Edit first…", self._edit)
         self.reject_button = button("Reject…", self._reject)
@@ -129,7 +129,7 @@ class InboxView(View):
         )
 
     def _draft_key(self, item: Item) -> tuple[str, str, str | None]:
-        return self.desk.key, item.file, item.entry
+        return self.controller.key, item.file, item.entry
 
     def reset(self) -> None:
         self._queue, self._ticked, self._deciding = Queue(), set(), False
@@ -137,14 +137,14 @@ class InboxView(View):
         self.list.fill([])
         self.filter.clear()
 
-    def refresh(self, review: Review) -> None:
+    def refresh(self, scan: ScanResult) -> None:
         queue = self._queue
         shown = self.pane.item
-        own = self.desk.own_write is not None
-        queue.update(review.items)
+        own = self.controller.own_write is not None
+        queue.update(scan.items)
         successor = queue.successors.get(shown.id) if shown else None
-        vanished = shown is not None and all(item.id != shown.id for item in review.items)
-        if own or not review.items:
+        vanished = shown is not None and all(item.id != shown.id for item in scan.items)
+        if own or not scan.items:
             self.pane.hold("")
         elif vanished and not self.pane.held and not self._deciding:
             changed = "This item changed on disk after it was shown."
@@ -155,7 +155,7 @@ class InboxView(View):
                 self.list.select(wanted)
         if not self.pane.held:
             self._show_current()
-        self.show_empty("" if review.items else "Nothing is waiting", _WHEN_EMPTY)
+        self.show_empty("" if scan.items else "Nothing is waiting", _WHEN_EMPTY)
 
     def _fill(self) -> None:
         visible = self._queue.matching(self.filter.text(), self.queue.currentData())
@@ -213,8 +213,8 @@ class InboxView(View):
         }
 
     def choices(self) -> list[Choice]:
-        item, review = self.pane.item, self.desk.review
-        if entry := item and review and review.entry(item.entry):
+        item, scan = self.pane.item, self.controller.scan
+        if entry := item and scan and scan.entry(item.entry):
             return self.entry_choices(entry)
         return (
             [Choice("Purge from Memdesk's records…", partial(self.act, Act("purge", item.id)))]
@@ -253,7 +253,9 @@ class InboxView(View):
             intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
             warned_first = sorted(batch, key=lambda each: not each.warnings)
             titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
-            PlanDialog(self, self.desk, counted(len(batch), "item"), *intents, lead=titles).open()
+            PlanDialog(
+                self, self.controller, counted(len(batch), "item"), *intents, lead=titles
+            ).open()
         elif self.pane.over_budget:
             intent = Promote(item.id, self.pane.values, allow_over_budget=True)
             decide = partial(self._decide, intent, seen=self.pane.plan)
@@ -280,10 +282,10 @@ class InboxView(View):
 
         def refused(error: MemdeskError) -> None:
             finished()
-            self.desk.failed.emit(error)
+            self.controller.failed.emit(error)
 
         self._deciding = True
-        self.desk.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
+        self.controller.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
 
     def _edit(self) -> None:
         if not self._editable or not (item := self.pane.item):
@@ -292,12 +294,15 @@ class InboxView(View):
         draft, merges = self._drafts.pop(key, None), None
         if draft:
             base, ours, theirs = (each.encode() for each in (*draft, item.text))
-            merges = prevail(base, ours, theirs).decode(), prevail(base, theirs, ours).decode()
+            merges = (
+                merge_preferring(base, ours, theirs).decode(),
+                merge_preferring(base, theirs, ours).decode(),
+            )
         same = not merges or set(merges[0].splitlines()) == set(merges[1].splitlines())
         collision = None if same else merges
         editor = Editor(
             self,
-            self.desk,
+            self.controller,
             item.file,
             item.text,
             lambda text: Promote(item.id, values, text, collision=collision),
