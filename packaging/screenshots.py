@@ -13,21 +13,24 @@ from tempfile import TemporaryDirectory
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from memdesk.model.intents import Act
 from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
+from memdesk.ui.commands import ViewName
 from memdesk.ui.window import Window
 
 # The picture's name, the store, the view, and a command or an action to start in it.
-MANUAL = (
+Scenes = tuple[tuple[str, str, ViewName, str], ...]
+MANUAL: Scenes = (
     ("inbox", "billing-api", "inbox", ""),
     ("hub", "storefront", "hub", ""),
     ("fit", "storefront", "hub", "fit"),
     ("staleness", "billing-api", "staleness", ""),
     ("overview", "billing-api", "overview", ""),
 )
-OTHERS = (
-    *((view, "billing-api", view, "") for view in ("findings", "entries", "history")),
+OTHERS: Scenes = (
+    ("findings", "billing-api", "findings", ""),
+    ("entries", "billing-api", "entries", ""),
+    ("history", "billing-api", "history", ""),
     *(
         (command, "billing-api", "inbox", command)
         for command in ("reject", "keys", "palette", "new", "settings", "export", "add-store")
@@ -47,17 +50,15 @@ def settle(window: Window) -> None:
             QTest.qWait(20)
 
 
-def scenes(
-    window: Window, wanted: tuple[tuple[str, str, str, str], ...]
-) -> Iterator[tuple[str, QWidget]]:
+def scenes(window: Window, wanted: Scenes) -> Iterator[tuple[str, QWidget]]:
     keys = {each.store.name: key for key, each in window.controller.services.items()}
     for name, store, view, start in wanted:
         window.open_store(keys[store], view)
         settle(window)
-        if start in window.handlers():
-            window.run(start)
+        if command := next((each for each in window.handlers() if each == start), None):
+            window.run(command)
         elif start and window.view:
-            window.view.act(Act(start))
+            window.view.act(window.controller.service.actions.named(start)())
         settle(window)
         dialog = QApplication.activeModalWidget()
         yield name, dialog or window
@@ -81,7 +82,7 @@ def main() -> None:
         window.start()
         settle(window)
         for scheme in ("light", "dark") if options.all else ("light",):
-            window.run(f"scheme-{scheme}")
+            window.run("scheme-light" if scheme == "light" else "scheme-dark")
             for name, widget in scenes(window, MANUAL + OTHERS * options.all):
                 widget.grab().save(
                     str(options.folder / f"{name}{'-dark' * (scheme == 'dark')}.png")

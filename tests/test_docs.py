@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memdesk.cli.commands import COMMANDS
+from memdesk.cli.commands import NAMES
 from memdesk.config.policy import parse_policy
 from memdesk.kinds.registry import all_rules
 from memdesk.model.store import Policy
@@ -24,7 +24,7 @@ def test_every_rule_policy_key_and_command_is_listed():
         if f"| `{rule.id}` | {rule.severity} |" not in rules
     ] == []
     assert [name for name in Policy._fields if f"`{name}`" not in rules] == []
-    assert [name for name in COMMANDS if f"`{name}" not in commands] == []
+    assert [name for name in NAMES if f"`{name}" not in commands] == []
     assert (
         parse_policy(re.search(r"```toml\n(.*?)```", rules, re.DOTALL)[1].encode()).review_days
         == 60

@@ -33,3 +33,7 @@ class Locked(Refused):
 
 class HistoryLost(MemdeskError):
     """The database of an authorized store is gone, so nobody knows what has been reviewed."""
+
+
+class Unconfirmed(Refused):
+    """The write has a consequence outside the store, to which a person must agree first."""

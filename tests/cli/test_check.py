@@ -8,7 +8,7 @@ import pytest
 
 import memdesk
 from memdesk.cli import display
-from memdesk.cli.commands import COMMANDS
+from memdesk.cli.commands import NAMES
 from tests.support import Scratch, cli, linux_only, process, topic
 
 LONG = "- " + "private " * 40 + "\n"
@@ -173,7 +173,7 @@ def test_missing_libraries_are_named_by_package(monkeypatch):
     assert str(display.obstacle()).endswith("apt install libabsent9")
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", NAMES)
 def test_every_command_has_help_with_an_example(command):
     helped = cli(command, "--help")
     assert (helped.code, f"example:\n  memdesk {command}" in helped.out) == (0, True)

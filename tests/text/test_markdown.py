@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from memdesk.markdown.bullets import bullets
+from memdesk.markdown.document import parse
 from memdesk.markdown.links import citations, find_links
-from memdesk.markdown.roles import bullets, classify
-from memdesk.text.lines import split_lines
 from tests.support import HUB_SAMPLES
 
 BLOCKS = (
@@ -40,8 +40,7 @@ BLOCKS = (
 
 
 def ours(text):
-    lines = split_lines(text)
-    return [bullet.start for bullet in bullets(lines, classify(lines))]
+    return [bullet.start for bullet in bullets(parse(text))]
 
 
 def oracle(text):
@@ -60,8 +59,8 @@ def test_bullets_agree_on_real_hubs(sample, name):
     assert ours(text) == oracle(text) != []
 
 
-def test_our_definition_wins_on_quoted_and_deeply_indented_lines():
-    assert ours("> - quoted\n\nprose\n\n        - deep\n") == [4]
+def test_quoted_lines_and_indented_code_are_not_bullets():
+    assert ours("> - quoted\n\nprose\n\n        - deep\n") == []
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,9 @@ def test_our_definition_wins_on_quoted_and_deeply_indented_lines():
 )
 def test_links(text, found):
     assert {
-        (link.target, link.form) for link in find_links("MEMORY.md", text) if link.form != "mention"
+        (link.target, link.form)
+        for link in find_links("MEMORY.md", parse(text))
+        if link.form != "mention"
     } == found
 
 
@@ -89,15 +90,4 @@ def test_citations_are_backticked_paths_line_references_and_links():
     text = (
         "See `src/a.py`, b.rs:12, [c](../lib/c.go), `*.py`, `<dir>/x.py`, `/etc/hosts` and `run()`."
     )
-    assert set(citations(text, find_links("t.md", text))) == {"src/a.py", "b.rs", "lib/c.go"}
-
-
-CODE_AND_LINKS = ("`", "``", "```", "````", "\n", "\n```\n", "~~~", "<!--", "-->", "[[w]]", "a ")
-
-
-@settings(max_examples=600)
-@given(st.lists(st.sampled_from(CODE_AND_LINKS), max_size=9).map("".join))
-@example("a```\n```\n[[w]]` ")
-def test_the_quick_look_for_code_agrees_with_the_full_one(text):
-    text += "\n[[last]]"
-    assert find_links("t.md", text) == find_links("t.md", f"{text} <!--")
+    assert set(citations(parse(text))) == {"src/a.py", "b.rs", "lib/c.go"}

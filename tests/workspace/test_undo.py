@@ -7,9 +7,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from memdesk.editing.common import Archive
 from memdesk.errors import Refused
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Act, Promote, Reject, Undo
+from memdesk.model.intents import Promote, Reject, Undo
 from tests.support import TIDY_HUB, TOKEN, Scratch, ago, topic
 
 
@@ -172,11 +173,7 @@ class NothingIsLost(RuleBasedStateMachine):
     @rule(n=st.integers(0, 99))
     def curator_archives(self, n):
         self.attempt(
-            Act(
-                "archive",
-                self.pick(n, self.service.scan().snapshot.active).id,
-                values={"reason": "Old"},
-            )
+            Archive(entry=self.pick(n, self.service.scan().snapshot.active).id, reason="Old")
         )
 
     @precondition(lambda self: self.service.scan().history)

@@ -14,10 +14,9 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
-from memdesk.model.review import ScanResult
-from memdesk.model.store import disk_file
 from memdesk.operations import proposals
 from memdesk.reports.data import budget_json
+from memdesk.scan.result import ScanResult
 from memdesk.service.ranking import recall
 from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets, redact
@@ -65,7 +64,7 @@ def build_server(service: StoreService) -> MCPServer[Any]:
         return {
             "kind": scan.store.kind,
             "types": list(service.kind.entry_types),
-            "budgets": [budget_json(budget) for budget in scan.snapshot.budgets],
+            "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
             "entries": len(scan.snapshot.active),
             "waiting": len(scan.items),
             "verification": dict(scan.states),
@@ -117,7 +116,7 @@ def _result(entry: Entry, scan: ScanResult) -> Reply:
     trust = scan.trust[entry.id]
     return {
         "id": entry.id,
-        "location": f"{disk_file(entry.file)}:{entry.line}",
+        "location": f"{scan.disk_file(entry.file)}:{entry.line}",
         "title": redact(entry.title),
         "verification": trust.state,
         "stale": trust.state.needs_look,

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.cli import output
-from memdesk.errors import MemdeskError, Refused
-from memdesk.model.intents import Intent
-from memdesk.model.review import ScanResult
+from memdesk.editing.action import Intent
+from memdesk.errors import MemdeskError, Refused, Unconfirmed
 from memdesk.reports.data import document
+from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores
 
 if TYPE_CHECKING:
@@ -56,7 +56,11 @@ def carry_out(options: Namespace, *intents: Intent, service: StoreService | None
     if options.dry_run:
         plan, operation = service.preview(*intents), None
     else:
-        applied = service.apply(*intents)
+        try:
+            applied = service.apply(*intents)
+        except Unconfirmed as warning:
+            confirm(options, f"{warning.problem} Go on?")
+            applied = service.apply(*intents, confirmed=True)
         plan, operation = applied.plan, applied.operation
     if options.format == "json":
         files = [edit.file for edit in plan.edits]

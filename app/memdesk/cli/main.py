@@ -6,7 +6,6 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 
 from memdesk.errors import MemdeskError
 
@@ -41,8 +40,7 @@ def main(arguments: list[str]) -> int:
     try:
         options = parser.parse(arguments)
         output.show_secrets.set(getattr(options, "show_secrets", False))
-        module, _, function = options.handler.partition(".")
-        code: int = getattr(import_module(f"memdesk.cli.{module}"), function)(options)
+        code: int = options.run(options)
     except MemdeskError as error:
         output.complain(error)
         return error.exit_code

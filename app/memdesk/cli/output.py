@@ -14,11 +14,11 @@ from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
 from memdesk.text.names import counted
-from memdesk.text.secrets import mask
+from memdesk.text.secrets import mask, redact
 
 _PLACES_PER_RULE = 40
 show_secrets = ContextVar("show_secrets", default=False)
@@ -104,3 +104,18 @@ def show_scan(scan: ScanResult) -> None:
         if counts[s]
     ]
     say(f"\n  {', '.join(totals) or 'No findings'}.")
+
+
+def show_items(scan: ScanResult) -> None:
+    rows: list[tuple[str, ...]] = [
+        (
+            i.id,
+            i.change,
+            i.file,
+            redact(i.title) + (f"  [{', '.join(i.warnings)}]" if i.warnings else ""),
+        )
+        for i in scan.items
+    ]
+    unread = scan.snapshot.sources.unread
+    nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"
+    table(rows or [(f"{nothing} is waiting.",)])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from memdesk import __version__
-from memdesk.cli.commands import COMMANDS, COMMON, FORMAT, Argument
+from memdesk.cli import commands, window
+from memdesk.cli.arguments import COMMON, FORMAT, Argument
 from memdesk.errors import MemdeskError
 
 _ABOUT = """\
@@ -24,15 +26,15 @@ exit codes:
 def parse(arguments: list[str]) -> Namespace:
     first = arguments[0] if arguments else ""
     if first == "render-preview":  # The window runs this as a process that it can stop.
-        return Namespace(handler="window.render_preview")
-    if first in COMMANDS:
+        return Namespace(run=window.render_preview)
+    if first in commands.NAMES:
         return _parser_for(first).parse_intermixed_args(arguments[1:])
     if first and not first.startswith("-") and not Path(first).exists():
         from difflib import get_close_matches
 
-        if near := get_close_matches(first, COMMANDS, 1, cutoff=0.7):
+        if near := get_close_matches(first, commands.NAMES, 1, cutoff=0.7):
             raise MemdeskError(f"{first!r} is not a command.", f"Did you mean `memdesk {near[0]}`?")
-    listing = "\n".join(f"  {name:<10} {command.summary}" for name, command in COMMANDS.items())
+    listing = "\n".join(f"  {name:<10} {commands.command(name).summary}" for name in commands.NAMES)
     parser = ArgumentParser(
         prog="memdesk",
         usage="memdesk [DIR] | memdesk COMMAND [-h] ...",
@@ -42,11 +44,11 @@ def parse(arguments: list[str]) -> Namespace:
     )
     parser.add_argument("folder", type=Path, nargs="?", help=SUPPRESS)
     parser.add_argument("--version", action="version", version=f"memdesk {__version__}")
-    return _with(parser, COMMON, "window.window").parse_args(arguments)
+    return _with(parser, COMMON, window.window).parse_args(arguments)
 
 
 def _parser_for(name: str) -> ArgumentParser:
-    command = COMMANDS[name]
+    command = commands.command(name)
     parser = ArgumentParser(
         prog=f"memdesk {name}",
         description=command.summary[0].upper() + command.summary[1:] + ".",
@@ -55,11 +57,13 @@ def _parser_for(name: str) -> ArgumentParser:
         formatter_class=partial(RawDescriptionHelpFormatter, width=80),
     )
     shared = () if name == "hook" else COMMON if name == "check" else (FORMAT, *COMMON)
-    return _with(parser, (*command.arguments, *shared), command.handler)
+    return _with(parser, (*command.arguments, *shared), command.run)
 
 
-def _with(parser: ArgumentParser, arguments: tuple[Argument, ...], handler: str) -> ArgumentParser:
+def _with(
+    parser: ArgumentParser, arguments: tuple[Argument, ...], run: Callable[[Namespace], int]
+) -> ArgumentParser:
     for names, settings in arguments:
         parser.add_argument(*names, **settings)
-    parser.set_defaults(handler=handler)
+    parser.set_defaults(run=run)
     return parser

@@ -1,12 +1,11 @@
-"""Commands that open the window."""
+"""Opens the window, and renders previews for it."""
 
 from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from memdesk.cli import display, output
+from memdesk.cli import display
 
 
 def window(options: Namespace) -> int:
@@ -16,28 +15,6 @@ def window(options: Namespace) -> int:
     from memdesk.ui.app import run
 
     return run(stores_of(options), options.folder, options.kind)
-
-
-def demo(options: Namespace) -> int:
-    from tempfile import TemporaryDirectory
-
-    from memdesk.cli.review import show_items
-    from memdesk.setup.demo import build_demo
-
-    with TemporaryDirectory(prefix="memdesk-demo-", ignore_cleanup_errors=True) as scratch:
-        stores = build_demo(Path(scratch).resolve(), options.today)
-        if (obstacle := display.obstacle()) is None:
-            from memdesk.ui.app import run
-
-            return run(stores)
-        output.say(f"{obstacle}\nHere is the demo's review instead.\n")
-        for store in stores.authorized():
-            scan = stores.service(store).scan()
-            output.show_scan(scan)
-            output.say("\nInbox")
-            show_items(scan)
-            output.say()
-    return 0
 
 
 def render_preview(options: Namespace) -> int:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from memdesk.errors import MemdeskError
-from memdesk.hosts.claude_code.load import HOST_UNITS
-from memdesk.model.store import POLICY_FILE, Dismissal, Policy
+from memdesk.model.store import HOST_UNITS, POLICY_FILE, Dismissal, Policy
 from memdesk.text.encoding import decode, text_of
 
 VERSION = 1
@@ -52,14 +51,19 @@ def line_of_key(data: bytes, key: str) -> int | None:
     return text.count("\n", 0, match.start()) + 1 if match else None
 
 
-def parse_policy(data: bytes | None, rule_ids: frozenset[str] | None = None) -> Policy:
+def parse_policy(
+    data: bytes | None, rule_ids: Callable[[], frozenset[str]] | None = None
+) -> Policy:
+    """`rule_ids` loads every kind, so it is called only if the policy names a rule."""
     if data is None:
         return Policy()
     settings: dict[str, Any] = {}
     for spelling, value in read_toml(POLICY_FILE, data).items():
         key = spelling.lower().replace("-", "_")
         try:
-            settings[key] = _checked(key, value, rule_ids)
+            settings[key] = _checked(
+                key, value, rule_ids() if rule_ids and key == "severities" else None
+            )
         except ValueError as error:
             mistake, culprit = (*error.args, spelling)[:2]
             raise TomlMistake(POLICY_FILE, line_of_key(data, culprit), mistake) from None
@@ -127,7 +131,7 @@ def edit_policy(
     text: str,
     settings: Mapping[str, str | int],
     dismiss: Dismissal | None = None,
-    recall: str = "",
+    undismiss: str = "",
 ) -> str:
     """Change settings or dismissals, keeping the file's comments and layout."""
     import tomlkit
@@ -139,6 +143,6 @@ def edit_policy(
         document.setdefault("dismissed", tomlkit.aot()).append(dismiss._asdict())
     dismissed = document.get("dismissed", [])
     for position in reversed(range(len(dismissed))):
-        if dismissed[position]["fingerprint"] == recall:
+        if dismissed[position]["fingerprint"] == undismiss:
             del dismissed[position]
     return document.as_string()

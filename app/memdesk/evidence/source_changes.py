@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memdesk.evidence.cited_files import Project
 from memdesk.model.entries import Entry
 from memdesk.model.inbox import FileEdit
-from memdesk.model.review import Verification
+from memdesk.model.verification import Verification
 from memdesk.storage.git import ProjectUnreadable
 from memdesk.text.names import counted
 
@@ -21,9 +21,10 @@ class Source:
 
 
 def evidence_for(entry: Entry, verification: Verification, project: Project) -> tuple[Source, ...]:
+    files = verification.sources.changed if verification.sources else ()
     try:
-        changed = [_changed(file, verification, project) for file in verification.changed]
-        others = [file for file in project.cited(entry) if file not in verification.changed]
+        changed = [_changed(file, verification, project) for file in files]
+        others = [file for file in project.cited(entry) if file not in files]
     except ProjectUnreadable:
         return ()  # The scan has reported it as unassessed.
     return (*changed, *(Source(file, "cited") for file in others))

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from datetime import date, timedelta
+from collections.abc import Callable, Mapping
+from datetime import date
 from urllib.parse import quote, unquote
 
 from memdesk.config.policy import TomlMistake, read_toml
 from memdesk.evidence.cited_files import Project
-from memdesk.kinds import rules
 from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp
-from memdesk.model.findings import Finding
-from memdesk.model.intents import Act
-from memdesk.model.review import Trust, Verification
 from memdesk.model.store import STAMPS_FILE
-from memdesk.storage.git import ProjectUnreadable
+from memdesk.model.verification import SourceCheck, Trust, Verification
 from memdesk.text.dates import date_or_none, parse_date
 from memdesk.text.lines import digest
 from memdesk.text.names import counted, one_line
@@ -26,12 +22,6 @@ _ORDER = {state: rank for rank, state in enumerate(Trust)}
 _WITHIN_REACH: dict[Reach | None, str] = {
     Reach.LOADED: "the agent loads it",
     Reach.LINKED: "the hub links it",
-}
-_RULES = {
-    Trust.SOURCE_CHANGED: rules.SOURCE_CHANGED,
-    Trust.EDITED_SINCE: rules.EDITED_SINCE,
-    Trust.OVERDUE: rules.OVERDUE,
-    Trust.UNASSESSED: rules.UNASSESSED,
 }
 
 
@@ -82,54 +72,14 @@ def write_stamp(text: str, entry: str, fields: Mapping[str, str]) -> str:
     return document.as_string()
 
 
-def verify_all(
-    snapshot: Snapshot, project: Project, today: date
-) -> tuple[dict[str, Verification], list[Finding]]:
-    """Every active entry's state, those that most need a look first, and the findings."""
-    findings: list[Finding] = []
+def stamps_of(snapshot: Snapshot) -> tuple[dict[str, Stamp | None], TomlMistake | None]:
+    """Each active entry's stamp, and what is wrong with the stamps file."""
+    apart, mistake = dict[str, Stamp](), None
     try:
-        stamps = read_stamps(snapshot.files[STAMPS_FILE]) if STAMPS_FILE in snapshot.files else {}
+        apart = read_stamps(snapshot.files[STAMPS_FILE]) if STAMPS_FILE in snapshot.files else {}
     except TomlMistake as error:
-        stamps = {}
-        findings.append(rules.UNASSESSED.at(STAMPS_FILE, error.line, error.mistake.capitalize()))
-    trust = {}
-    for entry in snapshot.active:
-        stamp, day = stamps.get(entry.id, entry.stamp), None
-        line = (stamp and stamp.line) or (entry.line if entry.end_line else None)
-        if stamp:
-            try:
-                day = _past_date(stamp.day, today)
-            except ValueError as error:
-                findings.append(
-                    rules.BAD_DATE.at(
-                        entry.file,
-                        line,
-                        f"last_verified {error}",
-                        entry=entry.id,
-                        fix=Act("verify", entry.id),
-                    )
-                )
-        try:
-            state = _state(entry, stamp, day, snapshot, project, today)
-        except ProjectUnreadable as error:
-            state = _unassessed(error.cause, day, stamp)
-        trust[entry.id] = state
-        if rule := _RULES.get(state.state):
-            fix = Act("verify", entry.id)
-            findings.append(
-                rule.at(entry.file, line, state.why, entry=entry.id, fix=fix, subject=entry.id)
-            )
-        if entry.citations:
-            with project.checking("Cited paths"):
-                findings += list(_missing_paths(entry, project))
-    ordered = sorted(
-        trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
-    )
-    return dict(ordered), findings
-
-
-def _unassessed(cause: str, day: date | None, stamp: Stamp | None) -> Verification:
-    return Verification(Trust.UNASSESSED, f"Its sources cannot be compared: {cause}", day, stamp)
+        mistake = error
+    return {entry.id: apart.get(entry.id, entry.stamp) for entry in snapshot.active}, mistake
 
 
 def has_conflict(entry: Entry, snapshot: Snapshot) -> bool:
@@ -137,75 +87,65 @@ def has_conflict(entry: Entry, snapshot: Snapshot) -> bool:
     return bool(conflict_lines(snapshot.files.get(entry.file, b"")))
 
 
-def _past_date(text: str, today: date) -> date:
-    day = parse_date(text)
-    if day > today:
-        raise ValueError("is in the future")
-    return day
+def verified_on(stamp: Stamp | None, today: date) -> tuple[date | None, str]:
+    """The stamp's day, or else why it cannot be used."""
+    try:
+        day = parse_date(stamp.day) if stamp else None
+    except ValueError as error:
+        return None, str(error)
+    return (None, "is in the future") if day and day > today else (day, "")
+
+
+def verify_all(
+    snapshot: Snapshot, sources: Callable[[Entry, Stamp | None], SourceCheck | None], today: date
+) -> dict[str, Verification]:
+    """Every active entry's state, those that most need a look first."""
+    stamps, trust = snapshot.derived(stamps_of)[0], {}
+    for entry in snapshot.active:
+        stamp = stamps[entry.id]
+        (day, fault), checked = verified_on(stamp, today), sources(entry, stamp)
+        state, why, urgency = _state(entry, stamp, day, checked or SourceCheck(), snapshot, today)
+        trust[entry.id] = Verification(state, why, day, stamp, fault, checked, urgency)
+    ordered = sorted(
+        trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
+    )
+    return dict(ordered)
 
 
 def _state(
     entry: Entry,
     stamp: Stamp | None,
     day: date | None,
+    sources: SourceCheck,
     snapshot: Snapshot,
-    project: Project,
     today: date,
-) -> Verification:
+) -> tuple[Trust, str, tuple[int, ...]]:
     if stamp and stamp.hash:
         stamped = date_or_none(stamp.day)
         if stamped is None or stamp.hash != claim_hash(entry, stamped):
-            why = "Its text or date changed after it was verified"
-            return Verification(Trust.EDITED_SINCE, why, day, stamp)
+            return Trust.EDITED_SINCE, "Its text or date changed after it was verified", ()
         if has_conflict(entry, snapshot):
-            return Verification(Trust.EDITED_SINCE, "Its file has an unfinished merge", day, stamp)
+            return Trust.EDITED_SINCE, "Its file has an unfinished merge", ()
     if stamp is None or day is None:
-        return _never(entry, snapshot.reach.get(entry.id), project, today)
-
-    sources = stamped_sources(stamp) if stamp.hash else {}
-    # A stamp made with no repository at hand says as little about sources as a bare date.
-    bare = not sources and not (stamp.hash and stamp.commit)
-    since = day - timedelta(1) if stamp.hash else day  # Its own day's changes may be later ones.
-    changed = project.changed_after(entry, since) if bare else project.differing(sources)
+        return _never(entry, snapshot.reach.get(entry.id), sources.commits, today)
     age, interval = (today - day).days, snapshot.policy.days_for(entry.type)
-    remark = (
-        project.remark(stamp.commit if sources else "", day) if sources or entry.citations else ""
-    )
-    if changed:
+    if changed := sources.changed:
         others = f" and {counted(len(changed) - 1, 'other')}" if len(changed) > 1 else ""
-        why = f"{changed[0]}{others} changed after {day}"
-        return Verification(Trust.SOURCE_CHANGED, why, day, stamp, changed, (len(changed),))
+        return Trust.SOURCE_CHANGED, f"{changed[0]}{others} changed after {day}", (len(changed),)
     if age > interval:
-        why = f"Checked {age} days ago, and due after {interval}"
-        return Verification(Trust.OVERDUE, why, day, stamp, urgency=(age - interval,))
-    if sources and project.absence:
-        return _unassessed(f"{project.absence}; name it with --project", day, stamp)
-    if bare and (hidden := project.hidden_since(entry, day)):
-        return _unassessed(hidden, day, stamp)
+        return Trust.OVERDUE, f"Checked {age} days ago, and due after {interval}", (age - interval,)
+    if sources.unassessed:
+        return Trust.UNASSESSED, f"Its sources cannot be compared: {sources.unassessed}", ()
     if stamp.hash and stamp.against.strip():
-        why = "Unchanged since it was verified" + remark
-        return Verification(Trust.VERIFIED, why, day, stamp, urgency=(age,))
-    return Verification(
-        Trust.DATE_ONLY, "A date with no evidence" + remark, day, stamp, urgency=(age,)
-    )
+        return Trust.VERIFIED, "Unchanged since it was verified" + sources.remark, (age,)
+    return Trust.DATE_ONLY, "A date with no evidence" + sources.remark, (age,)
 
 
-def _never(entry: Entry, reach: Reach | None, project: Project, today: date) -> Verification:
-    churn = 0
-    if entry.citations:
-        with project.checking("Cited paths"):
-            churn = project.churn(entry)
+def _never(
+    entry: Entry, reach: Reach | None, commits: int, today: date
+) -> tuple[Trust, str, tuple[int, ...]]:
     reasons = [_WITHIN_REACH[reach]] if reach in _WITHIN_REACH else []
-    age = (today - entry.written).days if entry.written else 0
-    urgency = (len(reasons), churn, age)
-    if churn:
-        reasons.append(f"the code that it cites has had {counted(churn, 'commit')}")
-    why = f"Never checked; {' and '.join(reasons)}" if reasons else "Never checked"
-    return Verification(Trust.NEVER, why, urgency=urgency)
-
-
-def _missing_paths(entry: Entry, project: Project) -> Iterator[Finding]:
-    for cited, now in project.gone(entry):
-        line = entry.line + entry.text.count("\n", 0, max(entry.text.find(cited), 0))
-        message = f"{cited} is now {now}" if now else f"{cited} is no longer in the project"
-        yield rules.MISSING_PATH.at(entry.file, line, message, entry=entry.id, subject=cited)
+    urgency = (len(reasons), commits, (today - entry.written).days if entry.written else 0)
+    if commits:
+        reasons.append(f"the code that it cites has had {counted(commits, 'commit')}")
+    return Trust.NEVER, "; ".join(filter(None, ("Never checked", " and ".join(reasons)))), urgency

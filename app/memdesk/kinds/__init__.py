@@ -1,1 +1,1 @@
-"""One package for each kind of store, behind the `Kind` protocol. None of them does I/O."""
+"""One package for each kind of store, behind the `Kind` protocol."""

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import starmap
 from typing import Any, TypeVar, TypeVarTuple
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
-Runner = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Iterable[Any]]
 
 
 class ParseCache:
-    def __init__(self, run: Runner = starmap) -> None:
-        self._run = run
+    def __init__(self) -> None:
         self._current: dict[object, dict[Any, Any]] = {}  # By function, then by arguments.
         self._previous: dict[object, dict[Any, Any]] = {}
 
@@ -27,7 +25,7 @@ class ParseCache:
         unmet = [call for call in calls if call not in current]
         current.update({call: previous[call] for call in unmet if call in previous})
         new = [call for call in unmet if call not in previous]
-        current.update(zip(new, self._run(function, new), strict=True))
+        current.update(zip(new, starmap(function, new), strict=True))
         return [current[call] for call in calls]
 
     def sweep(self) -> None:

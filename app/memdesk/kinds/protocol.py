@@ -2,53 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import date
-from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Mapping
+from types import ModuleType
+from typing import Protocol
 
+from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
 from memdesk.kinds.changes import without
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.findings import Finding
+from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Item, Proposal
-from memdesk.model.intents import Act, Field, Values
-from memdesk.model.store import Policy, Reader, Sources
+from memdesk.model.intents import Field, Values
+from memdesk.model.plans import Step
+from memdesk.model.store import Policy, Reader, Sources, Store
+from memdesk.rules.checks import Passage
+from memdesk.storage.folder import FolderReader
 
 
-class Scope(Enum):
-    """What an action works on."""
+class Backend(Protocol):
+    """Another program that holds some of a store, which Memdesk handles as small files."""
 
-    STORE = auto()
-    ENTRY = auto()
-    LINE = auto()  # A line of a file, or the whole of it.
-    ARCHIVE = auto()  # An entry that is no longer in the store.
+    def read_into(self, reader: FolderReader) -> None: ...
 
+    def holds(self, file: str) -> bool: ...
 
-def is_active(entry: Entry) -> bool:
-    return entry.state is State.ACTIVE
-
-
-class Action(NamedTuple):
-    """Something that a curator can do. Front ends draw its form and preview, knowing nothing else."""
-
-    id: str
-    label: str
-    scope: Scope
-    plan: Callable[[Draft, Act], None]
-    form: Callable[[Snapshot, Act], Iterable[Field]] = lambda snapshot, act: ()
-    applies: Callable[[Entry], bool] = is_active
-    listed: bool = True  # Otherwise only a finding or a dialog of its own offers it.
-    other_values: tuple[str, ...] = ()  # Names that it takes, though its form may not show them.
-
-
-class Context(NamedTuple):
-    """What lies beyond the store, for checks that must not raise a false alarm."""
-
-    today: date
-    # Which of these missing paths git ignores, or exist in the project instead.
-    explained: Callable[[Collection[str]], Collection[str]] = lambda paths: ()
+    def carry_out(self, steps: Iterable[Step]) -> None:
+        """Make the changes that are not made yet. `Refused` means that none of them remains."""
 
 
 class Kind(Protocol):
@@ -57,17 +36,23 @@ class Kind(Protocol):
     type_aliases: Mapping[str, str] = {}  # So that one proposal suits every kind.
     choice_names: tuple[str, ...]  # Of every field that `choices` can offer.
     caution: str = ""  # Said when a store of this kind is authorized.
+    rules: ModuleType  # The package of its own rules.
+    actions: tuple[type[Action], ...]  # In the order of the menu. Its rules bring their fixes.
 
-    @property
-    def actions(self) -> tuple[Action, ...]: ...
+    def __hash__(self) -> int:
+        return id(self)
+
+    def backend(self, store: Store, actor: str) -> Backend | None:
+        return None
 
     def gather(self, reader: Reader) -> None:
         """Take every file that `read` needs."""
 
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot: ...
 
-    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
-        """Faults beyond those that the snapshot and its entries already carry."""
+    def passages(self, snapshot: Snapshot) -> Iterable[Passage]:
+        """All text that can reach an agent, in the pieces that text checks report on."""
+        return map(Passage.of, snapshot.entries)
 
     def reviews(self, file: str) -> bool:
         """Whether an outside change to this file goes to the Inbox."""
@@ -94,6 +79,10 @@ class Kind(Protocol):
         for file, data in without(draft.files, item.patches).items():
             draft.put(file, data)
 
+    def let_through(self, draft: Draft, new_files: Iterable[str]) -> None:
+        """Complete an agent's writes that the gate held, and that have now been made."""
+        return
+
     def finish(self, draft: Draft) -> None:
         """Refuse a draft that breaks the format, or add what the curator should know."""
         return
@@ -101,6 +90,10 @@ class Kind(Protocol):
     def editable(self, entry: Entry) -> bool:
         """Whether its file may be opened in the text editor."""
         return True
+
+    def redate(self, draft: Draft, entry: Entry) -> None:
+        """Before a verification, update any date of it that the entry's own text gives."""
+        return
 
     def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
         """Write a verification into the entry itself; False where the format has no room."""

@@ -1,21 +1,46 @@
-"""Finds a kind by name. A kind's package is imported only when a store needs it."""
+"""Finds the kinds of store in a folder. A kind's code is imported only when a store needs it."""
 
 from __future__ import annotations
 
-from importlib import import_module
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
-from memdesk.kinds import rules
+from memdesk import rules
+from memdesk.kinds import beads, hoangsa, hub, nodes
 from memdesk.kinds.protocol import Kind
 from memdesk.model.findings import Rule
-from memdesk.model.store import KIND_NAMES
+from memdesk.model.store import Reader
+from memdesk.rules.checks import RuleSet
+
+
+class _Known(NamedTuple):
+    detect: Callable[[Reader], bool]
+    load: Callable[[], Kind]
+
+
+# In order of precedence, where a folder holds several.
+_KINDS = {
+    "hoangsa": _Known(hoangsa.detect, hoangsa.load),
+    "nodes": _Known(nodes.detect, nodes.load),
+    "beads": _Known(beads.detect, beads.load),
+    "hub": _Known(hub.detect, hub.load),
+}
+
+
+def kinds_in(reader: Reader) -> list[str]:
+    return [name for name, known in _KINDS.items() if known.detect(reader)]
 
 
 def kind_named(name: str) -> Kind:
-    kind: Kind = import_module(f"memdesk.kinds.{name}.kind").KIND
-    return kind
+    return _KINDS[name].load()
+
+
+@cache
+def rules_of(kind: Kind) -> RuleSet:
+    """The shared rules run on every kind, whether or not it knows of them."""
+    return RuleSet(rules, kind.rules)
 
 
 def all_rules() -> dict[str, Rule]:
-    modules = [rules, *(import_module(f"memdesk.kinds.{name}.rules") for name in KIND_NAMES)]
-    values = (value for module in modules for value in vars(module).values())
-    return {rule.id: rule for rule in values if isinstance(rule, Rule)}
+    return {rule.id: rule for name in _KINDS for rule in rules_of(kind_named(name)).rules}

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.text.lines import newline_of, splice
+from memdesk.text.names import one_line
 
 _OPENING = re.compile(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
@@ -21,7 +24,9 @@ _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
 _WORD_AND_COMMENT = re.compile(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
 _INDICATORS = frozenset("\"'`@%&*!|>[]{},?-#")
+_FLOW = re.compile(r"(?:metadata:)?[ \t]*+\{")
 _MAX_YAML_CHARACTERS = 2000
+_MOST_BLOCK_CHARACTERS = 50_000
 
 
 class Key(NamedTuple):
@@ -51,6 +56,7 @@ class Frontmatter(NamedTuple):
         return {key.name: key.value for key in ordered}
 
 
+@lru_cache(maxsize=32)
 def parse(text: str) -> Frontmatter:
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
@@ -58,29 +64,84 @@ def parse(text: str) -> Frontmatter:
         return Frontmatter()
     first = text.count("\n", 0, opening.end())
     lines = [line.rstrip() for line in text[opening.end() : closing.start()].split("\n")[:-1]]
-    keys = _keys(lines, first)
+    keys = _flow_keys(lines, first) or _keys(lines, first)
     if not keys and any(lines):
         return Frontmatter()  # Prose between two rules.
     return Frontmatter(keys, first - 1, first + len(lines) + 1, closing.end())
 
 
+def _flow_keys(lines: list[str], first: int) -> tuple[Key, ...]:
+    """The keys of a block that has `{…}` for its whole, or for its `metadata`."""
+    if not any(map(_FLOW.match, lines)) or not (expanded := _expanded("\n".join(lines))):
+        return ()
+    keys = _keys(expanded.split("\n"), first)
+    return tuple(key._replace(start=first, end=first + len(lines), unsafe="") for key in keys)
+
+
+def _expanded(source: str) -> str:
+    """The same YAML with one key on each line. Every value keeps its spelling."""
+    import yaml
+
+    def pairs(mapping: yaml.MappingNode, indent: str) -> Iterator[str]:
+        for key, value in mapping.value:
+            name, text = (source[n.start_mark.index : n.end_mark.index] for n in (key, value))
+            if key.value == "metadata" and isinstance(value, yaml.MappingNode):
+                yield f"{name}:"
+                yield from pairs(value, "  ")
+            else:
+                yield f"{indent}{name}: {one_line(text)}".rstrip()
+
+    try:
+        root = yaml.compose(source[:_MOST_BLOCK_CHARACTERS], yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return ""
+    if not isinstance(root, yaml.MappingNode):
+        return ""
+    if root.flow_style:
+        return "\n".join([*pairs(root, ""), *re.findall(r"(?m)^#.*", source)])
+    for key, value in root.value:
+        if key.value == "metadata" and isinstance(value, yaml.MappingNode) and value.flow_style:
+            inner = "".join(f"\n{line}" for line in pairs(value, "  "))
+            return (
+                source[: value.start_mark.index].rstrip() + inner + source[value.end_mark.index :]
+            )
+    return ""
+
+
+def strict_values(text: str) -> dict[str, object] | None:
+    """What a YAML library reads, with the keys under `metadata` prefixed; None if it fails."""
+    import yaml
+
+    block = parse(text)
+    source = "\n".join(text.split("\n", block.lines)[block.start + 1 : block.lines - 1])
+    try:
+        values = yaml.load(source[:_MOST_BLOCK_CHARACTERS], yaml.BaseLoader) if block.lines else {}
+    except (yaml.YAMLError, RecursionError):
+        return None
+    if not isinstance(values, dict):
+        return None if values else {}
+    nested = values.pop("metadata") if isinstance(values.get("metadata"), dict) else {}
+    return values | {f"metadata.{key}": value for key, value in nested.items()}
+
+
 def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
     keys, index, in_metadata = [], 0, False
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line), default=0)
     while index < len(lines):
         if plain := _PLAIN_LINE.fullmatch(lines[index]) if _stands_alone(lines, index) else None:
             keys.append(Key(plain[1], plain[1], plain[2], first + index, first + index + 1, "", ""))
             index, in_metadata = index + 1, False
             continue
         match = _KEY.match(lines[index])
-        if not match or (match[1] and not in_metadata):
+        if not match or (len(match[1]) > margin and not in_metadata):
             index += 1
             continue
         indent = match[1]
         name = match[2].lower()
         raw = lines[index][match.end() :]
-        in_metadata = bool(indent) or (name == "metadata" and not raw)
+        in_metadata = len(indent) > margin or (name == "metadata" and not raw)
         end = index + 1
-        if indent or not in_metadata:
+        if len(indent) > margin or not in_metadata:
             end = _value_end(lines, index, len(indent))
         value, unsafe = _scalar(raw, [line.strip() for line in lines[index + 1 : end]])
         if raw and match[0].endswith(":"):
@@ -170,7 +231,15 @@ def quote(value: str) -> str:
 
 
 def set_values(text: str, values: dict[str, str]) -> str:
-    """Set each key where it stands, or add it beside its fellows. No other byte changes."""
+    """Set each key where it stands, or add it beside its fellows. No other byte changes,
+    unless the block is in flow style, which has no line for a key until it is expanded.
+    """
+    block = parse(text)
+    inner = [line.rstrip() for line in text.split("\n")[block.start + 1 : max(block.lines - 1, 0)]]
+    if _flow_keys(inner, 0):
+        text = splice(
+            text, block.start + 1, block.lines - 1, _expanded("\n".join(inner)).split("\n")
+        )
     for name, value in values.items():
         block = parse(text)
         standing = [key for key in block.keys if key.name == name]
@@ -180,7 +249,8 @@ def set_values(text: str, values: dict[str, str]) -> str:
         elif not standing:
             fellows = [key for key in block.keys if key.name in values]
             nested = fellows and name not in ("name", "description")
-            at, indent = (fellows[-1].end, fellows[-1].indent) if nested else (block.lines - 1, "")
+            top = min((key.indent for key in block.keys), default="")
+            at, indent = (fellows[-1].end, fellows[-1].indent) if nested else (block.lines - 1, top)
             text = splice(text, at, at, [f"{indent}{name}: {quote(value)}"])
         for key in reversed(standing):
             text = rewrite(text, key, value)

@@ -1,4 +1,4 @@
-"""Budgets, and the pages that agents load under them."""
+"""Budgets, and the texts that agents load under them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ class Budget(NamedTuple):
     first_line_over: int | None = None
     parts: tuple[tuple[str, int], ...] = ()  # What uses it, section by section.
     caveat: str = ""
+    has_own_rule: bool = False  # Then the shared budget rules leave it to that one.
 
     @property
     def share(self) -> float:

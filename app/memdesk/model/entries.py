@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from memdesk.model.budgets import Budget, LoadedText
-from memdesk.model.findings import Finding
 from memdesk.model.store import Policy, Sources
+
+Result = TypeVar("Result")
 
 
 class State(StrEnum):
@@ -53,7 +54,7 @@ class Stamp(NamedTuple):
 class Link(NamedTuple):
     target: str  # A path from the store's root, a wiki name, or a bead's id.
     line: int
-    form: str  # "link", "wiki", "mention", or a relation such as "anchor".
+    form: str  # "link", "reference", "wiki" or "mention".
 
 
 class Outcomes(NamedTuple):
@@ -81,7 +82,6 @@ class Entry(NamedTuple):
     sketch: tuple[int, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     outcomes: Outcomes | None = None
-    findings: tuple[Finding, ...] = ()  # Those that follow from its text alone.
 
     def holds(self, line: int | None) -> bool:
         return self.end_line is None or (line is not None and self.line <= line <= self.end_line)
@@ -103,9 +103,10 @@ class _SnapshotFields(NamedTuple):
     entries: tuple[Entry, ...] = ()
     loaded_texts: tuple[LoadedText, ...] = ()
     unread_loaded: tuple[str, ...] = ()  # Files without which the pages are incomplete.
-    findings: tuple[Finding, ...] = ()  # Faults met while reading.
     links_out: Mapping[str, tuple[str, ...]] = {}  # Between entries.
     reach: Mapping[str, Reach] = {}
+    broken_links: tuple[tuple[str, Link], ...] = ()  # Each with its file.
+    leads_somewhere: Callable[[str, Link], bool] = lambda file, link: False
     events: tuple[Event, ...] = ()
     mode: str = ""  # A word on how the store is set up, for the header.
     notices: tuple[str, ...] = ()
@@ -120,9 +121,25 @@ class Snapshot(_SnapshotFields):
     def files(self) -> Mapping[str, bytes]:
         return self.sources.files
 
+    def derived(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`function(self, *arguments)`, worked out once for this snapshot."""
+        known: dict[object, Result] = vars(self).setdefault("_derived", {})
+        if (function, arguments) not in known:
+            known[function, arguments] = function(self, *arguments)
+        return known[function, arguments]
+
     @cached_property
     def by_id(self) -> Mapping[str, Entry]:
         return {entry.id: entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def whole_file_entries(self) -> Mapping[str, str]:
+        """For each file that is one entry, that entry's id."""
+        return {entry.file: entry.id for entry in self.entries if entry.end_line is None}
+
+    def raw_files(self) -> list[tuple[str, bytes]]:
+        """With those that could not be read as text."""
+        return [*self.files.items(), *self.sources.undecoded.items()]
 
     @cached_property
     def active(self) -> tuple[Entry, ...]:

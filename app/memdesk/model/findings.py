@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
+
+if TYPE_CHECKING:
+    from memdesk.editing.action import Action
+
+
+MOST_PER_FILE = 200  # Of one rule's findings, where a file could have any number.
 
 
 class Severity(StrEnum):
@@ -34,7 +39,7 @@ class Rule(NamedTuple):
         message: str,
         *,
         entry: str | None = None,
-        fix: Act | None = None,
+        fix: Action | None = None,
         subject: str = "",
         related: str | None = None,
         needs_judgement: bool = False,
@@ -52,7 +57,7 @@ class Finding(NamedTuple):
     line: int | None
     message: str  # Places, names and counts; never an entry's text.
     entry: str | None = None
-    fix: Act | None = None
+    fix: Action | None = None
     subject: str = ""  # Identifies the fault where the text of its line does not.
     related: str | None = None  # The entry to show beside this one.
     automatic: bool = False  # Whether plain `fix` applies its fix.

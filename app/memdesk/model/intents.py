@@ -31,13 +31,6 @@ def plain_options(*values: str) -> tuple[tuple[str, str], ...]:
     return tuple((value, value) for value in values)
 
 
-class AvailableAction(NamedTuple):
-    """An action that a store or an entry allows."""
-
-    action: str
-    label: str
-
-
 class Place(NamedTuple):
     """A line, found again by its text if the file has moved on. Line 0 is the whole file."""
 
@@ -61,16 +54,6 @@ class Reject(NamedTuple):
     reason: str
 
 
-class Act(NamedTuple):
-    """Run a named action on the store, on an entry or on a line."""
-
-    action: str
-    entry: str | None = None
-    revision: str = ""  # The entry's revision that the curator saw.
-    place: Place | None = None
-    values: Mapping[str, str] = {}
-
-
 class Edit(NamedTuple):
     """Save an editor's text, which began as `before`."""
 
@@ -88,6 +71,3 @@ class FixAll(NamedTuple):
 
 class Undo(NamedTuple):
     operation: int | None = None  # None is the latest one still in effect.
-
-
-Intent = Promote | Reject | Act | Edit | FixAll | Undo

@@ -58,6 +58,7 @@ class Plan(NamedTuple):
     budgets_before: tuple[Budget, ...] = ()
     budgets_after: tuple[Budget, ...] = ()
     undoes: int | None = None
+    to_confirm: tuple[str, ...] = ()  # Consequences outside the store.
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:

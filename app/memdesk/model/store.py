@@ -10,9 +10,8 @@ KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
 POLICY_FILE = ".memdesk.toml"
 STAMPS_FILE = ".memdesk-verified.toml"
 OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
+HOST_UNITS = ("utf-16", "code-points", "bytes")
 LOCK_FILE = ".memdesk.lock"
-BEAD_PREFIX = "bd:"  # A bead is handled as a file named `bd:<id>`.
-BEADS_EXPORT = ".beads/issues.jsonl"
 
 _PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory"}
 
@@ -92,6 +91,11 @@ class Sources(NamedTuple):
     folders: Mapping[str, bool] = {}  # To watch; True with subfolders.
     read_only: str = ""  # Why this reading cannot be written to.
     polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
+    exported_to: Mapping[str, str] = {}  # For a database's records, by the prefix of their names.
+
+    def disk_file(self, file: str) -> str:
+        """The file on disk to which a report should point."""
+        return next((f for prefix, f in self.exported_to.items() if file.startswith(prefix)), file)
 
 
 class Reader(Protocol):
@@ -116,11 +120,3 @@ class Reader(Protocol):
 
     def give_up_on(self, file: str, reason: str) -> None:
         """Record a file as unassessed."""
-
-    def take_beads(self) -> None:
-        """Read every bead."""
-
-
-def disk_file(file: str) -> str:
-    """The file on disk to which a report should point."""
-    return BEADS_EXPORT if file.startswith(BEAD_PREFIX) else file

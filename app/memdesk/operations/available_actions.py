@@ -1,17 +1,19 @@
-"""Which actions a store, an entry or a line allows. Pure, so the window may ask at any time."""
+"""Which actions a store, an entry or a line allows. No I/O, so the UI thread may ask."""
 
 from __future__ import annotations
 
-from memdesk.kinds.protocol import Kind, Scope
+from memdesk.editing.action import Action, Scope
+from memdesk.editing.common import Restore
+from memdesk.errors import MemdeskError, Stale
+from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
-from memdesk.model.intents import Act, AvailableAction, Field
+from memdesk.model.intents import Field
 from memdesk.operations import common_actions
-from memdesk.operations.planner import action_for
+from memdesk.operations.common_actions import Dismiss, RestoreFromArchive, Undismiss
 from memdesk.scan.run_rules import Fingerprints
-
-_UNPLANNED = {"unlock": "Remove the lock", "purge": "Purge from Memdesk's records"}
+from memdesk.scan.store_state import actions_of
 
 
 def rule_titles() -> dict[str, str]:
@@ -20,58 +22,65 @@ def rule_titles() -> dict[str, str]:
 
 class AvailableActions:
     def __init__(self, kind: Kind) -> None:
-        self._kind = kind
-        self._actions = (*common_actions.ACTIONS, *kind.actions)
-
-    def _in(self, scope: Scope, entry: Entry | None = None) -> list[AvailableAction]:
-        fitting = (
-            a
-            for a in self._actions
-            if a.listed and a.scope is scope and (not entry or a.applies(entry))
+        self._kind, self._own = kind, actions_of(kind)
+        self.everything = tuple(
+            {each.id: each for each in (*common_actions.ACTIONS, *self._own)}.values()
         )
-        return [AvailableAction(action.id, action.label) for action in fitting]
 
-    def dismissal(self, snapshot: Snapshot, finding: Finding, *, recall: bool = False) -> Act:
-        fingerprint = Fingerprints(snapshot).excuse(finding)
-        values = {"rule": finding.rule.id, "file": finding.file, "fingerprint": fingerprint}
-        return Act("recall" if recall else "dismiss", values=values)
+    def named(self, name: str) -> type[Action]:
+        """For the command line."""
+        if found := next((each for each in self.everything if each.id == name), None):
+            return found
+        names = ", ".join(each.id for each in self.everything)
+        raise MemdeskError(f"This store has no action {name!r}.", f"It has: {names}.")
 
-    def everything(self) -> list[AvailableAction]:
-        return [AvailableAction(action.id, action.label) for action in self._actions]
+    def resolve(self, snapshot: Snapshot, request: Action) -> Action:
+        """The action that carries out a request in this store."""
+        if isinstance(request, Restore) and request.entry not in snapshot.by_id and request.entry:
+            return RestoreFromArchive(entry=request.entry)
+        action = request if type(request) in self.everything else request.among(self.everything)
+        if action is None:
+            raise MemdeskError(
+                f"This store has no action {request.id!r}.", "`memdesk do DIR` lists them."
+            )
+        if action.scope is Scope.LINE and not action.place.file:
+            raise MemdeskError(f"“{action.label}” needs a line, as FILE:LINE.")
+        if action.scope is Scope.ENTRY and not action.entry:
+            raise MemdeskError(f"“{action.label}” needs an entry.")
+        if action.scope is Scope.ENTRY and action.entry not in snapshot.by_id:
+            raise Stale(f"There is no entry {action.entry}.", "`memdesk list` shows their ids.")
+        return action
 
-    def for_store(self) -> list[AvailableAction]:
+    def own_form_of(self, request: Action) -> Action:
+        return request.among(self.everything) or request
+
+    def form(self, snapshot: Snapshot, request: Action) -> tuple[Field, ...]:
+        return tuple(self.resolve(snapshot, request).form(snapshot))
+
+    def _in(self, scope: Scope) -> list[type[Action]]:
+        return [each for each in self.everything if each.listed and each.scope is scope]
+
+    def for_store(self) -> list[type[Action]]:
         return self._in(Scope.STORE)
 
-    def for_line(self) -> list[AvailableAction]:
+    def for_line(self) -> list[type[Action]]:
         return self._in(Scope.LINE)
 
-    def for_entry(self, entry: Entry) -> list[AvailableAction]:
-        return (
-            self._in(Scope.ENTRY, entry) if entry.line else [AvailableAction("restore", "Restore")]
-        )
+    def for_entry(self, entry: Entry) -> list[type[Action]]:
+        if not entry.line:
+            return [RestoreFromArchive]
+        return [each for each in self._in(Scope.ENTRY) if each.applies_to(entry)]
+
+    def dismissal(self, snapshot: Snapshot, finding: Finding, *, undo: bool = False) -> Action:
+        fingerprint = Fingerprints(snapshot).excuse(finding)
+        action = Undismiss if undo else Dismiss
+        return action(rule=finding.rule.id, file=finding.file, fingerprint=fingerprint)
 
     def editable(self, snapshot: Snapshot, file: str) -> bool:
         """Whether a file may be opened in the text editor."""
-        generated = any(
-            loaded_text.generated and loaded_text.file == file
-            for loaded_text in snapshot.loaded_texts
-        )
+        generated = any(each.generated and each.file == file for each in snapshot.loaded_texts)
         entries = (entry for entry in snapshot.entries if entry.file == file)
         return file in snapshot.files and not generated and all(map(self._kind.editable, entries))
 
     def copyable(self, entry: Entry) -> bool:
         return entry.state is State.ACTIVE
-
-    def label(self, action: str) -> str:
-        labels = {each.id: each.label for each in self._actions} | _UNPLANNED
-        return labels.get(action, action)
-
-    def form(self, snapshot: Snapshot, act: Act) -> tuple[Field, ...]:
-        return tuple(action_for(self._kind.actions, snapshot, act).form(snapshot, act))
-
-    def field_names(self, snapshot: Snapshot, act: Act) -> list[str]:
-        action = action_for(self._kind.actions, snapshot, act)
-        return [*(field.name for field in action.form(snapshot, act)), *action.other_values]
-
-    def takes_a_line(self, action: str) -> bool:
-        return any(each.id == action and each.scope is Scope.LINE for each in self._actions)

@@ -37,7 +37,7 @@ def require_room(transaction: Transaction) -> None:
 
 def candidates(state: StoreState, file: str) -> str:
     sized = state.kind.make_room(state.snapshot, file)
-    staleness = {entry: rank for rank, entry in enumerate(state.verified[0])}
+    staleness = {entry: rank for rank, entry in enumerate(state.trust)}
     orders = {
         "Largest": sorted(sized, key=lambda pair: -pair[1]),
         "Stalest": sorted(sized, key=lambda pair: staleness.get(pair[0].id, len(staleness))),

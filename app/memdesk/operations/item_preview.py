@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from memdesk.errors import MemdeskError, OverBudget
-from memdesk.kinds import rules
 from memdesk.kinds.changes import without
-from memdesk.kinds.checks import text_findings
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.intents import Field, Promote, Values
@@ -16,8 +13,10 @@ from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.operations import budget_check, planner, promote_reject
 from memdesk.operations.transaction import Transaction
-from memdesk.scan.related_entries import Comparisons
-from memdesk.scan.run_rules import Fingerprints
+from memdesk.rules import budgets
+from memdesk.rules.checks import Passage
+from memdesk.rules.duplicates import DUPLICATE
+from memdesk.scan.run_rules import Fingerprints, findings_in
 from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
@@ -26,11 +25,11 @@ RESTATES = "restates-instructions"
 _MOST_COMPARED = 100
 _MOST_NOTES = 8
 _SAID_BY_THE_COST = (
-    rules.OVER_BUDGET,
-    rules.NEAR_BUDGET,
-    rules.NOT_LOADED,
-    rules.HALF_LOADED,
-    rules.DUPLICATE,
+    budgets.OVER_BUDGET,
+    budgets.NEAR_BUDGET,
+    budgets.NOT_LOADED,
+    budgets.HALF_LOADED,
+    DUPLICATE,
 )
 
 
@@ -47,7 +46,7 @@ class ItemPreview:
 class ItemPreviewer:
     def __init__(self, state: StoreState) -> None:
         self.state = state
-        self._compared = Comparisons(state)
+        self._compared = state.comparisons
 
     def with_warnings(self) -> tuple[Item, ...]:
         """The Inbox, each item with the ids of the rules that it trips."""
@@ -55,7 +54,7 @@ class ItemPreviewer:
         for position, item in enumerate(self.state.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
-                warnings += [rules.DUPLICATE.id for _ in self._compared.copies(item)]
+                warnings += [DUPLICATE.id for _ in self._compared.copies(item)]
                 warnings += [RESTATES for _ in self._compared.restated(item)]
             items.append(
                 item._replace(warnings=tuple(dict.fromkeys(warnings))) if warnings else item
@@ -127,30 +126,29 @@ class ItemPreviewer:
         held = item.proposal.edits if item.proposal else ()
         return held or (_as_proposed(item),), []
 
-    @cached_property
-    def _by_file(self) -> dict[str, list[Finding]]:
-        by_file: dict[str, list[Finding]] = {}
-        for finding in self.state.judged[0]:
-            by_file.setdefault(finding.file, []).append(finding)
-        return by_file
-
     def _findings(self, item: Item) -> list[Finding]:
+        kind = self.state.kind
         if item.candidate and item.candidate.line:
-            return [f for f in self._by_file.get(item.file, ()) if item.candidate.holds(f.line)]
+            return [
+                f
+                for f in self.state.findings_by_file.get(item.file, ())
+                if item.candidate.holds(f.line)
+            ]
         if item.candidate:
-            return list(item.candidate.findings) or text_findings(item.file, item.title)
+            found = findings_in(kind, Passage.of(item.candidate), item.candidate)
+            return found or findings_in(kind, Passage(item.file, item.title))
         if item.change is Change.OVERWRITTEN:
             return []  # Its patches are whole files, whose other faults are not its own.
         if item.patches:
             return [finding for patch in item.patches for finding in self._within(patch)]
         edits = item.proposal.edits if item.proposal else ()
         added = (text_of(b"\n".join(changed_lines(e.before, e.after)[1])) for e in edits)
-        return text_findings(item.file, "\n".join(added) if edits else item.text)
+        return findings_in(kind, Passage(item.file, "\n".join(added) if edits else item.text))
 
     def _within(self, patch: Patch) -> list[Finding]:
         data, findings = (
             self.state.snapshot.files.get(patch.file, b""),
-            self._by_file.get(patch.file, []),
+            self.state.findings_by_file.get(patch.file, []),
         )
         if patch.end == patch.start:
             return []
@@ -165,11 +163,13 @@ class ItemPreviewer:
         """Findings that the store would have after the promotion, and does not have now."""
         before, after = Fingerprints(transaction.original), Fingerprints(transaction.snapshot)
         known = {
-            before.identity(f) for file in transaction.touched for f in self._by_file.get(file, ())
+            before.identity(f)
+            for file in transaction.touched
+            for f in self.state.findings_by_file.get(file, ())
         }
         return [
             f
-            for f in transaction.findings()
+            for f in transaction.findings(previewing=True)
             if f.file in transaction.touched and after.identity(f) not in known
         ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import and_
 
@@ -10,7 +10,6 @@ from memdesk.model.plans import Area, Step
 from memdesk.operations.transaction import Transaction
 from memdesk.text.merge import changed_lines
 
-_USUAL = 0o644
 _OTHERS_READ = 0o044
 _TELLING = 12  # A shorter line can be in two files by accident.
 
@@ -53,10 +52,3 @@ def bring_back(transaction: Transaction, file: str) -> None:
         mode := transaction.records[Area.MODE].get(file)
     ):
         transaction.modes[file] = int(mode, 8)
-
-
-def unrecorded(modes: Mapping[str, int], recorded: Mapping[str, bytes]) -> Iterator[Step]:
-    for file, mode in modes.items():
-        value = None if mode == _USUAL else b"%o" % mode
-        if recorded.get(file) != value:
-            yield Step(Area.MODE, file, None, value)

@@ -1,112 +1,160 @@
-"""Turns intents into one plan. Nothing here writes."""
+"""Turns intents into one plan, and proves it before anyone previews or writes it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
+from memdesk.editing import invariants
+from memdesk.editing.action import Action, Intent, Scope
+from memdesk.editing.common import Verify
 from memdesk.errors import MemdeskError, Refused, Stale
-from memdesk.hosts.claude_code import settings as host_settings
-from memdesk.kinds.protocol import Action, Scope
+from memdesk.hosts.claude_code.imports import importers
+from memdesk.markdown.document import parse
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import Change, Item
-from memdesk.model.intents import Act, Edit, FixAll, Intent, Promote, Reject, Undo
+from memdesk.model.intents import Edit, FixAll, Promote, Reject, Undo
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
-from memdesk.operations import budget_check, common_actions, permissions, promote_reject, undo
+from memdesk.operations import budget_check, permissions, promote_reject, undo
+from memdesk.operations.available_actions import AvailableActions
 from memdesk.operations.forms import filled
+from memdesk.operations.hand_edit import save
 from memdesk.operations.transaction import Transaction
-from memdesk.text.collisions import merge_preferring
-from memdesk.text.encoding import decode
-from memdesk.text.merge import Collision, follow, reapply, same_lines
+from memdesk.text.encoding import decode, text_of
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact
 
-_DONE = {
-    "verify": "Verified",
-    "archive": "Archived",
-    "restore": "Restored",
-    "rename": "Renamed",
-    "correct": "Corrected",
-    "merge": "Merged",
-    "supersede": "Superseded",
-    "new": "Added",
-    "quarantine": "Quarantined",
-    "fit": "Fitted the hub to its budget",
-    "settings": "Changed the settings",
-    "init": "Created the store",
-}
+_BY_HAND = "Nothing was changed. Make this change by hand in the editor."
+_MOST_WARNINGS = 3
+_MOST_FIX_ROUNDS = 12
+
+
+class _Outcome(NamedTuple):
+    op: str
+    label: str
+    reason: str = ""
+    needs_room: bool = False  # Whether it may not break a budget.
+    undoes: int | None = None
+    # A person's own edit, or the return of an earlier text, may break a link after a warning.
+    may_break_links: bool = False
 
 
 def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
-    steps = []
+    outcomes = []
     for position, intent in enumerate(batch := _distinct(intents), 1):
         try:
-            steps.append(_carry_out(transaction, intent))
+            outcomes.append(_carry_out(transaction, intent))
         except Refused as error:
+            if position > 1 and isinstance(intent, Reject) and transaction.is_settled(intent.item):
+                continue
             which = f"Item {position} of {len(batch)}: " if len(batch) > 1 else ""
             raise type(error)(which + error.problem, error.advice, error.detail) from None
-    if not steps:
+    if not outcomes:
         raise MemdeskError("There is nothing to do.", "Name at least one item.")
     transaction.kind.finish(transaction)
     transaction.settle_loaded_texts()
     transaction.retire_carried()
-    before, after = transaction.original, transaction.snapshot
-    guarded = [i for i in intents if isinstance(i, FixAll | Promote)]
-    if (
-        transaction.adds_text
-        and guarded
-        and not any(getattr(i, "allow_over_budget", False) for i in guarded)
-    ):
+    before, after, first = transaction.original, transaction.snapshot, outcomes[0]
+    _heed(
+        transaction,
+        invariants.broken_links(before, after),
+        warn=any(o.may_break_links for o in outcomes),
+    )
+    if any(outcome.needs_room for outcome in outcomes):
         budget_check.require_room(transaction)
-    op, label, reason = steps[0]
-    if len(steps) > 1:
-        label = f"{'Rejected' if op == 'reject' else 'Promoted'} {counted(len(steps), 'item')}"
+    to_confirm = _broken_imports(transaction)
+    verb = {"reject": "Rejected", "promote": "Promoted"}.get(first.op) or first.label.partition(
+        " "
+    )[0]
     return Plan(
-        op=op,
-        label=redact(label),
+        op=first.op,
+        label=redact(first.label if len(batch) == 1 else f"{verb} {counted(len(batch), 'item')}"),
         steps=_ordered(permissions.with_modes(transaction.steps(), transaction)),
-        reason=redact(reason),
+        reason=redact(first.reason),
         entries=tuple(dict.fromkeys(transaction.entries)),
         notes=(*budget_check.cost_notes(before, after), *transaction.notes),
         budgets_before=before.budgets,
         budgets_after=after.budgets,
-        undoes=transaction.undoes,
+        undoes=first.undoes,
+        to_confirm=to_confirm,
     )
+
+
+def _prove(transaction: Transaction) -> None:
+    """Check the edits made since the last call."""
+    edited, transaction.edited = transaction.edited, {}
+    _heed(transaction, invariants.faults(edited, transaction.document), warn=False)
+
+
+def _heed(transaction: Transaction, faults: Iterable[str], *, warn: bool) -> None:
+    for _, fault in zip(range(_MOST_WARNINGS), faults, strict=False):
+        if not warn:
+            raise Refused(f"This would {fault}.", _BY_HAND)
+        transaction.note("Check this", f"This would {fault}.", Tone.WARNING)
+
+
+def _broken_imports(transaction: Transaction) -> tuple[str, ...]:
+    gone = [
+        f
+        for f in transaction.touched
+        if f not in transaction.files and f in transaction.original.files
+    ]
+    found = importers(transaction.store, gone) if gone else ()
+    texts = tuple(
+        f"{place} imports {file}, and that import will stop working." for place, file in found
+    )
+    for text in texts:
+        transaction.note("Imported", text, Tone.BAD)
+    return texts
 
 
 def _distinct(intents: Sequence[Intent]) -> list[Intent]:
     return list({getattr(intent, "item", id(intent)): intent for intent in intents}.values())
 
 
-def _carry_out(transaction: Transaction, intent: Intent) -> tuple[str, str, str]:
-    """Apply one intent to the draft. Returns its op, label and reason."""
+def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
     match intent:
         case Promote():
             item = transaction.item(intent.item)
-            with transaction.change(item):
+            with transaction.change(item, trusted=True):
                 promote_reject.promote(transaction, item, intent)
-            return "promote", _label(item, promoted=True), ""
+                _prove(transaction)
+            needs_room = not item.live and not intent.allow_over_budget
+            return _Outcome(
+                "promote", _label(item, promoted=True), "", needs_room, may_break_links=True
+            )
         case Reject():
             if not intent.reason.strip():
                 raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
             item = transaction.item(intent.item)
             with transaction.change(item):
                 promote_reject.reject(transaction, item, intent.reason)
-            return "reject", _label(item, promoted=False), intent.reason
-        case Act():
-            return _act(transaction, intent)
-        case Edit():
-            with transaction.change(by_hand=True):
-                _edit(transaction, intent)
-            return "edit", f"Edited {intent.file}", intent.reason
-        case FixAll():
-            return (
-                "fix",
-                f"Applied {counted(_fix_all(transaction, intent.rule), 'fix', 'fixes')}",
-                "",
+                _prove(transaction)
+            return _Outcome(
+                "reject", _label(item, promoted=False), intent.reason, may_break_links=True
             )
+        case Action():
+            return _perform(transaction, [intent])
+        case Edit():
+            save(transaction, intent)
+            if intent.file.lower().endswith(".md"):
+                edited = {intent.file: invariants.by_hand(intent.before, intent.after)}
+                after = parse(text_of(intent.after))
+                _heed(transaction, invariants.faults(edited, lambda file: after), warn=True)
+            return _Outcome("edit", f"Edited {intent.file}", intent.reason, may_break_links=True)
+        case FixAll():
+            label = f"Applied {counted(_fix_all(transaction, intent.rule), 'fix', 'fixes')}"
+            return _Outcome("fix", label, needs_room=intent.rule is not None)
         case Undo():
-            return "undo", undo.undo(transaction, intent.operation), ""
+            undone = undo.undo(transaction, intent.operation)
+            label = (
+                f"Redid: {undone.label.partition(': ')[2]}"
+                if undone.undoes
+                else f"Undid: {undone.label}"
+            )
+            return _Outcome("undo", label, undoes=undone.id, may_break_links=True)
 
 
 def _label(item: Item, *, promoted: bool) -> str:
@@ -121,124 +169,69 @@ def _label(item: Item, *, promoted: bool) -> str:
     return f"{past[not promoted]} “{item.title}”"
 
 
-def _act(transaction: Transaction, act: Act) -> tuple[str, str, str]:
-    snapshot = transaction.snapshot
-    action = action_for(transaction.kind.actions, snapshot, act)
-    entry = snapshot.by_id.get(act.entry or "")
-    if act.entry and act.action != "restore":
-        entry = transaction.entry(act)
-    if entry and not action.applies(entry) and action.scope is Scope.ENTRY:
-        raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
-    act = act._replace(values=filled(action.form(snapshot, act), act.values))
-    if act.entry:
-        transaction.entries.append(act.entry)
-    with transaction.change():
-        action.plan(transaction, act)
-    _warn_of_voided_stamps(transaction, snapshot, act)
+def _perform(transaction: Transaction, requests: Sequence[Action]) -> _Outcome:
+    """Carry out actions of one type together."""
+    snapshot, available = transaction.snapshot, AvailableActions(transaction.kind)
+    actions = [_completed(transaction, available.resolve(snapshot, each)) for each in requests]
+    first = actions[0]
+    transaction.entries += filter(None, (action.entry for action in actions))
+    with transaction.change(follow=not first.reverses):
+        type(first).plan_all(transaction, actions)
+        _prove(transaction)
+    _warn_of_voided_stamps(transaction, snapshot, first)
+    entry, values = snapshot.by_id.get(first.entry), first.values
     subject = (
-        f"“{entry.title}”"
-        if entry
-        else act.entry or act.values.get("title") or (act.place and act.place.file)
+        f"“{entry.title}”" if entry else first.entry or values.get("title") or first.place.file
     )
-    verb = _DONE.get(act.action) or action.label + (":" if subject else "")
-    label = f"{verb} {subject}" if subject else verb
-    return act.action, label, act.values.get("reason") or act.values.get("evidence", "")
+    label = f"{first.done or first.label + ':'} {subject}" if subject else first.done or first.label
+    reason = values.get("reason") or (first.evidence if isinstance(first, Verify) else "")
+    return _Outcome(first.id, label, reason, may_break_links=first.reverses)
 
 
-def _warn_of_voided_stamps(transaction: Transaction, before: Snapshot, act: Act) -> None:
+def _completed(transaction: Transaction, action: Action) -> Action:
+    if action.scope is Scope.ENTRY and not action.reverses:
+        entry = transaction.entry(action)
+        if not action.applies_to(entry):
+            raise Refused(f"“{action.label}” does not apply to {entry.id}, which is {entry.state}.")
+    return action.with_values(filled(action.form(transaction.snapshot), action.values))
+
+
+def _warn_of_voided_stamps(transaction: Transaction, before: Snapshot, action: Action) -> None:
     for file in transaction.touched:
         was = before.by_id.get(file)
-        if was and was.stamp and was.stamp.hash and file != act.entry:
+        if was and was.stamp and was.stamp.hash and file != action.entry:
             now = transaction.snapshot.by_id.get(file)
             if now and now.body != was.body:
                 text = f"This changes the text of {file}, which will need verifying again."
                 transaction.note("Stamp", text, Tone.WARNING)
 
 
-def action_for(own: Sequence[Action], snapshot: Snapshot, act: Act) -> Action:
-    """The kind's action of that name, or the common one. Only the common one restores from the archive."""
-    archived = act.action == "restore" and act.entry not in snapshot.by_id
-    actions = {
-        action.id: action for action in (*common_actions.ACTIONS, *(() if archived else own))
-    }
-    if act.action not in actions:
-        raise MemdeskError(
-            f"This store has no action {act.action!r}.", f"It has: {', '.join(actions)}."
-        )
-    action = actions[act.action]
-    if action.scope is not Scope.STORE and not (
-        act.place if action.scope is Scope.LINE else act.entry
-    ):
-        wanted = "a line, as FILE:LINE" if action.scope is Scope.LINE else "an entry"
-        raise MemdeskError(f"“{action.label}” needs {wanted}.")
-    if action.scope is Scope.ENTRY and act.entry not in snapshot.by_id:
-        raise Stale(f"There is no entry {act.entry}.", "`memdesk list` shows their ids.")
-    return action
-
-
-def _edit(transaction: Transaction, edit: Edit) -> None:
-    current = transaction.files.get(edit.file)
-    if edit.file in transaction.snapshot.by_id:
-        transaction.entries.append(edit.file)
-    try:
-        transaction.put(edit.file, reapply(edit.before, edit.after, current))
-    except Collision:
-        if current is None:
-            _bring_back(transaction, edit)
-        else:
-            _keep_both(transaction, edit, current)
-
-
-def _bring_back(transaction: Transaction, edit: Edit) -> None:
-    transaction.put(edit.file, edit.after)
-    permissions.bring_back(transaction, edit.file)
-    reviewed = transaction.records[Area.REVIEWED].get(edit.file)
-    transaction.put_reviewed(edit.file, follow(reviewed, edit.before, edit.after))
-    transaction.keeps_reviewed_itself = True
-    transaction.note("Deleted meanwhile", f"Saving brings {edit.file} back.", Tone.WARNING)
-
-
-def _keep_both(transaction: Transaction, edit: Edit, current: bytes) -> None:
-    ours, theirs = edit.after, current
-    if edit.before is not None:
-        ours, theirs = (
-            merge_preferring(edit.before, ours, theirs),
-            merge_preferring(edit.before, theirs, ours),
-        )
-    transaction.put(edit.file, ours)
-    if not same_lines(ours, theirs):
-        transaction.keep_conflict(edit.file, theirs=theirs, ours=ours)
-
-
 def _fix_all(transaction: Transaction, rule: str | None) -> int:
-    def wanted() -> list[Act]:
-        fixes = [
-            finding.fix
-            for finding in (
-                *transaction.findings(),
-                *host_settings.findings(transaction.state.store),
-            )
-            if finding.fix and (finding.rule.id == rule if rule else finding.automatic)
-        ]
-        own = {action.id for action in transaction.kind.actions} | {"repair-connections"}
-        distinct = {repr(fix): fix for fix in fixes if fix.action in own}
-        return sorted(
-            distinct.values(), key=lambda fix: (fix.action != "convert", fix.action == "index")
-        )
-
+    """One type of fix at a time, checking again after each, since one fix can call for another."""
+    tried: set[Action] = set()
     applied = 0
-    for _ in range(2):  # Fixing a topic can put the catalogue out of date.
-        for fix in wanted():
-            if not rule and fix.place and decode(transaction.files[fix.place.file]).bad_line:
-                continue
+    for _ in range(_MOST_FIX_ROUNDS):
+        fixes = [fix for fix in _fixes(transaction, rule) if fix not in tried]
+        if not fixes:
+            break
+        # What derives from the whole store, such as a catalogue, comes last.
+        kind = type(min(fixes, key=lambda fix: fix.scope is Scope.STORE))
+        tried.update(alike := [fix for fix in fixes if type(fix) is kind])
+        for group in [alike] if kind.batches else [[fix] for fix in alike]:
             before = transaction.steps()
-            try:
-                _act(transaction, fix)
-            except Stale:
-                continue  # An earlier fix dealt with it.
-            applied += transaction.steps() != before
-    transaction.adds_text = rule is not None
+            with suppress(Stale):  # An earlier fix dealt with it.
+                _perform(transaction, group)
+            applied += len(group) * (transaction.steps() != before)
     return applied
+
+
+def _fixes(transaction: Transaction, rule: str | None) -> list[Action]:
+    def can_be_edited(file: str) -> bool:
+        return bool(rule) or not decode(transaction.files.get(file, b"")).bad_line
+
+    wanted = (f for f in transaction.findings() if (f.rule.id == rule if rule else f.automatic))
+    fixes = dict.fromkeys(finding.fix for finding in wanted if finding.fix and finding.fix.in_bulk)
+    return [fix for fix in fixes if can_be_edited(fix.place.file)]
 
 
 def _ordered(steps: list[Step]) -> tuple[Step, ...]:

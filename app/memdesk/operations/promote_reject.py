@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from memdesk.config.policy import TomlMistake
 from memdesk.errors import MemdeskError, Refused, Stale
-from memdesk.model.entries import Entry, Reach, State
+from memdesk.model.entries import Entry, State
 from memdesk.model.inbox import Change, FileEdit, Item, Proposal
-from memdesk.model.intents import Act, Field, Promote
+from memdesk.model.intents import Field, Promote
 from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE
 from memdesk.operations import permissions
@@ -56,7 +56,6 @@ def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
         )
     elif item.proposal and not item.proposal.about:
         transaction.kind.candidate(transaction.snapshot, item.proposal)  # Raises, with the reason.
-    transaction.adds_text |= not item.live
     _close(transaction, item)
     if intent.collision and text is not None:
         _keep_agents_lines(transaction, item, before, text, intent.collision)
@@ -148,17 +147,7 @@ def _let_through(transaction: Transaction, proposal: Proposal, text: str | None)
                 f"The same lines of {edit.file} have changed since the agent wrote this.",
                 "Edit it first, or reject it.",
             ) from None
-    link = next((action for action in transaction.kind.actions if action.id == "link"), None)
-    for edit in edits:
-        if (
-            link
-            and edit.before is None
-            and transaction.snapshot.reach.get(edit.file) is Reach.ORPHAN
-        ):
-            act = Act(link.id, edit.file)
-            link.plan(
-                transaction, act._replace(values=filled(link.form(transaction.snapshot, act), {}))
-            )
+    transaction.kind.let_through(transaction, [edit.file for edit in edits if edit.before is None])
 
 
 def conflict_of(transaction: Transaction, item: Item) -> stored.Conflict:

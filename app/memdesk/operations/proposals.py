@@ -7,6 +7,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from memdesk.errors import MemdeskError, Refused
+from memdesk.markdown.document import parse
+from memdesk.markdown.links import path_of
 from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.plans import Area
 from memdesk.model.store import OWN_FILES
@@ -101,7 +103,10 @@ def held_write(
                 edits[other.file] = (
                     _joined(other, edits[other.file]) if other.file in edits else other
                 )
-    ordered = sorted(edits.values(), key=lambda each: (each.before is not None, each.file))
+    loaded = {each.file for each in state.snapshot.loaded_texts}
+    ordered = sorted(
+        edits.values(), key=lambda each: (each.before is not None, each.file in loaded, each.file)
+    )
     main = ordered[0]
     sources = state.snapshot.sources._replace(
         files={**state.snapshot.files, main.file: main.after or b""}
@@ -112,15 +117,12 @@ def held_write(
 
 
 def _belong_together(one: FileEdit, other: FileEdit) -> bool:
-    """A new file and the line that names it, or a second go at the same new file."""
+    """A file and the line that links it, or a second go at the same new file."""
 
-    def names(edit: FileEdit, new: FileEdit) -> bool:
-        added = text_of(b"\n".join(changed_lines(edit.before, edit.after)[1]))
-        return (
-            edit.before is not None
-            and new.before is None
-            and f"({new.file})" in added.replace("(./", "(")
-        )
+    def names(edit: FileEdit, linked: FileEdit) -> bool:
+        lines = (line for side in changed_lines(edit.before, edit.after) for line in side)
+        links = parse("\n".join(text_of(line).strip() for line in lines)).links
+        return edit.before is not None and any(path_of(edit.file, k) == linked.file for k in links)
 
     return (one.file == other.file and one.before is None) or names(one, other) or names(other, one)
 

@@ -7,108 +7,135 @@ from pathlib import Path
 
 from memdesk.assets import asset
 from memdesk.config.policy import edit_policy
+from memdesk.editing.action import Action
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.kinds.hub.outline import HUB
-from memdesk.markdown.links import plain
+from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Act, Field
+from memdesk.model.intents import Field
 from memdesk.model.notes import Tone
 from memdesk.model.store import POLICY_FILE, Dismissal
-from memdesk.operations.transaction import Transaction
+from memdesk.operations.transaction import Transaction, transaction_of
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
-from memdesk.text.names import counted, one_line
-
-OTHER_VALUES = ("hook", "gate", "mcp", "name", "mission", "preferences", "from")
-_NUMBERS = ("review_days", "retention_days")
-
-
-def form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    policy = snapshot.policy
-    yield Field("owner", "Owner", default=policy.owner, hint="Who answers for this memory")
-    yield Field("readers", "Readers", default=policy.readers, hint="Who may read it")
-    yield Field("review_days", "Review every (days)", default=str(policy.review_days))
-    retention = str(policy.retention_days or "")
-    yield Field("retention_days", "Keep rejected text (days)", default=retention, hint="For ever")
-
-
-def configure(transaction: Transaction, act: Act) -> None:
-    """Write only what differs from the policy in force, so that defaults leave no file."""
-    wanted: dict[str, str | int] = {key: act.values[key] for key in ("owner", "readers")}
-    for key in _NUMBERS:
-        text, least = act.values[key] or "0", key == "review_days"
-        if not text.isdecimal() or int(text) < least:
-            raise MemdeskError(f"{key} must be a whole number of days, {int(least)} or more.")
-        wanted[key] = int(text)
-    if changed := {
-        key: value for key, value in wanted.items() if getattr(transaction.policy, key) != value
-    }:
-        change_policy(transaction, changed)
-    host_settings.connect(transaction, act.values)
+from memdesk.text.names import counted
 
 
 def change_policy(
     transaction: Transaction,
     settings: Mapping[str, str | int],
     dismiss: Dismissal | None = None,
-    recall: str = "",
+    undismiss: str = "",
 ) -> None:
     if transaction.state.policy_waits:
         raise Refused("A change to the policy is waiting in the Inbox.", "Decide on that first.")
     if mistake := transaction.state.policy_mistake:
         raise Refused(mistake.problem, mistake.advice)
     transaction.write(
-        POLICY_FILE, edit_policy(transaction.text(POLICY_FILE), settings, dismiss, recall)
+        POLICY_FILE, edit_policy(transaction.text(POLICY_FILE), settings, dismiss, undismiss)
     )
 
 
-def create(transaction: Transaction, act: Act) -> None:
+class Configure(Action):
+    id = "settings"
+    label = "Settings"
+    done = "Changed the settings"
+    listed = False
+    owner: str = ""
+    readers: str = ""
+    review_days: str = ""
+    retention_days: str = ""
+    hook: str = ""  # Each of these three is "on", "off", or empty to leave it as it is.
+    gate: str = ""
+    mcp: str = ""
+
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        policy = snapshot.policy
+        yield Field("owner", "Owner", default=policy.owner, hint="Who answers for this memory")
+        yield Field("readers", "Readers", default=policy.readers, hint="Who may read it")
+        yield Field("review_days", "Review every (days)", default=str(policy.review_days))
+        retention = str(policy.retention_days or "")
+        yield Field(
+            "retention_days", "Keep rejected text (days)", default=retention, hint="For ever"
+        )
+
+    def plan(self, draft: Draft) -> None:
+        """Write only what differs from the policy in force, so that defaults leave no file."""
+        wanted: dict[str, str | int] = {
+            "owner": self.owner,
+            "readers": self.readers,
+            "review_days": _days("review_days", self.review_days, least=1),
+            "retention_days": _days("retention_days", self.retention_days, least=0),
+        }
+        if changed := {
+            key: value for key, value in wanted.items() if getattr(draft.policy, key) != value
+        }:
+            change_policy(transaction_of(draft), changed)
+        host_settings.connect(draft, {name: value for name, value in self.values.items() if value})
+
+
+def _days(name: str, text: str, *, least: int) -> int:
+    if not (text or "0").isdecimal() or int(text or "0") < least:
+        raise MemdeskError(f"{name} must be a whole number of days, {least} or more.")
+    return int(text or "0")
+
+
+class Create(Configure):
     """A hub with the lasting sections first, holding only what the person typed."""
-    from jinja2 import Template
 
-    if HUB in transaction.taken:
-        raise Refused(f"{HUB} exists already, and is left alone.", "Use `memdesk add` for it.")
+    id = "init"
+    label = "Create the store"
+    done = "Created the store"
+    name: str = ""
+    mission: str = ""
+    preferences: str = ""
 
-    def facts(key: str) -> list[str]:
-        # A link would lead nowhere in a new store, so only its words are kept.
-        lines = (
-            plain(line).replace("[[", "").replace("]]", "")
-            for line in act.values.get(key, "").split("\n")
-        )
-        return [line.lstrip("-*# ") for line in lines if line.strip("-*# ")]
+    def plan(self, draft: Draft) -> None:
+        from jinja2 import Template
 
-    if any(len(line) > transaction.policy.bullet_codepoints for line in facts("preferences")):
-        raise MemdeskError(
-            "A preference is longer than a hub bullet may be.", "Shorten it or split it."
-        )
-    template = Template(
-        asset("templates/MEMORY.md.jinja").read_text("utf-8"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
+        if HUB in draft.taken:
+            raise Refused(f"{HUB} exists already, and is left alone.", "Use `memdesk add` for it.")
+        mission, preferences = _facts(self.mission), _facts(self.preferences)
+        if any(len(line) > draft.policy.bullet_codepoints for line in preferences):
+            raise MemdeskError(
+                "A preference is longer than a hub bullet may be.", "Shorten it or split it."
+            )
+        source = asset("templates/MEMORY.md.jinja").read_text("utf-8")
+        template = Template(source, trim_blocks=True, keep_trailing_newline=True)
+        name = plain(self.name) or draft.store.plain_name
+        draft.create(HUB, template.render(name=name, mission=mission, preferences=preferences))
+        super().plan(draft)
+
+
+def _facts(typed: str) -> list[str]:
+    """A link would lead nowhere in a new store, so only its words are kept."""
+    lines = (
+        plain(without_marker(line)).replace("[[", "").replace("]]", "")
+        for line in typed.split("\n")
     )
-    name = one_line(plain(act.values.get("name", ""))) or transaction.state.store.plain_name
-    transaction.write(
-        HUB, template.render(name=name, mission=facts("mission"), preferences=facts("preferences"))
-    )
-    configure(transaction, act)
+    return [line for line in lines if line.strip("-*# ")]
 
 
-def adopt(transaction: Transaction, act: Act) -> None:
-    """Copy a stranded store's files in. The old folder stays, and nothing here is overwritten."""
-    if not act.values.get("from"):
-        raise MemdeskError("Name the folder to copy from.", "Use `memdesk add --copy-from`.")
-    reading = Folder(Path(act.values["from"]).resolve(), Disk()).reading()
-    transaction.kind.gather(reading)
-    for file, data in reading.files.items():
-        if file not in transaction.taken:
-            transaction.put(file, data)
-            transaction.modes[file] = reading.modes[file]
-    skipped = [file for file, data in reading.files.items() if transaction.files.get(file) != data]
-    if left := [*skipped, *reading.unread]:
-        text = (
-            f"{counted(len(left), 'file')} not copied, being here already or unreadable: "
-            f"{', '.join(left[:5])}."
-        )
-        transaction.note("Left alone", text, Tone.WARNING)
-    configure(transaction, act)
+class Adopt(Configure):
+    """Copies in the files of a store that a moved project left behind, overwriting nothing."""
+
+    id = "adopt"
+    label = "Copy another store here"
+    done = ""
+    from_: str = ""
+
+    def plan(self, draft: Draft) -> None:
+        if not self.from_:
+            raise MemdeskError("Name the folder to copy from.", "Use `memdesk add --copy-from`.")
+        reader = Folder(Path(self.from_).resolve(), Disk()).reading()
+        transaction_of(draft).kind.gather(reader)
+        for file in reader.files.keys() - draft.taken:
+            draft.put(file, reader.files[file])
+            draft.modes[file] = reader.modes[file]
+        skipped = [file for file, data in reader.files.items() if draft.files.get(file) != data]
+        if left := [*skipped, *reader.unread]:
+            text = f"{counted(len(left), 'file')} not copied, being here already or unreadable"
+            draft.note("Left alone", f"{text}: {', '.join(left[:5])}.", Tone.WARNING)
+        super().plan(draft)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 from memdesk.editing.draft import Draft, Removal
-from memdesk.errors import Refused, Stale
+from memdesk.errors import Stale
 from memdesk.kinds.changes import without
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, FileEdit, Item
+from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import OWN_FILES
@@ -19,28 +18,37 @@ from memdesk.operations.authorship import Authorship
 from memdesk.records import formats as stored
 from memdesk.scan.inbox import build_inbox, holds_lines
 from memdesk.scan.store_state import StoreState
-from memdesk.storage.disk import read_small
 from memdesk.text.lines import digest
 from memdesk.text.merge import follow
 
 
 class Transaction(Draft):
     def __init__(self, state: StoreState, actor: str) -> None:
-        super().__init__(state.snapshot, state.reread, state.today, datetime.now(UTC), actor)
+        super().__init__(
+            state.store, state.snapshot, state.reread, state.today, datetime.now(UTC), actor
+        )
         self.state, self.kind = state, state.kind
         self.records = state.records.copy()
         self.entries: list[str] = []
-        self.undoes: int | None = None
-        self.adds_text = False  # Whether the budget guard applies.
-        self.keeps_reviewed_itself = False  # Set by an action that reverses an earlier one.
-        self._outside: dict[str, FileEdit] = {}
         self._items: dict[str, Item] = {item.id: item for item in state.items}
         self._items_from = self.original.files
         self._decided: list[Item] = []
         self._taken_out: list[Step] = []
 
-    def findings(self) -> tuple[Finding, ...]:
-        return self.state.findings_of(self.snapshot)[0]
+    def findings(self, *, previewing: bool = False) -> Sequence[Finding]:
+        return self.state.findings_of(self.snapshot, previewing=previewing)
+
+    def is_settled(self, item_id: str) -> bool:
+        """Whether an earlier decision of this transaction has dealt with the item as well."""
+        first = next((item for item in self.state.items if item.id == item_id), None)
+        return bool(first and first.patches) and not any(
+            p.file == first.file for p in self._waiting_patches() if first
+        )
+
+    def _waiting_patches(self) -> list[Patch]:
+        state = self.state
+        items = build_inbox(self.kind, self.snapshot, self.records, state.database, state.history)
+        return [patch for item in items for patch in item.patches]
 
     def item(self, item_id: str) -> Item:
         """The item as it stands after this transaction's earlier decisions."""
@@ -63,15 +71,19 @@ class Transaction(Draft):
         return item
 
     @contextmanager
-    def change(self, deciding: Item | None = None, *, by_hand: bool = False) -> Iterator[None]:
-        """Count what the block writes as reviewed, along with the item that it decides."""
+    def change(
+        self, deciding: Item | None = None, *, trusted: bool = False, follow: bool = True
+    ) -> Iterator[None]:
+        """Count what the block writes as reviewed, along with the item that it decides.
+
+        `trusted` means that the curator has read, or typed, every line that is written.
+        """
         before = {**self.original.sources.undecoded, **self.files}
         reviewed = dict(self.records[Area.REVIEWED])
-        self.keeps_reviewed_itself = False
         yield
         edits = _edits(self.touched, before, self.files)
-        if not self.keeps_reviewed_itself:
-            self._follow(edits, before, deciding, trusted=by_hand or deciding is not None)
+        if follow:
+            self._follow(edits, before, deciding, trusted=trusted)
         if deciding and deciding.patches:
             self._decided.append(self._items.pop(deciding.id))
         reviewed_edits = _edits((e.file for e in edits), reviewed, self.records[Area.REVIEWED])
@@ -87,7 +99,6 @@ class Transaction(Draft):
         *,
         trusted: bool,
     ) -> None:
-        """`trusted` means that the curator has read, or typed, every line that is written."""
         reviewed, bases = self.records[Area.REVIEWED], {edit.file: edit.before for edit in edits}
         bases |= without(before, item.patches) if item else {}
         if item and (entry := item.candidate) and entry.line and entry.end_line is None:
@@ -179,26 +190,9 @@ class Transaction(Draft):
             if was and (reviewed or not now):
                 self.records.put(Area.CARRIED, key, None)
 
-    def current(self, key: str) -> bytes | None:
-        """A file of the store, or one of the host's settings files by its absolute path."""
-        if not Path(key).is_absolute():
-            return self.files.get(key)
-        try:
-            return self._outside[key].after if key in self._outside else read_small(key)
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise Refused(f"{key} cannot be read: {error.strerror}.", "Fix that first.") from None
-
-    def put_anywhere(self, key: str, data: bytes | None) -> None:
-        if Path(key).is_absolute():
-            self._outside[key] = FileEdit(key, self.current(key), data)
-        else:
-            self.put(key, data)
-
     def steps(self) -> list[Step]:
         before = {**self.original.sources.undecoded, **self.original.files}
-        edits = [*_edits(self.touched, before, self.files), *self._outside.values()]
+        edits = [*_edits(self.touched, before, self.files), *self.outside.values()]
         return [
             *(Step(Area.FILE, e.file, e.before, e.after) for e in edits if e.before != e.after),
             *(Step(Area.LOG, file, None, text.encode()) for file, text in self.log_lines.items()),
@@ -212,3 +206,9 @@ def _edits(
 ) -> list[FileEdit]:
     edits = (FileEdit(file, before.get(file), after.get(file)) for file in files)
     return [edit for edit in edits if edit.before != edit.after]
+
+
+def transaction_of(draft: Draft) -> Transaction:
+    """The planner hands every action a transaction. Most need no more than a draft."""
+    assert isinstance(draft, Transaction)
+    return draft

@@ -13,7 +13,8 @@ from memdesk.text.encoding import text_of
 from memdesk.text.merge import Collision, follow, reapply
 
 
-def undo(transaction: Transaction, number: int | None) -> str:
+def undo(transaction: Transaction, number: int | None) -> Operation:
+    """Returns the operation that is reversed."""
     operation = _chosen(transaction.state.history, number)
     steps = transaction.state.database.steps(operation.id) if transaction.state.database else ()
     before, reviewed = dict(transaction.files), dict(transaction.records[Area.REVIEWED])
@@ -37,11 +38,8 @@ def undo(transaction: Transaction, number: int | None) -> str:
                 raise Stale(
                     f"A later decision built on “{operation.label}”.", "Undo that one first."
                 )
-    transaction.undoes = operation.id
     transaction.entries += operation.entries
-    if operation.undoes:
-        return "Redid: " + operation.label.partition(": ")[2]
-    return f"Undid: {operation.label}"
+    return operation
 
 
 def _chosen(history: tuple[Operation, ...], number: int | None) -> Operation:

@@ -14,9 +14,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memdesk.errors import Locked, MemdeskError, Refused
-from memdesk.kinds.beads.bd_client import Bd
+from memdesk.kinds.protocol import Backend
 from memdesk.model.plans import Area, Plan, Step
-from memdesk.model.store import BEAD_PREFIX
 from memdesk.records import formats
 from memdesk.records.database import Database, Phase
 from memdesk.records.swap import PREFIX, Swap
@@ -41,9 +40,13 @@ class Moved(Exception):
 
 class Writer:
     def __init__(
-        self, folder: Folder, database: Database, bd: Bd, may_write_outside: Callable[[Path], bool]
+        self,
+        folder: Folder,
+        database: Database,
+        backend: Backend | None,
+        may_write_outside: Callable[[Path], bool],
     ) -> None:
-        self._folder, self._database, self._bd = folder, database, bd
+        self._folder, self._database, self._backend = folder, database, backend
         self._may_write_outside = may_write_outside
         self._private = database.folder / "commit"
         self._token = ""
@@ -110,7 +113,7 @@ class Writer:
                     swap.stage()
             self._recheck(swaps, [swap.step.key for swap in swaps])
             self._database.advance(operation, Phase.SWAPPING)
-            self._bd.carry_out(plan.steps)
+            self._tell_backend(plan.steps)
         except Exception as error:
             if isinstance(error, Moved | OSError | Refused):
                 with suppress(OSError):  # The next call rolls it back.
@@ -137,8 +140,12 @@ class Writer:
                 hold=number < _MOST_HELD_OPEN,
             )
             for number, step in enumerate(steps)
-            if step.area is Area.FILE and not step.key.startswith(BEAD_PREFIX)
+            if step.area is Area.FILE and not (self._backend and self._backend.holds(step.key))
         ]
+
+    def _tell_backend(self, steps: tuple[Step, ...]) -> None:
+        if self._backend:
+            self._backend.carry_out(steps)
 
     def _path(self, key: str) -> Path:
         if Path(key).is_absolute() and self._may_write_outside(Path(key)):
@@ -180,7 +187,7 @@ class Writer:
             self._roll_back(operation, swaps)
         elif phase is Phase.SWAPPING:
             try:
-                self._bd.carry_out(steps)
+                self._tell_backend(steps)
             except Refused:
                 return self._roll_back(operation, swaps)
             self._finish(operation, steps, swaps, resumed=True)

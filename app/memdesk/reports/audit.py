@@ -13,10 +13,11 @@ from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.review import ScanResult, Trust
+from memdesk.model.verification import Trust
 from memdesk.reports import data
 from memdesk.reports.data import Json
 from memdesk.reports.output_file import write_output
+from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal
@@ -58,7 +59,7 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
             if with_text
             else _without(row, "title", "description")
         )
-    items = [data.item_json(item) for item in scan.items]
+    items = [data.item_json(item, scan) for item in scan.items]
     lost = [
         p.text.rstrip().count("\n") + 2 - p.first_lost_line
         for p in scan.snapshot.loaded_texts
@@ -93,7 +94,7 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
         ],
         "entries": entries,
         "items": items if with_text else [_without(item, "title") for item in items],
-        "operations": [data.operation_json(operation) for operation in scan.history],
+        "operations": [data.operation_json(operation, scan) for operation in scan.history],
         "dismissed": [
             {"rule": f.rule.id, "file": f.file, "reason": reason} for f, reason in scan.dismissed
         ],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.storage.disk import MIB, read_at_most
 from memdesk.text.encoding import text_of

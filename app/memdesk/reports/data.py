@@ -11,8 +11,8 @@ from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
-from memdesk.model.review import ScanResult
-from memdesk.model.store import Store, disk_file
+from memdesk.model.store import Store
+from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
@@ -35,17 +35,17 @@ def timestamp(at: datetime | None) -> str | None:
     return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if at else None
 
 
-def budget_json(budget: Budget) -> Json:
+def budget_json(budget: Budget, scan: ScanResult) -> Json:
     fields = ("id", "file", "unit", "used", "limit", "first_line_over")
-    return {name: getattr(budget, name) for name in fields} | {"file": disk_file(budget.file)}
+    return {name: getattr(budget, name) for name in fields} | {"file": scan.disk_file(budget.file)}
 
 
-def finding_json(finding: Finding, fingerprints: Fingerprints) -> Json:
-    on_disk = disk_file(finding.file) == finding.file
+def finding_json(finding: Finding, scan: ScanResult, fingerprints: Fingerprints) -> Json:
+    on_disk = scan.disk_file(finding.file) == finding.file
     return {
         "rule": finding.rule.id,
         "severity": finding.severity,
-        "file": disk_file(finding.file),
+        "file": scan.disk_file(finding.file),
         "line": finding.line if on_disk else None,
         "entry": finding.entry,
         "message": finding.message,
@@ -58,8 +58,8 @@ def store_json(scan: ScanResult) -> Json:
     return {
         "path": str(scan.store.root),
         "kind": scan.store.kind,
-        "budgets": [budget_json(budget) for budget in scan.snapshot.budgets],
-        "findings": [finding_json(finding, fingerprints) for finding in scan.findings],
+        "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
+        "findings": [finding_json(finding, scan, fingerprints) for finding in scan.findings],
         "notices": list(scan.notices),
     }
 
@@ -68,7 +68,7 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
     trust = scan.trust.get(entry.id) if entry.line else None
     return {
         "id": entry.id,
-        "file": disk_file(entry.file),
+        "file": scan.disk_file(entry.file),
         "title": redact(entry.title),
         "description": redact(entry.description),
         "type": entry.type or None,
@@ -81,11 +81,11 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
     }
 
 
-def item_json(item: Item) -> Json:
+def item_json(item: Item, scan: ScanResult) -> Json:
     return {
         "id": item.id,
         "change": item.change,
-        "file": disk_file(item.file),
+        "file": scan.disk_file(item.file),
         "entry": item.entry,
         "title": redact(item.title),
         "warnings": list(item.warnings),
@@ -93,14 +93,14 @@ def item_json(item: Item) -> Json:
     }
 
 
-def operation_json(operation: Operation) -> Json:
+def operation_json(operation: Operation, scan: ScanResult) -> Json:
     return {
         "id": str(operation.id),
         "op": operation.op,
         "at": timestamp(operation.at),
         "actor": operation.actor,
         "reason": operation.reason,
-        "files": list(dict.fromkeys(map(disk_file, operation.files))),
+        "files": list(dict.fromkeys(map(scan.disk_file, operation.files))),
         "entries": list(operation.entries),
         "undone": operation.undone,
     }

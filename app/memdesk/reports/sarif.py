@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 from memdesk import __version__
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.review import ScanResult
-from memdesk.model.store import disk_file
 from memdesk.reports.data import Json, without_headings
+from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.invisible import reveal
 
@@ -44,7 +43,7 @@ def sarif(scans: Sequence[ScanResult], base: Path) -> Json:
                     "ruleId": finding.rule.id,
                     "level": "error" if unread else finding.severity,
                     "message": {"text": _plain(finding.message)},
-                    "locations": [{"physicalLocation": _location(scan.store.root, finding, base)}],
+                    "locations": [{"physicalLocation": _location(scan, finding, base)}],
                     "partialFingerprints": {
                         "memdesk/v1": identity,
                         # The only key that GitHub reads.
@@ -66,9 +65,9 @@ def _plain(message: str) -> str:
     return escaped.replace("{", "{{").replace("}", "}}")
 
 
-def _location(root: Path, finding: Finding, base: Path) -> Json:
-    path = root / disk_file(finding.file)
+def _location(scan: ScanResult, finding: Finding, base: Path) -> Json:
+    path = scan.store.root / scan.disk_file(finding.file)
     uri = quote(path.relative_to(base).as_posix()) if path.is_relative_to(base) else path.as_uri()
-    located = finding.line and disk_file(finding.file) == finding.file
+    located = finding.line and scan.disk_file(finding.file) == finding.file
     line = finding.line if located else 1  # GitHub requires one.
     return {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}

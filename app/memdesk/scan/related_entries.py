@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from memdesk.kinds import rules
 from memdesk.markdown import frontmatter
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note, Tone
+from memdesk.rules.duplicates import DUPLICATE
 from memdesk.scan.store_state import StoreState
 from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
 
@@ -68,9 +68,9 @@ class Comparisons:
         by_id = self._state.snapshot.by_id
         close = {entry.id: entry for entry in self.copies(item)}
         pointing = [f for f in findings if f.related in by_id and f.related != item.entry]
-        for finding in sorted(pointing, key=lambda each: each.rule != rules.DUPLICATE):
+        for finding in sorted(pointing, key=lambda each: each.rule != DUPLICATE):
             other = by_id[finding.related or ""]
-            if finding.rule == rules.DUPLICATE:
+            if finding.rule == DUPLICATE:
                 close[other.id] = other
             else:
                 close.pop(other.id, None)  # That finding shows it, and the two may disagree.

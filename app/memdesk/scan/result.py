@@ -1,17 +1,109 @@
-"""Packs a reading of a store into the `ScanResult` that the front ends show."""
+"""The result of one scan: all that the front ends show about a store."""
 
 from __future__ import annotations
 
-from datetime import date
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date, datetime
+from functools import cached_property
+from typing import NamedTuple
 
 from memdesk.errors import MemdeskError
-from memdesk.kinds import rules
 from memdesk.kinds.protocol import Kind
-from memdesk.model.entries import Snapshot
-from memdesk.model.review import ScanResult
+from memdesk.model.budgets import Budget
+from memdesk.model.entries import Entry, Event, Snapshot
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.inbox import Item
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
+from memdesk.model.verification import Trust, Verification
+from memdesk.rules.unassessed import UNASSESSED
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
+
+
+class Sample(NamedTuple):
+    """One day's figures, for the charts over time."""
+
+    day: date
+    budget_share: float
+    verified_share: float
+
+
+class LostHistory(NamedTuple):
+    backup: datetime | None
+
+
+class _ScanFields(NamedTuple):
+    store: Store
+    snapshot: Snapshot
+    today: date
+    label: str = ""  # The kind of store, in a curator's words.
+    findings: tuple[Finding, ...] = ()
+    dismissed: tuple[tuple[Finding, str], ...] = ()
+    trust: Mapping[str, Verification] = {}  # In the order to work them.
+    items: tuple[Item, ...] = ()
+    archived: tuple[Entry, ...] = ()
+    history: tuple[Operation, ...] = ()
+    events: tuple[Event, ...] = ()  # The store's own log, with the lines that it has since deleted.
+    trend: tuple[Sample, ...] = ()
+    notices: tuple[str, ...] = ()
+    problem: str = ""  # Why the store could not be read at all.
+    lost_history: LostHistory | None = None
+    state: StoreState | None = None  # For the service, so that a preview matches what is on screen.
+
+
+class ScanResult(_ScanFields):
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.snapshot.entries + self.archived
+
+    def entry(self, entry_id: str | None) -> Entry | None:
+        live = self.snapshot.by_id.get(entry_id or "")
+        return live or next((entry for entry in self.archived if entry.id == entry_id), None)
+
+    def disk_file(self, file: str) -> str:
+        return self.snapshot.sources.disk_file(file)
+
+    @property
+    def tightest(self) -> Budget | None:
+        return max(self.snapshot.budgets, key=lambda budget: budget.share, default=None)
+
+    @cached_property
+    def severities(self) -> Counter[Severity]:
+        return Counter(finding.severity for finding in self.findings)
+
+    @cached_property
+    def states(self) -> Counter[Trust]:
+        return Counter(verification.state for verification in self.trust.values())
+
+    @cached_property
+    def unchecked(self) -> int:
+        """How many entries have not been compared with the project yet."""
+        return sum(verification.sources is None for verification in self.trust.values())
+
+    @property
+    def stale_count(self) -> int:
+        return sum(count for state, count in self.states.items() if state.needs_look)
+
+    @property
+    def verdict(self) -> tuple[str, Tone]:
+        """A word or two for the whole store. An error or an unread file is never green."""
+        errors, warnings = self.severities[Severity.ERROR], self.severities[Severity.WARNING]
+        if self.problem:
+            return ("missing" if "missing" in self.problem else "unassessed"), Tone.BAD
+        if self.tightest and self.tightest.over:
+            return "over budget", Tone.BAD
+        if self.severities[Severity.UNASSESSED]:
+            return "unassessed", Tone.WARNING
+        if errors:
+            return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
+        if self.items:
+            return f"{len(self.items)} to review", Tone.INFO
+        if warnings:
+            return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
+        return ("not checked yet", Tone.QUIET) if self.unchecked else ("clear", Tone.GOOD)
 
 
 def assessment(state: StoreState) -> ScanResult:
@@ -22,7 +114,7 @@ def assessment(state: StoreState) -> ScanResult:
             "The reviewed one stays in force until you decide in the Inbox."
         )
     if (holder := holder_of(state.store.root, HOST_LOCK_FILE)) and holder.alive:
-        notices.append(f"The host may be consolidating this memory: its lock was {holder}.")
+        notices.append(f"Claude Code may be consolidating this memory: its lock was {holder}.")
     for copy in state.database.file.damaged_copies()[-1:] if state.database else ():
         notices.append(
             f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
@@ -34,14 +126,14 @@ def assessment(state: StoreState) -> ScanResult:
         state.today,
         state.kind.label,
         *state.judged,
-        trust=state.verified[0],
+        trust=state.trust,
         archived=tuple(each.entry for each in state.archive),
         notices=tuple(notices),
+        state=state,
     )
 
 
 def failure(store: Store, kind: Kind, today: date, problem: MemdeskError) -> ScanResult:
-    finding = rules.UNASSESSED.at(".", None, str(problem).rstrip("."))
-    return ScanResult(
-        store, Snapshot(Sources(), Policy()), today, kind.label, (finding,), problem=str(problem)
-    )
+    finding = UNASSESSED.at(".", None, str(problem).rstrip("."))
+    snapshot = Snapshot(Sources(), Policy())
+    return ScanResult(store, snapshot, today, kind.label, (finding,), problem=str(problem))

@@ -1,74 +1,53 @@
-"""Gathers a store's findings, and applies the policy's severities and dismissals to them."""
+"""Runs the rules on a store, and applies the policy's severities and dismissals to the findings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
-from memdesk.kinds import rules
-from memdesk.kinds.checks import file_findings
+from memdesk.editing.action import Action
+from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
-from memdesk.model.entries import Entry, Outcomes, Snapshot
+from memdesk.kinds.registry import rules_of
+from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.intents import Act
-from memdesk.model.store import LOCK_FILE
-from memdesk.records.formats import ArchiveRecord
-from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
+from memdesk.rules.checks import Context, Passage
+from memdesk.rules.unassessed import UNASSESSED
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 
 _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-def carried_by(snapshot: Snapshot) -> Iterator[Finding]:
-    """What reading the store already turned up."""
-    for file, reason in snapshot.sources.unread.items():
-        yield rules.UNASSESSED.at(file, None, reason)
-    whole_files = {e.file: e.id for e in snapshot.entries if e.end_line is None}
-    for file, data in (*snapshot.files.items(), *snapshot.sources.undecoded.items()):
-        yield from file_findings(file, data, whole_files.get(file))
-    yield from snapshot.findings
-    for entry in snapshot.entries:
-        yield from entry.findings
+def run_rules(kind: Kind, context: Context, cache: ParseCache) -> Iterator[Finding]:
+    rules, snapshot = rules_of(kind), context.snapshot
+    found = chain(
+        *cache.each(rules.check_text, [(passage,) for passage in kind.passages(snapshot)]),
+        *cache.each(rules.check_entry, [(entry,) for entry in snapshot.entries]),
+        *(check.run(context) for check in rules.store_checks),
+    )
+    for finding in found:
+        entry = snapshot.by_id.get(finding.entry or "")
+        edits_text = finding.fix and finding.fix.place.file
+        frozen = edits_text and entry and not kind.editable(entry)
+        yield _with_fix(finding, None if frozen else finding.fix, context.actions)
 
 
-def lock_findings(root: Path) -> Iterator[Finding]:
-    for file in (LOCK_FILE, HOST_LOCK_FILE):
-        if (holder := holder_of(root, file)) and holder.stale:
-            fix = Act("unlock") if file == LOCK_FILE else None
-            message = str(holder)[0].upper() + str(holder)[1:]
-            yield rules.STALE_LOCK.at(file, None, message, fix=fix, subject=file)
+def _with_fix(finding: Finding, fix: Action | None, actions: Sequence[type[Action]]) -> Finding:
+    """A shared rule asks for an action in general. This kind may have its own, or none."""
+    if fix and type(fix) not in actions:
+        fix = fix.among(actions)
+    return (
+        finding
+        if fix is finding.fix
+        else finding._replace(fix=fix, automatic=finding.automatic and bool(fix))
+    )
 
 
-def failing_lessons(snapshot: Snapshot, kind: Kind) -> Iterator[Finding]:
-    for entry in snapshot.active:
-        if entry.outcomes and _is_failing(entry.outcomes, snapshot):
-            quarantines = any(action.id == "quarantine" for action in kind.actions)
-            attempts = entry.outcomes.success + entry.outcomes.failure
-            yield rules.FAILING_LESSON.at(
-                entry.file,
-                entry.line if entry.end_line else None,
-                f"Failed {entry.outcomes.failure} of {attempts} times",
-                entry=entry.id,
-                fix=Act("quarantine" if quarantines else "archive", entry.id),
-            )
-
-
-def _is_failing(outcomes: Outcomes, snapshot: Snapshot) -> bool:
-    attempts = outcomes.success + outcomes.failure
-    enabled = snapshot.failing_ratio > 0 and 0 < snapshot.failing_attempts <= attempts
-    return enabled and outcomes.failure / attempts >= snapshot.failing_ratio
-
-
-def due_for_purging(
-    archive: Iterable[tuple[Entry, ArchiveRecord]], days: int, today: date
-) -> Iterator[Finding]:
-    for entry, record in archive if days else ():
-        if (age := (today - datetime.fromisoformat(record.at).date()).days) > days:
-            message = f"{record.state.capitalize()} {age} days ago; retention is {days}"
-            fix = Act("purge", entry.id)
-            yield rules.RETENTION_DUE.at(entry.file, None, message, entry=entry.id, fix=fix)
+def findings_in(kind: Kind, passage: Passage, entry: Entry | None = None) -> list[Finding]:
+    """For text that is not in the store yet."""
+    rules = rules_of(kind)
+    return [*(rules.check_entry(entry) if entry else ()), *rules.check_text(passage)]
 
 
 class Fingerprints:
@@ -112,7 +91,7 @@ def judged(
             if level == "off":
                 continue
             finding = finding._replace(severity=Severity(level))
-        excusable = (finding.rule.id, finding.file) in excused and finding.rule != rules.UNASSESSED
+        excusable = (finding.rule.id, finding.file) in excused and finding.rule != UNASSESSED
         if excusable and (reason := reasons.get(fingerprints.excuse(finding))):
             dismissed.append((finding, reason))
         else:

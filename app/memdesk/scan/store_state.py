@@ -3,36 +3,47 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memdesk.config.policy import TomlMistake, parse_policy
+from memdesk.editing.action import Action
+from memdesk.editing.common import Purge, Unlock, Verify
 from memdesk.evidence import verification
 from memdesk.evidence.cited_files import Project
-from memdesk.kinds import rules
+from memdesk.evidence.project_check import ProjectCheck
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.kinds.protocol import Context, Kind
-from memdesk.kinds.registry import all_rules
+from memdesk.kinds.protocol import Kind
+from memdesk.kinds.registry import all_rules, rules_of
 from memdesk.model.entries import Outcomes, Snapshot
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Area, Operation
-from memdesk.model.review import Verification
-from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
+from memdesk.model.store import POLICY_FILE, STAMPS_FILE, Policy, Sources, Store
+from memdesk.model.verification import Verification
 from memdesk.records.archive import Archived, archived
 from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
-from memdesk.scan import run_rules
+from memdesk.rules.checks import Context
+from memdesk.rules.unassessed import UNASSESSED
+from memdesk.scan.run_rules import judged, run_rules
 from memdesk.text.merge import same_lines
+
+if TYPE_CHECKING:
+    from memdesk.scan.related_entries import Comparisons
 
 Judged = tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]
 
 
 def policy_from(data: bytes | None) -> Policy:
-    return parse_policy(
-        data, frozenset(all_rules()) if data and b"severities" in data.lower() else None
-    )
+    return parse_policy(data, lambda: frozenset(all_rules()))
+
+
+def actions_of(kind: Kind) -> tuple[type[Action], ...]:
+    """The kind's own actions, and the fixes of its rules and of the shared ones."""
+    return tuple(dict.fromkeys([*kind.actions, *rules_of(kind).fixes]))
 
 
 class StoreState:
@@ -45,14 +56,11 @@ class StoreState:
         cache: ParseCache,
         today: date,
         project: Project,
+        checked: ProjectCheck,
     ) -> None:
-        self.store = store
-        self.kind = kind
-        self.database = database
-        self.today = today
-        self._cache = cache
+        self.store, self.kind, self.database, self.today = store, kind, database, today
+        self.project, self.checked, self._cache = project, checked, cache
         self.records = Records(database, sources.files)
-        self.project = project
         # An agent must not be able to loosen the rules by editing the policy.
         in_force = (self.records[Area.REVIEWED] if database else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))
@@ -86,44 +94,48 @@ class StoreState:
         return build_inbox(self.kind, self.snapshot, self.records, self.database, self.history)
 
     @cached_property
+    def comparisons(self) -> Comparisons:
+        from memdesk.scan.related_entries import Comparisons
+
+        return Comparisons(self)
+
+    @cached_property
     def archive(self) -> tuple[Archived, ...]:
         return tuple(archived(self.records, self.snapshot))
 
     @cached_property
-    def verified(self) -> tuple[dict[str, Verification], list[Finding]]:
-        return verification.verify_all(self.snapshot, self.project, self.today)
+    def trust(self) -> dict[str, Verification]:
+        return verification.verify_all(self.snapshot, self.checked.of, self.today)
 
     @cached_property
     def judged(self) -> Judged:
-        archive = ((each.entry, each.record) for each in self.archive)
-        beyond_text = [
-            *self.verified[1],
-            *run_rules.lock_findings(self.store.root),
-            *run_rules.due_for_purging(archive, self.policy.retention_days, self.today),
-            *self._policy_findings(),
-            *self._connection_findings(),
-        ]
-        return self.findings_of(self.snapshot, beyond_text)
+        kept = [(each.entry, date.fromisoformat(each.record.at[:10])) for each in self.archive]
+        context = self._context(self.snapshot)._replace(trust=self.trust, archived=kept)
+        found = list(run_rules(self.kind, context, self._cache))
+        return judged([*found, *self._unassessed()], self.snapshot)
 
-    def findings_of(self, snapshot: Snapshot, more: list[Finding] | None = None) -> Judged:
-        """The findings of this store, or of what a plan would make of it."""
-        everything = [
-            *run_rules.carried_by(snapshot),
-            *self.kind.check(snapshot, Context(self.today, self.project.explained)),
-            *(rules.UNASSESSED.at(".", None, why, subject=why) for why in self.project.failures),
-            *run_rules.failing_lessons(snapshot, self.kind),
-            *(more or ()),
-        ]
-        return run_rules.judged(everything, snapshot)
+    @cached_property
+    def findings_by_file(self) -> dict[str, list[Finding]]:
+        by_file: dict[str, list[Finding]] = {}
+        for finding in self.judged[0]:
+            by_file.setdefault(finding.file, []).append(finding)
+        return by_file
 
-    def _connection_findings(self) -> Iterator[Finding]:
-        if self.store.authorized and self.store.project:
-            from memdesk.hosts.claude_code import settings as host_settings
+    def findings_of(self, snapshot: Snapshot, *, previewing: bool) -> Sequence[Finding]:
+        """Of what a plan would make of this store, leaving the project aside."""
+        context = self._context(snapshot)._replace(previewing=previewing)
+        return judged(run_rules(self.kind, context, self._cache), snapshot)[0]
 
-            yield from host_settings.findings(self.store)
+    def _context(self, snapshot: Snapshot) -> Context:
+        actions = (*actions_of(self.kind), Verify, Unlock, Purge)
+        return Context(self.store, snapshot, self.today, actions, self.project.explained)
 
-    def _policy_findings(self) -> Iterator[Finding]:
+    def _unassessed(self) -> Iterator[Finding]:
+        for why in dict.fromkeys([*self.checked.failures, *self.project.failures]):
+            yield UNASSESSED.at(".", None, why, subject=why)
+        if mistake := self.snapshot.derived(verification.stamps_of)[1]:
+            yield UNASSESSED.at(STAMPS_FILE, mistake.line, mistake.mistake.capitalize())
         if mistake := self.policy_mistake:
             message = (f"Line {mistake.line}: " if mistake.line else "") + mistake.mistake
             message += ". Until it is fixed, the verdicts use the default limits"
-            yield rules.UNASSESSED.at(POLICY_FILE, mistake.line, message)
+            yield UNASSESSED.at(POLICY_FILE, mistake.line, message)

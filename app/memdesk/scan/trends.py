@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step, file_edits
-from memdesk.model.review import Sample, ScanResult, Trust
-from memdesk.operations import permissions
+from memdesk.model.verification import Trust
 from memdesk.records import formats as stored
 from memdesk.records.working_copy import TOMBSTONE
+from memdesk.scan.result import Sample, ScanResult
 from memdesk.scan.store_state import StoreState
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
@@ -27,11 +28,23 @@ def _sample(scan: ScanResult) -> Sample:
     return Sample(scan.today, scan.tightest.share if scan.tightest else 0, verified)
 
 
+def unrecorded_modes(modes: Mapping[str, int], recorded: Mapping[str, bytes]) -> Iterator[Step]:
+    """Unusual permissions are recorded, for bringing back a file that an agent removes."""
+    for file, mode in modes.items():
+        value = None if mode == 0o644 else b"%o" % mode
+        if recorded.get(file) != value:
+            yield Step(Area.MODE, file, None, value)
+
+
 def keep(state: StoreState, scan: ScanResult) -> None:
     """Write only what is new, since a write makes an open window rescan."""
     fresh = [Step(Area.TREND, scan.today.isoformat(), None, sample_record(_sample(scan)))]
-    fresh = [step for step in fresh if state.records[Area.TREND].get(step.key) != step.after]
-    fresh += permissions.unrecorded(state.snapshot.sources.modes, state.records[Area.MODE])
+    fresh = [
+        step
+        for step in fresh
+        if not scan.unchecked and state.records[Area.TREND].get(step.key) != step.after
+    ]
+    fresh += unrecorded_modes(state.snapshot.sources.modes, state.records[Area.MODE])
     for event in state.snapshot.events:
         if _key(event) not in state.records[Area.EVENT]:
             fields = {name: redact(str(value)) for name, value in event._asdict().items()}

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
+from memdesk import rules
 from memdesk.errors import Refused
-from memdesk.kinds.checks import text_findings
+from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations
 from memdesk.model.entries import Entry
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
+from memdesk.rules.checks import Passage, RuleSet
 from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets
 
@@ -25,12 +27,15 @@ def exposures(text: str, source: Store) -> list[Note]:
     """What in this text a wider audience perhaps should not see."""
     notes = [
         Note(f.rule.title, f"{f.message}, line {f.line}.", f.severity.tone)
-        for f in text_findings("", text)
+        for f in RuleSet(rules).check_text(Passage("", text))
     ]
     names = _NAME.findall(text)
     if source.plain_name.lower() in text.lower():
         names.append(source.plain_name)
-    for badge, found in (("Names", names), ("Paths", [*citations(text), *_ADDRESS.findall(text)])):
+    for badge, found in (
+        ("Names", names),
+        ("Paths", [*citations(Document(text)), *_ADDRESS.findall(text)]),
+    ):
         if found:
             notes.append(Note(badge, ", ".join(list(dict.fromkeys(found))[:20]), Tone.WARNING))
     return notes or [

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memdesk.kinds import rules
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.review import ScanResult
 from memdesk.model.store import Store
+from memdesk.rules.duplicates import DUPLICATE
+from memdesk.scan.result import ScanResult
 from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
 
@@ -70,7 +70,7 @@ def with_twins(scans: Sequence[ScanResult]) -> list[ScanResult]:
     notes: dict[Store, list[Finding]] = {}
     for one, other, how in twins(scans):
         message = f"{one.store.root / one.entry.id}: {how}"
-        finding = rules.DUPLICATE.at(
+        finding = DUPLICATE.at(
             other.entry.file, None, message, entry=other.entry.id, subject=one.entry.id
         )
         notes.setdefault(other.store, []).append(finding._replace(severity=Severity.NOTE))

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError
 from memdesk.evidence.cited_files import Project
+from memdesk.evidence.project_check import ProjectCheck, check_project
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
-from memdesk.model.review import LostHistory, ScanResult
+from memdesk.model.entries import Snapshot
+from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, Sources, Store
 from memdesk.records.database import Database
 from memdesk.scan import result
+from memdesk.scan.result import LostHistory, ScanResult
 from memdesk.scan.store_state import StoreState
-from memdesk.service.halves import in_halves
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, FolderReader
 
@@ -25,11 +27,14 @@ class StoreReader:
         self.store, self.actor, self.records_folder = store, actor, records
         self.kind = kind_named(store.kind)
         self._today = today
-        self._folder = Folder(store.root, Disk.from_environment(), self._read_beads)
+        self._folder = Folder(store.root, Disk.from_environment())
+        self._backend = self.kind.backend(store, actor)
         self._database = Database(records)
-        self._cache = ParseCache(in_halves)
         self._lock = threading.RLock()
+        # Kept from one scan to the next.
+        self._cache = ParseCache()
         self._project: Project | None = None
+        self._checked = ProjectCheck()
 
     @property
     def today(self) -> date:
@@ -40,12 +45,24 @@ class StoreReader:
         with self._lock:
             try:
                 try:
-                    return result.assessment(self._read_state())
+                    return result.assessment(self._read_state(with_project=True))
                 except HistoryLost as lost:
-                    scan = result.assessment(self._read_state(with_records=False))
+                    scan = result.assessment(
+                        self._read_state(with_project=True, with_records=False)
+                    )
                     return scan._replace(findings=self.failure(lost).findings + scan.findings)
             except MemdeskError as problem:
                 return self.failure(problem)
+
+    def check_project(self, snapshot: Snapshot, progress: Progress) -> bool:
+        """The slow stage, which takes no lock. Returns whether the next scan will differ."""
+        project = Project(self.store, snapshot.files, self._project)
+        earlier, self._checked = (
+            self._checked,
+            check_project(snapshot, project, self.today, progress),
+        )
+        self._project = project
+        return self._checked != earlier
 
     def failure(self, problem: MemdeskError) -> ScanResult:
         scan = result.failure(self.store, self.kind, self.today, problem)
@@ -53,24 +70,36 @@ class StoreReader:
             return scan._replace(lost_history=LostHistory(self._database.file.backup_time()))
         return scan
 
-    def _read_beads(self, reading: FolderReader) -> None:
-        from memdesk.kinds.beads.bd_client import Bd
-
-        Bd(self.store.root, self.actor, allowed=self.store.authorized).read_into(reading)
-
     def _read(self, *, careful: bool = False) -> FolderReader:
-        reading = self._folder.reading(careful=careful)
-        self.kind.gather(reading)
+        reader = self._folder.reading(careful=careful)
+        self.kind.gather(reader)
+        if self._backend:
+            self._backend.read_into(reader)
         for file in OWN_FILES:
-            reading.take(file)
-        return reading
+            reader.take(file)
+        return reader
 
     def _read_state(
-        self, sources: Sources | None = None, *, with_records: bool = True
+        self,
+        sources: Sources | None = None,
+        *,
+        with_project: bool = False,
+        with_records: bool = True,
     ) -> StoreState:
         sources = sources or self._read().finish()
         database = self._database if self.store.authorized and with_records else None
-        self._project = project = Project(self.store, sources.files, self._project)
-        return StoreState(
-            self.store, self.kind, sources, database, self._cache, self.today, project
+        project = Project(self.store, sources.files, self._project)
+        state = StoreState(
+            self.store,
+            self.kind,
+            sources,
+            database,
+            self._cache,
+            self.today,
+            project,
+            self._checked,
         )
+        if with_project:
+            self.check_project(state.snapshot, Progress())
+            state.checked = self._checked
+        return state

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds import detection
+from memdesk.kinds import registry
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.database import Database
@@ -85,8 +85,8 @@ class Stores:
             earlier = self.folders.records_of(Store(root_of(history_from), store.kind))
             moved_stores.take_over_named(service.records_folder, earlier, history_from)
         elif any(other.key == store.key for other in others):
-            service.require_history()
-        service.begin_review(
+            service.history.require()
+        service.history.begin(
             review_all=review_all,
             earlier=partial(moved_stores.earlier_records, store, self.folders, others),
         )
@@ -116,7 +116,7 @@ def kinds_in(root: Path) -> list[str]:
     if not root.is_dir():
         what = "is not a folder" if root.exists() else "is missing"
         raise MemdeskError(f"{root} {what}.", "Name a store's folder, or its MEMORY.md.")
-    if found := list(detection.kinds_in(Folder(root, Disk()).reading())):
+    if found := registry.kinds_in(Folder(root, Disk()).reading()):
         return found
     raise MemdeskError(
         f"No memory store was found in {root}.",

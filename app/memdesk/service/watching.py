@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
 from memdesk.storage.watcher import Interest, Watcher
@@ -15,10 +15,9 @@ REGISTRY = "registry"  # The key under which a change to the list of stores is r
 
 
 def interest_in(service: StoreService, scan: ScanResult) -> Interest:
-    """Call this where scans run: it waits for the service."""
     root = service.store.root
     folders = {root / name: deep for name, deep in scan.snapshot.sources.folders.items()}
-    files = () if scan.problem else service.state().project.watch_files()
+    files = scan.state.checked.watch_files if scan.state else ()
     files += tuple(root / name for name in scan.snapshot.sources.polled)
     return Interest((folders or {root: False}) | {service.records_folder: False}, files)
 

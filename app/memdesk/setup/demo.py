@@ -15,7 +15,7 @@ from jinja2 import Template
 
 from memdesk.assets import asset
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Act, Reject
+from memdesk.model.intents import Reject
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
 from memdesk.service.stores import Stores
@@ -62,7 +62,10 @@ def _play(step: Mapping[str, Any], store: Store, stores: Stores) -> None:
         stores.authorize(store)
     if acts := step.get("acts"):
         service = stores.open(store.root, store.kind)
-        service.apply(*(Act(act.pop("action"), act.pop("entry", None), values=act) for act in acts))
+        named = service.actions.named
+        service.apply(
+            *(named(a.pop("action"))(entry=a.pop("entry", "")).with_values(a) for a in acts)
+        )
     for proposal in step.get("proposals", ()):
         service, reason = stores.open(store.root, store.kind), proposal.pop("rejected", "")
         item = service.propose(Proposal(**proposal))

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from memdesk.errors import MemdeskError
-from memdesk.kinds.nodes import layout
+from memdesk.kinds import nodes
 from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.storage.disk import Disk, read_small
@@ -259,7 +259,7 @@ class Hosts:
         if (project / ".beads").is_dir():
             yield Found(Store(project, "beads", project))
         with suppress(MemdeskError):
-            if layout.detect(Folder(project, Disk()).reading()):
+            if nodes.detect(Folder(project, Disk()).reading()):
                 yield Found(Store(project, "nodes", project))
         for claude in _claude_folders(project) if deep else [project / ".claude"]:
             for name, scope in _AGENT_SCOPES.items() if claude != self._config else ():

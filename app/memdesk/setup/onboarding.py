@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError, Refused
-from memdesk.model.intents import Act, Values
 from memdesk.model.plans import Plan
-from memdesk.model.review import Recovery
 from memdesk.model.store import Store
+from memdesk.operations.settings import Adopt, Configure, Create
+from memdesk.service.review_history import Recovery
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
 from memdesk.storage import git
@@ -24,14 +24,13 @@ HOW_TO_CONFIRM = (
 @dataclass(frozen=True)
 class Setup:
     store: Store
-    action: str = "settings"  # Or "init" for a new hub, or "adopt" to copy a stranded one.
-    values: Values = field(default_factory=dict)
+    action: Configure  # Or `Create` for a new hub, or `Adopt` to copy another store.
     review_all: bool = False
     history_from: Path | None = None  # Where the store was before it moved.
 
     @property
-    def act(self) -> Act:
-        return Act(self.action, values=self.values)
+    def makes_files(self) -> bool:
+        return isinstance(self.action, Create | Adopt)
 
     def tied(self) -> Store:
         return self.store._replace(
@@ -41,16 +40,16 @@ class Setup:
 
 def preview(stores: Stores, setup: Setup) -> Plan:
     store = setup.tied()
-    if setup.action == "settings" and not store.root.is_dir():
+    if not setup.makes_files and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is missing.", "Use `memdesk init` to create a store.")
-    if setup.action != "settings" and store.root.exists() and not store.root.is_dir():
+    if setup.makes_files and store.root.exists() and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
     try:
-        return stores.service(store).preview(setup.act)
+        return stores.service(store).preview(setup.action)
     except HistoryLost:
         if not (setup.review_all or setup.history_from):
             raise
-        return stores.service(store._replace(authorized=False)).preview(setup.act)
+        return stores.service(store._replace(authorized=False)).preview(setup.action)
 
 
 def set_up(stores: Stores, setup: Setup) -> StoreService:
@@ -65,12 +64,12 @@ def set_up(stores: Stores, setup: Setup) -> StoreService:
                 f"{store.root} cannot be created: {error.strerror}.", "Choose another place."
             ) from None
         if store.authorized and setup.review_all and stores.service(store).scan().lost_history:
-            stores.service(store).recover(Recovery.REVIEW_ALL)
+            stores.service(store).history.recover(Recovery.REVIEW_ALL)
         service = stores.authorize(
             store, review_all=setup.review_all, history_from=setup.history_from
         )
         if plan.edits:
-            service.apply(setup.act)
+            service.apply(setup.action)
     except MemdeskError:
         with suppress(OSError, MemdeskError):
             if not store.authorized:

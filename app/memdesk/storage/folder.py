@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
@@ -18,12 +17,11 @@ MAX_STORE_BYTES = 256 * 1024 * 1024
 _SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__"}
 
 Signature = tuple[int, ...]
-BeadSource = Callable[["FolderReader"], None]
 
 
 class Folder:
-    def __init__(self, root: Path, disk: Disk, beads: BeadSource | None = None) -> None:
-        self.root, self.disk, self.beads = root, disk, beads
+    def __init__(self, root: Path, disk: Disk) -> None:
+        self.root, self.disk = root, disk
         self.cache: dict[str, tuple[Signature | None, bytes]] = {}
 
     def require_present(self) -> None:
@@ -62,6 +60,7 @@ class FolderReader:
         self.undecoded: dict[str, bytes] = {}
         self.folders: dict[str, bool] = {"": False}
         self.read_only = ""
+        self.exported_to: dict[str, str] = {}
         self.polled: tuple[str, ...] = ()
         self.whole: set[str] = set()  # Known to have been read between writes.
         self._folder, self._careful = folder, careful
@@ -83,6 +82,7 @@ class FolderReader:
             folders=self.folders,
             read_only=self.read_only,
             polled=self.polled,
+            exported_to=self.exported_to,
         )
 
     def children(self, folder: str = "") -> tuple[list[str], list[str]]:
@@ -140,10 +140,6 @@ class FolderReader:
 
     def give_up_on(self, file: str, reason: str) -> None:
         self.unread[file] = reason
-
-    def take_beads(self) -> None:
-        if self._folder.beads:
-            self._folder.beads(self)
 
     def _inside(self, name: str) -> bool:
         return not name or Path(os.path.realpath(self.root / name)).is_relative_to(self.root)

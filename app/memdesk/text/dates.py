@@ -49,6 +49,13 @@ def date_or_none(text: str) -> date | None:
         return None
 
 
+def date_length(text: str) -> int:
+    """How much of the text its opening date takes; 0 if it opens with none."""
+    patterns = (_YEAR_FIRST, _YEAR_LAST, _DAY_MONTH, _MONTH_DAY)
+    found = next(filter(None, (pattern.match(text.lower()) for pattern in patterns)), None)
+    return found.end() if found else 0
+
+
 def first_date(text: str) -> date | None:
     """The first year-month-day anywhere in the text."""
     match = _ISO.search(text)

@@ -26,16 +26,31 @@ def slug(title: str, fallback: str = "note") -> str:
     return name or fallback
 
 
+class FreeNames:
+    """Hands out Markdown file names that are free even where the file system ignores case."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {name.casefold() for name in taken}
+        self._numbers: dict[str, int] = {}
+
+    def take(self, name: str) -> str:
+        self._taken.add(name.casefold())
+        return name
+
+    def new(self, stem: str, folder: str = "") -> str:
+        stem = f"{stem}-notes" if _RESERVED.match(stem) else stem
+        stem = f"{folder}/{stem}" if folder else stem
+        number = self._numbers.get(stem, 1)
+        while (
+            name := f"{stem}-{number}.md" if number > 1 else f"{stem}.md"
+        ).casefold() in self._taken:
+            number += 1
+        self._numbers[stem] = number
+        return self.take(name)
+
+
 def unused_file(stem: str, taken: Iterable[str], folder: str = "") -> str:
-    """A Markdown file name that is free even where the file system ignores case."""
-    folded = {name.casefold() for name in taken}
-    stem = f"{stem}-notes" if _RESERVED.match(stem) else stem
-    prefix = f"{folder}/" if folder else ""
-    name, number = f"{prefix}{stem}.md", 1
-    while name.casefold() in folded:
-        number += 1
-        name = f"{prefix}{stem}-{number}.md"
-    return name
+    return FreeNames(taken).new(stem, folder)
 
 
 def one_line(text: str) -> str:

@@ -2,11 +2,51 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+ViewName = Literal["overview", "inbox", "hub", "findings", "staleness", "entries", "history"]
+CommandId = Literal[
+    ViewName,
+    "restore",
+    "update",
+    "add-store",
+    "settings",
+    "project",
+    "export",
+    "rescan",
+    "forget",
+    "quit",
+    "promote",
+    "reject",
+    "edit",
+    "verify",
+    "fix",
+    "fix-all",
+    "dismiss",
+    "archive",
+    "compare",
+    "select",
+    "select-all",
+    "new",
+    "open",
+    "undo",
+    "next",
+    "previous",
+    "filter",
+    "next-store",
+    "previous-store",
+    "palette",
+    "scheme-system",
+    "scheme-light",
+    "scheme-dark",
+    "notify",
+    "keys",
+    "about",
+]
 
 
 class Command(NamedTuple):
-    id: str
+    id: CommandId
     menu: str
     label: str
     keys: tuple[str, ...] = ()
@@ -17,7 +57,7 @@ class Command(NamedTuple):
         return self.keys[0].lower() if len(self.keys[0]) == 1 else self.keys[0]
 
 
-VIEWS = ("overview", "inbox", "hub", "findings", "staleness", "entries", "history")
+VIEWS: tuple[ViewName, ...] = get_args(ViewName)
 
 # A command is enabled exactly when the window or the open view has a handler for it.
 COMMANDS = {

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import shiboken6
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from memdesk.errors import MemdeskError
-from memdesk.model.intents import Intent
+from memdesk.editing.action import Intent
+from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.plans import Plan
-from memdesk.model.review import ScanResult
 from memdesk.model.store import Policy
+from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
 from memdesk.ui.jobs import Jobs
+from memdesk.ui.project_checks import ProjectChecks
 
 Result = TypeVar("Result")
 _SETTLE_MS = 40  # An editor's save is several events; they make one scan.
@@ -26,7 +28,8 @@ _log = logging.getLogger(__name__)
 
 
 class Controller(QObject):
-    scanned = Signal(str)
+    scanned = Signal(str, object)  # A store, and the plan if the scan follows our own write.
+    asking = Signal(str, object)  # A warning, and what to call if the curator goes on.
     stores_changed = Signal()
     opened = Signal()
     said = Signal(str)
@@ -39,7 +42,10 @@ class Controller(QObject):
         self.services: dict[str, StoreService] = {}
         self.scans: dict[str, ScanResult] = {}
         self.key = ""
-        self.own_write: Plan | None = None  # Set while views draw the curator's own change.
+        self.checks = ProjectChecks(self.jobs, self)
+        self.checks.changed.connect(self._redraw)
+        self.checks.failed.connect(self.report)
+        self._only_redraw: set[str] = set()
         self._due: set[str] = set()
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
@@ -65,6 +71,7 @@ class Controller(QObject):
     def close(self) -> None:
         self._timer.stop()
         self._watching.stop()
+        self.checks.cancel_all()
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
@@ -72,6 +79,7 @@ class Controller(QObject):
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
             self.scans.pop(key, None)
+            self.checks.cancel(key)
         known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
         self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
         self._due |= stores.keys() - known.keys()
@@ -93,9 +101,20 @@ class Controller(QObject):
         if key == REGISTRY:
             self.load_stores()
             return
+        self._only_redraw.discard(key)
         self._due.add(key)
         if not self._timer.isActive():
             self._timer.start()
+
+    def check_again(self) -> None:
+        self.checks.allow(self.key)
+        self.rescan(self.key)
+
+    def _redraw(self, key: str) -> None:
+        """Scan with what the project check found. That alone is no reason for another check."""
+        if key not in self._due:
+            self.rescan(key)
+            self._only_redraw.add(key)
 
     def _rescan_if_aged(self) -> None:
         """Ages change at midnight, and a database can change with no file to show for it."""
@@ -113,14 +132,15 @@ class Controller(QObject):
                 self._scan(key)
 
     def _scan(self, key: str) -> None:
-        service = self.services[key]
+        service, check = self.services[key], key not in self._only_redraw
+        self._only_redraw.discard(key)
 
         def finish(outcome: tuple[ScanResult, Interest] | Exception) -> None:
             self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
             else:
-                self._take(key, *outcome)
+                self._take(key, *outcome, check=check)
 
         self.jobs.run(key, self, lambda: _scanned(service), finish, finish)
 
@@ -129,11 +149,21 @@ class Controller(QObject):
         if self._due:
             self._timer.start()
 
-    def _take(self, key: str, scan: ScanResult, interest: Interest) -> None:
+    def _take(
+        self,
+        key: str,
+        scan: ScanResult,
+        interest: Interest,
+        own_write: Plan | None = None,
+        *,
+        check: bool = True,
+    ) -> None:
         if key in self.services:
             self.scans[key] = scan
             self._watching.follow(key, interest)
-            self.scanned.emit(key)
+            if check and not scan.problem:
+                self.checks.start(self.services[key], scan.snapshot)
+            self.scanned.emit(key, own_write)
 
     def ask(
         self,
@@ -158,6 +188,7 @@ class Controller(QObject):
         self,
         *intents: Intent,
         seen: Plan | None = None,
+        confirmed: bool = False,
         owner: QObject | None = None,
         then: Callable[[], object] = lambda: None,
         failed: Callable[[MemdeskError], object] | None = None,
@@ -167,21 +198,27 @@ class Controller(QObject):
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
         def work() -> tuple[Applied, tuple[ScanResult, Interest]]:
-            return service.apply(*intents, seen=seen), _scanned(service)
+            return service.apply(*intents, seen=seen, confirmed=confirmed), _scanned(service)
 
         def done(outcome: tuple[Applied, tuple[ScanResult, Interest]]) -> None:
             applied, scanned = outcome
             self._release(key)
             if shiboken6.isValid(owner):
                 then()
-            self.own_write = applied.plan
-            self._take(key, *scanned)
-            self.own_write = None
+            self._take(key, *scanned, applied.plan)
             self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
 
         def refused(error: MemdeskError) -> None:
             self._release(key)
-            (failed if failed and shiboken6.isValid(owner) else self.failed.emit)(error)
+            if isinstance(error, Unconfirmed):
+                again = partial(
+                    self.apply, *intents, seen=seen, owner=owner, then=then, failed=failed
+                )
+                self.asking.emit(error.problem, partial(again, confirmed=True))
+            if failed and shiboken6.isValid(owner):
+                failed(error)
+            elif not isinstance(error, Unconfirmed):
+                self.failed.emit(error)
             self.rescan(key)
 
         self.ask(self, work, done, refused, writes=True)
@@ -191,7 +228,7 @@ class Controller(QObject):
 
 
 def _scanned(service: StoreService) -> tuple[ScanResult, Interest]:
-    scan = service.scan()
+    scan = service.scan(with_project=False)
     return scan, interest_in(service, scan)
 
 

@@ -8,10 +8,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from memdesk.model.plans import Operation
-from memdesk.model.review import ScanResult
+from memdesk.model.progress import Progress
+from memdesk.scan.result import ScanResult
 from memdesk.text.invisible import reveal
 from memdesk.ui import theme
-from memdesk.ui.commands import COMMANDS
+from memdesk.ui.commands import COMMANDS, CommandId
 from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, frame, row
 from memdesk.ui.widgets.gauges import Bar
 
@@ -19,7 +20,7 @@ _SLOW_MS = 400  # Quicker work would only make the bar flicker.
 
 
 class Header(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, stop_check: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "bar")
         self.name = Text(role="title")
@@ -33,13 +34,18 @@ class Header(QFrame):
         self._progress.setFixedWidth(70)
         self._progress.setAccessibleName("Working")
         self._progress.hide()
-        self._slow = QTimer(self, singleShot=True, interval=_SLOW_MS)
-        self._slow.timeout.connect(self._progress.show)
+        self._check: Progress | None = None
+        self.checking, self.stop = Text(role="muted"), button("Stop", stop_check, "link")
+        self.stop.hide()
+        self._slow = QTimer(self, interval=_SLOW_MS)
+        self._slow.timeout.connect(self._show_progress)
         self.setLayout(
             row(
                 self.name,
                 self.status,
                 self._progress,
+                self.checking,
+                self.stop,
                 STRETCH,
                 self._file,
                 self._bar,
@@ -68,20 +74,35 @@ class Header(QFrame):
         elif not self._slow.isActive():
             self._slow.start()
 
+    def show_check(self, check: Progress | None, *, stopped: bool) -> None:
+        self._check = check
+        if not check:
+            self.stop.hide()
+            self.checking.setText("Check stopped; F5 starts it again" if stopped else "")
+
+    def _show_progress(self) -> None:
+        check = self._check
+        self._progress.setMaximum(check.total if check else 0)
+        self._progress.setValue(check.done if check else 0)
+        self._progress.show()
+        if check:
+            self.checking.setText("Checking against the project")
+            self.stop.show()
+
 
 class Footer(QFrame):
     def __init__(self, undo: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "footer")
         self._hints, self.message = row(spacing=14), Text(role="small")
-        self._shown: dict[str, QFrame] = {}
+        self._shown: dict[CommandId, QFrame] = {}
         self.message.setAlignment(RIGHT)
         self.undo = button("Undo", undo, "link")
         self.setLayout(
             row(self._hints, (self.message, 1), self.undo, margins=(20, 6, 20, 6), spacing=12)
         )
 
-    def show_hints(self, hints: Iterable[tuple[str, str]]) -> None:
+    def show_hints(self, hints: Iterable[tuple[CommandId, str]]) -> None:
         clear(self._hints)
         self._shown = {}
         for command, word in (*hints, ("keys", "all keys")):
@@ -94,7 +115,9 @@ class Footer(QFrame):
     def speaks_of(self, operation: Operation) -> bool:
         return self.message.text() == reveal(operation.label)
 
-    def show_available(self, handlers: Mapping[str, object], just_done: Operation | None) -> None:
+    def show_available(
+        self, handlers: Mapping[CommandId, object], just_done: Operation | None
+    ) -> None:
         for command, hint in self._shown.items():
             hint.setVisible(bool(handlers.get(command)))
         self.undo.setVisible(just_done is not None)

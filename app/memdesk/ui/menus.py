@@ -8,13 +8,13 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from memdesk.ui.commands import COMMANDS
+from memdesk.ui.commands import COMMANDS, CommandId
 from memdesk.ui.dialogs.palette import Choice
 
 
 def build_menus(
-    window: QMainWindow, run: Callable[[str], object], choices: Callable[[], list[Choice]]
-) -> dict[str, QAction]:
+    window: QMainWindow, run: Callable[[CommandId], object], choices: Callable[[], list[Choice]]
+) -> dict[CommandId, QAction]:
     menus = {
         title: QMenu(title, window)
         for title in ("&Store", "&Review", "&Actions", "&Go", "&View", "&Help")
@@ -38,5 +38,5 @@ def fill_menu(menu: QMenu, choices: list[Choice]) -> None:
         menu.addAction(choice.label.replace("&", "&&"), choice.run)
 
 
-def _trigger(run: Callable[[str], object], command: str, checked: bool = False) -> None:
+def _trigger(run: Callable[[CommandId], object], command: CommandId, checked: bool = False) -> None:
     run(command)

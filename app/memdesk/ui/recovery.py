@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from memdesk.model.review import LostHistory, Recovery
+from memdesk.scan.result import LostHistory
+from memdesk.service.review_history import Recovery
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.widgets.basics import Empty, button
@@ -45,5 +46,8 @@ class RecoveryPage(Empty):
     def _recover(self, choice: Recovery) -> None:
         controller, service, key = self._controller, self._controller.service, self._controller.key
         controller.ask(
-            self, lambda: service.recover(choice), lambda _: controller.rescan(key), writes=True
+            self,
+            lambda: service.history.recover(choice),
+            lambda _: controller.rescan(key),
+            writes=True,
         )

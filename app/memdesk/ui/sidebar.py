@@ -9,10 +9,10 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from memdesk.model.notes import Tone
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui import theme
-from memdesk.ui.commands import VIEWS
+from memdesk.ui.commands import VIEWS, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import (
     RIGHT,
@@ -107,7 +107,7 @@ class Sidebar(QFrame):
         heading.setContentsMargins(10, 18, 10, 5)
         return heading
 
-    def refresh(self, view: str) -> None:
+    def refresh(self, view: ViewName | None) -> None:
         controller = self._controller
         if list(self.stores) != list(controller.services):
             clear(self._store_list)

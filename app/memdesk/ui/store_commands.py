@@ -8,7 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from memdesk.hosts.claude_code import settings as host_settings
-from memdesk.model.intents import Act, Field
+from memdesk.model.intents import Field
+from memdesk.operations.settings import Configure
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import confirm
@@ -26,7 +27,7 @@ def store_handlers(window: QWidget, controller: Controller) -> Handlers:
         "settings": partial(_settings, window, controller) if readable else None,
         "project": partial(_choose_project, window, controller) if readable else None,
         "export": lambda: ExportDialog(window, controller, every_store=False).open(),
-        "rescan": partial(controller.rescan, controller.key),
+        "rescan": controller.check_again,
         "forget": partial(_forget, window, controller),
     }
 
@@ -45,9 +46,7 @@ def _settings(window: QWidget, controller: Controller) -> None:
     def show(switches: tuple[Field, ...]) -> None:
         lead = f"Project: {store.project}" if store.project else _NO_PROJECT
         title = f"Settings: {store.name}"
-        PlanDialog(
-            window, controller, title, Act("settings"), lead=lead, more_fields=switches
-        ).open()
+        PlanDialog(window, controller, title, Configure(), lead=lead, more_fields=switches).open()
 
     controller.ask(
         window,

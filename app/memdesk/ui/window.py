@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
@@ -11,14 +10,15 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from memdesk import __version__
 from memdesk.assets import asset
+from memdesk.editing.common import New
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.intents import Act, Undo
-from memdesk.model.plans import Operation
+from memdesk.model.intents import Undo
+from memdesk.model.plans import Operation, Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
-from memdesk.ui.commands import COMMANDS, VIEWS
+from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, ViewName
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.messages import tell
+from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
 from memdesk.ui.header_footer import Footer, Header
 from memdesk.ui.menus import build_menus
@@ -27,9 +27,25 @@ from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
 from memdesk.ui.store_commands import open_wizard, store_handlers
 from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.views.entries import EntriesView
+from memdesk.ui.views.findings import FindingsView
+from memdesk.ui.views.history import HistoryView
+from memdesk.ui.views.hub import HubView
+from memdesk.ui.views.inbox.view import InboxView
+from memdesk.ui.views.overview import OverviewView
+from memdesk.ui.views.staleness import StalenessView
 from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
 from memdesk.ui.widgets.preview import Preview
 
+_VIEWS: dict[ViewName, type[View]] = {
+    "overview": OverviewView,
+    "inbox": InboxView,
+    "hub": HubView,
+    "findings": FindingsView,
+    "staleness": StalenessView,
+    "entries": EntriesView,
+    "history": HistoryView,
+}
 _ABOUT = (
     f"Version {__version__}, under the MIT licence. "
     "It makes no network request and calls no model.\n\n"
@@ -46,12 +62,13 @@ class Window(QMainWindow):
             Preferences(stores.folders.config),
         )
         self._set_scheme(self.preferences.get("scheme", "system"))
-        self.view_name, self._target = "", ""  # With no name, the first scan decides.
+        self.view_name: ViewName | None = None  # The first scan decides.
+        self._target = ""
         self._views: dict[str, View] = {}
         self._waiting: dict[str, int] = {}
         self._last_error = ""
         self.sidebar = Sidebar(self.controller)
-        self.header = Header()
+        self.header = Header(lambda: self.controller.checks.stop(self.controller.key))
         self.footer = Footer(self._reverse_latest)
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button(
@@ -77,6 +94,10 @@ class Window(QMainWindow):
         self.controller.said.connect(self.footer.message.setText)
         self.controller.said.connect(self._enable_commands)
         self.controller.failed.connect(self._show_error)
+        self.controller.asking.connect(
+            lambda warning, go_on: confirm(self, warning, "Go on", go_on)
+        )
+        self.controller.checks.moved.connect(self._show_check)
         self.controller.jobs.busy_changed.connect(
             lambda: self.header.show_busy(self.controller.jobs.busy)
         )
@@ -105,13 +126,13 @@ class Window(QMainWindow):
         current = self._stack.currentWidget()
         return current if isinstance(current, View) else None
 
-    def open_store(self, key: str, view: str = "", target: str = "") -> None:
-        self.view_name = view or ("" if self.view_name == "overview" else self.view_name)
+    def open_store(self, key: str, view: ViewName | None = None, target: str = "") -> None:
+        self.view_name = view or (None if self.view_name == "overview" else self.view_name)
         self._target = target
         self.controller.open(key)
         self._refresh()
 
-    def show_view(self, name: str) -> None:
+    def show_view(self, name: ViewName) -> None:
         self.view_name = name
         self._refresh()
 
@@ -121,27 +142,34 @@ class Window(QMainWindow):
         self.footer.message.setText("")
         self._refresh()
 
-    def _scanned(self, key: str) -> None:
+    def _scanned(self, key: str, own_write: Plan | None) -> None:
         scan = self.controller.scans[key]
         arrived = len(scan.items) - self._waiting.get(key, len(scan.items))
         self._waiting[key] = len(scan.items)
         if arrived > 0 and not self.isActiveWindow():
             self.preferences.notify(self, scan.store.name, arrived)
         if key == self.controller.key or self.view_name == "overview":
-            self._refresh()
+            self._refresh(own_write)
         else:
             self.sidebar.refresh(self.view_name)
 
-    def _refresh(self) -> None:
+    def _show_check(self) -> None:
+        checks, key = self.controller.checks, self.controller.key
+        self.header.show_check(checks.progress(key), stopped=key in checks.stopped)
+
+    def _refresh(self, own_write: Plan | None = None) -> None:
         controller, scan = self.controller, self.controller.scan
         name = controller.service.store.name if controller.key else ""
         if scan and not self.view_name:
             self.view_name = "inbox" if scan.items else "hub"
         overview = self.view_name == "overview"
-        if scan and (overview or not scan.problem):
+        if scan and self.view_name and (overview or not scan.problem):
             view, earlier = self._view(self.view_name), self.view
             self._stack.setCurrentWidget(view)
-            view.refresh(scan)
+            if own_write:
+                view.refresh_after(scan, own_write)
+            else:
+                view.refresh(scan)
             if self._target:
                 view.reveal(self._target)
                 self._target = ""
@@ -159,6 +187,7 @@ class Window(QMainWindow):
         self.header.show_store(
             "Overview" if overview else name or "Memdesk", None if overview else scan
         )
+        self._show_check()
         self.sidebar.refresh(self.view_name)
         count = f"({len(scan.items)}) " if scan and scan.items else ""
         self.setWindowTitle(f"{count}{name} — Memdesk" if name else "Memdesk")
@@ -180,13 +209,10 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.placeholder)
         self.footer.show_hints(())
 
-    def _view(self, name: str) -> View:
+    def _view(self, name: ViewName) -> View:
         """Views are built when first shown, which keeps the start quick."""
         if name not in self._views:
-            view = self._views[name] = getattr(
-                import_module(f"memdesk.ui.views.{name}" + ".view" * (name == "inbox")),
-                f"{name.capitalize()}View",
-            )(self.controller)
+            view = self._views[name] = _VIEWS[name](self.controller)
             view.commands_changed.connect(self._enable_commands)
             view.open_store.connect(self.open_store)
             self._stack.addWidget(view)
@@ -206,7 +232,9 @@ class Window(QMainWindow):
             "notify": lambda: self.preferences.put(
                 "notify", "off" if self.preferences.get("notify") == "on" else "on"
             ),
-            **{f"scheme-{scheme}": partial(self._set_scheme, scheme) for scheme in theme.SCHEMES},
+            "scheme-system": partial(self._set_scheme, "system"),
+            "scheme-light": partial(self._set_scheme, "light"),
+            "scheme-dark": partial(self._set_scheme, "dark"),
             **store_handlers(self, controller),
         }
         if controller.key:
@@ -217,12 +245,12 @@ class Window(QMainWindow):
             }
         if view and scan and self.view_name != "overview":
             own |= {
-                "new": partial(view.act, Act("new")),
+                "new": partial(view.act, New()),
                 "undo": self._undo if self._can_undo else None,
             }
         return own | (view.handlers() if view else {})
 
-    def run(self, command: str) -> None:
+    def run(self, command: CommandId) -> None:
         if handler := self.handlers().get(command):
             handler()
         self._enable_commands()
@@ -248,8 +276,7 @@ class Window(QMainWindow):
             return []
         actions = self.controller.service.actions.for_store()
         return view.choices() + [
-            Choice(f"{available.label}…", partial(view.act, Act(available.action)))
-            for available in actions
+            Choice(f"{available.label}…", partial(view.act, available())) for available in actions
         ]
 
     def _show_palette(self) -> None:

@@ -2,9 +2,7 @@
 
 import pytest
 
-from memdesk.kinds import rules as shared
-from memdesk.kinds.hub import rules
-from memdesk.model.findings import Rule
+from memdesk.kinds.registry import kind_named, rules_of
 from tests.support import TOKEN, ago, topic
 
 LONG = (

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from memdesk.markdown import frontmatter
-from memdesk.markdown.roles import Role, classify
+from memdesk.markdown.document import Document, parse
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
 from memdesk.text.lines import split_lines
@@ -17,7 +17,6 @@ _MEASURES: dict[str, tuple[str, Callable[[str], int]]] = {
     "code-points": ("code points", len),
     "bytes": ("bytes", lambda text: len(text.encode())),
 }
-HOST_UNITS = tuple(_MEASURES)
 _COMMENT = re.compile(r"[ \t]*+<!--.*?-->", re.DOTALL)
 
 
@@ -31,7 +30,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     # The host sees frontmatter only when it opens the file.
     skipped = block.lines if block.start == 0 else 0
     if strip_comments and "-->" in text:
-        kept = _without_comments(lines, classify(lines, skipped))
+        kept = _without_comments(parse(text), skipped)
     else:
         kept = list(enumerate(lines, 1))[skipped:]
     stripped = frozenset(range(1, len(lines) + 1)).difference(number for number, _ in kept)
@@ -79,19 +78,19 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     return LoadedText(file, text, loaded, budgets, first_lost, stripped)
 
 
-def _without_comments(lines: list[str], roles: list[Role]) -> list[tuple[int, str]]:
+def _without_comments(document: Document, skipped: int) -> list[tuple[int, str]]:
     """Numbered lines without frontmatter and block comments. Text after a comment stays."""
-    kept = []
-    for number, (line, role) in enumerate(zip(lines, roles, strict=True), 1):
-        if role is Role.COMMENT:
-            rest = line.partition("-->")[2]
-            while match := _COMMENT.match(rest[:2000]):
-                rest = rest[match.end() :]
-            if rest.strip():
-                kept.append((number, rest))
-        elif role is not Role.FRONTMATTER:
-            kept.append((number, line))
-    return kept
+    lines = dict(list(enumerate(document.lines))[skipped:])
+    for start, end in document.comments:
+        first, last = document.line_of(start), document.line_of(end - 1)
+        if document.text[document.offset_of(first) : start].strip():
+            continue  # It follows a bullet's marker, so its line is no comment.
+        rest = document.text[end : document.offset_of(last + 1)]
+        while match := _COMMENT.match(rest[:2000]):
+            rest = rest[match.end() :]
+        for index in range(first, last + 1):
+            lines[index] = rest if index == last and rest.strip() else ""
+    return [(index + 1, line) for index, line in lines.items() if line]
 
 
 def _cut_inside(line: str, policy: Policy) -> str:

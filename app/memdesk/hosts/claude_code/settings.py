@@ -9,12 +9,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds import rules
-from memdesk.model.findings import Finding
-from memdesk.model.intents import Act, Field, Input, Values
+from memdesk.model.intents import Field, Input, Values
 from memdesk.model.notes import Tone
 from memdesk.model.store import Store
 from memdesk.storage import git
@@ -22,9 +21,6 @@ from memdesk.storage.disk import read_small
 from memdesk.text.encoding import decode, text_of
 from memdesk.text.lines import newline_of
 from memdesk.text.names import slug
-
-if TYPE_CHECKING:
-    from memdesk.operations.transaction import Transaction
 
 CONNECTIONS = (
     Field(
@@ -51,13 +47,13 @@ CONNECTIONS = (
 )
 _SAFE_PATH = "-P"  # Or Python would look for modules in the agent's working folder first.
 _EVENTS = {"hook": "Stop", "gate": "PreToolUse"}
-_HOOKS_FILE, _MCP_FILE = ".claude/settings.local.json", ".mcp.json"
+HOOKS_FILE, _MCP_FILE = ".claude/settings.local.json", ".mcp.json"
 Settings = dict[str, Any]
 
 
 def settings_files(store: Store) -> list[Path]:
     """The only files outside a store that Memdesk will write, and only when a person chooses."""
-    return [store.project / name for name in (_HOOKS_FILE, _MCP_FILE)] if store.project else []
+    return [store.project / name for name in (HOOKS_FILE, _MCP_FILE)] if store.project else []
 
 
 def may_write(store: Store, path: Path) -> bool:
@@ -97,49 +93,40 @@ def connected(store: Store) -> set[str]:
     return {name for name, _ in _installed(store)}
 
 
-def _imports_from_the_project(entry: Settings) -> bool:
+def _lacks_safe_path(entry: Settings) -> bool:
     return list(entry.get("args", ())[:2]) == ["-m", "memdesk"]
 
 
-def findings(store: Store) -> Iterator[Finding]:
-    installed, fix = _installed(store), Act("repair-connections")
-    if any(_imports_from_the_project(entry) for _, entry in installed):
-        message = "Memdesk's entry in the project's settings imports from the working folder"
-        yield rules.UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="imports")
-    if any(name in _EVENTS for name, _ in installed):
-        try:
-            if _exclusion(store):
-                message = f"Git does not ignore {_HOOKS_FILE}"
-                yield rules.UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="ignore")
-        except git.ProjectUnreadable as error:
-            message = f"Whether git ignores {_HOOKS_FILE} is unknown: {error.cause}"
-            yield rules.UNASSESSED.at(".", None, message, subject="ignore")
+def imports_from_the_project(store: Store) -> bool:
+    return any(_lacks_safe_path(entry) for _, entry in _installed(store))
+
+
+def hooks_could_be_committed(store: Store) -> bool:
+    return not connected(store).isdisjoint(_EVENTS) and bool(_exclusion(store))
 
 
 def _exclusion(store: Store) -> str:
     """The pattern that git needs in order to ignore the hooks' file, if it needs one."""
     root = store.project and git.repository_around(store.project)
-    if not store.project or not root or git.ignored(store.project, [_HOOKS_FILE]):
+    if not store.project or not root or git.ignored(store.project, [HOOKS_FILE]):
         return ""
-    path = (store.project / _HOOKS_FILE).relative_to(root).as_posix()
+    path = (store.project / HOOKS_FILE).relative_to(root).as_posix()
     return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)
 
 
-def _keep_out_of_git(transaction: Transaction, store: Store) -> None:
+def _keep_out_of_git(draft: Draft, store: Store) -> None:
     """The host excludes this file only when it has made the file itself."""
     try:
         if (pattern := _exclusion(store)) and (path := _exclude_file(store)):
-            old = transaction.current(str(path)) or b""
+            old = draft.current(str(path)) or b""
             if os.fsencode(pattern) not in old.splitlines():
                 ended = old + b"\n" if old and not old.endswith(b"\n") else old
-                transaction.put_anywhere(str(path), ended + os.fsencode(pattern) + b"\n")
-        if store.project and _exclude_file(store) and git.tracks(store.project, _HOOKS_FILE):
-            text = f"Git tracks {_HOOKS_FILE}, so a commit would share your own paths."
-            transaction.note("Tracked", text, Tone.WARNING)
+                draft.put_anywhere(str(path), ended + os.fsencode(pattern) + b"\n")
+        if store.project and _exclude_file(store) and git.tracks(store.project, HOOKS_FILE):
+            text = f"Git tracks {HOOKS_FILE}, so a commit would share your own paths."
+            draft.note("Tracked", text, Tone.WARNING)
     except git.ProjectUnreadable as error:
-        transaction.note(
-            "Not excluded", f"{_HOOKS_FILE} may be committed: {error.cause}.", Tone.WARNING
-        )
+        draft.note("Not excluded", f"{HOOKS_FILE} may be committed: {error.cause}.", Tone.WARNING)
 
 
 def left_behind(store: Store) -> str:
@@ -155,9 +142,9 @@ def fields(store: Store) -> tuple[Field, ...]:
     return tuple(each._replace(default="on") if each.name in on else each for each in CONNECTIONS)
 
 
-def connect(transaction: Transaction, values: Values) -> None:
+def connect(draft: Draft, values: Values) -> None:
     """Switch on each connection given as "on", and off each given as "off"."""
-    store = transaction.state.store
+    store = draft.store
     wanted = {each.name: values[each.name] == "on" for each in CONNECTIONS if each.name in values}
     if not (files := settings_files(store)):
         if any(wanted.values()):
@@ -172,23 +159,23 @@ def connect(transaction: Transaction, values: Values) -> None:
 
     def repair(settings: Settings) -> None:
         for _, entry in _own_entries(store, settings):
-            if _imports_from_the_project(entry):
+            if _lacks_safe_path(entry):
                 entry["args"].insert(0, _SAFE_PATH)
 
     present = connected(store)
     if wanted.keys() & _EVENTS.keys():
-        _edit(transaction, files[0], hooks)
+        _edit(draft, files[0], hooks)
     if "mcp" in wanted:
-        _edit(transaction, files[1], lambda settings: _set_server(settings, store, wanted["mcp"]))
+        _edit(draft, files[1], lambda settings: _set_server(settings, store, wanted["mcp"]))
     for path, names in zip(files, (_EVENTS, ("mcp",)), strict=True):
         if not present.isdisjoint(names):
-            _edit(transaction, path, repair)
+            _edit(draft, path, repair)
     if any(wanted.get(name, name in present) for name in _EVENTS):
-        _keep_out_of_git(transaction, store)
+        _keep_out_of_git(draft, store)
 
 
-def _edit(transaction: Transaction, path: Path, change: Callable[[Settings], None]) -> None:
-    data = transaction.current(str(path))
+def _edit(draft: Draft, path: Path, change: Callable[[Settings], None]) -> None:
+    data = draft.current(str(path))
     settings = _parse(path, data)
     try:
         change(settings)
@@ -201,7 +188,7 @@ def _edit(transaction: Transaction, path: Path, change: Callable[[Settings], Non
         text = text_of(data)
         indent = re.search(r"\n([ \t]+)\S", text)
         dumped = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        transaction.put_anywhere(str(path), dumped.replace("\n", newline_of(text)).encode())
+        draft.put_anywhere(str(path), dumped.replace("\n", newline_of(text)).encode())
 
 
 def _parse(path: Path, data: bytes | None) -> Settings:

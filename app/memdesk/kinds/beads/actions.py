@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from memdesk.editing.action import Action, Scope
+from memdesk.editing.common import REASON, Archive, Correct, New, Restore
 from memdesk.editing.draft import Draft
 from memdesk.kinds.beads import contract, lifecycle
 from memdesk.kinds.beads.bead import SUPERSEDES, Bead
-from memdesk.kinds.beads.contract import CANONICAL, SECTIONS, Beads
-from memdesk.kinds.beads.read import beads_in
-from memdesk.kinds.protocol import Action, Scope
-from memdesk.kinds.repairs import REASON, archive_form
-from memdesk.model.entries import Snapshot, State
-from memdesk.model.intents import Act, Field, Input, Values, plain_options
+from memdesk.kinds.beads.contract import SECTIONS, Beads
+from memdesk.kinds.beads.read import beads_in, beads_of
+from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.intents import Field, Input, plain_options
 from memdesk.text.names import shorten, slug
 
 _IN_USE = (State.ACTIVE, State.PENDING)
@@ -42,10 +42,10 @@ def link_fields(beads: Beads, bead: Bead) -> Iterator[Field]:
     yield Field("evidence", "Evidence (2 to 5)", Input.CHOICES, "\n".join(linked), options)
 
 
-def link(draft: Draft, bead_id: str, values: Values) -> None:
+def link(draft: Draft, bead_id: str, anchor: str, evidence: str) -> None:
     beads = beads_in(draft.files)
     now = {*contract.anchors(beads[bead_id], beads), *contract.evidence(beads[bead_id], beads)}
-    wanted = {*values["anchor"].split(), *values["evidence"].split()}
+    wanted = {*anchor.split(), *evidence.split()}
     lifecycle.relate(draft, bead_id, sorted(wanted - now), sorted(now - wanted))
 
 
@@ -76,119 +76,118 @@ def _rule_fields(bead: Bead) -> Iterator[Field]:
     yield Field("acceptance", "Acceptance", Input.TEXT, bead.acceptance, required=True, hint=hint)
 
 
-def _from_form(draft: Draft, values: Values, introduction: str = "") -> Bead:
-    sections = (f"{name}: {values[slug(name)].strip() or values['title']}" for name in SECTIONS)
-    description = "\n".join([introduction, *sections])
-    parts = (
-        values["title"],
-        values["strength"],
-        values["domain"],
-        description,
-        values["acceptance"],
-    )
-    return lifecycle.drafted(beads_in(draft.files), *parts)
+class _Wording(Action):
+    title: str = ""
+    rule: str = ""
+    strength: str = ""
+    domain: str = ""
+    scope_: str = ""
+    out_of_scope: str = ""
+    rationale: str = ""
+    failure_mode: str = ""
+    acceptance: str = ""
+
+    def bead(self, draft: Draft, introduction: str = "") -> Bead:
+        texts = (self.scope_, self.out_of_scope, self.rule, self.rationale, self.failure_mode)
+        sections = (
+            f"{name}: {text.strip() or self.title}"
+            for name, text in zip(SECTIONS, texts, strict=True)
+        )
+        description = "\n".join([introduction, *sections])
+        beads = beads_in(draft.files)
+        return lifecycle.drafted(
+            beads, self.title, self.strength, self.domain, description, self.acceptance
+        )
 
 
-def _new_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    yield from _rule_fields(Bead(""))
-    yield from link_fields(beads_in(snapshot.files), Bead(""))
+class NewBead(New, _Wording):
+    label = "Draft a memory"
+    anchor: str = ""
+    evidence: str = ""
+
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        yield from _rule_fields(Bead(""))
+        yield from link_fields(beads_of(snapshot), Bead(""))
+
+    def plan(self, draft: Draft) -> None:
+        lifecycle.put(draft, bead := self.bead(draft))
+        link(draft, bead.id, self.anchor, self.evidence)
+        draft.note("Draft", "It waits in the Inbox until it is ratified.")
 
 
-def _new(draft: Draft, act: Act) -> None:
-    bead = _from_form(draft, act.values)
-    lifecycle.put(draft, bead)
-    link(draft, bead.id, act.values)
-    draft.note("Draft", "It waits in the Inbox until it is ratified.")
+class CorrectBead(Correct, _Wording):
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        yield from _rule_fields(beads_of(snapshot)[self.entry])
+        yield REASON
+
+    def plan(self, draft: Draft) -> None:
+        old = lifecycle.get(draft, draft.entry(self).id)
+        new = self.bead(draft, contract.sections(old.description)[contract.INTRODUCTION])
+        chosen_in_the_form = {"mem-hard", "mem-soft", *contract.domains(old)[:1]}
+        new = replace(
+            new,
+            labels=new.labels | (old.labels - chosen_in_the_form),
+            metadata=old.metadata,
+            design=old.design,
+            priority=old.priority,
+            notes=f"{old.notes}\nCorrected {draft.today}: {self.reason}".strip(),
+        )
+        lifecycle.succeed(draft, old.id, new)
+        draft.note("Supersedes", "A ratified rule is never edited: a new bead takes its place.")
 
 
-def _link_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    beads = beads_in(snapshot.files)
-    return link_fields(beads, beads[act.entry or ""])
+class Supersede(Action):
+    id = "supersede"
+    label = "Supersede"
+    done = "Superseded"
+    scope = Scope.ENTRY
+    by: str = ""
+
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        others = (entry for entry in snapshot.active if entry.id != self.entry)
+        options = tuple((entry.id, f"{entry.id}: {shorten(entry.title, 70)}") for entry in others)
+        yield Field("by", "Superseded by", Input.CHOICE, options=options, required=True)
+
+    def plan(self, draft: Draft) -> None:
+        lifecycle.supersede(draft, draft.entry(self).id, self.by)
 
 
-def _correct_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    yield from _rule_fields(beads_in(snapshot.files)[act.entry or ""])
-    yield REASON
+class Link(Action):
+    id = "link"
+    label = "Link anchor and evidence"
+    scope = Scope.ENTRY
+    anchor: str = ""
+    evidence: str = ""
+
+    @classmethod
+    def applies_to(cls, entry: Entry) -> bool:
+        return entry.state in _IN_USE
+
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        return link_fields(beads_of(snapshot), beads_of(snapshot)[self.entry])
+
+    def plan(self, draft: Draft) -> None:
+        link(draft, draft.entry(self).id, self.anchor, self.evidence)
 
 
-def _correct(draft: Draft, act: Act) -> None:
-    old = lifecycle.get(draft, draft.entry(act).id)
-    new = _from_form(draft, act.values, contract.sections(old.description)[contract.INTRODUCTION])
-    chosen_in_the_form = {"mem-hard", "mem-soft", *contract.domains(old)[:1]}
-    new = replace(
-        new,
-        labels=new.labels | (old.labels - chosen_in_the_form),
-        metadata=old.metadata,
-        design=old.design,
-        priority=old.priority,
-        notes=f"{old.notes}\nCorrected {draft.today}: {act.values['reason']}".strip(),
-    )
-    lifecycle.succeed(draft, old.id, new)
-    draft.note("Supersedes", "A ratified rule is never edited: a new bead takes its place.")
+class ArchiveBead(Archive):
+    def plan(self, draft: Draft) -> None:
+        when = f" (bring it back if {self.restore_when})" if self.restore_when else ""
+        bead = lifecycle.get(draft, draft.entry(self).id)
+        lifecycle.put(draft, lifecycle.withdrawn(bead, f"Archived: {self.reason}{when}"))
 
 
-def _supersede_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    options = tuple(
-        (e.id, f"{e.id}: {shorten(e.title, 70)}") for e in snapshot.active if e.id != act.entry
-    )
-    yield Field("by", "Superseded by", Input.CHOICE, options=options, required=True)
+class RestoreBead(Restore):
+    @classmethod
+    def applies_to(cls, entry: Entry) -> bool:
+        return entry.state not in _IN_USE
 
-
-def _archive(draft: Draft, act: Act) -> None:
-    when = act.values["restore_when"]
-    reason = f"Archived: {act.values['reason']}" + (f" (bring it back if {when})" if when else "")
-    lifecycle.put(draft, lifecycle.withdrawn(lifecycle.get(draft, draft.entry(act).id), reason))
-
-
-def _restore(draft: Draft, act: Act) -> None:
-    entry = draft.entry(act)
-    bead = lifecycle.get(draft, entry.id)
-    bead = lifecycle.ratified(
-        replace(bead, edges=frozenset(e for e in bead.edges if e[0] != SUPERSEDES))
-    )
-    # What was rejected has never been ratified, so it goes back to the queue.
-    lifecycle.put(
-        draft, replace(bead, status="open", reason="") if entry.state is State.REJECTED else bead
-    )
-
-
-def _withdraw(draft: Draft, act: Act) -> None:
-    bead = lifecycle.get(draft, draft.entry(act).id)
-    lifecycle.put(draft, replace(bead, labels=bead.labels - {CANONICAL}))
-
-
-ACTIONS = (
-    Action("new", "Draft a memory", Scope.STORE, _new, _new_form),
-    Action("correct", "Correct", Scope.ENTRY, _correct, _correct_form),
-    Action(
-        "supersede",
-        "Supersede",
-        Scope.ENTRY,
-        lambda d, act: lifecycle.supersede(d, d.entry(act).id, act.values["by"]),
-        _supersede_form,
-    ),
-    Action(
-        "link",
-        "Link anchor and evidence",
-        Scope.ENTRY,
-        lambda d, act: link(d, d.entry(act).id, act.values),
-        _link_form,
-        lambda e: e.state in _IN_USE,
-    ),
-    Action("archive", "Archive", Scope.ENTRY, _archive, archive_form),
-    Action(
-        "restore",
-        "Restore",
-        Scope.ENTRY,
-        _restore,
-        applies=lambda entry: entry.state not in _IN_USE,
-    ),
-    Action(
-        "withdraw",
-        "Stop serving it",
-        Scope.ENTRY,
-        _withdraw,
-        listed=False,
-        applies=lambda entry: True,
-    ),
-)
+    def plan(self, draft: Draft) -> None:
+        entry = draft.entry(self)
+        bead = lifecycle.get(draft, entry.id)
+        bead = lifecycle.ratified(
+            replace(bead, edges=frozenset(e for e in bead.edges if e[0] != SUPERSEDES))
+        )
+        # What was rejected has never been ratified, so it goes back to the queue.
+        rejected = entry.state is State.REJECTED
+        lifecycle.put(draft, replace(bead, status="open", reason="") if rejected else bead)

@@ -12,12 +12,12 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.beads import bead
 from memdesk.kinds.beads.bead import Bead
 from memdesk.model.plans import Area, Step
-from memdesk.model.store import BEAD_PREFIX, BEADS_EXPORT
 from memdesk.storage.folder import FolderReader
 from memdesk.storage.programs import find_program
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 
+_EXPORT = ".beads/issues.jsonl"
 _TIMEOUT_SECONDS = 20
 _IN_NPM = ("node_modules/@beads/bd/bin/bd.exe", "../@beads/bd/bin/bd.exe")
 # Without these, bd would leave a server running and send usage data.
@@ -30,38 +30,42 @@ class Bd:
         self._root, self._actor = root, actor
         self._allowed = allowed  # bd runs the repository's hooks, so only if a person said so.
 
-    def read_into(self, reading: FolderReader) -> None:
+    def holds(self, file: str) -> bool:
+        return file.startswith(bead.PREFIX)
+
+    def read_into(self, reader: FolderReader) -> None:
+        reader.exported_to[bead.PREFIX] = _EXPORT
         # bd may write in .beads even as it reads, so watching that folder could never settle.
-        reading.polled = (".beads/last-touched", BEADS_EXPORT)
+        reader.polled = (".beads/last-touched", _EXPORT)
         try:
             if not self._allowed:
                 raise Refused("This store is not authorized, so bd was not called.")
             export = self._export()
         except Refused as error:
-            reading.read_only = (
-                f"{error.problem} This is a read-only view of {BEADS_EXPORT}, which may be behind. "
+            reader.read_only = (
+                f"{error.problem} This is a read-only view of {_EXPORT}, which may be behind. "
                 f"{error.advice}".strip()
             )
             if self._allowed:
-                reading.unread[".beads"] = error.problem.rstrip(".")
-            data = reading.take(BEADS_EXPORT)
+                reader.unread[".beads"] = error.problem.rstrip(".")
+            data = reader.take(_EXPORT)
             if data is None:
-                reading.unread.setdefault(BEADS_EXPORT, f"It does not exist. {error.problem}"[:-1])
-            reading.files.pop(BEADS_EXPORT, None)
+                reader.unread.setdefault(_EXPORT, f"It does not exist. {error.problem}"[:-1])
+            reader.files.pop(_EXPORT, None)
             export = text_of(data)
         beads, bad_lines = _parse(export)
-        reading.files.update({BEAD_PREFIX + each.id: bead.render(each) for each in beads.values()})
+        reader.files.update({bead.PREFIX + each.id: bead.render(each) for each in beads.values()})
         if bad_lines:
             lines = ", ".join(map(str, bad_lines[:10]))
-            reading.unread[BEADS_EXPORT] = f"Not a bead on line {lines}"
-            reading.undecoded[BEADS_EXPORT] = export.encode()
+            reader.unread[_EXPORT] = f"Not a bead on line {lines}"
+            reader.undecoded[_EXPORT] = export.encode()
 
     def carry_out(self, steps: Iterable[Step]) -> None:
         """Make the calls one at a time and read the result back. `Refused` means none remains."""
         changes = [
             (_bead(step.before), _bead(step.after))
             for step in steps
-            if step.area is Area.FILE and step.key.startswith(BEAD_PREFIX)
+            if step.area is Area.FILE and step.key.startswith(bead.PREFIX)
         ]
         if not changes:
             return

@@ -10,6 +10,7 @@ from typing import Any
 from memdesk.text.encoding import well_formed
 from memdesk.text.names import one_line
 
+PREFIX = "bd:"  # A bead is handled as a file named `bd:<id>`.
 RELATES = "relates-to"
 SUPERSEDES = "supersedes"
 _INDENT = "  "

@@ -1,15 +1,12 @@
-"""What makes a bead a canonical memory, and the ways in which one can fall short."""
+"""What makes a bead a canonical memory."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from memdesk.kinds.beads import rules
 from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.model.entries import State
-from memdesk.model.findings import Rule
-from memdesk.text.names import counted
 
 CANONICAL = "mem-canonical"
 ANCHOR = "memory-anchor"
@@ -102,39 +99,3 @@ def chain(bead: Bead, beads: Beads) -> list[str]:
     ):
         ids.append(next((other for other in successors if other in ids), successors[0]))
     return ids
-
-
-def breaches(bead: Bead, beads: Beads) -> Iterator[tuple[Rule, str]]:
-    strengths = bead.labels & {"mem-hard", "mem-soft"}
-    wrong = {
-        "the type is not decision": bead.type != "decision",
-        "it lacks memory or mem-canonical": not {"memory", CANONICAL} <= bead.labels,
-        "it needs exactly one of mem-hard and mem-soft": len(strengths) != 1,
-        "it has no domain label": not domains(bead),
-    }
-    if faults := [fault for fault, present in wrong.items() if present]:
-        yield rules.LABELS, "; ".join(faults).capitalize()
-    if not TITLE.match(bead.title):
-        yield rules.TITLE, "Not [MEMORY][DOMAIN][HARD or SOFT] and the rule"
-    found = sections(bead.description)
-    if missing := [name for name in SECTIONS if name not in found]:
-        yield rules.SECTIONS, f"No {', '.join(missing)}"
-    elif not all(re.search(rf"(?m)^{name}:", bead.description) for name in SECTIONS):
-        literal = "\\n" in bead.description
-        yield (
-            rules.SECTIONS,
-            "Joined by a literal \\n" if literal else "They do not each start a line",
-        )
-    if not all(
-        re.search(rf"(?i)\b{word}\b", bead.acceptance) for word in ("given", "when", "then")
-    ):
-        yield (
-            rules.ACCEPTANCE,
-            "It does not say Given, When and Then" if bead.acceptance else "No acceptance text",
-        )
-    if not commands(bead):
-        yield rules.VERIFICATION, "The acceptance text names none"
-    if (count := len(anchors(bead, beads))) != 1:
-        yield rules.ANCHOR, f"{count} anchors"
-    if not 2 <= (count := len(evidence(bead, beads))) <= 5:
-        yield rules.EVIDENCE, counted(count, "evidence link")

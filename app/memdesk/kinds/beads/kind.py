@@ -9,18 +9,25 @@ from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.beads import actions, contract, lifecycle, read
+from memdesk.kinds.beads import actions, contract, lifecycle, read, rules
 from memdesk.kinds.beads import bead as records
-from memdesk.kinds.beads.bead import RELATES, Bead
+from memdesk.kinds.beads.actions import (
+    ArchiveBead,
+    CorrectBead,
+    Link,
+    NewBead,
+    RestoreBead,
+    Supersede,
+)
+from memdesk.kinds.beads.bd_client import Bd
+from memdesk.kinds.beads.bead import PREFIX, RELATES, Bead
 from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.kinds.protocol import Context, Kind
-from memdesk.kinds.repairs import REPAIRS
+from memdesk.kinds.protocol import Backend, Kind
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item, Proposal
 from memdesk.model.intents import Field, Values
-from memdesk.model.store import BEAD_PREFIX, Policy, Reader, Sources
+from memdesk.model.store import Policy, Reader, Sources, Store
 
 
 class BeadsKind(Kind):
@@ -30,23 +37,24 @@ class BeadsKind(Kind):
         dict.fromkeys(("project", "reference", "user", "feedback", "decision"), "soft")
     )
     choice_names = ("anchor", "evidence")
-    actions = (*actions.ACTIONS, *REPAIRS)
+    rules = rules
+    actions = (NewBead, CorrectBead, Supersede, Link, ArchiveBead, RestoreBead)
     caution = (
         "Memdesk will call bd in this repository, and bd runs the repository's own hooks. "
         "Memdesk never starts bd's server and never lets it push."
     )
 
+    def backend(self, store: Store, actor: str) -> Backend:
+        return Bd(store.root, actor, allowed=store.authorized)
+
     def gather(self, reader: Reader) -> None:
-        reader.take_beads()
+        """It has no files: the back end supplies every bead."""
 
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
-        return read.check(snapshot)
-
     def reviews(self, file: str) -> bool:
-        return file.startswith(BEAD_PREFIX)
+        return file.startswith(PREFIX)
 
     def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
         for edit in differing(snapshot, reviewed, self.reviews):
@@ -96,7 +104,7 @@ class BeadsKind(Kind):
             return
         lifecycle.put(draft, lifecycle.ratified(edited))
         if not entry.line:
-            actions.link(draft, edited.id, values)
+            actions.link(draft, edited.id, values["anchor"], values["evidence"])
 
     def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
         if entry.line:

@@ -11,9 +11,8 @@ from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
 from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads import contract
-from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
+from memdesk.kinds.beads.bead import PREFIX, RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import CANONICAL, Beads
-from memdesk.model.store import BEAD_PREFIX
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line
 
@@ -21,7 +20,7 @@ _LONGEST_TITLE = 500
 
 
 def get(draft: Draft, bead_id: str) -> Bead:
-    return records.parse(draft.files[BEAD_PREFIX + bead_id])
+    return records.parse(draft.files[PREFIX + bead_id])
 
 
 def put(draft: Draft, bead: Bead) -> None:
@@ -29,7 +28,7 @@ def put(draft: Draft, bead: Bead) -> None:
         raise MemdeskError(
             f"bd allows {_LONGEST_TITLE} characters in a title.", "Shorten the rule."
         )
-    draft.put(BEAD_PREFIX + bead.id, records.render(bead))
+    draft.put(PREFIX + bead.id, records.render(bead))
 
 
 def drafted(
@@ -64,10 +63,10 @@ def drafted(
 def relate(draft: Draft, bead_id: str, add: Iterable[str], remove: Iterable[str] = ()) -> None:
     """`bd dep relate` writes an edge each way, so both beads change."""
     for other, linked in [*((x, False) for x in remove), *((x, True) for x in add)]:
-        if linked and BEAD_PREFIX + other not in draft.files:
+        if linked and PREFIX + other not in draft.files:
             continue
         for one, two in ((bead_id, other), (other, bead_id)):
-            if BEAD_PREFIX + one in draft.files:
+            if PREFIX + one in draft.files:
                 bead, edge = get(draft, one), {(RELATES, two)}
                 put(draft, replace(bead, edges=bead.edges | edge if linked else bead.edges - edge))
 

@@ -35,7 +35,7 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
 
 def _by_entry(snapshot: Snapshot, edit: FileEdit) -> Iterator[Item]:
     diff, old, new = LineDiff(edit), _keyed(edit.before), _keyed(edit.after)
-    was = {entry.line: entry for entry in read_file(edit.file, edit.before or b"")[0]}
+    was = {entry.line: entry for entry in read_file(edit.file, edit.before or b"")}
     now = {entry.line: entry for entry in snapshot.entries if entry.file == edit.file}
     after_survivor = 0
     for key, block in old.items():

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memdesk.config.policy import TomlMistake, line_of_key, read_toml
+from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.protocol import Action, Scope
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Act, Field, Input
+from memdesk.model.intents import Field, Input
 
 CONFIG = "config.toml"
 _MEMORY: dict[str, Any] = {
@@ -81,25 +81,26 @@ def _mistake(data: bytes | None, key: str, mistake: str) -> TomlMistake:
     return TomlMistake(CONFIG, line_of_key(data or b"", key), mistake)
 
 
-def _mode_form(snapshot: Snapshot, act: Act) -> Iterator[Field]:
-    other = "auto" if read_config(snapshot.files.get(CONFIG)).mode == "review" else "review"
-    options = (
-        ("review", "Review: agents' entries wait here"),
-        ("auto", "Auto: they are live at once"),
-    )
-    yield Field("mode", "Mode", Input.CHOICE, other, options)
+class SwitchMode(Action):
+    id = "mode"
+    label = "Switch the review mode"
+    mode: str = ""
 
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        other = "auto" if read_config(snapshot.files.get(CONFIG)).mode == "review" else "review"
+        options = (
+            ("review", "Review: agents' entries wait here"),
+            ("auto", "Auto: they are live at once"),
+        )
+        yield Field("mode", "Mode", Input.CHOICE, other, options)
 
-def _set_mode(draft: Draft, act: Act) -> None:
-    import tomlkit
+    def plan(self, draft: Draft) -> None:
+        import tomlkit
 
-    if mistake := read_config(draft.files.get(CONFIG)).mistake:
-        raise Refused(mistake.problem, "The server ignores the mode until that is fixed.")
-    document = tomlkit.parse(draft.text(CONFIG))
-    # Adding [curation] beside [discipline] would itself reset the file.
-    name = "discipline" if "discipline" in document else "curation"
-    document.setdefault(name, tomlkit.table())["memory_mode"] = act.values["mode"]
-    draft.write(CONFIG, document.as_string())
-
-
-MODE = Action("mode", "Switch the review mode", Scope.STORE, _set_mode, _mode_form)
+        if mistake := read_config(draft.files.get(CONFIG)).mistake:
+            raise Refused(mistake.problem, "The server ignores the mode until that is fixed.")
+        document = tomlkit.parse(draft.text(CONFIG))
+        # Adding [curation] beside [discipline] would itself reset the file.
+        name = "discipline" if "discipline" in document else "curation"
+        document.setdefault(name, tomlkit.table())["memory_mode"] = self.mode
+        draft.write(CONFIG, document.as_string())

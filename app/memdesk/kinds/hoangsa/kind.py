@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
-from memdesk.kinds.hoangsa import actions, changes, log, moves, promote, read
-from memdesk.kinds.hoangsa.config import CONFIG, MODE
+from memdesk.kinds.hoangsa import changes, grammar, log, moves, promote, read, rules
+from memdesk.kinds.hoangsa.actions import (
+    ArchiveEntry,
+    CorrectEntry,
+    NewEntry,
+    QuarantineLesson,
+    RestoreLesson,
+)
+from memdesk.kinds.hoangsa.config import CONFIG, SwitchMode
 from memdesk.kinds.hoangsa.grammar import HOMES, TYPES
+from memdesk.kinds.hoangsa.rules.content import Triage
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.kinds.protocol import Context, Kind
-from memdesk.kinds.repairs import REPAIRS
+from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot
-from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
+from memdesk.rules.checks import Passage
+from memdesk.text.encoding import text_of
 
 _LOGGED_AS = {Change.ADDED: "remove", Change.CHANGED: "replace", Change.REMOVED: "append"}
 
@@ -28,7 +36,16 @@ class HoangsaKind(Kind):
         {"project": "fact", "reference": "fact", "feedback": "lesson", "user": "preference"}
     )
     choice_names = ("name", "conflict", "merge", "remove")
-    actions = (*actions.ACTIONS, MODE, *REPAIRS)
+    rules = rules
+    actions = (
+        NewEntry,
+        Triage,
+        CorrectEntry,
+        ArchiveEntry,
+        QuarantineLesson,
+        RestoreLesson,
+        SwitchMode,
+    )
 
     def gather(self, reader: Reader) -> None:
         for file in (*TYPES, CONFIG, log.LOG):
@@ -38,8 +55,14 @@ class HoangsaKind(Kind):
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
-        return read.check(snapshot)
+    def passages(self, snapshot: Snapshot) -> Iterator[Passage]:
+        yield from (Passage.of(entry)._replace(body="") for entry in snapshot.entries)
+        for file, data in snapshot.files.items():
+            if file in TYPES:
+                between = (each for each in grammar.blocks(text_of(data)) if not each.is_entry)
+                yield from (Passage(file, "".join(each.lines), each.start + 1) for each in between)
+            elif file.startswith("skills/") and file not in snapshot.by_id:
+                yield Passage(file, text_of(data))
 
     def reviews(self, file: str) -> bool:
         return changes.reviews(file)

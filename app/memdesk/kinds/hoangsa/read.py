@@ -1,18 +1,13 @@
-"""Turns a hoangsa root into a snapshot, and finds what is wrong in it."""
+"""Turns a hoangsa root into a snapshot."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from memdesk.hosts.claude_code.load import first_line_past
-from memdesk.kinds.checks import (
-    budget_findings,
-    duplicate_findings,
-    text_findings,
-)
-from memdesk.kinds.hoangsa import grammar, rules
+from memdesk.kinds.hoangsa import grammar
 from memdesk.kinds.hoangsa.config import CONFIG, read_config
 from memdesk.kinds.hoangsa.grammar import (
     FACTS,
@@ -25,13 +20,12 @@ from memdesk.kinds.hoangsa.grammar import (
 )
 from memdesk.kinds.hoangsa.log import LOG, read_log
 from memdesk.kinds.parse_cache import ParseCache
+from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot, State
-from memdesk.model.findings import Finding
-from memdesk.model.intents import Act
 from memdesk.model.store import Policy, Sources
-from memdesk.text.encoding import decode, text_of
+from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.names import shorten, slug
 from memdesk.text.secrets import redact
@@ -44,27 +38,12 @@ _CAPS = {
     FACTS: ("memory", "Facts"),
     LESSONS: ("lessons", "Lessons"),
 }
-_BREACHES = {
-    "session_handoff": "A session handoff",
-    "commit_sha_only": "Only a commit hash",
-    "date_only": "Only a date",
-    "path_only": "Only a path",
-}
-_TRIAGE = Act("triage")
 
 
 def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     files, config = sources.files, read_config(sources.files.get(CONFIG))
-    entries: list[Entry] = []
-    findings: list[Finding] = []
-    for file in TYPES:
-        own, faults = cache(read_file, file, files.get(file, b""))
-        entries += own
-        findings += faults
+    entries = [entry for file in TYPES for entry in cache(read_file, file, files.get(file, b""))]
     entries += [_read_draft(file, files) for file in files if SKILL_DRAFT.fullmatch(file)]
-    if mistake := config.mistake:
-        message = f"{mistake.mistake[0].upper()}{mistake.mistake[1:]}, so review mode is off"
-        findings.append(rules.CONFIG_RESET.at(CONFIG, mistake.line, message))
     loaded_texts = []
     for file, (name, label) in _CAPS.items():
         data, limit = files.get(file, b""), config.values[f"cap_{name}_bytes"]
@@ -86,7 +65,6 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         tuple(entries),
         tuple(loaded_texts),
         tuple(file for file in _CAPS if file in sources.unread),
-        tuple(findings),
         reach={entry.id: Reach.LOADED for entry in entries if entry.state is State.ACTIVE},
         events=cache(read_log, files.get(LOG, b"")),
         mode=f"{config.mode} mode",
@@ -95,34 +73,19 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     )
 
 
-def read_file(file: str, data: bytes) -> tuple[list[Entry], list[Finding]]:
-    decoded = decode(data)
-    entries = []
-    findings = []
-    seen = Counter[str]()
-    if decoded.mark and decoded.text.startswith("### "):
-        findings.append(rules.MISREAD_ENTRY.at(file, 1, "A byte-order mark hides this heading"))
-    for block in grammar.blocks(decoded.text):
+def read_file(file: str, data: bytes) -> list[Entry]:
+    entries, seen = [], Counter[str]()
+    for block in grammar.blocks(text_of(data)):
         if block.is_entry:
-            name = slug(redact(block.heading))
-            seen[name] += 1
-            entries.append(
-                read_entry(
-                    file, f"{file}#{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""), block
-                )
-            )
-            continue
-        findings += text_findings(file, "".join(block.lines), block.start + 1)
-        if entries and "".join(block.lines[1:]).strip():
-            message = "This heading ends the entry above, so the text below it belongs to none"
-            findings.append(rules.MISREAD_ENTRY.at(file, block.start + 1, message))
-    return entries, findings
+            seen[name := slug(redact(block.heading))] += 1
+            entry_id = f"{file}#{name}" + (f"-{seen[name]}" if seen[name] > 1 else "")
+            entries.append(read_entry(file, entry_id, block))
+    return entries
 
 
 def read_entry(file: str, entry_id: str, block: EntryLines) -> Entry:
     entry_type, line, text = TYPES[file], block.start + 1, "".join(block.lines)
     fields = grammar.fields(block, entry_type)
-    findings = text_findings(file, text, line, entry_id)
     state = (
         State.PENDING
         if file in PENDING
@@ -130,19 +93,6 @@ def read_entry(file: str, entry_id: str, block: EntryLines) -> Entry:
         if file == QUARANTINE
         else State.ACTIVE
     )
-    judged = f"{fields.heading} => {fields.body}" if entry_type == "lesson" else fields.text
-    fix = _TRIAGE if state is State.ACTIVE and entry_type != "preference" else None
-    if breach := grammar.policy_breach(judged):
-        findings = [finding for finding in findings if finding.rule.id != "ephemeral"]
-        findings.append(
-            rules.CONTENT_POLICY.at(
-                file, line, f"{_BREACHES[breach]} ({breach})", entry=entry_id, fix=fix
-            )
-        )
-    elif entry_type != "preference" and grammar.reads_like_preference(judged):
-        findings.append(
-            rules.MISPLACED_PREFERENCE.at(file, line, f"A {entry_type}", entry=entry_id, fix=fix)
-        )
     return Entry(
         id=entry_id,
         file=file,
@@ -155,13 +105,12 @@ def read_entry(file: str, entry_id: str, block: EntryLines) -> Entry:
         state=state,
         line=line,
         end_line=block.end,
-        citations=citations(fields.text),
+        citations=citations(Document(fields.text)),
         sketch=sketch(fields.text),
         facts=tuple(
             (key.replace("_", " ").capitalize(), value) for key, value in fields.extras.items()
         ),
         outcomes=fields.outcomes if entry_type == "lesson" else None,
-        findings=tuple(findings),
     )
 
 
@@ -187,7 +136,6 @@ def read_skill(file: str, text: str) -> Entry:
         type="skill",
         name=name,
         state=State.PENDING,
-        findings=tuple(text_findings(file, text, entry=file)),
     )
 
 
@@ -196,17 +144,3 @@ def same_trigger(snapshot: Snapshot, entry: Entry) -> Entry | None:
     trigger = grammar.case_blind(entry.name)
     lessons = (e for e in snapshot.active if e.type == entry.type == "lesson" and e is not entry)
     return next((other for other in lessons if grammar.case_blind(other.name) == trigger), None)
-
-
-def check(snapshot: Snapshot) -> Iterator[Finding]:
-    yield from budget_findings(snapshot.budgets, snapshot.policy, _TRIAGE)
-    yield from duplicate_findings(snapshot.active)
-    for entry in snapshot.entries:
-        other = same_trigger(snapshot, entry) if entry.type == "lesson" else None
-        if other and (
-            entry.state is State.PENDING or (entry.file == other.file and other.line < entry.line)
-        ):
-            message = f"Has the trigger of {other.file}:{other.line}"
-            yield rules.TRIGGER_CONFLICT.at(
-                entry.file, entry.line, message, entry=entry.id, related=other.id
-            )

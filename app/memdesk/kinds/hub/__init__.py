@@ -1,1 +1,27 @@
 """A hub store: `MEMORY.md` and the topic files behind it, as Claude Code writes them."""
+
+from __future__ import annotations
+
+from memdesk.kinds.protocol import Kind
+from memdesk.model.store import Reader
+
+_PROJECT_PAGES = {
+    *("readme", "claude", "claude.local", "agents"),
+    *("changelog", "contributing", "license"),
+}
+
+
+def detect(reader: Reader) -> bool:
+    files, folders = reader.list_only()
+    # The host makes a memory folder before it saves anything, so an empty one counts.
+    empty = not folders and all(name.startswith(".") for name in files)
+    pages = [n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES]
+    if ".git" in folders:  # Probably a project's root, whose own pages have no frontmatter.
+        pages = [name for name in pages[:20] if reader.peek(name).startswith(b"---")]
+    return "MEMORY.md" in files + folders or bool(pages) or empty
+
+
+def load() -> Kind:
+    from memdesk.kinds.hub.kind import KIND
+
+    return KIND

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterator, Mapping
+from itertools import groupby, islice
 
 from memdesk.kinds.changes import LineDiff, differing, live_item, new_bytes, whole_file
-from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX
+from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX, hub_links, outline
 from memdesk.kinds.hub.read import read_hub
 from memdesk.kinds.hub.topics import is_topic, read_topic
-from memdesk.markdown.links import find_links, plain
-from memdesk.markdown.references import definitions, spelled_out
-from memdesk.markdown.roles import MARKER
+from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import FileEdit, Item, Patch
 from memdesk.text.encoding import text_of
@@ -34,9 +31,9 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
     if hub and hub.after is not None:
         del edits[HUB]
         diff = LineDiff(hub)
-        defined = {**definitions(text_of(hub.before)), **definitions(text_of(hub.after))}
+        old, new = (_listed(text_of(side), edits) for side in (hub.before, hub.after))
         for hunk in diff.hunks:
-            for patches in _split(diff, hunk, partial(_listed, edits, defined), listings):
+            for patches in _split(diff, hunk, old, new, listings):
                 yield _hub_item(snapshot, patches)
     old_titles = read_hub(reviewed.get(HUB, b"")).titles if edits else {}
     for file, edit in edits.items():
@@ -48,22 +45,21 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
 
 
 def _split(
-    diff: LineDiff, hunk: Hunk, listed: Callable[..., str | None], listings: dict[str, list[Patch]]
+    diff: LineDiff,
+    hunk: Hunk,
+    old: Mapping[int, str],
+    new: Mapping[int, str],
+    listings: dict[str, list[Patch]],
 ) -> Iterator[list[Patch]]:
-    """Hand each line that lists a new or removed topic to that topic; yield the runs left over."""
-    old_left, owner = [], None
-    for index in range(hunk.old_start, hunk.old_end):
-        if topic := listed(diff.old[index], removed=True):
-            owner = topic
-            listings.setdefault(topic, []).append(
-                diff.patch(hunk.new_start, hunk.new_start, [index])
-            )
-        else:
-            old_left.append(index)
-
+    """Hand each line that lists a changed topic to that topic, and yield the runs left over."""
+    removed, added = range(hunk.old_start, hunk.old_end), range(hunk.new_start, hunk.new_end)
+    old_left = [index for index in removed if index not in old]
+    former: dict[str, list[int]] = {}
+    for index in filter(old.__contains__, removed):
+        former.setdefault(old[index], []).append(index)
     runs: list[list[int]] = []
-    indexes = range(hunk.new_start, hunk.new_end)
-    for topic, group in groupby(indexes, lambda i: listed(diff.new[i], removed=False)):
+    owner = next(reversed(former), None)
+    for topic, group in groupby(added, new.get):
         if topic is None:
             runs.append(list(group))
             continue
@@ -71,12 +67,12 @@ def _split(
         for index in group:
             # A line that only gained the link goes back to what it was, and is not removed.
             line = text_of(diff.new[index])
-            was = [i for i in old_left[:50] if overlap(text_of(diff.old[i]), line) >= _SAME_LINE][
-                :1
-            ]
-            old_left = [i for i in old_left if i not in was] if was else old_left
+            alike = (i for i in old_left[:50] if overlap(text_of(diff.old[i]), line) >= _SAME_LINE)
+            was = former.pop(topic, None) or list(islice(alike, 1))
+            old_left = [i for i in old_left if i not in was]
             listings.setdefault(topic, []).append(diff.patch(index, index + 1, was))
-
+    for topic, indexes in former.items():
+        listings.setdefault(topic, []).append(diff.patch(hunk.new_start, hunk.new_start, indexes))
     for run in runs or [[]]:
         start = run[0] if run else hunk.new_start
         patch = diff.patch(start, start + len(run), old_left)
@@ -87,22 +83,23 @@ def _split(
             listings[owner].append(patch)
 
 
-def _listed(
-    edits: Mapping[str, FileEdit], defined: Mapping[str, str], line: bytes, *, removed: bool
-) -> str | None:
-    """The one topic that the line links, if that topic is new, or is removed."""
-    links = find_links(HUB, spelled_out(text_of(line), defined))
-    targets = {link.target for link in links if link.form == "link"}
-    if len(targets) == 1 and (edit := edits.get(targets.pop())):
-        return edit.file if (edit.after if removed else edit.before) is None else None
-    return None
+def _listed(hub: str, edits: Mapping[str, FileEdit]) -> dict[int, str]:
+    """Each line index that belongs to a link to one changed topic, and to no other topic."""
+    document, targets = outline(hub).document, dict[int, set[str]]()
+    for link in hub_links(hub):
+        if link.form in ("link", "reference"):
+            leaf = document.leaf_on(link.line - 1)
+            for index in leaf.lines if leaf and leaf.item() else [link.line - 1]:
+                targets.setdefault(index, set()).add(link.target)
+    return {
+        i: min(found) for i, found in targets.items() if len(found) == 1 and min(found) in edits
+    }
 
 
 def _hub_item(snapshot: Snapshot, patches: list[Patch]) -> Item:
     text = text_of(new_bytes(snapshot.files, patches[0])).strip() or text_of(patches[0].old).strip()
     first = text.partition("\n")[0][:400]
-    marker = MARKER.match(first)
-    title = shorten(plain(first[marker.end() :] if marker else first.lstrip("# ")), 80)
+    title = shorten(plain(without_marker(first)), 80)
     line = snapshot.files[HUB].count(b"\n", 0, patches[0].start) + 1
     section = next((e for e in snapshot.entries if e.file == HUB and e.holds(line)), None)
     return live_item(snapshot.files, patches, title or "Hub edit", section)

@@ -8,15 +8,23 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memdesk.kinds.hub.outline import CATALOGUE, HUB
-from memdesk.kinds.hub.topics import stem_of
+from memdesk.kinds.hub.topics import is_topic, stem_of
 from memdesk.model.budgets import LoadedText
-from memdesk.model.entries import Entry, Link, Reach
+from memdesk.model.entries import Entry, Link, Reach, Snapshot
 from memdesk.text.names import fold
 
 
 class Resolved(NamedTuple):
     reached: tuple[str, ...]  # Topics.
     missing: tuple[Link, ...]
+
+
+def targets_in(snapshot: Snapshot) -> Targets:
+    return snapshot.derived(_of_snapshot)
+
+
+def _of_snapshot(snapshot: Snapshot) -> Targets:
+    return targets_of([e for e in snapshot.entries if is_topic(e.file)], snapshot.sources.names)
 
 
 def targets_of(topics: Sequence[Entry], names: frozenset[str]) -> Targets:
@@ -49,7 +57,7 @@ class Targets:
 
     def of(self, file: str, link: Link) -> str | None:
         """The file that a link means, if there is one."""
-        if link.form == "link":
+        if link.form in ("link", "reference"):
             return link.target if link.target in self._names or link.target == "." else None
         if link.form == "wiki":
             return self._by_wiki_name.get(fold(link.target))
@@ -66,6 +74,8 @@ class Targets:
         reached: dict[str, None] = {}
         missing = []
         for link in links:
+            if link.form == "reference":  # It counts where it is defined.
+                continue
             if (target := self.of(file, link)) is None:
                 missing.append(link)
             elif target in self.files:

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.hub import catalogue, changes, checks, promote, read
-from memdesk.kinds.hub.outline import GENERATED, HUB, hub_links, outline
-from memdesk.kinds.hub.topics import TYPES, is_topic
+from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules
+from memdesk.kinds.hub.actions.entries import ArchiveEntry, CorrectEntry, NewTopic, Supersede
+from memdesk.kinds.hub.actions.merge import MergeTopic
+from memdesk.kinds.hub.actions.move import Move
+from memdesk.kinds.hub.actions.rename import Rename
+from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reorder
+from memdesk.kinds.hub.graph import targets_in
+from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, HUB, PENDING_HUB, hub_links, outline_of
+from memdesk.kinds.hub.references import files_pointing_at
+from memdesk.kinds.hub.topics import TYPES, dates_in_body, is_topic
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.kinds.protocol import Action, Context, Kind
-from memdesk.kinds.repairs import REPAIRS
-from memdesk.markdown import frontmatter
-from memdesk.model.entries import Entry, Snapshot
-from memdesk.model.findings import Finding
+from memdesk.kinds.protocol import Kind
+from memdesk.markdown import edits
+from memdesk.markdown.nodes import Span
+from memdesk.model.entries import Entry, Reach, Snapshot
 from memdesk.model.inbox import Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
+from memdesk.rules.checks import Passage
+from memdesk.text.dates import date_length
 from memdesk.text.encoding import text_of
 
 
@@ -26,13 +33,11 @@ class HubKind(Kind):
     label = "Claude Code memory"
     entry_types = TYPES
     choice_names = ("section", "existing")
-
-    @cached_property
-    def actions(self) -> tuple[Action, ...]:
-        from memdesk.kinds.hub import editing, fixes
-        from memdesk.kinds.hub.fit import actions  # A check needs none of them.
-
-        return (*editing.ACTIONS, *actions.ACTIONS, catalogue.INDEX, *fixes.ACTIONS, *REPAIRS)
+    rules = rules
+    actions = (
+        *(NewTopic, CorrectEntry, Supersede, Rename, MergeTopic, ArchiveEntry, Move),
+        *(Fit, Reorder, MoveJournal, ExtractSection),
+    )
 
     def gather(self, reader: Reader) -> None:
         reader.take_tree(suffix=".md")
@@ -41,8 +46,10 @@ class HubKind(Kind):
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
-        return checks.check(snapshot, context)
+    def passages(self, snapshot: Snapshot) -> Iterator[Passage]:
+        yield from (Passage.of(entry) for entry in snapshot.entries if entry.file != HUB)
+        for file in snapshot.files.keys() & {HUB, CATALOGUE}:
+            yield Passage(file, text_of(snapshot.files[file]))
 
     def reviews(self, file: str) -> bool:
         return changes.reviews(file)
@@ -60,35 +67,64 @@ class HubKind(Kind):
         promote.promote(draft, entry, text, values)
 
     def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
+        if entry.line and entry.file != PENDING_HUB:
+            listings.withdraw(draft, targets_in(draft.snapshot), entry.file)
         if entry.line:
             promote.reject(draft, entry)
 
+    def revert(self, draft: Draft, item: Item, reason: str) -> None:
+        created = [
+            patch.file for patch in item.patches if patch.old is None and is_topic(patch.file)
+        ]
+        targets = targets_in(draft.snapshot)
+        pointing = {topic: list(files_pointing_at(draft, topic)) for topic in created}
+        super().revert(draft, item, reason)
+        for topic, files in pointing.items():
+            listings.withdraw(draft, targets, topic, files)
+
+    def let_through(self, draft: Draft, new_files: Iterable[str]) -> None:
+        snapshot = draft.snapshot
+        unlisted = (file for file in new_files if snapshot.reach.get(file) is Reach.ORPHAN)
+        hub_lines.list_topics(
+            draft, [(snapshot.by_id[f], "") for f in unlisted if f in snapshot.by_id]
+        )
+
     def finish(self, draft: Draft) -> None:
-        if (
-            HUB in draft.original.sources.unread
-            and not draft.files.keys() >= draft.original.files.keys()
-        ):
+        original = draft.original
+        if HUB in original.sources.unread and not draft.files.keys() >= original.files.keys():
             raise Refused(
                 f"{HUB} is unassessed, so its links cannot be kept in step.", "Fix it first."
             )
-        region = GENERATED.search(text_of(draft.original.files.get(HUB)))
+        region = GENERATED.search(text_of(original.files.get(HUB)))
         if region and HUB in draft.touched and region[0] not in draft.text(HUB):
             raise Refused(
                 "That part of the hub is generated from memory nodes.",
                 "Add the repository's root as a store, and edit the node there.",
             )
 
+    def redate(self, draft: Draft, entry: Entry) -> None:
+        document = draft.document(entry.file)
+        first = entry.line - 1 if entry.end_line else document.frontmatter.lines
+        body = document.span_of(range(first, entry.end_line or len(document.lines)))
+        changes = [
+            edits.rewrite(Span(span.start, span.start + length), str(draft.today))
+            for span in dates_in_body(document, body)[:1]
+            if (length := date_length(document.source(span)))
+        ]
+        if changes:
+            draft.edit(entry.file, changes)
+
     def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
         if is_topic(entry.file):
-            draft.write(entry.file, frontmatter.set_values(entry.text, dict(fields)))
+            draft.edit(entry.file, [edits.set_keys(draft.document(entry.file), fields)])
         return is_topic(entry.file)
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
-        text = snapshot.loaded_texts[0].text
-        lines, sizes = outline(text).lines, dict[str, int]()
-        for link in hub_links(text):
+        hub, sizes = outline_of(snapshot), dict[str, int]()
+        for link in hub_links(hub.document.text):
             if link.form == "link" and link.target in snapshot.by_id:
-                sizes[link.target] = sizes.get(link.target, 0) + len(lines[link.line - 1].encode())
+                size = len(hub.lines[link.line - 1].encode())
+                sizes[link.target] = sizes.get(link.target, 0) + size
         listed = [(snapshot.by_id[topic], size) for topic, size in sizes.items()]
         return listed + super().make_room(snapshot, file)
 

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from bisect import bisect_right
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.hosts.claude_code import load
-from memdesk.markdown import frontmatter
+from memdesk.markdown.bullets import Bullet, bullets
+from memdesk.markdown.document import Document, parse
 from memdesk.markdown.links import find_links
-from memdesk.markdown.references import definitions
-from memdesk.markdown.roles import Bullet, Role, bullets, classify, heading_level, heading_title
+from memdesk.markdown.nodes import Block
 from memdesk.model.budgets import Budget, LoadedText
-from memdesk.model.entries import Link
+from memdesk.model.entries import Link, Snapshot
 from memdesk.model.store import Policy
 from memdesk.text.encoding import text_of
-from memdesk.text.lines import split_lines
 
 HUB = "MEMORY.md"
 PENDING_SUFFIX = ".pending.md"
@@ -29,20 +28,23 @@ GENERATED = re.compile(r"<!-- folio:memory:begin -->.*?(?:<!-- folio:memory:end 
 class Section(NamedTuple):
     title: str  # Empty for whatever precedes the first heading.
     level: int
-    start: int  # Line indexes; `start` is the heading and `end` is excluded.
+    start: int  # Line indexes. `start` is the heading's, and `end` is excluded.
+    body: int
     end: int
 
 
 class Outline(NamedTuple):
-    lines: list[str]
-    roles: list[Role]
+    document: Document
     bullets: list[Bullet]
     parts: list[Section]  # Cut at every heading.
     sections: list[Section]  # Cut at the main headings, after an opening that may hold the title.
-    definitions: Mapping[str, str]  # Of reference links.
+
+    @property
+    def lines(self) -> list[str]:
+        return self.document.lines
 
     def section_at(self, index: int) -> Section:
-        return next(section for section in reversed(self.sections) if section.start <= index)
+        return self.sections[bisect_right(self.sections, index, key=lambda each: each.start) - 1]
 
     def filled_end(self, section: Section) -> int:
         """Past the last line of the section that is not blank."""
@@ -50,17 +52,6 @@ class Outline(NamedTuple):
             i + 1 for i in range(section.end - 1, section.start - 1, -1) if self.lines[i].strip()
         )
         return next(filled, section.start)
-
-    def item_end(self, index: int) -> int:
-        """Past a bullet with everything that is indented under it."""
-        depth, end = len(self.lines[index]) - len(self.lines[index].lstrip()), index + 1
-        for later in range(index + 1, len(self.lines)):
-            line = self.lines[later]
-            if line.strip():
-                if len(line) - len(line.lstrip()) <= depth:
-                    break
-                end = later + 1
-        return end
 
 
 class Lifetime(IntEnum):
@@ -79,9 +70,10 @@ def lifetime(title: str, policy: Policy) -> Lifetime:
     return Lifetime.DURABLE if any(name in words for name in policy.durable) else Lifetime.UNKNOWN
 
 
-def is_listing(heading: str) -> bool:
+def is_listing(document: Document, heading: Block) -> bool:
     """A heading that links a topic lists it, as a bullet would, and opens no section."""
-    return heading.lstrip("# ").startswith("[") and "](" in heading
+    first = next(iter(document.links_in(heading)), None)
+    return bool(first and not document.text[heading.start : first.start].strip("# "))
 
 
 def _opens(words: str, name: str) -> bool:
@@ -90,31 +82,33 @@ def _opens(words: str, name: str) -> bool:
 
 @lru_cache(maxsize=4)
 def hub_links(text: str) -> tuple[Link, ...]:
-    return find_links(HUB, text)
+    return find_links(HUB, outline(text).document)
 
 
 @lru_cache(maxsize=8)
 def outline(text: str) -> Outline:
-    lines = split_lines(text)
-    roles = classify(lines, frontmatter.parse(text).lines)
+    document = parse(text)
     headings = [
-        Section(heading_title(line), heading_level(line), index, 0)
-        for index, line in enumerate(lines)
-        if roles[index] is Role.HEADING and not is_listing(line)
+        Section(document.heading_text(each), each.level, each.lines.start, each.lines.stop, 0)
+        for each in document.headings
+        if not is_listing(document, each)
     ]
-    below = headings[1:]
+    below, length = headings[1:], len(document.lines)
     titled = bool(headings) and headings[0].level == 1 and all(each.level > 1 for each in below)
     main: list[Section] = []
     for heading in below if titled else headings:
         if not main or heading.level <= main[-1].level:
             main.append(heading)
-    parts = [part for part in _spans(headings, len(lines)) if part.end > part.start]
-    sections = _spans(main, len(lines))
-    return Outline(lines, roles, bullets(lines, roles), parts, sections, definitions(text))
+    parts = [part for part in _spans(headings, length) if part.end > part.start]
+    return Outline(document, bullets(document), parts, _spans(main, length))
+
+
+def outline_of(snapshot: Snapshot) -> Outline:
+    return outline(snapshot.loaded_texts[0].text if snapshot.loaded_texts else "")
 
 
 def _spans(headings: list[Section], length: int) -> list[Section]:
-    starts = [Section("", 0, 0, 0), *headings]
+    starts = [Section("", 0, 0, 0, 0), *headings]
     ends = [*(heading.start for heading in headings), length]
     return [section._replace(end=end) for section, end in zip(starts, ends, strict=True)]
 

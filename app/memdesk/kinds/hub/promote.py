@@ -7,17 +7,18 @@ from collections.abc import Iterator
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
-from memdesk.kinds.hub import listing
-from memdesk.kinds.hub.outline import HUB, PENDING_HUB, PENDING_SUFFIX, outline
-from memdesk.kinds.hub.shorten import shorten_bullets
+from memdesk.kinds.hub import hub_lines, summaries
+from memdesk.kinds.hub.fit.shorten import breaks_rule, shorten_bullets
+from memdesk.kinds.hub.graph import targets_in
+from memdesk.kinds.hub.outline import HUB, PENDING_HUB, PENDING_SUFFIX, outline, outline_of
 from memdesk.kinds.hub.topics import is_topic, read_topic, topic_text
-from memdesk.markdown import frontmatter
-from memdesk.markdown.links import plain
-from memdesk.markdown.roles import MARKER
+from memdesk.markdown import edits, frontmatter
+from memdesk.markdown.bullets import dedented, indent_of
+from memdesk.markdown.excerpt import Excerpts
+from memdesk.markdown.inline import first_sentence
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.model.intents import Field, Input, Values
-from memdesk.text.lines import split_lines
 from memdesk.text.names import one_line, shorten, slug, unused_file
 from memdesk.text.secrets import redact
 
@@ -42,7 +43,7 @@ def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
     else:
         text = topic_text(
             file,
-            description or first_sentence(proposal.body) or proposal.title,
+            description or redact(first_sentence(proposal.body)) or proposal.title,
             proposal.type,
             proposal.body,
         )
@@ -59,15 +60,6 @@ def free_name(snapshot: Snapshot, title: str) -> str:
     return unused_file(stem, (name.replace(PENDING_SUFFIX, ".md") for name in alike))
 
 
-def first_sentence(body: str) -> str:
-    lines = (line.strip() for line in body[:4000].split("\n"))
-    line = next(
-        (each for each in lines if each and not each.startswith(("#", "```", "<!--", "---"))), ""
-    )
-    marker = MARKER.match(line)
-    return shorten(redact(plain(line[marker.end() :] if marker else line)).partition(". ")[0], 150)
-
-
 def _destination(entry: Entry) -> str:
     return entry.file[: -len(PENDING_SUFFIX)] + ".md" if entry.line else entry.file
 
@@ -77,46 +69,72 @@ def choices(snapshot: Snapshot, entry: Entry) -> Iterator[Field]:
     if entry.file != PENDING_HUB and entry.line and file in snapshot.files:
         options = (("replace", f"Replace {file}"), ("both", "Keep both"))
         yield Field("existing", "This topic exists", Input.CHOICE, "replace", options)
-    hub_text = snapshot.loaded_texts[0].text if snapshot.loaded_texts else ""
-    if entry.file == PENDING_HUB or not listing.is_listed(hub_text, file):
-        yield listing.section_field(snapshot, entry.type)
+    if entry.file == PENDING_HUB or not hub_lines.is_listed(
+        outline_of(snapshot).document.text, file
+    ):
+        yield hub_lines.section_field(snapshot, entry.type)
 
 
 def promote(draft: Draft, entry: Entry, text: str, values: Values) -> None:
-    snapshot = draft.snapshot
-    section = values.get("section") or listing.best_section(snapshot, entry.type)
+    section = values.get("section") or hub_lines.section_field(draft.snapshot, entry.type).default
     if entry.file == PENDING_HUB:
-        _promote_bullet(draft, text, section)
+        _promote_bullet(draft, entry, text, section)
     else:
-        file = _destination(entry)
-        if values.get("existing") == "both" or not is_topic(file):
-            file = free_name(snapshot, entry.title)
-        if entry.line and text == entry.text:
-            draft.put(file, draft.files[entry.file])
-        else:
-            draft.write(file, text)
-        if not any(
-            listing.is_listed(draft.text(loaded_text), file) for loaded_text in (HUB, PENDING_HUB)
-        ):
-            topic = read_topic(file, draft.files[file])
-            hint = redact(topic.description) or first_sentence(topic.body)
-            line = listing.hub_line(redact(entry.title), file, hint, listing.line_limit(snapshot))
-            listing.add_lines(draft, [line], section)
+        _promote_topic(draft, entry, text, section, beside=values.get("existing") == "both")
     if entry.line:
         reject(draft, entry)
 
 
-def _promote_bullet(draft: Draft, text: str, section: str) -> None:
+def _promote_topic(draft: Draft, entry: Entry, text: str, section: str, *, beside: bool) -> None:
+    snapshot, file = draft.snapshot, _destination(entry)
+    if beside or not is_topic(file):
+        file = free_name(snapshot, entry.title)
+    replaced = snapshot.by_id.get(file)
+    if replaced and replaced.name and read_topic(file, text.encode()).name != replaced.name:
+        text = frontmatter.set_values(text, {"name": replaced.name})  # Wikilinks depend on it.
+    if entry.line and text == entry.text:
+        draft.put(file, draft.files[entry.file])
+    else:
+        draft.write(file, text)
+    topic = read_topic(file, draft.files[file])._replace(title=entry.title)
+    if replaced:
+        correction = summaries.Correction(file, replaced.body, topic.body)
+        described = topic.description != replaced.description
+        summaries.follow(
+            draft,
+            targets_in(snapshot),
+            file,
+            correction,
+            title="" if entry.line else redact(entry.title),
+            hint=hub_lines.summary_of(topic) if described else "",
+        )
+    if not any(hub_lines.is_listed(draft.text(index), file) for index in (HUB, PENDING_HUB)):
+        hub_lines.list_topics(draft, [(topic, section)])
+
+
+def _promote_bullet(draft: Draft, entry: Entry, text: str, section: str) -> None:
     """It goes into the hub as written, unless it would break a bullet rule there."""
-    lines = split_lines(text)
-    depth = len(text) - len(text.lstrip(" \t"))
-    lines = [line[depth:] if line[:depth].isspace() else line for line in lines]
-    block = outline("".join(lines))
-    listing.add_lines(draft, shorten_bullets(draft, block, 0, len(lines)), section)
+    pending = draft.document(PENDING_HUB)
+    excerpts = Excerpts(pending, PENDING_HUB, HUB, draft.document(HUB))
+    if text == entry.text:
+        text = excerpts.take(pending.span_of(range(entry.line - 1, entry.end_line or 0)))
+    known = {
+        bullet.text
+        for bullet in outline(draft.text(HUB)).bullets
+        if breaks_rule(bullet, draft.policy)
+    }
+    hub_lines.add_to_section(draft, dedented(text, indent_of(text)), section)
+    if notes := excerpts.footnotes():
+        draft.edit(HUB, edits.append(draft.document(HUB), notes))
+    hub = outline(draft.text(HUB))
+    shorten_bullets(
+        draft, hub, [b for b in hub.bullets if breaks_rule(b, draft.policy) and b.text not in known]
+    )
 
 
 def reject(draft: Draft, entry: Entry) -> None:
     if entry.end_line is None:
         draft.put(entry.file, None)
     else:
-        draft.splice(entry.file, entry.line - 1, entry.end_line, [])
+        lines = range(entry.line - 1, entry.end_line)
+        draft.edit(entry.file, edits.remove(draft.document(entry.file), [lines]))

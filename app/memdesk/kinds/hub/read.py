@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdesk.kinds.checks import text_findings
 from memdesk.kinds.hub.graph import reach_from_hub, targets_of
 from memdesk.kinds.hub.outline import (
     CATALOGUE,
@@ -22,11 +21,11 @@ from memdesk.kinds.hub.outline import (
 )
 from memdesk.kinds.hub.topics import body_stamp, is_topic, read_topic
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.markdown.links import citations, find_links, link_spans, plain, resolve
-from memdesk.markdown.references import inlined
-from memdesk.markdown.roles import Role
+from memdesk.markdown.document import Document
+from memdesk.markdown.inline import opening_words, plain
+from memdesk.markdown.links import citations, find_links, path_of
+from memdesk.markdown.nodes import BlockType, LinkForm
 from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
-from memdesk.model.findings import Finding
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import first_date
 from memdesk.text.encoding import text_of
@@ -45,7 +44,6 @@ class Hub(NamedTuple):
     links: tuple[Link, ...]
     titles: dict[str, str]  # What the hub calls each topic.
     sections: tuple[Entry, ...]
-    findings: tuple[Finding, ...]
 
 
 def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
@@ -63,9 +61,16 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     loaded_text = loaded_hub(files.get(HUB, b""), policy)
 
     targets = targets_of(topics, sources.names)
-    links_out = {t.id: targets.reached(t.file, t.links) for t in topics if t.links}
+    linking = {topic.file: topic.links for topic in topics if topic.links}
     if CATALOGUE in files:
-        links_out[CATALOGUE] = targets.reached(CATALOGUE, cache(_links, files[CATALOGUE]))
+        linking[CATALOGUE] = cache(_links, files[CATALOGUE])
+    links_out = {file: targets.reached(file, links) for file, links in linking.items()}
+    broken = tuple(
+        (file, link)
+        for file, links in ({HUB: hub.links} | linking).items()
+        for link in targets.resolve(file, links).missing
+        if link.form != "mention"
+    )
     reach = reach_from_hub(hub.links, loaded_text, targets, links_out)
     links_out[HUB] = targets.reached(HUB, hub.links)
     for section in hub.sections:
@@ -77,7 +82,8 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         entries=(*topics, *hub.sections, *pending),
         loaded_texts=() if HUB in sources.unread else (loaded_text,),
         unread_loaded=(HUB,) if HUB in sources.unread or "." in sources.unread else (),
-        findings=hub.findings,
+        broken_links=broken,
+        leads_somewhere=lambda file, link: targets.of(file, link) is not None,
         links_out=links_out,
         reach={} if HUB in sources.unread else reach,
         notices=tuple(_notices(loaded_text.text, text_of(files.get(PENDING_HUB)))),
@@ -87,30 +93,35 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
 def _notices(hub: str, pending: str) -> Iterator[str]:
     if GENERATED.search(hub):
         yield _GENERATED_NOTICE
-    lines, roles, *_ = outline(pending)
-    prose = [
-        n
-        for n, role in enumerate(roles, 1)
-        if role in (Role.TEXT, Role.TABLE, Role.CODE) and not lines[n - 1][0].isspace()
-    ]
-    if prose:
-        yield f"{PENDING_HUB} has other text than bullets from line {prose[0]}. It is not queued."
+    queued = (
+        BlockType.ITEM,
+        BlockType.HEADING,
+        BlockType.COMMENT,
+        BlockType.DEFINITION,
+        BlockType.RULE,
+    )
+    if other := [block for block in Document(pending).blocks if block.type not in queued]:
+        line = other[0].lines.start + 1
+        yield f"{PENDING_HUB} has other text than bullets from line {line}. It is not queued."
 
 
 def _links(data: bytes) -> tuple[Link, ...]:
-    return find_links(CATALOGUE, text_of(data))
+    return find_links(CATALOGUE, Document(text_of(data)))
 
 
 def read_hub(data: bytes) -> Hub:
-    text = text_of(data)
-    links = hub_links(text)
+    hub = outline(text := text_of(data))
+    named = (
+        (path_of(HUB, link), hub.document.source(link.words))
+        for link in reversed(hub.document.links)
+        if link.form in (LinkForm.INLINE, LinkForm.REFERENCE)
+    )
     titles = {
-        target: plain(span.text).replace("\\[", "[").replace("\\]", "]")
-        for span in reversed(link_spans(inlined(text)) if links else [])
-        if (target := resolve(HUB, span.target)) and ".md" not in span.text
+        target: plain(words).replace("\\[", "[").replace("\\]", "]")
+        for target, words in named
+        if target and ".md" not in words
     }
-    findings = tuple(text_findings(HUB, text))
-    return Hub(links, titles, tuple(_sections(outline(text), links)), findings)
+    return Hub(hub_links(text), titles, tuple(_sections(hub, hub_links(text))))
 
 
 def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
@@ -129,7 +140,7 @@ def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
             continue
         end = hub.filled_end(part)
         text = "".join(hub.lines[part.start : end])
-        body = "".join(hub.lines[part.start + bool(part.level) : end])
+        body = hub.document.source(span := hub.document.span_of(range(part.body, end)))
         own_links = tuple(k for index in range(part.start, end) for k in by_line.get(index, ()))
         yield Entry(
             id=f"{HUB}#{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""),
@@ -141,20 +152,23 @@ def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
             type="section",
             line=part.start + 1,
             end_line=end,
-            stamp=body_stamp(text, part.start + 1),
+            stamp=body_stamp(hub.document, hub.document.span_of(range(part.start, end))),
             written=first_date(part.title),
             links=own_links,
-            citations=citations(body, own_links),
+            citations=citations(hub.document, span),
             sketch=sketch(body),
         )
 
 
 def _holds_content(hub: Outline, part: Section, pointing: set[int]) -> bool:
-    span = range(part.start, part.end)
-    # Beside links, a sentence or a table's header only introduces them.
-    introduces = () if pointing.isdisjoint(span) else (Role.TEXT, Role.TABLE)
-    idle = (Role.BLANK, Role.HEADING, Role.COMMENT, Role.FRONTMATTER, *introduces)
-    return any(hub.roles[index] not in idle and index not in pointing for index in span)
+    idle = [BlockType.HEADING, BlockType.COMMENT, BlockType.DEFINITION, BlockType.RULE]
+    if not pointing.isdisjoint(range(part.start, part.end)):
+        idle += [BlockType.PARAGRAPH, BlockType.ROW]  # Beside links, these only introduce them.
+    leaves = hub.document.leaves_in(hub.document.span_of(range(part.start, part.end)))
+    return any(
+        (leaf.item() or leaf.type not in idle) and pointing.isdisjoint(leaf.lines)
+        for leaf in leaves
+    )
 
 
 def _read_pending(file: str, data: bytes) -> tuple[Entry, ...]:
@@ -162,27 +176,20 @@ def _read_pending(file: str, data: bytes) -> tuple[Entry, ...]:
         topic = read_topic(file, data)
         title = topic.title.removesuffix(".pending")
         return (topic._replace(state=State.PENDING, title=title),) if data.strip() else ()
-    pending, entries, end = outline(text_of(data)), [], 0
-    for bullet in pending.bullets:
-        if bullet.start >= end and bullet.text:
-            end = pending.item_end(bullet.start)
-            text = "".join(pending.lines[bullet.start : end])
-            entry_id, spans = f"{file}#{digest(text.strip(), length=8)}", link_spans(bullet.text)
-            title = spans[0].text if spans and spans[0].start == 0 else bullet.text
-            entries.append(
-                Entry(
-                    id=entry_id,
-                    file=file,
-                    title=shorten(plain(title[:400]), 80),
-                    text=text,
-                    body=text,
-                    revision=digest(text.strip()),
-                    state=State.PENDING,
-                    line=bullet.start + 1,
-                    end_line=end,
-                    findings=tuple(
-                        text_findings(file, text, bullet.start + 1, entry_id, bullet.text)
-                    ),
-                )
-            )
-    return tuple(entries)
+    document = Document(text_of(data))
+    items = (block for block in document.blocks if block.type is BlockType.ITEM and block.children)
+    return tuple(
+        Entry(
+            id=f"{file}#{digest(text.strip(), length=8)}",
+            file=file,
+            title=shorten(opening_words(text.partition("\n")[0]), 80),
+            text=text,
+            body=text,
+            revision=digest(text.strip()),
+            state=State.PENDING,
+            line=item.lines.start + 1,
+            end_line=item.lines.stop,
+        )
+        for item in items
+        if (text := document.source(document.span_of(item.lines)))
+    )

@@ -47,8 +47,11 @@ class Assembly(NamedTuple):
     def loaded_text(self, policy: Policy) -> LoadedText:
         # The project's own check counts comments, and whether the host does is unknown.
         loaded_text = load.load(self.file, self.text, policy, strip_comments=False)
+        cut = loaded_text.first_lost_line
+        only_tail = bool(cut and cut > self.end_marker_line)  # That is `long-tail`.
         budgets = tuple(
-            b._replace(label=f"{self.agent}: {b.label.lower()}") for b in loaded_text.budgets
+            b._replace(label=f"{self.agent}: {b.label.lower()}", has_own_rule=only_tail)
+            for b in loaded_text.budgets
         )
         status = {"current": "current on disk", "stale": "stale on disk"}
         return loaded_text._replace(
@@ -64,6 +67,14 @@ def agents(sources: Sources) -> list[str]:
     )
     return sorted(
         name for name in below if "/" not in name and f"{AGENTS}/{name}" in sources.folders
+    )
+
+
+def known_agents(sources: Sources) -> list[str]:
+    """With those that are defined and have no memory folder yet."""
+    defined = (name.rpartition("/") for name in sources.names if name.endswith(".md"))
+    return sorted(
+        {*agents(sources), *(n[:-3] for folder, _, n in defined if folder == ".claude/agents")}
     )
 
 

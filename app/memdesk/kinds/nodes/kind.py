@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.nodes import actions, changes, checks, layout, node, read
-from memdesk.kinds.nodes.generate import ASSEMBLE
-from memdesk.kinds.nodes.normalise import NORMALISE
+from memdesk.kinds.nodes import actions, changes, layout, node, read, rules
+from memdesk.kinds.nodes.actions import (
+    ArchiveNode,
+    ChooseReaders,
+    NewNode,
+    Relabel,
+    Remeasure,
+    RestoreNode,
+    Split,
+)
+from memdesk.kinds.nodes.assemble import BEGIN, END
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.kinds.protocol import Context, Kind
-from memdesk.kinds.repairs import REPAIRS
+from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item, Proposal
 from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
+from memdesk.rules.checks import Passage
+from memdesk.text.encoding import text_of
 
 
 class NodesKind(Kind):
@@ -27,7 +35,8 @@ class NodesKind(Kind):
         {"project": "stable", "reference": "stable", "user": "stable", "feedback": "trap"}
     )
     choice_names = ("readers",)
-    actions = (*actions.ACTIONS, ASSEMBLE, NORMALISE, *REPAIRS)
+    rules = rules
+    actions = (NewNode, Relabel, ChooseReaders, Split, Remeasure, ArchiveNode, RestoreNode)
 
     def gather(self, reader: Reader) -> None:
         layout.gather(reader)
@@ -35,8 +44,15 @@ class NodesKind(Kind):
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         return read.read(sources, policy, cache)
 
-    def check(self, snapshot: Snapshot, context: Context) -> Iterable[Finding]:
-        return checks.check(snapshot)
+    def passages(self, snapshot: Snapshot) -> Iterator[Passage]:
+        """Generated text is checked where it comes from."""
+        yield from map(Passage.of, snapshot.entries)
+        for file, data in snapshot.files.items():
+            if file.startswith(layout.AGENTS) and not data.startswith(b"<!-- Generated from "):
+                head, _, rest = (text := text_of(data)).partition(BEGIN)
+                yield Passage(file, head)
+                if tail := rest.partition(END)[2] if END in rest else rest:
+                    yield Passage(file, tail, text.count("\n") - tail.count("\n") + 1)
 
     def reviews(self, file: str) -> bool:
         return changes.reviews(file)
@@ -87,12 +103,7 @@ class NodesKind(Kind):
         return False
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
-        placed = (
-            p
-            for a in read.assemblies(snapshot.sources, ParseCache())
-            if a.file == file
-            for p in a.placed
-        )
+        placed = (p for a in read.assemblies_of(snapshot) if a.file == file for p in a.placed)
         return [(snapshot.by_id[p.node.id], len(p.node.halves[0].encode())) for p in placed]
 
 

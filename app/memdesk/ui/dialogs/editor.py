@@ -8,10 +8,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
+from memdesk.editing.action import Intent
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
-from memdesk.model.intents import Edit, Field, Intent
+from memdesk.model.intents import Edit, Field
 from memdesk.service.store_service import EditPreview
 from memdesk.text.encoding import decode
 from memdesk.ui.controller import Controller
@@ -93,7 +94,7 @@ class Editor(Dialog):
         cursor.insertText(to_editor(text))  # Unlike setPlainText, this can be undone.
 
     def _preview_edit(self) -> None:
-        text, service = self.text, self._controller.service
+        text, service, scan = self.text, self._controller.service, self._controller.scan
         if not any(each.hasFocus() for each in self.form.inputs.values()):
             values = frontmatter.parse(text).values()
             fields = (
@@ -109,7 +110,7 @@ class Editor(Dialog):
             self.complain(error)
         else:
             self._controller.ask(
-                self, lambda: service.preview_edit(intent), self._show, self.complain
+                self, lambda: service.preview_edit(intent, scan), self._show, self.complain
             )
 
     def _show(self, preview: EditPreview) -> None:

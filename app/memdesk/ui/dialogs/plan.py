@@ -8,8 +8,9 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from memdesk.editing.action import Action, Intent
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Act, Field, Input, Intent
+from memdesk.model.intents import Field, Input
 from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
@@ -35,7 +36,7 @@ class PlanDialog(Dialog):
         super().__init__(parent, title)
         self._controller = controller
         self._intents = intents
-        self._act = intents[0] if isinstance(intents[0], Act) else None
+        self._act = intents[0] if isinstance(intents[0], Action) else None
         self._more_fields = tuple(more_fields)
         self._request = 0
         self._apply_when_ready = False
@@ -65,10 +66,10 @@ class PlanDialog(Dialog):
         (self.form.inputs[first[0].name] if first else self.apply_button).setFocus()
         self._preview()
 
-    def _filled(self, act: Act) -> Act:
+    def _filled(self, act: Action) -> Action:
         missing = (field for field in self.form.missing if field.input is not Input.CHOICE)
         stand_ins = {field.name: _STAND_IN for field in missing}
-        return act._replace(values={**act.values, **self.form.values, **stand_ins})
+        return act.with_values({**self.form.values, **stand_ins})
 
     def _current(self) -> Sequence[Intent]:
         return [self._filled(self._act)] if self._act else self._intents
@@ -128,7 +129,12 @@ class PlanDialog(Dialog):
             self.apply_button.setEnabled(False)
             intents = self._current()
             self._controller.apply(
-                *intents, seen=self.plan, owner=self, then=self.accept, failed=self._refused
+                *intents,
+                seen=self.plan,
+                confirmed=True,
+                owner=self,
+                then=self.accept,
+                failed=self._refused,
             )
 
     def _refused(self, error: MemdeskError) -> None:

@@ -8,9 +8,13 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
 
+from memdesk.editing.action import Action
+from memdesk.editing.common import Purge, Unlock
 from memdesk.model.entries import Entry
-from memdesk.model.intents import Act, FixAll
-from memdesk.model.review import ScanResult
+from memdesk.model.intents import FixAll
+from memdesk.model.plans import Plan
+from memdesk.scan.result import ScanResult
+from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
@@ -21,7 +25,8 @@ from memdesk.ui.external_editor import open_outside
 from memdesk.ui.widgets.basics import Empty, button
 
 Handler = Callable[[], object]
-Handlers = dict[str, Handler | None]
+Handlers = dict[CommandId, Handler | None]
+Hints = tuple[tuple[CommandId, str], ...]
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], open_gap: bool = False) -> QSplitter:
@@ -37,7 +42,7 @@ def splitter(name: str, *panes: tuple[QWidget, int], open_gap: bool = False) -> 
 
 
 class View(QWidget):
-    hints: tuple[tuple[str, str], ...] = ()  # For the footer: a command, and a word for it.
+    hints: Hints = ()  # For the footer: a command, and a word for it.
     commands_changed = Signal()
     open_store = Signal(str, str, str)  # A store, a view in it, and what to show there.
 
@@ -66,25 +71,29 @@ class View(QWidget):
     def refresh(self, scan: ScanResult) -> None:
         raise NotImplementedError
 
+    def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        """Draw the scan that follows the curator's own change."""
+        self.refresh(scan)
+
     def reveal(self, target: str) -> None:
         """Go to what another view pointed at."""
 
     def handlers(self) -> Handlers:
         return {}
 
-    def run(self, command: str) -> None:
+    def run(self, command: CommandId) -> None:
         """Do for a button what the command's key does."""
         if handler := self.handlers().get(command):
             handler()
 
-    def command_buttons(self, labels: Mapping[str, str]) -> dict[str, QPushButton]:
+    def command_buttons(self, labels: Mapping[CommandId, str]) -> dict[CommandId, QPushButton]:
         """A button for each command. The first is the main one."""
         return {
             command: button(label, partial(self.run, command), "" if position else "primary")
             for position, (command, label) in enumerate(labels.items())
         }
 
-    def show_available(self, buttons: Mapping[str, QPushButton]) -> None:
+    def show_available(self, buttons: Mapping[CommandId, QPushButton]) -> None:
         handlers = self.handlers()
         for command, each in buttons.items():
             each.setVisible(bool(handlers.get(command)))
@@ -94,26 +103,27 @@ class View(QWidget):
         """The actions on whatever is selected, for the Actions menu and the palette."""
         return []
 
-    def act(self, act: Act | FixAll, subject: str = "") -> None:
+    def act(self, act: Action | FixAll, subject: str = "") -> None:
         if isinstance(act, FixAll):
             title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
             PlanDialog(self, self.controller, title, act).open()
-        elif act.action == "unlock":
+        elif isinstance(act, Unlock):
             self._unlock()
-        elif act.action == "purge":
-            self._purge(act.entry or "")
+        elif isinstance(act, Purge):
+            self._purge(act.entry)
         else:
-            label = self.controller.service.actions.label(act.action)
+            act = self.controller.service.actions.own_form_of(act)
+            label = act.label
             PlanDialog(
                 self, self.controller, f"{label}: {subject}" if subject else label, act
             ).open()
 
-    def entry_action(self, entry: Entry | None, action: str) -> Handler | None:
+    def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
         offered = entry and any(
-            o.action == action for o in self.controller.service.actions.for_entry(entry)
+            issubclass(o, action) for o in self.controller.service.actions.for_entry(entry)
         )
         return (
-            partial(self.act, Act(action, entry.id, entry.revision), entry.title)
+            partial(self.act, action(entry=entry.id, revision=entry.revision), entry.title)
             if entry and offered
             else None
         )
@@ -125,7 +135,7 @@ class View(QWidget):
         choices = [
             Choice(
                 f"{available.label}…",
-                partial(self.act, Act(available.action, entry.id, entry.revision), entry.title),
+                partial(self.act, available(entry=entry.id, revision=entry.revision), entry.title),
             )
             for available in actions.for_entry(entry)
         ]

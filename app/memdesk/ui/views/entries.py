@@ -6,16 +6,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from memdesk.editing.common import Archive, Correct, New, Restore, Verify
 from memdesk.markdown.links import resolve
 from memdesk.model.entries import Entry, State
-from memdesk.model.intents import Act
 from memdesk.model.notes import Tone
-from memdesk.model.review import ScanResult
+from memdesk.model.plans import Plan
+from memdesk.scan.result import ScanResult
 from memdesk.service.search import matching
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.base import Handlers, Hints, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import chooser
@@ -23,7 +24,7 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 
 
 class EntriesView(View):
-    hints = (
+    hints: Hints = (
         ("next", "move"),
         ("filter", "search"),
         ("edit", "edit"),
@@ -104,9 +105,12 @@ class EntriesView(View):
         self._kind.clear()
         self._kind.addItems(["All", *names[:40]])
         self._kind.setCurrentText(chosen)
-        known = {entry.id for entry in self.list.values}
         self._search(from_top=False)
-        if (plan := self.controller.own_write) and plan.op in ("new", "rename"):
+
+    def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        known = {entry.id for entry in self.list.values}
+        self.refresh(scan)
+        if own_write.op in ("new", "rename"):
             self.list.select(next((e.id for e in scan.snapshot.active if e.id not in known), None))
 
     def reveal(self, target: str) -> None:
@@ -169,7 +173,7 @@ class EntriesView(View):
         self.tabs.show_text(
             entry.text,
             entry.line or 1,
-            {finding.line for finding in entry.findings if finding.line},
+            {each.line for each in scan.findings if each.line and each.entry == entry.id},
         )
         self.tabs.show_history(scan.history, entry.id)
         out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
@@ -188,13 +192,12 @@ class EntriesView(View):
             "next": partial(self.list.step, 1),
             "previous": partial(self.list.step, -1),
             "filter": self.search.setFocus,
-            "new": partial(self.act, Act("new")),
-            "edit": self.file_editor(file, line) or self.entry_action(entry, "correct"),
+            "new": partial(self.act, New()),
+            "edit": self.file_editor(file, line) or self.entry_action(entry, Correct),
             "open": self.own_editor(file, line),
-            **{
-                action: self.entry_action(entry, action)
-                for action in ("verify", "archive", "restore")
-            },
+            "verify": self.entry_action(entry, Verify),
+            "archive": self.entry_action(entry, Archive),
+            "restore": self.entry_action(entry, Restore),
         }
 
     def choices(self) -> list[Choice]:

@@ -9,11 +9,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from memdesk.editing.common import Verify
 from memdesk.errors import MemdeskError
 from memdesk.evidence.source_changes import Source
 from memdesk.model.entries import Entry
-from memdesk.model.intents import Act
-from memdesk.model.review import Verification
+from memdesk.model.verification import Verification
+from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import (
     STRETCH,
@@ -37,7 +38,7 @@ class EvidencePane(QFrame):
     verified = Signal()
 
     def __init__(
-        self, controller: Controller, run: Callable[[str], object], back_to: QWidget
+        self, controller: Controller, run: Callable[[CommandId], object], back_to: QWidget
     ) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -54,7 +55,7 @@ class EvidencePane(QFrame):
         QShortcut(
             QKeySequence("Escape"), self.evidence, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(back_to.setFocus)
-        self._buttons = {
+        self._buttons: dict[CommandId, QWidget] = {
             "verify": button("Verify", self._verify, "primary"),
             "edit": button("Correct…", partial(run, "edit")),
             "archive": button("Archive…", partial(run, "archive")),
@@ -72,7 +73,7 @@ class EvidencePane(QFrame):
             )
         )
 
-    def enable(self, handlers: Mapping[str, object]) -> None:
+    def enable(self, handlers: Mapping[CommandId, object]) -> None:
         for command, each in self._buttons.items():
             each.setEnabled(bool(handlers.get(command)))
 
@@ -95,7 +96,11 @@ class EvidencePane(QFrame):
                 self._show_sources(found)
 
         if entry and entry.citations:
-            self._controller.ask(self, partial(self._controller.service.evidence, entry.id), show)
+            self._controller.ask(
+                self,
+                partial(self._controller.service.evidence, entry.id, self._controller.scan),
+                show,
+            )
 
     def _show_sources(self, sources: tuple[Source, ...]) -> None:
         entry = self._shown[0]
@@ -145,7 +150,7 @@ class EvidencePane(QFrame):
         def refused(error: MemdeskError) -> None:
             self.error.say(str(error))
 
-        act = Act("verify", entry.id, entry.revision, values={"evidence": self.evidence.text()})
+        act = Verify(entry=entry.id, revision=entry.revision, evidence=self.evidence.text())
         self._controller.apply(act, owner=self, then=done, failed=refused)
 
 

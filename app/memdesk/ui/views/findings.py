@@ -6,15 +6,16 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from memdesk.editing.common import Archive
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import FixAll
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handler, Handlers, View, splitter
+from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Text, card, column, frame, row
 from memdesk.ui.widgets.code import Code, source_lines
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -46,7 +47,7 @@ def _group_cell(group: Group) -> Cell:
 
 
 class FindingsView(View):
-    hints = (
+    hints: Hints = (
         ("next", "move"),
         ("fix", "fix"),
         ("dismiss", "dismiss"),
@@ -151,7 +152,7 @@ class FindingsView(View):
             )
             self.source.point_at(finding.line)
             self._buttons["fix"].setText(
-                f"{self.controller.service.actions.label(finding.fix.action)}…"
+                f"{self.controller.service.actions.own_form_of(finding.fix).label}…"
                 if finding.fix
                 else ""
             )
@@ -169,7 +170,7 @@ class FindingsView(View):
     def _dismissal(self, scan: ScanResult, finding: Finding) -> Handler | None:
         def dismiss() -> None:
             act = self.controller.service.actions.dismissal(
-                scan.snapshot, finding, recall=id(finding) in self._reasons
+                scan.snapshot, finding, undo=id(finding) in self._reasons
             )
             self.act(act, finding.place)
 
@@ -193,7 +194,7 @@ class FindingsView(View):
             else None,
             "edit": self.file_editor(finding.file, finding.line),
             "open": self.own_editor(finding.file, finding.line),
-            "archive": self.entry_action(entry, "archive"),
+            "archive": self.entry_action(entry, Archive),
         }
 
     def choices(self) -> list[Choice]:

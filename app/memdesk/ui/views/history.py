@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 
+from memdesk.editing.common import Purge
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
-from memdesk.model.intents import Act, Undo
+from memdesk.model.intents import Undo
 from memdesk.model.plans import Operation
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.text.names import mentions
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.base import Handlers, Hints, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, column, frame, row
 from memdesk.ui.widgets.diff import Diff
 from memdesk.ui.widgets.entry_tabs import operation_cell
@@ -37,7 +38,7 @@ def _cell(happening: Happening) -> Cell:
 
 
 class HistoryView(View):
-    hints = (("next", "move"), ("filter", "filter"), ("undo", "undo the selected"))
+    hints: Hints = (("next", "move"), ("filter", "filter"), ("undo", "undo the selected"))
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -122,6 +123,6 @@ class HistoryView(View):
         current = self.list.current
         entries = current.entries[:5] if isinstance(current, Operation) else ()
         return [
-            Choice(f"Purge {entry} from Memdesk's records…", partial(self.act, Act("purge", entry)))
+            Choice(f"Purge {entry} from Memdesk's records…", partial(self.act, Purge(entry=entry)))
             for entry in entries
         ]

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
+from memdesk.editing.common import New
 from memdesk.model.budgets import LoadedText
 from memdesk.model.findings import Finding
-from memdesk.model.intents import Act, Place
-from memdesk.model.review import ScanResult
+from memdesk.model.intents import Place
+from memdesk.scan.result import ScanResult
 from memdesk.text.lines import line_digest
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handler, Handlers, View, splitter
+from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, clear, column, frame, row
 from memdesk.ui.widgets.code import Code, loaded_lines
 from memdesk.ui.widgets.form import chooser
@@ -33,7 +34,7 @@ def _what(finding: Finding) -> Cell:
 
 
 class HubView(View):
-    hints = (
+    hints: Hints = (
         ("next", "next violation"),
         ("fix", "fix"),
         ("edit", "edit"),
@@ -145,20 +146,18 @@ class HubView(View):
             return
         actions = self.controller.service.actions
         main = next(
-            (available for available in actions.for_store() if available.action != "new"), None
+            (available for available in actions.for_store() if not issubclass(available, New)), None
         )
         if (
             (fix := self._fix())
             and finding
             and finding.fix
-            and (not main or finding.fix.action != main.action)
+            and (not main or not issubclass(main, type(finding.fix)))
         ):
-            self._buttons.addWidget(button(f"{actions.label(finding.fix.action)}…", fix))
+            self._buttons.addWidget(button(f"{actions.own_form_of(finding.fix).label}…", fix))
         edit = self.file_editor(self.loaded_text.file, finding.line if finding else None)
         buttons = (
-            [(button(f"{main.label}…", partial(self.act, Act(main.action)), "primary"), 1)]
-            if main
-            else []
+            [(button(f"{main.label}…", partial(self.act, main()), "primary"), 1)] if main else []
         )
         self._buttons.addLayout(row(*buttons, *([button("Edit…", edit)] if edit else [])))
         self.commands_changed.emit()
@@ -190,7 +189,7 @@ class HubView(View):
         return [
             Choice(
                 f"{available.label} (line {line})…",
-                partial(self.act, Act(available.action, place=place), f"line {line}"),
+                partial(self.act, available(place=place), f"line {line}"),
             )
             for available in self.controller.service.actions.for_line()
         ]

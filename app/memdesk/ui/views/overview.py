@@ -9,14 +9,15 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from memdesk.model.findings import Severity
-from memdesk.model.review import ScanResult, Trust
+from memdesk.model.verification import Trust
+from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
 from memdesk.text.dates import age_words
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
-from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.views.base import Handlers, Hints, View
 from memdesk.ui.views.staleness import NEEDING_A_LOOK
 from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Trend
@@ -104,7 +105,7 @@ _COLUMNS: tuple[tuple[Column[ScanResult], str, str], ...] = (
 
 
 class OverviewView(View):
-    hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
+    hints: Hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)

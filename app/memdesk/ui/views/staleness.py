@@ -11,13 +11,15 @@ from typing import NamedTuple
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton
 
+from memdesk.editing.common import Archive, Correct
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
-from memdesk.model.review import ScanResult, Trust, Verification
+from memdesk.model.verification import Trust, Verification
+from memdesk.scan.result import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.base import Handlers, Hints, View, splitter
 from memdesk.ui.views.evidence import EvidencePane
 from memdesk.ui.widgets.basics import Badge, Text, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
@@ -66,7 +68,12 @@ class Tile(QPushButton):
 
 
 class StalenessView(View):
-    hints = (("next", "move"), ("verify", "verify"), ("edit", "correct"), ("archive", "archive"))
+    hints: Hints = (
+        ("next", "move"),
+        ("verify", "verify"),
+        ("edit", "correct"),
+        ("archive", "archive"),
+    )
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -189,8 +196,8 @@ class StalenessView(View):
             "next": partial(self.table.step, 1),
             "previous": partial(self.table.step, -1),
             "verify": self.pane.evidence.setFocus,
-            "edit": self.entry_action(entry, "correct") or self.file_editor(entry.file, entry.line),
-            "archive": self.entry_action(entry, "archive"),
+            "edit": self.entry_action(entry, Correct) or self.file_editor(entry.file, entry.line),
+            "archive": self.entry_action(entry, Archive),
             "open": self.own_editor(entry.file, entry.line),
         }
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field, Input
-from memdesk.model.review import ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.setup import onboarding
 from memdesk.setup.discovery import Found, Hosts
 from memdesk.text.names import counted

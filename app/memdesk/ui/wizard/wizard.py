@@ -11,6 +11,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
+from memdesk.operations.settings import Adopt, Configure, Create
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
 from memdesk.ui.controller import Controller
@@ -115,17 +116,15 @@ class Wizard(QWizard):
                 store = found.store._replace(
                     root=found.belongs_at, project=found.heir or found.store.project
                 )
-                setups.append(
-                    Setup(store, "adopt", values | {"from": str(found.store.root)}, review_all)
-                )
+                adopt = Adopt(from_=str(found.store.root))
+                setups.append(Setup(store, adopt.with_values(values), review_all))
             else:
-                setups.append(Setup(found.store, values=values, review_all=review_all))
+                setups.append(Setup(found.store, Configure().with_values(values), review_all))
         if self.choose.create_new.isChecked():
             setups.append(
                 Setup(
                     Store(self.new_hub.folder, "hub", self.choose.project),
-                    "init",
-                    values | self.new_hub.form.values,
+                    Create().with_values(values | self.new_hub.form.values),
                 )
             )
         return setups

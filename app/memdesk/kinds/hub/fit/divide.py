@@ -7,10 +7,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from memdesk.kinds.hub.fit.pieces import Piece
-from memdesk.kinds.hub.outline import Outline
-from memdesk.markdown.links import link_spans
-from memdesk.markdown.roles import Role, open_fence
-from memdesk.text.lines import newline_of
+from memdesk.markdown.document import Document, blanked
+from memdesk.markdown.edits import Effect, TextEdit
+from memdesk.markdown.nodes import BlockType, Span
 
 # The second part must open with a letter, or it could turn into a bullet or a heading.
 _AFTER_SENTENCE = re.compile(r"(?:(?<=[.!?])\s++|(?<=[。！？]))(?=[^\W\d_])")
@@ -18,31 +17,29 @@ _AFTER_WORD = re.compile(r"\s++(?=[^\W\d_])")
 _FEWEST_SENTENCES = 20
 
 
-def divided(hub: Outline, piece: Piece, may_stay: Callable[[str], bool]) -> str | None:
-    """The hub with one block of code or prose made two, the first as long as it may be."""
-    text = "".join(hub.lines[piece.start : piece.end])
-    places = {Role.CODE: _between_lines, Role.TEXT: _between_sentences}.get(piece.role)
-    cuts = places(text) if places else []
+def division(document: Document, piece: Piece, may_stay: Callable[[str], bool]) -> TextEdit | None:
+    """Makes two blocks of one piece of code or prose, the first as long as it may be."""
+    span, leaf = document.span_of(piece.lines), document.leaf_on(piece.start)
+    text, newline, fence = document.source(span), document.newline, leaf.label if leaf else ""
+    cuts = []
+    if piece.type is BlockType.CODE and fence:  # Both parts keep a line beside the fence.
+        cuts = [match.end() for match in re.finditer("\n", text)][1:-2]
+    elif piece.type is BlockType.PARAGRAPH:
+        cuts = _between_sentences(document, span)
     if not (count := bisect_left(cuts, True, key=lambda cut: not may_stay(text[:cut]))):
         return None
-    head, tail, newline = text[: cuts[count - 1]], text[cuts[count - 1] :], newline_of(text)
-    if piece.role is Role.CODE:
-        opening = hub.lines[piece.start]
-        head += open_fence(opening) + newline * 2 + opening
+    head, tail = text[: cuts[count - 1]], text[cuts[count - 1] :]
+    if fence:
+        head += fence + newline * 2 + document.lines[piece.start]
     else:
         head = head.rstrip() + newline * 2
-    return "".join([*hub.lines[: piece.start], head, tail, *hub.lines[piece.end :]])
+    return TextEdit(*span, head + tail, Effect.MOVE)
 
 
-def _between_lines(code: str) -> list[int]:
-    """Both parts keep a line of their own beside the fence."""
-    return [match.end() for match in re.finditer("\n", code)][1:-2]
-
-
-def _between_sentences(prose: str) -> list[int]:
-    linked = {at for span in link_spans(prose) for at in range(span.start + 1, span.end)}
+def _between_sentences(document: Document, span: Span) -> list[int]:
+    prose = blanked(document.prose, (Span(k.start + 1, k.end) for k in document.links_in(span)))
     sentences, words = (
-        [match.end() for match in gap.finditer(prose) if match.end() not in linked]
+        [match.end() - span.start for match in gap.finditer(prose, *span)]
         for gap in (_AFTER_SENTENCE, _AFTER_WORD)
     )
     return sentences if len(sentences) >= _FEWEST_SENTENCES else words

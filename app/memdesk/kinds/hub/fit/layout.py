@@ -1,32 +1,33 @@
-"""Lays a hub out again, given the blocks that leave it, and writes the files that take them."""
+"""Lays a hub out again, given the pieces that leave it, and writes the files that take them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
-from memdesk.kinds.hub.checks import is_log_line
-from memdesk.kinds.hub.fit.pieces import DEFINITION, Piece, excerpt, pieces
-from memdesk.kinds.hub.listing import hub_line
-from memdesk.kinds.hub.outline import HUB, Lifetime, Section, lifetime, outline
-from memdesk.kinds.hub.shorten import breaks_rule, move_to_topic, short_form
+from memdesk.kinds.hub.fit.order import is_log_line
+from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
+from memdesk.kinds.hub.fit.shorten import Shortener, breaks_rule, shorten_bullets
+from memdesk.kinds.hub.hub_lines import hub_line
+from memdesk.kinds.hub.outline import HUB, Lifetime, Section, lifetime, loaded_hub, outline
 from memdesk.kinds.hub.topics import topic_text
-from memdesk.markdown.links import link_spans, plain
-from memdesk.markdown.references import labels_in
-from memdesk.markdown.roles import MARKER, Bullet, Role, heading_title, open_fence
+from memdesk.markdown.edits import Effect, TextEdit
+from memdesk.markdown.inline import opening_words, plain, without_marker
+from memdesk.markdown.nodes import BlockType
 from memdesk.text.dates import first_date
 from memdesk.text.encoding import decode
-from memdesk.text.lines import newline_of
-from memdesk.text.names import counted, shorten, slug, unused_file
+from memdesk.text.names import FreeNames, counted, shorten, slug
 from memdesk.text.secrets import redact
 
 _PART_BYTES = 20_000  # A file that an agent can open without filling its context.
 _MOST_PARTS = 8
 _MOST_EMPTIED_SECTIONS = 10  # Past this, one index lists them instead of a heading each.
 _SMALL_SECTION = 200  # Characters.
-_UNQUOTED = {Role.CODE: "a listing", Role.COMMENT: "a comment"}
-_NAME_SLACK = "-000"  # Room for a number, should the name of a new topic be taken.
+_UNQUOTED = {BlockType.CODE: "a listing", BlockType.COMMENT: "a comment"}
+_FAR_TOO_FULL = 1000.0  # Percent.
 
 
 class Overflow(NamedTuple):
@@ -40,25 +41,28 @@ class Overflow(NamedTuple):
 class Layout:
     def __init__(self, draft: Draft, width: int) -> None:
         self.draft, self._width = draft, width
-        self._text = draft.text(HUB)
-        self.hub = hub = outline(self._text)
-        self._pieces = {section: list(pieces(hub, section)) for section in hub.sections}
-        self.section_of = {b: section for section, found in self._pieces.items() for b in found}
+        self.hub = hub = outline(draft.text(HUB))
+        self._document = document = hub.document
+        self.pieces = {section: list(pieces(hub, section)) for section in hub.sections}
+        self.section_of = {p: section for section, found in self.pieces.items() for p in found}
+        self._owned = {i for piece in self.section_of for i in (*piece.context, *piece.lines)}
         self._offending = {b.start: b for b in hub.bullets if breaks_rule(b, draft.policy)}
-        self._estimates: dict[Bullet, str] = {}
-        self._labels: dict[Piece, str] = {}
-        self._order = self._durable_first()
-        self._taken = draft.taken
-        # Each definition's line, with its label, and the labels that each block uses.
-        self._definitions = {
-            index: match[1].casefold()
-            for index, line in enumerate(hub.lines)
-            if hub.roles[index] is Role.TEXT and (match := DEFINITION.match(line))
+        self._estimate = cache(Shortener(draft, hub, width).estimate)
+        self._label, self._opening = cache(self._label_of), cache(self._opening_of)
+        self._order, self._taken = self._durable_first(), draft.taken
+        self._sizes = {
+            p: len(document.source(document.span_of(p.lines)).encode()) for p in self.section_of
         }
-        self._uses = {
-            piece: labels_in("".join(hub.lines[i] for i in (*piece.context, *piece.span)))
-            for piece in (self.section_of if self._definitions else ())
+        # The definitions and footnotes that each line needs.
+        supported = document.definitions or document.footnotes
+        self._needs = {
+            index: needed
+            for leaf in (document.leaves if supported else ())
+            if not any(each.type is BlockType.FOOTNOTE for each in leaf.ancestors())
+            for index in leaf.lines
+            if (needed := document.needed_by(document.span_of(range(index, index + 1))))
         }
+        self._supporting = {i for found in self._needs.values() for b in found for i in b.lines}
 
     @property
     def reorders(self) -> bool:
@@ -72,94 +76,107 @@ class Layout:
             return sections
         return sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
 
-    def estimate(self, moved: list[Piece], more: str = "") -> bytes:
-        """The hub as `write` would leave it, or a few bytes longer, with `more` at its end."""
-
-        def short(bullet: Bullet) -> str:
-            if bullet not in self._estimates:
-                file, line = short_form(self.draft, self.hub, bullet, self._width)
-                self._estimates[bullet] = line + (
-                    _NAME_SLACK if file not in self.draft.files else ""
-                )
-            return self._estimates[bullet]
-
+    def percent_used(self, moved: list[Piece], more: str = "") -> float:
+        """Of the tightest budget, for the hub as `write` would leave it with `more` at its end."""
+        policy, staying = self.draft.policy, len(self.section_of) - len(moved)
+        if staying > policy.host_lines * 4:
+            return _FAR_TOO_FULL
         like = decode(self.draft.files[HUB])
-        text = self._render(moved, self._overflows(moved), short) + more
-        return like.mark + text.encode(like.codec, errors="replace")
+        text = self._render(moved, self._overflows(moved), estimating=True) + more
+        budgets = loaded_hub(like.mark + text.encode(like.codec, errors="replace"), policy).budgets
+        return max(budget.used * 100 / budget.limit for budget in budgets)
 
     def write(self, moved: list[Piece], *, shorten: bool) -> int:
         """Write the hub and its new files to the draft, and count the bullets shortened."""
-        overflows = self._overflows(moved)
+        draft, overflows = self.draft, self._overflows(moved)
         shared = _sharing_files(self._pooled(moved, overflows), self._body)
         overflows = [each._replace(file=shared.get(each.file, each.file)) for each in overflows]
-        for file in dict.fromkeys(each.file for each in overflows):
-            self._write_file([each for each in overflows if each.file == file])
+        by_file: dict[str, list[Overflow]] = {}
+        for overflow in overflows:
+            by_file.setdefault(overflow.file, []).append(overflow)
+        for group in by_file.values():
+            self._write_file(group)
         if pooled := self._pooled(moved, overflows):
-            lines = "\n".join(self._pointer(overflow) for overflow in pooled)
-            file = self._index_file(overflows)
-            text = topic_text(file, "Sections that were moved out of the hub", "reference", lines)
-            self.draft.write(file, text)
-        shortened: list[Bullet] = []
+            lines, file = "\n".join(map(self._pointer, pooled)), self._index_file(overflows)
+            draft.create(
+                file,
+                topic_text(file, "Sections that were moved out of the hub", "reference", lines),
+            )
+        text = self._render(moved, overflows, estimating=False)
+        draft.edit(HUB, [TextEdit(0, len(self._document.text), text, Effect.MOVE)])
+        hub = outline(draft.text(HUB))
+        offending = [b for b in hub.bullets if shorten and breaks_rule(b, draft.policy)]
+        shorten_bullets(draft, hub, offending, self._width)
+        return len(offending)
 
-        def short(bullet: Bullet) -> str:
-            shortened.append(bullet)
-            return move_to_topic(self.draft, self.hub, bullet, self._width)
-
-        self.draft.write(HUB, self._render(moved, overflows, short if shorten else None))
-        return len(shortened)
-
-    def _render(
-        self, moved: list[Piece], overflows: list[Overflow], short: Callable[[Bullet], str] | None
-    ) -> str:
-        newline, gone = newline_of(self._text), set(moved)
+    def _render(self, moved: list[Piece], overflows: list[Overflow], *, estimating: bool) -> str:
+        newline, gone = self._document.newline, set(moved)
         pooled = self._pooled(moved, overflows)
-        spent = self._spent_definitions(gone)
-        pieces: list[str] = []
-        for section in self._order:
-            own = [overflow for overflow in overflows if overflow.section == section]
-            if own and own[0] in pooled:
-                continue
-            staying = [piece for piece in self._pieces[section] if piece not in gone]
-            indexes = excerpt(self.hub, section, staying, self._pieces[section])
-            lines = self._lines([index for index in indexes if index not in spent], short)
-            text = "".join(line if line.endswith("\n") else line + newline for line in lines)
-            if own or self.reorders:
-                text = _closed(text, newline).rstrip() + (newline if text.strip() else "")
-                last = text.rstrip().rpartition("\n")[2]
-                gap = bool(own and last and not MARKER.match(last) and not last.startswith("#"))
-                pointers = "".join(self._pointer(overflow) + newline for overflow in own)
-                text += (newline if gap else "") + pointers + (newline if text or own else "")
-            pieces.append(text)
+        emptied, pointers = {each.section for each in pooled}, dict[Section, list[str]]()
+        for overflow in overflows:
+            if overflow.section not in emptied:
+                pointers.setdefault(overflow.section, []).append(self._pointer(overflow) + newline)
+        staying = {s: [p for p in found if p not in gone] for s, found in self.pieces.items()}
+        left = {i for found in staying.values() for p in found for i in (*p.context, *p.lines)}
+        in_use = [
+            block
+            for index, needed in self._needs.items()
+            if index in left
+            or (index not in self._owned and self.hub.section_at(index) not in emptied)
+            for block in needed
+        ]
+        dropped = self._owned | self._supporting - {i for block in in_use for i in block.lines}
+        texts: list[str] = []
+        for section in (each for each in self._order if each not in emptied):
+            indexes = excerpt(
+                self.hub, range(section.start, section.end), staying[section], dropped
+            )
+            text = "".join(self._lines(indexes, estimating=estimating))
+            if (own := pointers.get(section, [])) or self.reorders or pooled:
+                text = self._closed(text, indexes).rstrip() + (newline if text.strip() else "")
+                last = next(
+                    (i for i in reversed(indexes) if i is not None and self.hub.lines[i].strip()),
+                    None,
+                )
+                joins = last is None or self._document.item_on(last) or last < section.body
+                text += (
+                    newline * bool(own and not joins) + "".join(own) + newline * bool(text or own)
+                )
+            texts.append(text)
         if pooled:
             titles = ", ".join(dict.fromkeys(overflow.section.title for overflow in pooled))
             line = hub_line("More topics", self._index_file(overflows), redact(titles), self._limit)
-            heading = "#" * pooled[0].section.level + " More"
-            pieces = [
-                _closed("".join(pieces), newline).rstrip(),
-                newline * 2,
-                heading,
-                newline,
+            homeless = {b: None for b in in_use if self.hub.section_at(b.lines.start) in emptied}
+            ending = [
+                "#" * pooled[0].section.level + " More",
                 line,
+                "",
+                *map(self._document.source, homeless),
             ]
-        whole = "".join(pieces)
+            texts.append(newline.join(ending))
+        whole = "".join(texts)
         if moved or self.reorders:
             return whole.rstrip() + newline
-        return whole if self._text.endswith("\n") else whole.removesuffix(newline)
+        return whole if self._document.text.endswith("\n") else whole.removesuffix(newline)
 
-    def _spent_definitions(self, gone: set[Piece]) -> set[int]:
-        """The lines of definitions that only the leaving blocks use."""
-        leaving = {label for piece in gone for label in self._uses.get(piece, ())}
-        leaving -= {label for b, used in self._uses.items() if b not in gone for label in used}
-        return {index for index, label in self._definitions.items() if label in leaving}
+    def _closed(self, text: str, indexes: list[int | None]) -> str:
+        """An unclosed fence would swallow whatever is put after it."""
+        document, fence = self._document, self._document.unclosed_fence
+        if fence and document.blocks[-1].lines.start in indexes:
+            return text.rstrip() + document.newline + fence + document.newline
+        return text
 
-    def _lines(self, indexes: list[int], short: Callable[[Bullet], str] | None) -> Iterator[str]:
-        skip_to = 0
+    def _lines(self, indexes: list[int | None], *, estimating: bool) -> Iterator[str]:
+        skip_to, newline = 0, self._document.newline
         for index in indexes:
-            if short and index in self._offending and index >= skip_to:
+            if index is None:
+                yield newline
+            elif estimating and index in self._offending and index >= skip_to:
                 skip_to = self._offending[index].end
-                yield short(self._offending[index])
+                yield self._estimate(self._offending[index]).replace("\n", newline) + newline
             elif index >= skip_to:
-                yield self.hub.lines[index]
+                line = self.hub.lines[index]
+                yield line if line.endswith("\n") else line + newline
 
     @property
     def _limit(self) -> int:
@@ -171,96 +188,99 @@ class Layout:
     def _pooled(self, moved: list[Piece], overflows: list[Overflow]) -> list[Overflow]:
         gone = set(moved)
         emptied = [
-            o for o in overflows if o.section.level and gone.issuperset(self._pieces[o.section])
+            o for o in overflows if o.section.level and gone.issuperset(self.pieces[o.section])
         ]
         return emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else []
 
     def _index_file(self, overflows: list[Overflow]) -> str:
-        return unused_file("index-more-topics", self._taken.union(o.file for o in overflows))
+        return FreeNames(self._taken.union(o.file for o in overflows)).new("index-more-topics")
 
     def _overflows(self, moved: list[Piece]) -> list[Overflow]:
-        gone, taken, overflows = set(moved), set(self._taken), []
-        for section, everything in self._pieces.items():
+        gone, names, overflows = set(moved), FreeNames(self._taken), []
+        for section, everything in self.pieces.items():
             leaving = [piece for piece in everything if piece in gone]
             parts = self._parts(leaving) if leaving else []
             for number, part in enumerate(parts, 1):
                 stem, title = self._names(section, part, whole=len(leaving) == len(everything))
                 if len(parts) > 1 and not title[-1].isdigit():
                     stem, title = f"{stem}-{number}", f"{title}, part {number}"
-                file = unused_file(stem, taken)
-                taken.add(file)
+                file = names.new(stem)
                 labels = "; ".join(self._subjects(part))
                 summary = f"{counted(len(part), 'entry', 'entries')}: {labels}"
                 overflows.append(Overflow(file, title, redact(summary), section, part))
         return overflows
 
     def _parts(self, leaving: list[Piece]) -> list[list[Piece]]:
-        sizes = [
-            sum(len(line.encode()) for line in self.hub.lines[b.start : b.end]) for b in leaving
-        ]
-        count = min(sum(sizes) // _PART_BYTES + 1, _MOST_PARTS)
+        sizes = [self._sizes[piece] for piece in leaving]
+        total = sum(sizes)
+        count = min(total // _PART_BYTES + 1, _MOST_PARTS)
         parts: list[list[Piece]] = [[] for _ in range(count)]
         before = 0
         for piece, size in zip(leaving, sizes, strict=True):
-            parts[before * count // sum(sizes)].append(piece)
+            parts[before * count // total].append(piece)
             before += size
         return [part for part in parts if part]
 
     def _names(self, section: Section, part: list[Piece], *, whole: bool) -> tuple[str, str]:
-        firsts = [self.hub.lines[piece.start].lstrip("-*+| \t")[:600] for piece in part]
+        openings = [self._opening(piece) for piece in part]
         subject = shorten(redact(plain(section.title[:300])), 50)
-        days = sorted(filter(None, (first_date(line) for line in firsts if is_log_line(line))))
+        days = sorted(day for day, _ in openings if day)
         if len(days) * 2 > len(part):
             span = f"{days[0]} to {days[-1]}" if days[0] != days[-1] else str(days[0])
             return slug(f"journal {span}"), f"{subject or 'Journal'}, {span}"
-        if sum("](" in line for line in firsts) * 2 > len(part):
+        if sum(linked for _, linked in openings) * 2 > len(part):
             title = f"More: {subject}" if subject and not whole else subject or "More topics"
             return slug(f"index {subject or 'more topics'}"), title
         if whole and subject:
             return slug(subject), subject
         return slug(f"{subject or 'hub notes'} continued"), f"{subject or 'Hub notes'}, continued"
 
+    def _opening_of(self, piece: Piece) -> tuple[date | None, bool]:
+        """The day on which its first line was logged, and whether that line has a link."""
+        text, line = (
+            without_marker(self.hub.lines[piece.start][:600]),
+            range(piece.start, piece.start + 1),
+        )
+        linked = bool(self._document.links_in(self._document.span_of(line)))
+        return first_date(text) if is_log_line(text) else None, linked
+
     def _subjects(self, part: list[Piece]) -> list[str]:
         """Its subheadings if it has several, and else how its first entries begin."""
-        above = dict.fromkeys(index for piece in part for index in piece.context)
-        headings = [self.hub.lines[i] for i in above if self.hub.roles[i] is Role.HEADING][:8]
+        document = self._document
+        above = dict.fromkeys(
+            map(document.leaf_on, dict.fromkeys(i for p in part[:200] for i in p.context))
+        )
+        headings = [leaf for leaf in above if leaf and leaf.type is BlockType.HEADING][:8]
         if len(headings) > 1:
-            return [shorten(plain(heading_title(line[:600])), 40) for line in headings]
+            return [shorten(plain(document.heading_text(each)[:600]), 40) for each in headings]
         return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
 
-    def _label(self, piece: Piece) -> str:
-        if piece not in self._labels:
-            line = self.hub.lines[piece.start][:600].strip("|\r\n ")
-            line = line[marker.end() :] if (marker := MARKER.match(line)) else line
-            spans = link_spans(line)
-            words = spans[0].text if spans and spans[0].start < 3 else line.partition("|")[0]
-            self._labels[piece] = _UNQUOTED.get(piece.role) or shorten(plain(words), 40)
-        return self._labels[piece]
+    def _label_of(self, piece: Piece) -> str:
+        words = opening_words(self.hub.lines[piece.start]).partition("|")[0]
+        return _UNQUOTED.get(piece.type) or shorten(words, 40)
 
     def _body(self, overflow: Overflow) -> str:
-        section, hub = overflow.section, self.hub
-        indexes = excerpt(hub, section, overflow.pieces, self._pieces[section])
-        own = {index for piece in overflow.pieces for index in piece.span}
-        opening = {
-            i
-            for i in indexes
-            if not section.level and hub.roles[i] in (Role.FRONTMATTER, Role.HEADING)
-        }
-        wanted = (i for i in indexes if i in own or not (i in opening or i in self._definitions))
-        body = "\n".join(hub.lines[i].rstrip("\r\n") for i in wanted).strip("\n")
-        labels = labels_in(body)
-        used = [hub.lines[i].strip() for i, label in self._definitions.items() if label in labels]
-        heading = "" if section.level else f"# {overflow.title}"
-        return "\n\n".join(
-            filter(None, (heading, _closed(body + "\n", "\n").rstrip(), "\n".join(used)))
+        section, document = overflow.section, self._document
+        lines = range(section.start, section.end)
+        # The opening's title, frontmatter and spare definitions stay in the hub.
+        dropped = {i for i in lines if i >= section.body and self.hub.lines[i].strip()}
+        indexes = excerpt(self.hub, lines, overflow.pieces, dropped)
+        body = self._closed("".join(self._lines(indexes, estimating=False)), indexes)
+        needed = {b: None for i in indexes if i is not None for b in self._needs.get(i, ())}
+        missing = [block for block in needed if block.lines.start not in indexes]
+        supporting = "\n".join(
+            document.source(b) + "\n" * (b.type is BlockType.FOOTNOTE) for b in missing
         )
+        heading = "" if section.level else f"# {overflow.title}"
+        parts = (heading, body.strip("\r\n").rstrip(), supporting.rstrip())
+        return "\n\n".join(filter(None, parts)).replace("\r\n", "\n")
 
     def _write_file(self, overflows: list[Overflow]) -> None:
         first, titles = overflows[0], ", ".join(each.title for each in overflows)
         description = shorten(titles if len(overflows) > 1 else f"{titles}: {first.summary}", 150)
         kind = "reference" if first.file.startswith("index-") else "project"
         body = "\n\n".join(map(self._body, overflows))
-        self.draft.write(first.file, topic_text(first.file, description, kind, body))
+        self.draft.create(first.file, topic_text(first.file, description, kind, body))
 
 
 def _sharing_files(pooled: list[Overflow], body_of: Callable[[Overflow], str]) -> dict[str, str]:
@@ -272,9 +292,3 @@ def _sharing_files(pooled: list[Overflow], body_of: Callable[[Overflow], str]) -
             shared, room = overflow.file, 10 * _SMALL_SECTION if size <= _SMALL_SECTION else 0
         files[overflow.file], room = shared, room - size
     return files
-
-
-def _closed(text: str, newline: str) -> str:
-    """An unclosed fence would swallow whatever is put after it."""
-    fence = open_fence(text) if "```" in text or "~~~" in text else ""
-    return text + fence + newline if fence else text

@@ -2,105 +2,122 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdesk.kinds.hub.outline import Outline, Section, is_listing
-from memdesk.markdown.roles import Role, heading_level
+from memdesk.markdown.document import Document
+from memdesk.markdown.edits import would_join
+from memdesk.markdown.nodes import Block, BlockType, LinkNode, Span
 
-# A link definition is no block: it is copied where needed, and stays while the hub uses it.
-DEFINITION = re.compile(r' {0,3}\[([^\[\]]+)\]:[ \t]+\S+(?:[ \t]+".*")?\s*$')
 _MOST_CHILD_LINES = 12
+_MOST_WRAPPED_LINES = 8
 _DEEPEST_SPLIT = 4
+# These are no pieces: they are copied where needed, and stay while the hub uses them.
+SUPPORTING = (BlockType.DEFINITION, BlockType.FOOTNOTE)
 
 
 class Piece(NamedTuple):
-    start: int
-    end: int
-    role: Role
-    # What must go with it to make sense: the subheadings above it, and a table's header.
+    lines: range
+    type: BlockType
+    # What must go with it to make sense: its subheadings, its introduction, a table's header.
     context: tuple[int, ...]
 
     @property
-    def span(self) -> range:
-        return range(self.start, self.end)
+    def start(self) -> int:
+        return self.lines.start
 
 
 def pieces(hub: Outline, section: Section) -> Iterator[Piece]:
     """Bullets with their children, table rows, paragraphs, code and comments."""
-    headings: list[tuple[int, int]] = []
-    header: tuple[int, ...] = ()
-    index = section.start + bool(section.level)
-    while index < section.end:
-        role, line, end = hub.roles[index], hub.lines[index], index + 1
-        header = header if role is Role.TABLE else ()
-        above = tuple(at for _, at in headings)
-        if role is Role.HEADING and not is_listing(line):
-            level = heading_level(line)
-            if section.level:
-                headings = [*(each for each in headings if each[0] < level), (level, index)]
-        elif role is Role.TABLE and not header and _is_table_rule(hub, end):
-            header, end = (index, end), end + 1
-        elif role not in (Role.BLANK, Role.FRONTMATTER) and not DEFINITION.match(line):
-            end = min(_end(hub, index), section.end)
-            yield from _split_if_long(hub, Piece(index, end, role, (*above, *header)))
-        index = end
-
-
-def _split_if_long(hub: Outline, piece: Piece, depth: int = 0) -> Iterator[Piece]:
-    """A bullet with very many children is a heading in all but form."""
-    children = range(piece.start + 1, piece.end)
-    long = (
-        len(children) > _MOST_CHILD_LINES and piece.role is Role.BULLET and depth < _DEEPEST_SPLIT
-    )
-    index = next((i for i in children if hub.roles[i] is Role.BULLET), None) if long else None
-    if index is None:
-        yield piece
-        return
-    context = (*piece.context, *range(piece.start, index))
-    while index < piece.end:
-        end = min(_end(hub, index), piece.end)
-        if hub.roles[index] is not Role.BLANK:
-            yield from _split_if_long(hub, Piece(index, end, hub.roles[index], context), depth + 1)
-        index = end
-
-
-def _is_table_rule(hub: Outline, index: int) -> bool:
-    return (
-        index < len(hub.lines)
-        and hub.roles[index] is Role.TABLE
-        and not hub.lines[index].strip("|-: \t\r\n")
-    )
-
-
-def _end(hub: Outline, index: int) -> int:
-    role = hub.roles[index]
-    end = hub.item_end(index) if role is Role.BULLET else index + 1
-    # A fence or a comment is never split, and neither is a sentence that wraps.
-    while end < len(hub.lines) and hub.roles[end] is hub.roles[end - 1]:
-        wraps = hub.roles[end] is Role.TEXT and end - index < 8 and len(hub.lines[end - 1]) < 120
-        wraps = wraps and not DEFINITION.match(hub.lines[end])
-        if not (wraps or hub.roles[end] in (Role.CODE, Role.COMMENT)):
-            break
-        end += 1
-    return end
-
-
-def excerpt(
-    hub: Outline, section: Section, chosen: list[Piece], everything: list[Piece]
-) -> list[int]:
-    """The indexes of a section's lines without the other blocks, and what only they needed."""
-    needed = {index for piece in chosen for index in (*piece.context, *piece.span)}
-    owned = {index for piece in everything for index in (*piece.context, *piece.span)}
-    indexes: list[int] = []
-    skipped = False
-    for index in range(section.start, section.end):
-        blank = hub.roles[index] is Role.BLANK and index not in needed
-        doubled = blank and skipped and (not indexes or not hub.lines[indexes[-1]].strip())
-        if (index in owned and index not in needed) or doubled:
-            skipped = True
+    document, headings, done = hub.document, list[Block](), 0
+    introduction: tuple[int, ...] = ()
+    blocks = document.blocks_on(range(section.body, section.end))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if block.lines.start < done or block.type in SUPPORTING:
+            continue
+        if block.type is BlockType.HEADING:
+            headings = [each for each in headings if each.level < block.level]
+        if block.type in (BlockType.HEADING, BlockType.PARAGRAPH):
+            introduction = ()
+        context = (*(index for each in headings for index in each.lines), *introduction)
+        if block.type is BlockType.HEADING and is_listing(document, block):
+            done = hub.filled_end(
+                section._replace(end=min(document.section_lines(block).stop, section.end))
+            )
+            yield Piece(range(block.lines.start, done), block.type, context)
+        elif block.type is BlockType.HEADING:
+            headings += [block] if section.level else []
+        elif _introduces(document, block, following):
+            introduction = tuple(block.lines)
         else:
-            indexes.append(index)
-            skipped = skipped and blank
+            yield from _split(document, block, context)
+
+
+def _introduces(document: Document, block: Block, following: Block | None) -> bool:
+    """Such as “Never do these:”, without which the list below would say the opposite."""
+    led = (BlockType.ITEM, BlockType.CODE, BlockType.TABLE)
+    if block.type is not BlockType.PARAGRAPH or not following or following.type not in led:
+        return False
+    text = document.source(block)
+    return len(text) < 300 and (
+        text.rstrip("*_").endswith((":", "：")) or text[:2] == text[-2:] == "**"
+    )
+
+
+def _split(
+    document: Document, block: Block, context: tuple[int, ...], depth: int = 0
+) -> Iterator[Piece]:
+    lines, nested = block.lines, [each for each in block.children if each.type is BlockType.ITEM]
+    if block.type is BlockType.TABLE and len(block.children) > 1:
+        header = (*context, *range(lines.start, block.children[1].lines.start))
+        yield from (Piece(row.lines, row.type, header) for row in block.children[1:])
+    elif block.type is BlockType.PARAGRAPH and len(lines) > _MOST_WRAPPED_LINES:
+        spans: list[LinkNode | Span] = [*document.links_in(block), *document.code]
+        joined = {
+            i
+            for s in spans
+            if block.start <= s.start < block.end
+            for i in range(document.line_of(s.start), document.line_of(s.end - 1))
+        }
+        ends = [index + 1 for index in lines if index not in joined]
+        yield from (
+            Piece(range(a, b), block.type, context)
+            for a, b in zip([lines.start, *ends], ends, strict=False)
+        )
+    elif (
+        block.type is BlockType.ITEM
+        and nested
+        and len(lines) > _MOST_CHILD_LINES
+        and depth < _DEEPEST_SPLIT
+        and nested[0].lines.start > lines.start
+    ):
+        # A bullet with very many children is a heading in all but form.
+        context = (*context, *range(lines.start, nested[0].lines.start))
+        for child in block.children[block.children.index(nested[0]) :]:
+            yield from _split(document, child, context, depth + 1)
+    else:
+        yield Piece(lines, block.type, context)
+
+
+def excerpt(hub: Outline, lines: range, chosen: list[Piece], dropped: set[int]) -> list[int | None]:
+    """The indexes of these lines without the `dropped` ones that the chosen pieces do not need.
+
+    None stands for a blank line, which keeps new neighbours apart.
+    """
+    needed = {index for piece in chosen for index in (*piece.context, *piece.lines)}
+    indexes: list[int | None] = []
+    skipped = False
+    for index in lines:
+        last = indexes[-1] if indexes else None
+        blank = not hub.lines[index].strip() and index not in needed
+        doubled = blank and skipped and (last is None or not hub.lines[last].strip())
+        if (index in dropped and index not in needed) or doubled:
+            skipped = True
+            continue
+        if skipped and last is not None and would_join(hub.document, last, index):
+            apart = hub.document.leaf_on(last) is not hub.document.leaf_on(index)
+            indexes += [None] * apart
+        indexes.append(index)
+        skipped = skipped and blank
     return indexes

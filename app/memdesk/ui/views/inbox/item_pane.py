@@ -112,7 +112,7 @@ class ItemPane(QWidget):
         self.changed.emit()
         if not (item := self.item):
             return
-        request = self._request
+        request, scan = self._request, self._controller.scan
         service = self._controller.service
         values = self.chosen_for(item)
 
@@ -133,7 +133,9 @@ class ItemPane(QWidget):
         # Holding j down leaves many requests behind; only the latest is worth working out.
         self._controller.ask(
             self,
-            lambda: service.preview_item(item.id, values) if request == self._request else None,
+            lambda: (
+                service.preview_item(item.id, values, scan) if request == self._request else None
+            ),
             show,
             failed,
         )

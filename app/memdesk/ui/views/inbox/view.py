@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
 
+from memdesk.editing.action import Intent
+from memdesk.editing.common import Purge
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Change, Item
-from memdesk.model.intents import Act, Intent, Promote, Reject
+from memdesk.model.intents import Promote, Reject
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
-from memdesk.model.review import ScanResult
 from memdesk.operations.available_actions import rule_titles
+from memdesk.scan.result import ScanResult
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.dates import age_words
 from memdesk.text.names import counted, shorten
@@ -24,7 +26,7 @@ from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.reason import ask_reason
-from memdesk.ui.views.base import Handlers, View, splitter
+from memdesk.ui.views.base import Handlers, Hints, View, splitter
 from memdesk.ui.views.inbox.item_pane import ItemPane
 from memdesk.ui.views.inbox.order import Queue
 from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
@@ -68,7 +70,7 @@ def _in_a_batch(item: Item) -> str:
 
 
 class InboxView(View):
-    hints = (
+    hints: Hints = (
         ("next", "move"),
         ("promote", "promote"),
         ("reject", "reject"),
@@ -138,9 +140,14 @@ class InboxView(View):
         self.filter.clear()
 
     def refresh(self, scan: ScanResult) -> None:
+        self._draw(scan, own=False)
+
+    def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        self._draw(scan, own=True)
+
+    def _draw(self, scan: ScanResult, *, own: bool) -> None:
         queue = self._queue
         shown = self.pane.item
-        own = self.controller.own_write is not None
         queue.update(scan.items)
         successor = queue.successors.get(shown.id) if shown else None
         vanished = shown is not None and all(item.id != shown.id for item in scan.items)
@@ -217,7 +224,7 @@ class InboxView(View):
         if entry := item and scan and scan.entry(item.entry):
             return self.entry_choices(entry)
         return (
-            [Choice("Purge from Memdesk's records…", partial(self.act, Act("purge", item.id)))]
+            [Choice("Purge from Memdesk's records…", partial(self.act, Purge(entry=item.id)))]
             if item
             else []
         )

@@ -1,0 +1,95 @@
+"""How a command is declared, and the arguments that several share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdesk.model.store import KIND_NAMES
+
+Argument = tuple[tuple[str, ...], dict[str, Any]]
+
+
+def argument(*names: str, **settings: Any) -> Argument:
+    return names, settings
+
+
+def switch(name: str, help_text: str) -> Argument:
+    return argument(name, action="store_true", help=help_text)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date; write it as YYYY-MM-DD") from None
+
+
+def _setting(text: str) -> tuple[str, str]:
+    if "=" not in text:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    name, _, value = text.partition("=")
+    return name, value
+
+
+DIR = argument("folder", metavar="DIR", type=Path, help="a store's folder, or its MEMORY.md")
+DIRS = argument(
+    "folders", metavar="DIR", type=Path, nargs="*", help="by default, every authorized store"
+)
+ENTRY = argument("entry", metavar="ENTRY", help="an id from `memdesk list`")
+IDS = argument("ids", metavar="ID", nargs="+", help="ids from `memdesk inbox`")
+REASON = argument("--reason", required=True, help="why; it goes into the history")
+DRY_RUN = switch("--dry-run", "print the diff and change nothing")
+YES = switch("--yes", "do not ask")
+WRITING = (YES, DRY_RUN)
+SET = argument(
+    "--set",
+    dest="settings",
+    metavar="NAME=VALUE",
+    type=_setting,
+    action="append",
+    default=[],
+    help="answer a choice; repeat a name for several values",
+)
+FORMAT = argument("--format", choices=("text", "json"), default="text")
+COMMON = (
+    switch("--show-secrets", "print likely secrets instead of masking them"),
+    argument("--kind", choices=KIND_NAMES, help="by default, detected"),
+    argument("--project", metavar="DIR", type=Path, help="the code that the memory describes"),
+    argument("--today", metavar="YYYY-MM-DD", type=_day, help="judge ages as of this day"),
+    argument("--actor", metavar="NAME", default="", help="who decides; by default, your user name"),
+)
+SETUP = (
+    argument("--owner", help="who answers for this memory"),
+    argument("--readers", help="who may read it"),
+    argument("--review-days", metavar="N", help="verify entries this often (90)"),
+    argument(
+        "--retention-days",
+        "--retention",
+        metavar="N",
+        help="list rejected text for purging after this long",
+    ),
+    *(
+        argument(
+            f"--{prefix}{name}", dest=name, action="store_const", const=state, help=f"{verb} {what}"
+        )
+        for name, what in (
+            ("hook", "the Stop hook"),
+            ("gate", "the write gate"),
+            ("mcp", "the MCP server"),
+        )
+        for prefix, state, verb in (("", "on", "install"), ("no-", "off", "remove"))
+    ),
+    switch("--review-all", "queue all that it holds for review"),
+    DRY_RUN,
+)
+
+
+class Command(NamedTuple):
+    run: Callable[[Namespace], int]
+    summary: str
+    example: str
+    arguments: tuple[Argument, ...] = ()

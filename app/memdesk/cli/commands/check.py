@@ -1,0 +1,72 @@
+"""`memdesk check`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.arguments import (
+    DIRS,
+    Command,
+    argument,
+)
+from memdesk.cli.context import stores_of
+from memdesk.cli.reading import scans
+from memdesk.errors import Refused
+from memdesk.model.findings import Severity
+from memdesk.reports import data
+from memdesk.service import search
+
+
+def run(options: Namespace) -> int:
+    from memdesk.reports import baseline
+
+    path = options.write_baseline
+    known = baseline.read(options.baseline) if options.baseline and not path else None
+    found = search.with_twins(scans(options, with_inbox=False))
+    if path:
+        from memdesk.reports.output_file import write_output
+
+        if not baseline.is_baseline(path):
+            raise Refused(f"{path} exists and is not a baseline.", "Choose another name.")
+        text = baseline.render(found)
+        write_output(path, text.encode(), found, stores_of(options))
+        known = baseline.parse(text)
+    if known is not None:
+        found, unmeasured = baseline.only_new(found, known)
+        if unmeasured:
+            output.warn(
+                "This baseline does not record how full each budget was, so one that gets worse "
+                "is not noticed. Write it again with --write-baseline."
+            )
+    if options.format == "json":
+        output.say_json(data.document(stores=[data.store_json(scan) for scan in found]))
+    elif options.format == "sarif":
+        from memdesk.reports.sarif import sarif
+
+        output.say_json(sarif(found, Path.cwd().resolve()))
+    else:
+        for position, scan in enumerate(found):
+            print(end="\n" if position else "")
+            output.show_scan(scan)
+    present = {severity for scan in found for severity in scan.severities}
+    if Severity.UNASSESSED in present:
+        return 2
+    return int(bool(present & {Severity.ERROR, Severity(options.fail_on)}))
+
+
+COMMAND = Command(
+    run,
+    "budgets and findings",
+    ".claude/agent-memory/reviewer --fail-on warning",
+    (
+        DIRS,
+        argument("--format", choices=("text", "json", "sarif"), default="text"),
+        argument("--fail-on", choices=("error", "warning"), default="error"),
+        argument(
+            "--baseline", metavar="FILE", type=Path, help="report only what is not in this file"
+        ),
+        argument("--write-baseline", metavar="FILE", type=Path, help="accept today's findings"),
+    ),
+)

@@ -1,0 +1,51 @@
+"""`memdesk list`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memdesk.cli import output
+from memdesk.cli.arguments import (
+    DIR,
+    Command,
+    switch,
+)
+from memdesk.cli.context import open_store, readable
+from memdesk.cli.reading import name_unassessed
+from memdesk.reports import data
+
+
+def run(options: Namespace) -> int:
+    scan = readable(open_store(options).assess())
+    listed = list(scan.entries)
+    if options.stale:
+        listed = [scan.snapshot.by_id[name] for name, v in scan.trust.items() if v.state.needs_look]
+    rows = [data.entry_json(entry, scan) for entry in listed]
+    if options.format == "json":
+        output.say_json(data.document(entries=rows))
+    elif rows:
+        output.table(
+            [
+                (
+                    row["id"],
+                    row["verification"] if row["state"] == "active" else row["state"],
+                    row["last_verified"] or "",
+                    row["why"] if options.stale else row["title"],
+                )
+                for row in rows
+            ]
+        )
+    else:
+        output.say("Nothing needs a look." if options.stale else "There are no entries.")
+    return name_unassessed(scan)
+
+
+COMMAND = Command(
+    run,
+    "entries and their verification",
+    "memory --stale",
+    (
+        DIR,
+        switch("--stale", "only those that need a look"),
+    ),
+)

@@ -1,0 +1,43 @@
+"""`memdesk loaded`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+
+from memdesk.cli import output
+from memdesk.cli.arguments import (
+    DIR,
+    Command,
+)
+from memdesk.cli.context import open_store, readable
+from memdesk.cli.reading import name_unassessed
+from memdesk.reports import data
+
+
+def run(options: Namespace) -> int:
+    scan = readable(open_store(options).assess())
+    loaded_texts = [
+        loaded_text for loaded_text in scan.snapshot.loaded_texts if loaded_text.loaded.strip()
+    ]
+    if options.format == "json":
+        rows = [
+            {"file": p.file, "text": p.loaded, "first_lost_line": p.first_lost_line}
+            for p in loaded_texts
+        ]
+        output.say_json(data.document(pages=rows))
+        loaded_texts = []
+    for loaded_text in loaded_texts:
+        if len(loaded_texts) > 1:
+            print(f"==> {loaded_text.file} <==", file=sys.stderr, flush=True)
+        # A pipe gets the exact text. A terminal would act on its control characters.
+        text = loaded_text.loaded.removesuffix("\n")
+        print(output.for_terminal(text) if sys.stdout.isatty() else text, flush=True)
+    if scan.snapshot.unread_loaded or not scan.snapshot.loaded_texts:
+        return name_unassessed(scan)
+    if not any(loaded_text.loaded for loaded_text in scan.snapshot.loaded_texts):
+        output.warn("The agent gets nothing from this store.")
+    return 0
+
+
+COMMAND = Command(run, "exactly the text that the agent gets", "memory", (DIR,))

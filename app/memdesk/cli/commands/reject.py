@@ -1,0 +1,27 @@
+"""`memdesk reject`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memdesk.cli.arguments import (
+    DIR,
+    IDS,
+    REASON,
+    WRITING,
+    Command,
+)
+from memdesk.cli.context import carry_out
+from memdesk.model.intents import Reject
+
+
+def run(options: Namespace) -> int:
+    return carry_out(options, *(Reject(item, options.reason) for item in options.ids))
+
+
+COMMAND = Command(
+    run,
+    "turn items away, or take changes back",
+    'memory 9f2c41d0 --reason "A guess"',
+    (DIR, IDS, REASON, *WRITING),
+)

@@ -1,0 +1,65 @@
+"""`memdesk show`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memdesk.cli import output
+from memdesk.cli.arguments import (
+    DIR,
+    Command,
+    argument,
+)
+from memdesk.cli.context import scanned
+from memdesk.model.inbox import Change
+from memdesk.reports import data
+from memdesk.text.encoding import text_of
+
+
+def run(options: Namespace) -> int:
+    service, scan = scanned(options)
+    preview = service.preview_item(options.id)
+    item = next(item for item in scan.items if item.id == options.id)
+    if options.format == "json":
+        edits = [
+            {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
+            for e in preview.edits
+        ]
+        notes = [output.masked(f"{note.badge}: {note.text}") for note in preview.notes]
+        output.say_json(
+            data.document(
+                item=data.item_json(item, scan)
+                | {"text": output.masked(item.text), "edits": edits, "notes": notes}
+            )
+        )
+        return 0
+    output.say(f"{item.id}  {item.change}  {item.title}\n")
+    output.show_edits(preview.edits)
+    output.show_notes(preview.notes)
+    for note in preview.notes:
+        if note.beside:
+            output.say(
+                "\n--- "
+                f"{'Ours, in full' if item.change is Change.CONFLICT else note.text}\n{note.beside}"
+            )
+    if item.change is Change.CONFLICT:
+        output.say(f"--- The agent's, in full\n{item.text}")
+    for field in preview.fields:
+        output.say(
+            f"{field.label}: --set "
+            f"{field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
+        )
+    output.say(f"promote: {item.verbs[0].lower()}; reject: {item.verbs[1].lower()}")
+    return 0
+
+
+def _text(data: bytes | None) -> str | None:
+    return None if data is None else output.masked(text_of(data))
+
+
+COMMAND = Command(
+    run,
+    "one item's whole text or diff",
+    "memory 9f2c41d0",
+    (DIR, argument("id", metavar="ID")),
+)

@@ -1,0 +1,64 @@
+"""The slow stage of a scan: each entry against the project. It can run in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from memdesk.evidence.cited_files import Project
+from memdesk.evidence.verification import stamped_sources, stamps_of, verified_on
+from memdesk.model.entries import Entry, Snapshot, Stamp
+from memdesk.model.progress import Progress
+from memdesk.model.verification import SourceCheck
+from memdesk.storage.git import ProjectUnreadable
+
+
+class ProjectCheck(NamedTuple):
+    """Its answers stay in use for the entries that have not changed, until the next check."""
+
+    sources: Mapping[tuple[str, str, Stamp | None], SourceCheck] = {}
+    failures: tuple[str, ...] = ()
+    watch_files: tuple[Path, ...] = ()
+
+    def of(self, entry: Entry, stamp: Stamp | None) -> SourceCheck | None:
+        return self.sources.get((entry.id, entry.revision, stamp))
+
+
+def check_project(
+    snapshot: Snapshot, project: Project, today: date, progress: Progress
+) -> ProjectCheck:
+    stamps, sources = snapshot.derived(stamps_of)[0], {}
+    for done, entry in enumerate(snapshot.active):
+        progress.report(done, len(snapshot.active))
+        stamp = stamps[entry.id]
+        sources[entry.id, entry.revision, stamp] = _check(entry, stamp, project, today)
+    return ProjectCheck(sources, tuple(project.failures), project.watch_files())
+
+
+def _check(entry: Entry, stamp: Stamp | None, project: Project, today: date) -> SourceCheck:
+    found, day = SourceCheck(), verified_on(stamp, today)[0]
+    try:
+        found = _since_verified(entry, stamp, day, project) if stamp and day else found
+    except ProjectUnreadable as error:
+        found = SourceCheck(unassessed=error.cause)
+    if entry.citations:
+        with project.checking("Cited paths"):
+            found = found._replace(commits=project.churn(entry), gone=tuple(project.gone(entry)))
+    return found
+
+
+def _since_verified(entry: Entry, stamp: Stamp, day: date, project: Project) -> SourceCheck:
+    sources = stamped_sources(stamp) if stamp.hash else {}
+    # A stamp made with no repository at hand says as little about sources as a bare date.
+    bare = not sources and not (stamp.hash and stamp.commit)
+    since = day - timedelta(1) if stamp.hash else day  # Its own day's changes may be later ones.
+    changed = project.changed_after(entry, since) if bare else project.differing(sources)
+    remark = (
+        project.remark(stamp.commit if sources else "", day) if sources or entry.citations else ""
+    )
+    unassessed = project.hidden_since(entry, day) if bare else ""
+    if sources and project.absence:
+        unassessed = f"{project.absence}; name it with --project"
+    return SourceCheck(changed, unassessed, remark)

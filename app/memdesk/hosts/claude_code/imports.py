@@ -1,0 +1,38 @@
+"""Finds the instruction files that import a file with `@path`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memdesk.markdown.document import Document
+from memdesk.markdown.imports import imports
+from memdesk.model.store import Store
+from memdesk.storage.disk import read_small
+from memdesk.text.encoding import text_of
+
+_NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+_MOST_FILES = 200
+
+
+def importers(store: Store, files: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each importing line, as a path and a line number, with the store's file that it names."""
+    wanted = {store.root / file: file for file in files}
+    config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    folders = [*filter(None, [store.project]), *store.root.parents]
+    waiting = [config / "CLAUDE.md", *(folder / name for folder in folders for name in _NAMES)]
+    waiting += (store.project / ".claude/rules").rglob("*.md") if store.project else ()
+    seen: set[Path] = set()
+    for path in waiting:  # It grows, since an imported file may import others.
+        if path in seen or path in wanted or len(seen) > _MOST_FILES:
+            continue
+        with suppress(OSError, ValueError):  # The host cannot follow it either.
+            document = Document(text_of(read_small(path)))
+            seen.add(path)
+            for line, named in imports(document):
+                target = Path(os.path.realpath(path.parent / os.path.expanduser(named)))
+                waiting += [target] if target.suffix == ".md" else []
+                if target in wanted:
+                    yield f"{path}:{line}", wanted[target]

@@ -1,0 +1,1 @@
+"""A curator's own changes to a hub store."""

@@ -1,0 +1,191 @@
+"""Finds the hub line, or the part of a shared line, that belongs to a topic.
+
+An entry is its topic file and this text together, so whatever changes one changes the other.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from memdesk.editing.draft import Draft
+from memdesk.kinds.hub.graph import Targets
+from memdesk.kinds.hub.hub_lines import list_topics
+from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_HUB
+from memdesk.kinds.hub.references import Reference, files_pointing_at, references, unlink
+from memdesk.kinds.hub.topics import is_active_topic, stem_of
+from memdesk.markdown import edits
+from memdesk.markdown.document import Document
+from memdesk.markdown.edits import TextEdit
+from memdesk.markdown.nodes import Block, BlockType, LinkForm, Span
+from memdesk.model.entries import Reach
+from memdesk.model.notes import Tone
+
+_BEFORE_A_LINK = re.compile(r"(?:[,;·•|、；/+]|\.|,?\s(?:and|or|&))?\s*+(?=[*_]*+\Z)")
+_BETWEEN_CLAUSES = re.compile(r"\s*+(?:[;·•|；。]|\.(?=\s))\s*+")
+_LABEL = re.compile(r"(?:\[[ xX]\] )?[^:\0]{1,40}:[*_]*+\s++(?=[*_]*+\Z)")
+
+
+class Part(NamedTuple):
+    """The words about one topic."""
+
+    span: Span
+    reference: Reference
+    leads: bool  # Its link comes first, as in “[Title](file) — hint”.
+    bare: bool  # It is only the link.
+
+
+class Listing(NamedTuple):
+    leaf: Block
+    lines: range  # With whatever is nested under it.
+    parts: list[Part]
+    position: int
+
+    @property
+    def part(self) -> Part:
+        return self.parts[self.position]
+
+
+def is_index(file: str) -> bool:
+    return file in (HUB, CATALOGUE, PENDING_HUB) or stem_of(file).startswith("index")
+
+
+def all_listings(document: Document, file: str, targets: Targets) -> Iterator[Listing]:
+    units: dict[tuple[Block, Span, range], list[Reference]] = {}
+    inside_link = 0
+    for reference in references(document, file, targets):
+        link, leaves = reference.link, document.leaves_in(reference.span)
+        listable = not link or not (link.image or link.form in (LinkForm.DEFINITION, LinkForm.HTML))
+        if leaves and listable and not reference.in_code and reference.span.start >= inside_link:
+            inside_link = reference.span.end
+            units.setdefault(_unit(document, leaves[0], reference.span), []).append(reference)
+    for (leaf, span, lines), found in units.items():
+        parts = list(split(document, span, found[:1] if leaf.type is BlockType.ROW else found))
+        shared_row = leaf.type is BlockType.ROW and len({each.topic for each in found}) > 1
+        for position, part in enumerate(parts):
+            own_block = leaf.item() or leaf.type is BlockType.ROW
+            if not shared_row and (part.leads or (own_block and part.reference.link)):
+                yield Listing(leaf, lines, parts, position)
+
+
+def _unit(document: Document, leaf: Block, link: Span) -> tuple[Block, Span, range]:
+    if item := leaf.item():
+        return leaf, Span(leaf.start, leaf.end), item.lines
+    if leaf.type is BlockType.ROW:
+        return leaf, Span(leaf.start, leaf.end), leaf.lines
+    if leaf.type is BlockType.HEADING:
+        return leaf, Span(leaf.start, leaf.end), document.section_lines(leaf)
+    lines = range(document.line_of(link.start), document.line_of(link.end - 1) + 1)
+    start, end = document.span_of(lines)
+    return leaf, Span(max(start, leaf.start), start + len(document.text[start:end].rstrip())), lines
+
+
+def split(document: Document, span: Span, found: list[Reference]) -> Iterator[Part]:
+    """Cut a line wherever it turns to another topic. A link in mid-sentence starts no part."""
+    prose, starts, ends = document.prose, [(span.start, found[0])], []
+    for previous, reference in pairwise(found):
+        gap = Span(previous.span.end, reference.span.start)
+        last = _BEFORE_A_LINK.search(prose, max(gap.start, gap.end - 12), gap.end)
+        separated = last and (last[0].strip() or not prose[slice(*gap)].strip("*_ \n"))
+        cut = last if separated else next(reversed([*_BETWEEN_CLAUSES.finditer(prose, *gap)]), None)
+        if cut and reference.topic != starts[-1][1].topic:
+            ends.append(gap.start + len(prose[gap.start : cut.start()].rstrip()))
+            starts.append((cut.end(), reference))
+    for (start, reference), end in zip(starts, [*ends, span.end], strict=True):
+        if label := _LABEL.match(prose, start, reference.span.start):
+            start = label.end() if len(starts) > 1 and start == span.start else start
+        before, after = (
+            document.text[start : reference.span.start],
+            document.text[reference.span.end : end],
+        )
+        leads = not re.search(r"\w", before.replace("_", "").removeprefix("[x]"))
+        yield Part(Span(start, end), reference, leads, leads and not after.strip("*_. "))
+
+
+def listings_of(document: Document, file: str, targets: Targets, topic: str) -> list[Listing]:
+    """The lines that its link opens. With none, the lines that have it as their subject."""
+    own = [
+        each for each in all_listings(document, file, targets) if each.part.reference.topic == topic
+    ]
+    return [each for each in own if each.part.leads] or own
+
+
+def _removal(document: Document, listing: Listing) -> TextEdit:
+    _, _, parts, at = listing
+    part, before = parts[at], parts[at - 1]
+    if len(parts) == 1:  # One line of a paragraph.
+        return edits.replace_lines(document, listing.lines, "")
+    if at + 1 < len(parts):
+        return edits.rewrite(Span(part.span.start, parts[at + 1].span.start), "")
+    # In “[A], [B] — advice”, the advice is about both.
+    end = part.reference.span.end if before.bare and part.leads else part.span.end
+    end += (
+        len(document.text[end:]) - len(document.text[end:].lstrip("*_"))
+        if end < part.span.end
+        else 0
+    )
+    return edits.rewrite(Span(before.span.end, end), "")
+
+
+def remove_listings(draft: Draft, targets: Targets, file: str, topic: str) -> list[Span]:
+    """Returns where the removed words were."""
+    document = draft.document(file)
+    found = listings_of(document, file, targets, topic)
+    others = [
+        each
+        for each in all_listings(document, file, targets)
+        if each.part.leads and each not in found
+    ]
+    whole, changes, gone = [], [], []
+    for listing in found:
+        alone = len(listing.parts) == 1
+        if alone and any(each.lines.start in listing.lines for each in others):
+            continue  # Other topics are listed under it, so it stays as their heading.
+        if (
+            alone
+            and listing.lines.start <= listing.leaf.lines.start
+            and listing.leaf.lines.stop <= listing.lines.stop
+        ):
+            whole.append(listing.lines)
+        else:
+            changes.append(_removal(document, listing))
+        gone.append(
+            Span(listing.part.span.start, document.offset_of(listing.lines.stop))
+            if alone
+            else listing.part.span
+        )
+    if gone:
+        draft.edit(file, [*edits.remove(document, whole), *changes])
+    return gone
+
+
+def unlist(draft: Draft, targets: Targets, file: str, topic: str) -> None:
+    """Take a topic off an index. Where another line links it in passing, the words stay."""
+    before = draft.document(file)
+    gone = remove_listings(draft, targets, file, topic)
+    for line in unlink(draft, targets, file, topic) if file in draft.files else ():
+        text = f"Line {line} of {file} linked {topic} in passing. Check that its words still hold."
+        draft.note("Still there", text, Tone.WARNING)
+    passed_on = {
+        each.topic
+        for each in references(before, file, targets)
+        if each.topic != topic and any(start <= each.span.start < end for start, end in gone)
+    }
+    stranded = (draft.snapshot.by_id.get(each) for each in sorted(passed_on))
+    list_topics(
+        draft,
+        [
+            (e, "")
+            for e in stranded
+            if e and is_active_topic(e) and draft.snapshot.reach.get(e.id) is Reach.ORPHAN
+        ],
+    )
+
+
+def withdraw(draft: Draft, targets: Targets, topic: str, files: list[str] | None = None) -> None:
+    """Take a topic off every index, and leave only the words of other links to it."""
+    for file in files or list(files_pointing_at(draft, topic)):
+        if file != topic and file in draft.files:
+            (unlist if is_index(file) else unlink)(draft, targets, file, topic)

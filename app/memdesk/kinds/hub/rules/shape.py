@@ -1,0 +1,51 @@
+"""A hub whose order or growth would cost it its lasting guidance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.kinds.hub.fit.actions import MoveJournal, Reorder
+from memdesk.kinds.hub.fit.order import is_log_line
+from memdesk.kinds.hub.outline import HUB, Lifetime, lifetime, outline_of
+from memdesk.markdown.inline import without_marker
+from memdesk.markdown.nodes import BlockType
+from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.rules.checks import Context, StoreCheck
+
+SECTION_ORDER = Rule(
+    "section-order",
+    Severity.WARNING,
+    "Durable section comes last",
+    "Claude Code cuts from the end, so the lasting guidance would go before the passing work.",
+)
+JOURNAL_HUB = Rule(
+    "journal-hub",
+    Severity.WARNING,
+    "The hub is a journal",
+    "A log of finished work grows without end and orients nobody.",
+)
+_FEWEST_JOURNAL_LINES = 5
+
+
+@StoreCheck
+def section_order(context: Context) -> Iterator[Finding]:
+    perishable = None
+    for section in outline_of(context.snapshot).sections:
+        life = lifetime(section.title, context.snapshot.policy)
+        if life is Lifetime.PERISHABLE:
+            perishable = perishable or section
+        elif life is Lifetime.DURABLE and perishable:
+            message = f"Follows the perishable section at line {perishable.start + 1}"
+            yield SECTION_ORDER.at(HUB, section.start + 1, message, fix=Reorder())
+
+
+@StoreCheck
+def journal(context: Context) -> Iterator[Finding]:
+    hub = outline_of(context.snapshot)
+    entries = [bullet.text for bullet in hub.bullets if not bullet.prefix[0].isspace()]
+    rows = (leaf for leaf in hub.document.leaves if leaf.type is BlockType.ROW)
+    entries += [without_marker(hub.document.source(row)) for row in rows]
+    dated = sum(map(is_log_line, entries))
+    if dated >= _FEWEST_JOURNAL_LINES and dated * 2 > len(entries):
+        message = f"{dated} of {len(entries)} entries are dated log lines"
+        yield JOURNAL_HUB.at(HUB, None, message, fix=MoveJournal())

@@ -1,0 +1,49 @@
+"""Budgets, and text that lies past the load limit. Each kind finds what its own limit cuts off."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.editing.common import MakeRoom
+from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.rules.checks import Context, StoreCheck
+
+OVER_BUDGET = Rule(
+    "over-budget",
+    Severity.ERROR,
+    "Over budget",
+    "Past its limit, memory is cut or refused, and no person is told.",
+)
+NEAR_BUDGET = Rule(
+    "near-budget",
+    Severity.WARNING,
+    "Near the budget",
+    "Above 80%, Claude Code starts telling the agent to prune, and the agent chooses what goes.",
+)
+NOT_LOADED = Rule(
+    "not-loaded",
+    Severity.ERROR,
+    "Not loaded",
+    "It lies past the load limit. The file looks complete, but the agent never sees it.",
+)
+HALF_LOADED = Rule(
+    "half-loaded",
+    Severity.ERROR,
+    "Half loaded",
+    "The agent gets the start and not the end, and cannot tell that anything is missing.",
+)
+
+
+@StoreCheck
+def budgets(context: Context) -> Iterator[Finding]:
+    near_percent = context.snapshot.policy.near_percent
+    for budget in context.snapshot.budgets:
+        if (budget.above(near_percent) or budget.over) and not budget.has_own_rule:
+            yield (OVER_BUDGET if budget.over else NEAR_BUDGET).at(
+                budget.file,
+                budget.first_line_over,
+                f"{budget.id}: {budget}",
+                fix=MakeRoom(),
+                subject=budget.id,
+                amount=budget.used,
+            )

@@ -1,0 +1,104 @@
+"""What a rule's module uses to declare its checks. The scan finds and runs them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memdesk.editing.action import Action
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.findings import Finding, Rule
+from memdesk.model.store import Store
+from memdesk.model.verification import Verification
+
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+
+class Passage(NamedTuple):
+    """A piece of memory text: a whole file, or one entry of it."""
+
+    file: str
+    text: str
+    first_line: int = 1
+    entry: str | None = None
+    body: str = ""
+
+    @classmethod
+    def of(cls, entry: Entry) -> Passage:
+        return cls(entry.file, entry.text, entry.line or 1, entry.id, entry.body)
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.text.count("\n", 0, offset)
+
+
+class Context(NamedTuple):
+    """The store as a whole, and what lies around it."""
+
+    store: Store
+    snapshot: Snapshot
+    today: date
+    actions: Sequence[type[Action]]
+    # Which of these missing paths git ignores, or exist in the project instead.
+    explained: Callable[[Collection[str]], Collection[str]]
+    trust: Mapping[str, Verification] = {}
+    archived: Sequence[tuple[Entry, date]] = ()
+    previewing: bool = False  # The snapshot is what a plan would leave. Slow checks may pass.
+
+
+class TextCheck(NamedTuple):
+    """A decorator. The result is kept until the text changes."""
+
+    run: Callable[[Passage], Iterable[Finding]]
+
+
+class EntryCheck(NamedTuple):
+    """A decorator. The result is kept until the entry changes."""
+
+    run: Callable[[Entry], Iterable[Finding]]
+
+
+class StoreCheck(NamedTuple):
+    """A decorator, for a check that needs more than one text."""
+
+    run: Callable[[Context], Iterable[Finding]]
+
+
+class RuleSet:
+    """All that the modules of these packages declare."""
+
+    def __init__(self, *packages: ModuleType) -> None:
+        values = [value for package in packages for value in _declared_in(package)]
+
+        def of(kind: type) -> list[Any]:
+            return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
+
+        self.rules: list[Rule] = of(Rule)
+        self.text_checks: list[TextCheck] = of(TextCheck)
+        self.entry_checks: list[EntryCheck] = of(EntryCheck)
+        self.store_checks: list[StoreCheck] = of(StoreCheck)
+        self.fixes: list[type[Action]] = [each for each in of(type) if issubclass(each, Action)]
+
+    def check_text(self, passage: Passage) -> tuple[Finding, ...]:
+        return tuple(finding for check in self.text_checks for finding in check.run(passage))
+
+    def check_entry(self, entry: Entry) -> tuple[Finding, ...]:
+        return tuple(finding for check in self.entry_checks for finding in check.run(entry))
+
+
+@cache
+def _declared_in(package: ModuleType) -> list[object]:
+    modules = (
+        import_module(f"{package.__name__}.{m.name}") for m in iter_modules(package.__path__)
+    )
+    return [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if not isinstance(value, type) or value.__module__ == module.__name__
+    ]

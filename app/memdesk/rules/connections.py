@@ -1,0 +1,47 @@
+"""A hook or server entry in the project's settings that is not safe as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.editing.action import Action
+from memdesk.editing.draft import Draft
+from memdesk.hosts.claude_code import settings
+from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.rules.checks import Context, StoreCheck
+from memdesk.rules.unassessed import UNASSESSED
+from memdesk.storage.git import ProjectUnreadable
+
+UNSAFE_CONNECTION = Rule(
+    "unsafe-connection",
+    Severity.WARNING,
+    "Unsafe hook or server entry",
+    "It can run a Python file of the project, or could be committed with your own paths in it.",
+    automatic=True,
+)
+
+
+@StoreCheck
+def unsafe_connections(context: Context) -> Iterator[Finding]:
+    store, fix = context.store, RepairConnections()
+    if not store.authorized or context.previewing:
+        return
+    if settings.imports_from_the_project(store):
+        message = "Memdesk's entry in the project's settings imports from the working folder"
+        yield UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="imports")
+    try:
+        if settings.hooks_could_be_committed(store):
+            message = f"Git does not ignore {settings.HOOKS_FILE}"
+            yield UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="ignore")
+    except ProjectUnreadable as error:
+        message = f"Whether git ignores {settings.HOOKS_FILE} is unknown: {error.cause}"
+        yield UNASSESSED.at(".", None, message, subject="ignore")
+
+
+class RepairConnections(Action):
+    id = "repair-connections"
+    label = "Repair the hook and the server"
+    listed = False
+
+    def plan(self, draft: Draft) -> None:
+        settings.connect(draft, {})

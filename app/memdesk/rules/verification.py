@@ -1,0 +1,65 @@
+"""Entries whose verification no longer holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.editing.common import Verify
+from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.model.verification import Trust
+from memdesk.rules.checks import Context, StoreCheck
+from memdesk.rules.unassessed import UNASSESSED
+
+OVERDUE = Rule(
+    "overdue",
+    Severity.WARNING,
+    "Overdue for review",
+    "Nobody has checked it within the review interval, yet the agent still trusts it.",
+)
+EDITED_SINCE = Rule(
+    "edited-since",
+    Severity.WARNING,
+    "Edited since it was verified",
+    "The stamp vouches for a text or a date that is no longer there.",
+)
+SOURCE_CHANGED = Rule(
+    "source-changed",
+    Severity.WARNING,
+    "A cited file changed",
+    "The code that this entry describes has moved on since it was checked.",
+)
+BAD_DATE = Rule(
+    "bad-date",
+    Severity.WARNING,
+    "Unusable date",
+    "An impossible, future or ambiguous date cannot show when the entry is due.",
+)
+MISSING_PATH = Rule(
+    "missing-path",
+    Severity.NOTE,
+    "Cited path is gone",
+    "Git once tracked this path. Most such mentions are history, and a few mislead.",
+)
+_RULES = {
+    Trust.SOURCE_CHANGED: SOURCE_CHANGED,
+    Trust.EDITED_SINCE: EDITED_SINCE,
+    Trust.OVERDUE: OVERDUE,
+    Trust.UNASSESSED: UNASSESSED,
+}
+
+
+@StoreCheck
+def verification(context: Context) -> Iterator[Finding]:
+    for name, trust in context.trust.items():
+        entry, fix = context.snapshot.by_id[name], Verify(entry=name)
+        line = (trust.stamp and trust.stamp.line) or (entry.line if entry.end_line else None)
+        if trust.date_fault:
+            yield BAD_DATE.at(
+                entry.file, line, f"last_verified {trust.date_fault}", entry=name, fix=fix
+            )
+        if rule := _RULES.get(trust.state):
+            yield rule.at(entry.file, line, trust.why, entry=name, fix=fix, subject=name)
+        for cited, now in trust.sources.gone if trust.sources else ():
+            line = entry.line + entry.text.count("\n", 0, max(entry.text.find(cited), 0))
+            message = f"{cited} is now {now}" if now else f"{cited} is no longer in the project"
+            yield MISSING_PATH.at(entry.file, line, message, entry=name, subject=cited)

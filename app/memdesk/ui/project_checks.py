@@ -1,0 +1,70 @@
+"""Runs each store's project check in the background, one at a time for a store."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject, Signal
+
+from memdesk.model.entries import Snapshot
+from memdesk.model.progress import Cancelled, Progress
+from memdesk.service.store_service import StoreService
+from memdesk.ui.jobs import Jobs
+
+
+class ProjectChecks(QObject):
+    changed = Signal(str)  # The next scan of this store will differ.
+    moved = Signal()  # A check has begun or ended.
+    failed = Signal(object)
+
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs = jobs
+        self._running: dict[str, Progress] = {}
+        self._next: dict[str, tuple[StoreService, Snapshot]] = {}
+        self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
+
+    def progress(self, key: str) -> Progress | None:
+        return self._running.get(key)
+
+    def start(self, service: StoreService, snapshot: Snapshot) -> None:
+        key = service.store.key
+        if key in self.stopped:
+            return
+        if key in self._running:
+            self._next[key] = (service, snapshot)
+            return
+        progress = self._running[key] = Progress()
+
+        def finish(outcome: bool | Exception) -> None:
+            del self._running[key]
+            if outcome is True:
+                self.changed.emit(key)
+            elif outcome and not isinstance(outcome, Cancelled):
+                self.failed.emit(outcome)
+            if waiting := self._next.pop(key, None):
+                self.start(*waiting)
+            self.moved.emit()
+
+        self._jobs.run(
+            f"project {key}",
+            self,
+            lambda: service.check_project(snapshot, progress),
+            finish,
+            finish,
+        )
+        self.moved.emit()
+
+    def stop(self, key: str) -> None:
+        self.stopped.add(key)
+        self.cancel(key)
+
+    def allow(self, key: str) -> None:
+        self.stopped.discard(key)
+
+    def cancel(self, key: str) -> None:
+        self._next.pop(key, None)
+        if progress := self._running.get(key):
+            progress.cancel()
+
+    def cancel_all(self) -> None:
+        for key in self._running:
+            self.cancel(key)
