@@ -48,7 +48,7 @@ class Project:
     """One scan's view of the project. Git is asked only if an entry gives cause."""
 
     def __init__(self, store: Store, memory_files: Collection[str], known: Project | None) -> None:
-        self._store, self._memory_files = store, memory_files
+        self.store, self._memory_files = store, memory_files
         self.folder = store.project or git.repository_around(store.root)
         self._known: Repository | None = known._known if known else None
         self.followed: set[str] = set()
@@ -105,8 +105,8 @@ class Project:
             return ""
 
         # One memory citing another is a link; counting it would make each stamp void the others.
-        prefix = inside(self._store.root)
-        within = self._store.root.is_relative_to(repository.root)
+        prefix = inside(self.store.root)
+        within = self.store.root.is_relative_to(repository.root)
         memory = {prefix + file for file in self._memory_files} if within else set()
         return Tails((file for file in files if file not in memory), inside(self.folder))
 
@@ -187,24 +187,6 @@ class Project:
             return [each for each in commits if history.order[each.id] < history.order[commit]]
         return [each for each in commits if each.day > day]
 
-    def churn(self, entry: Entry) -> int:
-        since = entry.written or date.min
-        return len({c.id for file in self.cited(entry) for c in self.commits_after(file, since)})
-
-    def gone(self, entry: Entry) -> list[tuple[str, str]]:
-        """Cited paths that git once tracked, each with its new name if it has one."""
-        if not (repository := self.repository):
-            return []
-        found = []
-        for cited in entry.citations:
-            old = None if self._present.all(cited) else next(iter(self._departed.all(cited)), None)
-            if old and not (repository.root / old).exists():
-                seen = {old}
-                while (old := repository.history.renamed.get(old, old)) not in seen:
-                    seen.add(old)
-                found.append((cited, old if old in repository.tracked else ""))
-        return found
-
     def remark(self, commit: str, day: date) -> str:
         """What limits the evidence, as the end of a sentence."""
         if not self.repository:
@@ -232,7 +214,7 @@ class Project:
         """Link targets that git ignores, or that exist when read from the project's root."""
         ignored: set[str] = set()
         with self.checking("Links to ignored files"):
-            ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
+            ignored = git.ignored(self.store.root, [*missing, "MEMORY.md"])
         if "MEMORY.md" in ignored:  # Then the whole store is, which explains nothing.
             ignored = set()
         for path in missing:

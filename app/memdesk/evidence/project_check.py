@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.evidence.cited_files import Project
+from memdesk.evidence.store_facts import StoreFacts
 from memdesk.evidence.verification import stamped_sources, stamps_of, verified_on
+from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Snapshot, Stamp
 from memdesk.model.progress import Progress
 from memdesk.model.verification import SourceCheck
+from memdesk.records.fact_files import FactFiles
 from memdesk.storage.git import ProjectUnreadable
 
 
@@ -21,32 +24,39 @@ class ProjectCheck(NamedTuple):
     sources: Mapping[tuple[str, str, Stamp | None], SourceCheck] = {}
     failures: tuple[str, ...] = ()
     watch_files: tuple[Path, ...] = ()
+    waiting: Mapping[str, Facts] = {}  # For what is in the Inbox, by its text.
 
     def of(self, entry: Entry, stamp: Stamp | None) -> SourceCheck | None:
         return self.sources.get((entry.id, entry.revision, stamp))
 
 
 def check_project(
-    snapshot: Snapshot, project: Project, today: date, progress: Progress
+    snapshot: Snapshot,
+    waiting: Sequence[Entry],
+    project: Project,
+    kept: FactFiles,
+    today: date,
+    progress: Progress,
 ) -> ProjectCheck:
+    entries = (*snapshot.active, *waiting)
+    facts = StoreFacts(snapshot, project, kept).of(entries, progress)
     stamps, sources = snapshot.derived(stamps_of)[0], {}
     for done, entry in enumerate(snapshot.active):
         progress.report(done, len(snapshot.active))
         stamp = stamps[entry.id]
-        sources[entry.id, entry.revision, stamp] = _check(entry, stamp, project, today)
-    return ProjectCheck(sources, tuple(project.failures), project.watch_files())
+        checked = _check(entry, stamp, project, today)._replace(facts=facts[done])
+        sources[entry.id, entry.revision, stamp] = checked
+        project.followed.update(claim.file for claim in facts[done].claims if claim.file_line)
+    by_text = {entry.text: found for entry, found in zip(entries, facts, strict=True)}
+    return ProjectCheck(sources, tuple(project.failures), project.watch_files(), by_text)
 
 
 def _check(entry: Entry, stamp: Stamp | None, project: Project, today: date) -> SourceCheck:
-    found, day = SourceCheck(), verified_on(stamp, today)[0]
+    day = verified_on(stamp, today)[0]
     try:
-        found = _since_verified(entry, stamp, day, project) if stamp and day else found
+        return _since_verified(entry, stamp, day, project) if stamp and day else SourceCheck()
     except ProjectUnreadable as error:
-        found = SourceCheck(unassessed=error.cause)
-    if entry.citations:
-        with project.checking("Cited paths"):
-            found = found._replace(commits=project.churn(entry), gone=tuple(project.gone(entry)))
-    return found
+        return SourceCheck(unassessed=error.cause)
 
 
 def _since_verified(entry: Entry, stamp: Stamp, day: date, project: Project) -> SourceCheck:

@@ -8,7 +8,9 @@ from urllib.parse import quote, unquote
 
 from memdesk.config.policy import TomlMistake, read_toml
 from memdesk.evidence.cited_files import Project
+from memdesk.evidence.doubt import doubt_of
 from memdesk.markdown.conflict_markers import conflict_lines
+from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp
 from memdesk.model.store import STAMPS_FILE
 from memdesk.model.verification import SourceCheck, Trust, Verification
@@ -82,6 +84,13 @@ def stamps_of(snapshot: Snapshot) -> tuple[dict[str, Stamp | None], TomlMistake 
     return {entry.id: apart.get(entry.id, entry.stamp) for entry in snapshot.active}, mistake
 
 
+def holding_stamp(entry: Entry, snapshot: Snapshot) -> Stamp | None:
+    """The entry's stamp, unless its text has changed since."""
+    stamp = snapshot.derived(stamps_of)[0].get(entry.id)
+    day = date_or_none(stamp.day) if stamp else None
+    return stamp if stamp and day and stamp.hash in ("", claim_hash(entry, day)) else None
+
+
 def has_conflict(entry: Entry, snapshot: Snapshot) -> bool:
     """A conflict can span entries, so one anywhere in the file counts."""
     return bool(conflict_lines(snapshot.files.get(entry.file, b"")))
@@ -105,7 +114,11 @@ def verify_all(
         stamp = stamps[entry.id]
         (day, fault), checked = verified_on(stamp, today), sources(entry, stamp)
         state, why, urgency = _state(entry, stamp, day, checked or SourceCheck(), snapshot, today)
-        trust[entry.id] = Verification(state, why, day, stamp, fault, checked, urgency)
+        facts = checked.facts if checked else None
+        since = day or (facts.written if facts else None)
+        age = max((today - since).days, 0) if since else None
+        doubt = doubt_of(facts.signs if facts else 0, state, age or 0)
+        trust[entry.id] = Verification(state, why, day, stamp, fault, checked, urgency, age, doubt)
     ordered = sorted(
         trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
     )
@@ -119,7 +132,7 @@ def _state(
     sources: SourceCheck,
     snapshot: Snapshot,
     today: date,
-) -> tuple[Trust, str, tuple[int, ...]]:
+) -> tuple[Trust, str, tuple[float, ...]]:
     if stamp and stamp.hash:
         stamped = date_or_none(stamp.day)
         if stamped is None or stamp.hash != claim_hash(entry, stamped):
@@ -127,7 +140,7 @@ def _state(
         if has_conflict(entry, snapshot):
             return Trust.EDITED_SINCE, "Its file has an unfinished merge", ()
     if stamp is None or day is None:
-        return _never(entry, snapshot.reach.get(entry.id), sources.commits, today)
+        return _never(entry, snapshot.reach.get(entry.id), sources.facts)
     age, interval = (today - day).days, snapshot.policy.days_for(entry.type)
     if changed := sources.changed:
         others = f" and {counted(len(changed) - 1, 'other')}" if len(changed) > 1 else ""
@@ -142,10 +155,9 @@ def _state(
 
 
 def _never(
-    entry: Entry, reach: Reach | None, commits: int, today: date
-) -> tuple[Trust, str, tuple[int, ...]]:
-    reasons = [_WITHIN_REACH[reach]] if reach in _WITHIN_REACH else []
-    urgency = (len(reasons), commits, (today - entry.written).days if entry.written else 0)
-    if commits:
-        reasons.append(f"the code that it cites has had {counted(commits, 'commit')}")
-    return Trust.NEVER, "; ".join(filter(None, ("Never checked", " and ".join(reasons)))), urgency
+    entry: Entry, reach: Reach | None, facts: Facts | None
+) -> tuple[Trust, str, tuple[float, ...]]:
+    within_reach = _WITHIN_REACH.get(reach, "")
+    written = facts.written if facts else entry.written
+    urgency = (bool(within_reach), facts.signs if facts else 0, -(written or date.max).toordinal())
+    return Trust.NEVER, "; ".join(filter(None, ("Never checked", within_reach))), urgency

@@ -42,12 +42,13 @@ class Stamp(NamedTuple):
     commit: str = ""
     hash: str = ""
     sources: str = ""
+    claims: str = ""  # Marks of the refuted claims that the verifier accepted.
     line: int | None = None
 
     @classmethod
     def read(cls, day: str, keys: Mapping[str, object], line: int | None = None) -> Stamp:
         """From the `verified_` keys, which frontmatter and the stamps file spell alike."""
-        parts = ("by", "against", "commit", "hash", "sources")
+        parts = ("by", "against", "commit", "hash", "sources", "claims")
         return cls(day, line=line, **{p: str(keys.get(f"verified_{p}", "")) for p in parts})
 
 

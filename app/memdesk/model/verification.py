@@ -6,6 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
+from memdesk.model.claims import Code, Facts
 from memdesk.model.entries import Stamp
 from memdesk.model.notes import Tone
 
@@ -44,8 +45,7 @@ class SourceCheck(NamedTuple):
     changed: tuple[str, ...] = ()  # Since the entry was verified.
     unassessed: str = ""  # Why they cannot be compared.
     remark: str = ""  # What limits the comparison, as the end of a sentence.
-    commits: int = 0
-    gone: tuple[tuple[str, str], ...] = ()  # Each cited path, with its new name if it has one.
+    facts: Facts | None = None
 
 
 class Verification(NamedTuple):
@@ -55,4 +55,24 @@ class Verification(NamedTuple):
     stamp: Stamp | None = None
     date_fault: str = ""  # Why the stamp's date cannot be used.
     sources: SourceCheck | None = None  # None until the project has been checked.
-    urgency: tuple[int, ...] = ()  # Orders entries within a state, highest first.
+    urgency: tuple[float, ...] = ()  # Orders entries within a state, highest first.
+    age_days: int | None = None  # Since it was verified, or else written.
+    doubt: float = 0
+
+    @property
+    def facts(self) -> Facts | None:
+        return self.sources.facts if self.sources else None
+
+    @property
+    def out_of_date(self) -> bool:
+        return self.facts is not None and self.facts.code is Code.OUT_OF_DATE
+
+    @property
+    def needs_look(self) -> bool:
+        return self.out_of_date or self.state.needs_look
+
+    @property
+    def reason(self) -> str:
+        """One line on why to doubt it, or why not."""
+        own = self.facts is None or (self.state.needs_look and not self.out_of_date)
+        return self.facts.why if self.facts and not own else self.why

@@ -66,6 +66,7 @@ def store_json(scan: ScanResult) -> Json:
 
 def entry_json(entry: Entry, scan: ScanResult) -> Json:
     trust = scan.trust.get(entry.id) if entry.line else None
+    facts = trust.facts if trust else None
     return {
         "id": entry.id,
         "file": scan.disk_file(entry.file),
@@ -76,6 +77,11 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
         "verification": trust.state if trust else "never",
         "last_verified": trust.day.isoformat() if trust and trust.day else None,
         "why": trust.why if trust else None,
+        "written": facts.written.isoformat() if facts else None,
+        "written_from": facts.written_from if facts else None,
+        "code": facts.code if facts else None,
+        "code_why": redact(facts.why) if facts else None,
+        "doubt": trust.doubt if trust else 0,
         "reach": scan.snapshot.reach.get(entry.id) if entry.line else None,
         "outcomes": entry.outcomes and entry.outcomes._asdict(),
     }

@@ -34,12 +34,6 @@ BAD_DATE = Rule(
     "Unusable date",
     "An impossible, future or ambiguous date cannot show when the entry is due.",
 )
-MISSING_PATH = Rule(
-    "missing-path",
-    Severity.NOTE,
-    "Cited path is gone",
-    "Git once tracked this path. Most such mentions are history, and a few mislead.",
-)
 _RULES = {
     Trust.SOURCE_CHANGED: SOURCE_CHANGED,
     Trust.EDITED_SINCE: EDITED_SINCE,
@@ -59,7 +53,3 @@ def verification(context: Context) -> Iterator[Finding]:
             )
         if rule := _RULES.get(trust.state):
             yield rule.at(entry.file, line, trust.why, entry=name, fix=fix, subject=name)
-        for cited, now in trust.sources.gone if trust.sources else ():
-            line = entry.line + entry.text.count("\n", 0, max(entry.text.find(cited), 0))
-            message = f"{cited} is now {now}" if now else f"{cited} is no longer in the project"
-            yield MISSING_PATH.at(entry.file, line, message, entry=name, subject=cited)

@@ -25,6 +25,7 @@ from memdesk.model.store import POLICY_FILE, STAMPS_FILE, Policy, Sources, Store
 from memdesk.model.verification import Verification
 from memdesk.records.archive import Archived, archived
 from memdesk.records.database import Database
+from memdesk.records.fact_files import FactFiles
 from memdesk.records.working_copy import Records
 from memdesk.rules.checks import Context
 from memdesk.rules.unassessed import UNASSESSED
@@ -57,7 +58,9 @@ class StoreState:
         today: date,
         project: Project,
         checked: ProjectCheck,
+        fact_files: FactFiles,
     ) -> None:
+        self.fact_files = fact_files
         self.store, self.kind, self.database, self.today = store, kind, database, today
         self.project, self.checked, self._cache = project, checked, cache
         self.records = Records(database, sources.files)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from memdesk.evidence.cited_files import Project
 from memdesk.evidence.project_check import ProjectCheck, check_project
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
-from memdesk.model.entries import Snapshot
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, Sources, Store
 from memdesk.records.database import Database
+from memdesk.records.fact_files import FactFiles
 from memdesk.scan import result
 from memdesk.scan.result import LostHistory, ScanResult
 from memdesk.scan.store_state import StoreState
@@ -35,6 +38,7 @@ class StoreReader:
         self._cache = ParseCache()
         self._project: Project | None = None
         self._checked = ProjectCheck()
+        self._facts = FactFiles(records if store.authorized else None)
 
     @property
     def today(self) -> date:
@@ -54,13 +58,19 @@ class StoreReader:
             except MemdeskError as problem:
                 return self.failure(problem)
 
-    def check_project(self, snapshot: Snapshot, progress: Progress) -> bool:
+    def check_project(
+        self, snapshot: Snapshot, progress: Progress, items: Iterable[Item] = ()
+    ) -> bool:
         """The slow stage, which takes no lock. Returns whether the next scan will differ."""
         project = Project(self.store, snapshot.files, self._project)
-        earlier, self._checked = (
-            self._checked,
-            check_project(snapshot, project, self.today, progress),
-        )
+        live = {entry.text for entry in snapshot.active}
+        waiting = [
+            Entry(item.id, "", item.title, item.text, item.text, item.id)
+            for item in items
+            if item.text and item.text not in live
+        ]
+        checked = check_project(snapshot, waiting, project, self._facts, self.today, progress)
+        earlier, self._checked = self._checked, checked
         self._project = project
         return self._checked != earlier
 
@@ -84,6 +94,7 @@ class StoreReader:
         sources: Sources | None = None,
         *,
         with_project: bool = False,
+        with_inbox: bool = False,
         with_records: bool = True,
     ) -> StoreState:
         sources = sources or self._read().finish()
@@ -98,8 +109,9 @@ class StoreReader:
             self.today,
             project,
             self._checked,
+            self._facts,
         )
         if with_project:
-            self.check_project(state.snapshot, Progress())
+            self.check_project(state.snapshot, Progress(), state.items if with_inbox else ())
             state.checked = self._checked
         return state

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from hashlib import file_digest, sha1, sha256
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from memdesk.text.names import shorten
 
 MAX_COMMITS = 20_000
 _TIMEOUT_SECONDS = 30
+_BATCH_BYTES = 24 << 20
 _OVERRIDES = ("core.fsmonitor=false", "log.showSignature=false", "core.hooksPath=" + os.devnull)
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
@@ -42,6 +44,21 @@ class Commit(NamedTuple):
     id: str
     day: date
     subject: str
+    time: int = 0
+    position: int = -1  # From 0 for the newest.
+
+
+UNCOMMITTED = Commit("", date.max, "Not committed yet")
+
+
+class FileChange(NamedTuple):
+    """The ids of a file's content before and after a commit; empty where there was no file."""
+
+    commit: Commit
+    file: str
+    before: str
+    after: str
+    other_name: str = ""  # Of a renamed file, which has one change under each name.
 
 
 class History(NamedTuple):
@@ -50,6 +67,8 @@ class History(NamedTuple):
     order: dict[str, int]  # Of every commit, from 0 for the newest.
     complete: bool
     since: date
+    changes: dict[str, list[FileChange]]  # By file, newest first.
+    timeline: list[Commit]  # Newest first.
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
@@ -171,9 +190,9 @@ class Repository:
     def _log(self, renames: str) -> bytes:
         return git(
             self.root,
-            *("log", "-z", "--name-status", renames, "--no-ext-diff", "--no-textconv", "--root"),
+            *("log", "-z", "--raw", "--no-abbrev", renames, "--no-ext-diff", "--root"),
             *("--diff-merges=first-parent", "--first-parent", "--no-relative", "--no-color"),
-            *(f"--max-count={MAX_COMMITS}", "--format=%x01%H %cs %s", "--encoding=UTF-8"),
+            *(f"--max-count={MAX_COMMITS}", "--format=%x01%H %cs %ct %s", "--encoding=UTF-8"),
         )
 
     @cached_property
@@ -182,23 +201,64 @@ class Repository:
             log = self._log("-M")
         except ProjectUnreadable:
             log = self._log("-M100%")  # A partial clone lacks old contents, and this needs none.
-        history = History({}, {}, {}, complete=False, since=date.max)
-        words = iter(_names(log))
-        commit = Commit("", date.max, "")
+        history = History({}, {}, {}, complete=False, since=date.max, changes={}, timeline=[])
+        words, commit = iter(_names(log)), UNCOMMITTED
         for word in words:
             word = word.lstrip("\n")
             if word.startswith("\x01"):
-                commit_id, day, subject = word[1:].split(" ", 2)
-                commit = Commit(commit_id, date.fromisoformat(day), subject)
-                history.order[commit_id] = len(history.order)
+                commit_id, day, time, subject = word[1:].split(" ", 3)
+                position = history.order[commit_id] = len(history.order)
+                commit = Commit(commit_id, date.fromisoformat(day), subject, int(time), position)
+                history.timeline.append(commit)
             elif word:
-                files = [next(words) for _ in range(2 if word[0] in "RC" else 1)]
-                if word[0] == "R":
-                    history.renamed.setdefault(files[0], files[1])
-                for file in files:
-                    history.commits.setdefault(file, []).append(commit)
+                *_, before, after, status = word.split(" ")
+                file = next(words)
+                if status[0] == "R":
+                    new = next(words)
+                    history.renamed.setdefault(file, new)
+                    changes = [
+                        FileChange(commit, file, before, "", new),
+                        FileChange(commit, new, "", after, file),
+                    ]
+                else:
+                    sides = ("" if status == "A" else before, "" if status == "D" else after)
+                    changes = [FileChange(commit, file, *sides)]
+                for change in changes:
+                    history.commits.setdefault(change.file, []).append(commit)
+                    history.changes.setdefault(change.file, []).append(change)
         complete = not self.shallow and len(history.order) < MAX_COMMITS
         return history._replace(complete=complete, since=commit.day)
+
+    def working_files(self) -> dict[str, bool]:
+        """Tracked and new files, each with whether it is checked out. Ignored ones are left out."""
+        listing = git(self.root, "ls-files", "-z", "-t", "-co", "--exclude-standard")
+        return {row[2:]: row[0] != "S" for row in _names(listing)}
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """Leaves out those that this clone lacks."""
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        rows = (
+            git(self.root, "cat-file", "--batch-check", "--buffer", stdin=asked) if asked else b""
+        )
+        found = (row.split() for row in rows.decode().splitlines())
+        return {row[0]: int(row[2]) for row in found if row[1] == "blob"}
+
+    def contents(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
+        """Fetched a batch at a time, which bounds the memory that is used."""
+        batches = zip(sizes, accumulate(sizes.values()), strict=True)
+        for _, batch in groupby(batches, lambda pair: pair[1] // _BATCH_BYTES):
+            blobs = [blob for blob, _ in batch]
+            asked = "\n".join(blobs).encode() + b"\n"
+            output, end = git(self.root, "cat-file", "--batch", "--buffer", stdin=asked), -1
+            for blob in blobs:
+                start = output.index(b"\n", end + 1) + 1
+                end = start + sizes[blob]
+                yield blob, output[start:end]
+
+    def id_of(self, data: bytes) -> str:
+        return (sha1 if len(self.head) == 40 else sha256)(
+            b"blob %d\0%b" % (len(data), data)
+        ).hexdigest()
 
     def _status(self, file: str) -> os.stat_result | None:
         """None if the project has no such file."""
@@ -257,8 +317,7 @@ class Repository:
         if self._blob_id(file, status.st_size) == committed:
             return False
         plain = (self.read(file) or b"").replace(b"\r\n", b"\n")
-        hasher = sha1 if len(committed) == 40 else sha256
-        return hasher(b"blob %d\0%b" % (len(plain), plain)).hexdigest() != committed
+        return self.id_of(plain) != committed
 
     def read_at(self, commit: str, file: str) -> bytes | None:
         """None if that commit has no such file."""

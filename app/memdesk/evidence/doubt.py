@@ -1,0 +1,57 @@
+"""Sums up an entry's claims: its state, one line that says why, and how much to doubt it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import log1p
+from typing import NamedTuple
+
+from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code
+from memdesk.model.verification import Trust
+from memdesk.storage.git import Commit
+from memdesk.text.names import counted, shorten
+
+_FIRM = 10  # More than all other signs together can reach.
+
+
+def doubt_of(signs: float, state: Trust, age_days: int) -> float:
+    """Comparable across stores. An entry at 10 or above is out of date."""
+    if state is Trust.VERIFIED and signs < _FIRM:
+        signs /= 2
+    return round(signs + state.needs_look + age_days / (age_days + 180), 2)
+
+
+class Activity(NamedTuple):
+    """Commits since a claim was written or verified that touch what it speaks of."""
+
+    claim: Claim
+    commits: frozenset[Commit]
+
+
+def summary(
+    claims: Sequence[Claim], activity: Sequence[Activity], open_matters: int, hidden: str
+) -> tuple[Code, str, float]:
+    """`hidden` says why part of the history cannot be seen, if it cannot."""
+    stale = list({c.text: c for c in claims if c.out_of_date}.values())
+    found = {c.text for c in claims if c.state is ClaimState.FOUND or c.accepted}
+    busy = {each.claim.text: each for each in activity if each.commits}
+    lines = [each for each in busy.values() if each.claim.kind is not ClaimKind.PATH]
+    commits = frozenset[Commit]().union(*(each.commits for each in busy.values()))
+    weight = log1p(len(lines)) + 0.5 * log1p(len(commits)) + 0.8 * log1p(open_matters)
+    signs = (_FIRM - 2) * weight / (weight + 4)
+    if stale:
+        first = min(stale, key=lambda claim: not claim.update)
+        more = f", and {len(stale) - 1} more" if len(stale) > 1 else ""
+        why = f"{shorten(first.text, 60)}: {first.detail}{more}"
+        return Code.OUT_OF_DATE, why, _FIRM + log1p(len(stale)) + signs
+    if hidden:
+        return Code.UNASSESSED, f"Not fully checked: {hidden}", signs
+    if busy:
+        most = max(lines or busy.values(), key=lambda each: len(each.commits))
+        what = "Lines with " if lines and most.claim.kind is not ClaimKind.LINE else ""
+        committed = sum(bool(each.id) for each in most.commits)
+        when = f"in {counted(committed, 'commit')} since" if committed else "in uncommitted edits"
+        return Code.CHANGED, f"{what}{shorten(most.claim.text, 60)} changed {when}", signs
+    if found:
+        return Code.UNCHANGED, f"No sign of change in {counted(len(found), 'claim')}", signs
+    return Code.NOTHING, "It says nothing that the project can answer", signs

@@ -1,0 +1,212 @@
+"""Checks entries' claims against the project, all in one pass over its files and history."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from memdesk.evidence import file_roles, text_claims
+from memdesk.evidence.code_search import CodeSearch
+from memdesk.evidence.doubt import Activity, summary
+from memdesk.evidence.mentions import MOST_MENTIONS, Mention, mentions_in
+from memdesk.evidence.path_claims import PathJudge
+from memdesk.evidence.tense import Tense, open_matters
+from memdesk.evidence.verdicts import unknown
+from memdesk.evidence.working_tree import WorkingTree
+from memdesk.evidence.written import Moment, Written
+from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts
+from memdesk.model.entries import Stamp
+from memdesk.model.progress import Progress
+from memdesk.storage import git
+from memdesk.storage.git import Commit
+from memdesk.text.dates import date_or_none
+from memdesk.text.lines import digest
+
+_PATHS = (ClaimKind.PATH, ClaimKind.LINE)
+_IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
+_LATE_SECONDS = 30 * 86_400  # How much older than its commit memory that came in bulk may be.
+_RARE_FILES = 12  # A change to a name that more files have says little about one entry.
+
+
+class Subject(NamedTuple):
+    """An entry, or a text that waits to become one."""
+
+    text: str
+    folder: str  # Its own, within the project; empty if it lies outside.
+    written: Written
+    stamp: Stamp | None = None  # Only one that still holds for this text.
+
+
+def mark_of(claim: Claim) -> str:
+    """Names a claim with its present answer, so that accepting it ends when that changes."""
+    return digest(claim.text, claim.state, claim.now, length=8)
+
+
+def without_project(subject: Subject, code: Code, why: str) -> Facts:
+    mentions = [m for m in mentions_in(subject.text) if _worth_showing(m, m.claim)]
+    if code is Code.UNASSESSED and not mentions:
+        return _facts(subject, *summary((), (), open_matters(subject.text), ""), ())
+    signs = summary((), (), open_matters(subject.text), "")[2]
+    return _facts(subject, code, why, signs, [unknown(m, "not checked") for m in mentions])
+
+
+def _facts(subject: Subject, code: Code, why: str, signs: float, claims: Iterable[Claim]) -> Facts:
+    latest = subject.written.latest
+    day = latest.commit.day if latest.commit else date.fromtimestamp(latest.time)
+    return Facts(day, latest.source, code, why, round(signs, 3), tuple(claims))
+
+
+def _worth_showing(mention: Mention, claim: Claim) -> bool:
+    """Much that only looks like a claim is an ordinary word or number."""
+    plainly_code = mention.in_code and claim.kind not in (ClaimKind.QUOTE, ClaimKind.VERSION)
+    plainly_path = claim.kind in _PATHS and "/" in mention.key
+    return claim.state is not ClaimState.UNKNOWN or plainly_code or plainly_path
+
+
+class FactCheck:
+    def __init__(
+        self, tree: WorkingTree, prefix: str, subjects: Sequence[Subject], progress: Progress
+    ) -> None:
+        self._tree, self._history = tree, tree.repository.history
+        self._paths = PathJudge(tree, prefix)
+        self._positions: dict[Moment, int] = {}
+        in_code: dict[str, int] = {}
+        in_manifests: dict[str, int] = {}
+        cited_lines = []
+        for subject in subjects:
+            for mention in mentions_in(subject.text):
+                since, kind = self._since(subject, mention), mention.claim.kind
+                if kind is ClaimKind.LINE:
+                    place = self._paths.place(mention, subject.folder)
+                    cited_lines.append((place, self._position(subject.written.of(mention))))
+                if kind not in _PATHS:
+                    keys = in_manifests if kind in _IN_MANIFESTS else in_code
+                    keys[mention.key] = max(since, keys.get(mention.key, 0))
+        self._code = CodeSearch(tree, in_code, file_roles.is_searched, progress)
+        self._manifests = CodeSearch(tree, in_manifests, _is_manifest, progress, fold_case=True)
+        self._paths.fetch(cited_lines)
+
+    def _position(self, moment: Moment) -> int:
+        """How many of the project's commits are later."""
+        if moment not in self._positions:
+            timeline = self._history.timeline
+            earlier = (each.position for each in timeline if each.time <= moment.time)
+            own = self._history.order.get(moment.commit.id) if moment.commit else None
+            self._positions[moment] = next(earlier, len(timeline)) if own is None else own
+        return self._positions[moment]
+
+    def _since(self, subject: Subject, mention: Mention) -> int:
+        moment = subject.written.of(mention)
+        if moment.late:
+            return self._position(Moment(moment.time - _LATE_SECONDS, moment.source))
+        return self._position(moment)
+
+    def _after_verification(self, commit: Commit, stamp: Stamp | None) -> bool:
+        if stamp and stamp.commit in self._history.order:
+            return commit.position < self._history.order[stamp.commit]
+        return commit.day > ((stamp and date_or_none(stamp.day)) or date.min)
+
+    def _accepted(self, claim: Claim, stamp: Stamp | None) -> bool:
+        """A bare date accepts nothing: agents write those without looking."""
+        if not (stamp and stamp.hash and claim.refuted):
+            return False
+        position = self._history.order.get(claim.commit)
+        return mark_of(claim) in stamp.claims.split() or (
+            position is not None
+            and not self._after_verification(self._history.timeline[position], stamp)
+        )
+
+    def facts(self, subject: Subject) -> Facts:
+        mentions = mentions_in(subject.text)
+        named = {self._paths.place(m, subject.folder) for m in mentions if m.claim.kind in _PATHS}
+        judged = [(m, *self._judge(subject, m, named)) for m in mentions]
+        ignored = git.ignored(
+            self._tree.repository.root,
+            (c.file for _, c, _ in judged if c.kind in _PATHS and c.state is ClaimState.GONE),
+        )
+        claims, activity = [], []
+        for mention, claim, commits in judged:
+            if claim.refuted and mention.tense is Tense.PAST:
+                claim = unknown(mention, "told as history")
+            elif claim.state is ClaimState.GONE and claim.file in ignored:
+                claim = unknown(mention, "git ignores it")
+            if _worth_showing(mention, claim):
+                claims.append(claim._replace(accepted=self._accepted(claim, subject.stamp)))
+            if claim.state is ClaimState.FOUND:
+                written = self._position(subject.written.of(mention))
+                later = (c for c in commits if c.position < written)
+                fresh = frozenset(c for c in later if self._after_verification(c, subject.stamp))
+                activity.append(Activity(claim, fresh))
+        claims = list(_without_overlaps(claims))
+        hidden = self._hidden(subject, mentions, claims)
+        return _facts(
+            subject, *summary(claims, activity, open_matters(subject.text), hidden), claims
+        )
+
+    def _judge(
+        self, subject: Subject, mention: Mention, named: set[str]
+    ) -> tuple[Claim, list[Commit]]:
+        """The claim, and the commits that touched what it speaks of."""
+        since, kind = self._since(subject, mention), mention.claim.kind
+        if kind in _PATHS:
+            claim = self._paths.judge(mention, since, subject.folder)
+            if claim.file in self._tree.memory:
+                return mention.claim._replace(detail="another memory"), []
+            commits = [change.commit for change in self._tree.changes(claim.file)]
+            if kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
+                written = self._position(subject.written.of(mention))
+                claim, rewritten = self._paths.judge_line(mention, claim.file, written)
+                return claim, commits if rewritten else []
+            return claim, commits
+        search = self._manifests if kind in _IN_MANIFESTS else self._code
+        if kind is ClaimKind.QUOTE:
+            claim = text_claims.judge_quote(mention, search, since, named)
+        else:
+            claim = _JUDGES[kind](mention, search, since)
+        if kind in _IN_MANIFESTS or len(search.now.get(mention.key, ())) > _RARE_FILES:
+            return claim, []
+        changes = search.changes.get(mention.key, ())
+        return claim, [c.commit for c in changes if not file_roles.is_prose(c.file)]
+
+    def _hidden(self, subject: Subject, mentions: Sequence[Mention], claims: list[Claim]) -> str:
+        if len(mentions) > MOST_MENTIONS:
+            return f"only its first {MOST_MENTIONS} claims were read"
+        if not claims:
+            return ""
+        oldest, history = max(self._since(subject, each) for each in mentions), self._history
+        if not history.complete and oldest >= len(history.timeline) - 1:
+            what = "this shallow clone has" if self._tree.repository.shallow else "Memdesk reads"
+            return f"{what} no history before {history.since}"
+        unread = self._code.unread or self._manifests.unread
+        unanswered = any(c.state is ClaimState.UNKNOWN and c.kind not in _PATHS for c in claims)
+        if unread and unread.position < oldest and unanswered:
+            return "this clone lacks earlier versions of some files"
+        return ""
+
+
+_JUDGES = {
+    ClaimKind.NAME: text_claims.judge_name,
+    ClaimKind.VALUE: text_claims.judge_value,
+    ClaimKind.COMMAND: text_claims.judge_task,
+    ClaimKind.VERSION: text_claims.judge_version,
+}
+
+
+def _is_manifest(file: str) -> bool:
+    named = file_roles.is_manifest(file) or file_roles.defines_tasks(file)
+    return named and file_roles.is_searched(file)
+
+
+def _without_overlaps(claims: list[Claim]) -> Iterator[Claim]:
+    """One span can be read in several ways. The reading that says most is kept."""
+
+    def rank(claim: Claim) -> tuple[bool, bool, bool, bool, int]:
+        quote, unanswered = claim.kind is ClaimKind.QUOTE, claim.state is ClaimState.UNKNOWN
+        return not claim.update, not claim.refuted, unanswered, quote, -len(claim.text)
+
+    kept: list[Claim] = []
+    for claim in sorted(claims, key=rank):
+        if not any(other.start < claim.end and claim.start < other.end for other in kept):
+            kept.append(claim)
+    yield from sorted(kept, key=lambda claim: claim.start)

@@ -1,0 +1,48 @@
+"""What a project's file can be evidence for, judged by its name."""
+
+from __future__ import annotations
+
+import re
+
+_NOT_TEXT = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|ico|icns|svg|pdf|zip|gz|tgz|xz|jar|dll|so|a|exe|bin|wasm|mp[34]|wav"
+    r"|ogg|mov|webm|[ot]tf|woff2?|psd|fbx|glb|db|sqlite3?|map|min\.js|min\.css|log|jsonl|csv|tsv"
+    r"|lock|sum|snap|patch|diff)$|-lock\.(?:json|yaml)$|(?:^|/)(?:node_modules|\.beads)/",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|txt)$", re.IGNORECASE)
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:package\.json|composer\.json|manifest\.json|pyproject\.toml|setup\.cfg|Pipfile"
+    r"|[\w-]*requirements[\w-]*\.txt|Cargo\.toml|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
+    r"|libs\.versions\.toml|pubspec\.yaml|mix\.exs|[\w.]+\.csproj|\.tool-versions|\.?mise\.toml)$"
+)
+_TASKS = re.compile(
+    r"(?:^|/)(?:(?:GNU)?makefile|\.?justfile|taskfile\.ya?ml|[\w-]+\.mk)$", re.IGNORECASE
+)
+_TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|__tests__|fixtures|testdata)[/._]|Tests?[/.]")
+_COMMENT = re.compile(r"//|/\*|\* |\*$|#(?!\[|define|if|include)|-- |<!--|% |;;")
+
+
+def is_searched(file: str) -> bool:
+    return not _NOT_TEXT.search(file)
+
+
+def is_prose(file: str) -> bool:
+    """Documents go out of date as memory does, so they cannot vouch for it."""
+    return bool(_PROSE.search(file)) and not (is_manifest(file) or file.endswith("CMakeLists.txt"))
+
+
+def is_manifest(file: str) -> bool:
+    return bool(_MANIFEST.search(file))
+
+
+def defines_tasks(file: str) -> bool:
+    return bool(_TASKS.search(file))
+
+
+def is_test(file: str) -> bool:
+    return bool(_TEST.search(file))
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))

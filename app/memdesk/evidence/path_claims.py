@@ -1,0 +1,140 @@
+"""Judges paths and `file:line` references."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from memdesk.evidence.cited_files import Tails
+from memdesk.evidence.mentions import Mention
+from memdesk.evidence.tense import Tense
+from memdesk.evidence.verdicts import changed, found, gone, unknown
+from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
+from memdesk.model.claims import Claim
+from memdesk.storage.git import UNCOMMITTED, FileChange
+
+_MEANINGFUL_LINE = 12  # A shorter line, such as a bracket, cannot be followed.
+
+
+def _with_folders(files: Iterable[str]) -> set[str]:
+    paths = set(files)
+    for path in list(paths):
+        while (path := path.rpartition("/")[0]) and path not in paths:
+            paths.add(path)
+    return paths
+
+
+class PathJudge:
+    def __init__(self, tree: WorkingTree, project_prefix: str) -> None:
+        self._tree, self._prefix = tree, project_prefix
+        self._paths = _with_folders([*tree.files, *tree.memory])
+        self._present = Tails(self._paths, project_prefix)
+        self._old_texts: dict[str, bytes] = {}
+
+    @cached_property
+    def _departed(self) -> Tails:
+        ever = _with_folders(self._tree.repository.history.changes)
+        return Tails(ever - self._paths, self._prefix)
+
+    def _readings(self, mention: Mention, beside: str) -> list[str]:
+        path = mention.key.rstrip("/")
+        if path.startswith(("./", "../")):
+            relative = posixpath.normpath(posixpath.join(beside, path))
+            return [relative, path.rpartition("./")[2]]
+        return [path]
+
+    def place(self, mention: Mention, beside: str) -> str:
+        """The one present file or folder that is meant, if there is one."""
+        return next(filter(None, map(self._present.one, self._readings(mention, beside))), "")
+
+    def judge(self, mention: Mention, since: int, beside: str) -> Claim:
+        """`beside` is the folder of the entry, within the project."""
+        readings = self._readings(mention, beside)
+        if place := self.place(mention, beside):
+            if mention.tense is Tense.NOT_YET:
+                return self._arrived(mention, place, since)
+            return found(mention, place)
+        if any(map(self._present.all, readings)):
+            return unknown(mention, "several files have this name")
+        for path in readings:
+            if left := [each for old in self._departed.all(path) for each in self._removals(old)]:
+                last = min(left, key=lambda each: each.commit.position)
+                if last.commit.position >= since:
+                    return unknown(mention, "it had gone before this was written")
+                return self._left(mention, path, left, last)
+        return unknown(mention)
+
+    def _under(self, path: str) -> list[str]:
+        changes = self._tree.repository.history.changes
+        return [path] if path in changes else [f for f in changes if f.startswith(f"{path}/")]
+
+    def _removals(self, path: str) -> list[FileChange]:
+        latest = (next(self._tree.changes(file)) for file in self._under(path))
+        return [change for change in latest if not change.after]
+
+    def _arrived(self, mention: Mention, place: str, since: int) -> Claim:
+        firsts = [list(self._tree.changes(file))[-1].commit for file in self._under(place)]
+        first = max(firsts, key=lambda commit: commit.position, default=UNCOMMITTED)
+        if first.position >= since:
+            return unknown(mention, "it was there when this was written")
+        return changed(mention, first, place, 0, place, said="it exists now")
+
+    def _new_name(self, file: str) -> str:
+        seen = set()
+        while file and file not in self._tree.files and file not in seen:
+            seen.add(file)
+            file = next(self._tree.changes(file)).other_name if self._under(file) else ""
+        return file if file in self._tree.files else ""
+
+    def _left(self, mention: Mention, path: str, left: list[FileChange], last: FileChange) -> Claim:
+        def new_place(old: str) -> str:
+            below = f"/{old}/".partition(f"/{path}/")[2].rstrip("/")
+            new = self._new_name(old)
+            return new.removesuffix(below).rstrip("/") if new.endswith(below) else ""
+
+        together = [each.file for each in left if each.commit == last.commit]
+        new, votes = Counter(map(new_place, together)).most_common(1)[0]
+        if not new or 2 * votes <= len(together):
+            return gone(mention, last.commit, last.file, 0)
+
+        climb = mention.key[: mention.key.rfind("../") + 3] if "../" in mention.key else ""
+        spelled = climb + (new if climb else new.removeprefix(self._prefix))
+        spelled += "/" * mention.key.endswith("/")
+        update = spelled + mention.claim.text[len(mention.key) :]
+        return changed(mention, last.commit, last.file, 0, new, update=update)
+
+    def _blob_at(self, file: str, since: int) -> str:
+        return next((c.after for c in self._tree.changes(file) if c.commit.position >= since), "")
+
+    def fetch(self, wanted: Iterable[tuple[str, int]]) -> None:
+        """Read, in one call, the earlier versions that `judge_line` will need."""
+        repository = self._tree.repository
+        sizes = repository.sizes({self._blob_at(*each) for each in wanted} - {""})
+        small = {blob: size for blob, size in sizes.items() if size <= LARGEST_FILE}
+        self._old_texts.update(repository.contents(small))
+
+    def judge_line(self, mention: Mention, file: str, since: int) -> tuple[Claim, bool]:
+        """The claim, and whether the line that it pointed at has been rewritten."""
+        number, data = int(mention.value), self._tree.read(file)
+        then = _lines(self._old_texts.get(self._blob_at(file, since), b""))
+        if data is None or not 0 < number <= len(then):
+            return found(mention, file), False
+        now, text = _lines(data), then[number - 1]
+        if now[number - 1 : number] == [text] or len(text) < _MEANINGFUL_LINE:
+            return found(mention, file, min(number, len(now))), False
+        later = [c.commit for c in self._tree.changes(file) if c.commit.position < since]
+        commit = later[0] if later else UNCOMMITTED
+        if number > len(now) and text not in now:
+            return gone(mention, commit, file, number), True
+        if text not in now:
+            return found(mention, file, number, "that line has been rewritten since"), True
+        if now.count(text) > 1:
+            return found(mention, file, min(number, len(now))), False
+        moved = now.index(text) + 1
+        return found(mention, file, moved, f"that line is now line {moved}"), False
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return [line.strip() for line in data.splitlines()]

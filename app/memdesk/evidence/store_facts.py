@@ -1,0 +1,93 @@
+"""Gets the facts about a store's entries: from the cache, from the project, or without either."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from memdesk import __version__
+from memdesk.evidence.cited_files import Project
+from memdesk.evidence.fact_check import FactCheck, Subject, without_project
+from memdesk.evidence.verification import holding_stamp
+from memdesk.evidence.working_tree import WorkingTree
+from memdesk.evidence.written import first_seen, when_written
+from memdesk.model.claims import Code, Facts
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.progress import Progress
+from memdesk.records.fact_files import FactFiles
+from memdesk.storage import git
+from memdesk.storage.git import ProjectUnreadable, Repository
+from memdesk.text.lines import digest
+
+
+def _prefix(folder: Path | None, root: Path) -> str:
+    inside = folder and folder != root and folder.is_relative_to(root)
+    return f"{folder.relative_to(root).as_posix()}/" if folder and inside else ""
+
+
+class StoreFacts:
+    def __init__(self, snapshot: Snapshot, project: Project, kept: FactFiles) -> None:
+        self._snapshot, self._project, self._kept = snapshot, project, kept
+        self._root = project.store.root
+
+    def of(self, entries: Sequence[Entry], progress: Progress) -> list[Facts]:
+        cause = "the project cannot be read"
+        with self._project.checking("Claims"):
+            try:
+                if entries and (repository := self._project.repository):
+                    return self._checked(entries, repository, progress)
+                cause = self._project.absence if entries else ""
+                subjects = self._subjects(entries, self._own_repository(None), "")
+            except ProjectUnreadable as error:
+                cause = error.cause
+                raise
+            if self._project.folder is None:
+                why = "The store has no project to check it against"
+                return [without_project(each, Code.NOTHING, why) for each in subjects]
+        why = f"Not checked: {cause}"
+        return [without_project(s, Code.UNASSESSED, why) for s in self._subjects(entries, None, "")]
+
+    def _own_repository(self, project: Repository | None) -> Repository | None:
+        """The one that tracks the memory, which need not be the project's."""
+        if project and git.repository_around(self._root) == project.root:
+            return project
+        opened = Repository.open(self._root, None)
+        return None if isinstance(opened, str) else opened
+
+    def _subjects(
+        self, entries: Sequence[Entry], own: Repository | None, folder: str
+    ) -> list[Subject]:
+        snapshot, recorded = self._snapshot, self._kept.first_seen()
+        live = (entry for entry in entries if snapshot.by_id.get(entry.id) is entry)
+        self._kept.keep_first_seen(first_seen(live, snapshot, recorded))
+        prefix = _prefix(self._root, own.root) if own else ""
+        return [
+            Subject(e.text, posixpath.dirname(folder + e.file), when, holding_stamp(e, snapshot))
+            for e, when in zip(
+                entries, when_written(entries, snapshot, own, prefix, recorded), strict=True
+            )
+        ]
+
+    def _key(self, entry: Entry) -> str:
+        stamp = holding_stamp(entry, self._snapshot)
+        modified = self._snapshot.sources.modified.get(entry.file)
+        return digest(entry.id, entry.text, repr((stamp, modified)), length=20)
+
+    def _checked(
+        self, entries: Sequence[Entry], repository: Repository, progress: Progress
+    ) -> list[Facts]:
+        folder, prefix = (_prefix(f, repository.root) for f in (self._root, self._project.folder))
+        within = self._root.is_relative_to(repository.root)
+        tree = WorkingTree(repository, {folder + f for f in self._snapshot.files if within})
+        version = tree.version and digest(tree.version, prefix, __version__, length=24)
+        known: Mapping[str, Facts] = self._kept.cached(version)
+        keys = list(map(self._key, entries))
+        if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in known}:
+            subjects = self._subjects(list(new.values()), self._own_repository(repository), folder)
+            check = FactCheck(tree, prefix, subjects, progress)
+            known = {**known, **dict(zip(new, map(check.facts, subjects), strict=True))}
+            if version:
+                current = {*keys, *map(self._key, self._snapshot.active)}
+                self._kept.keep(version, {key: known[key] for key in current & known.keys()})
+        return [known[key] for key in keys]

@@ -1,0 +1,63 @@
+"""Whether a sentence tells something as history, or says that it is not there yet.
+
+The main guard against flagging history needs no words: what had gone before a line was written
+is never held against it. These words only cover a line that was written as the change was made.
+"""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from memdesk.markdown.document import Document
+from memdesk.markdown.nodes import Span
+
+_NEAR = 70  # Characters on either side.
+_PAST = re.compile(
+    r"\b(?:remov(?:ed|es|ing|al)|delet(?:ed|es|ing|ion)|renam(?:ed|es|ing)|dropped|retired|replaced"
+    r"|superseded|deprecated|obsolete|gone|no longer|used to|formerly|former|previously|originally"
+    r"|old|earlier|moved (?:from|to)|e\.g|for example|such as|was|were)\b"
+    r"|削除|廃止|以前|旧|删除|已移除|삭제|이전|entfernt|gelöscht|supprimé|eliminad[oa]|удал[её]н",
+    re.IGNORECASE,
+)
+_ABSENT = re.compile(
+    r"\b(?:not yet (?:exist|creat|writ|add|implement)|(?:does|do)(?: not|n't) (?:yet )?exist"
+    r"|not (?:been )?(?:created|written|added) yet|to be (?:created|written|added))"
+    r"|未作成|存在しない|尚未创建|不存在",
+    re.IGNORECASE,
+)
+_OPEN = re.compile(
+    r"\b(?:todo|not yet|still|pending|deferred|currently|for now|remaining|in progress|in flight"
+    r"|next steps?|follow-ups?|known (?:bug|issue|gap|problem)s?|gaps?|open (?:bug|issue|item)s?"
+    r"|as of|today|unfixed|missing)\b|未[作実対完]|現在|現状|残[っり]|待办|尚未|아직",
+    re.IGNORECASE,
+)
+_LOG_HEADING = re.compile(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
+_DATED_LINE = re.compile(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
+
+
+class Tense(Enum):
+    PRESENT = auto()
+    PAST = auto()
+    NOT_YET = auto()
+
+
+def tense_at(document: Document, span: Span) -> Tense:
+    text = document.text
+    before = _SENTENCE_END.split(text[max(span.start - _NEAR, 0) : span.start])[-1]
+    after = _SENTENCE_END.split(text[span.end : span.end + _NEAR])[0]
+    headings = document.headings_over(span.start)
+    if (
+        _PAST.search(f"{before} {after}")
+        or before.endswith("~~")
+        or _DATED_LINE.match(document.lines[document.line_of(span.start)])
+        or any(_LOG_HEADING.search(document.source(h)) for h in headings if h is not document.title)
+    ):
+        return Tense.PAST
+    return Tense.NOT_YET if _ABSENT.search(after[:30]) else Tense.PRESENT
+
+
+def open_matters(text: str) -> int:
+    """How often a text speaks of unfinished work, which is what goes out of date soonest."""
+    return len(_OPEN.findall(text))

@@ -1,0 +1,129 @@
+"""Judges names, quotations, values, tasks and versions by the lines that hold them.
+
+Absence alone proves nothing, since sound entries name libraries and examples. A claim is refuted
+only by a change that took it out of the project after it was written.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+
+from memdesk.evidence import file_roles as roles
+from memdesk.evidence.code_search import CodeSearch, Line
+from memdesk.evidence.mentions import Mention
+from memdesk.evidence.verdicts import NOT_THERE, changed, found, gone, unknown
+from memdesk.model.claims import Claim
+
+Counts = Callable[[str, Line], bool]  # Whether a line of a file is evidence.
+Values = Callable[[str, Line], str]  # The value that it gives, if any.
+
+_LITERAL = r"""(-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|(?i:true|false))[fFuUlL]?"""
+_TYPE = r"(?:\s*:\s*[\w.\[\]<>&| ]+?|\s+[\w.]+)?"
+_END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
+
+
+def _in_code(file: str, line: Line) -> bool:
+    return not roles.is_prose(file) and not roles.is_comment(line.text)
+
+
+def _presence(mention: Mention, search: CodeSearch, since: int, counts: Counts) -> Claim:
+    present = search.now.get(mention.key, {})
+    for file in sorted(present, key=roles.is_test):
+        if line := next((each for each in present[file] if counts(file, each)), None):
+            return found(mention, file, line.number)
+    for change in search.changes.get(mention.key, ()):
+        if line := next((each for each in change.before if counts(change.file, each)), None):
+            if change.commit.position >= since:
+                break
+            return gone(mention, change.commit, change.file, line.number)
+    return unknown(mention, "only documents or comments have it") if present else unknown(mention)
+
+
+def judge_name(mention: Mention, search: CodeSearch, since: int) -> Claim:
+    return _presence(mention, search, since, _in_code)
+
+
+def judge_quote(mention: Mention, search: CodeSearch, since: int, named: Collection[str]) -> Claim:
+    """A document counts only if the entry names it, and so quotes from it."""
+    return _presence(mention, search, since, lambda f, _: f in named or not roles.is_prose(f))
+
+
+def judge_task(mention: Mention, search: CodeSearch, since: int) -> Claim:
+    task = re.escape(mention.key)
+    target = re.compile(rf"(?:[\w./-]+ +)*@?{task}(?: +[^:]*)?:(?!=)")
+    script = re.compile(rf'"{task}"\s*:')
+
+    def defines(file: str, line: Line) -> bool:
+        if mention.value:
+            return roles.defines_tasks(file) and bool(target.match(line.text))
+        return file.endswith(".json") and bool(script.search(line.text))
+
+    return _presence(mention, search, since, defines)
+
+
+def judge_value(mention: Mention, search: CodeSearch, since: int) -> Claim:
+    name = re.escape(mention.key)
+    setting = re.compile(rf"""\b{name}["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
+    defined = re.compile(rf"#define\s+{name}\s+{_LITERAL}")
+
+    def value(file: str, line: Line) -> str:
+        match = setting.search(line.text) or defined.match(line.text)
+        return match[1] if match and _in_code(file, line) and not roles.is_test(file) else ""
+
+    said = _plain(mention.value)
+    return _valued(mention, search, since, value, lambda each: _plain(each) == said)
+
+
+def judge_version(mention: Mention, search: CodeSearch, since: int) -> Claim:
+    pinned = re.compile(
+        rf"(?<![\w@/.-]){re.escape(mention.key)}(?:\[[\w,-]+\])?(?![\w/.-])"
+        r"(?:[\W_]|version){1,20}?v?(\d+(?:\.\d+){0,3})",
+        re.IGNORECASE,
+    )
+    parts = mention.value.count(".") + 1
+
+    def version(file: str, line: Line) -> str:
+        match = pinned.search(line.text) if roles.is_manifest(file) else None
+        return ".".join(match[1].split(".")[:parts]) if match and _in_code(file, line) else ""
+
+    return _valued(mention, search, since, version, mention.value.__eq__)
+
+
+def _plain(value: str) -> str | float:
+    text = value.strip("\"'").lower()
+    try:
+        return float(text.replace(",", ""))
+    except ValueError:
+        return text
+
+
+def _valued(
+    mention: Mention, search: CodeSearch, since: int, value: Values, same: Callable[[str], bool]
+) -> Claim:
+    def values(file: str, lines: list[Line]) -> dict[str, int]:
+        return {each: line.number for line in lines if (each := value(file, line))}
+
+    present = {file: values(file, lines) for file, lines in search.now.get(mention.key, {}).items()}
+    for file, given in present.items():
+        if match := next(filter(same, given), None):
+            return found(mention, file, given[match])
+    changes = [
+        (change, values(change.file, change.before), values(change.file, change.after))
+        for change in search.changes.get(mention.key, ())
+    ]
+    lost = next((change for change, old, _ in changes if any(map(same, old))), None)
+    if lost is None or lost.commit.position >= since or mention.key in search.common:
+        others = {each for given in present.values() for each in given}
+        return unknown(mention, f"the project has {min(others)}" if len(others) == 1 else NOT_THERE)
+    holders = {file: given for file, given in present.items() if given}
+    holders = {lost.file: holders[lost.file]} if lost.file in holders else holders
+    if not holders and not search.now.get(mention.key):
+        return gone(mention, lost.commit, lost.file, lost.before[0].number)
+    if len({each for given in holders.values() for each in given}) != 1:
+        return unknown(mention, "it has no one plain value now")
+    file, given = next(iter(holders.items()))
+    [(now, line)] = given.items()
+    edits = (c.commit for c, old, new in changes if old and now in new and now not in old)
+    update = mention.claim.text.removesuffix(mention.value) + now
+    return changed(mention, next(edits, lost.commit), file, line, now, update=update)

@@ -1,0 +1,153 @@
+"""When each part of an entry was written: by git, by Memdesk's own record, or by the file."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, time
+from math import inf
+from typing import NamedTuple
+
+from memdesk.evidence.mentions import Mention, mentions_in
+from memdesk.evidence.working_tree import LARGEST_FILE
+from memdesk.model.claims import Source
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.storage.git import Commit, FileChange, Repository
+from memdesk.text.encoding import text_of
+from memdesk.text.lines import digest
+
+_MOST_VERSIONS = 300  # Of one file.
+_BULK_FILES = 5
+
+
+class Moment(NamedTuple):
+    time: float
+    source: Source
+    commit: Commit | None = None
+    late: bool = False  # It was committed with much else, so it may be a good deal older.
+
+
+class Written(NamedTuple):
+    latest: Moment  # Of the entry's newest line.
+    claims: Mapping[str, Moment] = {}  # By their text.
+
+    def of(self, mention: Mention) -> Moment:
+        return self.claims.get(mention.claim.text, self.latest)
+
+
+def _parts(entry: Entry) -> tuple[set[str], set[str]]:
+    """Its lines and its claims. A claim keeps its age when the rest of its line is edited."""
+    lines = {line.strip() for line in entry.body.split("\n")} - {""}
+    return lines, {mention.claim.text for mention in mentions_in(entry.text)}
+
+
+def _file_time(entry: Entry, snapshot: Snapshot) -> float:
+    modified = snapshot.sources.modified.get(entry.file)
+    if entry.written and (modified is None or entry.end_line):  # The file's time is not its own.
+        return min(datetime.combine(entry.written, time.max).timestamp(), modified or inf)
+    return modified or datetime.now().timestamp()
+
+
+def _keys(entry: Entry) -> dict[str, str]:
+    """A line is known in any file, so that it keeps its age through a rename or a merge."""
+    lines, claims = _parts(entry)
+    return {c: digest(entry.id, c, length=12) for c in claims} | {
+        line: digest(line, length=12) for line in lines
+    }
+
+
+def first_seen(
+    entries: Iterable[Entry], snapshot: Snapshot, known: Mapping[str, float]
+) -> dict[str, float]:
+    """For Memdesk's record. Text that is new to it is as old as its file."""
+    return {
+        key: known.get(key, _file_time(entry, snapshot))
+        for entry in entries
+        for key in _keys(entry).values()
+    }
+
+
+def when_written(
+    entries: Sequence[Entry],
+    snapshot: Snapshot,
+    repository: Repository | None,
+    prefix: str,
+    recorded: Mapping[str, float],
+) -> list[Written]:
+    """`repository` is the one that holds the store, at `prefix`."""
+    texts: dict[str, set[str]] = defaultdict(set)
+    for entry in entries:
+        texts[prefix + entry.file].update(*_parts(entry))
+    files = [prefix + file for file in snapshot.files]
+    committed = MemoryHistory(repository, files).moments(texts) if repository else {}
+
+    def written(entry: Entry) -> Written:
+        by_file, keys = Moment(_file_time(entry, snapshot), Source.FILE), _keys(entry)
+
+        def moment(text: str) -> Moment:
+            if in_git := committed.get((prefix + entry.file, text)):
+                return in_git
+            seen = recorded.get(keys[text], inf)
+            return Moment(seen, Source.HISTORY) if seen < by_file.time else by_file
+
+        def order(each: Moment) -> tuple[float, int]:
+            return each.time, -each.commit.position if each.commit else 1
+
+        lines = entry.text.split("\n")
+        claims: dict[str, Moment] = {}
+        for claim in (mention.claim for mention in mentions_in(entry.text)):
+            known = [moment(t) for t in (claim.text, lines[claim.line].strip()) if t in keys]
+            claims[claim.text] = min(*known, claims.get(claim.text, known[0]), key=order)
+        return Written(max(map(moment, _parts(entry)[0]), key=order, default=by_file), claims)
+
+    return list(map(written, entries))
+
+
+class MemoryHistory:
+    """The committed versions of memory files, following moves."""
+
+    def __init__(self, repository: Repository, files: Iterable[str]) -> None:
+        self._repository = repository
+        self._versions = {file: self._follow(file) for file in files if file in repository.tracked}
+        self._added: Mapping[str, list[str]] = defaultdict(list)
+        for file, versions in self._versions.items():
+            self._added[versions[-1].commit.id if versions else ""].append(file)
+
+    def _follow(self, file: str) -> list[FileChange]:
+        versions: list[FileChange] = []
+        while file:
+            newest = versions[-1].commit.position if versions else -1
+            changes, file = self._repository.history.changes.get(file, []), ""
+            for change in (each for each in changes if each.commit.position > newest):
+                if change.after:
+                    versions.append(change)
+                if not change.before:
+                    file = change.other_name
+                    break
+        return versions[:_MOST_VERSIONS]
+
+    def moments(self, texts: Mapping[str, set[str]]) -> dict[tuple[str, str], Moment]:
+        """For each file and text, the commit since which the file has held that text."""
+        by_blob: dict[str, list[str]] = defaultdict(list)
+        for file in texts.keys() & self._versions.keys():
+            for version in self._versions[file]:
+                by_blob[version.after].append(file)
+        sizes = self._repository.sizes(by_blob)
+        held: dict[tuple[str, str], set[str]] = {}
+        for blob, data in self._repository.contents(
+            {blob: size for blob, size in sizes.items() if size <= 8 * LARGEST_FILE}
+        ):
+            content = text_of(data)
+            lines = {line.strip() for line in content.split("\n")}
+            for file in by_blob[blob]:
+                held[file, blob] = {t for t in texts[file] if t in lines or t in content}
+        found = {}
+        for file in texts.keys() & self._versions.keys():
+            remaining = texts[file]
+            for version in self._versions[file]:
+                remaining = remaining & held.get((file, version.after), set())
+                commit = version.commit
+                late = file in self._added[commit.id] and len(self._added[commit.id]) >= _BULK_FILES
+                moment = Moment(commit.time, Source.GIT, commit, late)
+                found.update({(file, text): moment for text in remaining})
+        return found

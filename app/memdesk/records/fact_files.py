@@ -1,0 +1,81 @@
+"""What the fact check keeps beside a store's history: when text was first seen, and a cache."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
+from memdesk.storage import disk
+
+VERSION = 1
+
+
+class _JsonFile:
+    """Losing one of these files costs only time or precision, so no failure stops a scan."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path, self._content = path, dict[str, Any]()
+
+    def read(self) -> dict[str, Any]:
+        if self.path:
+            self._content = {}
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                stored = json.loads(self.path.read_bytes())
+                self._content = dict(stored["content"]) if stored["version"] == VERSION else {}
+        return self._content
+
+    def write(self, content: dict[str, Any]) -> None:
+        self._content = content
+        if self.path:
+            staged = self.path.with_suffix(f".{os.urandom(4).hex()}")
+            with suppress(OSError):
+                self.path.parent.mkdir(mode=0o700, exist_ok=True)
+                data = json.dumps({"version": VERSION, "content": content}, default=str)
+                disk.write_new(staged, data.encode(), 0o600)
+                staged.replace(self.path)
+            with suppress(OSError):
+                staged.unlink()
+
+
+class FactFiles:
+    """With no folder, as for a store that is not authorized, nothing reaches the disk."""
+
+    def __init__(self, folder: Path | None) -> None:
+        # In folders of their own, since a write to the history's folder starts a scan.
+        self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
+        self._cache = _JsonFile(folder and folder / "cache/facts.json")
+
+    def first_seen(self) -> Mapping[str, float]:
+        return self._seen.read()
+
+    def keep_first_seen(self, times: Mapping[str, float]) -> None:
+        known = self._seen.read()
+        if not times.keys() <= known.keys():
+            self._seen.write({**times, **known})
+
+    def cached(self, version: str) -> dict[str, Facts]:
+        stored = self._cache.read().get(version, {}) if version else {}
+        with suppress(ValueError, TypeError, AttributeError):
+            return {key: _facts(*row) for key, row in stored.items()}
+        return {}
+
+    def keep(self, version: str, facts: Mapping[str, Facts]) -> None:
+        rows = {key: (each.written.isoformat(), *each[1:]) for key, each in facts.items()}
+        self._cache.write({version: rows})
+
+    def clear_cache(self) -> None:
+        if self._cache.path:
+            for file in self._cache.path.parent.glob("*"):
+                file.unlink(missing_ok=True)
+
+
+def _facts(day: str, source: str, code: str, why: str, signs: float, rows: list[Any]) -> Facts:
+    claims = (Claim(*row) for row in rows)
+    typed = (c._replace(kind=ClaimKind(c.kind), state=ClaimState(c.state)) for c in claims)
+    return Facts(date.fromisoformat(day), Source(source), Code(code), why, signs, tuple(typed))
