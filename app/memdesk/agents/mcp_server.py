@@ -15,7 +15,7 @@ from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
 from memdesk.operations import proposals
-from memdesk.reports.data import budget_json
+from memdesk.reports.data import budget_json, claim_json
 from memdesk.scan.result import ScanResult
 from memdesk.service.ranking import recall
 from memdesk.service.store_service import StoreService
@@ -37,7 +37,7 @@ def build_server(service: StoreService) -> MCPServer[Any]:
 
     @server.tool()
     def memory_recall(query: str, limit: int = 5) -> Reply:
-        """Search the live memory. Each result says how far it can be trusted."""
+        """Search the live memory. A result lists what is out of date in it, and what is so now."""
         with _told_to_the_agent():
             scan = _readable(service.assess())
         found = recall(scan.snapshot.active, query, min(max(limit, 1), _MOST_RESULTS))
@@ -114,13 +114,16 @@ def _readable(scan: ScanResult) -> ScanResult:
 
 def _result(entry: Entry, scan: ScanResult) -> Reply:
     trust = scan.trust[entry.id]
+    claims = trust.facts.claims if trust.facts else ()
     return {
         "id": entry.id,
         "location": f"{scan.disk_file(entry.file)}:{entry.line}",
         "title": redact(entry.title),
         "verification": trust.state,
-        "stale": trust.state.needs_look,
-        "why": trust.why,
+        "stale": trust.needs_look,
+        "why": redact(trust.reason) if trust.needs_look else trust.why,
+        "code": trust.facts and trust.facts.code,
+        "out_of_date": [claim_json(c, entry, scan) for c in claims if c.out_of_date],
         "text": redact(entry.body.strip())[:_EXCERPT_CHARACTERS],
     }
 

@@ -83,6 +83,15 @@ class Verify(Action):
         return [Field("evidence", "What did you check?", required=True, hint=hint)]
 
 
+class UpdateClaims(Action):
+    id = "update-claim"
+    label = "Update to what the project has"
+    done = "Updated"
+    scope = Scope.ENTRY
+    listed = False  # Few entries have anything to update. Their findings offer it.
+    claim: str = ""  # The text of one claim; by default, all that have changed.
+
+
 class Unlock(Action):
     """It cannot be undone, so it is no plan: a front end asks, and calls the service."""
 

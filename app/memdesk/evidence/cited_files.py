@@ -98,6 +98,13 @@ class Project:
     def head(self) -> str:
         return self.repository.head if self.repository else ""
 
+    @property
+    def user_name(self) -> str:
+        if not self.repository:
+            return ""
+        name = git.git(self.repository.root, "config", "user.name", fine=(0, 1))
+        return name.decode(errors="replace").strip()
+
     def _tails(self, repository: Repository, files: Iterable[str]) -> Tails:
         def inside(folder: Path | None) -> str:
             if folder and folder != repository.root and folder.is_relative_to(repository.root):

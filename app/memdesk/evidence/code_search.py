@@ -76,10 +76,11 @@ class CodeSearch:
         self.common: set[str] = set()
         self.unread: Commit | None = None  # The newest change that this clone cannot show.
         self._tree, self._progress, self._fold_case = tree, progress, fold_case
+        self.edited: set[str] = set()
         if keys:
-            edited = self._search_present(set(keys), sorted(filter(wanted, tree.files)))
+            self.edited = self._search_present(set(keys), sorted(filter(wanted, tree.files)))
             if followed := {key: back for key, back in keys.items() if key not in self.common}:
-                self._search_past(followed, wanted, edited)
+                self._search_past(followed, wanted, self.edited)
 
     def _search_present(self, keys: set[str], files: list[str]) -> set[str]:
         """Returns the files that differ from their committed version."""
@@ -101,7 +102,10 @@ class CodeSearch:
                     matcher = _Matcher(keys - self.common, self._fold_case)
             if (data := self._tree.read(file)) is not None:
                 take(file, data)
-                if repository.id_of(data) != repository.tracked.get(file):
+                committed = repository.tracked.get(file)
+                if repository.id_of(data) != committed and (
+                    repository.id_of(data.replace(b"\r\n", b"\n")) != committed
+                ):
                     edited.add(file)
         sparse = self._tree.not_checked_out.intersection(files, repository.tracked)
         names = {repository.tracked[file]: file for file in sparse}

@@ -4,39 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import log1p
-from typing import NamedTuple
 
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code
 from memdesk.model.verification import Trust
-from memdesk.storage.git import Commit
 from memdesk.text.names import counted, shorten
 
 _FIRM = 10  # More than all other signs together can reach.
 
 
-def doubt_of(signs: float, state: Trust, age_days: int) -> float:
-    """Comparable across stores. An entry at 10 or above is out of date."""
+def changes_since(claim: Claim) -> str:
+    if committed := sum(map(bool, claim.touched)):
+        return f"changed in {counted(committed, 'commit')} since"
+    return "changed in an uncommitted edit" if claim.touched else ""
+
+
+def doubt_of(signs: float, state: Trust, age_days: int, *, expired: bool) -> float:
+    """Comparable across stores. An entry at 10 or above is out of date or has expired."""
     if state is Trust.VERIFIED and signs < _FIRM:
         signs /= 2
+    if expired:
+        signs = max(signs, _FIRM)
     return round(signs + state.needs_look + age_days / (age_days + 180), 2)
 
 
-class Activity(NamedTuple):
-    """Commits since a claim was written or verified that touch what it speaks of."""
-
-    claim: Claim
-    commits: frozenset[Commit]
-
-
-def summary(
-    claims: Sequence[Claim], activity: Sequence[Activity], open_matters: int, hidden: str
-) -> tuple[Code, str, float]:
+def summary(claims: Sequence[Claim], open_matters: int, hidden: str) -> tuple[Code, str, float]:
     """`hidden` says why part of the history cannot be seen, if it cannot."""
     stale = list({c.text: c for c in claims if c.out_of_date}.values())
     found = {c.text for c in claims if c.state is ClaimState.FOUND or c.accepted}
-    busy = {each.claim.text: each for each in activity if each.commits}
-    lines = [each for each in busy.values() if each.claim.kind is not ClaimKind.PATH]
-    commits = frozenset[Commit]().union(*(each.commits for each in busy.values()))
+    busy = {claim.text: claim for claim in claims if claim.touched}
+    lines = [claim for claim in busy.values() if claim.kind is not ClaimKind.PATH]
+    commits = {commit for claim in busy.values() for commit in claim.touched}
     weight = log1p(len(lines)) + 0.5 * log1p(len(commits)) + 0.8 * log1p(open_matters)
     signs = (_FIRM - 2) * weight / (weight + 4)
     if stale:
@@ -47,11 +44,9 @@ def summary(
     if hidden:
         return Code.UNASSESSED, f"Not fully checked: {hidden}", signs
     if busy:
-        most = max(lines or busy.values(), key=lambda each: len(each.commits))
-        what = "Lines with " if lines and most.claim.kind is not ClaimKind.LINE else ""
-        committed = sum(bool(each.id) for each in most.commits)
-        when = f"in {counted(committed, 'commit')} since" if committed else "in uncommitted edits"
-        return Code.CHANGED, f"{what}{shorten(most.claim.text, 60)} changed {when}", signs
+        most = max(lines or busy.values(), key=lambda claim: len(claim.touched))
+        what = "Lines with " if lines and most.kind is not ClaimKind.LINE else ""
+        return Code.CHANGED, f"{what}{shorten(most.text, 60)} {changes_since(most)}", signs
     if found:
         return Code.UNCHANGED, f"No sign of change in {counted(len(found), 'claim')}", signs
     return Code.NOTHING, "It says nothing that the project can answer", signs

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memdesk.evidence import file_roles, text_claims
 from memdesk.evidence.code_search import CodeSearch
-from memdesk.evidence.doubt import Activity, summary
+from memdesk.evidence.doubt import summary
 from memdesk.evidence.mentions import MOST_MENTIONS, Mention, mentions_in
 from memdesk.evidence.path_claims import PathJudge
 from memdesk.evidence.tense import Tense, open_matters
@@ -25,6 +25,7 @@ from memdesk.text.lines import digest
 
 _PATHS = (ClaimKind.PATH, ClaimKind.LINE)
 _IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
+_ANOTHER_MEMORY = "another memory"
 _LATE_SECONDS = 30 * 86_400  # How much older than its commit memory that came in bulk may be.
 _RARE_FILES = 12  # A change to a name that more files have says little about one entry.
 
@@ -46,8 +47,8 @@ def mark_of(claim: Claim) -> str:
 def without_project(subject: Subject, code: Code, why: str) -> Facts:
     mentions = [m for m in mentions_in(subject.text) if _worth_showing(m, m.claim)]
     if code is Code.UNASSESSED and not mentions:
-        return _facts(subject, *summary((), (), open_matters(subject.text), ""), ())
-    signs = summary((), (), open_matters(subject.text), "")[2]
+        return _facts(subject, *summary((), open_matters(subject.text), ""), ())
+    signs = summary((), open_matters(subject.text), "")[2]
     return _facts(subject, code, why, signs, [unknown(m, "not checked") for m in mentions])
 
 
@@ -61,13 +62,21 @@ def _worth_showing(mention: Mention, claim: Claim) -> bool:
     """Much that only looks like a claim is an ordinary word or number."""
     plainly_code = mention.in_code and claim.kind not in (ClaimKind.QUOTE, ClaimKind.VERSION)
     plainly_path = claim.kind in _PATHS and "/" in mention.key
+    if claim.detail == _ANOTHER_MEMORY:
+        return False
     return claim.state is not ClaimState.UNKNOWN or plainly_code or plainly_path
 
 
 class FactCheck:
     def __init__(
-        self, tree: WorkingTree, prefix: str, subjects: Sequence[Subject], progress: Progress
+        self,
+        tree: WorkingTree,
+        prefix: str,
+        memory: Iterable[str],
+        subjects: Sequence[Subject],
+        progress: Progress,
     ) -> None:
+        self._neighbours = {name for file in memory for name in (file, file.rpartition("/")[2])}
         self._tree, self._history = tree, tree.repository.history
         self._paths = PathJudge(tree, prefix)
         self._positions: dict[Moment, int] = {}
@@ -86,6 +95,15 @@ class FactCheck:
         self._code = CodeSearch(tree, in_code, file_roles.is_searched, progress)
         self._manifests = CodeSearch(tree, in_manifests, _is_manifest, progress, fold_case=True)
         self._paths.fetch(cited_lines)
+        every = (m for subject in subjects for m in mentions_in(subject.text))
+        absent = {m.key for m in every if m.claim.kind in _PATHS} - tree.files
+        removed = self._history.changes.keys() - tree.files
+        named = {key.rpartition("/")[2] for key in absent}
+        absent |= {file for file in removed if file.rpartition("/")[2] in named}
+        submodules = tree.repository.submodules
+        self._ignored = git.ignored(
+            tree.repository.root, (a for a in absent if not a.startswith(submodules))
+        )
 
     def _position(self, moment: Moment) -> int:
         """How many of the project's commits are later."""
@@ -103,6 +121,8 @@ class FactCheck:
         return self._position(moment)
 
     def _after_verification(self, commit: Commit, stamp: Stamp | None) -> bool:
+        if stamp and stamp.hash and not commit.id:
+            return False  # The verifier may have seen it. The stamp's sources tell.
         if stamp and stamp.commit in self._history.order:
             return commit.position < self._history.order[stamp.commit]
         return commit.day > ((stamp and date_or_none(stamp.day)) or date.min)
@@ -121,28 +141,27 @@ class FactCheck:
         mentions = mentions_in(subject.text)
         named = {self._paths.place(m, subject.folder) for m in mentions if m.claim.kind in _PATHS}
         judged = [(m, *self._judge(subject, m, named)) for m in mentions]
-        ignored = git.ignored(
-            self._tree.repository.root,
-            (c.file for _, c, _ in judged if c.kind in _PATHS and c.state is ClaimState.GONE),
-        )
-        claims, activity = [], []
+
+        claims = []
         for mention, claim, commits in judged:
             if claim.refuted and mention.tense is Tense.PAST:
                 claim = unknown(mention, "told as history")
-            elif claim.state is ClaimState.GONE and claim.file in ignored:
+            elif (
+                claim.kind in _PATHS
+                and claim.state is not ClaimState.FOUND
+                and self._ignored & {claim.file, mention.key}
+            ):
                 claim = unknown(mention, "git ignores it")
-            if _worth_showing(mention, claim):
-                claims.append(claim._replace(accepted=self._accepted(claim, subject.stamp)))
-            if claim.state is ClaimState.FOUND:
+            elif claim.state is ClaimState.FOUND:
                 written = self._position(subject.written.of(mention))
                 later = (c for c in commits if c.position < written)
-                fresh = frozenset(c for c in later if self._after_verification(c, subject.stamp))
-                activity.append(Activity(claim, fresh))
+                fresh = (c.id for c in later if self._after_verification(c, subject.stamp))
+                claim = claim._replace(touched=tuple(dict.fromkeys(fresh)))
+            if _worth_showing(mention, claim):
+                claims.append(claim._replace(accepted=self._accepted(claim, subject.stamp)))
         claims = list(_without_overlaps(claims))
         hidden = self._hidden(subject, mentions, claims)
-        return _facts(
-            subject, *summary(claims, activity, open_matters(subject.text), hidden), claims
-        )
+        return _facts(subject, *summary(claims, open_matters(subject.text), hidden), claims)
 
     def _judge(
         self, subject: Subject, mention: Mention, named: set[str]
@@ -151,9 +170,14 @@ class FactCheck:
         since, kind = self._since(subject, mention), mention.claim.kind
         if kind in _PATHS:
             claim = self._paths.judge(mention, since, subject.folder)
-            if claim.file in self._tree.memory:
-                return mention.claim._replace(detail="another memory"), []
+            if (
+                claim.file in self._tree.memory
+                or mention.key.removeprefix("./") in self._neighbours
+            ):
+                return unknown(mention, _ANOTHER_MEMORY), []
             commits = [change.commit for change in self._tree.changes(claim.file)]
+            if claim.file in self._code.edited:
+                commits.insert(0, git.UNCOMMITTED)
             if kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
                 written = self._position(subject.written.of(mention))
                 claim, rewritten = self._paths.judge_line(mention, claim.file, written)
@@ -167,7 +191,10 @@ class FactCheck:
         if kind in _IN_MANIFESTS or len(search.now.get(mention.key, ())) > _RARE_FILES:
             return claim, []
         changes = search.changes.get(mention.key, ())
-        return claim, [c.commit for c in changes if not file_roles.is_prose(c.file)]
+        in_code = [change for change in changes if not file_roles.is_prose(change.file)]
+        if in_code and claim.state is ClaimState.FOUND:
+            claim = claim._replace(touched_file=in_code[0].file)
+        return claim, [change.commit for change in in_code]
 
     def _hidden(self, subject: Subject, mentions: Sequence[Mention], claims: list[Claim]) -> str:
         if len(mentions) > MOST_MENTIONS:

@@ -10,7 +10,7 @@ from functools import cached_property
 from memdesk.evidence.cited_files import Tails
 from memdesk.evidence.mentions import Mention
 from memdesk.evidence.tense import Tense
-from memdesk.evidence.verdicts import changed, found, gone, unknown
+from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
 from memdesk.model.claims import Claim
 from memdesk.storage.git import UNCOMMITTED, FileChange
@@ -62,9 +62,9 @@ class PathJudge:
             if left := [each for old in self._departed.all(path) for each in self._removals(old)]:
                 last = min(left, key=lambda each: each.commit.position)
                 if last.commit.position >= since:
-                    return unknown(mention, "it had gone before this was written")
+                    return lacking(mention, "it had gone before this was written")
                 return self._left(mention, path, left, last)
-        return unknown(mention)
+        return lacking(mention)
 
     def _under(self, path: str) -> list[str]:
         changes = self._tree.repository.history.changes

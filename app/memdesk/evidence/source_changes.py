@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from memdesk.evidence.cited_files import Project
-from memdesk.model.entries import Entry
+from memdesk.model.claims import Claim
 from memdesk.model.inbox import FileEdit
 from memdesk.model.verification import Verification
-from memdesk.storage.git import ProjectUnreadable
+from memdesk.storage.git import ProjectUnreadable, Repository
 from memdesk.text.names import counted
 
 
@@ -20,14 +20,44 @@ class Source:
     edit: FileEdit | None = None
 
 
-def evidence_for(entry: Entry, verification: Verification, project: Project) -> tuple[Source, ...]:
-    files = verification.sources.changed if verification.sources else ()
+def evidence_for(claim: Claim, verification: Verification, project: Project) -> Source:
+    """The commit that refuted or last touched a claim; or else its file, with no edit."""
     try:
-        changed = [_changed(file, verification, project) for file in files]
-        others = [file for file in project.cited(entry) if file not in files]
-    except ProjectUnreadable:
-        return ()  # The scan has reported it as unassessed.
-    return (*changed, *(Source(file, "cited") for file in others))
+        if not claim.file or not (repository := project.repository):
+            return Source(claim.text, claim.detail)
+        if (
+            not claim.refuted
+            and verification.sources
+            and claim.file in verification.sources.changed
+        ):
+            return _changed(claim.file, verification, project)
+        if claim.refuted or claim.touched:
+            return _commit(repository, claim, claim.commit if claim.refuted else claim.touched[0])
+        now = repository.read(claim.file)
+        return Source(claim.file, "as it is now", edit=FileEdit(claim.file, now, now))
+    except ProjectUnreadable as error:
+        return Source(claim.file, f"No diff, as {error.cause}")
+
+
+def _commit(repository: Repository, claim: Claim, commit: str) -> Source:
+    history, file = repository.history, claim.file
+    if not commit:
+        edit = FileEdit(file, repository.read_at(repository.head, file), repository.read(file))
+        return Source(file, "Not committed yet", edit=edit)
+    if commit not in history.order:
+        return Source(file, f"{commit[:7]} is no longer in the project's history")
+    made = history.timeline[history.order[commit]]
+    said = f"{commit[:7]} · {made.day} · {made.subject}"
+    # The claim names where the text is now, and the commit may have changed it somewhere else.
+    file = claim.touched_file or file
+    change = next((c for c in history.changes.get(file, ()) if c.commit == made), None)
+    if change is None:
+        return Source(file, said)
+    old, new = (change.other_name or file, file) if change.after else (file, change.other_name)
+    before = repository.read_at(f"{commit}^", old) if change.before or change.other_name else None
+    after = repository.read_at(commit, new) if new else None
+    title = f"{old} → {new}" if change.other_name else file
+    return Source(title, said, edit=FileEdit(file, before, after))
 
 
 def _changed(file: str, verification: Verification, project: Project) -> Source:

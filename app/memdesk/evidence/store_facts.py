@@ -85,7 +85,7 @@ class StoreFacts:
         keys = list(map(self._key, entries))
         if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in known}:
             subjects = self._subjects(list(new.values()), self._own_repository(repository), folder)
-            check = FactCheck(tree, prefix, subjects, progress)
+            check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress)
             known = {**known, **dict(zip(new, map(check.facts, subjects), strict=True))}
             if version:
                 current = {*keys, *map(self._key, self._snapshot.active)}

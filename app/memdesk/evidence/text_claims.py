@@ -12,8 +12,8 @@ from collections.abc import Callable, Collection
 from memdesk.evidence import file_roles as roles
 from memdesk.evidence.code_search import CodeSearch, Line
 from memdesk.evidence.mentions import Mention
-from memdesk.evidence.verdicts import NOT_THERE, changed, found, gone, unknown
-from memdesk.model.claims import Claim
+from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
+from memdesk.model.claims import NOT_THERE, Claim
 
 Counts = Callable[[str, Line], bool]  # Whether a line of a file is evidence.
 Values = Callable[[str, Line], str]  # The value that it gives, if any.
@@ -37,7 +37,7 @@ def _presence(mention: Mention, search: CodeSearch, since: int, counts: Counts) 
             if change.commit.position >= since:
                 break
             return gone(mention, change.commit, change.file, line.number)
-    return unknown(mention, "only documents or comments have it") if present else unknown(mention)
+    return lacking(mention, "only documents or comments have it" if present else NOT_THERE)
 
 
 def judge_name(mention: Mention, search: CodeSearch, since: int) -> Claim:
@@ -115,7 +115,9 @@ def _valued(
     lost = next((change for change, old, _ in changes if any(map(same, old))), None)
     if lost is None or lost.commit.position >= since or mention.key in search.common:
         others = {each for given in present.values() for each in given}
-        return unknown(mention, f"the project has {min(others)}" if len(others) == 1 else NOT_THERE)
+        if len(others) == 1:
+            return lacking(mention, f"the project has {min(others)}")
+        return unknown(mention, "it has no one plain value") if present else lacking(mention)
     holders = {file: given for file, given in present.items() if given}
     holders = {lost.file: holders[lost.file]} if lost.file in holders else holders
     if not holders and not search.now.get(mention.key):

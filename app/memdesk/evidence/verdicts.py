@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from memdesk.evidence.mentions import Mention
-from memdesk.model.claims import Claim, ClaimState
+from memdesk.model.claims import NOT_THERE, Claim, ClaimState
 from memdesk.storage.git import Commit
-
-NOT_THERE = "not in the project"
 
 
 def found(mention: Mention, file: str, line: int = 0, detail: str = "") -> Claim:
@@ -14,7 +12,11 @@ def found(mention: Mention, file: str, line: int = 0, detail: str = "") -> Claim
     return mention.claim._replace(state=ClaimState.FOUND, detail=detail, file=file, file_line=line)
 
 
-def unknown(mention: Mention, why: str = NOT_THERE) -> Claim:
+def lacking(mention: Mention, why: str = NOT_THERE) -> Claim:
+    return mention.claim._replace(detail=why, lacking=True)
+
+
+def unknown(mention: Mention, why: str) -> Claim:
     return mention.claim._replace(detail=why)
 
 

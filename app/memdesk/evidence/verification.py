@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from memdesk.config.policy import TomlMistake, read_toml
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.doubt import doubt_of
+from memdesk.markdown import frontmatter
 from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp
@@ -91,6 +92,17 @@ def holding_stamp(entry: Entry, snapshot: Snapshot) -> Stamp | None:
     return stamp if stamp and day and stamp.hash in ("", claim_hash(entry, day)) else None
 
 
+def expiry_of(entry: Entry) -> tuple[str, str]:
+    """The key of its frontmatter that says when it expires, and the value."""
+    values = frontmatter.parse(entry.text).values() if "expires" in entry.text else {}
+    return next(((k, values[k]) for k in ("expires_at", "expires") if values.get(k)), ("", ""))
+
+
+def expired_on(entry: Entry, today: date) -> date | None:
+    day = date_or_none(expiry_of(entry)[1])
+    return day if day and day < today else None
+
+
 def has_conflict(entry: Entry, snapshot: Snapshot) -> bool:
     """A conflict can span entries, so one anywhere in the file counts."""
     return bool(conflict_lines(snapshot.files.get(entry.file, b"")))
@@ -117,8 +129,11 @@ def verify_all(
         facts = checked.facts if checked else None
         since = day or (facts.written if facts else None)
         age = max((today - since).days, 0) if since else None
-        doubt = doubt_of(facts.signs if facts else 0, state, age or 0)
-        trust[entry.id] = Verification(state, why, day, stamp, fault, checked, urgency, age, doubt)
+        expired = expired_on(entry, today)
+        doubt = doubt_of(facts.signs if facts else 0, state, age or 0, expired=bool(expired))
+        trust[entry.id] = Verification(
+            state, why, day, stamp, fault, checked, urgency, age, doubt, expired
+        )
     ordered = sorted(
         trust.items(), key=lambda pair: (-_ORDER[pair[1].state], pair[1].urgency), reverse=True
     )

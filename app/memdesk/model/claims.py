@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from memdesk.model.notes import Tone
 
+NOT_THERE = "not in the project"
+
 
 class ClaimKind(StrEnum):
     PATH = "path"
@@ -43,6 +45,9 @@ class Claim(NamedTuple):
     file_line: int = 0
     commit: str = ""  # That changed it. Empty if the change is not committed.
     accepted: bool = False  # Someone verified the entry after the change.
+    lacking: bool = False  # It is unknown because the project does not have it.
+    touched_file: str = ""  # That the first of `touched` changed.
+    touched: tuple[str, ...] = ()  # Later commits to the code of a found claim, newest first.
 
     @property
     def end(self) -> int:

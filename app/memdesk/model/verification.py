@@ -39,6 +39,30 @@ class Trust(StrEnum):
         return Tone.WARNING if self.needs_look else Tone.QUIET
 
 
+class Standing(StrEnum):
+    """An entry's verification and what the project says of it, in one word."""
+
+    OUT_OF_DATE = Code.OUT_OF_DATE.value
+    DUE = "due"
+    CODE_CHANGED = Code.CHANGED.value
+    UNASSESSED = Code.UNASSESSED.value
+    UNCHANGED = Code.UNCHANGED.value
+    NOTHING = Code.NOTHING.value
+    VERIFIED = "holds"
+
+    @property
+    def badge(self) -> tuple[str, Tone]:
+        return {
+            Standing.OUT_OF_DATE: ("Out of date", Tone.BAD),
+            Standing.DUE: ("Verify again", Tone.WARNING),
+            Standing.CODE_CHANGED: ("Code has changed", Tone.WARNING),
+            Standing.UNASSESSED: ("Unassessed", Tone.WARNING),
+            Standing.UNCHANGED: ("No sign of change", Tone.QUIET),
+            Standing.NOTHING: ("Nothing to check", Tone.QUIET),
+            Standing.VERIFIED: ("Verified", Tone.GOOD),
+        }[self]
+
+
 class SourceCheck(NamedTuple):
     """What the project says about one entry's cited files."""
 
@@ -58,6 +82,7 @@ class Verification(NamedTuple):
     urgency: tuple[float, ...] = ()  # Orders entries within a state, highest first.
     age_days: int | None = None  # Since it was verified, or else written.
     doubt: float = 0
+    expired: date | None = None
 
     @property
     def facts(self) -> Facts | None:
@@ -69,10 +94,23 @@ class Verification(NamedTuple):
 
     @property
     def needs_look(self) -> bool:
-        return self.out_of_date or self.state.needs_look
+        return self.out_of_date or bool(self.expired) or self.state.needs_look
+
+    @property
+    def standing(self) -> Standing:
+        code = self.facts.code if self.facts else Code.UNASSESSED
+        if self.out_of_date or self.expired:
+            return Standing.OUT_OF_DATE
+        if self.state.needs_look:
+            return Standing.UNASSESSED if self.state is Trust.UNASSESSED else Standing.DUE
+        if self.state is Trust.VERIFIED and code in (Code.UNCHANGED, Code.NOTHING):
+            return Standing.VERIFIED
+        return Standing(code)
 
     @property
     def reason(self) -> str:
         """One line on why to doubt it, or why not."""
+        if self.expired and not self.out_of_date:
+            return f"It expired on {self.expired}"
         own = self.facts is None or (self.state.needs_look and not self.out_of_date)
         return self.facts.why if self.facts and not own else self.why

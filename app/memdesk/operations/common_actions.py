@@ -9,6 +9,7 @@ from memdesk.editing.common import REASON, Restore, Verify
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.evidence import verification
+from memdesk.evidence.fact_check import mark_of
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field
 from memdesk.model.notes import Tone
@@ -17,8 +18,10 @@ from memdesk.model.store import STAMPS_FILE, Dismissal
 from memdesk.operations import settings, undo
 from memdesk.operations.proposals import proposal_key
 from memdesk.operations.transaction import Transaction, transaction_of
+from memdesk.operations.update_claims import UpdateEntryClaims
 from memdesk.records import formats
 from memdesk.records.archive import Archived
+from memdesk.storage.lock import user_name
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.secrets import find_secrets, redact
 
@@ -33,9 +36,17 @@ class VerifyEntry(Verify):
             )
         if verification.has_conflict(entry, draft.snapshot):
             raise Refused(f"{entry.id} holds an unfinished merge.", "Resolve that first.")
+        refuted = [claim for claim in transaction.state.facts_of(entry).claims if claim.refuted]
+        stamped = draft.snapshot.derived(verification.stamps_of)[0].get(entry.id)
         kind.redate(draft, entry)
         entry = draft.snapshot.by_id[entry.id]
-        fields = verification.stamp_fields(entry, project, draft.today, draft.actor, self.evidence)
+        # A login name means little to a teammate. One that the person gave is kept.
+        signer = (draft.actor == user_name() and project.user_name) or draft.actor
+        fields = verification.stamp_fields(entry, project, draft.today, signer, self.evidence)
+        if refuted or (stamped and stamped.claims):
+            fields["verified_claims"] = " ".join(dict.fromkeys(map(mark_of, refuted)))
+        for claim in {claim.text: claim for claim in refuted}.values():
+            draft.note("Accepted", f"{claim.sentence}.", Tone.WARNING)
         if not kind.stamp(draft, entry, fields):
             verification.read_stamps(draft.files.get(STAMPS_FILE))  # Never build on a broken file.
             draft.write(
@@ -125,6 +136,6 @@ class Undismiss(_OnFinding):
 
 
 ACTIONS: tuple[type[Action], ...] = (
-    *(VerifyEntry, RestoreFromArchive, Dismiss, Undismiss),
+    *(VerifyEntry, UpdateEntryClaims, RestoreFromArchive, Dismiss, Undismiss),
     *(settings.Configure, settings.Create, settings.Adopt),
 )

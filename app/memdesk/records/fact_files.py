@@ -76,6 +76,6 @@ class FactFiles:
 
 
 def _facts(day: str, source: str, code: str, why: str, signs: float, rows: list[Any]) -> Facts:
-    claims = (Claim(*row) for row in rows)
+    claims = (Claim(*row)._replace(touched=tuple(row[-1])) for row in rows)
     typed = (c._replace(kind=ClaimKind(c.kind), state=ClaimState(c.state)) for c in claims)
     return Facts(date.fromisoformat(day), Source(source), Code(code), why, signs, tuple(typed))

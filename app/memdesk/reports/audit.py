@@ -13,7 +13,7 @@ from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.verification import Trust
+from memdesk.model.verification import Standing, Trust
 from memdesk.reports import data
 from memdesk.reports.data import Json
 from memdesk.reports.output_file import write_output
@@ -50,14 +50,14 @@ def write_audit(
 def _store(scan: ScanResult, with_text: bool) -> Json:
     rules = Counter(finding.rule.id for finding in scan.findings)
     policy, entries = scan.snapshot.policy, []
-    for entry_id in scan.trust:
+    for entry_id in scan.by_doubt:
         entry = scan.snapshot.by_id[entry_id]
         row = data.entry_json(entry, scan) | {"line": entry.line}
         # A title can be a memory's whole sentence, so it counts as text.
         entries.append(
             row | {"text": redact(entry.body)}
             if with_text
-            else _without(row, "title", "description")
+            else _without(row, "title", "description", "code_why")
         )
     items = [data.item_json(item, scan) for item in scan.items]
     lost = [
@@ -78,6 +78,7 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
             "lines_cut": sum(lost),
             "broken_references": rules["broken-link"] + rules["broken-wikilink"],
             "errors": scan.severities[Severity.ERROR],
+            "out_of_date": scan.standings[Standing.OUT_OF_DATE],
             "needing_a_look": scan.stale_count,
             "unverified": len(scan.trust) - scan.states[Trust.VERIFIED],
             "waiting": len(scan.items),
@@ -159,7 +160,7 @@ def _rows(store: Json) -> Iterator[Json]:
             "record": "entry",
             "status": entry["verification"],
             "date": entry["last_verified"],
-            "detail": entry["why"],
+            "detail": f"{entry['why']}. Written {entry['written']}; {entry['code']}",
         }
     for item in store["items"]:
         yield item | {

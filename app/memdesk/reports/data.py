@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memdesk.model.budgets import Budget
+from memdesk.model.claims import Claim
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
@@ -81,9 +82,25 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
         "written_from": facts.written_from if facts else None,
         "code": facts.code if facts else None,
         "code_why": redact(facts.why) if facts else None,
+        "age_days": trust.age_days if trust else None,
         "doubt": trust.doubt if trust else 0,
         "reach": scan.snapshot.reach.get(entry.id) if entry.line else None,
         "outcomes": entry.outcomes and entry.outcomes._asdict(),
+    }
+
+
+def claim_json(claim: Claim, entry: Entry, scan: ScanResult) -> Json:
+    return {
+        "entry": entry.id,
+        "file": scan.disk_file(entry.file),
+        "line": entry.line + claim.line,
+        "kind": claim.kind,
+        "text": redact(claim.text),
+        "state": claim.state,
+        "now": redact(claim.now) or None,
+        "commit": claim.commit or None,
+        "accepted": claim.accepted,
+        "detail": redact(claim.detail),
     }
 
 

@@ -11,16 +11,18 @@ from typing import NamedTuple
 from memdesk.errors import MemdeskError
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
+from memdesk.model.claims import Code
 from memdesk.model.entries import Entry, Event, Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.inbox import Item
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
-from memdesk.model.verification import Trust, Verification
+from memdesk.model.verification import Standing, Trust, Verification
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
+from memdesk.text.names import counted
 
 
 class Sample(NamedTuple):
@@ -85,7 +87,21 @@ class ScanResult(_ScanFields):
 
     @property
     def stale_count(self) -> int:
-        return sum(count for state, count in self.states.items() if state.needs_look)
+        return sum(verification.needs_look for verification in self.trust.values())
+
+    @cached_property
+    def standings(self) -> Counter[Standing]:
+        return Counter(verification.standing for verification in self.trust.values())
+
+    @cached_property
+    def by_doubt(self) -> list[str]:
+        """The ids of the active entries, those to look at first at the front."""
+        return sorted(self.trust, key=lambda name: -self.trust[name].doubt)
+
+    @property
+    def median_age(self) -> int | None:
+        ages = sorted(v.age_days for v in self.trust.values() if v.age_days is not None)
+        return ages[len(ages) // 2] if ages else None
 
     @property
     def verdict(self) -> tuple[str, Tone]:
@@ -99,6 +115,8 @@ class ScanResult(_ScanFields):
             return "unassessed", Tone.WARNING
         if errors:
             return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
+        if stale := self.standings[Standing.OUT_OF_DATE]:
+            return f"{stale} out of date", Tone.BAD
         if self.items:
             return f"{len(self.items)} to review", Tone.INFO
         if warnings:
@@ -120,6 +138,9 @@ def assessment(state: StoreState) -> ScanResult:
             f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
             "Move that file away to clear this notice."
         )
+    facts = filter(None, (verification.facts for verification in state.trust.values()))
+    for why, count in Counter(f.why for f in facts if f.code is Code.UNASSESSED).items():
+        notices.append(f"{why} ({counted(count, 'entry', 'entries')}).")
     return ScanResult(
         state.store,
         state.snapshot,

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING
 
 from memdesk.config.policy import TomlMistake, parse_policy
 from memdesk.editing.action import Action
-from memdesk.editing.common import Purge, Unlock, Verify
+from memdesk.editing.common import Purge, Unlock, UpdateClaims, Verify
 from memdesk.evidence import verification
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.project_check import ProjectCheck
+from memdesk.evidence.store_facts import StoreFacts
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
-from memdesk.model.entries import Outcomes, Snapshot
+from memdesk.model.claims import Facts
+from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Area, Operation
+from memdesk.model.progress import Progress
 from memdesk.model.store import POLICY_FILE, STAMPS_FILE, Policy, Sources, Store
 from memdesk.model.verification import Verification
 from memdesk.records.archive import Archived, archived
@@ -110,6 +113,10 @@ class StoreState:
     def trust(self) -> dict[str, Verification]:
         return verification.verify_all(self.snapshot, self.checked.of, self.today)
 
+    def facts_of(self, entry: Entry) -> Facts:
+        """Against the project as it is now, and not as the last check found it."""
+        return StoreFacts(self.snapshot, self.project, self.fact_files).of([entry], Progress())[0]
+
     @cached_property
     def judged(self) -> Judged:
         kept = [(each.entry, date.fromisoformat(each.record.at[:10])) for each in self.archive]
@@ -130,7 +137,7 @@ class StoreState:
         return judged(run_rules(self.kind, context, self._cache), snapshot)[0]
 
     def _context(self, snapshot: Snapshot) -> Context:
-        actions = (*actions_of(self.kind), Verify, Unlock, Purge)
+        actions = (*actions_of(self.kind), Verify, UpdateClaims, Unlock, Purge)
         return Context(self.store, snapshot, self.today, actions, self.project.explained)
 
     def _unassessed(self) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,17 @@ from pathlib import Path
 from memdesk.editing.action import Intent
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
 from memdesk.evidence.source_changes import Source, evidence_for
+from memdesk.evidence.written import first_seen
 from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import FileEdit, Proposal
+from memdesk.model.inbox import Change, FileEdit, Proposal
 from memdesk.model.intents import Values
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, Sources, Store
 from memdesk.operations import planner, proposals
 from memdesk.operations.available_actions import AvailableActions
+from memdesk.operations.claim_notes import claim_notes
 from memdesk.operations.item_preview import ItemPreview, ItemPreviewer
 from memdesk.operations.purge import Purge
 from memdesk.operations.transaction import Transaction
@@ -99,20 +102,25 @@ class StoreService(StoreReader):
         return ()
 
     def _state_of(self, scan: ScanResult | None) -> StoreState:
-        return scan.state if scan and scan.state else self._read_state(with_project=scan is None)
+        if scan and scan.state:
+            return scan.state
+        return self._read_state(with_project=scan is None, with_inbox=True)
 
     def preview_item(
         self, item: str, values: Values | None = None, scan: ScanResult | None = None
     ) -> ItemPreview:
         """The item as that scan found it, or else as it is now."""
         with self._lock:
-            return ItemPreviewer(self._state_of(scan)).preview_item(item, values or {}, self.actor)
-
-    def evidence(self, entry: str, scan: ScanResult | None = None) -> tuple[Source, ...]:
-        with self._lock:
             state = self._state_of(scan)
-            trust = state.trust.get(entry)
-            return evidence_for(state.snapshot.by_id[entry], trust, state.project) if trust else ()
+            preview = ItemPreviewer(state).preview_item(item, values or {}, self.actor)
+        facts = state.checked.waiting.get(preview.item.text)
+        if facts is None or preview.item.change is Change.REMOVED:
+            return preview
+        return replace(preview, notes=(*preview.notes, *claim_notes(facts)))
+
+    def evidence(self, entry: str, claim: Claim, scan: ScanResult) -> Source:
+        with self._lock:
+            return evidence_for(claim, scan.trust[entry], self._state_of(scan).project)
 
     def edits_of(self, operation: int) -> tuple[FileEdit, ...]:
         return trends.edits(self._database.steps(operation))
@@ -154,13 +162,19 @@ class StoreService(StoreReader):
         reading = self._read(careful=True)
         if reading.read_only:
             raise Refused(reading.read_only)
-        plan = planner.plan(Transaction(self._read_state(reading.finish()), self.actor), intents)
+        state = self._read_state(reading.finish())
+        plan = planner.plan(Transaction(state, self.actor), intents)
         if seen and _substance(seen) != _substance(plan):
             raise Stale("The store changed after the preview.", "Look at it again.")
         if not plan.steps and not plan.undoes:
             return Applied(plan, None)
         if plan.to_confirm and not confirmed:
             raise Unconfirmed(" ".join(plan.to_confirm), "Nothing was changed.")
+        # Our own write must not make the rest of a file's text look new.
+        files = {edit.file for edit in plan.edits}
+        edited = (entry for entry in state.snapshot.active if entry.file in files)
+        if self.store.project:
+            self._facts.keep_first_seen(first_seen(edited, state.snapshot, {}))
         return Applied(plan, self._writer.commit(plan, self.actor, reading.whole))
 
     def require_authorized(self) -> None:
@@ -221,6 +235,7 @@ class StoreService(StoreReader):
             purge = Purge(state, self._database, name)
             if not dry_run:
                 purge.run(self.actor)
+                self._facts.clear_cache()
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
         return f"A secret of it may still be in {', '.join(remaining)}." if remaining else ""
 

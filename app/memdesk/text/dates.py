@@ -70,3 +70,9 @@ def age_words(seconds: float) -> str:
         return f"{minutes // 60} h ago"
     days = minutes // (24 * 60)
     return "yesterday" if days == 1 else f"{days} days ago"
+
+
+def days_in_words(days: int) -> str:
+    if days < 60:
+        return f"{days} day{'s' * (days != 1)}" if days else "today"
+    return f"{days // 30} months" if days < 730 else f"{days // 365} years"

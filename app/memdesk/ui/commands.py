@@ -8,7 +8,8 @@ ViewName = Literal["overview", "inbox", "hub", "findings", "staleness", "entries
 CommandId = Literal[
     ViewName,
     "restore",
-    "update",
+    "next-claim",
+    "previous-claim",
     "add-store",
     "settings",
     "project",
@@ -86,6 +87,8 @@ COMMANDS = {
         Command("undo", "&Review", "Undo", ("U", "Ctrl+Z")),
         Command("next", "&Go", "Next", ("J",), repeats=True),
         Command("previous", "&Go", "Previous", ("K",), repeats=True),
+        Command("next-claim", "&Go", "Next claim", ("L",), repeats=True),
+        Command("previous-claim", "&Go", "Previous claim", ("H",), repeats=True),
         Command("filter", "&Go", "Filter", ("/", "Ctrl+F")),
         *(Command(name, "&Go", name.capitalize(), (f"Ctrl+{n}",)) for n, name in enumerate(VIEWS)),
         Command("next-store", "&Go", "Next store", ("]",)),

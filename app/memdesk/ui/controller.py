@@ -162,7 +162,7 @@ class Controller(QObject):
             self.scans[key] = scan
             self._watching.follow(key, interest)
             if check and not scan.problem:
-                self.checks.start(self.services[key], scan.snapshot)
+                self.checks.start(self.services[key], scan)
             self.scanned.emit(key, own_write)
 
     def ask(

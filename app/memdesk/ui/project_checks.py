@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
-from memdesk.model.entries import Snapshot
 from memdesk.model.progress import Cancelled, Progress
+from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 
@@ -19,18 +19,18 @@ class ProjectChecks(QObject):
         super().__init__(parent)
         self._jobs = jobs
         self._running: dict[str, Progress] = {}
-        self._next: dict[str, tuple[StoreService, Snapshot]] = {}
+        self._next: dict[str, tuple[StoreService, ScanResult]] = {}
         self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
 
     def progress(self, key: str) -> Progress | None:
         return self._running.get(key)
 
-    def start(self, service: StoreService, snapshot: Snapshot) -> None:
+    def start(self, service: StoreService, scan: ScanResult) -> None:
         key = service.store.key
         if key in self.stopped:
             return
         if key in self._running:
-            self._next[key] = (service, snapshot)
+            self._next[key] = (service, scan)
             return
         progress = self._running[key] = Progress()
 
@@ -47,7 +47,7 @@ class ProjectChecks(QObject):
         self._jobs.run(
             f"project {key}",
             self,
-            lambda: service.check_project(snapshot, progress),
+            lambda: service.check_project(scan.snapshot, progress, scan.items),
             finish,
             finish,
         )

@@ -10,6 +10,7 @@ NAMES = (
     "demo",
     "check",
     "list",
+    "claims",
     "loaded",
     "report",
     "discover",

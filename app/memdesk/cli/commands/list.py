@@ -19,7 +19,9 @@ def run(options: Namespace) -> int:
     scan = readable(open_store(options).assess())
     listed = list(scan.entries)
     if options.stale:
-        listed = [scan.snapshot.by_id[name] for name, v in scan.trust.items() if v.state.needs_look]
+        listed = [
+            scan.snapshot.by_id[name] for name in scan.by_doubt if scan.trust[name].needs_look
+        ]
     rows = [data.entry_json(entry, scan) for entry in listed]
     if options.format == "json":
         output.say_json(data.document(entries=rows))
@@ -30,7 +32,8 @@ def run(options: Namespace) -> int:
                     row["id"],
                     row["verification"] if row["state"] == "active" else row["state"],
                     row["last_verified"] or "",
-                    row["why"] if options.stale else row["title"],
+                    row["code"] or "",
+                    scan.trust[row["id"]].reason if options.stale else row["title"],
                 )
                 for row in rows
             ]

@@ -80,7 +80,9 @@ class EntriesView(View):
             if entry.state is State.ACTIVE
             else (entry.state.capitalize(), Tone.QUIET)
         )
-        if trust and trust.state.needs_look:
+        if trust and trust.out_of_date:
+            badge, tone = trust.standing.badge
+        elif trust and trust.state.needs_look:
             badge, tone = trust.state.label, trust.state.tone
         counts = entry.outcomes
         record = (

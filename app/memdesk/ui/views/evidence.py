@@ -1,37 +1,39 @@
-"""One entry's claim, beside the commits and diffs that bear on it, and the box to verify it."""
+"""One entry with its claims marked, each claim's state, the commit behind it, and the decision."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSplitter, QWidget
 
 from memdesk.editing.common import Verify
 from memdesk.errors import MemdeskError
+from memdesk.evidence.doubt import changes_since
 from memdesk.evidence.source_changes import Source
+from memdesk.model.claims import Claim, ClaimKind, ClaimState
+from memdesk.model.claims import Source as AgeSource
 from memdesk.model.entries import Entry
+from memdesk.model.notes import Tone
 from memdesk.model.verification import Verification
+from memdesk.text.encoding import text_of
+from memdesk.text.names import shorten
 from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
-from memdesk.ui.widgets.basics import (
-    STRETCH,
-    Complaint,
-    Text,
-    button,
-    card,
-    clear,
-    column,
-    frame,
-    row,
-    scrolled,
-)
+from memdesk.ui.widgets.basics import Complaint, Text, button, card, column, row
 from memdesk.ui.widgets.code import Line, diff_lines, source_lines
-from memdesk.ui.widgets.diff import FittedCode
+from memdesk.ui.widgets.marked_code import Mark, MarkedCode
+from memdesk.ui.widgets.table import Cell, Column, Table
 
-_MOST_COMMITS = 8
+_MOST_COMMITS, _MOST_LINES = 8, 3000
+_AGE_SOURCES = {
+    AgeSource.GIT: "by git",
+    AgeSource.HISTORY: "by Memdesk's history",
+    AgeSource.FILE: "by the file's time",
+}
 
 
 class EvidencePane(QFrame):
@@ -41,101 +43,111 @@ class EvidencePane(QFrame):
         self, controller: Controller, run: Callable[[CommandId], object], back_to: QWidget
     ) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._controller, self._back_to = controller, back_to
-        self._shown: tuple[Entry | None, Verification | None] = (None, None)
+        self._entry: Entry | None = None
+        self._trust: Verification | None = None
         self.title = Text(role="title")
         self.why = Text(role="muted", wrap=True)
         self.error = Complaint()
-        self._sources: tuple[Source, ...] = ()
-        self._cards = column(spacing=10)
-        self.evidence = QLineEdit(placeholderText="The file, command or person that confirms it")
+        self.text, self.diff = MarkedCode("The entry"), MarkedCode("The project")
+        self.claims = Table[Claim](
+            "Claims",
+            lambda claim: (claim.start, claim.text),
+            Column("", lambda claim: Cell("", *_badge(claim)), 9),
+            Column("", lambda claim: Cell(claim.text, style="text")),
+            Column("", lambda claim: Cell(_answer(claim), style="muted")),
+        )
+        self.claims.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        self.claims.moved.connect(self._show_claim)
+        self._file, self._commit = Text(role="strong"), Text(role="small")
+        self._about_claims = card(self.claims), card(self.diff, (self._file, 1), (self._commit, 1))
+        panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        panes.setObjectName("evidence")
+        panes.setProperty("role", "open")
+        for pane in (card(self.text), *self._about_claims):
+            panes.addWidget(pane)
+        panes.setSizes([3500, 2500, 4000])
+        self.evidence = QLineEdit(placeholderText="What did you check?")
         self.evidence.setAccessibleName("What did you check?")
         self.evidence.returnPressed.connect(self._verify)
         QShortcut(
             QKeySequence("Escape"), self.evidence, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(back_to.setFocus)
-        self._buttons: dict[CommandId, QWidget] = {
-            "verify": button("Verify", self._verify, "primary"),
+        self._update = button("", partial(run, "fix"), "primary")
+        self._buttons: dict[CommandId, QPushButton] = {
+            "verify": button("Still true", self._verify),
             "edit": button("Correct…", partial(run, "edit")),
             "archive": button("Archive…", partial(run, "archive")),
         }
-        self.setLayout(
-            column(
-                self.title,
-                self.why,
-                (scrolled(column(self._cards, STRETCH)), 1),
-                Text("What did you check?", "strong"),
-                self.evidence,
-                self.error,
-                row(*self._buttons.values(), STRETCH),
-                margins=16,
-            )
-        )
+        decision = row(self._update, (self.evidence, 1), *self._buttons.values())
+        heading = column(self.title, self.why, spacing=3)
+        self.setLayout(column(heading, (panes, 1), self.error, decision, spacing=10))
 
     def enable(self, handlers: Mapping[CommandId, object]) -> None:
         for command, each in self._buttons.items():
             each.setEnabled(bool(handlers.get(command)))
+        self._update.setVisible(bool(handlers.get("fix")))
 
     def show_entry(self, entry: Entry | None, trust: Verification | None) -> None:
-        earlier, unchanged = self._shown[0], (entry, trust) == self._shown
-        self._shown = (entry, trust)
-        if not unchanged:
-            same = entry is not None and earlier is not None and entry.id == earlier.id
-            interrupted = same and self.evidence.text()
-            self.error.say(
-                "This changed just now. Read it again before verifying." if interrupted else ""
-            )
-            self.evidence.setText(self.evidence.text() if same else "")
-            self.title.setText(entry.title if entry else "No entry is in this state")
-            self.why.setText(_story(trust) if trust else "")
-            self._show_sources(())
-
-        def show(found: tuple[Source, ...]) -> None:
-            if self._shown == (entry, trust):
-                self._show_sources(found)
-
-        if entry and entry.citations:
-            self._controller.ask(
-                self,
-                partial(self._controller.service.evidence, entry.id, self._controller.scan),
-                show,
-            )
-
-    def _show_sources(self, sources: tuple[Source, ...]) -> None:
-        entry = self._shown[0]
-        if sources and sources == self._sources:
+        earlier = self._entry
+        if (entry, trust) == (earlier, self._trust):
             return
-        self._sources = sources
-        clear(self._cards)
-        if entry is None:
-            return
-        claim = source_lines(entry.body.strip() or entry.description)
-        self._cards.addWidget(
-            card(
-                FittedCode(
-                    "The claim", [line._replace(number=None) for line in claim], numbered=False
-                )
-            )
+        self._entry, self._trust = entry, trust
+        same = entry is not None and earlier is not None and entry.id == earlier.id
+        interrupted = same and self.evidence.text()
+        self.error.say("This changed just now. Read it again before verifying." * bool(interrupted))
+        self.evidence.setText(self.evidence.text() if same else "")
+        self.title.setText(entry.title if entry else "No entry is in this state")
+        self.why.setText(_story(entry, trust) if entry and trust else "")
+        self.text.show_lines(source_lines(entry.text, entry.line) if entry else [], keep_place=same)
+        claims = self._all_claims()
+        self._update.setText(_update_label([claim for claim in claims if claim.update]))
+        for pane in self._about_claims:
+            pane.setVisible(bool(claims))
+        distinct = {claim.text: claim for claim in sorted(claims, key=_urgency, reverse=True)}
+        self.claims.fill(sorted(distinct.values(), key=_urgency), from_top=not same)
+        self._show_claim()
+
+    def _all_claims(self) -> tuple[Claim, ...]:
+        return self._trust.facts.claims if self._trust and self._trust.facts else ()
+
+    def _show_claim(self) -> None:
+        entry, claim, scan = self._entry, self.claims.current, self._controller.scan
+        first = entry.line if entry else 0
+        self.text.show_marks(
+            [Mark(first + c.line, c.text, _badge(c)[1], c == claim) for c in self._all_claims()]
         )
-        for source in (each for each in sources if each.edit):
-            commits = [Text(commit, "small") for commit in source.commits[:_MOST_COMMITS]]
-            lines = list(diff_lines(filter(None, [source.edit]), headed=False)) or [
-                Line(None, "The same as at that commit.", "gap")
-            ]
-            body = column(
-                column(*commits, margins=(12, 6 if commits else 0, 12, 0), spacing=2),
-                FittedCode(f"Changes to {source.file}", lines),
-                spacing=2,
-            )
-            self._cards.addWidget(
-                card(frame(body), (Text(source.file, "strong"), 1), Text(source.summary, "small"))
-            )
-        if cited := [each.file for each in sources if not each.edit]:
-            self._cards.addWidget(Text(f"Cites {', '.join(cited)}", "muted", wrap=True))
+        self._show_source(Source("", ""), None)
+        if not (entry and claim and scan):
+            return
+        service = self._controller.service
+        self._wanted = wanted = (entry, claim)
+
+        def show(source: Source | None) -> None:
+            if source and self._wanted is wanted:
+                self._show_source(source, claim)
+
+        # Holding a key down leaves many requests behind; only the latest is worth asking git.
+        self._controller.ask(
+            self,
+            lambda: service.evidence(entry.id, claim, scan) if self._wanted is wanted else None,
+            show,
+        )
+
+    def _show_source(self, source: Source, claim: Claim | None) -> None:
+        self._file.setText(source.file)
+        self._commit.setText(source.summary)
+        lines = [Line(None, commit, "file") for commit in source.commits[:_MOST_COMMITS]]
+        if edit := source.edit:
+            changes = list(diff_lines([edit], headed=False))
+            lines += changes or source_lines(text_of(edit.after))
+        at = _row_of(claim, lines) if claim else 0
+        start = max(at - _MOST_LINES // 2, 0)
+        self.diff.show_lines(lines[start : start + _MOST_LINES])
+        self.diff.show_position(self.diff.document().findBlockByNumber(at - start).position())
 
     def _verify(self) -> None:
-        if not (entry := self._shown[0]):
+        if not (entry := self._entry):
             return
         if not self.evidence.text().strip():
             self.error.say("Say what you checked. A new date alone is not evidence.")
@@ -154,9 +166,54 @@ class EvidencePane(QFrame):
         self._controller.apply(act, owner=self, then=done, failed=refused)
 
 
-def _story(trust: Verification) -> str:
-    stamp = trust.stamp
-    if not stamp or not stamp.hash:
-        return f"{trust.why}."
-    at = f" at {stamp.commit[:7]}" if stamp.commit else ""
-    return f"{trust.why}.\nVerified {stamp.day}{at} by {stamp.by}: “{stamp.against}”"
+def _row_of(claim: Claim, lines: list[Line]) -> int:
+    """Where a diff or a file shows the claim."""
+    if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE):
+        word = max(re.findall(r"[\w-]+", claim.text), key=len, default=claim.text)
+        for wanted in (claim.text, word):
+            rows = [at for at, line in enumerate(lines) if wanted in line.text]
+            if rows:
+                return next((at for at in rows if lines[at].style), rows[0])
+    return next((at for at, line in enumerate(lines) if line.number == claim.file_line), 0)
+
+
+def _urgency(claim: Claim) -> tuple[bool, int, bool, int]:
+    return (
+        not claim.out_of_date,
+        list(ClaimState).index(claim.state),
+        not claim.touched,
+        claim.start,
+    )
+
+
+def _badge(claim: Claim) -> tuple[str, Tone]:
+    return (
+        ("Accepted", Tone.QUIET) if claim.accepted else (claim.state.capitalize(), claim.state.tone)
+    )
+
+
+def _answer(claim: Claim) -> str:
+    same_place = claim.detail.endswith(claim.text)
+    return "; ".join(filter(None, (changes_since(claim), "" if same_place else claim.detail)))
+
+
+def _update_label(changed: list[Claim]) -> str:
+    texts = {claim.text for claim in changed}
+    if len(texts) != 1:
+        return f"Update {len(texts)} claims…"
+    is_place = changed[0].kind in (ClaimKind.PATH, ClaimKind.LINE)
+    now = shorten(changed[0].now, 20).replace("&", "&&")
+    return "Update the path…" if is_place else f"Update to {now}…"
+
+
+def _story(entry: Entry, trust: Verification) -> str:
+    facts, stamp = trust.facts, trust.stamp
+    written = f"written {facts.written}, {_AGE_SOURCES[facts.written_from]}" if facts else ""
+    verified = f"last_verified {trust.day}" if trust.day else ""
+    lines = [" · ".join(filter(None, (entry.id, written, verified, trust.state.label)))]
+    if trust.day:
+        lines.append(f"{trust.why}.")
+    if stamp and stamp.hash:
+        at = f" at {stamp.commit[:7]}" if stamp.commit else ""
+        lines[-1] += f" Verified{at} by {stamp.by}: “{stamp.against}”"
+    return "\n".join(lines)

@@ -9,11 +9,11 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from memdesk.model.findings import Severity
-from memdesk.model.verification import Trust
+from memdesk.model.verification import Standing, Trust
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
-from memdesk.text.dates import age_words
+from memdesk.text.dates import age_words, days_in_words
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
@@ -44,6 +44,11 @@ def _waiting(scan: ScanResult) -> Cell:
     )
 
 
+def _stale(scan: ScanResult) -> Cell:
+    wrong = scan.standings[Standing.OUT_OF_DATE]
+    return _count(scan, scan.stale_count, f"{wrong} out of date" if wrong else "")
+
+
 def _budget(scan: ScanResult) -> Cell:
     tightest = scan.tightest
     return (
@@ -51,6 +56,11 @@ def _budget(scan: ScanResult) -> Cell:
         if tightest
         else Cell("–", style="muted")
     )
+
+
+def _age(scan: ScanResult) -> Cell:
+    days = scan.median_age
+    return Cell("–", style="muted") if days is None else Cell(days_in_words(days), style="link")
 
 
 def _errors(scan: ScanResult) -> int:
@@ -94,9 +104,14 @@ _COLUMNS: tuple[tuple[Column[ScanResult], str, str], ...] = (
         "error",
     ),
     (
-        Column("Stale", lambda r: _count(r, r.stale_count), 5, lambda r: r.stale_count),
+        Column("Stale", _stale, 9, lambda r: r.stale_count),
         "staleness",
         NEEDING_A_LOOK,
+    ),
+    (
+        Column("Median age", _age, 9, lambda r: r.median_age or 0),
+        "staleness",
+        "",
     ),
     _state_column("Never", Trust.NEVER),
     _state_column("Dated", Trust.DATE_ONLY),

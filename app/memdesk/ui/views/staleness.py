@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton
 
-from memdesk.editing.common import Archive, Correct
+from memdesk.editing.common import Archive, Correct, UpdateClaims
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
-from memdesk.model.verification import Trust, Verification
+from memdesk.model.verification import Standing, Verification
 from memdesk.scan.result import ScanResult
-from memdesk.text.names import counted
+from memdesk.text.dates import days_in_words
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handlers, Hints, View, splitter
@@ -26,39 +25,43 @@ from memdesk.ui.widgets.charts import Bars
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 NEEDING_A_LOOK = "stale"
-_TILES = (
-    Trust.SOURCE_CHANGED,
-    Trust.EDITED_SINCE,
-    Trust.OVERDUE,
-    Trust.UNASSESSED,
-    Trust.DATE_ONLY,
-    Trust.NEVER,
-    Trust.VERIFIED,
-)
+_AGES = "Age since written or verified"
 
 
 class Row(NamedTuple):
     entry: Entry
     trust: Verification
-    age_days: int | None
+
+
+def _entry_cell(each: Row) -> Cell:
+    return Cell(each.entry.title, detail=each.trust.reason)
+
+
+def _state_cell(each: Row) -> Cell:
+    trust = each.trust
+    badge, tone = trust.standing.badge
+    if trust.standing is Standing.DUE:
+        badge = trust.state.label
+    if trust.facts is None:
+        return Cell("", "Not checked yet", detail=" ")
+    age = days_in_words(trust.age_days or 0)
+    return Cell("", badge, tone, f"verified {trust.day}" if trust.day else f"{age}, never verified")
 
 
 class Tile(QPushButton):
-    def __init__(self, state: Trust) -> None:
+    def __init__(self, state: Standing) -> None:
         super().__init__()
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setProperty("role", "tile")
         self.state, self.figure = state, Text(role="figure")
-        self._body = column(
-            self.figure, Badge(state.label, state.tone), margins=(12, 9, 6, 11), spacing=3
-        )
+        self._body = column(self.figure, Badge(*state.badge), margins=(12, 9, 6, 11), spacing=3)
         self.setLayout(self._body)
 
     def show_count(self, count: int) -> None:
         self.figure.setText(f"{count:,}")
-        self.setAccessibleName(f"{self.state.label}: {count}")
-        self.setVisible(bool(count) or self.state is not Trust.UNASSESSED)
+        self.setAccessibleName(f"{self.state.badge[0]}: {count}")
+        self.setVisible(bool(count) or self.state is not Standing.UNASSESSED)
 
     def sizeHint(self) -> QSize:
         return self._body.sizeHint()
@@ -70,7 +73,9 @@ class Tile(QPushButton):
 class StalenessView(View):
     hints: Hints = (
         ("next", "move"),
-        ("verify", "verify"),
+        ("next-claim", "next claim"),
+        ("fix", "update"),
+        ("verify", "still true"),
         ("edit", "correct"),
         ("archive", "archive"),
     )
@@ -78,45 +83,30 @@ class StalenessView(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._rows: list[Row] = []
-        self.tiles = [Tile(state) for state in _TILES]
+        self.tiles = [Tile(state) for state in Standing]
+        self._target = ""
         for tile in self.tiles:
             tile.clicked.connect(partial(self._narrow_to, tile))
-        self.chart, self._interval = Bars("Time since last verified"), Text(role="small")
+        self.chart, self._interval = Bars(_AGES), Text(role="small")
         self.table = Table[Row](
-            "Entries by need of a look",
+            "Entries, the most doubtful first",
             lambda each: each.entry.id,
-            Column("Entry", lambda each: Cell(each.entry.title)),
-            Column(
-                "State",
-                lambda each: Cell(badge=each.trust.state.label, tone=each.trust.state.tone),
-                12,
-                lambda each: _TILES.index(each.trust.state),
-            ),
-            Column(
-                "last_verified",
-                lambda each: Cell(str(each.trust.day or "–"), style="text"),
-                10,
-                lambda each: each.trust.day or date.min,
-            ),
-            Column(
-                "Age",
-                lambda each: Cell(
-                    "–" if each.age_days is None else counted(each.age_days, "day"), style="muted"
-                ),
-                7,
-                lambda each: 1e9 if each.age_days is None else each.age_days,
-            ),
+            Column("Most doubtful first", _entry_cell),
+            Column("State and age", _state_cell, 17, lambda each: each.trust.age_days or 0),
+            two_lines=True,
         )
         self.pane = EvidencePane(controller, self.run, self.table)
         self.pane.verified.connect(self._move_on)
         self.table.moved.connect(self._show_current)
         self._next: str | None = None
+        self._unchecked = False
 
-        chart = card(self.chart, (Text("Time since last verified", "strong"), 1), self._interval)
+        chart = card(self.chart, (Text(_AGES, "strong"), 1), self._interval)
+        self.chart.setFixedHeight(104)
         panes = splitter(
             "staleness",
-            (frame(column(chart, (card(self.table), 1), spacing=14)), 3),
-            (self.pane, 2),
+            (frame(column((card(self.table), 1), chart, spacing=14)), 2),
+            (self.pane, 3),
             open_gap=True,
         )
         tiles = row(*((tile, 1) for tile in self.tiles), spacing=10)
@@ -130,17 +120,13 @@ class StalenessView(View):
 
     def refresh(self, scan: ScanResult) -> None:
         entries = scan.snapshot.by_id
-        self._rows = [
-            Row(entries[name], v, (scan.today - v.day).days if v.day else None)
-            for name, v in scan.trust.items()
-        ]
+        self._rows = [Row(entries[name], scan.trust[name]) for name in scan.by_doubt]
         for tile in self.tiles:
-            tile.show_count(scan.states[tile.state])
+            tile.show_count(scan.standings[tile.state])
+        ages = [each.trust.age_days for each in self._rows]
         interval = scan.snapshot.policy.review_days
         edges = sorted({min(7, interval), min(30, interval), interval, interval * 2})
-        counts = Counter(
-            bisect_left(edges, each.age_days) for each in self._rows if each.age_days is not None
-        )
+        counts = Counter(bisect_left(edges, age) for age in ages if age is not None)
         labels = [*("this week" if edge == 7 else f"to {edge} days" for edge in edges), "older"]
         self.chart.show_bars(
             [
@@ -149,7 +135,9 @@ class StalenessView(View):
             ]
         )
         self._interval.setText(f"due after {interval} days")
-        self._fill()
+        # The first order is provisional, so a cursor that has not been moved stays at the top.
+        provisional, self._unchecked = self._unchecked, scan.unchecked == len(scan.trust)
+        self._fill(from_top=provisional and self.table.currentIndex().row() <= 0)
         if self._next:
             self.table.select(self._next)
             self._next = None
@@ -159,21 +147,21 @@ class StalenessView(View):
         )
 
     def reveal(self, target: str) -> None:
+        self._target = target
         for tile in self.tiles:
-            tile.setChecked(
-                tile.state == target or (target == NEEDING_A_LOOK and tile.state.needs_look)
-            )
+            tile.setChecked(tile.state == target)
         self._fill(from_top=True)
 
     def _narrow_to(self, tile: Tile) -> None:
         self.reveal(tile.state if tile.isChecked() else "")
 
     def _fill(self, *, from_top: bool = False) -> None:
-        states = {tile.state for tile in self.tiles if tile.isChecked()}
-        self.table.fill(
-            [each for each in self._rows if not states or each.trust.state in states],
-            from_top=from_top,
-        )
+        def wanted(trust: Verification) -> bool:
+            if self._target == NEEDING_A_LOOK:
+                return trust.needs_look
+            return self._target in ("", trust.standing, trust.state)
+
+        self.table.fill([each for each in self._rows if wanted(each.trust)], from_top=from_top)
         self._show_current()
 
     def _move_on(self) -> None:
@@ -184,15 +172,23 @@ class StalenessView(View):
 
     def _show_current(self) -> None:
         current = self.table.current
-        self.pane.show_entry(*(current[:2] if current else (None, None)))
+        self.pane.show_entry(*(current or (None, None)))
         self.pane.enable(self.handlers())
         self.commands_changed.emit()
 
     def handlers(self) -> Handlers:
         if not (current := self.table.current):
             return {}
-        entry = current.entry
+        entry, facts = current.entry, current.trust.facts
+        update = partial(
+            self.act, UpdateClaims(entry=entry.id, revision=entry.revision), entry.title
+        )
+        claims = facts.claims if facts else ()
+        may_update = self.file_editor(entry.file) and any(claim.update for claim in claims)
         return {
+            "next-claim": partial(self.pane.claims.step, 1) if claims else None,
+            "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
+            "fix": update if may_update else None,
             "next": partial(self.table.step, 1),
             "previous": partial(self.table.step, -1),
             "verify": self.pane.evidence.setFocus,

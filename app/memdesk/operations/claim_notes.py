@@ -1,0 +1,28 @@
+"""What the project says about the claims of an Inbox item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.model.claims import NOT_THERE, ClaimState, Code, Facts
+from memdesk.model.notes import Note, Tone
+from memdesk.text.names import shorten
+
+_MOST_NAMED = 8
+
+
+def claim_notes(facts: Facts) -> Iterator[Note]:
+    claims = {claim.text: claim for claim in facts.claims}.values()
+    if facts.code is Code.UNASSESSED:
+        yield Note("Unassessed", f"{facts.why}.", Tone.WARNING)
+    groups = {
+        ("Out of date", Tone.BAD): [c.sentence for c in claims if c.out_of_date],
+        ("Not in the project", Tone.WARNING): [
+            c.text if c.detail == NOT_THERE else c.sentence for c in claims if c.lacking
+        ],
+        ("In the project", Tone.GOOD): [c.text for c in claims if c.state is ClaimState.FOUND],
+    }
+    for (badge, tone), texts in groups.items():
+        if texts:
+            more = f", and {len(texts) - _MOST_NAMED} more" if len(texts) > _MOST_NAMED else ""
+            yield Note(badge, "; ".join(shorten(t, 120) for t in texts[:_MOST_NAMED]) + more, tone)

@@ -1,0 +1,55 @@
+"""Entries that their project contradicts, and entries that have expired."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memdesk.editing.common import Archive, UpdateClaims, Verify
+from memdesk.model.claims import ClaimKind
+from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.rules.checks import Context, StoreCheck
+from memdesk.text.secrets import redact
+
+OUT_OF_DATE = Rule(
+    "out-of-date",
+    Severity.WARNING,
+    "Out of date",
+    "The project had this when the entry was written, and has changed it since.",
+)
+MISSING_PATH = Rule(
+    "missing-path",
+    Severity.WARNING,
+    "Cited path is gone",
+    "The project had this path when the entry was written, and has moved or removed it since.",
+)
+EXPIRED = Rule(
+    "expired",
+    Severity.WARNING,
+    "Expired",
+    "Its own date of expiry has passed, and the agent still reads it.",
+)
+
+
+@StoreCheck
+def claims(context: Context) -> Iterator[Finding]:
+    for name, trust in context.trust.items():
+        entry = context.snapshot.by_id[name]
+        if trust.expired:
+            message = f"It expired on {trust.expired}"
+            yield EXPIRED.at(entry.file, entry.line, message, entry=name, fix=Archive(entry=name))
+        stale = [claim for claim in trust.facts.claims if claim.out_of_date] if trust.facts else []
+        for claim in {claim.text: claim for claim in reversed(stale)}.values():
+            is_path = claim.kind is ClaimKind.PATH or (
+                claim.kind is ClaimKind.LINE and not claim.file_line
+            )
+            # Findings go into reports that must hold no memory text.
+            what = "A quotation" if claim.kind is ClaimKind.QUOTE else claim.text
+            fix = UpdateClaims(entry=name, claim=claim.text) if claim.update else Verify(entry=name)
+            yield (MISSING_PATH if is_path else OUT_OF_DATE).at(
+                entry.file,
+                entry.line + claim.line,
+                redact(f"{what}: {claim.detail}"),
+                entry=name,
+                fix=fix,
+                subject=claim.text.partition(":")[0] if is_path else claim.text,
+            )
