@@ -180,8 +180,16 @@ class Project:
         return tuple(
             file
             for file in dict.fromkeys(filter(None, [*present, *departed]))
-            if self.commits_after(file, day) or repository.edited_after(file, day)
+            if set(self.commits_after(file, day)) - self._dating(entry, day)
+            or repository.edited_after(file, day)
         )
+
+    def _dating(self, entry: Entry, day: date) -> set[git.Commit]:
+        """The commit that brought the date, when it came just after that day had ended."""
+        if not (self.repository and self.store.root.is_relative_to(self.repository.root)):
+            return set()
+        file = (self.store.root / entry.file).relative_to(self.repository.root).as_posix()
+        return {c for c in self.commits_after(file, day)[-1:] if (c.day - day).days == 1}
 
     def commits_after(self, file: str, day: date, commit: str = "") -> list[git.Commit]:
         if not self.repository:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import log1p
 
+from memdesk.evidence.tense import open_matters
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code
 from memdesk.model.verification import Trust
 from memdesk.text.names import counted, shorten
@@ -24,18 +25,23 @@ def doubt_of(signs: float, state: Trust, age_days: int, *, expired: bool) -> flo
         signs /= 2
     if expired:
         signs = max(signs, _FIRM)
-    return round(signs + state.needs_look + age_days / (age_days + 180), 2)
+    return round(signs + 2.5 * state.needs_look + 0.5 * age_days / (age_days + 180), 2)
 
 
-def summary(claims: Sequence[Claim], open_matters: int, hidden: str) -> tuple[Code, str, float]:
+def perishability(text: str, entry_type: str) -> float:
+    """Unfinished work and the state of a project go out of date sooner than advice does."""
+    return log1p(open_matters(text)) + (entry_type == "project")
+
+
+def summary(claims: Sequence[Claim], perishable: float, hidden: str) -> tuple[Code, str, float]:
     """`hidden` says why part of the history cannot be seen, if it cannot."""
     stale = list({c.text: c for c in claims if c.out_of_date}.values())
     found = {c.text for c in claims if c.state is ClaimState.FOUND or c.accepted}
     busy = {claim.text: claim for claim in claims if claim.touched}
-    lines = [claim for claim in busy.values() if claim.kind is not ClaimKind.PATH]
+    lines = [claim for claim in busy.values() if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE)]
     commits = {commit for claim in busy.values() for commit in claim.touched}
-    weight = log1p(len(lines)) + 0.5 * log1p(len(commits)) + 0.8 * log1p(open_matters)
-    signs = (_FIRM - 2) * weight / (weight + 4)
+    weight = log1p(len(commits)) + perishable
+    signs = (_FIRM - 3) * weight / (weight + 4)
     if stale:
         first = min(stale, key=lambda claim: not claim.update)
         more = f", and {len(stale) - 1} more" if len(stale) > 1 else ""
@@ -45,7 +51,7 @@ def summary(claims: Sequence[Claim], open_matters: int, hidden: str) -> tuple[Co
         return Code.UNASSESSED, f"Not fully checked: {hidden}", signs
     if busy:
         most = max(lines or busy.values(), key=lambda claim: len(claim.touched))
-        what = "Lines with " if lines and most.kind is not ClaimKind.LINE else ""
+        what = "Lines with " if lines else ""
         return Code.CHANGED, f"{what}{shorten(most.text, 60)} {changes_since(most)}", signs
     if found:
         return Code.UNCHANGED, f"No sign of change in {counted(len(found), 'claim')}", signs

@@ -11,7 +11,7 @@ from memdesk.evidence.code_search import CodeSearch
 from memdesk.evidence.doubt import summary
 from memdesk.evidence.mentions import MOST_MENTIONS, Mention, mentions_in
 from memdesk.evidence.path_claims import PathJudge
-from memdesk.evidence.tense import Tense, open_matters
+from memdesk.evidence.tense import Tense
 from memdesk.evidence.verdicts import unknown
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.evidence.written import Moment, Written
@@ -36,6 +36,7 @@ class Subject(NamedTuple):
     text: str
     folder: str  # Its own, within the project; empty if it lies outside.
     written: Written
+    perishable: float
     stamp: Stamp | None = None  # Only one that still holds for this text.
 
 
@@ -47,8 +48,8 @@ def mark_of(claim: Claim) -> str:
 def without_project(subject: Subject, code: Code, why: str) -> Facts:
     mentions = [m for m in mentions_in(subject.text) if _worth_showing(m, m.claim)]
     if code is Code.UNASSESSED and not mentions:
-        return _facts(subject, *summary((), open_matters(subject.text), ""), ())
-    signs = summary((), open_matters(subject.text), "")[2]
+        return _facts(subject, *summary((), subject.perishable, ""), ())
+    signs = summary((), subject.perishable, "")[2]
     return _facts(subject, code, why, signs, [unknown(m, "not checked") for m in mentions])
 
 
@@ -161,7 +162,7 @@ class FactCheck:
                 claims.append(claim._replace(accepted=self._accepted(claim, subject.stamp)))
         claims = list(_without_overlaps(claims))
         hidden = self._hidden(subject, mentions, claims)
-        return _facts(subject, *summary(claims, open_matters(subject.text), hidden), claims)
+        return _facts(subject, *summary(claims, subject.perishable, hidden), claims)
 
     def _judge(
         self, subject: Subject, mention: Mention, named: set[str]
@@ -180,8 +181,7 @@ class FactCheck:
                 commits.insert(0, git.UNCOMMITTED)
             if kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
                 written = self._position(subject.written.of(mention))
-                claim, rewritten = self._paths.judge_line(mention, claim.file, written)
-                return claim, commits if rewritten else []
+                claim = self._paths.judge_line(mention, claim.file, written)
             return claim, commits
         search = self._manifests if kind in _IN_MANIFESTS else self._code
         if kind is ClaimKind.QUOTE:

@@ -115,25 +115,27 @@ class PathJudge:
         small = {blob: size for blob, size in sizes.items() if size <= LARGEST_FILE}
         self._old_texts.update(repository.contents(small))
 
-    def judge_line(self, mention: Mention, file: str, since: int) -> tuple[Claim, bool]:
-        """The claim, and whether the line that it pointed at has been rewritten."""
+    def judge_line(self, mention: Mention, file: str, since: int) -> Claim:
+        """Line numbers drift in sound entries too, so only one past the file's end is refuted."""
         number, data = int(mention.value), self._tree.read(file)
         then = _lines(self._old_texts.get(self._blob_at(file, since), b""))
         if data is None or not 0 < number <= len(then):
-            return found(mention, file), False
+            return found(mention, file)
         now, text = _lines(data), then[number - 1]
         if now[number - 1 : number] == [text] or len(text) < _MEANINGFUL_LINE:
-            return found(mention, file, min(number, len(now))), False
+            return found(mention, file, min(number, len(now)))
         later = [c.commit for c in self._tree.changes(file) if c.commit.position < since]
         commit = later[0] if later else UNCOMMITTED
-        if number > len(now) and text not in now:
-            return gone(mention, commit, file, number), True
-        if text not in now:
-            return found(mention, file, number, "that line has been rewritten since"), True
-        if now.count(text) > 1:
-            return found(mention, file, min(number, len(now))), False
-        moved = now.index(text) + 1
-        return found(mention, file, moved, f"that line is now line {moved}"), False
+        moved = now.index(text) + 1 if now.count(text) == 1 else 0
+        if number > len(now) and moved:
+            update = mention.claim.text.removesuffix(mention.value) + str(moved)
+            return changed(mention, commit, file, moved, update, update=update, said="it moved")
+        if number > len(now):
+            return gone(mention, commit, file, number)
+        if moved:
+            claim = found(mention, file, moved, f"that line is now line {moved}")
+            return claim._replace(now=f"{file}:{moved}")
+        return found(mention, file, number, "" if text in now else "that line was rewritten")
 
 
 def _lines(data: bytes) -> list[bytes]:

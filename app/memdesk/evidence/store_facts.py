@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memdesk import __version__
 from memdesk.evidence.cited_files import Project
+from memdesk.evidence.doubt import perishability
 from memdesk.evidence.fact_check import FactCheck, Subject, without_project
 from memdesk.evidence.verification import holding_stamp
 from memdesk.evidence.working_tree import WorkingTree
@@ -63,7 +64,13 @@ class StoreFacts:
         self._kept.keep_first_seen(first_seen(live, snapshot, recorded))
         prefix = _prefix(self._root, own.root) if own else ""
         return [
-            Subject(e.text, posixpath.dirname(folder + e.file), when, holding_stamp(e, snapshot))
+            Subject(
+                e.text,
+                posixpath.dirname(folder + e.file),
+                when,
+                perishability(e.text, e.type),
+                holding_stamp(e, snapshot),
+            )
             for e, when in zip(
                 entries, when_written(entries, snapshot, own, prefix, recorded), strict=True
             )

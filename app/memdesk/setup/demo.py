@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
@@ -57,7 +57,7 @@ def _play(step: Mapping[str, Any], store: Store, stores: Stores) -> None:
         (project / file).unlink()
     if "commit" in step:
         with suppress(ProjectUnreadable):  # With no git, the demo's sources are not followed.
-            _commit(project, step["commit"], step["write"], seconds)
+            _commit(project, step["commit"], step["write"], step.get("delete", ()), seconds)
     if step.get("authorize"):
         stores.authorize(store)
     if acts := step.get("acts"):
@@ -75,7 +75,9 @@ def _play(step: Mapping[str, Any], store: Store, stores: Stores) -> None:
         stores.open(store.root, store.kind).scan()  # Leaves that day's point on the charts.
 
 
-def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int) -> None:
+def _commit(
+    project: Path, message: str, files: Mapping[str, str], deleted: Iterable[str], seconds: int
+) -> None:
     """fast-import needs no identity and runs no hook."""
 
     def data(text: str) -> bytes:
@@ -88,4 +90,5 @@ def _commit(project: Path, message: str, files: Mapping[str, str], seconds: int)
     stream += data(message) + (b"from refs/heads/main^0\n" if not first else b"")
     for file, text in files.items():
         stream += b"M 644 inline %b\n%b" % (file.encode(), data(text))
+    stream += b"".join(b"D %b\n" % file.encode() for file in deleted)
     git(project, "fast-import", "--quiet", stdin=stream)

@@ -54,7 +54,7 @@ class EvidencePane(QFrame):
             "Claims",
             lambda claim: (claim.start, claim.text),
             Column("", lambda claim: Cell("", *_badge(claim)), 9),
-            Column("", lambda claim: Cell(claim.text, style="text")),
+            Column("", lambda claim: Cell(claim.text, style="text"), 24),
             Column("", lambda claim: Cell(_answer(claim), style="muted")),
         )
         self.claims.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
