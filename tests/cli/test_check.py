@@ -85,7 +85,8 @@ def test_a_baseline_survives_moved_lines_and_fails_only_on_new_faults(store, tmp
         "check", "--baseline", baseline
     )
     store.append("MEMORY.md", LONG)
-    assert [f["line"] for f in store.checked("--baseline", baseline)["findings"]] == [5]
+    new = store.checked("--baseline", baseline)["findings"]
+    assert [(f["rule"], f["line"]) for f in new] == [("bullet-too-long", 5), ("repeated-line", 5)]
     assert store.run("check", "--baseline", tmp_path / "absent").code == 2
 
 

@@ -35,6 +35,7 @@ CASES = {
     "half-loaded": (hub("## A\n" + "- a\n" * 200), hub("## A\n" + "- a\n" * 199 + "## B\n- b\n")),
     "bullet-too-long": (hub("- " + "x" * 251), hub("  10.  " + "😀" * 250 + "  ")),
     "bullet-continuation": (hub("- a\n  more\n"), hub("- a\n  - nested\nprose\n")),
+    "repeated-line": (hub("- Run it.\n- Run it.\n"), hub("## A\n- Run it.\n## B\n- Run it.\n")),
     "hub-missing": ({"a.md": topic("a")}, {}),
     "section-order": (
         hub("## Upcoming Tasks\n## User Preferences\n"),
@@ -133,12 +134,7 @@ def test_rule(store, rule, fires):
 
 
 def test_every_rule_has_a_case():
-    every = {
-        value.id
-        for module in (shared, rules)
-        for value in vars(module).values()
-        if isinstance(value, Rule)
-    }
+    every = {rule.id for rule in rules_of(kind_named("hub")).rules}
     assert every == CASES.keys() | TESTED_WITH_THEIR_FEATURES
 
 
