@@ -42,7 +42,9 @@ def test_the_folder_goes_and_comes_back(hub, curator, vanish):
 def test_reading_triggers_no_scan_and_none_runs_on_the_ui_thread(hub, curator, monkeypatch, qtbot):
     threads, scan = [], StoreService.scan
     monkeypatch.setattr(
-        StoreService, "scan", lambda self: threads.append(threading.current_thread()) or scan(self)
+        StoreService,
+        "scan",
+        lambda self, **how: threads.append(threading.current_thread()) or scan(self, **how),
     )
     hub.write("MEMORY.md", TIDY_HUB + "- One.\n")
     curator.sees("- One.")
@@ -69,9 +71,9 @@ def test_an_unexpected_fault_is_logged_and_shown_and_the_window_carries_on(
     hub, curator, monkeypatch, caplog
 ):
     with monkeypatch.context() as patched:
-        patched.setattr(StoreService, "scan", lambda self: 1 / 0)
+        patched.setattr(StoreService, "scan", lambda self, **how: 1 / 0)
         curator.press("F5")
-        curator.sees("fault of its own (ZeroDivisionError)")
+        curator.sees("internal error (ZeroDivisionError)")
     curator.press("Escape")
     assert "Unexpected error" in caplog.text
     curator.errors.clear()

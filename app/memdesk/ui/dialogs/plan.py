@@ -126,16 +126,22 @@ class PlanDialog(Dialog):
             # Enter may follow the last letter before its preview has come back.
             self._apply_when_ready = bool(self.form.fields)
         else:
-            self.apply_button.setEnabled(False)
-            intents = self._current()
-            self._controller.apply(
-                *intents,
-                seen=self.plan,
-                confirmed=True,
-                owner=self,
-                then=self.accept,
-                failed=self._refused,
-            )
+            write = partial(self._write, self.plan)
+            if self.plan.to_confirm:  # Enter can come before the preview's warning has been read.
+                confirm(self, " ".join(self.plan.to_confirm), "Go on", write)
+            else:
+                write()
+
+    def _write(self, plan: Plan) -> None:
+        self.apply_button.setEnabled(False)
+        self._controller.apply(
+            *self._current(),
+            seen=plan,
+            confirmed=bool(plan.to_confirm),
+            owner=self,
+            then=self.accept,
+            failed=self._refused,
+        )
 
     def _refused(self, error: MemdeskError) -> None:
         self.apply_button.setEnabled(True)

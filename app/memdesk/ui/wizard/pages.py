@@ -102,6 +102,11 @@ class NewHubPage(Page):
     def folder(self) -> Path:
         return typed_path(self.form.values["folder"]).resolve()
 
+    @property
+    def values(self) -> dict[str, str]:
+        """What the hub will say. The folder belongs to the store."""
+        return {name: value for name, value in self.form.values.items() if name != "folder"}
+
     def initializePage(self) -> None:
         project = self._choose.project
 

@@ -124,7 +124,7 @@ class Wizard(QWizard):
             setups.append(
                 Setup(
                     Store(self.new_hub.folder, "hub", self.choose.project),
-                    Create().with_values(values | self.new_hub.form.values),
+                    Create().with_values(values | self.new_hub.values),
                 )
             )
         return setups

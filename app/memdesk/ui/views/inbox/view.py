@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker
 
 from memdesk.editing.action import Intent
 from memdesk.editing.common import Purge
-from memdesk.errors import MemdeskError
+from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Promote, Reject
 from memdesk.model.notes import Tone
@@ -289,7 +289,8 @@ class InboxView(View):
 
         def refused(error: MemdeskError) -> None:
             finished()
-            self.controller.failed.emit(error)
+            if not isinstance(error, Unconfirmed):  # The window asks about that itself.
+                self.controller.failed.emit(error)
 
         self._deciding = True
         self.controller.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
