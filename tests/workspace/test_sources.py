@@ -214,7 +214,7 @@ def test_a_repositorys_configuration_runs_no_program(project, memory, tmp_path):
 def test_a_link_into_an_ignored_folder_is_only_a_note(project, memory):
     project.write(".gitignore", "scratch/\n")
     memory.append("MEMORY.md", "- [Local](scratch/x.md)\n- [Code](other.py)\n")
-    assert (memory.lines("unchecked-link"), memory.faults()) == ([2, 3], set())
+    assert (memory.lines("unchecked-link"), memory.faults()) == ([2], set())
 
 
 def test_the_queue_puts_changed_sources_first_and_then_loaded_entries_with_busy_code(

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from memdesk.errors import MemdeskError
-from memdesk.model.entries import Entry
+from memdesk.evidence.link_targets import Surroundings
+from memdesk.model.entries import Entry, Link
 from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
@@ -228,18 +229,22 @@ class Project:
         what = "this shallow clone has" if repository.shallow else "Memdesk reads"
         return f"{what} no history before {self.history.since}"
 
-    def explained(self, missing: Collection[str]) -> set[str]:
-        """Link targets that git ignores, or that exist when read from the project's root."""
-        ignored: set[str] = set()
+    def explained(
+        self, links: Collection[tuple[str, Link]]
+    ) -> tuple[set[tuple[str, Link]], set[tuple[str, Link]]]:
+        """Links whose target is in the project or is a skill, and those that git ignores."""
+
+        def tracked() -> Iterable[str]:
+            with self.checking("Names of the project's documents"):
+                if repository := self.repository:
+                    return self._once(lambda: repository.tracked)
+            return ()
+
+        around = Surroundings(self._store.root, self.folder, tracked)
+        found = {each for each in links if around.has(*each)}
         with self.checking("Links to ignored files"):
-            ignored = git.ignored(self._store.root, [*missing, "MEMORY.md"])
-        if "MEMORY.md" in ignored:  # Then the whole store is, which explains nothing.
-            ignored = set()
-        for path in missing:
-            with suppress(OSError, ValueError):
-                if self.folder and (self.folder / path).exists():
-                    ignored.add(path)
-        return ignored
+            return found, around.ignored([each for each in links if each not in found])
+        return found, set()
 
     def watch_files(self) -> tuple[Path, ...]:
         if "_opened" not in vars(self) or not self.repository:

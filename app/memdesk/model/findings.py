@@ -31,6 +31,7 @@ class Rule(NamedTuple):
     title: str
     why: str
     automatic: bool = False  # Its fix cannot change a meaning, unless the finding says so.
+    style: bool = False  # A matter of taste, which is seldom worth a person's time.
 
     def at(
         self,
@@ -62,6 +63,12 @@ class Finding(NamedTuple):
     related: str | None = None  # The entry to show beside this one.
     automatic: bool = False  # Whether plain `fix` applies its fix.
     amount: int | None = None  # How bad it is, where the same fault can get worse.
+    lines: tuple[int, ...] = ()  # Where it stands for several findings, the lines of them all.
+
+    @property
+    def is_style_note(self) -> bool:
+        """A policy that raises a style rule above a note wants it seen."""
+        return self.rule.style and self.severity is Severity.NOTE
 
     @property
     def place(self) -> str:

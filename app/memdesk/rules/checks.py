@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memdesk.editing.action import Action
-from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.entries import Entry, Link, Snapshot
 from memdesk.model.findings import Finding, Rule
 from memdesk.model.store import Store
 from memdesk.model.verification import Verification
 
-if TYPE_CHECKING:
-    from collections.abc import Collection
+FileLinks = Collection[tuple[str, Link]]
 
 
 class Passage(NamedTuple):
@@ -44,8 +43,9 @@ class Context(NamedTuple):
     snapshot: Snapshot
     today: date
     actions: Sequence[type[Action]]
-    # Which of these missing paths git ignores, or exist in the project instead.
-    explained: Callable[[Collection[str]], Collection[str]]
+    # Of links that the store cannot answer, each with its file: those whose target is in the
+    # project or is a skill, and those whose target git ignores.
+    explained: Callable[[FileLinks], tuple[FileLinks, FileLinks]]
     trust: Mapping[str, Verification] = {}
     archived: Sequence[tuple[Entry, date]] = ()
     previewing: bool = False  # The snapshot is what a plan would leave. Slow checks may pass.

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from memdesk.model.findings import Finding, Rule, Severity
+from memdesk.markdown.document import parse
+from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
 from memdesk.rules.checks import Passage, TextCheck
 from memdesk.text.secrets import lower_in_place
 
@@ -14,18 +16,21 @@ RELATIVE_DATE = Rule(
     Severity.NOTE,
     "Relative date",
     "“Next Friday” means something else every time that it is read.",
+    style=True,
 )
 EPHEMERAL = Rule(
     "ephemeral",
     Severity.NOTE,
     "Passing detail",
     "A handoff, a bare hash or a transcript records a moment and teaches a later session nothing.",
+    style=True,
 )
 PERSONAL_DATA = Rule(
     "personal-data",
     Severity.NOTE,
     "Personal data",
     "An address or a home path reaches everyone who can read this store.",
+    style=True,
 )
 
 # Each pattern opens with a literal, to which the engine can skip.
@@ -36,12 +41,22 @@ _RELATIVE = [
         for word in ("next", "last", "this")
     ),
     re.compile(r"s ago(?:(?<=\bdays ago)|(?<=\bweeks ago)|(?<=\bmonths ago))"),
-    *map(re.compile, ("yesterday", "tomorrow")),
+    *(re.compile(rf"{word}(?<![\w./-]{word})(?![\w(])") for word in ("yesterday", "tomorrow")),
 ]
+_A_DATE = re.compile(
+    r"(?<!\d)20\d\d(?:[-/._年]\d|-?[wq]\d|[01]\d[0-3]\d(?!\d))|\d[-/.]\d\d?[-/.]20\d\d"
+    r"|\b(?:q[1-4]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+    r"(?: \d\d?(?:st|nd|rd|th)?)?),?[ -]20\d\d",
+    re.IGNORECASE,
+)
+# The quotes around a description are only YAML's.
+_OPEN_QUOTE = re.compile(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
+_NEAR = 300  # Characters, on the same line.
 _EMAIL_DOMAIN = re.compile(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
 _NOT_A_DOMAIN = re.compile(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
 _HOME_PATH = re.compile(
-    r"[/\\](?<![\w.][/\\])(?:home/|users[/\\])(?!user|runner|you|me\b|name)[a-z][\w.-]"
+    r"[/\\](?<![\w.][/\\])(?:home/|users[/\\])"
+    r"(?!user|runner|you|name|(?:me|app|node|ubuntu|vscode|linuxbrew|shared|public)\b)[a-z][\w.-]"
 )
 _HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
 _SPEAKER = re.compile(r"\n[>* ]{0,4}(user|human|assistant)\**:")
@@ -50,18 +65,45 @@ _BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
 
 @TextCheck
 def wording(passage: Passage) -> Iterator[Finding]:
-    for rule, offset, message in _notes(lower_in_place(passage.text), passage.body):
-        yield rule.at(passage.file, passage.line_at(offset), message, entry=passage.entry)
+    """A note for each line, so that a change which adds one more can be told from the rest."""
+    notes = ((rule, passage.line_at(offset), why) for rule, offset, why in _notes(passage))
+    for rule, line, message in dict.fromkeys(notes):
+        yield rule.at(passage.file, line, message, entry=passage.entry)
 
 
-def _notes(lowered: str, body: str) -> Iterator[tuple[Rule, int, str]]:
-    if dates := [match.start() for pattern in _RELATIVE if (match := pattern.search(lowered))]:
-        yield RELATIVE_DATE, min(dates), "A date that depends on when it is read"
-    addresses = _EMAIL_DOMAIN.finditer(lowered)
-    if address := next((m for m in addresses if not _NOT_A_DOMAIN.search(m[1])), None):
-        yield PERSONAL_DATA, address.start(), "An e-mail address"
-    if home := _HOME_PATH.search(lowered):
-        yield PERSONAL_DATA, home.start(), "A path in someone's home folder"
+def _matches(pattern: re.Pattern[str], lowered: str) -> Iterator[re.Match[str]]:
+    return islice(pattern.finditer(lowered), MOST_PER_FILE)
+
+
+def _drifts(passage: Passage, offset: int) -> bool:
+    """Whether the words are the writer's own, with no date near them to count from."""
+    document = parse(passage.text)
+    line = document.span_of(range(at := document.line_of(offset), at + 1))
+    before = passage.text[max(line.start, offset - _NEAR) : offset]
+    after = passage.text[offset : min(line.end, offset + _NEAR)]
+    if document.code_at(offset) or _OPEN_QUOTE.search(before):
+        return False
+    keys = document.frontmatter.values()
+    headings = (*document.headings_over(offset), *filter(None, [document.title]))
+    near = (
+        *(passage.file, keys.get("title", ""), keys.get("name", ""), before + after),
+        *map(document.source, headings),
+    )
+    return not any(_A_DATE.search(text) for text in near)
+
+
+def _notes(passage: Passage) -> Iterator[tuple[Rule, int, str]]:
+    lowered, body = lower_in_place(passage.text), passage.body
+    dates = sorted(match.start() for each in _RELATIVE for match in _matches(each, lowered))
+    for offset in dates[:MOST_PER_FILE]:
+        if _drifts(passage, offset):
+            yield RELATIVE_DATE, offset, "A date that depends on when it is read"
+    for address in _matches(_EMAIL_DOMAIN, lowered):
+        if not _NOT_A_DOMAIN.search(address[1]):
+            yield PERSONAL_DATA, address.start(), "An e-mail address"
+    for home in _matches(_HOME_PATH, lowered):
+        if not passage.text.startswith(("/users/", "/Home/"), home.start()):  # Those are routes.
+            yield PERSONAL_DATA, home.start(), "A path in someone's home folder"
     turns = list(_SPEAKER.finditer(f"\n{lowered}"))
     if handoff := _HANDOFF.search(lowered, 0, 400):
         yield EPHEMERAL, handoff.start(), "A session handoff"

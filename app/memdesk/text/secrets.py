@@ -29,6 +29,18 @@ _TOKENS = (
     ),
     ("a password in a URL", ("@",), r"://[^\s:/@]{1,99}+:(?P<value>[^\s@/]{4,99}+)@"),
 )
+_URL_AROUND = re.compile(r"://(?P<user>[^:]++):(?P<value>[^@]++)@(?P<host>\[[\w:]++\]|[\w.-]*+)")
+_LOCAL_HOST = re.compile(
+    r"localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.(?:docker|containers)\.internal"
+    r"|.+\.(?:localhost|test|example|invalid)|(?:.+\.)?example\.(?:com|org|net)"
+)
+_TEST_WORD = re.compile(r"test|dev|local|demo|fake|sample|mock|passw")
+_FOR_TESTS = re.compile(
+    r"(?:(?:testing|test|dev|local|demo|fake|sample|mock)[-_]?)++"
+    r"(?:(?:pass(?:word|wd)?|secret|token|api|key|user)[-_]?)*+\d{0,9}!?",
+    re.IGNORECASE,
+)
+_SHORTEST_GENERATED = 16
 _ASSIGNMENT_CUE = re.compile(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
 _ASSIGNMENT_CUES = ("passw", "secret", "token", "key", "bearer")
 _ASSIGNED = re.compile(
@@ -61,6 +73,8 @@ def find_secrets(text: str, lowered: str | None = None) -> list[Secret]:
         if cues[0] in lowered or (len(cues) > 1 and cues[1] in lowered):
             for match in re.finditer(pattern, text):
                 start, end = match.span("value" if "value" in match.re.groupindex else 0)
+                if label == "a password in a URL" and _guards_nothing(text, match.start()):
+                    continue
                 if label == "a private key" or not _is_placeholder(text[start:end]):
                     found.append(Secret(start, end, label))
     if any(cue in lowered for cue in _ASSIGNMENT_CUES):
@@ -84,7 +98,20 @@ def _is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.search(value)) or len(set(value[-16:])) < 3
 
 
+def _guards_nothing(text: str, start: int) -> bool:
+    """A made-up password for this machine, or a test password for a container beside it."""
+    if not (url := _URL_AROUND.match(text, start)):
+        return False
+    value, host = url["value"], url["host"].lower().rstrip(".")
+    for_tests = value == url["user"] or bool(_TEST_WORD.search(value.lower()))
+    if _LOCAL_HOST.fullmatch(host):  # A generated one may be for a tunnel to something real.
+        return for_tests or len(value) < _SHORTEST_GENERATED or not _looks_random(value)
+    return for_tests and host.replace("-", "_").isidentifier()
+
+
 def _looks_random(value: str) -> bool:
+    if _FOR_TESTS.fullmatch(value):
+        return False
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return mixed and value.isascii() and not _is_placeholder(value) and not _NOT_RANDOM.match(value)
 

@@ -11,7 +11,7 @@ from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations, find_links
 from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Stamp, State
-from memdesk.text.dates import date_or_none, first_date
+from memdesk.text.dates import date_length, date_or_none, first_date
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
@@ -19,10 +19,17 @@ from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import sketch
 
 TYPES = ("project", "feedback", "reference", "user")
-_LAST_VERIFIED = re.compile(
-    r"last[ _]verified[*_: \t]{0,8}+(?:\r?\n\s{0,8}(?:[-*] [*_]{0,2})?)?"
-    r"((?:[a-z]{3,9}\.? )?\d.{0,60})"
+_LAST_VERIFIED = re.compile(r"last[ _-]verified(?![a-z])")
+# What may stand between the label and its date. “?” is any letter or mark beyond ASCII.
+_BEFORE_THE_DATE = re.compile(
+    r"(?:[*_`:|(>#?= \t-]++|(?:on|at|as of|date|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)\b)*+"
 )
+_NEXT_LINE = re.compile(r"\r?\n(?:[ \t\r=-]*+\n){0,3}+(?!#)")
+_MEANT_AS_A_DATE = re.compile(
+    r"\d++[-/.]\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\S* \d"
+)
+_ISO_DATE = re.compile(r"(?<![\w/-])20\d\d-\d\d-\d\d(?![\d_-])")
+_FARTHEST_DATE = 120
 _MARKED_SUPERSEDED = re.compile(r"[\s>*_#\[(]{0,20}(?:SUPERSEDED\b|Status:\W{0,5}(?i:superseded))")
 
 
@@ -93,18 +100,44 @@ def _stamp(document: Document, values: dict[str, str]) -> Stamp | None:
 
 
 def dates_in_body(document: Document, body: Span) -> list[Span]:
-    """Where a line that opens with “last verified” has its date, to the end of that line."""
-    found = []
-    for match in _LAST_VERIFIED.finditer(lower_in_place(document.source(body))):
-        start = body.start + match.start()
-        before = document.text[document.offset_of(document.line_of(start)) : start]
-        if len(before) <= 12 and not before.strip(">*_#- \t") and not document.code_at(start):
-            found.append(Span(body.start + match.start(1), body.start + match.end(1)))
+    """Those that verifying may renew. It never edits code."""
+    return [span for span in _labelled_dates(document, body) if not document.code_at(span.start)]
+
+
+def _labelled_dates(document: Document, body: Span) -> list[Span]:
+    """The date after each “last verified” that opens a line, with what follows it on its line."""
+    found, lowered = [], lower_in_place(document.source(body))
+    for label in _LAST_VERIFIED.finditer(lowered):
+        start = body.start + label.start()
+        line_start = document.offset_of(document.line_of(start))
+        if start - line_start > 12 or document.code_at(start):
+            continue
+        opens_its_line = not any(map(str.isalnum, document.text[line_start:start]))
+        if opens_its_line and (date := _date_after(document, body, lowered, label.end())):
+            found.append(date)
     return found
 
 
+def _date_after(document: Document, body: Span, lowered: str, at: int) -> Span | None:
+    """On the label's own line or, where the label stands alone as a heading does, on the next."""
+
+    def past_marks(offset: int) -> int:
+        marks = _BEFORE_THE_DATE.match(lowered, offset)
+        return marks.end() if marks else offset
+
+    at = past_marks(at)
+    if next_line := _NEXT_LINE.match(lowered, at):
+        at = past_marks(next_line.end())
+    rest = lowered[at : at + _FARTHEST_DATE].partition("\n")[0].rstrip()
+    start, end = body.start + at, body.start + at + len(rest)
+    if date_length(document.text[start:end]) or _MEANT_AS_A_DATE.match(rest):
+        return Span(start, end)
+    later = _ISO_DATE.search(rest)  # As in “against main on 2026-03-05”.
+    return Span(start + later.start(), end) if later else None
+
+
 def body_stamp(document: Document, body: Span) -> Stamp | None:
-    for span in dates_in_body(document, body):
+    for span in _labelled_dates(document, body):
         return Stamp(document.source(span), line=document.line_of(span.start) + 1)
     return None
 

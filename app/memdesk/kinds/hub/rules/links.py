@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -11,9 +12,9 @@ from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, hub_links, outline_of
 from memdesk.kinds.hub.references import relink
-from memdesk.kinds.hub.topics import is_topic, stem_of
+from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.markdown.links import is_outside
-from memdesk.model.entries import Snapshot
+from memdesk.model.entries import Link, Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.model.intents import Field, Input, Place
 from memdesk.rules.checks import Context, StoreCheck
@@ -37,45 +38,65 @@ UNCHECKED_LINK = Rule(
     Severity.NOTE,
     "Unchecked link",
     "The target is outside the store, ignored by git or only mentioned. It may well be fine.",
+    style=True,
 )
 _DROP = "(drop)"
 _SURELY_THE_SAME = 88
+_NEVER_TOPICS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "SKILL.md")
+# The end of a glob or a placeholder, or the form of a link shown as code.
+_BEFORE_A_PATTERN = ("*", ">", "}", "](")
 
 
 @StoreCheck
 def broken_links(context: Context) -> Iterator[Finding]:
     snapshot = context.snapshot
-    broken = [(file, link) for file, link in snapshot.broken_links if file != CATALOGUE]
-    inside = {k.target for _, k in broken if k.form == "link" and not is_outside(k.target)}
-    explained = context.explained(inside) if inside else ()
+    missing = [
+        (file, link)
+        for file, link in (*snapshot.broken_links, *_mentions_in_the_hub(snapshot))
+        if file != CATALOGUE and not _lacks_only_its_type(snapshot, link)
+    ]
+    found, ignored = context.explained(missing) if missing else ((), ())
     unread = tuple(f"{name}/" for name in snapshot.sources.unread)
-    for file, link in broken:
+    for file, link in (each for each in missing if each not in found):
         entry, name = None if file == HUB else file, shorten(redact(link.target), 100)
-        fix: Relink | None = Relink(place=Place(file), target=link.target)
+        rule, fix = UNCHECKED_LINK, Relink(place=Place(file), target=link.target)
         if link.form == "wiki":
             rule, message = BROKEN_WIKILINK, f"No topic is called {name}"
-        elif is_outside(link.target) or link.target in explained or link.target.startswith(unread):
-            rule, message, fix = (
-                UNCHECKED_LINK,
-                f"{name} is outside the store or ignored by git",
-                None,
-            )
+        elif (file, link) in ignored:
+            message = f"{name} is ignored by git"
+        elif link.form == "mention":
+            message = f"Mentions {name}, which is not in the store or the project"
+        elif is_outside(link.target):
+            message = f"{name} is outside the store, and was not found in the project"
+        elif link.target.startswith(unread):
+            message = f"{name} is in a folder that could not be read"
         else:
             rule, message = BROKEN_LINK, f"{name} does not exist"
-        yield rule.at(file, link.line, message, entry=entry, fix=fix, subject=name)
+        offered = None if rule is UNCHECKED_LINK else fix
+        yield rule.at(file, link.line, message, entry=entry, fix=offered, subject=name)
 
 
-@StoreCheck
-def mentions_in_the_hub(context: Context) -> Iterator[Finding]:
+def _mentions_in_the_hub(snapshot: Snapshot) -> Iterator[tuple[str, Link]]:
     """Topics mention the project's files all the time, so only the hub's mentions are followed."""
-    links = hub_links(outline_of(context.snapshot).document.text)
-    missing = targets_in(context.snapshot).resolve(HUB, links).missing
+    hub = outline_of(snapshot)
+    missing = targets_in(snapshot).resolve(HUB, hub_links(hub.document.text)).missing
     linked = {(k.line, k.target.rpartition("/")[2]) for k in missing if k.form == "link"}
-    for link in missing:
-        if link.form == "mention" and (link.line, link.target.rpartition("/")[2]) not in linked:
-            name = shorten(redact(link.target), 100)
-            message = f"Mentions {name}, which is not in the store"
-            yield UNCHECKED_LINK.at(HUB, link.line, message, subject=name)
+    for link in (each for each in missing if each.form == "mention"):
+        name, line = link.target.rpartition("/")[2], hub.lines[link.line - 1]
+        a_pattern = any(f"{mark}{link.target}" in line for mark in _BEFORE_A_PATTERN)
+        a_pattern &= f"**{link.target}" not in line and f"*{link.target}*" not in line
+        if (link.line, name) not in linked and name not in _NEVER_TOPICS and not a_pattern:
+            yield HUB, link
+
+
+def _lacks_only_its_type(snapshot: Snapshot, link: Link) -> bool:
+    """Agents write `[[retries]]` for `feedback_retries.md`, and find it by that name."""
+    return link.form == "wiki" and snapshot.derived(_untyped_names)[fold(link.target)] == 1
+
+
+def _untyped_names(snapshot: Snapshot) -> Counter[str]:
+    parts = (name.partition("-") for name in snapshot.derived(_topic_names).values())
+    return Counter(rest for first, _, rest in parts if first in TYPES)
 
 
 def _topic_names(snapshot: Snapshot) -> dict[str, str]:

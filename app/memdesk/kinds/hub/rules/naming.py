@@ -28,6 +28,7 @@ FRONTMATTER_INCOMPLETE = Rule(
     Severity.NOTE,
     "Incomplete frontmatter",
     "The name, description and type are how an agent judges whether to open a topic.",
+    style=True,
 )
 DUPLICATE_NAME = Rule(
     "duplicate-name",
@@ -40,12 +41,14 @@ FEEDBACK_INCOMPLETE = Rule(
     Severity.NOTE,
     "Feedback without Why or How",
     "Without the reason and the procedure, the agent cannot tell when a lesson applies.",
+    style=True,
 )
 FILE_NAME = Rule(
     "file-name",
     Severity.NOTE,
     "File name",
     "A lower-case, descriptive name is easier to find and works on every file system.",
+    style=True,
 )
 _VAGUE_NAME = re.compile(r"(?:notes?|misc|te?mp|untitled|new|stuff|file|.?)[-_ ]?\d*$")
 
