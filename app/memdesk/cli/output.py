@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from itertools import groupby
@@ -14,6 +15,7 @@ from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
+from memdesk.scan.folding import folded, tally
 from memdesk.scan.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
@@ -73,7 +75,7 @@ def show_plan(plan: Plan) -> None:
     say("Dry run: nothing was changed." if plan.steps else "Nothing to change.")
 
 
-def show_scan(scan: ScanResult) -> None:
+def show_scan(scan: ScanResult, *, with_style_notes: bool = False) -> None:
     say(f"{scan.store.root} ({scan.store.kind})")
     budgets = scan.snapshot.budgets
     table(
@@ -91,19 +93,24 @@ def show_scan(scan: ScanResult) -> None:
     )
     for notice in scan.notices:
         say(f"  {notice}")
-    for (severity, rule), group in groupby(scan.findings, lambda f: (f.severity, f.rule)):
+    shown, notes = folded(scan.findings)
+    listed = (*shown, *notes) if with_style_notes else shown
+    for (severity, rule), group in groupby(listed, lambda f: (f.severity, f.rule)):
         findings = list(group)
         say(f"\n  {severity}: {rule.id} ({len(findings):,}). {rule.why}")
         table([(f.place, f.message) for f in findings[:_PLACES_PER_RULE]], "    ")
         if len(findings) > _PLACES_PER_RULE:
             say(f"    and {len(findings) - _PLACES_PER_RULE:,} more; --format json lists them all")
-    counts = scan.severities
+    if notes and not with_style_notes:
+        count = counted(len(notes), "style note")
+        say(f"\n  {count} ({tally(notes)}); `memdesk check --style-notes` lists them.")
+    counts = Counter(finding.severity for finding in listed)
     totals = [
         counted(counts[s], s, "unassessed" if s is Severity.UNASSESSED else "")
         for s in Severity
         if counts[s]
     ]
-    say(f"\n  {', '.join(totals) or 'No findings'}.")
+    say(f"\n  {', '.join(totals) or ('No other findings' if notes else 'No findings')}.")
 
 
 def show_items(scan: ScanResult) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from memdesk.errors import MemdeskError, OverBudget
 from memdesk.kinds.changes import without
@@ -140,10 +142,37 @@ class ItemPreviewer:
         if item.change is Change.OVERWRITTEN:
             return []  # Its patches are whole files, whose other faults are not its own.
         if item.patches:
-            return [finding for patch in item.patches for finding in self._within(patch)]
-        edits = item.proposal.edits if item.proposal else ()
+            return [
+                finding
+                for patch in item.patches
+                for finding in self._within(patch)
+                if not finding.is_style_note or patch.old is None or finding in self._new_notes
+            ]
+        if not (edits := item.proposal.edits if item.proposal else ()):
+            return findings_in(kind, Passage(item.file, item.text))
         added = (text_of(b"\n".join(changed_lines(e.before, e.after)[1])) for e in edits)
-        return findings_in(kind, Passage(item.file, "\n".join(added) if edits else item.text))
+        found = findings_in(kind, Passage(item.file, "\n".join(added)))
+        notes = [note for edit in edits for note in self._notes_of_held(edit)]
+        return [*(finding for finding in found if not finding.is_style_note), *notes]
+
+    def _notes_of_held(self, edit: FileEdit) -> list[Finding]:
+        before, after = (
+            findings_in(self.state.kind, Passage(edit.file, text_of(data)))
+            for data in (edit.before, edit.after)
+        )
+        return _caused(before, {edit.file: edit.before}, after, {edit.file: edit.after})
+
+    @cached_property
+    def _new_notes(self) -> set[Finding]:
+        """The style notes that the reviewed text does not have. One reading serves every item."""
+        state, files = self.state, self.state.snapshot.files
+        agents_own = (Change.ADDED, Change.CHANGED, Change.REMOVED)
+        patches = (p for item in state.items if item.change in agents_own for p in item.patches)
+        reviewed = {**files, **without(files, patches)}
+        earlier = {file: data for file, data in reviewed.items() if data is not None}
+        was = state.reread(state.snapshot.sources._replace(files=earlier))
+        before = state.findings_of(was, previewing=True)
+        return set(_caused(before, earlier, state.judged[0], files))
 
     def _within(self, patch: Patch) -> list[Finding]:
         data, findings = (
@@ -167,11 +196,42 @@ class ItemPreviewer:
             for file in transaction.touched
             for f in self.state.findings_by_file.get(file, ())
         }
+        found = [f for f in transaction.findings(previewing=True) if f.file in transaction.touched]
+        notes = _caused(
+            self.state.judged[0], transaction.original.files, found, transaction.snapshot.files
+        )
         return [
-            f
-            for f in transaction.findings(previewing=True)
-            if f.file in transaction.touched and after.identity(f) not in known
+            *(f for f in found if not f.is_style_note and after.identity(f) not in known),
+            *notes,
         ]
+
+
+def _caused(
+    before: Iterable[Finding],
+    old_files: Mapping[str, bytes | None],
+    after: Iterable[Finding],
+    new_files: Mapping[str, bytes | None],
+) -> list[Finding]:
+    """The style notes that a change adds. Rewording the line of an old one does not make it new."""
+    old, new = _notes_by_sort(before), _notes_by_sort(after)
+    caused = []
+    for sort, notes in new.items():
+        if len(notes) > len(old.get(sort, ())):
+            file = notes[0].file
+            standing = {line.strip() for line in text_of(old_files.get(file)).split("\n")}
+            lines = enumerate(text_of(new_files.get(file)).split("\n"), 1)
+            changed = {number for number, line in lines if line.strip() not in standing}
+            caused += [note for note in notes if sort not in old or note.line in changed]
+    return caused
+
+
+def _notes_by_sort(findings: Iterable[Finding]) -> dict[tuple[str, ...], list[Finding]]:
+    by_sort: dict[tuple[str, ...], list[Finding]] = {}
+    for note in (finding for finding in findings if finding.is_style_note):
+        # A note on a whole entry changes its message as the entry is mended.
+        sort = (note.file, note.rule.id, note.message if note.line else note.entry or "")
+        by_sort.setdefault(sort, []).append(note)
+    return by_sort
 
 
 def _is_whole(item: Item) -> bool:

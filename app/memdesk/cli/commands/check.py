@@ -10,6 +10,7 @@ from memdesk.cli.arguments import (
     DIRS,
     Command,
     argument,
+    switch,
 )
 from memdesk.cli.context import stores_of
 from memdesk.cli.reading import scans
@@ -49,7 +50,7 @@ def run(options: Namespace) -> int:
     else:
         for position, scan in enumerate(found):
             print(end="\n" if position else "")
-            output.show_scan(scan)
+            output.show_scan(scan, with_style_notes=options.style_notes)
     present = {severity for scan in found for severity in scan.severities}
     if Severity.UNASSESSED in present:
         return 2
@@ -64,6 +65,7 @@ COMMAND = Command(
         DIRS,
         argument("--format", choices=("text", "json", "sarif"), default="text"),
         argument("--fail-on", choices=("error", "warning"), default="error"),
+        switch("--style-notes", "list the style notes, which the text report folds into a line"),
         argument(
             "--baseline", metavar="FILE", type=Path, help="report only what is not in this file"
         ),

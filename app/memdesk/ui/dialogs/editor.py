@@ -13,6 +13,7 @@ from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Edit, Field
+from memdesk.scan.folding import folded
 from memdesk.service.store_service import EditPreview
 from memdesk.text.encoding import decode
 from memdesk.ui.controller import Controller
@@ -120,7 +121,8 @@ class Editor(Dialog):
         budgets = [b for b in plan.budgets_after if b.file in files or b not in plan.budgets_before]
         self.gauges.show_budgets(budgets[:3], self._controller.near_percent)
         found = [finding for finding in preview.findings if finding.file == self._file]
-        self.violations.fill(found)
+        shown, style_notes = folded(found)
+        self.violations.fill([*shown, *style_notes])
         whole_file = (
             any(e.file == self._file and e.after == self.text.encode() for e in plan.edits)
             or self._keep_draft is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from memdesk.editing.common import Archive
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import FixAll
+from memdesk.scan.folding import folded, tally
 from memdesk.scan.result import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted
@@ -16,16 +18,17 @@ from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
-from memdesk.ui.widgets.basics import STRETCH, Text, card, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
 from memdesk.ui.widgets.code import Code, source_lines
 from memdesk.ui.widgets.table import Cell, Column, Table
 
-_DISMISSED = "dismissed"
+_DISMISSED, _STYLE = "dismissed", "style"
 
 
 class Group(NamedTuple):
     key: str
     findings: list[Finding]
+    unfolded: bool = False
 
 
 def _group_cell(group: Group) -> Cell:
@@ -37,6 +40,13 @@ def _group_cell(group: Group) -> Cell:
             style="muted",
             detail="each with its reason",
         )
+    if group.key == _STYLE:
+        return Cell(
+            "Style notes",
+            trailing=f"{len(group.findings):,}",
+            style="muted",
+            detail="listed below" if group.unfolded else "folded; Enter lists them",
+        )
     return Cell(
         first.rule.title,
         first.severity.capitalize(),
@@ -44,6 +54,10 @@ def _group_cell(group: Group) -> Cell:
         first.rule.id,
         f"{len(group.findings):,}",
     )
+
+
+def _by_rule(findings: Iterable[Finding]) -> list[Group]:
+    return [Group(rule, list(found)) for rule, found in groupby(findings, lambda f: f.rule.id)]
 
 
 class FindingsView(View):
@@ -58,6 +72,7 @@ class FindingsView(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._reasons: dict[int, str] = {}
+        self._unfolded = False
         self.groups = Table[Group](
             "Rules", lambda group: group.key, Column("", _group_cell), two_lines=True
         )
@@ -82,27 +97,38 @@ class FindingsView(View):
         )
         self.groups.moved.connect(self._show_group)
         self.findings.moved.connect(self._show_finding)
-        self.groups.chosen.connect(self.findings.setFocus)
+        self.groups.chosen.connect(self._enter_group)
+        self._fold = button("", self._toggle_style_notes)
+        self._details = frame(
+            column((card(self.findings), 2), (card(self.source, (self._place, 1)), 3), spacing=12)
+        )
+        self._folded = frame(column(row(self._fold, STRETCH), STRETCH))
 
         *own, fix_all = self._buttons.values()
         left = column((self.groups, 1), row(fix_all, margins=12), spacing=0)
         right = column(
             column(self.title, self._why, spacing=3),
-            (card(self.findings), 2),
-            (card(self.source, (self._place, 1)), 3),
+            (self._details, 1),
+            (self._folded, 1),
             row(*own, STRETCH),
             margins=(24, 18, 24, 12),
             spacing=12,
         )
         self.set_body(splitter("findings", (frame(left), 1), (frame(right), 2)), self.findings)
 
+    def take_focus(self) -> None:
+        (self.groups if self._on_style_notes else self.findings).setFocus()
+
     def reset(self) -> None:
+        self._unfolded = False
         self.groups.fill([])
 
     def refresh(self, scan: ScanResult) -> None:
-        groups = [
-            Group(rule, list(found)) for rule, found in groupby(scan.findings, lambda f: f.rule.id)
-        ]
+        shown, notes = folded(scan.findings)
+        groups = _by_rule(shown)
+        if notes:
+            groups.append(Group(_STYLE, list(notes), self._unfolded))
+            groups += _by_rule(notes) if self._unfolded else ()
         if scan.dismissed:
             groups.append(Group(_DISMISSED, [finding for finding, _ in scan.dismissed]))
         self._reasons = {
@@ -120,8 +146,34 @@ class FindingsView(View):
 
     def _show_group(self, *, from_top: bool = True) -> None:
         group = self.groups.current
-        self.findings.fill(group.findings if group else [], from_top=from_top)
+        folding = self._on_style_notes
+        if folding and self._details.isAncestorOf(self.focusWidget() or self):
+            self.groups.setFocus()
+        self._details.setVisible(not folding)
+        self._folded.setVisible(folding)
+        self.findings.fill(group.findings if group and not folding else [], from_top=from_top)
+        if group and folding:
+            self.title.setText(counted(len(group.findings), "style note"))
+            self._why.setText(f"Matters of taste, which fail no check: {tally(group.findings)}.")
+            self._fold.setText("Fold them away" if self._unfolded else "List them")
         self._show_finding()
+
+    @property
+    def _on_style_notes(self) -> bool:
+        return self.groups.current is not None and self.groups.current.key == _STYLE
+
+    def _enter_group(self) -> None:
+        if self._on_style_notes:
+            self._toggle_style_notes()
+        self.take_focus()
+
+    def _toggle_style_notes(self) -> None:
+        self._unfolded = not self._unfolded
+        if scan := self.controller.scan:
+            self.refresh(scan)
+        if self._unfolded:
+            self.groups.step(1)
+        self.take_focus()
 
     def _show_finding(self) -> None:
         finding, scan = self.findings.current, self.controller.scan
@@ -144,7 +196,10 @@ class FindingsView(View):
                 source_lines(
                     text,
                     faulty={
-                        f.line for f in self.findings.values if f.file == finding.file and f.line
+                        line
+                        for f in self.findings.values
+                        if f.file == finding.file and f.line
+                        for line in f.lines or (f.line,)
                     },
                 )
                 if text
@@ -174,16 +229,16 @@ class FindingsView(View):
             )
             self.act(act, finding.place)
 
-        return None if finding.severity is Severity.UNASSESSED else dismiss
+        # A dismissal excuses one line's text, so it cannot cover a finding of many lines.
+        return None if finding.severity is Severity.UNASSESSED or finding.lines else dismiss
 
     def handlers(self) -> Handlers:
         finding, scan = self.findings.current, self.controller.scan
+        moves: Handlers = {"next": partial(self._step, 1), "previous": partial(self._step, -1)}
         if not finding or not scan:
-            return {}
+            return moves if self._on_style_notes else {}
         entry, other = scan.entry(finding.entry), scan.entry(finding.related)
-        return {
-            "next": partial(self._step, 1),
-            "previous": partial(self._step, -1),
+        return moves | {
             "fix": partial(self.act, finding.fix, finding.place) if finding.fix else None,
             "fix-all": partial(self.act, FixAll())
             if any(f.automatic for f in scan.findings)

@@ -8,6 +8,7 @@ from memdesk.editing.common import New
 from memdesk.model.budgets import LoadedText
 from memdesk.model.findings import Finding
 from memdesk.model.intents import Place
+from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.text.lines import line_digest
 from memdesk.ui.controller import Controller
@@ -114,7 +115,7 @@ class HubView(View):
 
         own = (
             f
-            for f in scan.findings
+            for f in folded(scan.findings).findings
             if f.file == loaded_text.file and (f.rule.id not in _SHOWN_BY_THE_GAUGES or f.entry)
         )
         found = sorted(own, key=lambda finding: finding.line or 0)

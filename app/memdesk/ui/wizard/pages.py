@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field, Input
+from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.setup import onboarding
 from memdesk.setup.discovery import Found, Hosts
@@ -63,7 +64,7 @@ class HealthPage(Page):
         facts = [
             scan.label,
             counted(len(scan.snapshot.active), "entry", "entries"),
-            counted(len(scan.findings), "finding"),
+            counted(len(folded(scan.findings).findings), "finding"),
         ]
         if scan.tightest:
             facts.append(f"{scan.tightest.share:.0%} of its tightest budget")
