@@ -1,8 +1,10 @@
 """What is fine raises no alarm, and what is true but small stays out of the way."""
 
+import json
+
 import pytest
 
-from tests.support import TOKEN, Scratch, ago, git, topic
+from tests.support import TOKEN, Scratch, ago, cli, git, topic
 
 HOME_PATH = "Logs are in /home/someone/logs."
 LINK_RULES = ("broken-link", "broken-wikilink", "unchecked-link")
@@ -243,3 +245,15 @@ def test_a_proposal_does_not_answer_for_the_hubs_old_style_notes(store):
     store.tidy().append("MEMORY.md", f"- {HOME_PATH}\n")
     store.add().propose(body="Retry twice, until next week.")
     assert notes_on_the_item(store) == ["relative-date"]
+
+
+@pytest.mark.parametrize(
+    ("new", "caused"), [("The logs are", []), ("Until next week, logs are", ["relative-date"])]
+)
+def test_a_write_held_at_the_gate_has_only_its_own_style_notes(store, new, caused):
+    store.tidy().append("ports.md", f"{HOME_PATH}\n")
+    edit = {"file_path": str(store.add().root / "ports.md"), "old_string": "Logs are"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit"}
+    event["tool_input"] = edit | {"new_string": new}
+    assert "deny" in cli("hook", "--store", store.root, "--gate", stdin=json.dumps(event)).out
+    assert notes_on_the_item(store) == caused
