@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from memdesk.model.notes import Tone
+from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui import theme
@@ -133,7 +134,7 @@ class Sidebar(QFrame):
 def _figures(scan: ScanResult) -> dict[str, str]:
     counts = {
         "inbox": len(scan.items),
-        "findings": len(scan.findings),
+        "findings": len(folded(scan.findings).findings),
         "staleness": scan.stale_count,
         "entries": len(scan.snapshot.active),
     }

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from memdesk.model.findings import Severity
 from memdesk.model.verification import Standing, Trust
+from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
@@ -64,7 +65,8 @@ def _age(scan: ScanResult) -> Cell:
 
 
 def _errors(scan: ScanResult) -> int:
-    return scan.severities[Severity.ERROR] + scan.severities[Severity.UNASSESSED]
+    serious = (Severity.ERROR, Severity.UNASSESSED)
+    return sum(finding.severity in serious for finding in folded(scan.findings).findings)
 
 
 def _state_column(title: str, state: Trust) -> tuple[Column[ScanResult], str, str]:

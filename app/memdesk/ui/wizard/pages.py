@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field, Input
+from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.setup import onboarding
 from memdesk.setup.discovery import Found, Hosts
@@ -63,7 +64,7 @@ class HealthPage(Page):
         facts = [
             scan.label,
             counted(len(scan.snapshot.active), "entry", "entries"),
-            counted(len(scan.findings), "finding"),
+            counted(len(folded(scan.findings).findings), "finding"),
         ]
         if scan.tightest:
             facts.append(f"{scan.tightest.share:.0%} of its tightest budget")
@@ -101,6 +102,11 @@ class NewHubPage(Page):
     @property
     def folder(self) -> Path:
         return typed_path(self.form.values["folder"]).resolve()
+
+    @property
+    def values(self) -> dict[str, str]:
+        """What the hub will say. The folder belongs to the store."""
+        return {name: value for name, value in self.form.values.items() if name != "folder"}
 
     def initializePage(self) -> None:
         project = self._choose.project
