@@ -1,4 +1,4 @@
-"""Times the fact check on a large made-up project, beside git: `python -m tests.benchmarks.facts`."""
+"""Times the fact check on a large project, beside git: `python -m tests.benchmarks.facts`."""
 
 import os
 import random
@@ -50,7 +50,8 @@ def build(root):
     stream = []
     for number, files in enumerate(commits):
         stream.append(
-            f"commit refs/heads/main\ncommitter B <b@example.invalid> {start + number * 3600} +0000\ndata 1\nc\n"
+            "commit refs/heads/main\ncommitter B <b@example.invalid> "
+            f"{start + number * 3600} +0000\ndata 1\nc\n"
         )
         stream += (f"M 644 inline {f}\ndata {len(text)}\n{text}\n" for f, text in files.items())
     subprocess.run(["git", "init", "-qb", "main", root], check=True)

@@ -21,7 +21,7 @@ from memdesk.service.ranking import recall
 from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets, redact
 
-_MOST_RESULTS = 20
+_MOST_RESULTS, _MOST_BRIEFS = 20, 3
 _EXCERPT_CHARACTERS = 2000
 _INSTRUCTIONS = (
     "This project's memory is reviewed by a person. Recall before you rely on it, and check any "
@@ -94,6 +94,41 @@ def build_server(service: StoreService) -> MCPServer[Any]:
         if "skill" in service.kind.entry_types:
             return _propose(service, Proposal(name, "skill", body))
         return _propose(service, Proposal(f"Skill: {name}", "reference", body))
+
+    @server.tool()
+    def memory_check_next(entry: str = "", limit: int = 1) -> Reply:
+        """Get briefs for checking the most doubtful entries, or one entry, against the project."""
+        with _told_to_the_agent():
+            count = min(max(limit, 1), _MOST_BRIEFS)
+            briefs = service.agent_checks.briefs([entry] if entry else [], count)
+        return {"briefs": [brief._asdict() for brief in briefs]}
+
+    @server.tool()
+    def memory_check_answer(
+        entry: str,
+        version: str,
+        verdict: Literal["holds", "outdated", "finished", "cannot-tell"],
+        summary: str = "",
+        quotes: list[Reply] | None = None,
+        absent: list[Reply] | None = None,
+        replace: list[Reply] | None = None,
+    ) -> Reply:
+        """Answer a brief, in the form that it gives. A person decides what is done with it."""
+        answer = {"entry": entry, "version": version, "verdict": verdict, "summary": summary}
+        evidence = {"quotes": quotes, "absent": absent, "replace": replace}
+        with _told_to_the_agent():
+            return service.agent_checks.answer({**answer, **evidence}, service.actor)._asdict()
+
+    @server.prompt()
+    def check_memory(entries: str = "10") -> str:
+        """Check the most doubtful memories against the project."""
+        count = entries if entries.isdecimal() else "10"
+        return (
+            f"Check up to {count} of this project's memories. For each, call memory_check_next, "
+            "follow its brief, and give the answer to memory_check_answer. If an answer is "
+            "refused, correct it. Stop when no brief is left. Change no file. At the end, list "
+            "the verdicts, which wait for me in Memdesk's Inbox."
+        )
 
     return server
 

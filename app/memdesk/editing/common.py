@@ -77,6 +77,7 @@ class Verify(Action):
     scope = Scope.ENTRY
     in_bulk = False
     evidence: str = ""
+    sources: tuple[str, ...] = ()  # Files to watch, besides those that the entry cites.
 
     def form(self, snapshot: Snapshot) -> Iterable[Field]:
         hint = "The file, command or person that confirms it"

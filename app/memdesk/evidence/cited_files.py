@@ -143,7 +143,7 @@ class Project:
         files = filter(None, map(self._present.one, entry.citations)) if entry.citations else ()
         return list(dict.fromkeys(files))[:_MOST_SOURCES]
 
-    def digests(self, entry: Entry) -> dict[str, str]:
+    def digests(self, entry: Entry, more: Iterable[str]) -> dict[str, str]:
         if not (repository := self.repository):
             return {}
         fresh = [
@@ -155,7 +155,9 @@ class Project:
             and git.repository_around((repository.root / c).parent) == repository.root
         ]
         shared = sorted(set(fresh) - git.ignored(repository.root, fresh))  # Not committed yet.
-        known = {file: repository.content_digest(file) for file in [*self.cited(entry), *shared]}
+        known = {
+            file: repository.content_digest(file) for file in [*self.cited(entry), *shared, *more]
+        }
         return {file: value for file, value in known.items() if value}
 
     def differing(self, sources: Mapping[str, str]) -> tuple[str, ...]:

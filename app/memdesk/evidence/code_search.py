@@ -70,7 +70,7 @@ class CodeSearch:
         *,
         fold_case: bool = False,
     ) -> None:
-        """Each key comes with the position of the commit back to which it is followed."""
+        """Each key comes with the position of the commit back to which it is followed, or -1."""
         self.now: dict[str, dict[str, list[Line]]] = defaultdict(dict)
         self.changes: dict[str, list[LineChange]] = defaultdict(list)  # Newest first.
         self.common: set[str] = set()
@@ -79,7 +79,9 @@ class CodeSearch:
         self.edited: set[str] = set()
         if keys:
             self.edited = self._search_present(set(keys), sorted(filter(wanted, tree.files)))
-            if followed := {key: back for key, back in keys.items() if key not in self.common}:
+            if followed := {
+                key: back for key, back in keys.items() if key not in self.common and back >= 0
+            }:
                 self._search_past(followed, wanted, self.edited)
 
     def _search_present(self, keys: set[str], files: list[str]) -> set[str]:

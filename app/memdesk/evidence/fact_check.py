@@ -25,7 +25,7 @@ from memdesk.text.lines import digest
 
 _PATHS = (ClaimKind.PATH, ClaimKind.LINE)
 _IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
-_ANOTHER_MEMORY = "another memory"
+_NO_CLAIM = "another memory, or no path at all"
 _LATE_SECONDS = 30 * 86_400  # How much older than its commit memory that came in bulk may be.
 _RARE_FILES = 12  # A change to a name that more files have says little about one entry.
 
@@ -63,7 +63,7 @@ def _worth_showing(mention: Mention, claim: Claim) -> bool:
     """Much that only looks like a claim is an ordinary word or number."""
     plainly_code = mention.in_code and claim.kind not in (ClaimKind.QUOTE, ClaimKind.VERSION)
     plainly_path = claim.kind in _PATHS and "/" in mention.key
-    if claim.detail == _ANOTHER_MEMORY:
+    if claim.detail == _NO_CLAIM:
         return False
     return claim.state is not ClaimState.UNKNOWN or plainly_code or plainly_path
 
@@ -175,7 +175,9 @@ class FactCheck:
                 claim.file in self._tree.memory
                 or mention.key.removeprefix("./") in self._neighbours
             ):
-                return unknown(mention, _ANOTHER_MEMORY), []
+                return unknown(mention, _NO_CLAIM), []
+            if claim.lacking and not self._paths.looks_like_one(mention.key):
+                return unknown(mention, _NO_CLAIM), []
             commits = [change.commit for change in self._tree.changes(claim.file)]
             if claim.file in self._code.edited:
                 commits.insert(0, git.UNCOMMITTED)

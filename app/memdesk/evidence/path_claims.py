@@ -38,6 +38,14 @@ class PathJudge:
         ever = _with_folders(self._tree.repository.history.changes)
         return Tails(ever - self._paths, self._prefix)
 
+    @cached_property
+    def _endings(self) -> set[str]:
+        return {file.rpartition(".")[2] for file in self._tree.files}
+
+    def looks_like_one(self, path: str) -> bool:
+        """As opposed to `config.fog`, where no file of the project ends so."""
+        return "/" in path or path.rpartition(".")[2] in self._endings
+
     def _readings(self, mention: Mention, beside: str) -> list[str]:
         path = mention.key.rstrip("/")
         if path.startswith(("./", "../")):

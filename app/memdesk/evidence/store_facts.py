@@ -81,12 +81,22 @@ class StoreFacts:
         modified = self._snapshot.sources.modified.get(entry.file)
         return digest(entry.id, entry.text, repr((stamp, modified)), length=20)
 
+    def tree_and_prefix(self, repository: Repository) -> tuple[WorkingTree, str]:
+        """The project's files without the store's, and where the project lies among them."""
+        folder, within = (
+            _prefix(self._root, repository.root),
+            self._root.is_relative_to(repository.root),
+        )
+        tree = WorkingTree(repository, {folder + f for f in self._snapshot.files if within})
+        return tree, _prefix(self._project.folder, repository.root)
+
     def _checked(
         self, entries: Sequence[Entry], repository: Repository, progress: Progress
     ) -> list[Facts]:
-        folder, prefix = (_prefix(f, repository.root) for f in (self._root, self._project.folder))
-        within = self._root.is_relative_to(repository.root)
-        tree = WorkingTree(repository, {folder + f for f in self._snapshot.files if within})
+        (tree, prefix), folder = (
+            self.tree_and_prefix(repository),
+            _prefix(self._root, repository.root),
+        )
         version = tree.version and digest(tree.version, prefix, __version__, length=24)
         known: Mapping[str, Facts] = self._kept.cached(version)
         keys = list(map(self._key, entries))

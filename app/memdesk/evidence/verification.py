@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from urllib.parse import quote, unquote
 
@@ -35,9 +35,9 @@ def claim_hash(entry: Entry, day: date) -> str:
 
 
 def stamp_fields(
-    entry: Entry, project: Project, day: date, actor: str, evidence: str
+    entry: Entry, project: Project, day: date, actor: str, evidence: str, more: Iterable[str]
 ) -> dict[str, str]:
-    sources = project.digests(entry)
+    sources = project.digests(entry, more)
     return {
         "last_verified": day.isoformat(),
         "verified_by": one_line(actor),

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from memdesk.markdown.document import Document
+from memdesk.markdown.document import Document, parse
 from memdesk.markdown.nodes import LinkForm, LinkNode, Span
 from memdesk.model.entries import Link
 
@@ -116,3 +116,10 @@ def citations(document: Document, span: Span | None = None, more: str = "") -> t
     ]
     paths += filter(_UNUSUAL_PATH.fullmatch, code)
     return tuple(path for path in dict.fromkeys(paths) if ".." not in path)
+
+
+def lines_linking(file: str, text: str, target: str) -> list[int]:
+    """The indexes of the lines that link to a file of the store."""
+    return sorted(
+        {each.line - 1 for each in find_links(file, parse(text)) if each.target == target}
+    )

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from memdesk.model.answers import Answer
 from memdesk.model.entries import Entry
 
 
@@ -16,6 +17,7 @@ class Change(StrEnum):
     REMOVED = "removed"
     CONFLICT = "conflict"
     OVERWRITTEN = "overwritten"
+    CHECKED = "checked"
 
 
 # What promoting and rejecting do to each sort of item, in a button's words.
@@ -76,13 +78,16 @@ class Item(NamedTuple):
     proposal: Proposal | None = None
     record: str = ""  # The key of the proposal or conflict in Memdesk's own records.
     warnings: tuple[str, ...] = ()  # Rule ids.
+    answer: Answer | None = None
 
     @property
     def live(self) -> bool:
-        return self.change is not Change.PROPOSED
+        return self.change not in (Change.PROPOSED, Change.CHECKED)
 
     @property
     def verbs(self) -> tuple[str, str]:
+        if self.answer:
+            return (self.answer.decision, "Reject")
         if self.proposal and self.proposal.about:
             return ("Mark reviewed", "Dismiss")
         return _VERBS[self.change]

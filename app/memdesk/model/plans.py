@@ -24,6 +24,7 @@ class Area(StrEnum):
     ARCHIVE = "shelf"  # Rejected and archived text.
     CONFLICT = "conflict"
     CARRIED = "carried"  # An agent's append that a commit moved into the live file.
+    ANSWER = "answer"  # From the person's own agent, about one entry.
     OUTCOME = "outcome"
     EVENT = "event"
     TREND = "trend"

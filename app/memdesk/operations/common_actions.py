@@ -42,7 +42,9 @@ class VerifyEntry(Verify):
         entry = draft.snapshot.by_id[entry.id]
         # A login name means little to a teammate. One that the person gave is kept.
         signer = (draft.actor == user_name() and project.user_name) or draft.actor
-        fields = verification.stamp_fields(entry, project, draft.today, signer, self.evidence)
+        fields = verification.stamp_fields(
+            entry, project, draft.today, signer, self.evidence, self.sources
+        )
         if refuted or (stamped and stamped.claims):
             fields["verified_claims"] = " ".join(dict.fromkeys(map(mark_of, refuted)))
         for claim in {claim.text: claim for claim in refuted}.values():

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from memdesk.errors import MemdeskError, OverBudget
 from memdesk.kinds.changes import without
+from memdesk.model.answers import Answer, Excerpt
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.intents import Field, Promote, Values
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
-from memdesk.operations import budget_check, planner, promote_reject
+from memdesk.operations import answers, budget_check, planner, promote_reject
 from memdesk.operations.transaction import Transaction
 from memdesk.rules import budgets
 from memdesk.rules.checks import Passage
@@ -43,6 +44,7 @@ class ItemPreview:
     fields: tuple[Field, ...] = ()
     plan: Plan | None = None  # What promoting would do.
     over_budget: bool = False
+    excerpts: tuple[Excerpt, ...] = ()
 
 
 class ItemPreviewer:
@@ -66,6 +68,8 @@ class ItemPreviewer:
     def preview_item(self, item_id: str, values: Values, actor: str) -> ItemPreview:
         transaction = Transaction(self.state, actor)
         item = transaction.item(item_id)
+        if item.answer:
+            return self._preview_answer(transaction, item, item.answer)
         fields, findings = promote_reject.choices(transaction, item), self._findings(item)
         edits, notes = self._as_it_stands(transaction, item)
         plan, over_budget = None, False
@@ -92,6 +96,22 @@ class ItemPreviewer:
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)
         return ItemPreview(item, edits, tuple(notes), fields, plan, over_budget)
+
+    def _preview_answer(self, transaction: Transaction, item: Item, answer: Answer) -> ItemPreview:
+        notes = answers.notes_on(answer, self.state.snapshot.by_id[answer.entry])
+        plan, excerpts, over_budget = None, tuple[Excerpt, ...](), False
+        try:
+            plan = planner.plan(transaction, [Promote(item.id, allow_over_budget=True)])
+            excerpts = answers.repeated(self.state, answer)[1]
+            notes += [*plan.notes, *map(self._note, self._introduced(transaction)[:_MOST_NOTES])]
+            if answer.replace:
+                budget_check.require_room(transaction)
+        except OverBudget:
+            over_budget = True
+        except MemdeskError as refusal:
+            notes.append(Note("Not yet", str(refusal), Tone.WARNING))
+        edits = plan.edits if plan else ()
+        return ItemPreview(item, edits, tuple(notes), (), plan, over_budget, excerpts)
 
     def _note(self, finding: Finding) -> Note:
         related = self.state.snapshot.by_id.get(finding.related or "")
@@ -130,6 +150,8 @@ class ItemPreviewer:
 
     def _findings(self, item: Item) -> list[Finding]:
         kind = self.state.kind
+        if item.answer:
+            return []
         if item.candidate and item.candidate.line:
             return [
                 f

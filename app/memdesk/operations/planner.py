@@ -17,7 +17,7 @@ from memdesk.model.inbox import Change, Item
 from memdesk.model.intents import Edit, FixAll, Promote, Reject, Undo
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
-from memdesk.operations import budget_check, permissions, promote_reject, undo
+from memdesk.operations import answers, budget_check, permissions, promote_reject, undo
 from memdesk.operations.available_actions import AvailableActions
 from memdesk.operations.forms import filled
 from memdesk.operations.hand_edit import save
@@ -118,6 +118,12 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
     match intent:
         case Promote():
             item = transaction.item(intent.item)
+            if item.answer:
+                outcome = _carry_out(transaction, answers.decision(transaction, item.answer))
+                answers.close(transaction, item.answer)
+                return outcome._replace(
+                    needs_room=not intent.allow_over_budget and bool(item.answer.replace)
+                )
             with transaction.change(item, trusted=True):
                 promote_reject.promote(transaction, item, intent)
                 _prove(transaction)
@@ -129,6 +135,9 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
             if not intent.reason.strip():
                 raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
             item = transaction.item(intent.item)
+            if item.answer:
+                answers.close(transaction, item.answer)
+                return _Outcome("reject", f"Rejected the check of “{item.title}”", intent.reason)
             with transaction.change(item):
                 promote_reject.reject(transaction, item, intent.reason)
                 _prove(transaction)

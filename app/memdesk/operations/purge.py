@@ -10,6 +10,7 @@ from typing import Any
 
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
+from memdesk.model.answers import record_key
 from memdesk.model.plans import Area, Plan
 from memdesk.records import formats as stored
 from memdesk.records.database import Database, Phase
@@ -19,7 +20,7 @@ from memdesk.text.encoding import text_of
 from memdesk.text.merge import byte_lines
 from memdesk.text.secrets import find_secrets
 
-_AS_JSON = (Area.PROPOSAL, Area.ARCHIVE, Area.CONFLICT, Area.CARRIED, Area.EVENT)
+_AS_JSON = (Area.PROPOSAL, Area.ARCHIVE, Area.CONFLICT, Area.CARRIED, Area.EVENT, Area.ANSWER)
 _TAKEN = (Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
 _AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED, *_TAKEN)
 _TELLING = 16  # A shorter line says nothing about where it came from.
@@ -37,6 +38,7 @@ class Purge:
             (i.file for i in items if i.id == name and i.entry == i.file), name.partition("@")[0]
         )
         self._records = {item.record for item in items} | {each.key for each in archive}
+        self._records.add(record_key(name))
         live = state.snapshot.by_id.get(name)
         self._titles = {item.title for item in items} | {each.entry.title for each in archive}
         texts = [*(item.text for item in items), *(each.record.text for each in archive)]

@@ -47,7 +47,14 @@ class Transaction(Draft):
 
     def _waiting_patches(self) -> list[Patch]:
         state = self.state
-        items = build_inbox(self.kind, self.snapshot, self.records, state.database, state.history)
+        items = build_inbox(
+            self.kind,
+            self.snapshot,
+            self.records,
+            state.database,
+            state.history,
+            self.state.answers,
+        )
         return [patch for item in items for patch in item.patches]
 
     def item(self, item_id: str) -> Item:
@@ -57,7 +64,12 @@ class Transaction(Draft):
         if item and any(self._items_from.get(file) != self.files.get(file) for file in files):
             state = self.state
             items = build_inbox(
-                self.kind, self.snapshot, self.records, state.database, state.history
+                self.kind,
+                self.snapshot,
+                self.records,
+                state.database,
+                state.history,
+                self.state.answers,
             )
             self._items, self._items_from = {each.id: each for each in items}, self.snapshot.files
             item = self._items.get(item_id)

@@ -10,7 +10,7 @@ from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document, replaced
-from memdesk.markdown.links import find_links
+from memdesk.markdown.links import lines_linking
 from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
@@ -50,8 +50,8 @@ class UpdateEntryClaims(UpdateClaims):
 def _lines_that_list(draft: Draft, entry: Entry) -> Iterator[tuple[str, int]]:
     for loaded in draft.snapshot.loaded_texts:
         if not loaded.generated and loaded.file != entry.file and loaded.file in draft.files:
-            links = find_links(loaded.file, draft.document(loaded.file))
-            yield from {(loaded.file, each.line - 1) for each in links if each.target == entry.file}
+            for line in lines_linking(loaded.file, draft.text(loaded.file), entry.file):
+                yield loaded.file, line
 
 
 def _whole(updates: Mapping[str, str]) -> re.Pattern[str]:

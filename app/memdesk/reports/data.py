@@ -113,6 +113,7 @@ def item_json(item: Item, scan: ScanResult) -> Json:
         "title": redact(item.title),
         "warnings": list(item.warnings),
         "at": timestamp(item.at),
+        **({"verdict": item.answer.verdict} if item.answer else {}),
     }
 
 

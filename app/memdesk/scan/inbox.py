@@ -11,6 +11,7 @@ from memdesk.errors import MemdeskError
 from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.protocol import Kind
 from memdesk.markdown.conflict_markers import conflict_lines
+from memdesk.model.answers import Answer, record_key, version_of
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Operation
@@ -32,11 +33,13 @@ def build_inbox(
     records: Records,
     database: Database | None,
     history: Sequence[Operation],
+    answers: Sequence[Answer],
 ) -> tuple[Item, ...]:
     items = [
         *_conflicts(snapshot, records),
         *_pending(snapshot),
         *_proposals(kind, snapshot, records),
+        *_answers(snapshot, answers),
     ]
     # A reading that may be behind would show changes that never happened.
     if database and not snapshot.sources.read_only:
@@ -129,6 +132,31 @@ def _proposals(kind: Kind, snapshot: Snapshot, records: Records) -> Iterator[Ite
                     file=entry.file, entry=entry.id, text=entry.text, candidate=entry
                 )
         yield item
+
+
+def answer_id(answer: Answer) -> str:
+    return digest(repr(answer._replace(at="", project="")), length=8)
+
+
+def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:
+    """An answer lapses when its entry changes."""
+    for answer in answers:
+        entry = snapshot.by_id.get(answer.entry)
+        if answer.waiting and entry and version_of(entry) == answer.version:
+            yield Item(
+                answer_id(answer),
+                Change.CHECKED,
+                entry.file,
+                entry.title,
+                entry.text,
+                entry.id,
+                entry.type,
+                datetime.fromisoformat(answer.at),
+                answer.agent,
+                summary=answer.verdict,
+                record=record_key(entry.id),
+                answer=answer,
+            )
 
 
 def holds_lines(files: Mapping[str, bytes], file: str, tail: bytes | None) -> bool:

@@ -18,6 +18,7 @@ from memdesk.evidence.store_facts import StoreFacts
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
+from memdesk.model.answers import Answer
 from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding
@@ -26,6 +27,7 @@ from memdesk.model.plans import Area, Operation
 from memdesk.model.progress import Progress
 from memdesk.model.store import POLICY_FILE, STAMPS_FILE, Policy, Sources, Store
 from memdesk.model.verification import Verification
+from memdesk.records import answers
 from memdesk.records.archive import Archived, archived
 from memdesk.records.database import Database
 from memdesk.records.fact_files import FactFiles
@@ -97,7 +99,13 @@ class StoreState:
     def items(self) -> tuple[Item, ...]:
         from memdesk.scan.inbox import build_inbox  # `check` has no use for it.
 
-        return build_inbox(self.kind, self.snapshot, self.records, self.database, self.history)
+        return build_inbox(
+            self.kind, self.snapshot, self.records, self.database, self.history, self.answers
+        )
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(filter(None, map(answers.load, self.records[Area.ANSWER].values())))
 
     @cached_property
     def comparisons(self) -> Comparisons:

@@ -32,6 +32,7 @@ from memdesk.records.writer import Moved, Writer
 from memdesk.scan import result, trends
 from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
+from memdesk.service.agent_checks import AgentChecks
 from memdesk.service.review_history import ReviewHistory
 from memdesk.service.store_reader import StoreReader
 from memdesk.storage import lock
@@ -59,6 +60,7 @@ class StoreService(StoreReader):
         may_write = partial(host_settings.may_write, store)
         self._writer = Writer(self._folder, self._database, self._backend, may_write)
         self.history = ReviewHistory(store, self.kind, self._database, self._writer, self._sources)
+        self.agent_checks = AgentChecks(store, self.assess, self._own_records)
 
     def _sources(self) -> Sources:
         with self._lock:
@@ -114,7 +116,7 @@ class StoreService(StoreReader):
             state = self._state_of(scan)
             preview = ItemPreviewer(state).preview_item(item, values or {}, self.actor)
         facts = state.checked.waiting.get(preview.item.text)
-        if facts is None or preview.item.change is Change.REMOVED:
+        if facts is None or preview.item.change in (Change.REMOVED, Change.CHECKED):
             return preview
         return replace(preview, notes=(*preview.notes, *claim_notes(facts)))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memdesk.kinds.registry import kind_named, rules_of
 from tests.support import TOKEN, ago, topic
 
 LONG = (

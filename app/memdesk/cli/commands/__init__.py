@@ -18,6 +18,8 @@ NAMES = (
     "init",
     "stores",
     "forget",
+    "ask",
+    "answer",
     "inbox",
     "show",
     "propose",

@@ -25,15 +25,30 @@ def run(options: Namespace) -> int:
             {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
             for e in preview.edits
         ]
+        quotes = [
+            {"file": e.file, "line": e.quoted.start, "around": output.masked("\n".join(e.lines))}
+            for e in preview.excerpts
+        ]
         notes = [output.masked(f"{note.badge}: {note.text}") for note in preview.notes]
         output.say_json(
             data.document(
                 item=data.item_json(item, scan)
-                | {"text": output.masked(item.text), "edits": edits, "notes": notes}
+                | {
+                    "text": output.masked(item.text),
+                    "edits": edits,
+                    "notes": notes,
+                    "quotes": quotes,
+                }
             )
         )
         return 0
     output.say(f"{item.id}  {item.change}  {item.title}\n")
+    for each in preview.excerpts:
+        output.say(f"--- {each.file}, quoted by the agent")
+        for number, line in enumerate(
+            output.masked("\n".join(each.lines)).split("\n"), each.first_line
+        ):
+            output.say(f"{'>' if number in each.quoted else ' '}{number:>5}  {line}")
     output.show_edits(preview.edits)
     output.show_notes(preview.notes)
     for note in preview.notes:

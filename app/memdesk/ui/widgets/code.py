@@ -25,6 +25,7 @@ _BACKS = {
     "-": "removed",
     "bad": "removed",
     "lost": "band",
+    "quoted": "info_back",
     "file": "band",
     "cut": "bad_back",
 }
@@ -33,7 +34,7 @@ _BACKS = {
 class Line(NamedTuple):
     number: int | None
     text: str
-    style: str = ""  # "+", "-", "bad", "lost", "gap", or the bands "file" and "cut".
+    style: str = ""  # "+", "-", "gap", or another key of `_BACKS`.
 
 
 def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[Line]:

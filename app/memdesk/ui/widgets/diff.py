@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from memdesk.model.answers import Excerpt
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 from memdesk.text.diff import diff_summary
@@ -61,16 +62,22 @@ class Diff(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._cards = column(spacing=12)
-        self._shown: tuple[Sequence[FileEdit], Note | None] | None = None
+        self._shown: object = None
         self.area = scrolled(column(self._cards, STRETCH, spacing=0))
         self.setLayout(column(self.area))
 
-    def show_edits(self, edits: Sequence[FileEdit], rival: Note | None = None) -> None:
+    def show_edits(
+        self, edits: Sequence[FileEdit], rival: Note | None = None, excerpts: Sequence[Excerpt] = ()
+    ) -> None:
         """`rival` holds a text that is known already, to be read along with the change."""
-        if (edits, rival) == self._shown:
+        if (edits, rival, excerpts) == self._shown:
             return
-        self._shown = (edits, rival)
+        self._shown = (edits, rival, excerpts)
         clear(self._cards)
+        for each in excerpts:
+            numbered = enumerate(each.lines, each.first_line)
+            lines = [Line(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
+            self._add(each.file, "quoted by the agent, as it is in the project", lines)
         own, rest = edits[:_MOST_CARDS], edits[_MOST_CARDS:]
         for edit in own:
             is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.

@@ -120,7 +120,9 @@ class ItemPane(QWidget):
             if preview and request == self._request and not self.held:
                 self._preview = preview
                 collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
-                self.diff.show_edits(preview.edits, None if collided else _rival(preview.notes))
+                self.diff.show_edits(
+                    preview.edits, None if collided else _rival(preview.notes), preview.excerpts
+                )
                 if preview.fields != self.form.fields:
                     self.form.show_fields(preview.fields, values)
                 self.notes.show_notes(preview.notes)
@@ -147,7 +149,7 @@ def _rival(notes: Iterable[Note]) -> Note | None:
 
 def _origin(item: Item) -> str:
     who = (
-        f"Proposed by {item.actor}"
+        f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
         if item.actor
         else {
             Change.PROPOSED: f"Pending in {item.file}",

@@ -35,13 +35,18 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 
 _TONES = {
     Change.PROPOSED: Tone.INFO,
+    Change.CHECKED: Tone.INFO,
     Change.ADDED: Tone.WARNING,
     Change.CHANGED: Tone.WARNING,
     Change.REMOVED: Tone.QUIET,
     Change.CONFLICT: Tone.BAD,
     Change.OVERWRITTEN: Tone.BAD,
 }
-_STANDING = {Change.PROPOSED: "not yet seen by the agent", Change.REMOVED: "can be restored"}
+_STANDING = {
+    Change.PROPOSED: "not yet seen by the agent",
+    Change.REMOVED: "can be restored",
+    Change.CHECKED: "evidence confirmed",
+}
 _GRAVE = ("secret", "hidden-text")
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
@@ -198,6 +203,7 @@ class InboxView(View):
             item
             and self.pane.ready
             and not self._ticked
+            and not item.answer
             and not (item.proposal and item.proposal.about)
         )
 

@@ -1,0 +1,117 @@
+"""Takes an agent's answer, and turns a person's acceptance of it into an ordinary action."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from memdesk.editing.action import Intent
+from memdesk.editing.common import Archive, Correct, Verify
+from memdesk.errors import Refused, Stale
+from memdesk.evidence.answer_evidence import AnswerEvidence
+from memdesk.evidence.store_facts import StoreFacts
+from memdesk.model.answers import Answer, Excerpt, Replacement, Verdict, record_key, version_of
+from memdesk.model.entries import Entry
+from memdesk.model.intents import Edit
+from memdesk.model.notes import Note, Tone
+from memdesk.model.plans import Area
+from memdesk.operations.available_actions import AvailableActions
+from memdesk.operations.transaction import Transaction
+from memdesk.records import answers as stored
+from memdesk.scan.store_state import StoreState
+from memdesk.text.encoding import decode
+from memdesk.text.names import one_line, shorten
+from memdesk.text.secrets import find_secrets, redact
+
+_SAYS = {
+    Verdict.HOLDS: ("Still true", Tone.GOOD),
+    Verdict.OUTDATED: ("Outdated", Tone.BAD),
+    Verdict.FINISHED: ("Finished", Tone.WARNING),
+}
+
+
+def repeated(state: StoreState, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
+    if not (repository := state.project.repository):
+        raise Refused(f"Evidence cannot be checked: {state.project.absence}.", "Use --project.")
+    facts = StoreFacts(state.snapshot, state.project, state.fact_files)
+    return AnswerEvidence(*facts.tree_and_prefix(repository)).repeated(answer)
+
+
+def checked(state: StoreState, answer: Answer) -> Answer:
+    """The answer as it will be kept, or a refusal that tells the agent what to change."""
+    entry = next((each for each in state.snapshot.active if each.id == answer.entry), None)
+    if entry is None:
+        raise Refused(f"There is no active entry {answer.entry!r}.", "Use the id from the brief.")
+    if answer.version != version_of(entry):
+        raise Stale(f"This answers another text of {entry.id}.", "Ask for a new brief.")
+    if answer.verdict is Verdict.CANNOT_TELL:
+        return Answer(answer.entry, answer.version, answer.verdict)
+    if not answer.quotes and not answer.absent:
+        raise Refused(
+            "The answer has no evidence.", 'Give "quotes" or "absent", or say cannot-tell.'
+        )
+    if answer.replace and answer.verdict is not Verdict.OUTDATED:
+        raise Refused('Only the verdict outdated can have "replace".', "Change one or the other.")
+    said = (answer.summary, answer.evidence, *(q.text for q in answer.quotes))
+    if any(map(find_secrets, (*said, *(each.new for each in answer.replace)))):
+        raise Refused("The answer holds a likely secret.", "Nothing was stored. Leave it out.")
+    body = entry.body
+    for old, new in answer.replace:
+        if (count := body.count(old)) > 1 or not (count or old in entry.description):
+            found = f"occurs {count} times in" if count else "is not in"
+            advice = 'Each "old" is exact text that occurs once.'
+            raise Refused(f"“{shorten(one_line(old), 80)}” {found} the entry.", advice)
+        body = body.replace(old, new)
+    return repeated(state, answer)[0]._replace(waiting=True)
+
+
+def notes_on(answer: Answer, entry: Entry) -> list[Note]:
+    badge, tone = _SAYS[answer.verdict]
+    notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone)]
+    for absence in answer.absent:
+        # Anything that is made up is absent, so this is evidence only if the entry claims it.
+        named = (absence.text or absence.path) in entry.text
+        remark = "" if named else " The entry does not mention it."
+        notes.append(Note("Absent", f"The project has {absence}.{remark}"))
+    return notes
+
+
+def decision(transaction: Transaction, answer: Answer) -> Intent:
+    try:
+        answer = repeated(transaction.state, answer)[0]
+    except Refused as error:
+        problem = f"The agent's evidence no longer holds. {error.problem}"
+        raise Stale(problem, "Reject this answer, and ask again.") from None
+    reason = redact(f"Checked by {answer.agent} against {shorten(answer.evidence, 300)}")
+    if answer.verdict is Verdict.HOLDS:
+        files = tuple(dict.fromkeys(quote.file for quote in answer.quotes))
+        return Verify(entry=answer.entry, evidence=reason, sources=files)
+    if not answer.replace:
+        return Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
+    return _correction(transaction, answer, reason)
+
+
+def _correction(draft: Transaction, answer: Answer, reason: str) -> Intent:
+    """Each kind words a correction its own way, so the replacements are made in its form."""
+    action = Correct(entry=answer.entry, reason=reason)
+    if action.among((available := AvailableActions(draft.kind)).everything) is None:
+        entry = draft.snapshot.by_id[answer.entry]
+        text = draft.text(entry.file).replace(entry.body, _replaced(entry.body, answer.replace), 1)
+        before = draft.files[entry.file]
+        return Edit(entry.file, before, decode(before).encode(text, entry.file), reason=reason)
+    fields = available.form(draft.snapshot, action)
+    for old, _ in answer.replace:
+        if not any(old in field.default for field in fields):
+            problem = f"“{shorten(one_line(old), 80)}” is not in the part that can be corrected."
+            raise Refused(problem, "Correct the entry by hand.")
+    values = {f.name: _replaced(f.default, answer.replace) for f in fields if f.default}
+    return available.own_form_of(action).with_values(values)
+
+
+def _replaced(text: str, replacements: tuple[Replacement, ...]) -> str:
+    return reduce(lambda done, each: done.replace(each.old, each.new, 1), replacements, text)
+
+
+def close(transaction: Transaction, answer: Answer) -> None:
+    """Only that it was answered is kept, so that the entry is not handed out again."""
+    kept = Answer(answer.entry, answer.version, answer.verdict, project=answer.project)
+    transaction.records.put(Area.ANSWER, record_key(answer.entry), stored.dump(kept))

@@ -1,0 +1,101 @@
+"""Writes the request that asks a person's own agent to check one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+
+from jinja2 import Environment, Template
+
+from memdesk.assets import asset
+from memdesk.evidence.cited_files import Project
+from memdesk.evidence.doubt import changes_since
+from memdesk.evidence.source_changes import evidence_for
+from memdesk.markdown.links import lines_linking
+from memdesk.model.answers import Brief, version_of
+from memdesk.model.claims import Claim, ClaimKind
+from memdesk.model.entries import Entry
+from memdesk.records.answers import MOST_PARTS, MOST_SUMMARY_CHARACTERS
+from memdesk.scan.result import ScanResult
+from memdesk.text.diff import diff_rows
+from memdesk.text.invisible import reveal
+from memdesk.text.names import shorten
+from memdesk.text.secrets import mask
+
+MOST_CHARACTERS = 30_000
+_ENTRY_CHARACTERS, _CLAIM_CHARACTERS, _DIFF_CHARACTERS, _LIST_CHARACTERS = 14_000, 3500, 1400, 1400
+_MOST_DIFFS = 3
+
+
+@cache
+def _template() -> Template:
+    source = asset("templates/brief.txt.jinja").read_text("utf-8")
+    return Environment(trim_blocks=True).from_string(source)
+
+
+def _within(lines: Iterable[str], characters: int) -> list[str]:
+    """As many as fit, each safe to show as one line of data."""
+    safe = [reveal(line) for text in lines for line in mask(text).splitlines() or [""]]
+    sizes = accumulate(len(line) + 3 for line in safe)
+    return [line for line, size in zip(safe, sizes, strict=True) if size <= characters]
+
+
+def brief_for(entry: Entry, related: Sequence[Entry], scan: ScanResult, project: Project) -> Brief:
+    trust = scan.trust[entry.id]
+    distinct = {claim.text: claim for claim in trust.facts.claims} if trust.facts else {}
+    claims = sorted(distinct.values(), key=lambda c: (not c.refuted, not c.touched, not c.lacking))
+    listed = (
+        loaded.text.split("\n")[line]
+        for loaded in scan.snapshot.loaded_texts
+        if loaded.file != entry.file
+        for line in lines_linking(loaded.file, loaded.text, entry.file)
+    )
+    others = (f"{each.id}: {shorten(each.description or each.title, 200)}" for each in related)
+    sections = [
+        ("ITS LINE IN THE HUB", _within(listed, _LIST_CHARACTERS)),
+        ("WHAT MEMDESK FOUND OF ITS CLAIMS", _within(map(_told, claims), _CLAIM_CHARACTERS)),
+        ("COMMITS TO THAT CODE SINCE", _within(_commits(claims, project), _LIST_CHARACTERS)),
+        ("SOME OF THOSE CHANGES", list(_diffs(entry, claims, scan, project))),
+        ("RELATED ENTRIES, WHICH ARE NO EVIDENCE", _within(others, _LIST_CHARACTERS)),
+    ]
+    shown = _within([mask(entry.text)[: _ENTRY_CHARACTERS - 1000]], _ENTRY_CHARACTERS)
+    text = _template().render(
+        root=project.repository.root if project.repository else project.folder,
+        id=entry.id,
+        version=version_of(entry),
+        written=trust.facts and trust.facts.written,
+        entry=shown,
+        cut=len(entry.text) > _ENTRY_CHARACTERS - 1000 or len(shown) < len(entry.text.splitlines()),
+        path=scan.store.root / scan.disk_file(entry.file),
+        sections=sections,
+        most_parts=MOST_PARTS,
+        most_summary=MOST_SUMMARY_CHARACTERS,
+    )
+    return Brief(entry.id, version_of(entry), text)
+
+
+def _told(claim: Claim) -> str:
+    answer = "; ".join(filter(None, (claim.detail, changes_since(claim))))
+    return f"{claim.state}: {shorten(claim.text, 100)} ({answer})"
+
+
+def _commits(claims: Sequence[Claim], project: Project) -> Iterator[str]:
+    if ids := {commit for claim in claims for commit in (claim.commit, *claim.touched) if commit}:
+        for commit in (each for each in project.history.timeline if each.id in ids):
+            yield f"{commit.id[:7]} {commit.day} {shorten(commit.subject, 110)}"
+
+
+def _diffs(
+    entry: Entry, claims: Sequence[Claim], scan: ScanResult, project: Project
+) -> Iterator[str]:
+    changed = [claim for claim in claims if claim.refuted or claim.touched]
+    changed.sort(key=lambda claim: claim.kind is ClaimKind.PATH)  # A whole file says least.
+    by_commit = {claim.commit or claim.touched[:1]: claim for claim in reversed(changed)}
+    for claim in sorted(by_commit.values(), key=changed.index)[:_MOST_DIFFS]:
+        source = evidence_for(claim, scan.trust[entry.id], project)
+        edit = source.edit
+        rows = [f"{r.sign}{r.text[:160]}" for r in diff_rows(edit, shown=mask)] if edit else []
+        at = next((at for at, row in enumerate(rows) if claim.text in row), 0)
+        heading = f"== {source.file} ({source.summary})"
+        yield from _within([heading, *rows[max(at - 6, 0) : at + 40]], _DIFF_CHARACTERS)
