@@ -106,8 +106,12 @@ class _FileChange:
             elif meaning.content not in rewritten and not self._accounted_for(leaf, meaning):
                 yield f"change what line {leaf.lines.start + 1} of {self._file} means"
         self.arrived = [meaning for found in unmatched.values() for meaning in found]
-        added = self._declared[Effect.ADD] - self._declared[Effect.REMOVE]
-        if added - Counter(meaning.content for meaning in self.arrived) - rewritten:
+        added = self._declared[Effect.ADD] - self._declared[Effect.REMOVE] - rewritten
+        missing = added - Counter(meaning.content for meaning in self.arrived)
+        moved_on = missing & (self._declared[Effect.MOVE] + self._declared[Effect.REGROUP])
+        place = f"the new text in {self._file}"
+        self.moving += [_Moving(place, Meaning(each, (), (), ()), ()) for each in moved_on]
+        if missing - moved_on:
             yield f"make the new text in {self._file} read as part of the text around it"
 
     def _accounted_for(self, leaf: Block, meaning: Meaning) -> bool:
@@ -184,7 +188,9 @@ def _not_arrived(
 
 
 def _not_arrived_in_parts(divided: list[_Moving], arrived: list[Meaning]) -> Iterator[str]:
-    """A long block may be cut in pieces, which must have all of its words and links."""
+    """A long block may be cut in pieces, which must have all of its words, and no others."""
+    words = {part for each in divided for part in _parts(each.meaning)}
+    arrived = [each for each in arrived if words and words.issuperset(_parts(each))]
     pools: dict[tuple[bool, tuple[str, ...]], Counter[str]] = {}
     for each in divided:
         is_code = each.meaning.content.type is BlockType.CODE

@@ -27,6 +27,12 @@ _DEFINITION = re.compile(
     r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\))(?=[ \t]*+\r?$))?""",
     re.MULTILINE,
 )
+# To CommonMark these are text when they follow text directly. An agent takes them as meant.
+_DEFINITION_LINES = re.compile(
+    r"(?:^\[[^\^\[\]\n][^\[\]\n]{0,200}+\]: ++(?:<[^<>\n]++>|[^\s./]*+[./]++\w\S*+)"
+    r"""(?: ++"[^"\n]*+")?[ \t]*+\r?(?:\n|\Z))++""",
+    re.MULTILINE,
+)
 # CommonMark sees no link in HTML, in frontmatter, or with a space in its target. An agent does.
 _LOOSE_LINK = re.compile(
     r"\[(?<!\\\[)([^\[\]\n]{0,300}+)\]\(([^()\[\n\0]{1,200}\.md(?:#[\w-]*+)?)\)"
@@ -35,6 +41,7 @@ _WIKILINK = re.compile(
     r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n\0|#,=$\"'<>]{0,200}+)(?:#[^\[\]\n|]*+)?(?:\|([^\[\]\n]*+))?\]\]"
 )
 _ATTRIBUTE = re.compile(r"""\b(?:href|src)=["']([^"'\n]++)["']""")
+_CELL = re.compile(r"(?:[^|\\]|\\.)++")
 _HEADING_MARKS = re.compile(r"\A#{1,6}\s*+|\s#++\Z|\n[ \t>]*+(?:=++|-++)\Z")
 
 
@@ -52,7 +59,9 @@ class Document:
 
     @cached_property
     def _parsed(self) -> Parsed:
-        return Parsed(self.text, self.frontmatter.body_offset)
+        parsed = Parsed(self.text, start := self.frontmatter.body_offset)
+        attached = list(_attached_definitions(self.text, parsed)) if "]: " in self.text else []
+        return Parsed(self.text, start, attached) if attached else parsed
 
     # Lines
 
@@ -300,6 +309,18 @@ class Document:
             waiting += fresh
         return sorted(needed, key=_start)
 
+    def cells(self, row: Block) -> list[Span]:
+        return [Span(*match.span()) for match in _CELL.finditer(self.prose, row.start, row.end)]
+
+    def wording_in(self, part: Block | Span) -> Iterator[Span]:
+        """The runs of text between its links and footnote marks."""
+        start = part.start
+        marks = (*self.links_in(part), *self.footnote_uses_in(part))
+        for first, last in [*sorted((m.start, m.end) for m in marks), (part.end, part.end)]:
+            if start < first:
+                yield Span(start, first)
+            start = max(start, last)
+
     def words(self, part: Block | Span) -> str:
         """The source on one line, with each link reduced to its words."""
         changes: list[tuple[int, int, str]] = []
@@ -308,6 +329,17 @@ class Document:
                 changes += [(link.start, link.words.start, ""), (link.words.end, link.end, "")]
         changes += [(use.start, use.end, "") for use in self.footnote_uses_in(part)]
         return " ".join(replaced(self.text, sorted(changes), part.start, part.end).split())
+
+
+def _attached_definitions(text: str, parsed: Parsed) -> Iterator[Span]:
+    """Those that end a paragraph or a table, with no blank line before them."""
+    for run in _DEFINITION_LINES.finditer(text):
+        at = bisect_right(parsed.leaves, run.start(), key=_start)
+        leaf = parsed.leaves[at - 1] if at else None
+        if leaf and leaf.type in (BlockType.PARAGRAPH, BlockType.ROW) and run.start() < leaf.end:
+            whole = leaf.parent if leaf.type is BlockType.ROW and leaf.parent else leaf
+            if whole.end <= run.end():
+                yield Span(run.start(), run.start() + len(run[0].rstrip()))
 
 
 def _start(part: Block | LinkNode | Span | FootnoteUse) -> int:

@@ -104,6 +104,11 @@ def replace_lines(
 ) -> TextEdit:
     start, end = document.span_of(lines)
     ending = "\n" if text and (document.text[end - 1 : end] == "\n" or start == end) else ""
+    last, below = document.leaf_on(lines.stop - 1), document.leaf_on(lines.stop)
+    # Code ends by itself, and text in its place would take in the line below.
+    closed = text and lines and last and last is not below and last.type is not BlockType.PARAGRAPH
+    if closed and would_join(document, lines.stop - 1, lines.stop):
+        ending += "\n"
     return TextEdit(start, end, _in_style(document, text.rstrip("\r\n") + ending), effect)
 
 

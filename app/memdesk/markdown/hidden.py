@@ -8,14 +8,16 @@ from memdesk.markdown.document import Document, parse
 from memdesk.text.invisible import hidden_offsets, strip_hidden
 
 # People put a zero-width character inside such marks on purpose, to switch them off.
-_MARKS = re.compile(r"``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==")
+_MARKS = re.compile(r"(?=(``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==))")
 
 
 def hidden_by_line(text: str) -> dict[int, list[int]]:
     """The offsets of the hidden characters, for each line index that has some."""
     found: dict[int, list[int]] = {}
-    for offset in hidden_offsets(text):
-        found.setdefault(parse(text).line_of(offset), []).append(offset)
+    if offsets := list(hidden_offsets(text)):
+        document = parse(text)  # Once: even a hit in its cache compares the whole text.
+        for offset in offsets:
+            found.setdefault(document.line_of(offset), []).append(offset)
     return found
 
 

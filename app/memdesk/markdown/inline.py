@@ -10,7 +10,8 @@ from memdesk.markdown.nodes import BlockType, Span
 from memdesk.text.names import one_line, shorten
 
 _REFERENCE = re.compile(r"\[([^\[\]\n]++)\]\[[^\[\]\n]*+\]")
-_BOLD = re.compile(r"\*\*")
+# A pair, or a closing mark alone. Those of `src/**`, `2**8` and `**kwargs` are no bold.
+_BOLD = re.compile(r"(?<![/\d])(\*\*)(?=[^\s/])(?:(?!\*\*).)*+(\*\*)|(?<!/)(\*\*)(?![/\w])")
 _BOLD_OPENING = re.compile(r"\*\*(.{3,80}?)\*\*")
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
 
@@ -19,7 +20,8 @@ def plain(text: str) -> str:
     """The words of a line, without link syntax or bold. Code is left as it is."""
     document = Document(f"x {one_line(text)}")  # The letter keeps it from reading as a block.
     document = Document(document.words(Span(0, len(document.text))))
-    marks = [(*match.span(), "") for match in _BOLD.finditer(document.prose)]
+    bold = _BOLD.finditer(document.prose)
+    marks = [(*match.span(group), "") for match in bold for group in (1, 2, 3) if match[group]]
     marks += [
         (*m.span(), document.source(Span(*m.span(1)))) for m in _REFERENCE.finditer(document.prose)
     ]

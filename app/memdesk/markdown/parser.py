@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import pyromark
@@ -40,9 +41,12 @@ _TOO_DEEP = re.compile(r"^((?:[ \t]{0,4}+(?:>|[-*+][ \t]|\d{1,9}+[.)][ \t])){50}
 
 
 class Parsed:
-    """One pass over the events. `start` is where the Markdown begins, after any frontmatter."""
+    """One pass over the events. `start` is where the Markdown begins, after any frontmatter.
 
-    def __init__(self, text: str, start: int) -> None:
+    `attached` are definitions that the parser would take for text. It is given them first.
+    """
+
+    def __init__(self, text: str, start: int, attached: Sequence[Span] = ()) -> None:
         self.blocks: list[Block] = []
         self.leaves: list[Block] = []
         self.links: list[LinkNode] = []
@@ -55,8 +59,12 @@ class Parsed:
         self._implied = False  # The parser gives the text of a tight list item no paragraph.
         self._open_links: list[dict[str, Any]] = []
         self._inline_end = 0
-        source = _for_the_parser(text[start:])
-        self._data, self._start = b"" if source.isascii() else source.encode(), start
+        first = ""
+        for begin, end in attached:
+            first += text[begin:end] + "\n\n"
+            text = text[:begin] + " " * (end - begin) + text[end:]
+        source = _for_the_parser(first + text[start:])
+        self._data, self._start = b"" if source.isascii() else source.encode(), start - len(first)
         self._byte = self._character = 0
         events: Any = _PARSER.events_with_range(source)
         for event, place in events:

@@ -6,9 +6,12 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby, islice
 
 from memdesk.kinds.changes import LineDiff, differing, live_item, new_bytes, whole_file
-from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX, hub_links, outline
+from memdesk.kinds.hub.graph import targets_of
+from memdesk.kinds.hub.listings import Listing, all_listings
+from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX, hub_links
 from memdesk.kinds.hub.read import read_hub
 from memdesk.kinds.hub.topics import is_topic, read_topic
+from memdesk.markdown.document import parse
 from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
 from memdesk.model.inbox import FileEdit, Item, Patch
@@ -31,7 +34,7 @@ def changes(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]
     if hub and hub.after is not None:
         del edits[HUB]
         diff = LineDiff(hub)
-        old, new = (_listed(text_of(side), edits) for side in (hub.before, hub.after))
+        old, new = _listed(snapshot, text_of(hub.before), text_of(hub.after), edits)
         for hunk in diff.hunks:
             for patches in _split(diff, hunk, old, new, listings):
                 yield _hub_item(snapshot, patches)
@@ -83,17 +86,44 @@ def _split(
             listings[owner].append(patch)
 
 
-def _listed(hub: str, edits: Mapping[str, FileEdit]) -> dict[int, str]:
-    """Each line index that belongs to a link to one changed topic, and to no other topic."""
-    document, targets = outline(hub).document, dict[int, set[str]]()
+def _listed(
+    snapshot: Snapshot, before: str, after: str, edits: Mapping[str, FileEdit]
+) -> Iterator[dict[int, str]]:
+    """For each of the hub's two texts, the line indexes that belong to one changed topic."""
+    if not edits:
+        yield from ({}, {})
+        return
+    topics = [entry for entry in snapshot.entries if is_topic(entry.file)]
+    targets = targets_of(topics, snapshot.sources.names.union(edits))
+    sides = [(text, list(all_listings(parse(text), HUB, targets))) for text in (before, after)]
+    was, now = (_words_by_topic(text, listings) for text, listings in sides)
+    for text, listings in sides:
+        owners = _linked_by_line(text)
+        for listing in listings:  # A nested one comes later, and takes its own lines.
+            named = {part.reference.topic for part in listing.parts}
+            if len(named) > 1 and was.keys() >= named <= now.keys():
+                named = {topic for topic in named if was[topic] != now[topic]}
+            if len(named) == 1 and min(named) in edits and listing.part.leads:
+                owners |= dict.fromkeys(listing.leaf.lines if listing.leaf.item() else (), named)
+                owners |= {i: named for i in listing.lines if i not in owners}
+        yield {i: min(own) for i, own in owners.items() if len(own) == 1 and min(own) in edits}
+
+
+def _words_by_topic(hub: str, listings: list[Listing]) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for span, reference, _, _ in (listing.part for listing in listings):
+        words.setdefault(reference.topic, []).append(hub[span.start : span.end])
+    return words
+
+
+def _linked_by_line(hub: str) -> dict[int, set[str]]:
+    document, targets = parse(hub), dict[int, set[str]]()
     for link in hub_links(hub):
         if link.form in ("link", "reference"):
             leaf = document.leaf_on(link.line - 1)
             for index in leaf.lines if leaf and leaf.item() else [link.line - 1]:
                 targets.setdefault(index, set()).add(link.target)
-    return {
-        i: min(found) for i, found in targets.items() if len(found) == 1 and min(found) in edits
-    }
+    return targets
 
 
 def _hub_item(snapshot: Snapshot, patches: list[Patch]) -> Item:

@@ -19,13 +19,15 @@ from memdesk.kinds.hub.topics import is_active_topic, stem_of
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document
 from memdesk.markdown.edits import TextEdit
+from memdesk.markdown.inline import checkbox_of
 from memdesk.markdown.nodes import Block, BlockType, LinkForm, Span
 from memdesk.model.entries import Reach
 from memdesk.model.notes import Tone
 
 _BEFORE_A_LINK = re.compile(r"(?:[,;·•|、；/+]|\.|,?\s(?:and|or|&))?\s*+(?=[*_]*+\Z)")
 _BETWEEN_CLAUSES = re.compile(r"\s*+(?:[;·•|；。]|\.(?=\s))\s*+")
-_LABEL = re.compile(r"(?:\[[ xX]\] )?[^:\0]{1,40}:[*_]*+\s++(?=[*_]*+\Z)")
+_LABEL = re.compile(r"[^:\0]{1,44}:[*_]*+\s++(?=[*_]*+\Z)")
+_CROSS_REFERENCE = re.compile(r"(?i)\b(?:see|also|cf|related|relates to|compare)\W*+\Z")
 
 
 class Part(NamedTuple):
@@ -61,8 +63,14 @@ def all_listings(document: Document, file: str, targets: Targets) -> Iterator[Li
         if leaves and listable and not reference.in_code and reference.span.start >= inside_link:
             inside_link = reference.span.end
             units.setdefault(_unit(document, leaves[0], reference.span), []).append(reference)
+    with_own_line = {
+        found[0].topic
+        for (_, span, _), found in units.items()
+        if _leads(document, span.start, found[0])
+    }
     for (leaf, span, lines), found in units.items():
-        parts = list(split(document, span, found[:1] if leaf.type is BlockType.ROW else found))
+        named = found[:1] if leaf.type is BlockType.ROW else found
+        parts = list(_split(document, span, named, with_own_line))
         shared_row = leaf.type is BlockType.ROW and len({each.topic for each in found}) > 1
         for position, part in enumerate(parts):
             own_block = leaf.item() or leaf.type is BlockType.ROW
@@ -82,25 +90,41 @@ def _unit(document: Document, leaf: Block, link: Span) -> tuple[Block, Span, ran
     return leaf, Span(max(start, leaf.start), start + len(document.text[start:end].rstrip())), lines
 
 
-def split(document: Document, span: Span, found: list[Reference]) -> Iterator[Part]:
-    """Cut a line wherever it turns to another topic. A link in mid-sentence starts no part."""
+def _leads(document: Document, start: int, reference: Reference) -> bool:
+    before = document.text[start : reference.span.start]
+    return not any(map(str.isalnum, before.removeprefix(checkbox_of(before))))
+
+
+def _split(
+    document: Document, span: Span, found: list[Reference], with_own_line: set[str]
+) -> Iterator[Part]:
+    """Cut a line wherever it turns to another topic. A link in mid-sentence starts no part.
+
+    Nor does a cross-reference in the hint after a link, which is still about that link.
+    """
     prose, starts, ends = document.prose, [(span.start, found[0])], []
     for previous, reference in pairwise(found):
-        gap = Span(previous.span.end, reference.span.start)
+        gap, (start, subject) = Span(previous.span.end, reference.span.start), starts[-1]
         last = _BEFORE_A_LINK.search(prose, max(gap.start, gap.end - 12), gap.end)
         separated = last and (last[0].strip() or not prose[slice(*gap)].strip("*_ \n"))
         cut = last if separated else next(reversed([*_BETWEEN_CLAUSES.finditer(prose, *gap)]), None)
-        if cut and reference.topic != starts[-1][1].topic:
-            ends.append(gap.start + len(prose[gap.start : cut.start()].rstrip()))
+        if not cut or reference.topic == subject.topic:
+            continue
+        end = gap.start + len(prose[gap.start : cut.start()].rstrip())
+        if separated:  # As the second of “see [A], [B]”, and unlike that of “see [A]; [B]”.
+            in_passing = previous is not subject and end == gap.start
+            in_passing &= not _BETWEEN_CLAUSES.match(prose, *gap)
+        else:
+            in_passing = _leads(document, start, subject) and bool(
+                reference.topic in with_own_line or _CROSS_REFERENCE.search(prose, *gap)
+            )
+        if not in_passing:
+            ends.append(end)
             starts.append((cut.end(), reference))
     for (start, reference), end in zip(starts, [*ends, span.end], strict=True):
         if label := _LABEL.match(prose, start, reference.span.start):
             start = label.end() if len(starts) > 1 and start == span.start else start
-        before, after = (
-            document.text[start : reference.span.start],
-            document.text[reference.span.end : end],
-        )
-        leads = not re.search(r"\w", before.replace("_", "").removeprefix("[x]"))
+        leads, after = _leads(document, start, reference), document.text[reference.span.end : end]
         yield Part(Span(start, end), reference, leads, leads and not after.strip("*_. "))
 
 
@@ -158,7 +182,18 @@ def remove_listings(draft: Draft, targets: Targets, file: str, topic: str) -> li
         )
     if gone:
         draft.edit(file, [*edits.remove(document, whole), *changes])
+        _remove_unused(draft, file, [b for span in gone for b in document.needed_by(span)])
     return gone
+
+
+def _remove_unused(draft: Draft, file: str, once_needed: list[Block]) -> None:
+    """The footnotes and definitions that only removed words had a use for."""
+    document, labels = draft.document(file), {(b.type, b.label) for b in once_needed}
+    suspects = [b for b in document.blocks if (b.type, b.label) in labels]
+    rest = (b for b in document.blocks if suspects and b not in suspects)
+    needed = {each for block in rest for each in document.needed_by(block)}
+    if unused := [block.lines for block in suspects if block not in needed]:
+        draft.edit(file, edits.remove(document, unused))
 
 
 def unlist(draft: Draft, targets: Targets, file: str, topic: str) -> None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from memdesk.hosts.claude_code import load
@@ -68,6 +70,11 @@ def lifetime(title: str, policy: Policy) -> Lifetime:
     if re.match(r"20\d\d \d\d", words) or any(_opens(words, name) for name in policy.perishable):
         return Lifetime.PERISHABLE
     return Lifetime.DURABLE if any(name in words for name in policy.durable) else Lifetime.UNKNOWN
+
+
+def would_nest(order: Iterable[Section]) -> bool:
+    """Whether, in this order, a section would fall under one with a higher heading."""
+    return any(0 < above.level < below.level for above, below in pairwise(order))
 
 
 def is_listing(document: Document, heading: Block) -> bool:

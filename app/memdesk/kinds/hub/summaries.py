@@ -7,22 +7,23 @@ import re
 from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.graph import Targets
 from memdesk.kinds.hub.hub_lines import line_limit
-from memdesk.kinds.hub.listings import Listing, is_index, listings_of
-from memdesk.kinds.hub.references import files_pointing_at
+from memdesk.kinds.hub.listings import Listing, all_listings, is_index, listings_of
+from memdesk.kinds.hub.references import files_pointing_at, references
 from memdesk.kinds.hub.topics import stem_of
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document
 from memdesk.markdown.edits import TextEdit
 from memdesk.markdown.inline import first_sentence, inert
 from memdesk.markdown.links import link_text
-from memdesk.markdown.nodes import BlockType, Span
+from memdesk.markdown.nodes import Block, BlockType, Span
 from memdesk.model.notes import Tone
 from memdesk.text.merge import hunks
-from memdesk.text.names import shorten
+from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import vocabulary
 
 _WORD = re.compile(r"\w++(?:[./:-]++\w++)*+")
+_NO_MARKUP = re.compile(r"[\w./:,'’ -]++")
 _MOST_WORDS_SWAPPED = 4
 
 
@@ -41,12 +42,11 @@ class Correction:
             for run in runs
             for size in (run.old_end - run.old_start, run.new_end - run.new_start)
         )
-        self._swaps = {
-            old[was[run.old_start].start() : was[run.old_end - 1].end()]: new[
-                now[run.new_start].start() : now[run.new_end - 1].end()
-            ]
+        pairs = (
+            (_run_of(was[run.old_start : run.old_end]), _run_of(now[run.new_start : run.new_end]))
             for run in (runs if small else ())
-        }
+        )
+        self._swaps = {a: redact(b) for a, b in pairs if _NO_MARKUP.fullmatch(a + b)}
 
     def _swapped(self, summary: str) -> str:
         olds = "|".join(map(re.escape, sorted(self._swaps, key=len, reverse=True))) or "(?!)"
@@ -66,6 +66,18 @@ class Correction:
         swapped = self._swapped(old)
         return fallback if self._is_stale(swapped) else swapped
 
+    def swapping_is_enough(self, old: str) -> bool:
+        return self.summary(old) == self._swapped(old)
+
+    def swaps_in(self, document: Document, part: Span) -> list[TextEdit]:
+        """The same words swapped where they stand, so that links and emphasis stay."""
+        texts = ((span, document.source(span)) for span in document.wording_in(part))
+        return [edits.rewrite(at, new) for at, old in texts if (new := self._swapped(old)) != old]
+
+
+def _run_of(words: list[re.Match[str]]) -> str:
+    return one_line(words[0].string[words[0].start() : words[-1].end()])
+
 
 def follow(
     draft: Draft,
@@ -79,16 +91,44 @@ def follow(
     """Rewrite the topic's hub lines. A `title` or a `hint` that is given is used as it is."""
     for file in filter(is_index, list(files_pointing_at(draft, topic))):
         document = draft.document(file)
+        found = listings_of(document, file, targets, topic)
         changes = [
             change
-            for listing in listings_of(document, file, targets, topic)
+            for listing in found
             for change in _rewritten(draft, document, file, listing, correction, title, hint)
         ]
+        below = _leaves_below(document, file, targets, found)
+        for leaf in below:
+            changes += correction.swaps_in(document, Span(leaf.start, leaf.end))
         if edits.apply(document, changes) != document.text:
             draft.edit(file, changes)
-        elif changes and correction.changed:
-            text = f"Its line in {file} stays as it is. Check that it still holds."
+            doubtful = "What is under its line" if below else ""
+        else:
+            linked = any(each.topic == topic for each in references(document, file, targets))
+            doubtful = "Its line" if linked else ""
+        if doubtful and correction.changed:
+            text = f"{doubtful} in {file} is not rewritten. Check that it still holds."
             draft.note("Hub line", text, Tone.WARNING)
+
+
+def _leaves_below(
+    document: Document, file: str, targets: Targets, found: list[Listing]
+) -> list[Block]:
+    """What is nested under a topic's lines, apart from the lines of other topics."""
+    own = [each for each in found if len(each.parts) == 1]
+    nested = [
+        leaf
+        for listing in own
+        for leaf in document.leaves_in(document.span_of(listing.lines))
+        if leaf is not listing.leaf and leaf.type in (BlockType.PARAGRAPH, BlockType.ROW)
+    ]
+    others = {
+        index
+        for each in (all_listings(document, file, targets) if nested else ())
+        if each.leaf in nested and (each.part.leads or each in found)
+        for index in each.lines
+    }
+    return [leaf for leaf in dict.fromkeys(nested) if leaf.lines.start not in others]
 
 
 def _rewritten(
@@ -109,24 +149,24 @@ def _rewritten(
     )
     changes = [edits.rewrite(link_span, linked)]
     if listing.leaf.type is BlockType.ROW:
-        cells = re.finditer(r"(?:[^|\\]|\\.)++", document.prose[start:end])
-        spans = (Span(start + cell.start(), start + cell.end()) for cell in cells)
-        apart = (s for s in spans if not s.start <= link_span.start < s.end)
+        apart = (s for s in document.cells(listing.leaf) if not s.start <= link_span.start < s.end)
         said = max(apart, key=lambda span: len(vocabulary(document.source(span))), default=None)
         old = document.source(said).strip() if said else ""
-        if said and (new := hint or correction.summary(old)) != old:
+        if said and not hint and correction.swapping_is_enough(old):
+            changes += correction.swaps_in(document, said)
+        elif said and (new := hint or correction.summary(old)) != old:
             changes.append(edits.rewrite(said, f" {inert(new).replace('|', '/')} "))
         return changes
     after = document.text[link_span.end : end]
     kept = len(after) - len(after.lstrip("*_")) if leads else 0
-    old = after[kept:].lstrip(" —–:-") if leads else document.words(Span(start, end))
-    if (new := hint or (old and correction.summary(old))) != old:
+    old = document.words(Span(link_span.end + kept if leads else start, end)).lstrip(" —–:-")
+    if not hint and (not old or correction.swapping_is_enough(old)):
+        for side in (Span(start, link_span.start), Span(link_span.end, end)):
+            changes += correction.swaps_in(document, side)
+    elif (new := hint or correction.summary(old)) != old:
         room = max(line_limit(draft.original) - len(linked) - 3, 40)
         words = f" — {shorten(inert(new), max(room, len(old)))}"
         if not leads:
             return [edits.rewrite(Span(start, end), linked + words)]
         changes.append(edits.rewrite(Span(link_span.end + kept, end), words))
-    if listing.lines.stop > listing.leaf.lines.stop and correction.changed:
-        text = f"What is under its line in {file} stays as it is. Check that it still holds."
-        draft.note("Hub line", text, Tone.WARNING)
     return changes

@@ -92,11 +92,10 @@ class CorrectEntry(Correct):
         )
         end = entry.end_line or len(document.lines)
         lines = range(end - len(split_lines(entry.body.lstrip("\r\n"))), end)
-        apart = "\n" if end < len(document.lines) and document.lines[end].strip() else ""
         change = edits.replace_lines(document, lines, text)
-        draft.edit(
-            entry.file, [change._replace(text=change.text + apart.replace("\n", document.newline))]
-        )
+        if end < len(document.lines) and document.lines[end].strip():
+            change = change._replace(text=change.text.rstrip() + document.newline * 2)
+        draft.edit(entry.file, [change])
         if not is_topic(entry.file):
             return
         correction = summaries.Correction(entry.file, entry.body, self.text)

@@ -80,7 +80,7 @@ def _unsaid(draft: Draft, entry: Entry, into: str, hub: Document, hub_words: lis
 
 
 def _without_links_to(text: str, file: str, topic: str) -> str:
-    document = parse(f"x {one_line(text).strip('| ')}")
+    document = parse(f"x {one_line(text).strip('| ').lstrip('# ')}")
     own = [
         k for k in document.links if k.form is LinkForm.WIKI or path_of(file, k) in (topic, file)
     ]
@@ -94,7 +94,10 @@ def _append(draft: Draft, entry: Entry, into: str, summary: str) -> None:
     levels = [heading.level for heading in target.headings if heading is not target.title]
     # Without a heading of its own, the text would stand under the target's last one.
     heading = f"{'#' * min(levels)} From {inert(entry.title)}" if levels else ""
-    if added := "\n\n".join(filter(None, ((source.blocks or summary) and heading, summary))):
+    opening = source.blocks[0] if source.blocks else None
+    if opening and opening.type not in (BlockType.PARAGRAPH, BlockType.HEADING) and not heading:
+        summary = summary or f"**Merged in:** {inert(entry.title)}"  # Or two lists become one.
+    if added := "\n\n".join(filter(None, ((opening or summary) and heading, summary))):
         draft.edit(into, edits.append(target, added))
     body = Span(source.frontmatter.body_offset, len(source.text))
     if (

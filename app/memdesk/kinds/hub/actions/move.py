@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
-from memdesk.errors import MemdeskError
+from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub import hub_lines
-from memdesk.kinds.hub.outline import HUB, Outline, Section, outline, outline_of
+from memdesk.kinds.hub.outline import HUB, Outline, Section, outline, outline_of, would_nest
 from memdesk.markdown import edits
 from memdesk.markdown.bullets import dedented, indent_of
 from memdesk.markdown.document import parse
@@ -51,7 +51,15 @@ class Move(Action):
             self._move_section(draft, hub, section)
 
     def _move_section(self, draft: Draft, hub: Outline, section: Section) -> None:
-        document = hub.document
+        document, order = hub.document, [each for each in hub.sections if each != section]
+        order.insert(
+            next((i for i, s in enumerate(order) if s.title == self.to), len(order)), section
+        )
+        if would_nest(order):
+            raise Refused(
+                "That would make one section a part of another.",
+                "Give their headings the same level first.",
+            )
         text = document.source(document.span_of(range(section.start, hub.filled_end(section))))
         if fence := parse(text).unclosed_fence:
             text = f"{text.rstrip()}\n{fence}"

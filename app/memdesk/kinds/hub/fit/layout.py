@@ -12,7 +12,15 @@ from memdesk.kinds.hub.fit.order import is_log_line
 from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
 from memdesk.kinds.hub.fit.shorten import Shortener, breaks_rule, shorten_bullets
 from memdesk.kinds.hub.hub_lines import hub_line
-from memdesk.kinds.hub.outline import HUB, Lifetime, Section, lifetime, loaded_hub, outline
+from memdesk.kinds.hub.outline import (
+    HUB,
+    Lifetime,
+    Section,
+    lifetime,
+    loaded_hub,
+    outline,
+    would_nest,
+)
 from memdesk.kinds.hub.topics import topic_text
 from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.markdown.inline import opening_words, plain, without_marker
@@ -74,7 +82,8 @@ class Layout:
         first = lives.index(Lifetime.PERISHABLE) if Lifetime.PERISHABLE in lives else len(lives)
         if Lifetime.DURABLE not in lives[first:]:
             return sections
-        return sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
+        order = sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
+        return sections if would_nest(order) else order
 
     def percent_used(self, moved: list[Piece], more: str = "") -> float:
         """Of the tightest budget, for the hub as `write` would leave it with `more` at its end."""

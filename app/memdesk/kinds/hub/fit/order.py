@@ -15,7 +15,7 @@ from memdesk.model.store import Policy
 from memdesk.text.dates import first_date
 
 _POINTER = re.compile(r" — [\d,]+ entr(?:y|ies):|index-more-topics")
-_DATE_CELL = re.compile(r"\| *[\d/-]{10} *(?:\||$)")
+_ONLY_A_DATE = re.compile(r"\s*+[\d/-]{10}\s*+")
 _STATUS = re.compile(
     r"(?i)\b(?:status|progress|recent|journal|log|changelog|history|done|completed)\b"
 )
@@ -38,8 +38,9 @@ def logged_on(hub: Outline, section: Section, piece: Piece) -> date | None:
     own = None
     if piece.type in (BlockType.ITEM, BlockType.ROW) and is_log_line(text := without_marker(line)):
         own = first_date(text)
-    elif piece.type is BlockType.ROW and (cell := _DATE_CELL.search(line)):
-        own = first_date(cell[0])
+    elif piece.type is BlockType.ROW and (row := hub.document.leaf_on(piece.start)):
+        cells = map(hub.document.source, hub.document.cells(row))
+        own = first_date(next(filter(_ONLY_A_DATE.fullmatch, cells), ""))
     above = (first_date(hub.lines[index]) for index in reversed(piece.context))
     return own or next(filter(None, above), None) or first_date(section.title)
 

@@ -32,6 +32,7 @@ _DANGLING = re.compile(
     r"(?:[ ,]+(?:an?|the|and|or|but|of|to|in|on|for|with|by|from|at|as|is|are|that|if|when|its))+$"
 )
 _PROVISO = re.compile(r"\b(?:(?i:but (?:only|not|never)|unless|except)|NEVER|ONLY)\b[^.;]*+")
+_BEGUN_SENTENCE = re.compile(r"(?<=\S{3})[.;](?:…|(?: [^\s`]++){1,2})$")  # Such as “. Never…”.
 _TITLE_WIDTH, _NAME_WIDTH = 48, 40
 
 
@@ -62,9 +63,11 @@ class Shortener:
 
     def estimate(self, bullet: Bullet) -> str:
         """What will stand in its place, or a few characters more."""
-        return (
-            self.split(bullet) or self.short_form(bullet, lambda stem: f"{stem}{_NAME_SLACK}.md")[1]
-        )
+        if lines := self.split(bullet):
+            return lines
+        # The slack is added last. In the name, it would push out letters of several bytes each.
+        file, line = self.short_form(bullet, lambda stem: f"{stem}.md")
+        return line + _NAME_SLACK * all(file != path for _, path in self._topic_links(bullet))
 
     def _span(self, bullet: Bullet) -> Span:
         start, end = self._document.span_of(bullet.lines)
@@ -195,7 +198,7 @@ def _gist(text: str, room: int) -> str:
     opening = shorten(text, room)
     proviso = _PROVISO.search(text, max(len(opening) - 10, 0)) if opening != text else None
     if not proviso or proviso[0] in opening:
-        return opening
+        return _BEGUN_SENTENCE.sub("…", opening) if opening != text else opening
     ending = shorten(proviso[0], room // 2)
     return f"{shorten(text[: proviso.start()], room - len(ending) - 1)} {ending}"
 
