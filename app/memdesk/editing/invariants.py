@@ -7,7 +7,6 @@ Code stays as it is, the frontmatter keeps its other values, and no link that wo
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from memdesk.editing.draft import Edited
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import Document
 from memdesk.markdown.edits import Effect, TextEdit
-from memdesk.markdown.meaning import Content, Meaning, content_of, meanings
+from memdesk.markdown.meaning import Content, Meaning, content_of, meanings, parts_of
 from memdesk.markdown.nodes import Block, BlockType, Span
 from memdesk.model.entries import Snapshot
 from memdesk.text.encoding import text_of
@@ -189,8 +188,8 @@ def _not_arrived(
 
 def _not_arrived_in_parts(divided: list[_Moving], arrived: list[Meaning]) -> Iterator[str]:
     """A long block may be cut in pieces, which must have all of its words, and no others."""
-    words = {part for each in divided for part in _parts(each.meaning)}
-    arrived = [each for each in arrived if words and words.issuperset(_parts(each))]
+    words = {part for each in divided for part in parts_of(each.meaning)}
+    arrived = [each for each in arrived if words and words.issuperset(parts_of(each))]
     pools: dict[tuple[bool, tuple[str, ...]], Counter[str]] = {}
     for each in divided:
         is_code = each.meaning.content.type is BlockType.CODE
@@ -200,18 +199,11 @@ def _not_arrived_in_parts(divided: list[_Moving], arrived: list[Meaning]) -> Ite
                 for meaning in arrived
                 if (meaning.content.type is BlockType.CODE) == is_code
                 and _is_under(meaning, each.headings)
-                for part in _parts(meaning)
+                for part in parts_of(meaning)
             )
-        pools[key].subtract(parts := _parts(each.meaning))
+        pools[key].subtract(parts := parts_of(each.meaning))
         if any(pools[key][part] < 0 for part in parts):
             yield f"lose part of {each.place}"
-
-
-def _parts(meaning: Meaning) -> list[str]:
-    return [
-        *re.findall(r"`[^`]++`|[^\W\u2e80-\uffff]++|\w", meaning.content.words),
-        *meaning.targets,
-    ]
 
 
 def _is_under(meaning: Meaning, headings: tuple[str, ...]) -> bool:

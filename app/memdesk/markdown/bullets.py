@@ -17,7 +17,7 @@ class Bullet(NamedTuple):
     prefix: str  # Indent and marker.
     text: str
     continued_at: int | None  # Its first further line that is indented, and is no comment.
-    end: int  # Past its own lines, which leave out the bullets under it.
+    end: int  # Past its own lines, which leave out the bullets under it unless it goes on below.
 
     @property
     def lines(self) -> range:
@@ -37,23 +37,36 @@ def bullets(document: Document) -> list[Bullet]:
         for index in range(document.frontmatter.lines, len(lines))
         if index not in verbatim and (marker := MARKER.match(lines[index]))
     }
-    found = []
+    found: dict[int, Bullet] = {}
     for index, marker in markers.items():
         continued_at, end = None, index + 1
         for later in range(index + 1, len(lines)):
             if not lines[later].strip():
                 continue
-            if later in markers or lines[later][0] not in " \t":
+            if later in markers:
                 break
-            if later not in verbatim or verbatim[later].type is not BlockType.COMMENT:
-                continued_at, end = continued_at or later, later + 1
+            if lines[later][0] not in " \t" and not (continued_at and _is_lazy(document, later)):
+                break
+            if later in verbatim and verbatim[later].type is BlockType.COMMENT:
+                continue
+            own, owner = document.item_on(index), document.item_on(later)
+            if own and owner and owner in own.ancestors() and (outer := found.get(owner.lines[0])):
+                resumed = outer.continued_at or later
+                found[outer.start] = outer._replace(continued_at=resumed, end=owner.lines.stop)
+                break
+            continued_at, end = continued_at or later, later + 1
         last = document.leaf_on(end - 1)
         if last and last.parent and last.type is not BlockType.HTML:  # It may go on, unindented.
             end = next((i for i in range(end, last.lines.stop) if i in markers), last.lines.stop)
-        found.append(
-            Bullet(index, marker[0], lines[index][marker.end() :].strip(), continued_at, end)
-        )
-    return found
+        text = lines[index][marker.end() :].strip()
+        found[index] = Bullet(index, marker[0], text, continued_at, end)
+    return list(found.values())
+
+
+def _is_lazy(document: Document, line: int) -> bool:
+    """Whether an unindented line goes on with the text of a bullet."""
+    item = document.item_on(line)
+    return bool(item and item.lines.start < line)
 
 
 def dedented(text: str, columns: int) -> str:

@@ -315,8 +315,9 @@ class Document:
     def wording_in(self, part: Block | Span) -> Iterator[Span]:
         """The runs of text between its links and footnote marks."""
         start = part.start
-        marks = (*self.links_in(part), *self.footnote_uses_in(part))
-        for first, last in [*sorted((m.start, m.end) for m in marks), (part.end, part.end)]:
+        marks = [(link.start, link.end) for link in self.links_in(part)]
+        marks += [(use.start, use.end) for use in self.footnote_uses_in(part)]
+        for first, last in [*sorted(marks), (part.end, part.end)]:
             if start < first:
                 yield Span(start, first)
             start = max(start, last)

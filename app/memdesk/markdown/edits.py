@@ -43,15 +43,21 @@ def _in_style(document: Document, text: str) -> str:
 def remove(
     document: Document, parts: Iterable[range], effect: Effect = Effect.REMOVE
 ) -> list[TextEdit]:
-    """Take out whole blocks, given by their lines, and keep their neighbours apart."""
+    """Take out whole blocks, given by their lines, and keep their neighbours one line apart."""
     runs: list[range] = []
     for part in sorted(parts, key=lambda lines: lines.start):
         if runs and part.start <= runs[-1].stop:
             runs[-1] = range(runs[-1].start, max(part.stop, runs[-1].stop))
         else:
             runs.append(part)
+    blank = {i for run in runs for i in (run.start - 1, run.stop) if _is_blank(document, i)}
+    runs = [range(r.start, r.stop + ({r.start - 1, r.stop} <= blank)) for r in runs]
     gaps = (document.newline * would_join(document, run.start - 1, run.stop) for run in runs)
     return [TextEdit(*document.span_of(r), gap, effect) for r, gap in zip(runs, gaps, strict=True)]
+
+
+def _is_blank(document: Document, line: int) -> bool:
+    return 0 <= line < len(document.lines) and not document.lines[line].strip()
 
 
 def would_join(document: Document, above: int, below: int) -> bool:
@@ -104,12 +110,15 @@ def replace_lines(
 ) -> TextEdit:
     start, end = document.span_of(lines)
     ending = "\n" if text and (document.text[end - 1 : end] == "\n" or start == end) else ""
-    last, below = document.leaf_on(lines.stop - 1), document.leaf_on(lines.stop)
-    # Code ends by itself, and text in its place would take in the line below.
-    closed = text and lines and last and last is not below and last.type is not BlockType.PARAGRAPH
-    if closed and would_join(document, lines.stop - 1, lines.stop):
-        ending += "\n"
+    ending += "\n" * bool(text and lines and needs_gap_after(document, lines))
     return TextEdit(start, end, _in_style(document, text.rstrip("\r\n") + ending), effect)
+
+
+def needs_gap_after(document: Document, lines: range) -> bool:
+    """Code ends by itself, but text in its place would take in the line below."""
+    last, below = document.leaf_on(lines.stop - 1), document.leaf_on(lines.stop)
+    closed = last and last is not below and last.type is not BlockType.PARAGRAPH
+    return bool(closed) and would_join(document, lines.stop - 1, lines.stop)
 
 
 def rewrite(span: Span, text: str) -> TextEdit:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from memdesk.markdown.document import Document
@@ -53,6 +54,14 @@ def meanings(document: Document, file: str) -> dict[Block, Meaning]:
         parents = tuple(owner(each, leaf) for each in ancestors[:_MOST_PARENTS])
         found[leaf] = Meaning(content, _targets(document, file, leaf), headings, parents)
     return found
+
+
+def parts_of(meaning: Meaning) -> list[str]:
+    """The code spans, words and links that must survive when a block is cut in pieces."""
+    return [
+        *re.findall(r"`[^`]++`|[^\W\u2e80-\uffff]++|\w", meaning.content.words),
+        *meaning.targets,
+    ]
 
 
 def _targets(document: Document, file: str, leaf: Block) -> tuple[str, ...]:

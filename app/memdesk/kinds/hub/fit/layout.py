@@ -265,7 +265,9 @@ class Layout:
         return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
 
     def _label_of(self, piece: Piece) -> str:
-        words = opening_words(self.hub.lines[piece.start]).partition("|")[0]
+        leaf = self._document.leaf_on(piece.start)  # A link may wrap.
+        end = min(leaf.lines.stop if leaf else piece.start + 1, piece.lines.stop, piece.start + 3)
+        words = opening_words("".join(self.hub.lines[piece.start : end])).partition("|")[0]
         return _UNQUOTED.get(piece.type) or shorten(words, 40)
 
     def _body(self, overflow: Overflow) -> str:

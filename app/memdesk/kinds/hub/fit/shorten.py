@@ -45,7 +45,11 @@ def shorten_bullets(
 ) -> None:
     shortener, document = Shortener(draft, hub, width), hub.document
     changes, by_topic = [], dict[str, list[Bullet]]()
+    done = 0
     for bullet in bullets:
+        if bullet.start < done:
+            continue  # It moves with the bullet that holds it.
+        done = bullet.end
         if not (line := shortener.split(bullet)):
             file, line = shortener.short_form(bullet, draft.free_names.new)
             by_topic.setdefault(file, []).append(bullet)
@@ -67,7 +71,8 @@ class Shortener:
             return lines
         # The slack is added last. In the name, it would push out letters of several bytes each.
         file, line = self.short_form(bullet, lambda stem: f"{stem}.md")
-        return line + _NAME_SLACK * all(file != path for _, path in self._topic_links(bullet))
+        line += _NAME_SLACK * all(file != path for _, path in self._topic_links(bullet))
+        return line + "\n" * edits.needs_gap_after(self._document, bullet.lines)
 
     def _span(self, bullet: Bullet) -> Span:
         start, end = self._document.span_of(bullet.lines)
