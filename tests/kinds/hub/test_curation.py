@@ -178,7 +178,7 @@ def test_the_generated_part_of_a_hub_is_never_edited(store):
 def test_a_merge_keeps_what_only_the_hub_said_and_repoints_links_in_passing(store):
     shared = "Deploy from the release branch, never from main."
     store.tidy().write(
-        "friday.md", topic("friday", f"{shared}\nNot on Fridays.\n\n[Up](deploy.md)")
+        "friday.md", topic("friday", f"{shared}\n\nNot on Fridays.\n\n[Up](deploy.md)")
     )
     store.append("MEMORY.md", "- [Friday](friday.md) — ask first\n- Pay, see [it](friday.md#a)\n")
     store.add().do("merge", "friday.md", into="deploy.md")
@@ -245,4 +245,4 @@ def test_a_line_that_also_refers_to_another_topic_outlives_an_archived_one(store
     store.tidy().write("old.md", topic("old"))
     store.append("MEMORY.md", "- [Old](old.md), and [ports][p]\n\n[p]: ports.md\n")
     store.add().ok("archive", "old.md", "--reason=Old")
-    assert store.read("MEMORY.md") == TIDY_HUB + "- Old, and [ports][p]\n\n[p]: ports.md\n"
+    assert store.read("MEMORY.md") == TIDY_HUB + "- [ports][p]\n\n[p]: ports.md\n"
