@@ -12,7 +12,15 @@ from memdesk.kinds.hub.fit.order import is_log_line
 from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
 from memdesk.kinds.hub.fit.shorten import Shortener, breaks_rule, shorten_bullets
 from memdesk.kinds.hub.hub_lines import hub_line
-from memdesk.kinds.hub.outline import HUB, Lifetime, Section, lifetime, loaded_hub, outline
+from memdesk.kinds.hub.outline import (
+    HUB,
+    Lifetime,
+    Section,
+    lifetime,
+    loaded_hub,
+    outline,
+    would_nest,
+)
 from memdesk.kinds.hub.topics import topic_text
 from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.markdown.inline import opening_words, plain, without_marker
@@ -74,7 +82,8 @@ class Layout:
         first = lives.index(Lifetime.PERISHABLE) if Lifetime.PERISHABLE in lives else len(lives)
         if Lifetime.DURABLE not in lives[first:]:
             return sections
-        return sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
+        order = sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
+        return sections if would_nest(order) else order
 
     def percent_used(self, moved: list[Piece], more: str = "") -> float:
         """Of the tightest budget, for the hub as `write` would leave it with `more` at its end."""
@@ -256,7 +265,9 @@ class Layout:
         return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
 
     def _label_of(self, piece: Piece) -> str:
-        words = opening_words(self.hub.lines[piece.start]).partition("|")[0]
+        leaf = self._document.leaf_on(piece.start)  # A link may wrap.
+        end = min(leaf.lines.stop if leaf else piece.start + 1, piece.lines.stop, piece.start + 3)
+        words = opening_words("".join(self.hub.lines[piece.start : end])).partition("|")[0]
         return _UNQUOTED.get(piece.type) or shorten(words, 40)
 
     def _body(self, overflow: Overflow) -> str:
