@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 from tests.support import MEMDESK
 
 
-def converse(store, *calls):
+def converse(store, *calls, prompt=None):
     """Each reply's data, or its text if it is an error. With no calls, the tools' names."""
 
     async def talk():
@@ -16,6 +16,8 @@ def converse(store, *calls):
             command=MEMDESK[0], args=[*MEMDESK[1:], "mcp", str(store.root)], env=dict(os.environ)
         )
         async with Client(server) as client:
+            if prompt:
+                return (await client.get_prompt(prompt)).messages[0].content.text
             if not calls:
                 return [tool.name for tool in (await client.list_tools()).tools]
             results = [

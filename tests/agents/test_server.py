@@ -6,6 +6,7 @@ from tests.support import TOKEN, ago, topic
 
 def test_no_tool_decides(hub):
     names = ("recall", "propose", "status", "request_review", "lesson_outcome", "skill_propose")
+    names += ("check_next", "check_answer")
     assert converse(hub) == [f"memory_{name}" for name in names]
 
 

@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import time
+from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -82,5 +83,8 @@ def measure(scratch):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        build(Path(folder) / "p")
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        builder = Process(target=build, args=(Path(folder) / "p",))
+        builder.start()
+        builder.join()
         measure(Path(folder))

@@ -10,6 +10,8 @@ from typing import Any
 
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
+from memdesk.markdown.document import parse
+from memdesk.markdown.links import path_of
 from memdesk.model.answers import record_key
 from memdesk.model.plans import Area, Plan
 from memdesk.records import formats as stored
@@ -25,6 +27,15 @@ _TAKEN = (Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
 _AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED, *_TAKEN)
 _TELLING = 16  # A shorter line says nothing about where it came from.
 _ERASED = tombstone(b"")
+
+
+def _listings(file: str, text: str, topic: str) -> Iterator[str]:
+    """The lines whose first link leads to the topic."""
+    document = parse(text)
+    first = {document.line_of(link.start): link for link in reversed(document.links)}
+    return (
+        document.lines[at].rstrip() for at, link in first.items() if path_of(file, link) == topic
+    )
 
 
 class Purge:
@@ -47,13 +58,12 @@ class Purge:
             self._titles.add(live.title)
         self._secrets: set[str] = set()
         self._evidence = {o.reason for o in state.history if o.op == "verify" and name in o.entries}
-        listing = re.compile(rf"(?m)^[^\[\n]*+\[[^\]\n]*+\]\((?:\./)?{re.escape(self._file)}\).*")
         listings: set[str] = set()
         for area, key, value in database.everything():
             if key == self._file and area in _AS_FILE:
                 texts.append(text_of(value))
             elif area in _AS_FILE and f"{self._file})".encode() in value:
-                listings.update(listing.findall(text_of(value)))
+                listings.update(_listings(key, text_of(value), self._file))
             elif area is Area.ARCHIVE and not TOMBSTONE.match(value):
                 with suppress(KeyError):
                     record = json.loads(value)

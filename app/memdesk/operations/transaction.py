@@ -53,7 +53,7 @@ class Transaction(Draft):
             self.records,
             state.database,
             state.history,
-            self.state.answers,
+            state.answers,
         )
         return [patch for item in items for patch in item.patches]
 
@@ -69,7 +69,7 @@ class Transaction(Draft):
                 self.records,
                 state.database,
                 state.history,
-                self.state.answers,
+                state.answers,
             )
             self._items, self._items_from = {each.id: each for each in items}, self.snapshot.files
             item = self._items.get(item_id)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from memdesk.markdown import frontmatter
+from memdesk.markdown.document import parse
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Item
@@ -15,7 +15,6 @@ from memdesk.rules.duplicates import DUPLICATE
 from memdesk.scan.store_state import StoreState
 from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
 
-_PASSAGE = re.compile(r"\n[ \t\r]*+\n|\n(?=[ \t]*+(?:[-*+]|\d++\.) )")
 _RELATED = 0.6  # The share of a short text's telling words that another has too.
 
 
@@ -48,7 +47,7 @@ class Comparisons:
         return [
             (file, passage.strip(), words)
             for file, text in self._state.project.instructions.items()
-            for passage in _PASSAGE.split(text)
+            for passage in map(parse(text).source, parse(text).leaves)
             if len(words := vocabulary(passage)) > 3
         ]
 
