@@ -9,7 +9,13 @@ from typing import NamedTuple
 from memdesk.evidence import file_roles, text_claims
 from memdesk.evidence.code_search import CodeSearch
 from memdesk.evidence.doubt import summary
-from memdesk.evidence.mentions import MOST_MENTIONS, Mention, mentions_in
+from memdesk.evidence.mentions import (
+    MOST_MENTIONS,
+    Mention,
+    is_plain_word,
+    mentions_in,
+    names_a_task,
+)
 from memdesk.evidence.path_claims import PathJudge
 from memdesk.evidence.tense import Tense
 from memdesk.evidence.verdicts import unknown
@@ -25,7 +31,7 @@ from memdesk.text.lines import digest
 
 _PATHS = (ClaimKind.PATH, ClaimKind.LINE)
 _IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
-_NO_CLAIM = "another memory, or no path at all"
+_NO_CLAIM = "another memory, or an ordinary word"
 _LATE_SECONDS = 30 * 86_400  # How much older than its commit memory that came in bulk may be.
 _RARE_FILES = 12  # A change to a name that more files have says little about one entry.
 
@@ -190,7 +196,12 @@ class FactCheck:
             claim = text_claims.judge_quote(mention, search, since, named)
         else:
             claim = _JUDGES[kind](mention, search, since)
-        if kind in _IN_MANIFESTS or len(search.now.get(mention.key, ())) > _RARE_FILES:
+        widespread = len(search.now.get(mention.key, ())) > _RARE_FILES
+        if widespread and kind is ClaimKind.NAME and is_plain_word(mention.key):
+            return unknown(mention, _NO_CLAIM), []
+        if kind is ClaimKind.COMMAND and claim.lacking and not names_a_task(claim.text):
+            return unknown(mention, _NO_CLAIM), []
+        if widespread or kind in _IN_MANIFESTS:
             return claim, []
         changes = search.changes.get(mention.key, ())
         in_code = [change for change in changes if not file_roles.is_prose(change.file)]

@@ -24,6 +24,7 @@ _PATH = re.compile(
 _HAS_SUFFIX = re.compile(r"[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,9}$|(?:^|/)\.[a-z][\w.-]+$")
 _NAME = re.compile(r"(?<![\w*-])(?:--[a-z][\w-]{2,60}+|[A-Za-z_]\w{3,80}+)(?![*])", re.ASCII)
 _COMPOUND = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][A-Z]")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 _HYPHENATED = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)+")
 _VALUE = re.compile(
     r"(?<!\w)(?P<name>[A-Za-z_]\w{2,80}+)"
@@ -68,6 +69,15 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
     return tuple(sorted(found.values(), key=lambda each: each.claim.start))
 
 
+def is_plain_word(name: str) -> bool:
+    return name.isalpha() and not _COMPOUND.search(name)
+
+
+def names_a_task(command: str) -> bool:
+    """As opposed to `pnpm install`, which may be the package manager's own."""
+    return " run" in command or command.startswith(("make ", "just ", "task "))
+
+
 def _said(document: Document) -> str:
     """The text with its bookkeeping, comments and web addresses blanked."""
     hidden = [*document.comments, *(Span(*url.span()) for url in _URL.finditer(document.text))]
@@ -109,7 +119,7 @@ def _spans(document: Document) -> Iterator[tuple[ClaimKind, Span, str, str]]:
         quoted = text[span.start : span.end]
         name = quoted.removesuffix("()")
         if name.isidentifier() or _HYPHENATED.fullmatch(name):
-            if len(name) > 3:
+            if len(name) > 3 and not _COMMIT_ID.fullmatch(name):
                 yield ClaimKind.NAME, Span(span.start, span.start + len(name)), name, ""
         elif 8 <= len(quoted) <= _LONGEST and not _NO_QUOTATION.fullmatch(quoted):
             yield ClaimKind.QUOTE, span, quoted, ""

@@ -47,7 +47,7 @@ class PathJudge:
         return "/" in path or path.rpartition(".")[2] in self._endings
 
     def _readings(self, mention: Mention, beside: str) -> list[str]:
-        path = mention.key.rstrip("/")
+        path = mention.key.rstrip("/").rpartition(".../")[2]
         if path.startswith(("./", "../")):
             relative = posixpath.normpath(posixpath.join(beside, path))
             return [relative, path.rpartition("./")[2]]

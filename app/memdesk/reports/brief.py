@@ -25,7 +25,7 @@ from memdesk.text.secrets import mask
 
 MOST_CHARACTERS = 30_000
 _ENTRY_CHARACTERS, _CLAIM_CHARACTERS, _DIFF_CHARACTERS, _LIST_CHARACTERS = 14_000, 3500, 1400, 1400
-_MOST_DIFFS = 3
+_MOST_DIFFS = 2
 
 
 @cache
@@ -55,7 +55,10 @@ def brief_for(entry: Entry, related: Sequence[Entry], scan: ScanResult, project:
     sections = [
         ("ITS LINE IN THE HUB", _within(listed, _LIST_CHARACTERS)),
         ("WHAT MEMDESK FOUND OF ITS CLAIMS", _within(map(_told, claims), _CLAIM_CHARACTERS)),
-        ("COMMITS TO THAT CODE SINCE", _within(_commits(claims, project), _LIST_CHARACTERS)),
+        (
+            "COMMITS TO THAT CODE SINCE EACH CLAIM WAS WRITTEN",
+            _within(_commits(claims, project), _LIST_CHARACTERS),
+        ),
         ("SOME OF THOSE CHANGES", list(_diffs(entry, claims, scan, project))),
         ("RELATED ENTRIES, WHICH ARE NO EVIDENCE", _within(others, _LIST_CHARACTERS)),
     ]
