@@ -40,7 +40,7 @@ _VERSION = re.compile(
     r"(?<![\w@/.-])(?P<name>@?[A-Za-z][\w./-]{1,60}+)[`*]{0,3}(?:@| ?[=~>]= ?| | \()[`*]{0,3}[v^~]?"
     r"(?P<value>\d{1,4}(?:\.\d{1,4}){0,3})(?![\w%+]|[.,-]\d)"
 )
-# A path, a pattern, a placeholder or a variable for the shell, none of which is meant word for word.
+# A path, a pattern, a placeholder or a shell variable, none of which is meant word for word.
 _NO_QUOTATION = re.compile(rf"{_PATH.pattern}|\S*\*\S*|[A-Z_0-9]+=\S+|.* <[a-z]+>")
 _QUOTED = re.compile(r'"([^"\n`]{16,200})"|“([^”\n`]{16,200})”|「([^」\n`]{8,200})」')
 
