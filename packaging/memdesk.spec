@@ -14,7 +14,7 @@ analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root / "app")],
     datas=[(str(root / "resources"), "memdesk/resources"), *metadata, *copy_metadata("mcp", recursive=True)],
-    # Commands, kinds and views are imported by name.
+    # Commands and rules are imported by name.
     hiddenimports=[*collect_submodules("memdesk"), "PySide6.QtSvg"],
     excludes=["tkinter", "mypy", "pytest", "hypothesis", "setuptools"],
 )
