@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from memdesk.errors import HistoryLost
 from memdesk.model.plans import Area, Operation, Plan, Step
@@ -34,6 +35,7 @@ class Database:
         self._open = self.file.transaction
         self._values: dict[Area, dict[int, tuple[str, bytes]]] = {}
         self._epoch = b""
+        self._operations: dict[tuple[Any, ...], Operation] = {}  # By their rows.
 
     def exists(self) -> bool:
         try:
@@ -134,14 +136,17 @@ class Database:
                 "SELECT id, op, label, at, actor, reason, files, entries, undoes FROM operations"
                 " WHERE phase IN ('settling', 'done') ORDER BY id DESC"
             ).fetchall()
+        # Every scan asks for the whole history, and decoding it costs more than reading it.
+        known = self._operations
+        self._operations = decoded = {row: known.get(row) or _operation(row) for row in rows}
         undone: set[int] = set()
         operations = []
-        for number, op, label, at, actor, reason, files, entries, undoes in rows:
-            if undoes and number not in undone:
-                undone.add(undoes)
-            lists = (tuple(json.loads(files)), tuple(json.loads(entries)))
-            header = (number, op, label, datetime.fromisoformat(at), actor, reason)
-            operations.append(Operation(*header, *lists, undoes, number in undone))
+        for operation in decoded.values():
+            if operation.id in undone:
+                operation = operation._replace(undone=True)
+            elif operation.undoes:
+                undone.add(operation.undoes)
+            operations.append(operation)
         return tuple(operations)
 
     def steps(self, operation: int) -> tuple[Step, ...]:
@@ -200,7 +205,14 @@ class Database:
             db.commit()
             db.execute("VACUUM")
         self._values.clear()
+        self._operations = {}
         self.file.back_up(now=True)
+
+
+def _operation(row: tuple[Any, ...]) -> Operation:
+    number, op, label, at, actor, reason, files, entries, undoes = row
+    lists = (tuple(json.loads(files)), tuple(json.loads(entries)))
+    return Operation(number, op, label, datetime.fromisoformat(at), actor, reason, *lists, undoes)
 
 
 def _journalled(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
