@@ -9,9 +9,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.benchmarks import growth
+from tests.benchmarks.measure import HEADER, MEMDESK, once, report, side_by_side
 from tests.benchmarks.stores import generate
 
-MEMDESK = [Path(sys.executable).with_name("memdesk")]
 WINDOW = [sys.executable, "-m", "tests.benchmarks.window"]
 LAUNCH = [sys.executable, "-m", "tests.benchmarks.launch"]
 LINT_CONFIG = """\
@@ -27,31 +28,6 @@ profiles:
 indexes:
   - {path: MEMORY.md, include: ["*.md"], exclude: [MEMORY.md]}
 """
-
-
-def once(command):
-    """Wall seconds and peak megabytes of one process, which must have run to a verdict."""
-    started = time.perf_counter()
-    child = subprocess.Popen(
-        list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode in (0, 1), command
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
-
-
-def side_by_side(*commands, rounds=7):
-    """Medians. The commands take turns, so that a busy spell slows them all."""
-    runs = [[once(command) for command in commands] for _ in range(rounds)]
-    return [
-        [statistics.median(figures) for figures in zip(*column, strict=True)]
-        for column in zip(*runs, strict=True)
-    ]
-
-
-def report(work, measured, target, met):
-    print(f"| {work} | {measured} | {target} | {'met' if met else '**missed**'} |", flush=True)
 
 
 def command_line(stores, peers, scratch):
@@ -98,20 +74,6 @@ def command_line(stores, peers, scratch):
         f"{hook * 1000:.0f} ms; {hook / bare:.1f} times a bare Python",
         "10 times",
         hook <= 10 * bare,
-    )
-
-    hostile = scratch / "hostile"
-    hostile.mkdir()
-    worst = []
-    for piece in ("[a](", "[[", "`", "` ", "<!--", "<!--\n"):
-        (hostile / "MEMORY.md").write_text(piece * (1_000_000 // len(piece)))
-        worst.append(side_by_side([*MEMDESK, "check", hostile], rounds=3)[0])
-    seconds, megabytes = map(max, zip(*worst, strict=True))
-    report(
-        "`check`, 1 MB of unclosed markup",
-        f"{seconds:.2f} s, {megabytes:.0f} MB at worst",
-        "1 s, 1 GB",
-        seconds < 1 and megabytes < 1024,
     )
 
 
@@ -177,9 +139,11 @@ def main():
         scratch = Path(name)
         os.environ["MEMDESK_HOME"] = str(scratch / "home")
         stores = {count: generate(scratch / f"topics-{count}", count) for count in (200, 500, 5000)}
-        print("| Work | Measured | Target | |\n|---|---|---|---|")
+        print(HEADER)
         command_line(stores, Path(sys.argv[1]), scratch)
         window(stores, scratch)
+        for part in growth.PARTS.values():
+            part(scratch)
 
 
 if __name__ == "__main__":
