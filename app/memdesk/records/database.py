@@ -35,7 +35,7 @@ class Database:
         self._open = self.file.transaction
         self._values: dict[Area, dict[int, tuple[str, bytes]]] = {}
         self._epoch = b""
-        self._operations: dict[tuple[Any, ...], Operation] = {}  # By their rows.
+        self._operations: tuple[object, dict[int, Operation]] = (None, {})
 
     def exists(self) -> bool:
         try:
@@ -132,16 +132,22 @@ class Database:
     def operations(self) -> tuple[Operation, ...]:
         """Newest first. One counts as undone unless its undo was itself undone."""
         with self._open() as db:
-            rows = db.execute(
+            # Only `scrub` rewrites an operation in effect, and it changes the schema's version.
+            epoch = (self._identity(db), db.execute("PRAGMA schema_version").fetchone()[0])
+            known = self._operations[1] if epoch == self._operations[0] else {}
+            fresh = db.execute(
                 "SELECT id, op, label, at, actor, reason, files, entries, undoes FROM operations"
-                " WHERE phase IN ('settling', 'done') ORDER BY id DESC"
-            ).fetchall()
-        # Every scan asks for the whole history, and decoding it costs more than reading it.
-        known = self._operations
-        self._operations = decoded = {row: known.get(row) or _operation(row) for row in rows}
+                " WHERE phase IN ('settling', 'done') AND id > ? ORDER BY id",
+                (next(reversed(known), 0),),
+            )
+            known = known | {row[0]: _operation(row) for row in fresh}
+            # An operation that is under way may come into effect behind a later one.
+            query = "SELECT 1 FROM operations WHERE phase IN ('staging', 'swapping')"
+            if not db.execute(query).fetchone():
+                self._operations = (epoch, known)
         undone: set[int] = set()
         operations = []
-        for operation in decoded.values():
+        for operation in reversed(known.values()):
             if operation.id in undone:
                 operation = operation._replace(undone=True)
             elif operation.undoes:
@@ -205,7 +211,7 @@ class Database:
             db.commit()
             db.execute("VACUUM")
         self._values.clear()
-        self._operations = {}
+        self._operations = (None, {})
         self.file.back_up(now=True)
 
 
