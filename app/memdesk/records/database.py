@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from memdesk.errors import HistoryLost
 from memdesk.model.plans import Area, Operation, Plan, Step
@@ -34,6 +35,7 @@ class Database:
         self._open = self.file.transaction
         self._values: dict[Area, dict[int, tuple[str, bytes]]] = {}
         self._epoch = b""
+        self._operations: tuple[object, dict[int, Operation]] = (None, {})
 
     def exists(self) -> bool:
         try:
@@ -130,18 +132,27 @@ class Database:
     def operations(self) -> tuple[Operation, ...]:
         """Newest first. One counts as undone unless its undo was itself undone."""
         with self._open() as db:
-            rows = db.execute(
+            # Only `scrub` rewrites an operation in effect, and it changes the schema's version.
+            epoch = (self._identity(db), db.execute("PRAGMA schema_version").fetchone()[0])
+            known = self._operations[1] if epoch == self._operations[0] else {}
+            fresh = db.execute(
                 "SELECT id, op, label, at, actor, reason, files, entries, undoes FROM operations"
-                " WHERE phase IN ('settling', 'done') ORDER BY id DESC"
-            ).fetchall()
+                " WHERE phase IN ('settling', 'done') AND id > ? ORDER BY id",
+                (next(reversed(known), 0),),
+            )
+            known = known | {row[0]: _operation(row) for row in fresh}
+            # An operation that is under way may come into effect behind a later one.
+            query = "SELECT 1 FROM operations WHERE phase IN ('staging', 'swapping')"
+            if not db.execute(query).fetchone():
+                self._operations = (epoch, known)
         undone: set[int] = set()
         operations = []
-        for number, op, label, at, actor, reason, files, entries, undoes in rows:
-            if undoes and number not in undone:
-                undone.add(undoes)
-            lists = (tuple(json.loads(files)), tuple(json.loads(entries)))
-            header = (number, op, label, datetime.fromisoformat(at), actor, reason)
-            operations.append(Operation(*header, *lists, undoes, number in undone))
+        for operation in reversed(known.values()):
+            if operation.id in undone:
+                operation = operation._replace(undone=True)
+            elif operation.undoes:
+                undone.add(operation.undoes)
+            operations.append(operation)
         return tuple(operations)
 
     def steps(self, operation: int) -> tuple[Step, ...]:
@@ -200,7 +211,14 @@ class Database:
             db.commit()
             db.execute("VACUUM")
         self._values.clear()
+        self._operations = (None, {})
         self.file.back_up(now=True)
+
+
+def _operation(row: tuple[Any, ...]) -> Operation:
+    number, op, label, at, actor, reason, files, entries, undoes = row
+    lists = (tuple(json.loads(files)), tuple(json.loads(entries)))
+    return Operation(number, op, label, datetime.fromisoformat(at), actor, reason, *lists, undoes)
 
 
 def _journalled(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
