@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memdesk.reports.brief import MOST_CHARACTERS
+from memdesk.service.brief import MOST_CHARACTERS
 from tests.agents.client import converse
 from tests.kinds.stores import KINDS
 from tests.support import TOKEN, posix_only

@@ -18,6 +18,8 @@ _CHECKBOX = re.compile(r"\[[ xX]\] ")
 
 def plain(text: str) -> str:
     """The words of a line, without link syntax or bold. Code is left as it is."""
+    if not any(mark in text for mark in "[*_<\\"):
+        return one_line(text)
     document = Document(f"x {one_line(text)}")  # The letter keeps it from reading as a block.
     document = Document(document.words(Span(0, len(document.text))))
     bold = _BOLD.finditer(document.prose)

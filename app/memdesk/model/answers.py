@@ -5,9 +5,6 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from memdesk.model.entries import Entry
-from memdesk.text.lines import digest
-
 
 class Verdict(StrEnum):
     HOLDS = "holds"
@@ -83,12 +80,3 @@ class Taken(NamedTuple):
     entry: str
     verdict: Verdict
     item: str | None  # In the Inbox.
-
-
-def version_of(entry: Entry) -> str:
-    return digest(entry.id, entry.text, length=10)
-
-
-def record_key(entry: str) -> str:
-    """An entry has one answer at most: the latest."""
-    return digest("answer", entry, length=12)

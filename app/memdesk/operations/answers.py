@@ -9,7 +9,7 @@ from memdesk.editing.common import Archive, Correct, Verify
 from memdesk.errors import Refused, Stale
 from memdesk.evidence.answer_evidence import AnswerEvidence
 from memdesk.evidence.store_facts import StoreFacts
-from memdesk.model.answers import Answer, Excerpt, Replacement, Verdict, record_key, version_of
+from memdesk.model.answers import Answer, Excerpt, Replacement, Verdict
 from memdesk.model.entries import Entry
 from memdesk.model.intents import Edit
 from memdesk.model.notes import Note, Tone
@@ -17,6 +17,7 @@ from memdesk.model.plans import Area
 from memdesk.operations.available_actions import AvailableActions
 from memdesk.operations.transaction import Transaction
 from memdesk.records import answers as stored
+from memdesk.records.answers import record_key, version_of
 from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import decode
 from memdesk.text.names import one_line, shorten

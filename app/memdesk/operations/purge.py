@@ -12,9 +12,9 @@ from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.markdown.links import path_of
-from memdesk.model.answers import record_key
 from memdesk.model.plans import Area, Plan
 from memdesk.records import formats as stored
+from memdesk.records.answers import record_key
 from memdesk.records.database import Database, Phase
 from memdesk.records.working_copy import TOMBSTONE, tombstone
 from memdesk.scan.store_state import StoreState

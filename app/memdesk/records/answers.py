@@ -7,8 +7,10 @@ from typing import Any
 
 from memdesk.errors import Refused
 from memdesk.model.answers import Absence, Answer, Quote, Replacement, Verdict
+from memdesk.model.entries import Entry
 from memdesk.records.working_copy import TOMBSTONE
 from memdesk.text.encoding import well_formed
+from memdesk.text.lines import digest
 from memdesk.text.names import one_line
 
 VERSION = 1
@@ -16,6 +18,15 @@ MOST_PARTS = 20  # In each of the three lists.
 MOST_SUMMARY_CHARACTERS = 1000
 _MOST_CHARACTERS = {"summary": MOST_SUMMARY_CHARACTERS, "old": 4000, "new": 4000, "text": 1000}
 _AGAIN = "Correct it and answer again."
+
+
+def version_of(entry: Entry) -> str:
+    return digest(entry.id, entry.text, length=10)
+
+
+def record_key(entry: str) -> str:
+    """An entry has one answer at most: the latest."""
+    return digest("answer", entry, length=12)
 
 
 def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:

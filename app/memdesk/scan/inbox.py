@@ -11,12 +11,13 @@ from memdesk.errors import MemdeskError
 from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.protocol import Kind
 from memdesk.markdown.conflict_markers import conflict_lines
-from memdesk.model.answers import Answer, record_key, version_of
+from memdesk.model.answers import Answer
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Operation
 from memdesk.model.store import OWN_FILES
 from memdesk.records import formats as stored
+from memdesk.records.answers import record_key, version_of
 from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
 from memdesk.scan.overwritten import overwritten_items

@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.answers import Brief, Taken, record_key, version_of
+from memdesk.model.answers import Brief, Taken
 from memdesk.model.claims import Facts
 from memdesk.model.plans import Area
 from memdesk.model.store import Store
 from memdesk.model.verification import Standing
 from memdesk.operations import answers
 from memdesk.records import answers as stored
+from memdesk.records.answers import record_key, version_of
 from memdesk.scan.inbox import answer_id
 from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
@@ -51,7 +52,7 @@ class AgentChecks:
 
     def briefs(self, entries: Sequence[str] = (), limit: int = 10) -> list[Brief]:
         """For those named; or else for the most doubtful that nobody has dealt with."""
-        from memdesk.reports.brief import brief_for  # Its templates are slow to import.
+        from memdesk.service.brief import brief_for  # Its templates are slow to import.
 
         _, scan = self.project_root, self._assess()
         if not (state := scan.state):

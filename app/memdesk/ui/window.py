@@ -48,7 +48,7 @@ _VIEWS: dict[ViewName, type[View]] = {
 }
 _ABOUT = (
     f"Version {__version__}, under the MIT licence. "
-    "It makes no network request and calls no model.\n\n"
+    "It makes no network request and starts your agent only when you ask.\n\n"
     "It uses Qt and PySide6 under the GNU LGPL, version 3."
 )
 

@@ -13,10 +13,10 @@ from memdesk.evidence.cited_files import Project
 from memdesk.evidence.doubt import changes_since
 from memdesk.evidence.source_changes import evidence_for
 from memdesk.markdown.links import lines_linking
-from memdesk.model.answers import Brief, version_of
+from memdesk.model.answers import Brief
 from memdesk.model.claims import Claim, ClaimKind
 from memdesk.model.entries import Entry
-from memdesk.records.answers import MOST_PARTS, MOST_SUMMARY_CHARACTERS
+from memdesk.records.answers import MOST_PARTS, MOST_SUMMARY_CHARACTERS, version_of
 from memdesk.scan.result import ScanResult
 from memdesk.text.diff import diff_rows
 from memdesk.text.invisible import reveal
