@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from memdesk.cli import output
-from memdesk.cli.arguments import DIR, Command, argument
+from memdesk.cli import agent_run, output
+from memdesk.cli.arguments import DIR, YES, Command, argument, switch
 from memdesk.cli.context import open_store
 from memdesk.errors import MemdeskError
+from memdesk.hosts.headless import PRESETS
 from memdesk.reports.data import document
 
 
 def run(options: Namespace) -> int:
     if options.limit < 1:
         raise MemdeskError("--limit must be 1 or more.")
+    if options.start:
+        return agent_run.run(options)
+    if (options.agent, options.agent_command, options.time_limit) != (None, None, None):
+        return agent_run.choose(options)
     briefs = open_store(options).agent_checks.briefs(options.entries, options.limit)
     if options.format == "json":
         output.say_json(document(briefs=[brief._asdict() for brief in briefs]))
@@ -33,5 +38,11 @@ COMMAND = Command(
         DIR,
         argument("entries", metavar="ENTRY", nargs="*", help="ids from `memdesk list`"),
         argument("--limit", metavar="N", type=int, default=10, help="if no entry is named (10)"),
+        argument("--run", dest="start", action="store_true", help="start your agent on each brief"),
+        argument("--agent", choices=tuple(PRESETS), help="which agent; it is remembered"),
+        argument("--agent-command", metavar="COMMAND", help="or your own, run with no shell"),
+        argument("--time-limit", metavar="SECONDS", help="for each answer (300); it is remembered"),
+        YES,
+        switch("--dry-run", "print the agent's command and start nothing"),
     ),
 )

@@ -1,0 +1,112 @@
+"""Runs a program within limits of time and output, and leaves none of its processes behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from memdesk.storage.programs import find_program
+
+_KEPT_BYTES, _MOST_BYTES = 256 << 10, 8 << 20
+_POLL_SECONDS, _GRACE_SECONDS = 0.05, 1.0
+
+
+class TooSlow(Exception):
+    pass
+
+
+class TooMuchOutput(Exception):
+    pass
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str  # Only the end of each is kept.
+    err: str
+
+
+class _Tail(threading.Thread):
+    def __init__(self, pipe: IO[bytes]) -> None:
+        super().__init__(daemon=True)
+        self._pipe, self._kept, self.size = pipe, b"", 0
+        self.start()
+
+    def run(self) -> None:
+        with suppress(OSError), self._pipe:
+            while piece := self._pipe.read(64 << 10):
+                self._kept = (self._kept + piece)[-_KEPT_BYTES:]
+                self.size += len(piece)
+
+    def text(self) -> str:
+        self.join(_GRACE_SECONDS)  # A process that has left the group may hold the pipe open.
+        return self._kept.decode(errors="replace")
+
+
+def run(
+    command: Sequence[str], folder: Path, given: str, seconds: float, poll: Callable[[], object]
+) -> Finished:
+    """`poll` is called while the program runs, and ends it by raising."""
+    poll()
+    process = subprocess.Popen(
+        command,
+        cwd=folder,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    try:
+        assert process.stdin and process.stdout and process.stderr
+        out, err = _Tail(process.stdout), _Tail(process.stderr)
+        data = given.encode(errors="replace")
+        threading.Thread(target=_feed, args=(process.stdin, data), daemon=True).start()
+        deadline = time.monotonic() + seconds
+        while not _has_ended(process, _POLL_SECONDS):
+            poll()
+            if out.size > _MOST_BYTES:
+                raise TooMuchOutput
+            if time.monotonic() > deadline:
+                raise TooSlow
+    finally:
+        _end(process)
+    return Finished(process.returncode, out.text(), err.text())
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), pipe:  # It may exit without reading.
+        while data:
+            data = data[pipe.write(data) :]
+
+
+def _has_ended(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        if process.poll() is None and (taskkill := find_program("taskkill")):
+            subprocess.run(
+                [taskkill, "/T", "/F", "/PID", str(process.pid)],
+                capture_output=True,
+                creationflags=subprocess.CREATE_NO_WINDOW,
+            )
+    else:
+        # Asked first, so that it can end the children that it keeps in groups of their own.
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGTERM)
+            _has_ended(process, _GRACE_SECONDS)
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
