@@ -18,6 +18,7 @@ from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
+from memdesk.ui.agent_run import AgentRun
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
 
@@ -45,6 +46,9 @@ class Controller(QObject):
         self.checks = ProjectChecks(self.jobs, self)
         self.checks.changed.connect(self._redraw)
         self.checks.failed.connect(self.report)
+        self.agent_run = AgentRun(self)
+        self.agent_run.answered.connect(self._redraw)
+        self.agent_run.ended.connect(lambda: self.said.emit(self.agent_run.summary))
         self._only_redraw: set[str] = set()
         self._due: set[str] = set()
         self._scanning: set[str] = set()
@@ -72,6 +76,7 @@ class Controller(QObject):
         self._timer.stop()
         self._watching.stop()
         self.checks.cancel_all()
+        self.agent_run.close()
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
@@ -80,6 +85,8 @@ class Controller(QObject):
             self._watching.follow(key, None)
             self.scans.pop(key, None)
             self.checks.cancel(key)
+            if key == self.agent_run.key and self.agent_run.running:
+                self.agent_run.cancel()
         known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
         self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
         self._due |= stores.keys() - known.keys()

@@ -16,25 +16,25 @@ from memdesk.model.notes import Tone
 from memdesk.model.verification import Standing, Verification
 from memdesk.scan.result import ScanResult
 from memdesk.text.dates import days_in_words
+from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, Scope, ask_agent, copy_request
 from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.views.agent_panel import AgentPanel
 from memdesk.ui.views.base import Handlers, Hints, View, splitter
 from memdesk.ui.views.evidence import EvidencePane
-from memdesk.ui.widgets.basics import Badge, Text, card, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Badge, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 NEEDING_A_LOOK = "stale"
 _AGES = "Age since written or verified"
+_TICK_PIXELS = 34
 
 
 class Row(NamedTuple):
     entry: Entry
     trust: Verification
-
-
-def _entry_cell(each: Row) -> Cell:
-    return Cell(each.entry.title, detail=each.trust.reason)
 
 
 def _state_cell(each: Row) -> Cell:
@@ -78,11 +78,13 @@ class StalenessView(View):
         ("verify", "still true"),
         ("edit", "correct"),
         ("archive", "archive"),
+        ("ask-agent", "ask my agent"),
     )
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._rows: list[Row] = []
+        self._ticked: set[str] = set()
         self.tiles = [Tile(state) for state in Standing]
         self._target = ""
         for tile in self.tiles:
@@ -91,21 +93,30 @@ class StalenessView(View):
         self.table = Table[Row](
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
-            Column("Most doubtful first", _entry_cell),
+            Column("Most doubtful first", self._entry_cell),
             Column("State and age", _state_cell, 17, lambda each: each.trust.age_days or 0),
             two_lines=True,
         )
         self.pane = EvidencePane(controller, self.run, self.table)
         self.pane.verified.connect(self._move_on)
         self.table.moved.connect(self._show_current)
+        self.table.clicked.connect(self._tick_if_aimed)
+        self.agent = AgentPanel(controller)
+        self.agent.inbox_wanted.connect(
+            lambda: self.open_store.emit(controller.agent_run.key, "inbox", "")
+        )
+        controller.agent_run.changed.connect(self._show_commands)
+        self._ask = button("Ask my agent to check…", partial(self.run, "ask-agent"))
+        self._selected = Text(role="small")
         self._next: str | None = None
         self._unchecked = False
 
-        chart = card(self.chart, (Text(_AGES, "strong"), 1), self._interval)
+        self._ages = card(self.chart, (Text(_AGES, "strong"), 1), self._interval)
         self.chart.setFixedHeight(104)
+        asking = row(self._ask, self._selected, STRETCH)
         panes = splitter(
             "staleness",
-            (frame(column((card(self.table), 1), chart, spacing=14)), 2),
+            (frame(column((card(self.table), 1), asking, self.agent, self._ages, spacing=10)), 2),
             (self.pane, 3),
             open_gap=True,
         )
@@ -114,11 +125,18 @@ class StalenessView(View):
             frame(column(tiles, (panes, 1), margins=(20, 18, 20, 18), spacing=14)), self.table
         )
 
+    def _entry_cell(self, each: Row) -> Cell:
+        return Cell(
+            each.entry.title, detail=each.trust.reason, ticked=each.entry.id in self._ticked
+        )
+
     def reset(self) -> None:
+        self._ticked = set()
         self.table.fill([])
         self.reveal("")
 
     def refresh(self, scan: ScanResult) -> None:
+        self.agent.refresh()
         entries = scan.snapshot.by_id
         self._rows = [Row(entries[name], scan.trust[name]) for name in scan.by_doubt]
         for tile in self.tiles:
@@ -161,7 +179,9 @@ class StalenessView(View):
                 return trust.needs_look
             return self._target in ("", trust.standing, trust.state)
 
-        self.table.fill([each for each in self._rows if wanted(each.trust)], from_top=from_top)
+        visible = [each for each in self._rows if wanted(each.trust)]
+        self._ticked &= {each.entry.id for each in visible}  # What cannot be seen is never sent.
+        self.table.fill(visible, from_top=from_top)
         self._show_current()
 
     def _move_on(self) -> None:
@@ -173,8 +193,44 @@ class StalenessView(View):
     def _show_current(self) -> None:
         current = self.table.current
         self.pane.show_entry(*(current or (None, None)))
-        self.pane.enable(self.handlers())
+        self._show_commands()
+
+    def _show_commands(self) -> None:
+        handlers = self.handlers()
+        self.pane.enable(handlers)
+        self._ask.setEnabled(bool(handlers.get("ask-agent")))
+        self._selected.setText(f"{len(self._ticked):,} selected" if self._ticked else "")
+        self._ages.setVisible(not self.controller.agent_run.entries)
         self.commands_changed.emit()
+
+    def _tick(self, *, advance: bool = True) -> None:
+        if current := self.table.current:
+            self._ticked ^= {current.entry.id}
+            self.table.viewport().update()
+            self.table.step(advance)
+            self._show_commands()
+
+    def _tick_all(self) -> None:
+        self._ticked = set() if self._ticked else {each.entry.id for each in self.table.values}
+        self.table.viewport().update()
+        self._show_commands()
+
+    def _tick_if_aimed(self) -> None:
+        if self.table.clicked_at < _TICK_PIXELS:
+            self._tick(advance=False)
+
+    def _scopes(self, current: Entry) -> list[Scope]:
+        """What the agent could be asked about, the likeliest first."""
+        ticked = tuple(each.entry.id for each in self.table.values if each.entry.id in self._ticked)
+        selection = Scope(counted(len(ticked), "selected entry", "selected entries"), ticked)
+        one = Scope(f"Only “{current.title}”", (current.id,))
+        return [selection, one, MOST_DOUBTFUL] if ticked else [one, MOST_DOUBTFUL]
+
+    def _ask_agent(self, current: Entry) -> None:
+        ask_agent(self, self.controller, self._scopes(current))
+
+    def _copy_request(self, current: Entry) -> None:
+        copy_request(self, self.controller, self._scopes(current)[0])
 
     def handlers(self) -> Handlers:
         if not (current := self.table.current):
@@ -185,7 +241,12 @@ class StalenessView(View):
         )
         claims = facts.claims if facts else ()
         may_update = self.file_editor(entry.file) and any(claim.update for claim in claims)
+        running = self.controller.agent_run.running
         return {
+            "ask-agent": None if running else partial(self._ask_agent, entry),
+            "copy-request": partial(self._copy_request, entry),
+            "select": self._tick,
+            "select-all": self._tick_all,
             "next-claim": partial(self.pane.claims.step, 1) if claims else None,
             "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
             "fix": update if may_update else None,
