@@ -99,18 +99,30 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     git(project.root, "add", "-A")
     git(project.root, "commit", "-qm", "Start", days_ago=50)
     store = Scratch(project.root / "memory").tidy()
-    store.write(
-        "ports.md", topic("ports", "`app/limits.py` says 300.", more=f"last_verified: {ago(20)}\n")
-    )
+    claims = "`app/limits.py` sets `LIMIT = 300`."
+    store.write("ports.md", topic("ports", claims, more=f"last_verified: {ago(20)}\n"))
     store.write("deploy.md", topic("deploy", more=f"last_verified: {ago(200)}\n")).add()
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Remember", days_ago=20)
     git(project.write("app/limits.py", "LIMIT = 60\n").root, "commit", "-qam", "Lower the limit")
     curator = open_window()
     curator.press("Ctrl+4")
-    curator.sees("Source changed: 1", "Overdue: 1", "Lower the limit", "LIMIT = 300", "LIMIT = 60")
+    curator.sees("Out of date: 1", "Verify again: 1", "Lower the limit", "Update to 60…")
     assert (
         curator.view.chart.accessibleDescription()
-        == "this week: 0, to 30 days: 1, to 90 days: 0, to 180 days: 0, older: 1"
+        == "this week: 0, to 30 days: 3, to 90 days: 0, to 180 days: 0, older: 1"
     )
+    assert curator.view.pane.claims.current.text == "LIMIT = 300"
+    curator.press("L")
+    assert curator.view.pane.claims.current.text == "app/limits.py"
+    curator.press("F")
+    curator.sees("sets `LIMIT = 60`")
+    assert b"LIMIT = 300" in (store.root / "ports.md").read_bytes()
+    curator.confirm()
+    assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
+    curator.sees("Out of date: 0")
+    curator.press("K", "K", "K")
+    assert [each.entry.id for each in curator.view.table.values[:2]] == ["ports.md", "deploy.md"]
     curator.press("V", "Return")
     curator.sees("not evidence")
     curator.type("Read the module")
