@@ -1,1 +1,1 @@
-"""Reads and edits Markdown. No other package has patterns for its syntax."""
+"""Reads and edits Markdown. Every other package takes a file's structure from here."""
