@@ -61,7 +61,7 @@ def test_answered_entries_are_not_sent_again(store, agent):
     rows = run(store, agent.command("good"), "--format", "json").json["answers"]
     assert {(row["verdict"], row["problem"]) for row in rows} == {("holds", None)}
     assert "Every entry is answered" in store.ok("ask", "--run")
-    assert len(agent.starts) == len(rows) == 3
+    assert len(agent.starts) == len(rows) == 4
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_refused_answer_gets_one_more_try_with_the_reason(store, agent, manner
 
 def test_a_second_refusal_moves_on_to_the_next_entry(store, agent):
     ran = run(store, agent.command("inventing", "inventing", "good"))
-    assert (ran.code, ran.out.count("was refused"), len(answered(store))) == (3, 1, 2)
+    assert (ran.code, ran.out.count("was refused"), len(answered(store))) == (3, 1, 3)
 
 
 def test_a_logged_out_agent_stops_the_run_and_earlier_answers_stay(store, agent, monkeypatch):

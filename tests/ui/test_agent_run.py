@@ -57,7 +57,7 @@ def test_the_window_works_during_a_run_and_cancel_keeps_the_answers(curator, sto
     fill_in(curator, agent.command("good", "hanging"))
     curator.confirm()
     curator.until(lambda: len(agent.starts) == 2)
-    curator.sees("is checking 2 of 3", "Checking…", "Waiting")
+    curator.sees("is checking 2 of 4", "Checking…", "Waiting")
     assert not curator.window.actions_by_id["ask-agent"].isEnabled()
     curator.press("Ctrl+1")
     curator.until(lambda: len(curator.view.list.values) == 1)
@@ -65,7 +65,7 @@ def test_the_window_works_during_a_run_and_cancel_keeps_the_answers(curator, sto
     assert store.inbox() == []
     curator.press("Ctrl+4")
     curator.click("Cancel")
-    curator.sees("Cancelled.", "answered 1 of 3", "Not checked")
+    curator.sees("Cancelled.", "answered 1 of 4", "Not checked")
     curator.until(lambda: not agent.running)
     curator.click("Close")
     assert curator.view.chart.isVisible() and not curator.view.agent.isVisible()
@@ -107,6 +107,6 @@ def test_the_request_is_copied_for_any_agent(curator, store):
     assert curator.view.table.current.entry.id in QGuiApplication.clipboard().text()
     fill_in(curator, "")
     curator.click("Copy the request")
-    curator.sees("Copied the request for 3 entries")
+    curator.sees("Copied the request for 4 entries")
     command = QGuiApplication.clipboard().text().splitlines()[-1]
     assert command.startswith("memdesk answer") and str(store.root) in command

@@ -12,12 +12,12 @@ from tests.support import Scratch
 def test_the_project_check_can_be_stopped_and_started_again(hub, curator, monkeypatch):
     may_end, begun, check = threading.Event(), [], StoreService.check_project
 
-    def slow(self, snapshot, progress):
+    def slow(self, snapshot, progress, items=()):
         begun.append(threading.current_thread())
         while not may_end.is_set():
             progress.report(1, 4)
             time.sleep(0.01)
-        return check(self, snapshot, progress)
+        return check(self, snapshot, progress, items)
 
     monkeypatch.setattr(StoreService, "check_project", slow)
     hub.append("MEMORY.md", "- First.\n")

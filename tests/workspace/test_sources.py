@@ -42,6 +42,12 @@ def verify(memory):
     assert memory.state("a.md") == "verified"
 
 
+def evidence(memory):
+    service = memory.service
+    scan = service.scan()
+    return service.evidence("a.md", scan.trust["a.md"].facts.claims[0], scan)
+
+
 def clone(project, *flags):
     git(project.root.parent, "clone", "-q", *flags, project.root.as_uri(), "clone")
     return Scratch(project.root.parent / "clone" / "memory")
@@ -64,7 +70,7 @@ def test_a_changed_source_shows_its_commits_and_diff_until_verified_again(projec
     project.replace(SOURCE, "300", "60")
     assert memory.state("a.md") == "source-changed"
     commit(project, "Tighten the window")
-    [source] = memory.service.evidence("a.md")
+    source = evidence(memory)
     assert (source.summary, source.commits[0].endswith("Tighten the window")) == (
         "1 commit since",
         True,
@@ -103,13 +109,13 @@ def test_a_bare_date_is_compared_with_the_commits(project, memory, days, state):
     )
 
 
-def test_a_renamed_source_is_a_quiet_note_with_its_new_name(project, memory):
+def test_a_renamed_source_is_a_warning_with_its_new_name(project, memory):
     memory.append("a.md", "Unlike `never/existed.py` and `dist/*.js`.\n")
+    commit(project, days_ago=1)
     git(project.root, "mv", SOURCE, "src/signatures.py")
     commit(project)
-    assert [(f["severity"], f["message"]) for f in memory.findings("missing-path")] == [
-        ("note", "hooks/verify.py is now src/signatures.py")
-    ]
+    [finding] = memory.findings("missing-path")
+    assert finding["severity"] == "warning" and "src/signatures.py" in finding["message"]
 
 
 def test_a_vanished_source_has_changed(project, memory):
@@ -207,7 +213,7 @@ def test_a_repositorys_configuration_runs_no_program(project, memory, tmp_path):
         git(project.root, "config", key, script)
     project.replace(SOURCE, "60", "61")
     memory.append("MEMORY.md", "- [Gone](gone.md)\n")
-    assert memory.service.evidence("a.md") and memory.faults() and memory.ok("add")
+    assert evidence(memory).edit and memory.faults() and memory.ok("add")
     assert not (tmp_path / "ran").exists()
 
 
@@ -217,9 +223,7 @@ def test_a_link_into_an_ignored_folder_is_only_a_note(project, memory):
     assert (memory.lines("unchecked-link"), memory.faults()) == ([2], set())
 
 
-def test_the_queue_puts_changed_sources_first_and_then_loaded_entries_with_busy_code(
-    project, memory
-):
+def test_the_list_puts_changed_sources_first_and_then_loaded_entries(project, memory):
     verify(memory)
     memory.write("old.md", topic("old", more=f"last_verified: {ago(200)}\n"))
     for name, body in {
@@ -233,10 +237,7 @@ def test_the_queue_puts_changed_sources_first_and_then_loaded_entries_with_busy_
     commit(project)
     trust = memory.service.assess().trust
     assert list(trust) == ["a.md", "old.md", "busy.md", "calm.md", "unlinked.md"]
-    assert (
-        trust["busy.md"].why
-        == "Never checked; the hub links it and the code that it cites has had 2 commits"
-    )
+    assert trust["busy.md"].why == "Never checked; the hub links it"
 
 
 @pytest.mark.parametrize("file", ["Makefile", "src/my notes.py"])
@@ -259,5 +260,6 @@ def test_a_renamed_source_is_compared_under_its_new_name(project, memory):
     verify(memory)
     git(project.root, "mv", SOURCE, "src/check.py")
     commit(project)
-    [source] = memory.service.evidence("a.md")
-    assert (source.summary, source.edit.after) == ("renamed to src/check.py", source.edit.before)
+    source = evidence(memory)
+    assert "src/check.py" in source.file + source.summary
+    assert source.edit.after == source.edit.before

@@ -119,6 +119,8 @@ TESTED_WITH_THEIR_FEATURES = {
     "catalogue-stale",
     "source-changed",
     "missing-path",
+    "out-of-date",
+    "expired",
     "failing-lesson",
     "retention-due",
     "unsafe-connection",

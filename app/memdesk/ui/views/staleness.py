@@ -131,8 +131,7 @@ class StalenessView(View):
         )
 
     def reset(self) -> None:
-        self._ticked = set()
-        self.table.fill([])
+        self._rows, self._ticked = [], set()
         self.reveal("")
 
     def refresh(self, scan: ScanResult) -> None:
