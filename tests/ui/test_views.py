@@ -221,10 +221,10 @@ def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
     curator = open_window()
     curator.press("Ctrl+0")
     curator.until(lambda: len(curator.view.stores.values) == 50)
-    assert "| missing | –" in rows(curator.view.stores)[2]
+    assert "1 store cannot be read | –" in rows(curator.view.stores)[0]
     stores[1].agent_adds("zebra")
     stores[49].agent_adds("quagga")
-    curator.until(lambda: sum("1 to review" in row for row in rows(curator.view.stores)) == 2)
+    curator.until(lambda: sum("1 item waits" in row for row in rows(curator.view.stores)) == 2)
     curator.click_cell(curator.view.stores, 1, 3)
     assert (curator.window.view_name, curator.view.pane.title.text()) == ("inbox", "zebra")
     curator.press("Ctrl+0", "/")

@@ -68,13 +68,13 @@ def test_an_existing_store_of_each_kind(tmp_path, open_window, kind):
     curator.sees("watching")
 
 
-def test_several_found_stores_at_once_with_a_stranded_one_copied(tmp_path, user_home, open_window):
+def test_several_found_stores_at_once_with_one_left_behind_copied(tmp_path, user_home, open_window):
     project = Scratch(tmp_path / "work" / "shop")
     reviewer = Scratch(project.root / ".claude/agent-memory/reviewer").tidy()
     projects = user_home / ".claude" / "projects"
     old = Scratch(projects / host_slug(project.root.with_name("old-shop")) / "memory").tidy()
     curator = open_window(project.root)
-    curator.sees("1 of 2 chosen", "Stranded")
+    curator.sees("1 of 2 chosen", "Left behind")
     curator.click_cell(curator.front.choose.stores, 1)
     curator.click("Next")
     curator.sees("overwriting nothing")

@@ -67,12 +67,12 @@ def test_the_strongest_scope_chooses_the_folder(project, tmp_path, monkeypatch):
         ] == [chosen.root]
 
 
-def test_a_store_stranded_by_a_rename_is_copied_overwriting_nothing(project, user_home):
+def test_a_store_left_behind_by_a_rename_is_copied_overwriting_nothing(project, user_home):
     former = project.root.with_name("old-shop")
     old, new = host_store(user_home, former).tidy(), host_store(user_home, project.root)
     remember(user_home, former, project.root)
     found = discovered()[old.root]
-    assert found["notes"][0].startswith("Stranded") and found["belongs_at"] == str(new.root)
+    assert found["notes"][0].startswith("Left behind") and found["belongs_at"] == str(new.root)
     new.write("ports.md", "Mine.")
     assert (
         "+# Shop" in new.ok("add", "--copy-from", old.root, "--dry-run") and len(new.files()) == 1
@@ -102,7 +102,7 @@ def test_subagent_stores_are_found_in_every_scope_and_grouped(project, user_home
     found = discovered("--project", project.root)
     assert found.keys() == {store.root for store in (*stores, empty)}
     assert [row["agent"] for row in found.values()] == ["reviewer"] * 3 + ["tester", "writer"]
-    assert "Scattered" in str(found[stores[1].root]["notes"]) and empty.run("check").code == 0
+    assert "Split" in str(found[stores[1].root]["notes"]) and empty.run("check").code == 0
 
 
 def test_the_other_kinds_are_found(project, user_home):

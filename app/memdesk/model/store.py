@@ -30,7 +30,22 @@ class Store(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.plain_name} ({self.qualifier})" if self.qualifier else self.plain_name
+        return f"{self.full_name} ({self.qualifier})" if self.qualifier else self.full_name
+
+    @property
+    def full_name(self) -> str:
+        """With its project's name, unless that is its own."""
+        project, own = self.project and self.project.name, self.plain_name
+        return f"{project} · {own}" if project and project != own else own
+
+    @property
+    def name_in_project(self) -> str:
+        if not self.project or self.plain_name != self.project.name:
+            return self._qualified(self.plain_name)
+        return self._qualified("main") if self.kind == "hub" else self.kind
+
+    def _qualified(self, name: str) -> str:
+        return f"{name} ({self.qualifier})" if self.qualifier not in ("", self.kind) else name
 
     @property
     def plain_name(self) -> str:

@@ -60,11 +60,11 @@ class Registry:
 
 def _qualifier(store: Store, stores: list[Store]) -> str:
     """Its kind, or else the last part of its path, that no store of the same name shares."""
-    name = store.plain_name
-    others = [each for each in stores if each is not store and each.plain_name == name]
+    name = store.full_name
+    others = [each for each in stores if each is not store and each.full_name == name]
     if not others:
         return ""
-    theirs = {part for each in others for part in (name, each.kind, *each.root.parts)}
+    theirs = {part for each in others for part in (each.plain_name, each.kind, *each.root.parts)}
     own = (part for part in (store.kind, *reversed(store.root.parts)) if part not in theirs)
     return next(own, store.root.parent.name)[-24:]
 

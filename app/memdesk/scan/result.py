@@ -20,6 +20,8 @@ from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
 from memdesk.model.verification import Standing, Trust, Verification
 from memdesk.rules.unassessed import UNASSESSED
+from memdesk.scan.folding import folded
+from memdesk.scan.owners import Owner, owner_of
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
 from memdesk.text.names import counted
@@ -51,6 +53,7 @@ class _ScanFields(NamedTuple):
     events: tuple[Event, ...] = ()  # The store's own log, with the lines that it has since deleted.
     trend: tuple[Sample, ...] = ()
     notices: tuple[str, ...] = ()
+    owner: Owner = Owner()
     problem: str = ""  # Why the store could not be read at all.
     lost_history: LostHistory | None = None
     state: StoreState | None = None  # For the service, so that a preview matches what is on screen.
@@ -75,6 +78,11 @@ class ScanResult(_ScanFields):
     @cached_property
     def severities(self) -> Counter[Severity]:
         return Counter(finding.severity for finding in self.findings)
+
+    @cached_property
+    def shown_by_rule(self) -> Counter[tuple[str, Severity]]:
+        """The findings as a person sees them: folded, and without the style notes."""
+        return Counter((f.rule.id, f.severity) for f in folded(self.findings).findings)
 
     @cached_property
     def states(self) -> Counter[Trust]:
@@ -121,6 +129,8 @@ class ScanResult(_ScanFields):
             return f"{len(self.items)} to review", Tone.INFO
         if warnings:
             return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
+        if never := self.states[Trust.NEVER]:  # Or leaving dates out would look best.
+            return f"{never} unverified", Tone.WARNING
         return ("not checked yet", Tone.QUIET) if self.unchecked else ("clear", Tone.GOOD)
 
 
@@ -150,6 +160,7 @@ def assessment(state: StoreState) -> ScanResult:
         trust=state.trust,
         archived=tuple(each.entry for each in state.archive),
         notices=tuple(notices),
+        owner=owner_of(state.store, state.snapshot),
         state=state,
     )
 

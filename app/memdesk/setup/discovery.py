@@ -39,7 +39,9 @@ class Found:
     store: Store
     notes: tuple[str, ...] = ()
     agent: str = ""
-    belongs_at: Path | None = None  # Where the host now looks for a stranded or stray store.
+    belongs_at: Path | None = (
+        None  # Where Claude Code now looks for a store that was left behind or split off.
+    )
     heir: Path | None = None  # The project that may be its new owner. A person decides.
 
 
@@ -189,12 +191,12 @@ class Hosts:
             if len(sharing) > 1:
                 found = replace(found, notes=(f"Shared by {' and '.join(map(str, sharing))}",))
             elif not sharing and _has_memory(root):
-                found = self._stranded(found, projects, recorded)
+                found = self._left_behind(found, projects, recorded)
             elif sharing and self._setting(sharing[0], "autoMemoryEnabled") is False:
                 found = replace(found, notes=("Auto memory is switched off for this project",))
             yield found
 
-    def _stranded(self, found: Found, projects: list[Path], recorded: list[Path]) -> Found:
+    def _left_behind(self, found: Found, projects: list[Path], recorded: list[Path]) -> Found:
         slug = found.store.root.parent.name.replace("_", "-")
         for project in projects:
             if (
@@ -202,7 +204,9 @@ class Hosts:
                 and len(slug) <= _LONGEST_SLUG
                 and self.memory_folder(project) != found.store.root
             ):
-                note = f"Stranded: {project} now keeps its memory in {self.memory_folder(project)}"
+                note = (
+                    f"Left behind: {project} now keeps its memory in {self.memory_folder(project)}"
+                )
                 return Found(
                     found.store._replace(project=project),
                     (note,),
@@ -211,7 +215,7 @@ class Hosts:
         former = next((path for path in recorded if host_slug(path) == slug), None)
         if former and former.is_dir():
             main = self._main_worktree(former)
-            note = f"Scattered: {former} shares the memory of {main}"
+            note = f"Split: {former} shares the memory of {main}"
             return Found(
                 found.store._replace(project=main), (note,), belongs_at=self.memory_folder(main)
             )
@@ -230,9 +234,9 @@ class Hosts:
         if not former and not heirs:
             return replace(found, notes=("No known project uses it",))
         note = (
-            f"Stranded: {former} no longer exists"
+            f"Left behind by a moved project: {former} no longer exists"
             if former
-            else "Stranded, perhaps: no known project uses it"
+            else "Left behind, perhaps: no known project uses it"
         )
         if len(heirs) != 1:
             return replace(found, notes=(note,))
@@ -271,7 +275,7 @@ def _agent_store(project: Path, folder: Path, scope: str) -> Found:
     claude, has_memory = folder.parents[1], _has_memory(folder)
     notes, home = [f"{scope.capitalize()} scope"], None
     if claude.parent != project:
-        notes.append(f"Scattered: written by a session started in {claude.parent}")
+        notes.append(f"Split: written by a session started in {claude.parent}")
         home = project / ".claude" / folder.relative_to(claude) if has_memory else None
     if not has_memory:
         notes.append("Empty")

@@ -34,7 +34,7 @@ COMMAND = Command(
             "--copy-from",
             metavar="DIR",
             type=Path,
-            help="copy a stranded store in, overwriting nothing",
+            help="copy in a store that was left behind, overwriting nothing",
         ),
         argument(
             "--history-from",

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from memdesk.model.findings import Severity
-from memdesk.model.verification import Standing, Trust
-from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
-from memdesk.text.dates import age_words, days_in_words
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import Handlers, Hints, View
-from memdesk.ui.views.staleness import NEEDING_A_LOOK
+from memdesk.ui.views.overview_table import ProjectTable
 from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Trend
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -27,109 +22,12 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 _QUIET_MS = 150
 
 
-def _count(scan: ScanResult, count: int, detail: str = "") -> Cell:
-    """A store that could not be read has no figures, which is not the same as zero."""
-    return (
-        Cell("–", style="muted")
-        if scan.problem
-        else Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
-    )
-
-
-def _waiting(scan: ScanResult) -> Cell:
-    oldest = min((item.at for item in scan.items if item.at), default=None)
-    return _count(
-        scan,
-        len(scan.items),
-        age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else "",
-    )
-
-
-def _stale(scan: ScanResult) -> Cell:
-    wrong = scan.standings[Standing.OUT_OF_DATE]
-    return _count(scan, scan.stale_count, f"{wrong} out of date" if wrong else "")
-
-
-def _budget(scan: ScanResult) -> Cell:
-    tightest = scan.tightest
-    return (
-        Cell(f"{tightest.share:.0%}", detail=tightest.unit, style="link")
-        if tightest
-        else Cell("–", style="muted")
-    )
-
-
-def _age(scan: ScanResult) -> Cell:
-    days = scan.median_age
-    return Cell("–", style="muted") if days is None else Cell(days_in_words(days), style="link")
-
-
-def _errors(scan: ScanResult) -> int:
-    serious = (Severity.ERROR, Severity.UNASSESSED)
-    return sum(finding.severity in serious for finding in folded(scan.findings).findings)
-
-
-def _state_column(title: str, state: Trust) -> tuple[Column[ScanResult], str, str]:
-    return (
-        Column(title, lambda r: _count(r, r.states[state]), 6, lambda r: r.states[state]),
-        "staleness",
-        state,
-    )
-
-
-# Each column, with the view that its number opens and what that view then shows.
-_COLUMNS: tuple[tuple[Column[ScanResult], str, str], ...] = (
-    (
-        Column(
-            "Store",
-            lambda r: Cell(
-                r.store.name,
-                detail=" · ".join(filter(None, (r.snapshot.policy.owner or "no owner", r.label))),
-            ),
-        ),
-        "",
-        "",
-    ),
-    (Column("Verdict", lambda r: Cell("", *r.verdict), 10), "", ""),
-    (Column("Budget", _budget, 8, lambda r: r.tightest.share if r.tightest else 0), "hub", ""),
-    (Column("Waiting", _waiting, 9, lambda r: len(r.items)), "inbox", ""),
-    (
-        Column(
-            "Errors",
-            lambda r: _count(
-                r, _errors(r), "unassessed" if r.severities[Severity.UNASSESSED] else ""
-            ),
-            7,
-            _errors,
-        ),
-        "findings",
-        "error",
-    ),
-    (
-        Column("Stale", _stale, 9, lambda r: r.stale_count),
-        "staleness",
-        NEEDING_A_LOOK,
-    ),
-    (
-        Column("Median age", _age, 9, lambda r: r.median_age or 0),
-        "staleness",
-        "",
-    ),
-    _state_column("Never", Trust.NEVER),
-    _state_column("Dated", Trust.DATE_ONLY),
-    _state_column("Verified", Trust.VERIFIED),
-)
-
-
 class OverviewView(View):
     hints: Hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.stores = Table[ScanResult](
-            "Stores", lambda r: r.store.key, *(each for each, _, _ in _COLUMNS), two_lines=True
-        )
-        self.stores.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.stores = ProjectTable()
         self.results = Table[Located](
             "Search results",
             lambda each: (each.store.key, each.entry.id),
@@ -197,7 +95,7 @@ class OverviewView(View):
         ]
 
     def refresh(self, scan: ScanResult) -> None:
-        self.stores.fill(self._scans)
+        self.stores.show_scans(self._scans)
         self._chart()
         self._timer.start()
 
@@ -225,7 +123,8 @@ class OverviewView(View):
             self.controller.ask(self, lambda: search.twins(scans), show_twins, queue="overview")
 
     def _chart(self) -> None:
-        if scan := self.stores.current:
+        if current := self.stores.current:
+            scan = current.scans[0]
             self._charted.setText(scan.store.name)
             self.budget_chart.show_points(
                 [(sample.day, sample.budget_share) for sample in scan.trend]
@@ -235,12 +134,16 @@ class OverviewView(View):
             )
 
     def _open_number(self, index: QModelIndex) -> None:
-        if _COLUMNS[index.column()][1]:
-            self._open(index.column())
+        destination = self.stores.destination(index.column())
+        if destination and destination[1]:
+            self.open_store.emit(*destination)
+        else:
+            self.stores.toggle()
 
     def _open(self, column_number: int) -> None:
-        if scan := self.stores.current:
-            self.open_store.emit(scan.store.key, *_COLUMNS[column_number][1:])
+        destination = self.stores.destination(column_number)
+        if destination and (destination[1] or not self.stores.toggle()):
+            self.open_store.emit(*destination)
 
     def _open_result(self) -> None:
         if found := self.results.current:

@@ -41,6 +41,7 @@ class Cell(NamedTuple):
     trailing: str = ""
     style: str = "strong"  # Or "text", "muted" or "link".
     ticked: bool | None = None
+    nested: bool = False  # Under the row of its group.
 
     def __str__(self) -> str:
         """What a screen reader says, and what a filter looks in."""
@@ -53,6 +54,7 @@ class Column(NamedTuple, Generic[Value]):
     cell: Callable[[Value], Cell]
     width: int = 0  # In characters; 0 takes what is left.
     order: Callable[[Value], Any] | None = None
+    hint: str = ""  # The heading's tooltip.
 
 
 class _Model(QAbstractTableModel, Generic[Value]):
@@ -76,8 +78,11 @@ class _Model(QAbstractTableModel, Generic[Value]):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> str | None:
-        titled = orientation is Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.columns[section].title if titled else None
+        if orientation is not Qt.Orientation.Horizontal:
+            return None
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return self.columns[section].hint or None
+        return self.columns[section].title if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _Painter(QStyledItemDelegate):
@@ -98,7 +103,7 @@ class _Painter(QStyledItemDelegate):
                     theme.colour("accent" if active else "edge"),
                 )
         painter.fillRect(box.left(), box.bottom(), box.width(), 1, theme.colour("line"))
-        box = box.adjusted(_PADDING, 0, -_PADDING // 2, -1)
+        box = box.adjusted(_PADDING + 18 * cell.nested, 0, -_PADDING // 2, -1)
         if cell.ticked is not None:
             _draw_tick(painter, QRect(box.left(), box.center().y() - 7, 14, 14), cell.ticked)
             box.setLeft(box.left() + 24)

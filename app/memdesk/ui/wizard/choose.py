@@ -20,6 +20,8 @@ from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 from memdesk.ui.wizard.page import Page, typed_path
 
+_FLAGS = ("Left behind", "Shared", "Split")
+
 
 class ChoosePage(Page):
     def __init__(self, controller: Controller) -> None:
@@ -73,12 +75,8 @@ class ChoosePage(Page):
         name = (
             f"{store.project.name} · {found.agent}" if found.agent and store.project else store.name
         )
-        flagged = [
-            note.partition(":")[0].split()[0]
-            for note in found.notes
-            if note.startswith(("Stranded", "Shared", "Scattered"))
-        ]
-        badge = flagged[0].rstrip(",") if flagged else ""
+        flags = (flag for flag in _FLAGS for note in found.notes if note.startswith(flag))
+        badge = next(flags, "")
         return Cell(
             name, badge, Tone.WARNING, str(store.root), store.kind, ticked=store.key in self._ticked
         )

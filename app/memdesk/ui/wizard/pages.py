@@ -81,7 +81,7 @@ class HealthPage(Page):
         )
         if found.belongs_at:
             self.copies[found.store.key] = QCheckBox(
-                "Copy it to where the host looks now, overwriting nothing"
+                "Copy it to where Claude Code looks now, overwriting nothing"
             )
             self.copies[found.store.key].setChecked(True)
             body.addWidget(self.copies[found.store.key])

@@ -1,0 +1,58 @@
+"""Reads who owns a path from a repository's CODEOWNERS file, as GitHub and GitLab do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from memdesk.storage.disk import read_small
+from memdesk.text.encoding import text_of
+
+_PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+_MOST_BYTES = 3 * 1024 * 1024  # GitHub ignores a larger file.
+_SECTION = re.compile(r"\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)")
+_WORD = re.compile(r"(?:\\.|\S)+")
+
+
+def owners_in(repository: Path, file: str) -> list[str]:
+    """Raises OSError if the first CODEOWNERS file that exists cannot be read."""
+    for place in _PLACES:
+        try:
+            return owners_of(text_of(read_small(repository / place, _MOST_BYTES)), file)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+    return []
+
+
+def owners_of(text: str, file: str) -> list[str]:
+    """The last matching line of each section counts."""
+    by_section: dict[str, list[str]] = {}
+    section, defaults = "", list[str]()
+    for line in map(str.strip, text.splitlines()):
+        line = re.split(r"(?:^|\s)#", line, maxsplit=1)[0]
+        if heading := _SECTION.match(line):
+            section, defaults = heading[0].casefold(), _names(line[heading.end() :].split())
+        elif (words := _WORD.findall(line)) and _matches(words[0], file.split("/")):
+            by_section[section] = _names(words[1:]) or defaults
+    return list(dict.fromkeys(name for names in by_section.values() for name in names))
+
+
+def _names(words: Sequence[str]) -> list[str]:
+    return [word for word in words if "@" in word]
+
+
+def _matches(pattern: str, parts: Sequence[str]) -> bool:
+    wanted = re.sub(r"\\(.)", r"\1", pattern).replace("[", "[[]").strip("/").split("/")
+    anchored = "/" in pattern.rstrip("/")
+    reached = {0} if anchored else set(range(len(parts)))  # How many parts may be used up so far.
+    for each in wanted:
+        if each == "**":
+            reached = set(range(min(reached), len(parts) + 1)) if reached else reached
+        else:
+            reached = {n + 1 for n in reached if n < len(parts) and fnmatchcase(parts[n], each)}
+    if pattern.endswith("/"):
+        return any(n < len(parts) for n in reached)
+    # A folder's name covers all below it, but `docs/*` covers only the files directly there.
+    return len(parts) in reached if wanted[-1] == "*" else bool(reached)

@@ -1,0 +1,236 @@
+"""The Overview's table: each project, the worst first, with its stores under it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from statistics import median_high
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+
+from memdesk.model.findings import Severity
+from memdesk.scan.health import Concern, Health, owners, worst_first
+from memdesk.scan.result import ScanResult
+from memdesk.text.dates import age_words, days_in_words
+from memdesk.text.names import counted
+from memdesk.ui.views.staleness import NEEDING_A_LOOK
+from memdesk.ui.widgets.table import Cell, Column, Table
+
+_NOTHING = Cell("–", style="muted")
+
+
+class Row(NamedTuple):
+    """A project, or one of its stores. A project with one store has one row."""
+
+    key: str
+    name: str
+    scans: tuple[ScanResult, ...]
+    health: Health
+    errors: int
+    project: Row | None = None
+    unfolded: bool = False
+
+    @classmethod
+    def of(cls, key: str, name: str, *scans: ScanResult, project: Row | None = None) -> Row:
+        shown = (pair for scan in scans for pair in scan.shown_by_rule.items())
+        errors = sum(n for (_, level), n in shown if level in (Severity.ERROR, Severity.UNASSESSED))
+        return cls(key, name, scans, Health.of(scans), errors, project)
+
+    @property
+    def entries(self) -> int:
+        return sum(len(scan.trust) for scan in self.scans)
+
+
+def _rows(scans: Sequence[ScanResult], toggled: set[str]) -> Iterator[Row]:
+    """Projects start folded, so that all can be seen at once. A single one starts unfolded."""
+    projects = worst_first(scans)
+    for name, folder, members in projects:
+        if len(members) == 1:
+            yield Row.of(members[0].store.key, name, *members)
+            continue
+        unfolded = (str(folder) in toggled) != (len(projects) == 1)
+        yield (project := Row.of(str(folder), name, *members)._replace(unfolded=unfolded))
+        for scan in members if unfolded else ():
+            yield Row.of(scan.store.key, scan.store.name_in_project, scan, project=project)
+
+
+def _name(row: Row) -> Cell:
+    first = row.scans[0].store
+    if row.project:
+        own = owners(row.scans) != owners(row.project.scans)
+        detail = [counted(row.entries, "entry", "entries"), owners(row.scans) if own else ""]
+    elif len(row.scans) > 1:
+        detail = [owners(row.scans), counted(len(row.scans), "store")]
+    else:
+        detail = [owners(row.scans), first.plain_name if first.name != row.name else ""]
+    return Cell(
+        row.name,
+        detail=" · ".join(filter(None, detail)),
+        trailing="" if len(row.scans) == 1 else "▾" if row.unfolded else "▸",
+        style="text" if row.project else "strong",
+        nested=bool(row.project),
+    )
+
+
+def _reason(row: Row) -> Cell:
+    first, *others = row.health.reasons or ["Nothing needs a person"]
+    if any(scan.unchecked for scan in row.scans):
+        others.insert(0, "not compared with the code yet")
+    return Cell(first, row.health.label, row.health.tone, ", ".join(others), style="text")
+
+
+def _count(row: Row, count: int, detail: str = "") -> Cell:
+    """A store that could not be read has no figures, which is not the same as zero."""
+    if all(scan.problem for scan in row.scans):
+        return _NOTHING
+    return Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
+
+
+def _of_entries(concern: Concern, row: Row) -> Cell:
+    count = row.health.counts[concern]
+    return _count(row, count, f"of {row.entries:,}" if count else "")
+
+
+def _waiting(row: Row) -> Cell:
+    oldest = min((i.at for scan in row.scans for i in scan.items if i.at), default=None)
+    age = age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else ""
+    return _count(row, row.health.counts[Concern.WAITING], age)
+
+
+def _fullest(row: Row) -> float:
+    return max((scan.tightest.share for scan in row.scans if scan.tightest), default=-1)
+
+
+def _median_age(row: Row) -> int:
+    ages = (trust.age_days for scan in row.scans for trust in scan.trust.values())
+    return median_high([age for age in ages if age is not None] or [-1])
+
+
+class _Figure(NamedTuple):
+    """A column of numbers, with the view that a number opens and what that view then shows."""
+
+    title: str
+    width: int
+    hint: str
+    amount: Callable[[Row], float]
+    cell: Callable[[Row], Cell]
+    view: str
+    target: str = ""
+
+
+_FIGURES = (
+    _Figure(
+        "Budget",
+        6,
+        "How full the tightest limit is. For a project, that of its fullest store.",
+        _fullest,
+        lambda row: _NOTHING if _fullest(row) < 0 else Cell(f"{_fullest(row):.0%}", style="link"),
+        "hub",
+    ),
+    _Figure(
+        "Waiting",
+        7,
+        "Items in the Inbox, and how long the oldest has waited.",
+        lambda row: row.health.counts[Concern.WAITING],
+        _waiting,
+        "inbox",
+    ),
+    _Figure(
+        "Errors",
+        6,
+        "Findings that are errors, and things that could not be read.",
+        lambda row: row.errors,
+        lambda row: _count(row, row.errors),
+        "findings",
+        "error",
+    ),
+    _Figure(
+        "Out of date",
+        10,
+        "Entries that have expired, or say something that the code no longer bears out.",
+        lambda row: row.health.counts[Concern.OUT_OF_DATE],
+        partial(_of_entries, Concern.OUT_OF_DATE),
+        "staleness",
+        NEEDING_A_LOOK,
+    ),
+    _Figure(
+        "Unverified",
+        9,
+        "Entries that nobody has verified with evidence, or whose verification no longer holds.",
+        lambda row: row.health.counts[Concern.UNVERIFIED],
+        partial(_of_entries, Concern.UNVERIFIED),
+        "staleness",
+    ),
+    _Figure(
+        "Typical age",
+        10,
+        "The median time since an entry was verified or, if it never was, written.",
+        _median_age,
+        lambda row: (
+            _NOTHING if (days := _median_age(row)) < 0 else Cell(days_in_words(days), style="link")
+        ),
+        "staleness",
+    ),
+)
+_FIRST_FIGURE = 2
+
+
+class ProjectTable(Table[Row]):
+    def __init__(self) -> None:
+        def column(figure: _Figure) -> Column[Row]:
+            worst = partial(self._order, lambda row: -figure.amount(row))
+            return Column(figure.title, figure.cell, figure.width, worst, figure.hint)
+
+        super().__init__(
+            "Projects",
+            lambda row: row.key,
+            Column(
+                "Project",
+                _name,
+                23,
+                lambda row: self._order(lambda each: each.name.casefold(), row),
+                "Each project with its owner, from the policy or else from CODEOWNERS.",
+            ),
+            Column(
+                "What is wrong",
+                _reason,
+                0,
+                lambda row: self._order(lambda each: each.health.rank, row),
+                "The most serious problem first. Projects are in this order unless you sort them.",
+            ),
+            *map(column, _FIGURES),
+            two_lines=True,
+        )
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self._scans: Sequence[ScanResult] = ()
+        self._toggled: set[str] = set()
+
+    def show_scans(self, scans: Sequence[ScanResult]) -> None:
+        self._scans = scans
+        self.fill(list(_rows(scans, self._toggled)))
+
+    def toggle(self) -> bool:
+        """Show or hide the current project's stores, if it has several."""
+        if not (row := self.current) or len(row.scans) == 1:
+            return False
+        self._toggled ^= {row.key}
+        self.show_scans(self._scans)
+        return True
+
+    def _order(self, value: Callable[[Row], Any], row: Row) -> tuple[Any, ...]:
+        """A project's stores stay under it, in either direction."""
+        backwards = self.horizontalHeader().sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+        project = row.project or row
+        return value(project), project.key, bool(row.project) != backwards, value(row)
+
+    def destination(self, column: int) -> tuple[str, str, str] | None:
+        """The store, view and target behind a cell. A project's leads to its worst store."""
+        if not (row := self.current):
+            return None
+        if column < _FIRST_FIGURE:
+            return row.scans[0].store.key, "", ""
+        figure = _FIGURES[column - _FIRST_FIGURE]
+        worst = max(row.scans, key=lambda scan: figure.amount(Row.of("", "", scan)))
+        return worst.store.key, figure.view, figure.target
