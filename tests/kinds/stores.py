@@ -133,6 +133,9 @@ class Beads(Scratch):
             bead["id"]: bead["title"] for bead in json.loads(self.bd("query", query, "--limit=0"))
         }
 
+    def remembered(self):
+        return json.loads(self.bd("memories"))
+
     def files(self):
         """The beads stand for the files; their times are bd's own business."""
         fields = ("title", "description", "acceptance_criteria", "status", "close_reason", "labels")

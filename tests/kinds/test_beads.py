@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.kinds.beads import bd_client
 from tests.kinds.stores import ACCEPTANCE, SECTIONS, Beads
-from tests.support import posix_only
+from tests.support import TOKEN, posix_only
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_cycle_and_a_tasks_noise_budget(store):
         task,
         record("a", ("supersedes", "b")),
         record("b", ("supersedes", "a")),
-        {"_type": "memory", "key": "k"},
+        {"_type": "comment"},
     )
     assert {f["entry"] for f in store.findings("supersession-cycle")} == {"a", "b"}
     assert [f["message"] for f in store.findings("noise-budget")] == [
@@ -146,7 +146,7 @@ def test_a_draft_rejected_by_merely_closing_is_withdrawn(live):
     draft = live.memory("Guess")
     live.bd("close", draft, "--reason=Rejected: no")
     assert live.findings("still-served")[0]["entry"] == draft
-    live.ok("fix")
+    live.ok("fix", "--rule", "still-served")
     assert live.served().keys() == {live.rule}
 
 
@@ -159,13 +159,15 @@ def test_more_than_fifty_memories_are_all_read(live, tmp_path):
 def test_a_correction_keeps_whatever_it_does_not_change(live):
     description = SECTIONS.format("Lock first. EXCEPT the stop. Rule: never wait.")
     description = "Why we lock.\n" + description.replace("\nOut of", "\n- one\n- two\nOut of")
-    extras = ["--design=A sketch", "--notes=Seen twice", "--priority=0", '--metadata={"k": 1}']
+    metadata = '--metadata={"k": 1, "memory_strength": "hard", "supersedes": null}'
+    extras = ["--design=A sketch", "--notes=Seen twice", "--priority=0", metadata]
     live.bd("update", live.rule, f"--description={description}", "--add-label=team", *extras)
     live.promote()
     live.do("correct", live.rule, strength="soft", reason="Too strict")
     [new] = json.loads(live.bd("show", *live.served()))
     assert (new["description"], new["design"], new["priority"]) == (description, "A sketch", 0)
-    assert (new["metadata"], new["notes"].split("\n")[0]) == ({"k": 1}, "Seen twice")
+    assert new["metadata"] == {"k": 1, "memory_strength": "soft", "supersedes": live.rule}
+    assert new["notes"].startswith("Seen twice\n")
     assert set(new["labels"]) == {"memory", "mem-canonical", "mem-soft", "memory-jobs", "team"}
 
 
@@ -176,3 +178,70 @@ def test_a_draft_is_shown_with_its_text_and_faults_and_a_reopened_rule_is_one_it
     live.promote()
     live.bd("reopen", live.rule)
     assert [item["change"] for item in live.inbox()] == ["changed"]
+
+
+def test_a_corrected_rule_counts_once_against_a_tasks_budget(live):
+    task = live.create("Move the queue")
+    live.bd("dep", "relate", task, live.rule)
+    said = live.do("correct", live.rule, out_of_scope="Imports.", reason="Narrower")
+    assert (live.budgets()["task-memories"]["used"], "+1" in said) == (1, False)
+    [new] = live.served()
+    assert b"Out of Scope: Imports." in live.files()[new]
+    assert "−1 memory." in live.ok("archive", new, "--reason", "Obsolete")
+
+
+def test_a_draft_names_its_evidence_by_title_and_is_edited_in_the_form(live):
+    draft, incident = live.memory("Retry twice"), live.create("The night job ran twice")
+    for other in (incident, live.anchor):
+        live.bd("dep", "relate", draft, other)
+    shown = live.ok("show", live.item())
+    assert "evidence: The night job ran twice" in shown and "anchor: Jobs" in shown
+    assert "relates-to" not in shown and live.inbox()[0]["at"]
+    live.promote("", "--set=title=Retry once", "--set=strength=soft")
+    [bead] = json.loads(live.bd("show", draft))
+    assert (bead["title"], bead["status"]) == ("[MEMORY][JOBS][SOFT] Retry once", "closed")
+    assert bead["description"] == SECTIONS.format("Retry once")
+    assert ("mem-hard" in bead["labels"], len(bead["dependencies"])) == (False, 2)
+    assert live.inbox() == []
+
+
+def test_what_an_agent_remembers_is_reviewed(live):
+    live.bd("remember", "--key=race", "Run the tests with -race")
+    live.bd("remember", "--key=-an odd/../key%41", "--", "-Skip the linter\n\non Fridays  ")
+    first = live.remembered()
+    assert [item["change"] for item in live.inbox()] == ["added", "added"]
+    assert "### race\nRun the tests with -race" in live.ok("loaded")
+    live.promote("-race")
+    live.reject("linter")
+    assert (live.remembered(), live.inbox()) == ({"race": "Run the tests with -race"}, [])
+    live.ok("undo")
+    assert live.remembered() == first
+    live.promote()
+
+    live.bd("remember", "--key=race", "Never use -race")
+    live.bd("forget", "--", "-an odd/../key%41")
+    live.reject("changed")
+    live.reject("removed")
+    assert (live.remembered(), live.inbox()) == (first, [])
+
+
+def test_a_remembered_text_is_corrected_verified_archived_and_proposed(live):
+    live.bd("remember", "--key=port", "The port is 80")
+    live.promote()
+    entry = "remembered:port"
+    live.do("correct", entry, text="The port is 8080", reason="Moved")
+    live.ok("verify", entry, "--evidence", "The settings file")
+    assert (live.remembered(), live.state(entry)) == ({"port": "The port is 8080"}, "verified")
+    assert live.run("do", "link", entry).code == 3
+    live.ok("archive", entry, "--reason", "Obvious")
+    assert live.remembered() == {}
+    live.ok("restore", entry)
+    live.ok("promote", live.propose("Port", "Staging uses 9090", "remembered"))
+    assert live.remembered() == {"port": "The port is 8080", "port-2": "Staging uses 9090"}
+    assert live.inbox() == []
+
+
+def test_remembered_texts_are_listed_and_checked_without_bd(store):
+    export(store, {"_type": "memory", "key": "login", "value": f"Log in with {TOKEN}"})
+    assert store.entries()["remembered:login"]["reach"] == "loaded"
+    assert [(f["rule"], f["file"]) for f in store.findings()] == [("secret", ".beads/issues.jsonl")]

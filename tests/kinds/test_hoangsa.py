@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -233,3 +234,30 @@ def test_a_lesson_that_contradicts_another_is_not_called_its_duplicate(root):
         "show", root.write("LESSONS.pending.md", lesson("Before a refund", "Never check.")).item()
     )
     assert "share a trigger" in shown and "Duplicate" not in shown
+
+
+def test_ages_come_from_the_stores_own_log(tmp_path):
+    store = Hoangsa(tmp_path / "logged").build()
+    store.write(
+        "MEMORY.pending.md", "### Decks are numbered\n\n### Not in the log\n\n### Piers\n\n"
+    )
+    store.write("skills/fares.draft/SKILL.md", "---\nname: Changing fares\n---\nSteps.\n")
+    for month, op, kind, title in (
+        (1, "append", "fact", "Times are UTC"),
+        (2, "stage", "fact", "Decks are numbered"),
+        (3, "stage", "fact", "Piers"),
+        (4, "reject", "fact", "Piers"),
+        (5, "stage", "fact", "Piers"),
+        (6, "propose", "skill", "fares"),
+    ):
+        at = datetime(2024, month, 15, 12, tzinfo=UTC).timestamp()
+        line = {"at_unix": int(at), "op": op, "kind": kind, "title": title}
+        store.append("memory-history.jsonl", json.dumps(line) + "\n")
+    store.add().promote("Decks")
+    assert {item["title"]: item["at"][:7] for item in store.inbox()} == {
+        "Not in the log": f"{datetime.now(UTC):%Y-%m}",
+        "Skill: Changing fares": "2024-06",
+        "Piers": "2024-05",
+    }
+    written = {entry["title"]: (entry["written"] or "")[:7] for entry in store.entries().values()}
+    assert (written["Times are UTC"], written["Decks are numbered"]) == ("2024-01", "2024-02")

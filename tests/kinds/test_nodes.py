@@ -182,3 +182,27 @@ def test_declarations_choose_the_folders_and_their_assets_are_checked(store):
     assert [
         f["file"] for f in store.findings("missing-asset") + store.findings("asset-restates-role")
     ] == ["core/AGENTS.md", "core/core.json"]
+
+
+def test_retiring_an_agent_archives_only_what_nobody_else_reads(tmp_path):
+    store = Nodes(tmp_path / "retiring").build()
+    store.write("memory/both.md", node("both", readers=("alpha", "beta")))
+    store.write("memory/all.md", node("all", readers=()))
+    store.write("memory/old-key.md", node("old-key", more="agents:\n  - beta\n"))
+    before, beta = store.add().files(), store.service.assess().snapshot.loaded_texts[1].text
+    said = store.do("retire-agent", agent="alpha", reason="Unused", restore_when="It returns")
+    assert "Retired the agent alpha" in said and "1 node that no other agent reads" in said
+    states = {name: entry["state"] for name, entry in store.entries().items()}
+    assert states == {"units": "archived", "both": "active", "all": "active", "old-key": "active"}
+    assert 'archivedReason: "alpha was retired: Unused"' in store.read("memory/units.md")
+    assert "alpha" not in store.read("memory/both.md") + store.read("memory/old-key.md")
+    assert store.service.assess().snapshot.loaded_texts[1].text == beta
+    assert store.inbox() == []
+    store.ok("undo")
+    assert store.files() == before
+
+    store.do("retire-agent", "alpha", reason="Unused")
+    store.do("restore", "units", readers="beta")
+    assert store.read("memory/units.md") == node(
+        "units", "Pressure is in kilopascals.", readers=("beta",)
+    )

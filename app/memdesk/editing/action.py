@@ -59,6 +59,11 @@ class Action(_Attributes):
     def applies_to(cls, entry: Entry) -> bool:
         return entry.state is State.ACTIVE
 
+    @property
+    def subject(self) -> str:
+        """What the history calls the thing that it works on, where that is no entry."""
+        return self.values.get("title") or self.place.file
+
     def form(self, snapshot: Snapshot) -> Iterable[Field]:
         return ()
 

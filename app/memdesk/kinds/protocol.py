@@ -67,6 +67,18 @@ class Kind(Protocol):
         """What a curator may decide when promoting this entry."""
         return ()
 
+    def edit_form(self, item: Item) -> Iterable[Field]:
+        """The form in which an item is edited before its promotion; none means as text."""
+        return ()
+
+    def edited(self, item: Item, values: Values) -> str:
+        """The item's text with the values of that form."""
+        return item.text
+
+    def for_reading(self, snapshot: Snapshot, file: str, data: bytes | None) -> bytes | None:
+        """A file as a preview shows it, where its own text would mean little to a person."""
+        return data
+
     def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
         """Make a pending entry live, as `text`."""
 

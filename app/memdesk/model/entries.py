@@ -109,6 +109,7 @@ class _SnapshotFields(NamedTuple):
     broken_links: tuple[tuple[str, Link], ...] = ()  # Each with its file.
     leads_somewhere: Callable[[str, Link], bool] = lambda file, link: False
     events: tuple[Event, ...] = ()
+    arrived: Mapping[str, datetime] = {}  # When entries came, where the store itself says.
     mode: str = ""  # A word on how the store is set up, for the header.
     notices: tuple[str, ...] = ()
     failing_ratio: float = 0.66

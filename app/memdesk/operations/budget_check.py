@@ -54,7 +54,7 @@ def cost_notes(before: Snapshot, after: Snapshot, *, live: bool = False) -> Iter
     earlier = {loaded_text.file: loaded_text for loaded_text in before.loaded_texts}
     for loaded_text in after.loaded_texts:
         old = earlier.get(loaded_text.file)
-        if old and old.text != loaded_text.text and loaded_text.budgets:
+        if old and old.text != loaded_text.text and _difference(old, loaded_text):
             yield from _cost_in(old, loaded_text, after.policy.near_percent, live)
 
 
@@ -87,9 +87,14 @@ def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) ->
 
 def _difference(old: LoadedText, new: LoadedText) -> str:
     deltas = {n.unit: n.used - o.used for o, n in zip(old.budgets, new.budgets, strict=False)}
-    units = [unit for unit in deltas if unit in ("bytes", "lines")] or list(deltas)
-    figures = (f"{deltas[u]:+,} {u.removesuffix('s') if abs(deltas[u]) == 1 else u}" for u in units)
+    units = [unit for unit in deltas if unit in ("bytes", "lines")]
+    units = units or [unit for unit in deltas if deltas[unit]]
+    figures = (f"{deltas[u]:+,} {_singular(u) if abs(deltas[u]) == 1 else u}" for u in units)
     return ", ".join(figures).replace("-", "−")
+
+
+def _singular(unit: str) -> str:
+    return f"{unit[:-3]}y" if unit.endswith("ies") else unit.removesuffix("s")
 
 
 def _pushed_out(old: LoadedText, new: LoadedText) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from memdesk.errors import MemdeskError, OverBudget
 from memdesk.kinds.changes import without
@@ -45,6 +45,7 @@ class ItemPreview:
     plan: Plan | None = None  # What promoting would do.
     over_budget: bool = False
     excerpts: tuple[Excerpt, ...] = ()
+    edit_form: tuple[Field, ...] = ()  # Where the item is not edited as text.
 
 
 class ItemPreviewer:
@@ -95,7 +96,14 @@ class ItemPreviewer:
         notes += map(self._note, shown[:_MOST_NOTES])
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)
-        return ItemPreview(item, edits, tuple(notes), fields, plan, over_budget)
+        edits = tuple(self._for_reading(transaction, edit, item) for edit in edits)
+        form = tuple(self.state.kind.edit_form(item))
+        return ItemPreview(item, edits, tuple(notes), fields, plan, over_budget, edit_form=form)
+
+    def _for_reading(self, transaction: Transaction, edit: FileEdit, item: Item) -> FileEdit:
+        file = item.file if edit == _as_proposed(item) else edit.file
+        show = partial(self.state.kind.for_reading, transaction.snapshot, file)
+        return edit._replace(before=show(edit.before), after=show(edit.after))
 
     def _preview_answer(self, transaction: Transaction, item: Item, answer: Answer) -> ItemPreview:
         notes = answers.notes_on(answer, self.state.snapshot.by_id[answer.entry])

@@ -189,9 +189,7 @@ def _perform(transaction: Transaction, requests: Sequence[Action]) -> _Outcome:
         _prove(transaction)
     _warn_of_voided_stamps(transaction, snapshot, first)
     entry, values = snapshot.by_id.get(first.entry), first.values
-    subject = (
-        f"“{entry.title}”" if entry else first.entry or values.get("title") or first.place.file
-    )
+    subject = f"“{entry.title}”" if entry else first.entry or first.subject
     label = f"{first.done or first.label + ':'} {subject}" if subject else first.done or first.label
     reason = values.get("reason") or (first.evidence if isinstance(first, Verify) else "")
     return _Outcome(first.id, label, reason, may_break_links=first.reverses)

@@ -31,7 +31,10 @@ def choices(transaction: Transaction, item: Item) -> tuple[Field, ...]:
 
 def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
     text = None if intent.text is None else well_formed(intent.text)
-    names = transaction.kind.choice_names
+    form = tuple(transaction.kind.edit_form(item))
+    names = (*transaction.kind.choice_names, *(field.name for field in form))
+    if any(field.name in intent.values for field in form):
+        text = transaction.kind.edited(item, filled(form, intent.values))
     if unknown := intent.values.keys() - {*names, "replaces"}:
         raise MemdeskError(
             f"There is no choice called {min(unknown)!r}.",

@@ -58,7 +58,9 @@ def build_inbox(
     seen: Counter[str] = Counter()
     for position, item in enumerate(items):
         modified = snapshot.sources.modified.get(item.file)
-        at = item.at or (datetime.fromtimestamp(modified, UTC) if modified else None)
+        is_new = item.change in (Change.PROPOSED, Change.ADDED)
+        at = item.at or (snapshot.arrived.get(item.entry or "") if is_new else None)
+        at = at or (datetime.fromtimestamp(modified, UTC) if modified else None)
         twin = digest(item.id, str(seen[item.id]), length=8) if seen[item.id] else item.id
         seen[item.id] += 1
         items[position] = item._replace(id=twin, at=at)

@@ -43,9 +43,13 @@ def exposures(text: str, source: Store) -> list[Note]:
     ]
 
 
-def copy_to(target: StoreService, entry: Entry, title: str, text: str) -> str:
+def proposal_for(target: StoreService, entry: Entry, title: str, text: str) -> Proposal:
     if find_secrets(f"{title}\n{text}"):
         raise Refused("The text holds a likely secret.", "Take it out before copying.")
-    entry_type = entry.type if entry.type in target.kind.entry_types else ""
+    known = (*target.kind.entry_types, *target.kind.type_aliases)
     # The description is left behind: the curator confirmed only the title and the text.
-    return target.propose(Proposal(title, entry_type, text))
+    return Proposal(title, entry.type if entry.type in known else "", text)
+
+
+def copy_to(target: StoreService, entry: Entry, title: str, text: str) -> str:
+    return target.propose(proposal_for(target, entry, title, text))

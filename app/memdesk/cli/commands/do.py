@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from memdesk.cli import output
+from memdesk.cli import copying, output
 from memdesk.cli.arguments import (
     DIR,
     SET,
@@ -12,15 +12,38 @@ from memdesk.cli.arguments import (
     Command,
     argument,
 )
+from memdesk.cli.commands import purge, unlock
 from memdesk.cli.context import carry_out, open_store, settings_of
 from memdesk.editing.action import Scope
+from memdesk.editing.common import Purge, Unlock
+from memdesk.errors import MemdeskError
 from memdesk.model.intents import Place
+from memdesk.reports.data import document
+
+# These change no file of this store, so each has its own way of asking first.
+_WITHOUT_PLAN = {
+    "copy": ("Copy to another store", copying.run),
+    Purge.id: (Purge.label, purge.run),
+    Unlock.id: (Unlock.label, unlock.run),
+}
 
 
 def run(options: Namespace) -> int:
+    if options.action in _WITHOUT_PLAN:
+        if options.action != Unlock.id and not options.entry:
+            raise MemdeskError(
+                f"{options.action} needs an entry.", "`memdesk list` shows their ids."
+            )
+        return _WITHOUT_PLAN[options.action][1](options)
     service = open_store(options)
     if not options.action:
-        output.table([(each.id, each.label) for each in service.actions.everything])
+        labels = {each.id: each.label for each in service.actions.everything}
+        labels |= {name: label for name, (label, _) in _WITHOUT_PLAN.items()}
+        if options.format == "json":
+            rows = [{"id": name, "label": label} for name, label in labels.items()]
+            output.say_json(document(actions=rows))
+        else:
+            output.table(list(labels.items()))
         return 0
     named, subject = service.actions.named(options.action), options.entry or ""
     file, _, line = subject.rpartition(":")

@@ -64,6 +64,8 @@ def run(options: Namespace) -> int:
             f"{field.label}: --set "
             f"{field.name}={' | '.join(filter(None, dict(field.options))) or field.default}"
         )
+    if names := [field.name for field in preview.edit_form]:
+        output.say(f"To edit it first, --set any of: {', '.join(names)}")
     output.say(f"promote: {item.verbs[0].lower()}; reject: {item.verbs[1].lower()}")
     return 0
 

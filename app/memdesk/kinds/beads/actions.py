@@ -8,21 +8,19 @@ from dataclasses import replace
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New, Restore
 from memdesk.editing.draft import Draft
-from memdesk.kinds.beads import contract, lifecycle
+from memdesk.kinds.beads import contract, lifecycle, remembered, wording
 from memdesk.kinds.beads.bead import SUPERSEDES, Bead
-from memdesk.kinds.beads.contract import SECTIONS, Beads
+from memdesk.kinds.beads.contract import Beads
+from memdesk.kinds.beads.display import named
 from memdesk.kinds.beads.read import beads_in, beads_of
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Field, Input, plain_options
-from memdesk.text.names import shorten, slug
 
 _IN_USE = (State.ACTIVE, State.PENDING)
 
 
 def _options(beads: Beads, wanted: Callable[[Bead], bool]) -> tuple[tuple[str, str], ...]:
-    return tuple(
-        (b.id, f"{b.id}: {shorten(b.title, 70)}") for _, b in sorted(beads.items()) if wanted(b)
-    )
+    return tuple((name, named(name, beads)) for name in sorted(beads) if wanted(beads[name]))
 
 
 def link_fields(beads: Beads, bead: Bead) -> Iterator[Field]:
@@ -49,33 +47,6 @@ def link(draft: Draft, bead_id: str, anchor: str, evidence: str) -> None:
     lifecycle.relate(draft, bead_id, sorted(wanted - now), sorted(now - wanted))
 
 
-def _rule_fields(bead: Bead) -> Iterator[Field]:
-    found, titled = contract.sections(bead.description), contract.TITLE.match(bead.title)
-    title, rule = titled[3] if titled else bead.title, found.get("Rule", "")
-    yield Field("title", "Title", default=title, required=True, hint="The rule, in one line")
-    rule = "" if rule == title else rule
-    yield Field("rule", "Rule", Input.TEXT, rule, hint="The title, unless you say more here")
-    strength = "hard" if "mem-hard" in bead.labels else "soft"
-    yield Field(
-        "strength",
-        "Strength",
-        Input.CHOICE,
-        strength,
-        (("hard", "Hard: not negotiable"), ("soft", "Soft: guidance")),
-    )
-    domain = next(iter(contract.domains(bead)), "").removeprefix("memory-")
-    yield Field(
-        "domain", "Domain", default=domain, required=True, hint="workflow, reliability, arch…"
-    )
-    for name in SECTIONS:
-        if name != "Rule":
-            text = found.get(name, "")
-            shape = Input.TEXT if "\n" in text else Input.LINE
-            yield Field(slug(name), name, shape, text, required=True)
-    hint = "Given …, when …, then ….\nVerification command(s): …"
-    yield Field("acceptance", "Acceptance", Input.TEXT, bead.acceptance, required=True, hint=hint)
-
-
 class _Wording(Action):
     title: str = ""
     rule: str = ""
@@ -87,18 +58,6 @@ class _Wording(Action):
     failure_mode: str = ""
     acceptance: str = ""
 
-    def bead(self, draft: Draft, introduction: str = "") -> Bead:
-        texts = (self.scope_, self.out_of_scope, self.rule, self.rationale, self.failure_mode)
-        sections = (
-            f"{name}: {text.strip() or self.title}"
-            for name, text in zip(SECTIONS, texts, strict=True)
-        )
-        description = "\n".join([introduction, *sections])
-        beads = beads_in(draft.files)
-        return lifecycle.drafted(
-            beads, self.title, self.strength, self.domain, description, self.acceptance
-        )
-
 
 class NewBead(New, _Wording):
     label = "Draft a memory"
@@ -106,33 +65,36 @@ class NewBead(New, _Wording):
     evidence: str = ""
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
-        yield from _rule_fields(Bead(""))
+        yield from wording.fields(Bead(""))
         yield from link_fields(beads_of(snapshot), Bead(""))
 
     def plan(self, draft: Draft) -> None:
-        lifecycle.put(draft, bead := self.bead(draft))
+        lifecycle.put(draft, bead := wording.drafted(beads_in(draft.files), self.values))
         link(draft, bead.id, self.anchor, self.evidence)
         draft.note("Draft", "It waits in the Inbox until it is ratified.")
 
 
 class CorrectBead(Correct, _Wording):
+    text: str = ""
+
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
-        yield from _rule_fields(beads_of(snapshot)[self.entry])
+        if remembered.is_one(self.entry):
+            text = remembered.value_of(snapshot.files[self.entry])
+            yield Field("text", "Text", Input.TEXT, text, required=True)
+        else:
+            yield from wording.fields(beads_of(snapshot)[self.entry])
         yield REASON
 
     def plan(self, draft: Draft) -> None:
-        old = lifecycle.get(draft, draft.entry(self).id)
-        new = self.bead(draft, contract.sections(old.description)[contract.INTRODUCTION])
-        chosen_in_the_form = {"mem-hard", "mem-soft", *contract.domains(old)[:1]}
-        new = replace(
-            new,
-            labels=new.labels | (old.labels - chosen_in_the_form),
-            metadata=old.metadata,
-            design=old.design,
-            priority=old.priority,
-            notes=f"{old.notes}\nCorrected {draft.today}: {self.reason}".strip(),
-        )
-        lifecycle.succeed(draft, old.id, new)
+        entry = draft.entry(self)
+        if remembered.is_one(entry.file):
+            draft.put(entry.file, remembered.render(self.text))
+            return
+        old = lifecycle.get(draft, entry.id)
+        new = wording.successor(beads_in(draft.files), old, self.values)
+        new = wording.with_metadata(new, supersedes=old.id, effective_date=str(draft.today))
+        notes = f"{old.notes}\nCorrected {draft.today}: {self.reason}".strip()
+        lifecycle.succeed(draft, old.id, replace(new, notes=notes))
         draft.note("Supersedes", "A ratified rule is never edited: a new bead takes its place.")
 
 
@@ -143,9 +105,13 @@ class Supersede(Action):
     scope = Scope.ENTRY
     by: str = ""
 
+    @classmethod
+    def applies_to(cls, entry: Entry) -> bool:
+        return entry.state is State.ACTIVE and not remembered.is_one(entry.file)
+
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
-        others = (entry for entry in snapshot.active if entry.id != self.entry)
-        options = tuple((entry.id, f"{entry.id}: {shorten(entry.title, 70)}") for entry in others)
+        others = (e.id for e in snapshot.active if e.id != self.entry and self.applies_to(e))
+        options = (("", "Choose…"), *((name, named(name, beads_of(snapshot))) for name in others))
         yield Field("by", "Superseded by", Input.CHOICE, options=options, required=True)
 
     def plan(self, draft: Draft) -> None:
@@ -161,7 +127,7 @@ class Link(Action):
 
     @classmethod
     def applies_to(cls, entry: Entry) -> bool:
-        return entry.state in _IN_USE
+        return entry.state in _IN_USE and not remembered.is_one(entry.file)
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
         return link_fields(beads_of(snapshot), beads_of(snapshot)[self.entry])
@@ -172,8 +138,13 @@ class Link(Action):
 
 class ArchiveBead(Archive):
     def plan(self, draft: Draft) -> None:
+        entry = draft.entry(self)
+        if remembered.is_one(entry.file):
+            draft.put(entry.file, None)
+            draft.keep_in_archive(entry, State.ARCHIVED, self.reason, self.restore_when)
+            return
         when = f" (bring it back if {self.restore_when})" if self.restore_when else ""
-        bead = lifecycle.get(draft, draft.entry(self).id)
+        bead = lifecycle.get(draft, entry.id)
         lifecycle.put(draft, lifecycle.withdrawn(bead, f"Archived: {self.reason}{when}"))
 
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.kinds.beads import bead
+from memdesk.kinds.beads import bead, remembered
 from memdesk.kinds.beads.bead import Bead
+from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step
 from memdesk.storage.folder import FolderReader
 from memdesk.storage.programs import find_program
@@ -25,16 +29,23 @@ _SETTINGS = {"BEADS_DOLT_AUTO_START": "0", "BD_DISABLE_METRICS": "1"}
 Call = tuple[list[str], str]  # Arguments, and standard input.
 
 
+class _Export(NamedTuple):
+    beads: dict[str, Bead]
+    remembered: dict[str, bytes]  # By file, as is the next.
+    modified: dict[str, float]
+    bad_lines: list[int]
+
+
 class Bd:
     def __init__(self, root: Path, actor: str, *, allowed: bool) -> None:
         self._root, self._actor = root, actor
         self._allowed = allowed  # bd runs the repository's hooks, so only if a person said so.
 
     def holds(self, file: str) -> bool:
-        return file.startswith(bead.PREFIX)
+        return file.startswith((bead.PREFIX, remembered.PREFIX))
 
     def read_into(self, reader: FolderReader) -> None:
-        reader.exported_to[bead.PREFIX] = _EXPORT
+        reader.exported_to |= {bead.PREFIX: _EXPORT, remembered.PREFIX: _EXPORT}
         # bd may write in .beads even as it reads, so watching that folder could never settle.
         reader.polled = (".beads/last-touched", _EXPORT)
         try:
@@ -53,8 +64,11 @@ class Bd:
                 reader.unread.setdefault(_EXPORT, f"It does not exist. {error.problem}"[:-1])
             reader.files.pop(_EXPORT, None)
             export = text_of(data)
-        beads, bad_lines = _parse(export)
-        reader.files.update({bead.PREFIX + each.id: bead.render(each) for each in beads.values()})
+        beads, texts, modified, bad_lines = _parse(export)
+        reader.files |= {
+            bead.PREFIX + each.id: bead.render(each) for each in beads.values()
+        } | texts
+        reader.modified |= modified
         if bad_lines:
             lines = ", ".join(map(str, bad_lines[:10]))
             reader.unread[_EXPORT] = f"Not a bead on line {lines}"
@@ -63,9 +77,9 @@ class Bd:
     def carry_out(self, steps: Iterable[Step]) -> None:
         """Make the calls one at a time and read the result back. `Refused` means none remains."""
         changes = [
-            (_bead(step.before), _bead(step.after))
+            FileEdit(step.key, step.before, step.after)
             for step in steps
-            if step.area is Area.FILE and step.key.startswith(bead.PREFIX)
+            if step.area is Area.FILE and self.holds(step.key)
         ]
         if not changes:
             return
@@ -73,24 +87,30 @@ class Bd:
             self._converge(changes)
         except Refused as failure:
             try:
-                self._converge([(after, before) for before, after in reversed(changes)])
+                self._converge(
+                    [FileEdit(f, after, before) for f, before, after in reversed(changes)]
+                )
             except Refused:
                 advice = "Memdesk finishes the change by itself once bd works again."
                 raise MemdeskError(failure.problem, advice) from failure
             raise Refused(failure.problem, "Nothing was changed.") from failure
 
-    def _converge(self, changes: list[tuple[Bead | None, Bead | None]]) -> None:
+    def _converge(self, changes: list[FileEdit]) -> None:
         for arguments, stdin in self._calls_left(changes):
             self._run(arguments, stdin)
         if left := self._calls_left(changes):
             raise Refused(f"bd reported success, but `bd {left[0][0][0]}` had no effect.")
 
-    def _calls_left(self, changes: list[tuple[Bead | None, Bead | None]]) -> list[Call]:
+    def _calls_left(self, changes: list[FileEdit]) -> list[Call]:
         # Ids come from a full export and are never empty: bd matches fragments of an id, and
         # with none it acts on the bead last touched.
-        current, _ = _parse(self._export())
+        current, texts, *_ = _parse(self._export())
         calls: list[Call] = []
-        for before, after in changes:
+        for edit in changes:
+            if remembered.is_one(edit.file):
+                calls += _remembering(edit, texts.get(edit.file))
+                continue
+            before, after = _bead(edit.before), _bead(edit.after)
             if after is None:
                 if before and before.id in current:
                     calls.append((["delete", "--force", "--", before.id], ""))
@@ -103,7 +123,8 @@ class Bd:
         return calls
 
     def _export(self) -> str:
-        return self._run(["export", "--readonly"])
+        # Later versions leave out what was remembered, unless they are asked for everything.
+        return self._run(["export", "--all", "--readonly"])
 
     def _run(self, arguments: list[str], stdin: str = "") -> str:
         import subprocess
@@ -140,17 +161,25 @@ def _bead(data: bytes | None) -> Bead | None:
     return None if data is None else bead.parse(data)
 
 
-def _parse(export: str) -> tuple[dict[str, Bead], list[int]]:
-    beads, bad_lines = {}, []
-    for number, line in enumerate(export.split("\n"), 1):
+def _parse(text: str) -> _Export:
+    export = _Export({}, {}, {}, [])
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             record = json.loads(line) if line.strip() else {"_type": "blank"}
-            if record.get("_type", "issue") == "issue" and record.get("status") != "tombstone":
+            sort = record.get("_type", "issue")
+            if sort == "memory":
+                file = remembered.file_of(record["key"])
+                export.remembered[file] = remembered.render(record.get("value", ""))
+            elif sort == "issue" and record.get("status") != "tombstone":
                 each = bead.from_record(record)
-                beads[each.id] = each
+                export.beads[each.id] = each
+                with suppress(ValueError, OverflowError):
+                    at = datetime.fromisoformat(str(record.get("updated_at")))
+                    at = at.replace(tzinfo=at.tzinfo or UTC)
+                    export.modified[bead.PREFIX + each.id] = at.timestamp()
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-            bad_lines.append(number)
-    return beads, bad_lines
+            export.bad_lines.append(number)
+    return export
 
 
 def _complaint(stdout: bytes, stderr: bytes) -> str:
@@ -165,6 +194,15 @@ def _complaint(stdout: bytes, stderr: bytes) -> str:
     lines = stderr.decode(errors="replace").strip().splitlines()
     errors = [line for line in lines if not line.lower().startswith("warning")] or ["no reason"]
     return shorten(errors[0].removeprefix("Error: "), 200).rstrip(".")
+
+
+def _remembering(edit: FileEdit, now: bytes | None) -> Iterator[Call]:
+    key = remembered.key_of(edit.file)
+    if edit.after is None:
+        if now is not None:
+            yield ["forget", "--", key], ""
+    elif now != remembered.render(value := remembered.value_of(edit.after)):
+        yield ["remember", f"--key={key}", "--", value], ""
 
 
 def _creation(new: Bead) -> Iterator[Call]:

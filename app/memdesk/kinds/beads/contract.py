@@ -55,6 +55,12 @@ def state_of(bead: Bead) -> State:
     )
 
 
+def plain_title(bead: Bead) -> str:
+    """Without the tags in front."""
+    titled = TITLE.match(bead.title)
+    return titled[3] if titled else bead.title.removeprefix("[MEMORY-ANCHOR]").strip()
+
+
 def domains(bead: Bead) -> list[str]:
     return sorted(x for x in bead.labels if x.startswith("memory-") and x not in (ANCHOR, CONTRACT))
 

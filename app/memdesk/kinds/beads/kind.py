@@ -8,8 +8,17 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
-from memdesk.errors import Refused
-from memdesk.kinds.beads import actions, contract, lifecycle, read, rules
+from memdesk.errors import MemdeskError, Refused
+from memdesk.kinds.beads import (
+    actions,
+    contract,
+    display,
+    lifecycle,
+    read,
+    remembered,
+    rules,
+    wording,
+)
 from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads.actions import (
     ArchiveBead,
@@ -32,7 +41,7 @@ from memdesk.model.store import Policy, Reader, Sources, Store
 
 class BeadsKind(Kind):
     label = "Beads"
-    entry_types = ("soft", "hard")
+    entry_types = ("soft", "hard", remembered.TYPE)
     type_aliases = MappingProxyType(
         dict.fromkeys(("project", "reference", "user", "feedback", "decision"), "soft")
     )
@@ -54,10 +63,14 @@ class BeadsKind(Kind):
         return read.read(sources, policy, cache)
 
     def reviews(self, file: str) -> bool:
-        return file.startswith(PREFIX)
+        return file.startswith((PREFIX, remembered.PREFIX))
 
     def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
         for edit in differing(snapshot, reviewed, self.reviews):
+            if remembered.is_one(edit.file):
+                entry = remembered.read_entry(edit.file, edit.after or edit.before or b"")
+                yield live_item(snapshot.files, [whole_file(edit)], entry.title, entry)
+                continue
             old, new = (records.parse(data) if data else None for data in (edit.before, edit.after))
             # Agents relate their tasks to rules all day, which changes nothing that they are told.
             if old and new and _with_links_of(old, new) == new:
@@ -72,6 +85,13 @@ class BeadsKind(Kind):
                 )
 
     def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
+        replaces_one = remembered.is_one(proposal.replaces)
+        if replaces_one or (proposal.type == remembered.TYPE and not proposal.replaces):
+            file = proposal.replaces or remembered.free_file(proposal.title, snapshot.files)
+            entry = remembered.read_entry(file, remembered.render(proposal.body.strip()))
+            return entry._replace(state=State.PENDING, line=0)
+        if proposal.type == remembered.TYPE:
+            raise MemdeskError("Only a rule can replace a rule.", "Propose it as soft or hard.")
         beads = read.beads_in(snapshot.files)
         description, _, acceptance = re.sub(
             r"(?m)^(?:Acceptance:\s*|(?=Given ))", "\0", proposal.body, count=1
@@ -89,11 +109,26 @@ class BeadsKind(Kind):
         return read.read_entry(bead, beads)._replace(line=0)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
-        if entry.line or replaces:
+        if entry.line or replaces or remembered.is_one(entry.file):
             return ()
         return actions.link_fields(read.beads_in(snapshot.files), Bead(entry.id))
 
+    def edit_form(self, item: Item) -> Iterable[Field]:
+        is_bead = item.file.startswith(PREFIX) and (item.candidate or item.patches)
+        return wording.fields(records.parse(item.text.encode())) if is_bead else ()
+
+    def edited(self, item: Item, values: Values) -> str:
+        return records.render(wording.reworded(records.parse(item.text.encode()), values)).decode()
+
+    def for_reading(self, snapshot: Snapshot, file: str, data: bytes | None) -> bytes | None:
+        return (
+            display.with_titles(data, read.beads_of(snapshot)) if file.startswith(PREFIX) else data
+        )
+
     def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
+        if remembered.is_one(entry.file):
+            draft.write(entry.file, text)
+            return
         edited, shown = records.parse(text.encode()), records.parse(entry.text.encode())
         if (edited.id, edited.edges) != (shown.id, shown.edges):
             raise Refused(
@@ -113,20 +148,26 @@ class BeadsKind(Kind):
             )
 
     def revert(self, draft: Draft, item: Item, reason: str) -> None:
+        if not item.file.startswith(PREFIX):
+            super().revert(draft, item, reason)
+            return
         old, new = (
             records.parse(d) if d else None
             for d in (item.patches[0].old, draft.files.get(item.file))
         )
-        if not self.reviews(item.file):
-            super().revert(draft, item, reason)
-        elif new and (item.change is Change.ADDED or old is None):
+        if new and (item.change is Change.ADDED or old is None):
             lifecycle.put(draft, lifecycle.withdrawn(new, f"Rejected: {reason}"))
         elif old:
             lifecycle.put(draft, _with_links_of(old, new or Bead(old.id)))
             lifecycle.relate(draft, old.id, [] if new else old.linked(RELATES))
 
+    def finish(self, draft: Draft) -> None:
+        for file in filter(remembered.is_one, draft.touched):
+            if file in draft.files and not draft.text(file).strip():
+                raise Refused("bd cannot remember an empty text.", "Archive it instead.")
+
     def editable(self, entry: Entry) -> bool:
-        return entry.state is State.PENDING
+        return entry.state is State.PENDING or remembered.is_one(entry.file)
 
 
 def _with_links_of(bead: Bead, other: Bead) -> Bead:

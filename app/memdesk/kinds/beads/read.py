@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from memdesk.kinds.beads import bead as records
-from memdesk.kinds.beads import contract
+from memdesk.kinds.beads import contract, display, remembered
 from memdesk.kinds.beads.bead import PREFIX, RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import Beads
 from memdesk.kinds.parse_cache import ParseCache
@@ -53,25 +53,27 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         )
         for unit, limit in LIMITS.items()
     )
+    status = "the rules that agents are served"
+    rules = LoadedText(QUERY, text, text, budgets, status=status, generated=True)
+    texts = [
+        cache(remembered.read_entry, file, sources.files[file])
+        for file in sorted(filter(remembered.is_one, sources.files))
+    ]
     return Snapshot(
         sources,
         policy,
-        tuple(read_entry(bead, beads) for bead in memories),
-        (
-            LoadedText(
-                QUERY,
-                text,
-                text,
-                budgets,
-                status="the rules that agents are served",
-                generated=True,
-            ),
-        ),
+        (*(read_entry(bead, beads) for bead in memories), *texts),
+        (rules, remembered.loaded_text(texts)) if texts else (rules,),
         tuple(sources.unread),
         links_out={bead.id: tuple(bead.linked(SUPERSEDES)) for bead in memories},
-        reach={bead.id: Reach.LOADED for bead in served},
+        reach=dict.fromkeys([*(b.id for b in served), *(e.id for e in texts)], Reach.LOADED),
         mode="read-only" if sources.read_only else "through bd",
     )
+
+
+def rule_entries(snapshot: Snapshot) -> list[Entry]:
+    """The entries that are beads."""
+    return [entry for entry in snapshot.entries if entry.file.startswith(PREFIX)]
 
 
 def noise(beads: Beads) -> Iterator[tuple[str, str, int]]:
@@ -84,19 +86,24 @@ def noise(beads: Beads) -> Iterator[tuple[str, str, int]]:
             related, blockers = (
                 [beads[x] for x in task.linked(r) if x in beads] for r in (RELATES, "blocks")
             )
-            yield task.id, "memories", sum(map(contract.is_memory, related))
+            yield task.id, "memories", len(_rules_among(related, beads))
             yield task.id, "contracts", sum(contract.CONTRACT in each.labels for each in blockers)
+
+
+def _rules_among(related: Iterable[Bead], beads: Beads) -> set[str]:
+    """A superseded rule counts as its successor, and a withdrawn one does not count."""
+    latest = (beads.get(contract.chain(b, beads)[-1], b) for b in related if contract.is_memory(b))
+    return {bead.id for bead in latest if bead.status != "closed" or contract.is_served(bead)}
 
 
 def read_entry(bead: Bead, beads: Beads) -> Entry:
     file = PREFIX + bead.id
     text = records.render(bead).decode()
     state = contract.state_of(bead)
-    titled = contract.TITLE.match(bead.title)
     body = f"{bead.description}\n\n{bead.acceptance}".strip()
 
     def named(ids: list[str]) -> str:
-        return "\n".join(f"{x}: {shorten(beads[x].title, 60)}" if x in beads else x for x in ids)
+        return "\n".join(display.named(each, beads) for each in ids)
 
     earlier = [other.id for other in beads.values() if (SUPERSEDES, bead.id) in other.edges]
     facts = {
@@ -104,14 +111,14 @@ def read_entry(bead: Bead, beads: Beads) -> Entry:
         "Anchor": named(contract.anchors(bead, beads)),
         "Evidence": named(contract.evidence(bead, beads)),
         "Supersedes": named(earlier),
-        "Superseded by": " → ".join(contract.chain(bead, beads)[1:]),
+        "Superseded by": named(contract.chain(bead, beads)[1:]),
         "Verify with (not run)": contract.commands(bead),
         "Closed as": bead.reason,
     }
     return Entry(
         id=bead.id,
         file=file,
-        title=shorten(titled[3] if titled else bead.title, 120),
+        title=shorten(contract.plain_title(bead), 120),
         text=text,
         body=body,
         revision=digest(text),

@@ -32,7 +32,8 @@ class CorrectEntry(Correct):
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
         entry = snapshot.by_id[self.entry]
-        yield Field("title", "First line", default=entry.name, required=True)
+        first = "Trigger" if entry.type == "lesson" else "First line"
+        yield Field("title", first, default=entry.name, required=True)
         yield Field("text", "Text", Input.TEXT, entry.body.partition("\n")[2])
         yield REASON
 

@@ -18,7 +18,7 @@ from memdesk.kinds.hoangsa.grammar import (
     TYPES,
     EntryLines,
 )
-from memdesk.kinds.hoangsa.log import LOG, read_log
+from memdesk.kinds.hoangsa.log import LOG, arrivals, read_log
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations
@@ -44,6 +44,12 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
     files, config = sources.files, read_config(sources.files.get(CONFIG))
     entries = [entry for file in TYPES for entry in cache(read_file, file, files.get(file, b""))]
     entries += [_read_draft(file, files) for file in files if SKILL_DRAFT.fullmatch(file)]
+    events = cache(read_log, files.get(LOG, b""))
+    arrived = arrivals(entries, events)
+    entries = [
+        e._replace(written=arrived[e.id].astimezone().date()) if e.id in arrived else e
+        for e in entries
+    ]
     loaded_texts = []
     for file, (name, label) in _CAPS.items():
         data, limit = files.get(file, b""), config.values[f"cap_{name}_bytes"]
@@ -66,7 +72,8 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         tuple(loaded_texts),
         tuple(file for file in _CAPS if file in sources.unread),
         reach={entry.id: Reach.LOADED for entry in entries if entry.state is State.ACTIVE},
-        events=cache(read_log, files.get(LOG, b"")),
+        events=events,
+        arrived=arrived,
         mode=f"{config.mode} mode",
         failing_ratio=config.values["quarantine_failure_ratio"],
         failing_attempts=config.values["quarantine_min_attempts"],

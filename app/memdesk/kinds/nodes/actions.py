@@ -59,12 +59,23 @@ def readers_field(snapshot: Snapshot, current: Iterable[str] = ()) -> Field:
 def with_readers(text: str, readers: list[str], *, respell: bool = False) -> str:
     """Keep the spelling that the node has: an older checkout understands only `agents`."""
     node = nodes.parse("", text)
+    others = nodes.other_references(node)
     if "agents" in node.keys and not respell:
+        if len(others) < len(node.items("references")):  # It has readers in both spellings.
+            text = with_key(text, "references", nodes.reader_lines((), others))
         return with_key(
             text, "agents", ["agents:", *(f"  - {name}" for name in readers)] if readers else []
         )
-    lines = nodes.reader_lines(readers, nodes.other_references(node))
-    return with_key(with_key(text, "references", lines), "agents", [])
+    return with_key(with_key(text, "references", nodes.reader_lines(readers, others)), "agents", [])
+
+
+def archived(text: str, reason: str, restore_when: str) -> str:
+    keys = {
+        "archived": ["archived: true"],
+        "archivedReason": [f"archivedReason: {quoted(reason)}"],
+        "restoreWhen": [f"restoreWhen: {quoted(restore_when)}"] if restore_when else [],
+    }
+    return _with_keys(text, keys)
 
 
 class _Measuring(Action):
@@ -204,23 +215,28 @@ class Split(Action):
 
 class ArchiveNode(Archive):
     def plan(self, draft: Draft) -> None:
-        when = [f"restoreWhen: {quoted(self.restore_when)}"] if self.restore_when else []
-        reason = [f"archivedReason: {quoted(self.reason)}"]
-        _set(
-            draft,
-            self,
-            {"archived": ["archived: true"], "archivedReason": reason, "restoreWhen": when},
-        )
+        entry = draft.entry(self)
+        draft.write(entry.file, archived(entry.text, self.reason, self.restore_when))
 
 
 class RestoreNode(Restore):
+    readers: str = ""
+
     @classmethod
     def applies_to(cls, entry: Entry) -> bool:
         return entry.state is State.ARCHIVED
 
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        """A node that was archived with its agent has no reader left."""
+        yield readers_field(snapshot, _node(snapshot, self).readers)
+
     def plan(self, draft: Draft) -> None:
-        if not _node(draft.snapshot, self).readers:
+        entry, readers = draft.entry(self), self.readers.split()
+        text = _with_keys(entry.text, {"archived": [], "archivedReason": [], "restoreWhen": []})
+        if sorted(readers) != sorted(_node(draft.snapshot, self).readers):
+            text = with_readers(text, readers)
+        draft.write(entry.file, text)
+        if not readers:
             draft.note(
                 "Everyone", "It names no reader, so it will go to every agent.", Tone.WARNING
             )
-        _set(draft, self, {"archived": [], "archivedReason": [], "restoreWhen": []})

@@ -18,6 +18,7 @@ from memdesk.kinds.nodes.actions import (
     Split,
 )
 from memdesk.kinds.nodes.assemble import BEGIN, END
+from memdesk.kinds.nodes.retire import RetireAgent
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State
@@ -36,7 +37,16 @@ class NodesKind(Kind):
     )
     choice_names = ("readers",)
     rules = rules
-    actions = (NewNode, Relabel, ChooseReaders, Split, Remeasure, ArchiveNode, RestoreNode)
+    actions = (
+        NewNode,
+        Relabel,
+        ChooseReaders,
+        Split,
+        Remeasure,
+        ArchiveNode,
+        RestoreNode,
+        RetireAgent,
+    )
 
     def gather(self, reader: Reader) -> None:
         layout.gather(reader)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Field, Input
+from memdesk.model.intents import Field, Input, Promote
 from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
@@ -66,17 +66,21 @@ class PlanDialog(Dialog):
         (self.form.inputs[first[0].name] if first else self.apply_button).setFocus()
         self._preview()
 
-    def _filled(self, act: Action) -> Action:
+    def _values(self) -> dict[str, str]:
         missing = (field for field in self.form.missing if field.input is not Input.CHOICE)
-        stand_ins = {field.name: _STAND_IN for field in missing}
-        return act.with_values({**self.form.values, **stand_ins})
+        return self.form.values | {field.name: _STAND_IN for field in missing}
+
+    def _filled(self, act: Action) -> Action:
+        return act.with_values(self._values())
 
     def _current(self) -> Sequence[Intent]:
+        if self._more_fields and isinstance(first := self._intents[0], Promote):
+            return [first._replace(values={**first.values, **self._values()})]
         return [self._filled(self._act)] if self._act else self._intents
 
     def _fields(self) -> Sequence[Field]:
         if not self._act or not (scan := self._controller.scan):
-            return self.form.fields
+            return self.form.fields or self._more_fields
         try:
             own = self._controller.service.actions.form(scan.snapshot, self._filled(self._act))
         except MemdeskError:

@@ -160,7 +160,7 @@ class View(QWidget):
 
     def own_editor(self, file: str | None, line: int | None = None) -> Handler | None:
         scan = self.controller.scan
-        on_disk = file and scan and file in scan.snapshot.sources.modified
+        on_disk = file and scan and file in scan.snapshot.sources.modes
         return (
             partial(open_outside, self.controller.service.store.root / (file or ""), line or 1)
             if on_disk

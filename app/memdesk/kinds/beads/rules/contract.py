@@ -11,7 +11,7 @@ from memdesk.kinds.beads import contract
 from memdesk.kinds.beads.actions import Link, Supersede
 from memdesk.kinds.beads.bead import Bead
 from memdesk.kinds.beads.contract import CANONICAL, Beads
-from memdesk.kinds.beads.read import beads_of
+from memdesk.kinds.beads.read import beads_of, rule_entries
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
@@ -97,7 +97,7 @@ def _breaches(bead: Bead, beads: Beads) -> Iterator[tuple[Rule, str]]:
 
 
 def _in_use(context: Context) -> list[Entry]:
-    return [e for e in context.snapshot.entries if e.state in (State.ACTIVE, State.PENDING)]
+    return [e for e in rule_entries(context.snapshot) if e.state in (State.ACTIVE, State.PENDING)]
 
 
 @StoreCheck

@@ -10,7 +10,7 @@ from memdesk.editing.common import Restore
 from memdesk.editing.draft import Draft
 from memdesk.kinds.beads import contract, lifecycle
 from memdesk.kinds.beads.bead import PREFIX
-from memdesk.kinds.beads.read import LIMITS, beads_of, noise
+from memdesk.kinds.beads.read import LIMITS, beads_of, noise, rule_entries
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
@@ -38,7 +38,7 @@ NOISE_BUDGET = Rule(
 @StoreCheck
 def withdrawn_rules(context: Context) -> Iterator[Finding]:
     beads = beads_of(context.snapshot)
-    for entry in context.snapshot.entries:
+    for entry in rule_entries(context.snapshot):
         bead, file, name = beads[entry.id], entry.file, entry.id
         if entry.state not in (State.ACTIVE, State.PENDING) and contract.is_served(bead):
             message = f"{name} is {entry.state}, but closed and labelled {contract.CANONICAL}"
@@ -66,7 +66,7 @@ class Withdraw(Action):
 
     @classmethod
     def applies_to(cls, entry: Entry) -> bool:
-        return True
+        return entry.file.startswith(PREFIX)
 
     def plan(self, draft: Draft) -> None:
         bead = lifecycle.get(draft, draft.entry(self).id)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.errors import MemdeskError, Stale
 from memdesk.model.inbox import Change, Item
+from memdesk.model.intents import Field
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.operations.item_preview import ItemPreview
@@ -61,6 +62,10 @@ class ItemPane(QWidget):
     @property
     def over_budget(self) -> bool:
         return bool(self._preview and self._preview.over_budget)
+
+    @property
+    def edit_form(self) -> tuple[Field, ...]:
+        return self._preview.edit_form if self._preview else ()
 
     @property
     def values(self) -> dict[str, str]:

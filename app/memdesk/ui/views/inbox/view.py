@@ -305,6 +305,12 @@ class InboxView(View):
         if not self._editable or not (item := self.pane.item):
             return
         values, key = self.pane.values, self._draft_key(item)
+        if form := self.pane.edit_form:
+            title, intent = f"Edit first: {item.title}", Promote(item.id, values)
+            dialog = PlanDialog(self, self.controller, title, intent, more_fields=form)
+            dialog.apply_button.setText(item.verbs[0])
+            dialog.open()
+            return
         draft, merges = self._drafts.pop(key, None), None
         if draft:
             base, ours, theirs = (each.encode() for each in (*draft, item.text))

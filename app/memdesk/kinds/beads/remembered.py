@@ -1,0 +1,73 @@
+"""Memories made with `bd remember`: a key and a text, which `bd prime` hands to every session."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import count
+from urllib.parse import quote, unquote
+
+from memdesk.markdown.document import Document
+from memdesk.markdown.links import citations
+from memdesk.model.budgets import LoadedText
+from memdesk.model.entries import Entry
+from memdesk.text.encoding import text_of, well_formed
+from memdesk.text.lines import digest
+from memdesk.text.names import shorten, slug
+from memdesk.text.secrets import redact
+from memdesk.text.similarity import sketch
+
+TYPE = "remembered"
+PREFIX = f"{TYPE}:"  # Each is handled as a file named `remembered:<key>`, which is also its id.
+_PRIME = "bd prime"
+
+
+def is_one(file: str) -> bool:
+    return file.startswith(PREFIX)
+
+
+def file_of(key: str) -> str:
+    """A key can be any text, so all but its letters, digits and hyphens are escaped."""
+    return PREFIX + re.sub(r"[^\w-]", lambda match: quote(match[0], safe=""), well_formed(key))
+
+
+def key_of(file: str) -> str:
+    return unquote(file.removeprefix(PREFIX))
+
+
+def free_file(title: str, taken: Collection[str]) -> str:
+    """bd would overwrite a memory whose key is used again."""
+    file = file_of(slug(redact(title)))
+    names = (file if number == 1 else f"{file}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def render(value: str) -> bytes:
+    return (well_formed(value).replace("\0", "\ufffd") + "\n").encode()
+
+
+def value_of(data: bytes) -> str:
+    return data.decode(errors="replace").removesuffix("\n")
+
+
+def read_entry(file: str, data: bytes) -> Entry:
+    text = text_of(data)
+    return Entry(
+        id=file,
+        file=file,
+        title=shorten(text.strip().partition("\n")[0], 120),
+        text=text,
+        body=text,
+        revision=digest(data),
+        type=TYPE,
+        name=key_of(file),
+        citations=citations(Document(text)),
+        sketch=sketch(text),
+        facts=(("Key", key_of(file)),),
+    )
+
+
+def loaded_text(entries: Iterable[Entry]) -> LoadedText:
+    by_key = sorted(entries, key=lambda entry: entry.name)
+    text = "\n".join(f"### {entry.name}\n{entry.text}" for entry in by_key)
+    return LoadedText(_PRIME, text, text, status="the remembered texts", generated=True)
