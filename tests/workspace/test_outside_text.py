@@ -209,7 +209,7 @@ def test_long_paths_that_begin_alike_each_get_their_own_store(tmp_path, user_hom
 
 def test_the_last_managed_drop_in_wins(tmp_path, project, monkeypatch):
     managed = Scratch(tmp_path / "managed")
-    monkeypatch.setattr(discovery, "_MANAGED", managed.root)
+    monkeypatch.setattr("memdesk.hosts.claude_code.folders.MANAGED", managed.root)
     for file in (
         "managed-settings.json",
         "managed-settings.d/10.json",

@@ -1,1 +1,1 @@
-"""The programs that load memory."""
+"""The programs that load instructions and memory. Each is a package; start at `protocol.Host`."""

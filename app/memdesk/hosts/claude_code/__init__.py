@@ -1,1 +1,19 @@
-"""How Claude Code loads a hub, and where it keeps its hooks and servers."""
+"""How Claude Code loads instructions and a hub, and where it keeps its hooks and servers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from memdesk.hosts.protocol import Host
+
+if TYPE_CHECKING:
+    from memdesk.hosts.loading import Loading
+
+
+def _load_instructions(loading: Loading) -> None:
+    from memdesk.hosts.claude_code.instructions import load
+
+    load(loading)
+
+
+HOST = Host("claude-code", "Claude Code", _load_instructions)

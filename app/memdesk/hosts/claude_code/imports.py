@@ -13,16 +13,29 @@ from memdesk.model.store import Store
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
 
-_NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _MOST_FILES = 200
 
 
+def target_of(importer: Path, named: str) -> Path:
+    """An import is relative to the file that holds it, absolute, or from the home folder."""
+    expanded = os.path.expanduser(named) if named.startswith("~/") else named
+    return Path(os.path.normpath(importer.parent / expanded))
+
+
 def importers(store: Store, files: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each importing line, as a path and a line number, with the store's file that it names."""
+    """Each importing line, as a path and a line number, with the store's file that it names.
+
+    It ignores the host's settings, since a teammate's may load what this person's exclude.
+    """
     wanted = {store.root / file: file for file in files}
     config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    folders = [*filter(None, [store.project]), *store.root.parents]
-    waiting = [config / "CLAUDE.md", *(folder / name for folder in folders for name in _NAMES)]
+    folders, names = (
+        [*filter(None, [store.project]), *store.root.parents],
+        CLAUDE_NAMES + AGENTS_NAMES,
+    )
+    waiting = [config / "CLAUDE.md", *(folder / name for folder in folders for name in names)]
     waiting += (store.project / ".claude/rules").rglob("*.md") if store.project else ()
     seen: set[Path] = set()
     for path in waiting:  # It grows, since an imported file may import others.
@@ -31,8 +44,8 @@ def importers(store: Store, files: Collection[str]) -> Iterator[tuple[str, str]]
         with suppress(OSError, ValueError):  # The host cannot follow it either.
             document = Document(text_of(read_small(path)))
             seen.add(path)
-            for line, named in imports(document):
-                target = Path(os.path.realpath(path.parent / os.path.expanduser(named)))
+            for line, named, _ in imports(document):
+                target = Path(os.path.realpath(target_of(path, named)))
                 waiting += [target] if target.suffix == ".md" else []
                 if target in wanted:
                     yield f"{path}:{line}", wanted[target]

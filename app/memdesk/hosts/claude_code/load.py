@@ -30,7 +30,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     # The host sees frontmatter only when it opens the file.
     skipped = block.lines if block.start == 0 else 0
     if strip_comments and "-->" in text:
-        kept = _without_comments(parse(text), skipped)
+        kept = without_comments(parse(text), skipped)
     else:
         kept = list(enumerate(lines, 1))[skipped:]
     stripped = frozenset(range(1, len(lines) + 1)).difference(number for number, _ in kept)
@@ -78,7 +78,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     return LoadedText(file, text, loaded, budgets, first_lost, stripped)
 
 
-def _without_comments(document: Document, skipped: int) -> list[tuple[int, str]]:
+def without_comments(document: Document, skipped: int) -> list[tuple[int, str]]:
     """Numbered lines without frontmatter and block comments. Text after a comment stays."""
     lines = dict(list(enumerate(document.lines))[skipped:])
     for start, end in document.comments:

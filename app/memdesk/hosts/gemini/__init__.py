@@ -1,0 +1,19 @@
+"""How Gemini CLI loads instructions and memory."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from memdesk.hosts.protocol import Host
+
+if TYPE_CHECKING:
+    from memdesk.hosts.loading import Loading
+
+
+def _load_instructions(loading: Loading) -> None:
+    from memdesk.hosts.gemini.instructions import load
+
+    load(loading)
+
+
+HOST = Host("gemini", "Gemini CLI", _load_instructions)

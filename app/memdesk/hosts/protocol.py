@@ -1,0 +1,16 @@
+"""What Memdesk knows about one host. Each host's package has a `HOST`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from memdesk.hosts.loading import Loading
+
+
+class Host(NamedTuple):
+    id: str  # As `--host` takes it.
+    label: str
+    # Adds each file that the host would load, or pass over, in the host's order. It writes nothing.
+    load_instructions: Callable[[Loading], None] | None = None

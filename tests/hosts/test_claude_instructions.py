@@ -1,0 +1,218 @@
+"""Cases taken from Claude Code's manual and the description of its `AGENTS.md` plugin."""
+
+import shutil
+
+import pytest
+
+from memdesk.hosts.claude_code.folders import host_slug
+from memdesk.hosts.claude_code.globs import Globs
+from tests.support import Scratch, posix_only
+
+HOST = "claude-code"
+
+
+def mode(value, key="instructionFiles"):
+    return {"pluginConfigs": {"agents-md@builtin": {"options": {key: value}}}}
+
+
+def memory_file(project):
+    return f".claude/projects/{host_slug(project.root)}/memory/MEMORY.md"
+
+
+def test_the_whole_order(project, home, tmp_path, monkeypatch):
+    managed = Scratch(tmp_path / "managed").write("CLAUDE.md", "1")
+    managed.write("managed-settings.json", '{"claudeMd": "2"}')
+    monkeypatch.setattr("memdesk.hosts.claude_code.folders.MANAGED", managed.root)
+    home.write(".claude/CLAUDE.md", "3").write(".claude/rules/mine.md", "4")
+    project.write("../CLAUDE.md", "5").write("CLAUDE.md", "6 @docs/a.md").write("docs/a.md", "7")
+    project.write(".claude/CLAUDE.md", "8").write(".claude/rules/deep/all.md", "9")
+    project.write("CLAUDE.local.md", "10")
+    home.write(memory_file(project), "11")
+    project.write(".claude/rules/sql.md", "---\npaths: ['db/**']\n---\n12")
+    project.write("db/CLAUDE.local.md", "13").write(".gitignore", "CLAUDE.local.md\n")
+    files = project.write("db/schema.sql", "").context(HOST).files
+    assert [int(file.given.split()[0]) for file in files] == list(range(1, 14))
+    assert [(file.state, file.loaded_bytes) for file in files[-2:]] == [("on-demand", 0)] * 2
+
+
+@pytest.mark.parametrize(
+    "rival", ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "../CLAUDE.md"]
+)
+def test_one_claude_file_hides_every_agents_file(project, rival):
+    project.write("AGENTS.md", "Root.").write("web/AGENTS.md", "Web.")
+    assert project.order(HOST) == [("AGENTS.md", "loaded"), ("web/AGENTS.md", "on-demand")]
+    project.write(rival, "Other.")
+    assert project.order(HOST)[1:] == [("AGENTS.md", "hidden"), ("web/AGENTS.md", "hidden")]
+    assert project.faults(HOST) == [("hidden-instructions", None)] * 2
+
+
+def test_the_persons_own_file_and_rules_hide_nothing(home):
+    home.write(".claude/CLAUDE.md", "Mine.").write("shop/AGENTS.md", "Rules.")
+    context = home.write("shop/.claude/rules/a.md", "A.").context(HOST, "shop")
+    assert [file.given for file in context.files] == ["Mine.", "A.", "Rules."]
+
+
+def test_an_imported_or_identical_agents_file_is_no_loss(project):
+    project.write("AGENTS.md", "Rules.\n").write("CLAUDE.md", "@AGENTS.md\n")
+    assert project.order(HOST) == [("CLAUDE.md", "loaded"), ("AGENTS.md", "loaded")]
+    assert project.write("CLAUDE.md", "Rules.\n").faults(HOST) == []
+    project.write("CLAUDE.md", "Other.").write("web/CLAUDE.md", "@../AGENTS.md")
+    assert project.order(HOST, "web")[1:] == [("web/CLAUDE.md", "loaded"), ("AGENTS.md", "loaded")]
+
+
+@posix_only
+def test_a_linked_agents_file_loads_once(project):
+    (project.write("AGENTS.md", "Rules.").root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert [file.reason for file in project.context(HOST).files] == [
+        "The project's; a link to AGENTS.md"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "states"),
+    [
+        (mode("claude-md-and-agents-md"), ["loaded", "loaded"]),
+        (mode("claude-md"), ["loaded", "excluded"]),
+        (mode("managed-only"), ["excluded", "excluded"]),
+        (mode("misspelt"), ["loaded", "hidden"]),
+        (mode("both", "projectInstructions"), ["loaded", "loaded"]),
+    ],
+)
+def test_the_mode_is_the_persons_and_never_the_projects(project, home, settings, states):
+    project.write("CLAUDE.md", "One.").write("AGENTS.md", "Two.")
+    project.json(".claude/settings.json", settings)
+    assert [state for _, state in project.order(HOST)] == ["loaded", "hidden"]
+    home.json(".claude/settings.json", settings)
+    assert [state for _, state in project.order(HOST)] == states
+
+
+def test_exclusions_of_all_scopes_are_joined(project, home):
+    project.write("CLAUDE.md", "@a.md").write("a.md", "A.").write(".claude/rules/b.md", "B.")
+    home.json(".claude/settings.json", {"claudeMdExcludes": ["**/shop/CLAUDE.md"]})
+    project.json(".claude/settings.local.json", {"claudeMdExcludes": ["**/rules/**"]})
+    assert project.order(HOST) == [("CLAUDE.md", "excluded"), (".claude/rules/b.md", "excluded")]
+
+
+def test_imports_go_four_hops(project):
+    project.write("CLAUDE.md", "@d/1.md")
+    for hop in range(1, 7):
+        project.write(f"d/{hop}.md", f"@{hop + 1}.md")
+    assert [state for _, state in project.order(HOST)] == ["loaded"] * 5 + ["excluded"]
+    assert project.faults(HOST) == [("broken-import", 1)]
+
+
+def test_only_what_looks_like_a_file_is_a_broken_import(project):
+    text = "Ask @kim or a@b.md about @types/node, @/lib/db and @pytest.fixture.\n`@x.md`\n"
+    project.write("CLAUDE.md", f"{text}```\n@y.md\n```\n\n<!-- @z.md -->\n\n@docs/gone.md\n")
+    assert project.order(HOST) == [("CLAUDE.md", "loaded"), ("docs/gone.md", "missing")]
+    assert project.faults(HOST) == [("broken-import", 9)]
+
+
+def test_an_import_from_the_wrong_folder_says_so(project):
+    project.write(".claude/CLAUDE.md", "@docs/a.md").write("docs/a.md", "A.")
+    assert "not from the root" in project.context(HOST).findings[0].message
+
+
+def test_a_cycle_is_named_and_each_file_loads_once(project):
+    project.write("CLAUDE.md", "@a.md\n@b.md").write("a.md", "@b.md").write("b.md", "\n@CLAUDE.md")
+    assert [name for name, _ in project.order(HOST)] == ["CLAUDE.md", "a.md", "b.md"]
+    assert project.faults(HOST) == [("import-cycle", 2)]
+
+
+def test_what_the_manual_leaves_open_is_uncertain(project, home):
+    home.write("mine.md", "Mine.")
+    project.write("CLAUDE.md", "@a.md\nSee @b.md, and @c.py and @~/mine.md\n")
+    project.write("a.md", "A.").write("b.md", "B.").write("c.py", "C = 1")
+    files = project.context(HOST).files
+    assert ["Uncertain" in file.explanation for file in files] == [False, False, True, True, True]
+    assert files[-1].outside and "from outside the project" in files[-1].reason
+    asked = {"hasClaudeMdExternalIncludesWarningShown": True}
+    home.json(".claude.json", {"projects": {project.root.as_posix(): asked}})
+    assert project.order(HOST)[-1] == ("~/mine.md", "excluded")
+
+
+def test_block_comments_are_free_except_in_code(project):
+    project.write("CLAUDE.md", "A.\n\n<!-- note -->\n```\n<!-- kept -->\n```\n")
+    [file] = project.context(HOST).files
+    assert (file.given, file.stripped_lines) == ("A.\n\n```\n<!-- kept -->\n```\n", {3})
+
+
+@pytest.mark.parametrize(("extra", "state"), [(0, "loaded"), (1, "cut")])
+def test_a_file_over_four_mib_is_skipped_whole(project, extra, state):
+    [file] = project.write("CLAUDE.md", "x" * (4 * 2**20 + extra)).context(HOST).files
+    assert (file.state, file.loaded_bytes) == (state, 0 if extra else 4 * 2**20)
+
+
+def test_a_long_file_on_demand_may_be_cut(project):
+    assert project.write("web/CLAUDE.md", "x" * 40_000).faults(HOST) == []
+    [finding] = project.write("web/CLAUDE.md", "x" * 40_001).context(HOST).findings
+    assert finding.rule.id == "instructions-cut" and "Uncertain" in finding.message
+    assert project.faults(HOST, "web") == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "state", "faults", "words"),
+    [
+        ('paths:\r\n  - "src/**/*.{ts,tsx}"', "on-demand", [], "tsx} is read"),
+        ("paths: lib/*.py, src/*.{ts,tsx}", "on-demand", [], "tsx} is read"),
+        ('paths: ["*.ts"]', "on-demand", [], "the project has none"),
+        ('paths: ["src/[a"]', "hidden", [("hidden-instructions", 2)], "matches nothing"),
+        ("paths: **/*.ts", "loaded", [("rule-always-loaded", 2)], "not valid YAML"),
+        ('globs: ["src/**"]', "loaded", [("rule-always-loaded", 2)], "and not `globs`"),
+        ("description: Style", "loaded", [], "for all files"),
+    ],
+)
+def test_a_rules_scope(project, keys, state, faults, words):
+    project.write("src/a.ts", "").write(".claude/rules/r.md", f"---\n{keys}\n---\nRule.\n")
+    [file] = project.context(HOST).files
+    assert (file.state, project.faults(HOST)) == (state, faults)
+    assert words in file.reason and ("none" in file.reason) == ("none" in words)
+
+
+@posix_only
+def test_rules_follow_links_but_not_in_circles(project):
+    project.write("shared/a.md", "A.").write(".claude/rules/b.md", "B.")
+    (project.root / ".claude/rules/shared").symlink_to(project.root / "shared")
+    (project.root / "shared/back").symlink_to(project.root / ".claude/rules")
+    assert [file.given for file in project.context(HOST).files] == ["B.", "A."]
+
+
+def test_memory_is_cut_as_the_hub_is_and_can_be_switched_off(project, home):
+    home.write(memory_file(project), "- A fact.\n" * 201)
+    assert project.write("web/a", "").faults(HOST, "web") == [("instructions-cut", 201)]
+    assert project.context(HOST).files[0].loaded_bytes == 1999
+    project.json(".claude/settings.json", {"autoMemoryEnabled": False})
+    assert [state for _, state in project.order(HOST)] == ["excluded"]
+
+
+def test_a_checked_in_memory_folder_is_uncertain(project):
+    settings = {"autoMemoryDirectory": str(project.root / "notes")}
+    project.write("notes/MEMORY.md", "A fact.").json(".claude/settings.json", settings)
+    assert project.context(HOST).files[0].uncertain
+    assert (
+        not project.json(".claude/settings.local.json", settings).context(HOST).files[0].uncertain
+    )
+
+
+def test_a_project_without_git_has_files_on_demand(project):
+    shutil.rmtree(project.root / ".git")
+    project.write("web/CLAUDE.md", "Web.").write("node_modules/x/CLAUDE.md", "Theirs.")
+    assert project.order(HOST) == [("web/CLAUDE.md", "on-demand")]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "matches"),
+    [
+        ("*.md", "a.md", True),
+        ("*.md", "docs/a.md", False),
+        ("**/*.md", "a.md", True),
+        ("**/CLAUDE.md", "/srv/shop/CLAUDE.md", True),
+        ("/srv/*/CLAUDE.md", "/srv/a/b/CLAUDE.md", False),
+        ("{a,b/{c,d}}/*.ts", "b/d/x.ts", True),
+        ("photos \\[2024/**", "photos [2024/a.png", True),
+        ("photos [2024/**", "photos [2024/a.png", False),
+        ("{a,b}" * 40, "c", False),
+    ],
+)
+def test_globs(pattern, path, matches):
+    assert Globs([pattern]).match(path) is matches
