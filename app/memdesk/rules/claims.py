@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memdesk.editing.common import Archive, UpdateClaims, Verify
-from memdesk.model.claims import ClaimKind
+from memdesk.model.claims import Claim, ClaimKind
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.text.secrets import redact
@@ -30,6 +30,17 @@ EXPIRED = Rule(
 )
 
 
+def rule_for(claim: Claim) -> Rule:
+    is_path = claim.kind is ClaimKind.PATH or (claim.kind is ClaimKind.LINE and not claim.file_line)
+    return MISSING_PATH if is_path else OUT_OF_DATE
+
+
+def claim_message(claim: Claim) -> str:
+    """Findings go into reports that must hold no memory text."""
+    what = "A quotation" if claim.kind is ClaimKind.QUOTE else claim.text
+    return redact(f"{what}: {claim.detail}")
+
+
 @StoreCheck
 def claims(context: Context) -> Iterator[Finding]:
     for name, trust in context.trust.items():
@@ -39,17 +50,13 @@ def claims(context: Context) -> Iterator[Finding]:
             yield EXPIRED.at(entry.file, entry.line, message, entry=name, fix=Archive(entry=name))
         stale = [claim for claim in trust.facts.claims if claim.out_of_date] if trust.facts else []
         for claim in {claim.text: claim for claim in reversed(stale)}.values():
-            is_path = claim.kind is ClaimKind.PATH or (
-                claim.kind is ClaimKind.LINE and not claim.file_line
-            )
-            # Findings go into reports that must hold no memory text.
-            what = "A quotation" if claim.kind is ClaimKind.QUOTE else claim.text
+            rule = rule_for(claim)
             fix = UpdateClaims(entry=name, claim=claim.text) if claim.update else Verify(entry=name)
-            yield (MISSING_PATH if is_path else OUT_OF_DATE).at(
+            yield rule.at(
                 entry.file,
                 entry.line + claim.line,
-                redact(f"{what}: {claim.detail}"),
+                claim_message(claim),
                 entry=name,
                 fix=fix,
-                subject=claim.text.partition(":")[0] if is_path else claim.text,
+                subject=claim.text.partition(":")[0] if rule is MISSING_PATH else claim.text,
             )

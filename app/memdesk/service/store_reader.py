@@ -58,6 +58,11 @@ class StoreReader:
             except MemdeskError as problem:
                 return self.failure(problem)
 
+    def snapshot(self) -> Snapshot:
+        """The store's text and entries, with no rule run."""
+        with self._lock:
+            return self._read_state(with_records=False).snapshot
+
     def check_project(
         self, snapshot: Snapshot, progress: Progress, items: Iterable[Item] = ()
     ) -> bool:

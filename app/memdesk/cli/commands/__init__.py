@@ -12,6 +12,7 @@ NAMES = (
     "list",
     "claims",
     "loaded",
+    "context",
     "report",
     "discover",
     "add",

@@ -1,0 +1,1 @@
+"""All that an agent is given when it starts in a folder. Start at `reader.ContextReader`."""

@@ -1,0 +1,52 @@
+"""Lists each host's files, and then compares them with the project and with memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from memdesk.context.claims import InstructionClaims
+from memdesk.context.repeats import Memory, with_repeats
+from memdesk.hosts.loading import context_of
+from memdesk.hosts.registry import HOSTS, WITH_INSTRUCTIONS
+from memdesk.hosts.start import Start
+from memdesk.model.instructions import HostContext, Scope
+from memdesk.model.progress import Progress
+
+
+class ContextReader:
+    """It writes nothing. Keep one to reuse the fact check's answers while nothing changes."""
+
+    def __init__(self) -> None:
+        self._claims = InstructionClaims()
+
+    def listed(
+        self, start: Start, memories: Sequence[Memory] = (), hosts: Iterable[str] = ()
+    ) -> list[HostContext]:
+        """The quick stage. With no `hosts`, it is for all."""
+        contexts = [context_of(HOSTS[host], start) for host in WITH_INSTRUCTIONS]
+        owners = {
+            file.real_path.parent: context.host
+            for context in contexts
+            for file in context.files
+            if file.scope is Scope.MEMORY
+        }
+
+        def memory_of(host: str) -> list[Memory]:
+            return [each for each in memories if owners.get(each.store, host) == host]
+
+        wanted = set(hosts) or WITH_INSTRUCTIONS
+        return [with_repeats(c, memory_of(c.host), start) for c in contexts if c.host in wanted]
+
+    def checked(
+        self, start: Start, contexts: Sequence[HostContext], progress: Progress
+    ) -> list[HostContext]:
+        """The slow stage, which reads the project's files and history."""
+        return self._claims.added_to(contexts, start, progress)
+
+
+def starting_folders(start: Start) -> list[str]:
+    """The project's subfolders that have instructions of their own."""
+    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+    folders = start.folders_holding((*names, ".claude/rules"))
+    holders = {folder.parent if folder.name == ".claude" else folder for folder in folders}
+    return sorted(start.name(folder) for folder in holders - {start.project})
