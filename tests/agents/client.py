@@ -8,12 +8,15 @@ from mcp import Client, StdioServerParameters
 from tests.support import MEMDESK
 
 
-def converse(store, *calls, prompt=None):
+def converse(store, *calls, prompt=None, started_as=()):
     """Each reply's data, or its text if it is an error. With no calls, the tools' names."""
 
     async def talk():
         server = StdioServerParameters(
-            command=MEMDESK[0], args=[*MEMDESK[1:], "mcp", str(store.root)], env=dict(os.environ)
+            command=MEMDESK[0],
+            args=[*MEMDESK[1:], *(started_as or ("mcp", str(store.root)))],
+            env=dict(os.environ),
+            cwd=store.root if started_as else None,
         )
         async with Client(server) as client:
             if prompt:

@@ -35,13 +35,13 @@ def test_a_new_project_from_nothing(tmp_path, user_home, open_window):
     store = Scratch(user_home / ".claude" / "projects" / host_slug(project.root) / "memory")
     assert store.read("MEMORY.md").startswith("# shop\n\n## Mission\nSells tea.\n")
     assert store.run("check", "--fail-on=warning").code == 0
-    assert list(json.loads(project.read(".claude/settings.local.json"))["hooks"]) == ["PreToolUse"]
+    assert list(json.loads(project.read(".claude/settings.json"))["hooks"]) == ["PreToolUse"]
     curator.sees("Sells tea.", "as the agent gets it")
 
     curator.press("Ctrl+,")
     curator.click("Write gate")
     curator.confirm()
-    assert project.read(".claude/settings.local.json") == "{}\n"
+    assert project.files() == {}
     curator.press("U", "U")
     assert (store.files(), project.files()) == ({}, {})
 

@@ -161,35 +161,6 @@ def test_who_can_read_the_folder(project, prepare, said):
     assert said in store.ok("add")
 
 
-def test_connecting_merges_is_repeatable_and_can_be_removed(project, store):
-    theirs = {
-        "model": "x",
-        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]},
-    }
-    original = project.write(
-        ".claude/settings.local.json", json.dumps(theirs, indent=4) + "\n"
-    ).files()
-    store.tidy().add("--project", project.root, "--hook", "--gate", "--mcp")
-    connected = project.files()
-    hooks = json.loads(project.read(".claude/settings.local.json"))["hooks"]
-    assert (
-        hooks["Stop"][0] == theirs["hooks"]["Stop"][0]
-        and hooks["PreToolUse"][0]["matcher"] == "Write|Edit"
-    )
-    assert hooks["PreToolUse"][0]["hooks"][0]["args"][-4:] == [
-        "hook",
-        "--store",
-        str(store.root),
-        "--gate",
-    ]
-    assert store.add("--hook", "--gate", "--mcp") and project.files() == connected
-    store.add("--no-hook", "--no-gate", "--no-mcp")
-    assert project.files() == original | {".mcp.json": b"{}\n"}
-    store.ok("undo")
-    store.ok("undo")
-    assert project.files() == original
-
-
 def test_broken_host_settings_are_left_alone_and_nothing_is_authorized(project, store):
     before = project.write(".claude/settings.local.json", "{oops").files()
     assert (store.tidy().run("add", "--project", project.root, "--hook").code, project.files()) == (

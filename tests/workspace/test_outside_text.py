@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import unicodedata
 from pathlib import Path, PureWindowsPath
@@ -17,48 +16,12 @@ from memdesk.storage.watcher import Interest, Watcher
 from tests.kinds.stores import Hoangsa
 from tests.support import TOKEN, Scratch, cli, git, posix_only, topic
 
-HOOKS = ".claude/settings.local.json"
-
 
 @pytest.fixture
 def project(tmp_path):
     project = Scratch(tmp_path / "project")
     git(project.root, "init", "-q")
     return project
-
-
-def stop_hook(project):
-    return json.loads(project.read(HOOKS))["hooks"]["Stop"][0]["hooks"][0]
-
-
-@pytest.mark.parametrize("released", [False, True])
-def test_the_hook_imports_nothing_from_the_project(project, hub, released):
-    hub.write("MEMORY.md", "- a\n" * 300).add("--project", project.root, "--hook")
-    for name in ("json.py", "token.py", "typing.py", "__future__.py", "mcp/__init__.py"):
-        project.write(name, "open('ran', 'w')\n")
-    hook = stop_hook(project)
-    command = [hook["command"], *(word for word in hook["args"] if word != "-P" or not released)]
-    done = subprocess.run(command, cwd=project.root, input=b"{}", capture_output=True)
-    assert b"host-lines" in done.stdout and "ran" not in project.files()
-
-
-@pytest.mark.parametrize("command", ["fix", "add"])
-def test_connections_of_the_first_release_are_found_and_repaired(project, hub, command):
-    hub.add("--project", project.root, "--hook", "--gate", "--mcp")
-    sound = project.files()
-    for file in (HOOKS, ".mcp.json"):
-        project.write(
-            file, json.dumps(json.loads(project.read(file).replace('"-P",', "")), indent=2)
-        )
-    project.write(".git/info/exclude", "")
-    assert len(hub.findings("unsafe-connection")) == 2
-    hub.ok(command)
-    assert (project.files(), hub.faults()) == (sound, set())
-
-
-def test_the_local_settings_are_kept_out_of_git(project, hub):
-    hub.add("--project", project.root, "--hook")
-    assert git(project.root, "status", "--porcelain") == ""
 
 
 def test_a_secret_is_masked_on_the_terminal_unless_it_is_asked_for(hub):

@@ -1,35 +1,69 @@
-"""Turns an agent's Write or Edit inside the store into a proposal."""
+"""Turns an agent's Write or Edit inside a store, in any worktree, into a proposal."""
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memdesk.errors import MemdeskError
+from memdesk.model.store import Store
+from memdesk.setup.project_stores import (
+    authorized_around,
+    copy_around,
+    session_folder,
+    worktree_file,
+    worktree_name,
+)
 from memdesk.text.encoding import decode, well_formed
 
 
-def gate(store: Path, event: dict[str, Any]) -> str | None:
+def gate(named_store: str, project: str, event: dict[str, Any]) -> str | None:
     """The reason to give the agent once its text is safely queued; None to let the call be."""
     if event.get("tool_name") not in ("Write", "Edit"):
         return None
-    call = event["tool_input"]
-    root = Path(os.path.realpath(store.expanduser()))
-    root = root.parent if root.name == "MEMORY.md" else root
-    target = Path(os.path.realpath(Path(event.get("cwd") or ".", call["file_path"])))
-    if not target.is_relative_to(root):
-        return None
+    working_folder = event.get("cwd") or ""
+    target = Path(os.path.realpath(Path(working_folder, event["tool_input"]["file_path"])))
+    if named_store:
+        root = Path(os.path.realpath(os.path.expanduser(named_store)))
+        stores = [Store(root.parent if root.name == "MEMORY.md" else root, "")]
+    else:
+        stores = authorized_around(session_folder(project, working_folder))
+    # A store can lie inside another's folder, and then the file is the inner one's.
+    for store in sorted(stores, key=lambda each: -len(each.root.parts)):
+        folder = copy_around(store, target) or store.root
+        if target.is_relative_to(folder):
+            return _hold(store, folder, target, event)
+    return None
 
+
+def _hold(store: Store, folder: Path, target: Path, event: dict[str, Any]) -> str:
     from memdesk.service.stores import Stores  # Most writes are elsewhere, and should not wait.
+
+    service, call = Stores.default().open(store.root, store.kind or None), event["tool_input"]
+    actor = str(event.get("agent_type") or "agent")
 
     def written(versions: list[bytes]) -> bytes:
         if event["tool_name"] == "Write":
             return well_formed(call["content"]).encode()
         return _edited(call, versions)
 
-    actor = str(event.get("agent_type") or "agent")
-    item = Stores.default().open(root).hold(target.relative_to(root).as_posix(), written, actor)
+    def written_in_worktree(versions: list[bytes]) -> bytes:
+        """Only what the agent changes is carried over, since its branch may be behind."""
+        from memdesk.text.merge import Collision, reapply
+
+        if (seen := worktree_file(target)) is None:
+            return written(versions)
+        after = written([seen, *versions])
+        with suppress(Collision):
+            return reapply(seen, after, versions[0] if versions else None) or after
+        return after
+
+    if folder != store.root:
+        actor += f" in the worktree {worktree_name(target)}"
+    write = written if folder == store.root else written_in_worktree
+    item = service.hold(target.relative_to(folder).as_posix(), write, actor)
     return (
         f"Memdesk has queued this memory for a person to review (item {item}). Your text is saved "
         "in full. Do not retry this write or make it another way. If it is a new topic, do still "

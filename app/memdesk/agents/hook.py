@@ -26,12 +26,11 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
         for word in arguments
         for part in (word.split("=", 1) if word.startswith("--") else [word])
     ]
-    store = (
-        words[words.index("--store") + 1]
-        if "--store" in words
-        else os.environ.get("S4U_MEMORY_PATH")
+    store, project = (
+        words[words.index(flag) + 1] if flag in words else "" for flag in ("--store", "--project")
     )
-    if not store:
+    store = store or ("" if project else os.environ.get("S4U_MEMORY_PATH", ""))
+    if not store and not project:
         return None
     raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(_MOST_BYTES)
     event = json.loads(raw) if raw.strip() else {}
@@ -39,12 +38,25 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
     if name in ("Stop", "SubagentStop"):
         from memdesk.service.hook_check import complaint
 
-        message = complaint(Path(store).expanduser())
+        message = complaint(Path(store).expanduser()) if store else _complaints(project, event)
         return {"systemMessage": message} if message else None
     if name == "PreToolUse" and "--gate" in words:
         from memdesk.agents.gate import gate
 
-        if reason := gate(Path(store), event):
+        if reason := gate(store, project, event):
             decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
             return {"hookSpecificOutput": {"hookEventName": name, **decision}}
     return None
+
+
+def _complaints(project: str, event: dict[str, Any]) -> str:
+    """About each hub of the project, as the session's own worktree has it."""
+    from memdesk.service.hook_check import complaint
+    from memdesk.setup.project_stores import copy_around, served_around, session_folder
+
+    folder, messages = session_folder(project, event.get("cwd") or ""), []
+    for store in served_around(folder):
+        hub = (copy_around(store, folder) or store.root) / "MEMORY.md"
+        if store.kind == "hub" and os.path.lexists(hub):
+            messages.append(complaint(hub, f"{store.name_in_project}/{hub.name}"))
+    return "\n".join(filter(None, messages))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -10,10 +11,12 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from memdesk import __version__
+from memdesk.agents.served import Served
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
+from memdesk.model.verification import Standing
 from memdesk.operations import proposals
 from memdesk.reports.data import budget_json, claim_json
 from memdesk.scan.result import ScanResult
@@ -27,81 +30,86 @@ _INSTRUCTIONS = (
     "This project's memory is reviewed by a person. Recall before you rely on it, and check any "
     "entry marked stale against its source. Propose instead of writing memory files."
 )
+_SEVERAL_STORES = (
+    " It has several stores: {}. Pass your own as `store` when you propose, and otherwise the "
+    "`store` that a result or a brief gives."
+)
 Reply = dict[str, Any]
 
 
-def build_server(service: StoreService) -> MCPServer[Any]:
+def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
+    served = Served(services)
+    instructions = _INSTRUCTIONS
+    if len(services) > 1:
+        instructions += _SEVERAL_STORES.format(", ".join(map(served.name_of, services)))
     server: MCPServer[Any] = MCPServer(
-        "memdesk", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        "memdesk", instructions=instructions, version=__version__, log_level="WARNING"
     )
 
     @server.tool()
-    def memory_recall(query: str, limit: int = 5) -> Reply:
+    def memory_recall(query: str, limit: int = 5, store: str = "") -> Reply:
         """Search the live memory. A result lists what is out of date in it, and what is so now."""
         with _told_to_the_agent():
-            scan = _readable(service.assess())
-        found = recall(scan.snapshot.active, query, min(max(limit, 1), _MOST_RESULTS))
-        return {
-            "results": [_result(entry, scan) for entry in found],
-            "unassessed": list(scan.snapshot.sources.unread),
-        }
+            return _recall(served, store, query, min(max(limit, 1), _MOST_RESULTS))
 
     @server.tool()
     def memory_propose(
-        title: str, body: str, type: str = "", description: str = "", replaces: str = ""
+        title: str,
+        body: str,
+        type: str = "",
+        description: str = "",
+        replaces: str = "",
+        store: str = "",
     ) -> Reply:
         """Propose a lasting memory, or a replacement for the entry whose id is `replaces`.
 
         It is not live until a person promotes it. `type` is user, feedback, project or reference.
         """
-        return _propose(service, Proposal(title, type, body, description, replaces))
+        with _told_to_the_agent():
+            proposal = Proposal(title, type, body, description, replaces)
+            return _propose(served.one(store, replaces), proposal)
 
     @server.tool()
-    def memory_status() -> Reply:
+    def memory_status(store: str = "") -> Reply:
         """Budgets, what waits for review, and how much of the memory is verified."""
         with _told_to_the_agent():
-            scan = _readable(service.scan(recover=False))
-        return {
-            "kind": scan.store.kind,
-            "types": list(service.kind.entry_types),
-            "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
-            "entries": len(scan.snapshot.active),
-            "waiting": len(scan.items),
-            "verification": dict(scan.states),
-            "findings": dict(scan.severities),
-            "limits": {
-                "proposal_bytes": proposals.MAX_BYTES,
-                "waiting_proposals": proposals.MAX_WAITING,
-            },
-        }
+            named = served.named(store)
+            if len(named) == 1:
+                return _status(named[0], _readable(named[0].scan(recover=False)))
+            return {"stores": {served.name_of(s): _status(s, s.scan(recover=False)) for s in named}}
 
     @server.tool()
-    def memory_request_review(entry: str, reason: str) -> Reply:
+    def memory_request_review(entry: str, reason: str, store: str = "") -> Reply:
         """Ask a person to look at an existing entry that seems wrong or out of date."""
-        return _propose(service, Proposal(f"Review {entry}"[:200], body=reason, about=entry))
+        with _told_to_the_agent():
+            proposal = Proposal(f"Review {entry}"[:200], body=reason, about=entry)
+            return _propose(served.one(store, entry), proposal)
 
     @server.tool()
-    def memory_lesson_outcome(entry: str, outcome: Literal["success", "failure"]) -> Reply:
+    def memory_lesson_outcome(
+        entry: str, outcome: Literal["success", "failure"], store: str = ""
+    ) -> Reply:
         """Report whether following an entry worked. One that keeps failing is shown to a person."""
         with _told_to_the_agent():
+            service = served.one(store, entry)
             service.record_outcome(entry, success=outcome == "success")
             totals = service.assess().snapshot.by_id[entry].outcomes or Outcomes()
         return {"entry": entry, **totals._asdict()}
 
     @server.tool()
-    def memory_skill_propose(name: str, body: str) -> Reply:
+    def memory_skill_propose(name: str, body: str, store: str = "") -> Reply:
         """Propose a skill, giving the whole text of its SKILL.md."""
-        if "skill" in service.kind.entry_types:
-            return _propose(service, Proposal(name, "skill", body))
-        return _propose(service, Proposal(f"Skill: {name}", "reference", body))
+        with _told_to_the_agent():
+            service = served.one(store)
+            if "skill" in service.kind.entry_types:
+                return _propose(service, Proposal(name, "skill", body))
+            return _propose(service, Proposal(f"Skill: {name}", "reference", body))
 
     @server.tool()
-    def memory_check_next(entry: str = "", limit: int = 1) -> Reply:
+    def memory_check_next(entry: str = "", limit: int = 1, store: str = "") -> Reply:
         """Get briefs for checking the most doubtful entries, or one entry, against the project."""
         with _told_to_the_agent():
-            count = min(max(limit, 1), _MOST_BRIEFS)
-            briefs = service.agent_checks.briefs([entry] if entry else [], count)
-        return {"briefs": [brief._asdict() for brief in briefs]}
+            return {"briefs": _briefs(served, store, entry, min(max(limit, 1), _MOST_BRIEFS))}
 
     @server.tool()
     def memory_check_answer(
@@ -112,11 +120,13 @@ def build_server(service: StoreService) -> MCPServer[Any]:
         quotes: list[Reply] | None = None,
         absent: list[Reply] | None = None,
         replace: list[Reply] | None = None,
+        store: str = "",
     ) -> Reply:
         """Answer a brief, in the form that it gives. A person decides what is done with it."""
         answer = {"entry": entry, "version": version, "verdict": verdict, "summary": summary}
         evidence = {"quotes": quotes, "absent": absent, "replace": replace}
         with _told_to_the_agent():
+            service = served.one(store, entry)
             return service.agent_checks.answer({**answer, **evidence}, service.actor)._asdict()
 
     @server.prompt()
@@ -147,6 +157,54 @@ def _readable(scan: ScanResult) -> ScanResult:
     return scan
 
 
+def _recall(served: Served, store: str, query: str, limit: int) -> Reply:
+    scans = {service: service.assess() for service in served.named(store)}
+    if all(scan.problem for scan in scans.values()):
+        raise MemdeskError(next(iter(scans.values())).problem)
+    homes = {id(e): service for service, scan in scans.items() for e in scan.snapshot.active}
+    entries = [entry for scan in scans.values() for entry in scan.snapshot.active]
+    found = [(homes[id(entry)], entry) for entry in recall(entries, query, limit)]
+    recall_id, unassessed = os.urandom(8).hex(), list[str]()
+    for service, scan in scans.items():
+        own = (scan.trust[entry.id].standing for home, entry in found if home is service)
+        service.count_recall(recall_id, len(found), list(own).count(Standing.OUT_OF_DATE))
+        prefix = f"{served.name_of(service)}/" if len(scans) > 1 else ""
+        unassessed += (
+            [prefix] if scan.problem else (prefix + f for f in scan.snapshot.sources.unread)
+        )
+    results = [_result(e, scans[home]) | {"store": served.name_of(home)} for home, e in found]
+    return {"results": results, "unassessed": unassessed}
+
+
+def _status(service: StoreService, scan: ScanResult) -> Reply:
+    return {
+        "kind": scan.store.kind,
+        "types": list(service.kind.entry_types),
+        "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
+        "entries": len(scan.snapshot.active),
+        "waiting": len(scan.items),
+        "verification": dict(scan.states),
+        "findings": dict(scan.severities),
+        "limits": {
+            "proposal_bytes": proposals.MAX_BYTES,
+            "waiting_proposals": proposals.MAX_WAITING,
+        },
+    }
+
+
+def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
+    services = [served.one(store, entry)] if entry else served.named(store)
+    ranked = []
+    for service in services:
+        scan = service.assess()
+        if scan.problem and len(services) > 1:
+            continue
+        for brief in service.agent_checks.briefs([entry] if entry else [], limit):
+            doubt = scan.trust[brief.entry].doubt if brief.entry in scan.trust else 0
+            ranked.append((doubt, brief._asdict() | {"store": served.name_of(service)}))
+    return [brief for _, brief in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
+
+
 def _result(entry: Entry, scan: ScanResult) -> Reply:
     trust = scan.trust[entry.id]
     claims = trust.facts.claims if trust.facts else ()
@@ -164,14 +222,13 @@ def _result(entry: Entry, scan: ScanResult) -> Reply:
 
 
 def _propose(service: StoreService, proposal: Proposal) -> Reply:
-    with _told_to_the_agent():
-        if secrets := find_secrets(f"{proposal.title}\n{proposal.description}\n{proposal.body}"):
-            raise Refused(
-                f"The text holds what looks like a secret: {secrets[0].label}.",
-                "Nothing was stored. Leave it out.",
-            )
-        item = service.propose(proposal)
-        notes = service.preview_item(item).notes
+    if secrets := find_secrets(f"{proposal.title}\n{proposal.description}\n{proposal.body}"):
+        raise Refused(
+            f"The text holds what looks like a secret: {secrets[0].label}.",
+            "Nothing was stored. Leave it out.",
+        )
+    item = service.propose(proposal)
+    notes = service.preview_item(item).notes
     return {
         "id": item,
         "status": "queued for a person to review; do not propose it again",

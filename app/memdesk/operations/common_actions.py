@@ -139,5 +139,5 @@ class Undismiss(_OnFinding):
 
 ACTIONS: tuple[type[Action], ...] = (
     *(VerifyEntry, UpdateEntryClaims, RestoreFromArchive, Dismiss, Undismiss),
-    *(settings.Configure, settings.Create, settings.Adopt),
+    *(settings.Configure, settings.Create, settings.Adopt, settings.Disconnect),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -87,11 +88,19 @@ def _versions(state: StoreState, file: str) -> list[bytes]:
     return list(filter(None, [state.snapshot.files.get(file), *reversed(held)]))
 
 
+def _is_memory(state: StoreState, file: str) -> bool:
+    """Where the store's folder is the whole project, only the folders that hold memory count."""
+    if state.store.root == state.store.project and state.store.kind == "nodes":
+        folders = {posixpath.dirname(each) for each in state.snapshot.files} - {""}
+        return state.kind.reviews(file) and posixpath.dirname(file) in folders
+    return state.kind.reviews(file)
+
+
 def held_write(
     state: StoreState, file: str, write: Callable[[list[bytes]], bytes], actor: str
 ) -> tuple[Proposal, list[str]]:
     """An agent's write as a proposal, and the keys of the waiting ones that it has absorbed."""
-    if file in state.snapshot.sources.unread or not (state.kind.reviews(file) or file in OWN_FILES):
+    if file in state.snapshot.sources.unread or not (_is_memory(state, file) or file in OWN_FILES):
         raise Refused(f"{file} is not a file that the Inbox can hold.")
     edit = FileEdit(file, state.snapshot.files.get(file), write(_versions(state, file)))
     edits, absorbed = {file: edit}, []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from memdesk.assets import asset
@@ -11,6 +12,7 @@ from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.hosts.claude_code.project_files import Earlier
 from memdesk.kinds.hub.outline import HUB
 from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
@@ -18,9 +20,12 @@ from memdesk.model.intents import Field
 from memdesk.model.notes import Tone
 from memdesk.model.store import POLICY_FILE, Dismissal
 from memdesk.operations.transaction import Transaction, transaction_of
+from memdesk.records.database import Database
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 from memdesk.text.names import counted
+
+_MOST_VERSIONS = 50
 
 
 def change_policy(
@@ -73,7 +78,27 @@ class Configure(Action):
             key: value for key, value in wanted.items() if getattr(draft.policy, key) != value
         }:
             change_policy(transaction_of(draft), changed)
-        host_settings.connect(draft, {name: value for name, value in self.values.items() if value})
+        given = {name: value for name, value in self.values.items() if value}
+        earlier = partial(earlier_versions, transaction_of(draft).state.database)
+        host_settings.connect(draft, given, earlier)
+
+
+class Disconnect(Action):
+    id = "disconnect"
+    label = "Remove the hook and the server"
+    done = "Removed the hook and the server"
+    listed = False
+    earlier: Earlier | None = None  # Any store of the project may have installed them.
+
+    def plan(self, draft: Draft) -> None:
+        off = {each.name: "off" for each in host_settings.CONNECTIONS}
+        own = partial(earlier_versions, transaction_of(draft).state.database)
+        host_settings.connect(draft, off, self.earlier or own, every_store=True)
+
+
+def earlier_versions(database: Database | None, path: Path) -> list[bytes | None]:
+    writes = database.writes_to([str(path)], _MOST_VERSIONS)[str(path)] if database else []
+    return [step.before for _, step in writes]
 
 
 def _days(name: str, text: str, *, least: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
 from memdesk.hosts.claude_code import settings
+from memdesk.hosts.claude_code.project_files import LOCAL_FILE
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.rules.unassessed import UNASSESSED
@@ -31,10 +32,10 @@ def unsafe_connections(context: Context) -> Iterator[Finding]:
         yield UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="imports")
     try:
         if settings.hooks_could_be_committed(store):
-            message = f"Git does not ignore {settings.HOOKS_FILE}"
+            message = f"Git does not ignore {LOCAL_FILE}"
             yield UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="ignore")
     except ProjectUnreadable as error:
-        message = f"Whether git ignores {settings.HOOKS_FILE} is unknown: {error.cause}"
+        message = f"Whether git ignores {LOCAL_FILE} is unknown: {error.cause}"
         yield UNASSESSED.at(".", None, message, subject="ignore")
 
 

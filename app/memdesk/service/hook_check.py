@@ -17,20 +17,21 @@ from memdesk.text.encoding import decode
 _LINES_NAMED = 10
 
 
-def complaint(path: Path) -> str:
+def complaint(path: Path, name: str = "") -> str:
     """Counts and line numbers, or nothing if the hub is in order."""
     hub = path / HUB if path.is_dir() or path.suffix != ".md" else path
+    name = name or hub.name
     try:
         root = Path(os.path.realpath(hub.parent))
         if not Path(os.path.realpath(hub)).is_relative_to(root):
             raise OSError(0, "it is a link that leads out of the store")
         data, policy = read_small(hub), _policy(root)
     except OSError as error:
-        return f"Memdesk: {hub.name} is unassessed: {str(error.strerror).lower()}."
+        return f"Memdesk: {name} is unassessed: {str(error.strerror).lower()}."
     except MemdeskError as error:
-        return f"Memdesk: {hub.name} is unassessed: {error.problem}"
+        return f"Memdesk: {name} is unassessed: {error.problem}"
     if line := decode(data).bad_line:
-        return f"Memdesk: {hub.name} is unassessed: line {line} is not UTF-8."
+        return f"Memdesk: {name} is unassessed: line {line} is not UTF-8."
     loaded_text = loaded_hub(data, policy)
     bullets = outline(loaded_text.text).bullets
     faults = [
@@ -54,7 +55,7 @@ def complaint(path: Path) -> str:
             )
             many = "s" if len(lines) > 1 else ""
             faults.append(f"{len(lines)} bullet{many} {what} (line{many} {named})")
-    return f"Memdesk: in {hub.name}, {'; '.join(faults)}. Run `memdesk fit`." if faults else ""
+    return f"Memdesk: in {name}, {'; '.join(faults)}. Run `memdesk fit`." if faults else ""
 
 
 def _policy(root: Path) -> Policy:

@@ -18,6 +18,7 @@ from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, Sources, Store
 from memdesk.records.database import Database
 from memdesk.records.fact_files import FactFiles
+from memdesk.records.recalls import Recall, RecallLog
 from memdesk.scan import result
 from memdesk.scan.result import LostHistory, ScanResult
 from memdesk.scan.store_state import StoreState
@@ -78,6 +79,14 @@ class StoreReader:
         earlier, self._checked = self._checked, checked
         self._project = project
         return self._checked != earlier
+
+    def count_recall(self, recall_id: str, found: int, out_of_date: int) -> None:
+        if self.store.authorized:
+            RecallLog(self.records_folder).add(Recall(recall_id, found, out_of_date), self.today)
+
+    def recalls(self) -> list[Recall]:
+        log = RecallLog(self.records_folder)
+        return list(log.recent(self.today)) if self.store.authorized else []
 
     def failure(self, problem: MemdeskError) -> ScanResult:
         scan = result.failure(self.store, self.kind, self.today, problem)

@@ -15,7 +15,7 @@ from memdesk.editing.action import Intent
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
 from memdesk.evidence.source_changes import Source, evidence_for
 from memdesk.evidence.written import first_seen
-from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Proposal
@@ -27,6 +27,7 @@ from memdesk.operations.available_actions import AvailableActions
 from memdesk.operations.claim_notes import claim_notes
 from memdesk.operations.item_preview import ItemPreview, ItemPreviewer
 from memdesk.operations.purge import Purge
+from memdesk.operations.settings import earlier_versions
 from memdesk.operations.transaction import Transaction
 from memdesk.records.writer import Moved, Writer
 from memdesk.scan import result, trends
@@ -57,7 +58,7 @@ class StoreService(StoreReader):
     def __init__(self, store: Store, records: Path, actor: str, today: date | None = None) -> None:
         super().__init__(store, records, actor, today)
         self.actions = AvailableActions(self.kind)
-        may_write = partial(host_settings.may_write, store)
+        may_write = partial(project_files.may_write, store)
         self._writer = Writer(self._folder, self._database, self._backend, may_write)
         self.history = ReviewHistory(store, self.kind, self._database, self._writer, self._sources)
         self.agent_checks = AgentChecks(store, self.assess, self._own_records)
@@ -126,6 +127,10 @@ class StoreService(StoreReader):
 
     def edits_of(self, operation: int) -> tuple[FileEdit, ...]:
         return trends.edits(self._database.steps(operation))
+
+    def earlier_versions(self, path: Path) -> list[bytes | None]:
+        """What a settings file held before each write through this store, newest first."""
+        return earlier_versions(self._database if self.store.authorized else None, path)
 
     def preview(self, *intents: Intent) -> Plan:
         """What `apply` would do, worked out from the store as it is now."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError, Refused
+from memdesk.hosts.claude_code.settings import CONNECTIONS
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
 from memdesk.operations.settings import Adopt, Configure, Create
@@ -36,6 +38,18 @@ class Setup:
         return self.store._replace(
             project=self.store.project or git.repository_around(self.store.root)
         )
+
+
+def connected_once(setups: Sequence[Setup]) -> list[Setup]:
+    """One hook and one server serve a project, so only its first store installs them."""
+    firsts = {setup.tied().project: setup for setup in reversed(setups)}
+    unchanged = {each.name: "" for each in CONNECTIONS}
+    return [
+        setup
+        if firsts[setup.tied().project] is setup
+        else replace(setup, action=setup.action.with_values(unchanged))
+        for setup in setups
+    ]
 
 
 def preview(stores: Stores, setup: Setup) -> Plan:

@@ -144,7 +144,6 @@ class Sidebar(QFrame):
             scan = controller.scans.get(key)
             verdict, tone = scan.verdict if scan else ("…", None)
             button.show_state(key == controller.key, verdict, tone, len(scan.items) if scan else 0)
-            button.setToolTip(verdict)
         for group, button in self.projects.items():
             self._show_project(group, button)
         store = controller.service.store if controller.key else None
@@ -181,12 +180,10 @@ class Sidebar(QFrame):
         scans = self._scans(group)
         if is_open or len(scans) < len(group.members):
             button.show_state(is_open, "" if is_open else "…")
-            button.setToolTip("")
         else:
             health = Health.of(scans)
             waiting = sum(len(scan.items) for scan in scans)
             button.show_state(False, health.label.lower(), health.tone, waiting)
-            button.setToolTip("\n".join(health.reasons))
 
     def _open_project(self, group: Group[Store]) -> None:
         """At a store in which something waits, or else at the worst."""

@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field
 from memdesk.operations.settings import Configure
+from memdesk.setup.disconnecting import disconnect
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import confirm
@@ -71,15 +72,20 @@ def _choose_project(window: QWidget, controller: Controller) -> None:
 def _forget(window: QWidget, controller: Controller) -> None:
     store, stores = controller.service.store, controller.stores
 
-    def forget() -> None:
-        controller.ask(
-            window, lambda: stores.forget(store), lambda _: controller.load_stores(), writes=True
-        )
+    def forget(switch: QCheckBox) -> None:
+        disconnecting = switch.isChecked()
+
+        def work() -> None:
+            if disconnecting:
+                disconnect(stores, store)
+            stores.forget(store)
+
+        controller.ask(window, work, lambda _: controller.load_stores(), writes=True)
 
     def ask(remaining: str) -> None:
         question = f"Stop watching {store.root}? Its files stay, and so does its history."
-        if remaining:
-            question += f"\n\n{remaining} To remove them, switch them off in Settings first."
-        confirm(window, question, "Forget", forget)
+        switch = QCheckBox("Also remove the project's hook and server")
+        more = [switch] if remaining else []
+        confirm(window, question, "Forget", partial(forget, switch), *more)
 
     controller.ask(window, partial(host_settings.left_behind, store), ask, queue="settings")

@@ -20,9 +20,10 @@ def run(options: Namespace) -> int:
 COMMAND = Command(
     run,
     "the Claude Code hook; always exits 0",
-    "--store memory --gate",
+    "--project . --gate",
     (
         argument("--store", metavar="DIR", help="by default, $S4U_MEMORY_PATH"),
-        switch("--gate", "turn an agent's Write or Edit in the store into a proposal"),
+        argument("--project", metavar="DIR", help="every store of this project, in place of one"),
+        switch("--gate", "turn an agent's Write or Edit in a store into a proposal"),
     ),
 )

@@ -1,26 +1,33 @@
-"""Adds and removes the hook and the MCP server in the host's settings, keeping all else there."""
+"""Adds and removes the hook and the MCP server, one of each for all of a project's stores.
+
+Their entries hold no path, so they can be committed. Version 1.0.0 wrote an entry for each store,
+with absolute paths; those keep working, and go when a project's entry takes their place.
+"""
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from memdesk.editing.draft import Draft
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import MemdeskError
+from memdesk.hosts.claude_code import project_files
+from memdesk.hosts.claude_code.project_files import (
+    LOCAL_FILE,
+    MCP_FILE,
+    SHARED_FILE,
+    Earlier,
+    Settings,
+)
 from memdesk.model.intents import Field, Input, Values
 from memdesk.model.notes import Tone
 from memdesk.model.store import Store
-from memdesk.storage import git
 from memdesk.storage.disk import read_small
-from memdesk.text.encoding import decode, text_of
-from memdesk.text.lines import newline_of
-from memdesk.text.names import slug
+from memdesk.storage.programs import find_program
 
 CONNECTIONS = (
     Field(
@@ -28,14 +35,14 @@ CONNECTIONS = (
         "Budget warning",
         Input.SWITCH,
         "off",
-        hint="A Stop hook tells you when a session leaves the hub over budget.",
+        hint="A Stop hook tells you when a session leaves a hub over budget.",
     ),
     Field(
         "gate",
         "Write gate",
         Input.SWITCH,
         "off",
-        hint="A hook turns an agent's writes to this store into proposals.",
+        hint="A hook turns an agent's writes to the project's stores into proposals.",
     ),
     Field(
         "mcp",
@@ -47,22 +54,8 @@ CONNECTIONS = (
 )
 _SAFE_PATH = "-P"  # Or Python would look for modules in the agent's working folder first.
 _EVENTS = {"hook": "Stop", "gate": "PreToolUse"}
-HOOKS_FILE, _MCP_FILE = ".claude/settings.local.json", ".mcp.json"
-Settings = dict[str, Any]
-
-
-def settings_files(store: Store) -> list[Path]:
-    """The only files outside a store that Memdesk will write, and only when a person chooses."""
-    return [store.project / name for name in (HOOKS_FILE, _MCP_FILE)] if store.project else []
-
-
-def may_write(store: Store, path: Path) -> bool:
-    return path in settings_files(store) or path == _exclude_file(store)
-
-
-def _exclude_file(store: Store) -> Path | None:
-    root = store.project and git.repository_around(store.project)
-    return git.shared_folder(root) / "info" / "exclude" if root else None
+_PROGRAM = "memdesk"
+_THIS_PROJECT = ("--project", ".")
 
 
 def own_command() -> list[str]:
@@ -71,26 +64,48 @@ def own_command() -> list[str]:
     return [sys.executable, _SAFE_PATH, "-m", "memdesk"]
 
 
+def _subject(entry: Settings, command: str) -> str | None:
+    """The store that one of Memdesk's entries names, or "" for its project. None for another's."""
+    words = [str(word) for word in (entry.get("command", ""), *entry.get("args", ()))]
+    if command not in words or not any("memdesk" in word.lower() for word in words[:4]):
+        return None
+    rest = [word for word in words[words.index(command) + 1 :] if word not in ("--store", "--gate")]
+    return "" if tuple(rest[:2]) == _THIS_PROJECT else next(iter(rest), None)
+
+
+def _serves(entry: Settings, command: str, store: Store) -> bool:
+    return _subject(entry, command) in ("", str(store.root))
+
+
+def _was_installed(entry: Settings, command: str) -> bool:
+    """By Memdesk, for any store of the project. An entry that a person wrote is theirs."""
+    subject = _subject(entry, command)
+    return subject == "" or bool(
+        subject and os.path.isabs(subject) and os.path.isabs(entry.get("command", ""))
+    )
+
+
 def _own_entries(store: Store, settings: Settings) -> Iterator[tuple[str, Settings]]:
     """Each hook and server that serves this store, with the name of its connection."""
     for name, event in _EVENTS.items():
         for group in settings.get("hooks", {}).get(event, ()):
-            yield from ((name, h) for h in group.get("hooks", ()) if _is_ours(h, store, "hook"))
+            yield from ((name, h) for h in group.get("hooks", ()) if _serves(h, "hook", store))
     servers = settings.get("mcpServers", {}).values()
-    yield from (("mcp", server) for server in servers if _is_ours(server, store, "mcp"))
+    yield from (("mcp", server) for server in servers if _serves(server, "mcp", store))
 
 
-def _installed(store: Store) -> list[tuple[str, Settings]]:
-    found: list[tuple[str, Settings]] = []
-    for path in settings_files(store):
+def _installed(store: Store) -> list[tuple[Path, str, Settings]]:
+    found: list[tuple[Path, str, Settings]] = []
+    for path in project_files.settings_files(store):
         # The host cannot start anything from a file that is missing or malformed either.
         with suppress(OSError, MemdeskError, AttributeError, TypeError):
-            found += _own_entries(store, _parse(path, read_small(path)))
+            entries = _own_entries(store, project_files.parse(path, read_small(path)))
+            found += ((path, *each) for each in entries)
     return found
 
 
 def connected(store: Store) -> set[str]:
-    return {name for name, _ in _installed(store)}
+    return {name for _, name, _ in _installed(store)}
 
 
 def _lacks_safe_path(entry: Settings) -> bool:
@@ -98,35 +113,12 @@ def _lacks_safe_path(entry: Settings) -> bool:
 
 
 def imports_from_the_project(store: Store) -> bool:
-    return any(_lacks_safe_path(entry) for _, entry in _installed(store))
+    return any(_lacks_safe_path(entry) for *_, entry in _installed(store))
 
 
 def hooks_could_be_committed(store: Store) -> bool:
-    return not connected(store).isdisjoint(_EVENTS) and bool(_exclusion(store))
-
-
-def _exclusion(store: Store) -> str:
-    """The pattern that git needs in order to ignore the hooks' file, if it needs one."""
-    root = store.project and git.repository_around(store.project)
-    if not store.project or not root or git.ignored(store.project, [HOOKS_FILE]):
-        return ""
-    path = (store.project / HOOKS_FILE).relative_to(root).as_posix()
-    return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)
-
-
-def _keep_out_of_git(draft: Draft, store: Store) -> None:
-    """The host excludes this file only when it has made the file itself."""
-    try:
-        if (pattern := _exclusion(store)) and (path := _exclude_file(store)):
-            old = draft.current(str(path)) or b""
-            if os.fsencode(pattern) not in old.splitlines():
-                ended = old + b"\n" if old and not old.endswith(b"\n") else old
-                draft.put_anywhere(str(path), ended + os.fsencode(pattern) + b"\n")
-        if store.project and _exclude_file(store) and git.tracks(store.project, HOOKS_FILE):
-            text = f"Git tracks {HOOKS_FILE}, so a commit would share your own paths."
-            draft.note("Tracked", text, Tone.WARNING)
-    except git.ProjectUnreadable as error:
-        draft.note("Not excluded", f"{HOOKS_FILE} may be committed: {error.cause}.", Tone.WARNING)
+    personal = any(path.match(LOCAL_FILE) for path, *_ in _installed(store))
+    return personal and project_files.could_be_committed(store)
 
 
 def left_behind(store: Store) -> str:
@@ -142,87 +134,76 @@ def fields(store: Store) -> tuple[Field, ...]:
     return tuple(each._replace(default="on") if each.name in on else each for each in CONNECTIONS)
 
 
-def connect(draft: Draft, values: Values) -> None:
-    """Switch on each connection given as "on", and off each given as "off"."""
+def connect(
+    draft: Draft, values: Values, earlier: Earlier = lambda _: (), *, every_store: bool = False
+) -> None:
+    """Switch on each connection given as "on", and off each given as "off".
+
+    Switching off leaves the entries that name another store, unless `every_store` is set.
+    """
     store = draft.store
     wanted = {each.name: values[each.name] == "on" for each in CONNECTIONS if each.name in values}
-    if not (files := settings_files(store)):
+    if not (project := store.project):
         if any(wanted.values()):
             raise MemdeskError(
                 "Connecting agents needs the project's folder.", "Name it with --project."
             )
         return
-
-    def hooks(settings: Settings) -> None:
-        for name in wanted.keys() & _EVENTS.keys():
-            _set_hook(settings, store, name, wanted[name])
-
-    def repair(settings: Settings) -> None:
-        for _, entry in _own_entries(store, settings):
-            if _lacks_safe_path(entry):
-                entry["args"].insert(0, _SAFE_PATH)
-
-    present = connected(store)
-    if wanted.keys() & _EVENTS.keys():
-        _edit(draft, files[0], hooks)
-    if "mcp" in wanted:
-        _edit(draft, files[1], lambda settings: _set_server(settings, store, wanted["mcp"]))
-    for path, names in zip(files, (_EVENTS, ("mcp",)), strict=True):
-        if not present.isdisjoint(names):
-            _edit(draft, path, repair)
-    if any(wanted.get(name, name in present) for name in _EVENTS):
-        _keep_out_of_git(draft, store)
+    hooks = {name: on for name, on in wanted.items() if name in _EVENTS}
+    in_use = {path for path, *_ in _installed(store)}
+    for name, own in ((SHARED_FILE, hooks), (LOCAL_FILE, hooks), (MCP_FILE, wanted.keys() - hooks)):
+        if own or project / name in in_use:
+            change = partial(_change, store, name, {key: wanted[key] for key in own}, every_store)
+            project_files.edit(draft, project / name, change, earlier)
+    personal = draft.current(str(project / LOCAL_FILE)) if project / LOCAL_FILE in in_use else b""
+    if personal is None:
+        project_files.take_back_exclusion(draft, earlier)
+    elif any(_own_entries(store, project_files.parse(project / LOCAL_FILE, personal))):
+        project_files.keep_out_of_git(draft)
+    if any(wanted.values()) and not find_program(_PROGRAM):
+        text = f"Claude Code starts `{_PROGRAM}`, which is not on the PATH here. Put it there."
+        draft.note("Not on the PATH", text, Tone.WARNING)
 
 
-def _edit(draft: Draft, path: Path, change: Callable[[Settings], None]) -> None:
-    data = draft.current(str(path))
-    settings = _parse(path, data)
-    try:
-        change(settings)
-    except (AttributeError, TypeError):
-        raise Refused(
-            f"{path} is not laid out as the host's settings are.", "Fix it first."
-        ) from None
-    if settings != _parse(path, data):
-        decode(data or b"").encode("", str(path))  # Refuses a file that is not UTF-8.
-        text = text_of(data)
-        indent = re.search(r"\n([ \t]+)\S", text)
-        dumped = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        draft.put_anywhere(str(path), dumped.replace("\n", newline_of(text)).encode())
+def _change(
+    store: Store, file: str, wanted: Mapping[str, bool], every_store: bool, settings: Settings
+) -> None:
+    for name, on in wanted.items():
+        command = "mcp" if name == "mcp" else "hook"
+        entries = _servers(settings) if name == "mcp" else _hooks(settings, name)
+        ours = [
+            entry
+            for entry in entries
+            if _serves(entry, command, store)
+            or ((on or every_store) and _was_installed(entry, command))
+        ]
+        if name == "mcp":
+            _set_server(settings, ours, on)
+        else:
+            _set_hook(settings, name, ours, on and file == SHARED_FILE)
+    for _, entry in _own_entries(store, settings):
+        if _lacks_safe_path(entry):
+            entry["args"].insert(0, _SAFE_PATH)
 
 
-def _parse(path: Path, data: bytes | None) -> Settings:
-    try:
-        return dict(json.loads(text_of(data).strip() or "{}").items())
-    except (ValueError, AttributeError) as error:
-        raise Refused(
-            f"{path} is not a JSON object ({error}).", "Fix it first; it is left alone."
-        ) from None
+def _hooks(settings: Settings, name: str) -> list[Settings]:
+    groups = settings.get("hooks", {}).get(_EVENTS[name], ())
+    return [hook for group in groups for hook in group.get("hooks", ())]
 
 
-def _is_ours(entry: Settings, store: Store, command: str) -> bool:
-    words = [entry.get("command", ""), *entry.get("args", ())]
-    return (
-        command in words
-        and str(store.root) in words
-        and any("memdesk" in str(w).lower() for w in words[:4])
-    )
+def _servers(settings: Settings) -> list[Settings]:
+    return list(settings.get("mcpServers", {}).values())
 
 
-def _launch(*arguments: str) -> Settings:
-    program, *prefix = own_command()
-    return {"command": program, "args": [*prefix, *arguments]}
-
-
-def _set_hook(settings: Settings, store: Store, name: str, on: bool) -> None:
+def _set_hook(settings: Settings, name: str, ours: list[Settings], on: bool) -> None:
+    arguments = ["hook", *_THIS_PROJECT, *(["--gate"] if name == "gate" else [])]
+    hook = {"type": "command", "command": _PROGRAM, "args": arguments, "timeout": 10}
+    if ours == [hook] * on:
+        return
     events = settings.setdefault("hooks", {})
     groups = events.setdefault(_EVENTS[name], [])
-    arguments = ["hook", "--store", str(store.root), *(["--gate"] if name == "gate" else [])]
-    hook = {"type": "command", **_launch(*arguments), "timeout": 10}
-    if on and any(hook in group.get("hooks", ()) for group in groups):
-        return
     for group in list(groups):
-        others = [each for each in group.get("hooks", ()) if not _is_ours(each, store, "hook")]
+        others = [each for each in group.get("hooks", ()) if each not in ours]
         if len(others) < len(group.get("hooks", ())):
             group["hooks"] = others
             if not others:
@@ -233,18 +214,14 @@ def _set_hook(settings: Settings, store: Store, name: str, on: bool) -> None:
     _drop_if_empty(settings, "hooks")
 
 
-def _set_server(settings: Settings, store: Store, on: bool) -> None:
-    servers = settings.setdefault("mcpServers", {})
-    ours = [name for name, server in servers.items() if _is_ours(server, store, "mcp")]
-    for name in ours[on:]:
-        del servers[name]
+def _set_server(settings: Settings, ours: list[Settings], on: bool) -> None:
+    server = {"command": _PROGRAM, "args": ["mcp", *_THIS_PROJECT]}
+    if ours == [server] * on:
+        return
+    servers = {name: s for name, s in settings.get("mcpServers", {}).items() if s not in ours}
     if on:
-        fresh = (
-            "memdesk"
-            if "memdesk" not in servers
-            else f"memdesk-{slug(store.plain_name)}-{store.kind}"
-        )
-        servers[ours[0] if ours else fresh] = _launch("mcp", str(store.root), "--kind", store.kind)
+        servers[f"{_PROGRAM}-project" if _PROGRAM in servers else _PROGRAM] = server
+    settings["mcpServers"] = servers
     _drop_if_empty(settings, "mcpServers")
 
 

@@ -62,13 +62,16 @@ class Dialog(QDialog):
         self._grow_for_text()
 
 
-def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget, question: str, verb: str, then: Callable[[], object], *more: Part
+) -> None:
     """For what cannot be undone, so Enter cancels."""
     dialog = Dialog(parent, verb)
     dialog.accepted.connect(then)
     cancel = dialog.cancel_button()
     dialog.lay_out(
         Text(question, wrap=True),
+        *more,
         STRETCH,
         buttons=(button(verb, dialog.accept, "primary"), cancel),
         size=(500, 180),

@@ -204,7 +204,8 @@ class PolicyPage(Page):
     def offer_connections(self, *, possible: bool) -> None:
         self.switches.setEnabled(possible)
         self.caveat.setText(
-            "These are aids to review, not access control: "
+            "One hook and one server serve the whole project, and can be committed. "
+            "They are aids to review, not access control: "
             "a write from a shell passes the hook, and then shows up in the Inbox."
             if possible
             else (

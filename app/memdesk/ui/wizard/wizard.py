@@ -127,7 +127,7 @@ class Wizard(QWizard):
                     Create().with_values(values | self.new_hub.values),
                 )
             )
-        return setups
+        return onboarding.connected_once(setups)
 
     def _describe_audience(self) -> None:
         setups = self.setups()
