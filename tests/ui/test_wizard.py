@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from memdesk.setup.discovery import host_slug
+from memdesk.hosts.claude_code.folders import host_slug
 from tests.kinds.stores import KINDS
-from tests.support import Scratch, cli, git
+from tests.support import Scratch, cli, git, posix_only
 
 
 def authorized():
@@ -84,3 +84,49 @@ def test_several_found_stores_at_once_with_one_left_behind_copied(tmp_path, user
     new = Scratch(projects / host_slug(project.root) / "memory")
     assert new.files() == old.files()
     assert set(authorized()) == {("hub", str(new.root)), ("hub", str(reviewer.root))}
+
+
+def test_a_new_store_in_another_folder_is_offered_the_setting(tmp_path, open_window):
+    project, curator = Scratch(tmp_path / "shop"), open_window()
+    curator.type(str(project.root))
+    curator.until(curator.front.choose.create_new.isChecked)
+    curator.press("Return")
+    assert "Have Claude Code load" not in curator.screen
+    curator.front.new_hub.form.inputs["folder"].setText(str(project.root / "notes"))
+    curator.click("Have Claude Code load")
+    curator.click("Next")
+    curator.click("Next")
+    curator.sees("Claude Code will not load it")
+    assert "agent will load" not in curator.screen
+    for label in ("Back", "Back", "Have Claude Code load", "Next", "Next"):
+        curator.click(label)
+    curator.sees("autoMemoryDirectory", "agent will load")
+    curator.press("Return", "Return")
+    settings = json.loads(project.read(".claude/settings.local.json"))
+    assert settings == {"autoMemoryDirectory": str(project.root / "notes")}
+
+
+@posix_only
+def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_path, open_window):
+    project, notes = Scratch(tmp_path / "shop"), Scratch(tmp_path / "notes").tidy()
+    git(project.root, "init", "-q")
+    for name in "abcdefghi":
+        Scratch(project.root / ".claude/agent-memory" / name).tidy()
+    committed = Scratch(project.root / ".claude/memory").tidy()
+    (committed.root / "MEMORY.md").unlink()
+    (committed.root / "MEMORY.md").symlink_to(notes.root / "MEMORY.md")
+    curator = open_window()
+    curator.type(str(project.root))
+    curator.sees("10 of 10 chosen", "10 stores", "Never loaded · main")
+    assert not curator.front.choose.create_new.isChecked()
+    curator.click_cell(curator.front.choose.stores, 0)
+    curator.sees("0 of 10 chosen")
+    curator.click_cell(curator.front.choose.stores, 0)
+    for label in ("Next", "Follow its link", "Have Claude Code load", "Next", "Write gate"):
+        curator.click(label)
+    curator.click("MCP server")
+    curator.click("Next")
+    assert curator.screen.count("PreToolUse") == curator.screen.count("mcpServers") == 1
+    curator.press("Return", "Return")
+    assert len(authorized()) == 10 and committed.faults() == set()
+    assert project.read(".claude/settings.json").count('"command": "memdesk"') == 1

@@ -37,7 +37,11 @@ def _setting(text: str) -> tuple[str, str]:
 
 DIR = argument("folder", metavar="DIR", type=Path, help="a store's folder, or its MEMORY.md")
 DIRS = argument(
-    "folders", metavar="DIR", type=Path, nargs="*", help="by default, every authorized store"
+    "folders",
+    metavar="DIR",
+    type=Path,
+    nargs="*",
+    help="a store or a project; by default, every authorized store",
 )
 ENTRY = argument("entry", metavar="ENTRY", help="an id from `memdesk list`")
 IDS = argument("ids", metavar="ID", nargs="+", help="ids from `memdesk inbox`")
@@ -82,6 +86,15 @@ SETUP = (
             ("mcp", "the MCP server"),
         )
         for prefix, state, verb in (("", "on", "install"), ("no-", "off", "remove"))
+    ),
+    argument("--load", action="store_const", const="on", help="have Claude Code load this folder"),
+    argument(
+        "--allow-link",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="read and write this file elsewhere, to which a link in the store leads",
     ),
     switch("--review-all", "queue all that it holds for review"),
     DRY_RUN,

@@ -11,7 +11,33 @@ from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
 from memdesk.model.store import Store
 from memdesk.scan.result import ScanResult
-from memdesk.service.stores import root_of
+from memdesk.service.stores import Stores, root_of
+
+
+def stores_at(stores: Stores, folder: Path, kind: str | None, project: Path | None) -> list[Store]:
+    """The store in a folder, or else every store of the project there."""
+    root = root_of(folder)
+    try:
+        store = stores.find(folder, kind, project)
+    except MemdeskError:
+        if own := _stores_of_project(stores, root):
+            return own
+        raise
+    # A project's own pages can make its folder look like a store that lacks its hub.
+    certain = kind or store.authorized or store.kind != "hub" or (root / "MEMORY.md").exists()
+    return [store] if certain else _stores_of_project(stores, root) or [store]
+
+
+def _stores_of_project(stores: Stores, project: Path) -> list[Store]:
+    from memdesk.setup.discovery import Hosts
+
+    if not project.is_dir() or project == Path.home().resolve():
+        return []
+    hosts, known = Hosts(), {store.key: store for store in stores.authorized()}
+    found = [known.get(store.key, store) for store in hosts.stores_of(project)]
+    for warning in hosts.warnings():
+        output.warn(warning)
+    return list(dict.fromkeys([*found, *(s for s in known.values() if s.project == project)]))
 
 
 def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
@@ -22,15 +48,15 @@ def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
             return stores.service(store).scan(recover=False)
         return stores.reader(store).assess()
 
-    def scan_at(folder: Path) -> ScanResult:
+    def scans_at(folder: Path) -> list[ScanResult]:
         try:
-            return scan_of(stores.find(folder, options.kind, options.project))
+            return list(map(scan_of, stores_at(stores, folder, options.kind, options.project)))
         except MemdeskError as problem:
-            return stores.reader(Store(root_of(folder), options.kind or "hub")).failure(problem)
+            return [stores.reader(Store(root_of(folder), options.kind or "hub")).failure(problem)]
 
-    if found := list(
-        map(scan_at, options.folders) if options.folders else map(scan_of, stores.authorized())
-    ):
+    if options.folders:
+        return [scan for folder in options.folders for scan in scans_at(folder)]
+    if found := list(map(scan_of, stores.authorized())):
         return found
     raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")
 

@@ -12,16 +12,19 @@ from memdesk.reports import data
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
 
-_SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp")
+_SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp", "load")
 
 
 def list_stores(options: Namespace, rows: list[data.Json], if_none: str) -> int:
     if options.format == "json":
         output.say_json(data.document(stores=rows))
+    elif not rows:
+        output.say(if_none)
     else:
-        output.table(
-            [(row["kind"], row["path"], "; ".join(row["notes"])) for row in rows] or [(if_none,)]
-        )
+        for project in dict.fromkeys(row["project"] for row in rows):
+            output.say(project or "No project")
+            own = (row for row in rows if row["project"] == project)
+            output.table([(row["kind"], row["path"], "; ".join(row["notes"])) for row in own], "  ")
     return 0
 
 
@@ -29,7 +32,9 @@ def set_up(options: Namespace, action: Configure, kind: str | None) -> int:
     stores = stores_of(options)
     values = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     setup = Setup(
-        stores.find(options.folder, kind, options.project),
+        onboarding.with_links(
+            stores.find(options.folder, kind, options.project), options.allow_link
+        ),
         action.with_values(values),
         options.review_all,
         getattr(options, "history_from", None),

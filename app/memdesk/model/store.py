@@ -22,6 +22,7 @@ class Store(NamedTuple):
     project: Path | None = None
     authorized: bool = False
     qualifier: str = ""  # Tells it from another authorized store of the same name.
+    links: tuple[Path, ...] = ()  # Files elsewhere that a person lets its symbolic links lead to.
 
     @property
     def key(self) -> str:

@@ -12,7 +12,9 @@ from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.hosts.claude_code.memory_loading import make_it_load
 from memdesk.hosts.claude_code.project_files import Earlier
+from memdesk.kinds.hub.joining import join_hubs
 from memdesk.kinds.hub.outline import HUB
 from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
@@ -55,6 +57,7 @@ class Configure(Action):
     hook: str = ""  # Each of these three is "on", "off", or empty to leave it as it is.
     gate: str = ""
     mcp: str = ""
+    load: str = ""  # "on" names the store in Claude Code's settings.
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
         policy = snapshot.policy
@@ -81,6 +84,8 @@ class Configure(Action):
         given = {name: value for name, value in self.values.items() if value}
         earlier = partial(earlier_versions, transaction_of(draft).state.database)
         host_settings.connect(draft, given, earlier)
+        if self.load == "on":
+            make_it_load(draft)
 
 
 class Disconnect(Action):
@@ -156,10 +161,16 @@ class Adopt(Configure):
             raise MemdeskError("Name the folder to copy from.", "Use `memdesk add --copy-from`.")
         reader = Folder(Path(self.from_).resolve(), Disk()).reading()
         transaction_of(draft).kind.gather(reader)
-        for file in reader.files.keys() - draft.taken:
+        two_hubs = draft.store.kind == "hub" and HUB in draft.files.keys() & reader.files.keys()
+        arrived = join_hubs(draft, reader.files, reader.modes) if two_hubs else set()
+        for file in reader.files.keys() - draft.taken - arrived:
             draft.put(file, reader.files[file])
             draft.modes[file] = reader.modes[file]
-        skipped = [file for file, data in reader.files.items() if draft.files.get(file) != data]
+        skipped = [
+            file
+            for file, data in reader.files.items()
+            if draft.files.get(file) != data and file not in arrived
+        ]
         if left := [*skipped, *reader.unread]:
             text = f"{counted(len(left), 'file')} not copied, being here already or unreadable"
             draft.note("Left alone", f"{text}: {', '.join(left[:5])}.", Tone.WARNING)

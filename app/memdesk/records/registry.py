@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
@@ -12,7 +12,7 @@ from memdesk.model.store import KIND_NAMES, Store
 from memdesk.storage.disk import write_new
 from memdesk.storage.mutex import mutex
 
-VERSION = 1
+VERSION = 2  # It added `links`.
 
 
 class Registry:
@@ -43,7 +43,12 @@ class Registry:
     def _update(self, change: Callable[[list[Store]], list[Store]]) -> None:
         with mutex(self.path.with_name("writer"), timeout=10):
             rows = [
-                {"path": str(s.root), "kind": s.kind, "project": s.project and str(s.project)}
+                {
+                    "path": str(s.root),
+                    "kind": s.kind,
+                    "project": s.project and str(s.project),
+                    "links": list(map(str, s.links)),
+                }
                 for s in change(self.stores())
             ]
             staged = self.path.with_suffix(".new")
@@ -69,7 +74,13 @@ def _qualifier(store: Store, stores: list[Store]) -> str:
     return next(own, store.root.parent.name)[-24:]
 
 
-def _store(path: str, kind: str, project: str | None) -> Store:
+def _store(path: str, kind: str, project: str | None, links: Iterable[str] = ()) -> Store:
     if kind not in KIND_NAMES:
         raise ValueError(f"{kind!r} is not a kind of store")
-    return Store(Path(path), kind, Path(project) if project else None, authorized=True)
+    return Store(
+        Path(path),
+        kind,
+        Path(project) if project else None,
+        authorized=True,
+        links=tuple(map(Path, links)),
+    )

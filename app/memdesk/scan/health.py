@@ -12,6 +12,7 @@ from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
 from memdesk.model.verification import Standing, Trust
 from memdesk.rules import budgets, claims, secrets, verification
+from memdesk.rules.never_loaded import NEVER_LOADED
 from memdesk.scan.result import ScanResult
 from memdesk.text.names import counted
 
@@ -35,10 +36,9 @@ class Concern(Enum):
         self.tone, self.one, self.several = tone, one, several
 
 
-_NEVER_LOADED = "never-loaded"
 # Their findings are counted as another concern.
 _COUNTED_ALREADY = {
-    _NEVER_LOADED,
+    NEVER_LOADED.id,
     *(rule.id for rule in (secrets.SECRET, budgets.OVER_BUDGET, budgets.NOT_LOADED)),
     *(rule.id for rule in (claims.OUT_OF_DATE, claims.MISSING_PATH, claims.EXPIRED)),
     *(verification.OVERDUE.id, verification.EDITED_SINCE.id, verification.SOURCE_CHANGED.id),
@@ -85,7 +85,7 @@ def _concerns(scan: ScanResult) -> Counter[Concern]:
             Concern.OVER_BUDGET: int(any(budget.over for budget in scan.snapshot.budgets)),
             Concern.ERRORS: others[Severity.ERROR],
             Concern.UNASSESSED: scan.severities[Severity.UNASSESSED],
-            Concern.NEVER_LOADED: min(rules[_NEVER_LOADED], 1),
+            Concern.NEVER_LOADED: min(rules[NEVER_LOADED.id], 1),
             Concern.WAITING: len(scan.items),
             # Never verified counts the same as overdue, so leaving dates out gains nothing.
             Concern.UNVERIFIED: len(scan.trust) - scan.states[Trust.VERIFIED],

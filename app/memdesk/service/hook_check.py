@@ -23,7 +23,8 @@ def complaint(path: Path, name: str = "") -> str:
     name = name or hub.name
     try:
         root = Path(os.path.realpath(hub.parent))
-        if not Path(os.path.realpath(hub)).is_relative_to(root):
+        target = Path(os.path.realpath(hub))
+        if not target.is_relative_to(root) and not _is_allowed(root, target):
             raise OSError(0, "it is a link that leads out of the store")
         data, policy = read_small(hub), _policy(root)
     except OSError as error:
@@ -56,6 +57,13 @@ def complaint(path: Path, name: str = "") -> str:
             many = "s" if len(lines) > 1 else ""
             faults.append(f"{len(lines)} bullet{many} {what} (line{many} {named})")
     return f"Memdesk: in {name}, {'; '.join(faults)}. Run `memdesk fit`." if faults else ""
+
+
+def _is_allowed(root: Path, target: Path) -> bool:
+    from memdesk.records.registry import Registry
+
+    stores = Registry(AppDirs.default().config).stores()
+    return any(store.root == root and target in store.links for store in stores)
 
 
 def _policy(root: Path) -> Policy:

@@ -31,7 +31,7 @@ class StoreReader:
         self.store, self.actor, self.records_folder = store, actor, records
         self.kind = kind_named(store.kind)
         self._today = today
-        self._folder = Folder(store.root, Disk.from_environment())
+        self._folder = Folder(store.root, Disk.from_environment(), store.links)
         self._backend = self.kind.backend(store, actor)
         self._database = Database(records)
         self._lock = threading.RLock()

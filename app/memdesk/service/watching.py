@@ -19,6 +19,7 @@ def interest_in(service: StoreService, scan: ScanResult) -> Interest:
     folders = {root / name: deep for name, deep in scan.snapshot.sources.folders.items()}
     files = scan.state.checked.watch_files if scan.state else ()
     files += tuple(root / name for name in scan.snapshot.sources.polled)
+    files += service.store.links
     return Interest((folders or {root: False}) | {service.records_folder: False}, files)
 
 

@@ -6,32 +6,24 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
-from memdesk.hosts.claude_code.folders import LONGEST_SLUG, ClaudeFolders, host_slug
+from memdesk.hosts.claude_code.folders import ClaudeFolders
+from memdesk.hosts.claude_code.memory_loading import AGENT_SCOPES, loading_of
 from memdesk.hosts.settings_files import SettingsFiles, setting, value_at
 from memdesk.kinds import nodes
 from memdesk.model.store import Store
+from memdesk.setup.found import Found, has_memory
+from memdesk.setup.left_behind import LeftBehind
+from memdesk.setup.project_stores import COMMITTED_FOLDERS
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 
-_AGENT_SCOPES = {"agent-memory": "project", "agent-memory-local": "local"}
 _NOT_WALKED = {".git", "node_modules", ".venv", "venv", "target", "build", "dist", "__pycache__"}
 _MOST_FOLDERS = 5000
-
-
-@dataclass(frozen=True)
-class Found:
-    store: Store
-    notes: tuple[str, ...] = ()
-    agent: str = ""
-    belongs_at: Path | None = (
-        None  # Where Claude Code now looks for a store that was left behind or split off.
-    )
-    heir: Path | None = None  # The project that may be its new owner. A person decides.
 
 
 def hoangsa_slug(project: Path) -> str:
@@ -76,11 +68,28 @@ class Hosts:
             found += self._inside(
                 project, deep=project in named or git.repository_around(project) == project
             )
-        distinct = list({each.store.key: each for each in reversed(found)}.values())[::-1]
+        if has_memory(self._claude.config / "memory"):
+            found.append(Found(Store(self._claude.config / "memory", "hub")))
         return sorted(
-            distinct,
-            key=lambda each: (each.store.project not in named, each.agent, str(each.store.root)),
+            self._finished(found),
+            key=lambda each: (
+                each.store.project not in named,
+                each.store.project is None,
+                str(each.store.project),
+                each.agent,
+                str(each.store.root),
+            ),
         )
+
+    def stores_of(self, project: Path) -> list[Store]:
+        """Those with memory in them: in this checkout, and where the hosts keep the project's."""
+        checkout = git.repository_around(project)
+        found = list(self._inside(project, deep=bool(checkout)))
+        if checkout in (None, project):
+            found.insert(0, Found(Store(self.memory_folder(project), "hub", project)))
+            found += (f for f in self._hoangsa_stores([project]) if f.store.project)
+        stores = (each.store._replace(root=each.store.root.resolve()) for each in found)
+        return list(dict.fromkeys(s for s in stores if s.kind != "hub" or has_memory(s.root)))
 
     def _recorded_projects(self) -> list[Path]:
         """Paths that Claude Code or hoangsa wrote down."""
@@ -107,58 +116,9 @@ class Hosts:
             found = Found(Store(root, "hub", sharing[0] if len(sharing) == 1 else None))
             if len(sharing) > 1:
                 found = replace(found, notes=(f"Shared by {' and '.join(map(str, sharing))}",))
-            elif not sharing and _has_memory(root):
-                found = self._left_behind(found, projects, recorded)
-            elif sharing and self._claude.setting(sharing[0], "autoMemoryEnabled") is False:
-                found = replace(found, notes=("Auto memory is switched off for this project",))
+            elif not sharing and has_memory(root):
+                found = LeftBehind(self._claude, projects, recorded).explain(found)
             yield found
-
-    def _left_behind(self, found: Found, projects: list[Path], recorded: list[Path]) -> Found:
-        slug = found.store.root.parent.name.replace("_", "-")
-        for project in projects:
-            if (
-                host_slug(project) == slug
-                and len(slug) <= LONGEST_SLUG
-                and self.memory_folder(project) != found.store.root
-            ):
-                note = (
-                    f"Left behind: {project} now keeps its memory in {self.memory_folder(project)}"
-                )
-                return Found(
-                    found.store._replace(project=project),
-                    (note,),
-                    belongs_at=self.memory_folder(project),
-                )
-        former = next((path for path in recorded if host_slug(path) == slug), None)
-        if former and former.is_dir():
-            main = self._claude.main_worktree(former)
-            note = f"Split: {former} shares the memory of {main}"
-            return Found(
-                found.store._replace(project=main), (note,), belongs_at=self.memory_folder(main)
-            )
-        # A successor has no memory yet, and is beside the old folder or has the old name.
-        heirs = [
-            project
-            for project in projects
-            if not _has_memory(self.memory_folder(project))
-            and (
-                slug.startswith(host_slug(project.parent) + "-")
-                or slug.endswith(host_slug(Path("/", project.name)))
-            )
-        ]
-        # The host makes the empty folder at the first session, which singles the new name out.
-        heirs = [each for each in heirs if self.memory_folder(each).is_dir()] or heirs
-        if not former and not heirs:
-            return replace(found, notes=("No known project uses it",))
-        note = (
-            f"Left behind by a moved project: {former} no longer exists"
-            if former
-            else "Left behind, perhaps: no known project uses it"
-        )
-        if len(heirs) != 1:
-            return replace(found, notes=(note,))
-        note += f"; {heirs[0]} has no memory and may be its new name"
-        return Found(found.store, (note,), belongs_at=self.memory_folder(heirs[0]), heir=heirs[0])
 
     def _hoangsa_stores(self, projects: list[Path]) -> Iterator[Found]:
         if (root := self._environment.get("HOANGSA_MEMORY_ROOT")) and Path(root).is_dir():
@@ -182,31 +142,57 @@ class Hosts:
         with suppress(MemdeskError):
             if nodes.detect(Folder(project, Disk()).reading()):
                 yield Found(Store(project, "nodes", project))
-        for claude in _claude_folders(project) if deep else [project / ".claude"]:
-            for name, scope in _AGENT_SCOPES.items() if claude != self._claude.config else ():
-                for folder in self._files.subfolders(claude / name):
-                    yield _agent_store(project, folder, scope)
+        for folder in _folders_with_agent_files(project) if deep else [project]:
+            copied = _copied_from(folder, project)
+            for found in self._hubs_at(folder, project):
+                if not (copied and (copied / found.store.root.relative_to(folder)).is_dir()):
+                    yield found
+
+    def _hubs_at(self, folder: Path, project: Path) -> Iterator[Found]:
+        """Those that a session started in `folder` could use."""
+        if (claude := folder / ".claude") == self._claude.config:
+            return
+        for root in (folder / name for name in COMMITTED_FOLDERS):
+            if has_memory(root):
+                yield Found(Store(root, "hub", project))
+        for name, scope in AGENT_SCOPES.items():
+            for root in self._files.subfolders(claude / name):
+                yield _agent_store(project, root, scope)
+
+    def _finished(self, found: Iterable[Found]) -> list[Found]:
+        """Each store once, at its real place, and with a note if it may not load."""
+        distinct: dict[str, Found] = {}
+        for each in found:
+            store = each.store._replace(root=each.store.root.resolve())
+            if store.key not in distinct:
+                doubt = "" if each.belongs_at else str(loading_of(store, self._claude))
+                notes = (*each.notes, doubt) if doubt else each.notes
+                distinct[store.key] = replace(each, store=store, notes=notes)
+        return list(distinct.values())
 
 
 def _agent_store(project: Path, folder: Path, scope: str) -> Found:
-    claude, has_memory = folder.parents[1], _has_memory(folder)
+    claude, filled = folder.parents[1], has_memory(folder)
     notes, home = [f"{scope.capitalize()} scope"], None
     if claude.parent != project:
         notes.append(f"Split: written by a session started in {claude.parent}")
-        home = project / ".claude" / folder.relative_to(claude) if has_memory else None
-    if not has_memory:
+        home = project / ".claude" / folder.relative_to(claude) if filled else None
+    if not filled:
         notes.append("Empty")
-    return Found(Store(folder.resolve(), "hub", project), tuple(notes), folder.name, home)
+    return Found(Store(folder, "hub", project), tuple(notes), folder.name, home)
 
 
-def _claude_folders(project: Path) -> Iterator[Path]:
+def _folders_with_agent_files(project: Path) -> Iterator[Path]:
     for count, (folder, subfolders, _) in enumerate(os.walk(project)):
-        subfolders[:] = [
+        subfolders[:] = sorted(
             name for name in subfolders if name not in _NOT_WALKED and count < _MOST_FOLDERS
-        ]
-        if ".claude" in subfolders:
-            yield Path(folder, ".claude")
+        )
+        if {".claude", ".agents"}.intersection(subfolders):
+            yield Path(folder)
 
 
-def _has_memory(folder: Path) -> bool:
-    return any(folder.glob("*.md"))
+def _copied_from(folder: Path, project: Path) -> Path | None:
+    """For a folder in a worktree inside the project, the same folder of the project itself."""
+    checkout = git.repository_around(folder)
+    inner = checkout and checkout != project and checkout.is_relative_to(project)
+    return project / folder.relative_to(checkout) if checkout and inner else None

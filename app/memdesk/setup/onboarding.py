@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError, Refused
+from memdesk.hosts.claude_code.memory_loading import Loads, loading_of
 from memdesk.hosts.claude_code.settings import CONNECTIONS
+from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
 from memdesk.operations.settings import Adopt, Configure, Create
@@ -59,11 +62,37 @@ def preview(stores: Stores, setup: Setup) -> Plan:
     if setup.makes_files and store.root.exists() and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
     try:
-        return stores.service(store).preview(setup.action)
+        plan = stores.service(store).preview(setup.action)
     except HistoryLost:
         if not (setup.review_all or setup.history_from):
             raise
-        return stores.service(store._replace(authorized=False)).preview(setup.action)
+        plan = stores.service(store._replace(authorized=False)).preview(setup.action)
+    loading = loading_of(store)
+    if setup.action.load == "on" or not loading.is_off:
+        return plan
+    if loading.state is Loads.NOT_NAMED and not setup.makes_files:
+        return plan  # Whatever has loaded it so far still does.
+    advice = " `memdesk add --load` changes the setting." if loading.can_be_set else ""
+    warning = Note(
+        "Not loaded", f"Claude Code will not load it: {loading.cause}.{advice}", Tone.WARNING
+    )
+    # A good word on the budget would say that the agent gets these lines.
+    return plan._replace(notes=(warning, *(n for n in plan.notes if n.tone is not Tone.GOOD)))
+
+
+def links_out_of(root: Path, unread: Iterable[str]) -> list[Path]:
+    """The files elsewhere to which a store's links lead, for a person to allow."""
+    targets = (Path(os.path.realpath(root / f)) for f in unread if os.path.islink(root / f))
+    return [target for target in targets if target.is_file() and not target.is_relative_to(root)]
+
+
+def with_links(store: Store, files: Iterable[Path]) -> Store:
+    """Each may be named by its link. The permission is for the file that this leads to now."""
+    targets = [Path(os.path.realpath(file.expanduser())) for file in files]
+    for target in targets:
+        if not target.is_file():
+            raise MemdeskError(f"{target} is not a file.", "Name the file that the link leads to.")
+    return store._replace(links=tuple(dict.fromkeys([*store.links, *targets])))
 
 
 def set_up(stores: Stores, setup: Setup) -> StoreService:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
@@ -20,8 +21,9 @@ Signature = tuple[int, ...]
 
 
 class Folder:
-    def __init__(self, root: Path, disk: Disk) -> None:
-        self.root, self.disk = root, disk
+    def __init__(self, root: Path, disk: Disk, links: Collection[Path] = ()) -> None:
+        """`links` are the files outside it that its symbolic links may lead to."""
+        self.root, self.disk, self.links = root, disk, links
         self.cache: dict[str, tuple[Signature | None, bytes]] = {}
 
     def require_present(self) -> None:
@@ -41,6 +43,7 @@ class Folder:
         parts = PurePosixPath(file).parts
         path = Path(os.path.realpath(self.root / file)) if "\0" not in file else self.root
         inside = path != self.root and path.is_relative_to(self.root)
+        inside = inside or (path in self.links and (self.root / file).is_symlink())
         if not inside or ".." in parts or ".git" in parts or "\\" in file:
             raise Refused(f"{file!r} is outside the store.", "Nothing was written.")
         if os.path.lexists(path) and not path.is_file():
@@ -169,8 +172,9 @@ class FolderReader:
         path = self._prefix + file
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
-            if not self._inside(file):
-                raise OSError(0, "A symbolic link that leads out of the store")
+            if not self._inside(file) and Path(os.path.realpath(path)) not in self._folder.links:
+                advice = "; `memdesk add --allow-link` allows that" if os.path.isfile(path) else ""
+                raise OSError(0, f"A symbolic link that leads out of the store{advice}")
             if not os.path.exists(path):
                 raise OSError(0, "A symbolic link that loops or leads nowhere")
             status = os.stat(path)

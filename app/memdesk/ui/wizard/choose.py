@@ -12,15 +12,19 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
 
 from memdesk.errors import MemdeskError
 from memdesk.model.notes import Tone
+from memdesk.model.projects import Group, by_project
 from memdesk.model.store import Store
 from memdesk.service.stores import Stores, kinds_in, root_of
-from memdesk.setup.discovery import Found, Hosts
+from memdesk.setup.discovery import Hosts
+from memdesk.setup.found import Found
+from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 from memdesk.ui.wizard.page import Page, typed_path
 
-_FLAGS = ("Left behind", "Shared", "Split")
+_FLAGS = ("Left behind", "Shared", "Split", "Never loaded", "Not loaded")
+Row = Found | Group[Found]
 
 
 class ChoosePage(Page):
@@ -32,12 +36,12 @@ class ChoosePage(Page):
         self._controller = controller
         self._discovered: list[Found] = []
         self._added: list[Found] = []
+        self._known: list[Found] = []
+        self._grouped: set[str] = set()
         self._ticked: set[str] = set()
         self.project_line = QLineEdit(placeholderText="The project's folder (optional)")
         self.project_line.setAccessibleName("Project folder")
-        self.stores = Table[Found](
-            "Stores found", lambda each: each.store.key, Column("", self._cell), two_lines=True
-        )
+        self.stores = Table[Row]("Stores found", _keys, Column("", self._cell), two_lines=True)
         self.create_new = QCheckBox("Create a new memory store")
         self._count = Text("Looking…", "small")
         self._timer = QTimer(self, singleShot=True, interval=250)
@@ -61,7 +65,7 @@ class ChoosePage(Page):
 
     @property
     def chosen(self) -> list[Found]:
-        ticked = (each for each in self.stores.values if each.store.key in self._ticked)
+        ticked = (each for each in self._known if each.store.key in self._ticked)
         return [
             replace(each, store=each.store._replace(project=each.store.project or self.project))
             for each in ticked
@@ -70,20 +74,29 @@ class ChoosePage(Page):
     def isComplete(self) -> bool:
         return bool(self.chosen) or self.create_new.isChecked()
 
-    def _cell(self, found: Found) -> Cell:
-        store = found.store
-        name = (
-            f"{store.project.name} · {found.agent}" if found.agent and store.project else store.name
-        )
-        flags = (flag for flag in _FLAGS for note in found.notes if note.startswith(flag))
-        badge = next(flags, "")
+    def _cell(self, shown: Row) -> Cell:
+        ticked = _keys(shown) <= self._ticked
+        if isinstance(shown, Group):
+            count = counted(len(shown.members), "store")
+            return Cell(shown.name, detail=str(shown.folder), trailing=count, ticked=ticked)
+        store, nested = shown.store, shown.store.key in self._grouped
+        flags = (flag for flag in _FLAGS for note in shown.notes if note.startswith(flag))
+        inside = nested and store.project and store.root.is_relative_to(store.project)
         return Cell(
-            name, badge, Tone.WARNING, str(store.root), store.kind, ticked=store.key in self._ticked
+            store.name_in_project if nested else store.name,
+            next(flags, ""),
+            Tone.WARNING,
+            str(store.root.relative_to(store.project) if inside and store.project else store.root),
+            store.kind,
+            "text" if nested else "strong",
+            ticked,
+            nested,
         )
 
     def toggle(self) -> None:
-        if found := self.stores.current:
-            self._ticked ^= {found.store.key}
+        if current := self.stores.current:
+            keys = _keys(current)
+            self._ticked = self._ticked - keys if keys <= self._ticked else self._ticked | keys
             self._show()
 
     def discover(self) -> None:
@@ -135,7 +148,14 @@ class ChoosePage(Page):
 
     def _show(self) -> None:
         known = {each.store.key: each for each in (*self._added, *self._discovered)}
-        self.stores.fill(list(known.values()))
+        self._known, rows = list(known.values()), list[Row]()
+        self._grouped = set()
+        for group in by_project(self._known, lambda each: each.store):
+            if len(group.members) > 1:
+                rows.append(group)
+                self._grouped |= _keys(group)
+            rows += group.members
+        self.stores.fill(rows)
         self._count.setText(
             f"{len(self.chosen)} of {len(known)} chosen"
             if known
@@ -150,6 +170,10 @@ class ChoosePage(Page):
     def _browse_store(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A memory folder"):
             self.add_folder(Path(folder))
+
+
+def _keys(row: Row) -> frozenset[str]:
+    return frozenset(each.store.key for each in (row.members if isinstance(row, Group) else [row]))
 
 
 def _find(stores: Stores, project: Path | None) -> tuple[list[Found], list[str]]:

@@ -2,23 +2,47 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
+from memdesk.hosts.claude_code.memory_loading import Loading, loading_of
 from memdesk.model.intents import Field, Input
+from memdesk.model.projects import by_project
+from memdesk.model.store import Store
 from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
+from memdesk.service.stores import Stores
 from memdesk.setup import onboarding
-from memdesk.setup.discovery import Found, Hosts
+from memdesk.setup.discovery import Hosts
+from memdesk.setup.found import Found
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
 from memdesk.ui.widgets.form import Form
 from memdesk.ui.wizard.choose import ChoosePage
 from memdesk.ui.wizard.page import Page, typed_path
+
+_LOAD = "Have Claude Code load this folder for the project"
+
+
+class _Look(NamedTuple):
+    found: Found
+    scan: ScanResult
+    remarks: str
+    loading: Loading
+    links: list[Path]
+
+
+def _look_at(stores: Stores, found: Found) -> _Look:
+    service, root = stores.service(found.store), found.store.root
+    scan, remarks = service.assess(), f"{onboarding.audience(root)} {service.kind.caution}"
+    links = onboarding.links_out_of(root, scan.snapshot.sources.unread)
+    return _Look(found, scan, remarks, loading_of(found.store), links)
 
 
 class HealthPage(Page):
@@ -30,6 +54,8 @@ class HealthPage(Page):
         self._controller, self._choose = controller, choose
         self._cards, self._ready = column(spacing=10), False
         self.copies: dict[str, QCheckBox] = {}
+        self.loads: dict[str, QCheckBox] = {}
+        self.links: dict[tuple[str, Path], QCheckBox] = {}
         self.review_all = QCheckBox(
             "Queue everything that they hold for review, and not only later changes"
         )
@@ -40,27 +66,39 @@ class HealthPage(Page):
 
     def initializePage(self) -> None:
         chosen, stores = self._choose.chosen, self._controller.stores
-        self._ready, self.copies = False, {}
+        self._ready, self.copies, self.loads, self.links = False, {}, {}, {}
         clear(self._cards)
         self._cards.addWidget(Text("Reading…", "muted"))
 
-        def look() -> list[tuple[ScanResult, str]]:
-            services = [stores.service(each.store) for each in chosen]
-            return [
-                (w.assess(), f"{onboarding.audience(w.store.root)} {w.kind.caution}")
-                for w in services
-            ]
-
-        def show(looks: list[tuple[ScanResult, str]]) -> None:
+        def show(looks: list[_Look]) -> None:
             clear(self._cards)
-            for found, (scan, remarks) in zip(chosen, looks, strict=True):
-                self._cards.addWidget(self._card(found, scan, remarks))
-            self._ready = not any(scan.problem for scan, _ in looks)
+            for name, _, members in by_project(looks, lambda look: look.found.store):
+                if len(members) > 1:
+                    self._cards.addWidget(
+                        Text(f"{name}: {counted(len(members), 'store')}", "strong")
+                    )
+                for look in members:
+                    self._cards.addWidget(self._card(look))
+            self._ready = not any(look.scan.problem for look in looks)
             self.completeChanged.emit()
 
-        self._controller.ask(self, look, show, self.complain, queue="wizard")
+        self._controller.ask(
+            self, lambda: [_look_at(stores, f) for f in chosen], show, self.complain, queue="wizard"
+        )
 
-    def _card(self, found: Found, scan: ScanResult, remarks: str) -> QWidget:
+    def _untick_rivals(self, store: Store, *_: object) -> None:
+        """Claude Code loads one folder for a project."""
+        for other in (found.store for found in self._choose.chosen):
+            if other.project == store.project and other != store and other.key in self.loads:
+                self.loads[other.key].setChecked(False)
+
+    def allowed(self, store: Store) -> Store:
+        """With the links that the person has ticked."""
+        ticked = (key for key, box in self.links.items() if box.isChecked())
+        return store._replace(links=tuple(target for key, target in ticked if key == store.key))
+
+    def _card(self, look: _Look) -> QWidget:
+        found, scan, remarks, loading, links = look
         facts = [
             scan.label,
             counted(len(scan.snapshot.active), "entry", "entries"),
@@ -86,6 +124,14 @@ class HealthPage(Page):
             self.copies[found.store.key].setChecked(True)
             body.addWidget(self.copies[found.store.key])
             body.addWidget(Text(str(found.belongs_at), "small"))
+        elif loading.is_off and loading.can_be_set:
+            load = self.loads[found.store.key] = QCheckBox(_LOAD)
+            load.clicked.connect(partial(self._untick_rivals, found.store))
+            body.addWidget(load)
+        for target in links:
+            allow = QCheckBox("Follow its link to this file, to read it and to write to it")
+            body.addWidget(self.links.setdefault((found.store.key, target), allow))
+            body.addWidget(Text(str(target), "small"))
         return frame(body, "card")
 
 
@@ -96,8 +142,16 @@ class NewHubPage(Page):
             "It will hold only what you type here, with the lasting sections first.",
         )
         self._controller, self._choose, self.form = controller, choose, Form(stacked=True)
+        self._usual_folder: Path | None = None
+        self.load = QCheckBox(_LOAD)
+        self.load.setChecked(True)
+        self.load.hide()
         self.form.changed.connect(self.completeChanged)
-        self.lay_out(self.form, STRETCH)
+        self.form.changed.connect(self._offer_setting)
+        self.lay_out(self.form, self.load, STRETCH)
+
+    def _offer_setting(self) -> None:
+        self.load.setVisible(self._usual_folder not in (None, self.folder))
 
     @property
     def folder(self) -> Path:
@@ -106,7 +160,10 @@ class NewHubPage(Page):
     @property
     def values(self) -> dict[str, str]:
         """What the hub will say. The folder belongs to the store."""
-        return {name: value for name, value in self.form.values.items() if name != "folder"}
+        typed = {name: value for name, value in self.form.values.items() if name != "folder"}
+        return typed | (
+            {"load": "on"} if self.load.isChecked() and not self.load.isHidden() else {}
+        )
 
     def initializePage(self) -> None:
         project = self._choose.project
@@ -131,6 +188,8 @@ class NewHubPage(Page):
                     ),
                 )
             )
+            self._usual_folder = folder
+            self._offer_setting()
             self.form.inputs["mission" if project else "name"].setFocus()
             self.completeChanged.emit()
 

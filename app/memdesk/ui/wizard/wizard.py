@@ -14,12 +14,15 @@ from memdesk.model.store import Store
 from memdesk.operations.settings import Adopt, Configure, Create
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
+from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import STRETCH, Text
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.wizard.choose import ChoosePage
 from memdesk.ui.wizard.page import Page
 from memdesk.ui.wizard.pages import HealthPage, NewHubPage, PolicyPage
+
+_MOST_NAMED = 3
 
 
 class _Waiting(Page):
@@ -119,7 +122,10 @@ class Wizard(QWizard):
                 adopt = Adopt(from_=str(found.store.root))
                 setups.append(Setup(store, adopt.with_values(values), review_all))
             else:
-                setups.append(Setup(found.store, Configure().with_values(values), review_all))
+                load = self.health.loads.get(found.store.key)
+                action = Configure(load="on" if load and load.isChecked() else "")
+                store = self.health.allowed(found.store)
+                setups.append(Setup(store, action.with_values(values), review_all))
         if self.choose.create_new.isChecked():
             setups.append(
                 Setup(
@@ -167,7 +173,9 @@ class Wizard(QWizard):
                 )
                 for setup, plan in pairs
             ]
-            self._notes.show_notes([*notes, *(note for plan in plans for note in plan.notes)][:8])
+            if len(notes) > _MOST_NAMED:
+                notes = [Note("Authorize", counted(len(notes), "store"), Tone.INFO)]
+            self._notes.show_notes([*notes, *dict.fromkeys(n for p in plans for n in p.notes)][:8])
             self.preview.set_ready(True)
 
         self._controller.ask(

@@ -1,0 +1,176 @@
+"""Whether Claude Code will load a hub store, and the setting that makes it do so."""
+
+from __future__ import annotations
+
+import json
+import os
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from memdesk.editing.draft import Draft
+from memdesk.errors import Refused
+from memdesk.hosts.claude_code import project_files
+from memdesk.hosts.claude_code.folders import ClaudeFolders
+from memdesk.hosts.claude_code.imports import importers
+from memdesk.hosts.settings_files import SettingsFiles
+from memdesk.markdown import frontmatter
+from memdesk.model.notes import Tone
+from memdesk.model.store import Store
+from memdesk.storage import git
+from memdesk.storage.disk import read_small
+from memdesk.text.encoding import text_of
+
+SETTING = "autoMemoryDirectory"
+AGENT_SCOPES = {"agent-memory": "project", "agent-memory-local": "local"}
+_HUB = "MEMORY.md"
+_MOST_DEFINITIONS = 500
+
+
+class Loads(Enum):
+    YES = auto()
+    UNCERTAIN = auto()
+    NEVER = auto()  # It is in Claude Code's own folders or settings, and still does not load.
+    NOT_NAMED = auto()  # Nothing of Claude Code's points here. Another program may load it.
+
+
+class Loading(NamedTuple):
+    state: Loads
+    cause: str = ""
+    can_be_set: bool = False  # The project's own setting would make it load.
+
+    @property
+    def is_off(self) -> bool:
+        return self.state in (Loads.NEVER, Loads.NOT_NAMED)
+
+    def __str__(self) -> str:
+        opening = {Loads.UNCERTAIN: "Uncertain", Loads.NEVER: "Never loaded"}
+        return self.cause and f"{opening.get(self.state, 'Not loaded')}: {self.cause}"
+
+
+def loading_of(store: Store, claude: ClaudeFolders | None = None) -> Loading:
+    if store.kind != "hub":
+        return Loading(Loads.YES)
+    return _Place(store, claude or ClaudeFolders(os.environ, SettingsFiles())).loading()
+
+
+class _Place:
+    def __init__(self, store: Store, claude: ClaudeFolders) -> None:
+        self._claude, self._root, self._config = claude, store.root, claude.config.resolve()
+        inside = next((p.parent for p in store.root.parents if p.name == ".claude"), None)
+        project = store.project or git.repository_around(store.root) or inside
+        # A home folder can be a repository, but is not the project of what Claude Code keeps there.
+        self._project = None if project and self._config.is_relative_to(project) else project
+        self._store = store._replace(project=self._project)
+
+    def loading(self) -> Loading:
+        is_agents = self._root.parent.name in AGENT_SCOPES and self._is_in_own_folders()
+        found = self._of_an_agent() if is_agents else self._of_the_main_session()
+        if not found.is_off and (switch := self._switched_off_by()):
+            found = Loading(Loads.NEVER, f"{switch} switches auto memory off")
+        if found.is_off and any(importers(self._store, [_HUB])):
+            return Loading(Loads.YES)
+        return found
+
+    def _is_in_own_folders(self) -> bool:
+        parents = self._root.parents[:2]
+        return self._root.is_relative_to(self._config) or any(p.name == ".claude" for p in parents)
+
+    def _switched_off_by(self) -> str:
+        variable = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+        if (value := os.environ.get(variable)) in ("0", "1"):
+            return variable if value == "1" else ""
+        enabled = self._claude.setting(self._project, "autoMemoryEnabled")
+        return "autoMemoryEnabled" if enabled is False else ""
+
+    def _of_the_main_session(self) -> Loading:
+        claude, project, root = self._claude, self._project, self._root
+        used = claude.memory_folder(project) if project else claude.chosen_folder(None)
+        if used and (used in self._in_any_worktree() or (used / _HUB).resolve() == root / _HUB):
+            return self._by_a_checked_in_setting()
+        value = claude.setting(project, SETTING)
+        is_relative = isinstance(value, str) and value and not claude.chosen_folder(project)
+        if is_relative and Path(os.path.realpath((project or self._config) / value)) == root:
+            cause = f"{SETTING} is a relative path; it must be absolute or start with ~/"
+            return Loading(Loads.NEVER, cause, bool(project))
+        if root.name == "memory" and root.parent.parent == self._config / "projects":
+            if used is None:
+                return Loading(Loads.YES)
+            return Loading(Loads.NEVER, f"Claude Code keeps this project's memory in {used}")
+        if self._named_by_a_hook():
+            return Loading(Loads.UNCERTAIN, "only a SessionStart hook names it")
+        cause = f"{SETTING} does not name this folder, and no CLAUDE.md imports its {_HUB}"
+        own = root.name == "memory" and (
+            root.parent.name == ".claude" or root.parent == self._config
+        )
+        return Loading(Loads.NEVER if own else Loads.NOT_NAMED, cause, bool(project))
+
+    def _in_any_worktree(self) -> list[Path]:
+        """The store, and the main checkout's copy of it."""
+        checkout = git.repository_around(self._root)
+        if not checkout:
+            return [self._root]
+        return [self._root, self._claude.main_worktree(checkout) / self._root.relative_to(checkout)]
+
+    def _by_a_checked_in_setting(self) -> Loading:
+        if self._project and self._claude.chosen_folder(self._project):
+            *stronger, shared, _ = (SETTING in s for s in self._claude.settings(self._project))
+            if shared and not any(stronger):
+                cause = f"Claude Code may ignore {SETTING} in a checked-in settings.json"
+                return Loading(Loads.UNCERTAIN, cause, can_be_set=True)
+        return Loading(Loads.YES)
+
+    def _named_by_a_hook(self) -> bool:
+        hooks = (scope.get("hooks") for scope in self._claude.settings(self._project))
+        starting = [each.get("SessionStart") for each in hooks if isinstance(each, dict)]
+        return "/".join(self._root.parts[-2:]) in json.dumps(starting, ensure_ascii=False)
+
+    def _of_an_agent(self) -> Loading:
+        name, folder = self._root.name, self._root.parents[1]
+        scope = "user" if folder == self._config else AGENT_SCOPES[self._root.parent.name]
+        homes = [folder, *([self._project / ".claude"] if self._project else []), self._config]
+        declared = (_declared_scope(home / "agents", name) for home in dict.fromkeys(homes))
+        found = next((each for each in declared if each is not None), None)
+        if found is None:  # It may come from a plugin, or be a teammate's own.
+            return Loading(Loads.UNCERTAIN, f"no definition of the agent {name} was found")
+        if found != scope:
+            return Loading(
+                Loads.NEVER, f"the definition of the agent {name} lacks `memory: {scope}`"
+            )
+        return Loading(Loads.YES)
+
+
+def _declared_scope(folder: Path, agent: str) -> str | None:
+    """The `memory` key of the agent's definition; None if the folder has no such definition."""
+    files = sorted(folder.rglob("*.md"), key=lambda file: file.stem != agent)
+    for file in files[:_MOST_DEFINITIONS]:
+        try:
+            values = frontmatter.parse(text_of(read_small(file))).values()
+        except OSError:
+            continue
+        if values.get("name", file.stem) == agent:
+            return values.get("memory", "")
+    return None
+
+
+def make_it_load(draft: Draft) -> None:
+    """Name the store in the person's own settings for its project."""
+    store, claude = draft.store, ClaudeFolders(os.environ, SettingsFiles())
+    loading = loading_of(store, claude)
+    if loading.state is Loads.YES:
+        return
+    if not store.project:
+        raise Refused("The setting belongs to a project.", "Name its folder with --project.")
+    if not loading.can_be_set:
+        raise Refused(f"{SETTING} would not make it load: {loading.cause}.", "Change that first.")
+    if any(SETTING in scope for scope in claude.managed_settings()):
+        raise Refused(f"Your organization's settings fix {SETTING}.", "Ask their administrator.")
+    if (used := claude.memory_folder(store.project)) != store.root and any(used.glob("*.md")):
+        text = f"Claude Code stops loading the memory in {used}, which stays as it is."
+        draft.note("Replaces", text, Tone.WARNING)
+    project_files.edit(
+        draft,
+        store.project / project_files.LOCAL_FILE,
+        lambda settings: settings.update({SETTING: str(store.root)}),
+    )
+    project_files.keep_out_of_git(draft)
