@@ -6,9 +6,11 @@ A kind, or `operations`, supplies the subclass that carries each one out.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 
 from memdesk.editing.action import Action, Scope
 from memdesk.model.entries import Snapshot
+from memdesk.model.fitting import FitChoice
 from memdesk.model.intents import Field
 
 REASON = Field("reason", "Reason", required=True)
@@ -68,6 +70,20 @@ class Quarantine(Action):
 
 class MakeRoom(Action):
     """The kind's way of getting within its budgets."""
+
+
+class FitHub(MakeRoom):
+    """Its plan says what becomes of each part of the hub, and `choices` overrule that."""
+
+    id = "fit"
+    label = "Fit to budget"
+    done = "Fitted the hub to its budget"
+    choices: tuple[FitChoice, ...] = ()
+
+    def overruled(self, choices: Iterable[FitChoice]) -> FitHub:
+        changed = copy(self)
+        changed.choices = tuple(choices)
+        return changed
 
 
 class Verify(Action):

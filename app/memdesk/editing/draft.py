@@ -14,6 +14,7 @@ from memdesk.markdown import edits
 from memdesk.markdown.document import Document, parse
 from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.model.entries import Entry, Snapshot, State
+from memdesk.model.fitting import HubPart
 from memdesk.model.inbox import FileEdit
 from memdesk.model.intents import Place
 from memdesk.model.notes import Note, Tone
@@ -63,6 +64,7 @@ class Draft:
         self.log_lines: dict[str, str] = {}
         self.notes: list[Note] = []
         self.removals: list[Removal] = []
+        self.hub_parts: tuple[HubPart, ...] = ()
         self._reread = reread
         self._snapshot, self._changed_since = snapshot, set[str]()
 

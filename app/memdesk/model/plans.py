@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memdesk.model.budgets import Budget
+from memdesk.model.fitting import HubPart
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 
@@ -60,6 +61,7 @@ class Plan(NamedTuple):
     budgets_after: tuple[Budget, ...] = ()
     undoes: int | None = None
     to_confirm: tuple[str, ...] = ()  # Consequences outside the store.
+    hub_parts: tuple[HubPart, ...] = ()  # Of a fit.
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:

@@ -79,6 +79,7 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         budgets_after=after.budgets,
         undoes=first.undoes,
         to_confirm=to_confirm,
+        hub_parts=transaction.hub_parts,
     )
 
 

@@ -9,6 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdesk.errors import Stale
+from memdesk.kinds.hub.fit.actions import Fit
+from memdesk.model.fitting import Fate, FitChoice
 from tests.support import HUB_SAMPLES, Scratch, ago, topic
 
 WORDS = (
@@ -156,7 +159,7 @@ def within_two_links(store):
     return set(re.findall(r"\w+", " ".join([*texts, store.read("MEMORY.md")])))
 
 
-def assert_fits(store):
+def assert_fits(store, *, stays_half_full=True):
     def complaints():
         return {
             (f["rule"], f["file"] if f["rule"] == "orphan" else f["message"])
@@ -168,7 +171,9 @@ def assert_fits(store):
     store.add().ok("fit")
     shares = [budget["used"] / budget["limit"] for budget in store.budgets().values()]
     assert max(shares) <= 0.8
-    assert max(shares) > 0.5 or not was_over
+    assert max(shares) > 0.5 or not was_over or not stays_half_full
+    assert store.read("MEMORY.md").count("…") <= original["MEMORY.md"].decode().count("…")
+    assert len(store.files().keys() - original.keys()) <= 8
     assert not store.faults() & {"bullet-too-long", "bullet-continuation", "section-order"}
     assert set(re.findall(r"\w+", original["MEMORY.md"].decode())) <= within_two_links(store)
     assert complaints() <= known
@@ -186,7 +191,7 @@ def assert_fits(store):
 def test_every_shape_fits_and_loses_nothing(tmp_path_factory, shape, seed, ending):
     store = Scratch(tmp_path_factory.mktemp("fit"))
     store.write("MEMORY.md", ending.join(shape(random.Random(seed), store)) + ending)
-    assert_fits(store)
+    assert_fits(store, stays_half_full=shape is not journal)
 
 
 @pytest.mark.parametrize("name", HUB_SAMPLES)
@@ -272,28 +277,146 @@ def test_a_moved_reference_link_takes_its_definition_along(store):
     assert all("[r]: a.md" in store.read(file) for file in ("MEMORY.md", "notes-continued.md"))
 
 
+FILLER = " ".join(["and so on"] * 25)
+
+
 @pytest.mark.parametrize(
-    ("bullet", "opens", "ends"),
+    ("bullet", "line"),
     [
         (
-            f"It is safe to drop the staging database and {'its data ' * 30}but only after asking.",
-            "- [It is safe to drop the staging database](",
-            "… but only after asking",
+            f"[A](a.md) — --overview lists every flag. It goes on {FILLER}",
+            "[A](a.md) — --overview lists every flag. Read when working on this.",
         ),
         (
-            f"[Flags](a.md) — --overview lists {'all ' * 70}",
-            "- [Flags](a.md) — --overview ",
-            "all…",
+            f"[A](a.md) — the staging data may be dropped; {FILLER} but only after asking",
+            "[A](a.md) — the staging data may be dropped. Read first for the conditions.",
         ),
-        (f"https://example.org/{'x/' * 130} is the board", "- [example.org](", ") — is the board"),
-        (f"Use `make {'test ' * 60}`", "- [Use make test", "test…"),
-        ("Run:\n  ```sh\n  make release\n  ```", "- [Run: `make release`](", "release.md)"),
+        (
+            f"[A](a.md) — the cache is off by default. Now {FILLER} (RESOLVED)",
+            "[A](a.md) — the cache is off by default. Read first, as part of this has changed.",
+        ),
+        (
+            f"[A](a.md) — always run `a; b. c` first (e.g. daily; or not). See `warm_up` {FILLER}",
+            "[A](a.md) — always run `a; b. c` first (e.g. daily; or not). "
+            "Read when you need more on `warm_up`.",
+        ),
+        (
+            f"[A](a.md) — the total is K + N - 1 in all. It goes on {FILLER}",
+            "[A](a.md) — the total is K + N - 1 in all. Read when working on this.",
+        ),
+        (
+            f"**Deploys**: they run from the main branch; it goes on {FILLER}",
+            "[Deploys](deploys.md) — they run from the main branch. Read before relying on this.",
+        ),
+        (
+            f"If the disk is full, {'then ' * 60}",
+            "Read [More notes](more-notes.md) when you need the note that begins "
+            "“If the disk is full, then”.",
+        ),
     ],
 )
-def test_a_shortened_line_still_says_what_the_bullet_meant(store, bullet, opens, ends):
+def test_a_shortened_line_is_whole_clauses_and_says_when_to_read_on(store, bullet, line):
     store.write("a.md", topic("a")).write("MEMORY.md", f"- {bullet}\n").add().ok("fit")
-    [line] = store.read("MEMORY.md").splitlines()
-    assert line.startswith(opens) and line.endswith(ends)
+    assert store.read("MEMORY.md") == f"- {line}\n"
+
+
+def test_a_wrapped_bullet_is_joined_and_needs_no_file(store):
+    store.write("MEMORY.md", "- Deploy from\n  the main branch\n").add().ok("fit")
+    assert store.files() == {"MEMORY.md": b"- Deploy from the main branch\n"}
+
+
+def long_notes(name, count):
+    return "".join(f"- {name} {n} is in place now. It goes on {FILLER}\n" for n in range(count))
+
+
+def test_the_older_part_of_a_passing_section_moves_whole_and_the_newest_stays(store):
+    start = "- START HERE: the handover page\n"
+    store.write("MEMORY.md", f"# Shop\n\n## Active work\n{start}{long_notes('Step', 30)}")
+    store.add().ok("fit")
+    hub = store.read("MEMORY.md")
+    assert re.findall(r"Step (\d+)", hub) == ["25", "26", "27", "28", "29"]
+    assert start in hub and hub.endswith("(25 entries)\n")
+    assert store.files().keys() == {"MEMORY.md", "active-work-details.md"}
+    assert long_notes("Step", 25) in store.read("active-work-details.md")
+
+
+def test_earlier_days_share_one_journal_and_the_latest_stays(store):
+    days = "".join(f"## {ago(n)}\n{long_notes(f'Day{n}', 3)}\n" for n in (1, 2, 3))
+    store.write("MEMORY.md", f"# Shop\n\n{days}").add().ok("fit")
+    assert re.findall(r"Day\d", store.read("MEMORY.md")) == ["Day1"] * 3
+    assert store.files().keys() == {"MEMORY.md", f"journal-{ago(3)}-to-{ago(1)}.md"}
+
+
+@pytest.mark.parametrize("command", [("fit",), ("fix", "--rule", "bullet-too-long")])
+def test_long_bullets_without_topics_share_one_file(store, command):
+    text = f"## Rules\n{long_notes('Rule', 9)}\n## Conventions\n{long_notes('Habit', 9)}"
+    store.write("MEMORY.md", text).add().ok(*command)
+    assert store.files().keys() == {"MEMORY.md", "more-notes.md"}
+    assert store.read("MEMORY.md").count("is in place now. Read [More notes](") == 18
+
+
+def test_an_index_loses_finished_and_project_lines_before_feedback(store):
+    kinds = ["project"] * 100 + ["feedback"] * 80
+    for n, kind in enumerate(kinds):
+        store.write(f"t{n}.md", f"---\nname: t{n}\ndescription: d\ntype: {kind}\n---\nText {n}.\n")
+    lines = [f"- [Topic {n}](t{n}.md){' — RESOLVED' * (n == 0)}\n" for n in range(180)]
+    store.write("MEMORY.md", "".join(lines)).add().ok("fit")
+    assert [n for n in range(180) if lines[n] not in store.read("MEMORY.md")] == [
+        0,
+        *range(80, 100),
+    ]
+
+
+class TestChoices:
+    HUB = (
+        f"# Shop\n\n## Rules\n- Be brief\n{long_notes('Rule', 1)}\n"
+        f"## Status\n{long_notes('Step', 9)}"
+    )
+
+    def fit(self, store, *wishes):
+        """Each wish is some words of a part, its fate and perhaps a wording."""
+        service = store.write("MEMORY.md", self.HUB).add().service
+        parts = service.preview(Fit()).hub_parts
+        choices = tuple(
+            FitChoice(next(p.key for p in parts if words in (p.before or "pointer")), *rest)
+            for words, *rest in wishes
+        )
+        plan = service.apply(Fit(choices=choices)).plan
+        hub = store.read("MEMORY.md")
+        assert set(re.findall(r"\w+", self.HUB)) <= within_two_links(store)
+        return hub, plan
+
+    def test_parts_know_their_lines(self, store):
+        hub, plan = self.fit(store)
+        shown = {hub.splitlines()[p.lines[0] - 1][:8]: p.fate for p in plan.hub_parts if p.lines}
+        assert shown["- Be bri"] is Fate.STAYS and shown["- Step 8"] is Fate.SHORTENED
+        assert sum(part.fate is Fate.MOVES for part in plan.hub_parts) == 4
+
+    def test_lines_are_kept_and_moved(self, store):
+        wishes = ("Step 0", Fate.SHORTENED), ("Rule 0", Fate.STAYS), ("Be brief", Fate.MOVES)
+        hub, plan = self.fit(store, *wishes)
+        assert "- Step 0 is in place now. Read" in hub and long_notes("Rule", 1) in hub
+        assert "Be brief" not in hub and "Too long" in [note.badge for note in plan.notes]
+
+    def test_a_line_a_pointer_and_a_heading_are_reworded(self, store):
+        hub, _ = self.fit(
+            store,
+            ("Step 8", Fate.SHORTENED, "Refunds\nwork"),
+            ("pointer", Fate.SHORTENED, "read before a release"),
+            ("## Status", Fate.SHORTENED, "Where we are"),
+        )
+        link = "[Status details](status-details.md)"
+        assert hub.endswith(
+            f"- Refunds work ({link})\n- {link} — read before a release (4 entries)\n"
+        )
+        assert "\n## Where we are\n" in hub
+
+    def test_a_choice_about_a_line_that_has_changed_is_refused(self, store):
+        service = store.write("MEMORY.md", self.HUB).add().service
+        key = next(p.key for p in service.preview(Fit()).hub_parts if "Be brief" in p.before)
+        store.replace("MEMORY.md", "Be brief", "Be thorough")
+        with pytest.raises(Stale, match="has changed"):
+            service.preview(Fit(choices=(FitChoice(key, Fate.MOVES),)))
 
 
 def test_old_rows_of_an_opening_table_leave_before_the_rules_below_it(store):
@@ -311,14 +434,14 @@ def test_a_moved_section_is_summed_up_by_its_subheadings(store):
     parts = "".join(f"### {name}\n- First:\n- Then:\n" for name in ("Setup", "Rollback"))
     store.write("MEMORY.md", f"# Shop\n\n## Webhooks\n{parts}").add()
     store.do("extract-section", "MEMORY.md:3")
-    assert store.read("MEMORY.md").endswith("4 entries: Setup; Rollback\n")
+    assert store.read("MEMORY.md").endswith("read when working on Setup or Rollback (4 entries)\n")
 
 
 def test_a_shortened_bullet_goes_to_the_topic_of_its_reference_link(store):
     store.write("a.md", topic("a", "[w]: https://example.org/other"))
     bullet = f"- [A][a] — {'word ' * 60}[wiki][w]"
     store.write("MEMORY.md", f"{bullet}\n\n[a]: a.md\n[w]: https://example.org/w\n").add().ok("fit")
-    assert store.read("MEMORY.md").startswith("- [A](a.md) — word")
+    assert store.read("MEMORY.md").startswith("- [A](a.md) — About a. Read ")
     assert store.read("a.md").endswith("[wiki](https://example.org/w)\n")
 
 

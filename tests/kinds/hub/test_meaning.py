@@ -289,7 +289,7 @@ def test_a_shortened_line_keeps_its_globs_and_ends_on_no_stray_word(store):
     opening = f"[tests/** is **locked**](a.md) — {'word ' * 42}ends"
     store.write("a.md", topic("a")).write("MEMORY.md", f"- {opening}. Never {'x' * 30}\n")
     store.add().ok("fit")
-    assert store.read("MEMORY.md") == f"- {opening.replace('**locked**', 'locked')}…\n"
+    assert store.read("MEMORY.md") == f"- {opening.replace('**locked**', 'locked')}\n"
 
 
 @pytest.mark.parametrize(
@@ -321,7 +321,7 @@ def test_a_merged_list_does_not_join_the_one_above_it(store):
 
 def test_text_after_a_shortened_listing_stays_apart(store):
     store.write("MEMORY.md", "- Run:\n  ```\n  make\n  ```\nNever on Fridays.\n").add().ok("fit")
-    assert store.read("MEMORY.md").endswith(".md)\n\nNever on Fridays.\n")
+    assert store.read("MEMORY.md").endswith("on this.\n\nNever on Fridays.\n")
 
 
 def test_no_section_is_moved_under_another(store):

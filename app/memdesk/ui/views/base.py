@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
 
 from memdesk.editing.action import Action
-from memdesk.editing.common import Purge, Unlock
+from memdesk.editing.common import FitHub, Purge, Unlock
 from memdesk.model.entries import Entry
 from memdesk.model.intents import FixAll
 from memdesk.model.plans import Plan
@@ -18,6 +18,7 @@ from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
+from memdesk.ui.dialogs.fit.dialog import FitDialog
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
@@ -113,6 +114,9 @@ class View(QWidget):
             self._purge(act.entry)
         else:
             act = self.controller.service.actions.own_form_of(act)
+            if isinstance(act, FitHub):
+                FitDialog(self, self.controller, act).open()
+                return
             label = act.label
             PlanDialog(
                 self, self.controller, f"{label}: {subject}" if subject else label, act

@@ -92,6 +92,8 @@ class _Gutter(QWidget):
 
 
 class Code(QPlainTextEdit):
+    always_marks_cursor = False  # Even without the focus, and on a line with no number.
+
     def __init__(self, name: str, *, editable: bool = False, numbered: bool = True) -> None:
         super().__init__(readOnly=not editable, tabChangesFocus=True)
         self.setAccessibleName(name)
@@ -183,7 +185,12 @@ class Code(QPlainTextEdit):
             pointed = self.isReadOnly() and (
                 cursor_here or (position == self._pointed and not self.hasFocus())
             )
-            if back := "info_back" if pointed and line.number else _BACKS.get(line.style):
+            marked = self.always_marks_cursor and position == self.textCursor().blockNumber()
+            if (
+                back := "info_back"
+                if marked or (pointed and line.number)
+                else _BACKS.get(line.style)
+            ):
                 painter.fillRect(box, theme.colour(back))
             if line.style == "cut" or (line.style == "file" and position):
                 painter.fillRect(

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from datetime import date
 
 from memdesk.editing.action import Action, Scope
-from memdesk.editing.common import MakeRoom
+from memdesk.editing.common import FitHub
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub.fit import proof
+from memdesk.kinds.hub.fit.choices import Parts
 from memdesk.kinds.hub.fit.divide import division
-from memdesk.kinds.hub.fit.layout import Layout
-from memdesk.kinds.hub.fit.order import leaving_order, logged_on
+from memdesk.kinds.hub.fit.layout import Arrangement, Layout, Page
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import USUAL_WIDTH
+from memdesk.kinds.hub.fit.suggestion import FULL, ROOMY, leaving, old_news
 from memdesk.kinds.hub.hub_lines import TOP
 from memdesk.kinds.hub.outline import GENERATED, HUB, outline_of
 from memdesk.model.entries import Snapshot
@@ -23,14 +24,9 @@ from memdesk.model.notes import Tone
 from memdesk.text.names import counted
 
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
-_MOST_RETURNS = 40
-_ROOMY, _FULL = 0.7, 0.9  # Shares of the target.
 
 
-class Fit(MakeRoom):
-    id = "fit"
-    label = "Fit to budget"
-    done = "Fitted the hub to its budget"
+class Fit(FitHub):
     keep: str = ""
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
@@ -39,55 +35,39 @@ class Fit(MakeRoom):
                 "keep", "Keep in the hub", Input.CHOICES, options=tuple((t, t) for t in titles)
             )
 
-    def plan(self, draft: Draft, *, may_divide: bool = True) -> None:
+    def plan(self, draft: Draft) -> None:
+        layout, suggested = self._suggestion(draft, may_divide=True)
+        parts = Parts(layout)
+        arrangement = parts.overruled(suggested, self.choices)
+        page = layout.page(arrangement)
+        draft.hub_parts = tuple(parts.described(page, arrangement))
+        _carry_out(layout, page, arrangement)
+        proof.require_fit(draft, only_warn=bool(self.choices))
+
+    def _suggestion(self, draft: Draft, *, may_divide: bool) -> tuple[Layout, list[Piece]]:
         keep, layout, target = set(self.keep.split("\n")), _layout(draft), draft.policy.near_percent
-        order = leaving_order(layout.hub, layout.pieces, draft.policy)
-        queue = [piece for piece in order if (layout.section_of[piece].title or TOP) not in keep]
-        if layout.percent_used([]) <= _ROOMY * target:
-            layout = _layout(draft, draft.policy.bullet_codepoints)  # There is room to say more.
-        if (least := layout.percent_used(queue)) > target:
+        queue = [p for p in layout.order.queue if (layout.section_of[p].title or TOP) not in keep]
+        if layout.too_long and layout.percent_used(old_news(layout, queue)) <= FULL * target:
+            roomier = _layout(draft, draft.policy.bullet_codepoints)  # Lines can say more.
+            layout = roomier if roomier.percent_used(old_news(layout, queue)) <= target else layout
+        if (least := min(layout.percent_used(queue), layout.percent_used([]))) > target:
             raise Refused(
                 f"The hub would still be at {least:.0f}% with everything movable moved out.",
                 "Keep fewer sections in the hub."
                 if any(keep)
                 else "Raise the limits in the policy.",
             )
-        moved = _fewest(queue, lambda pieces: layout.percent_used(pieces) / target)
+        moved = leaving(layout, queue)
 
         def may_stay(head: str) -> bool:
-            return layout.percent_used(moved, head) <= _FULL * target
+            return layout.percent_used(moved, head) <= FULL * target
 
-        emptied = may_divide and moved and layout.percent_used(moved) <= _ROOMY * target
+        pressed = may_divide and len(moved) > len(old_news(layout, queue))
+        emptied = pressed and layout.percent_used(moved) <= ROOMY * target
         if emptied and (edit := division(layout.hub.document, moved[-1], may_stay)):
             draft.edit(HUB, [edit])  # One huge block had to go, and its first part can stay.
-            self.plan(draft, may_divide=False)
-        else:
-            _carry_out(draft, layout, moved, shorten=True)
-            proof.require_fit(draft)
-
-
-def _fewest(queue: list[Piece], fullness: Callable[[list[Piece]], float]) -> list[Piece]:
-    """The shortest run of the queue that is enough, less whatever then fits back in."""
-
-    def fits(pieces: list[Piece]) -> bool:
-        return fullness(pieces) <= 1
-
-    if fits([]):
-        return []
-    # At most a few hundred pieces stay, so the search starts from the end of a long queue.
-    staying = 1
-    while staying < len(queue) and fits(queue[:-staying]):
-        staying *= 4
-    first = max(len(queue) - staying, 0)
-    moved = queue[: bisect_left(range(len(queue) + 1), True, first, key=lambda n: fits(queue[:n]))]
-    if fullness(moved) < _FULL:  # One large piece went, and small ones before it need not.
-        last, earlier = moved[-1:], moved[:-1]
-        needed = bisect_left(range(len(earlier) + 1), True, key=lambda n: fits(earlier[:n] + last))
-        moved = earlier[:needed] + last
-        for piece in reversed(moved[:-1][-_MOST_RETURNS:]):
-            if fits(fewer := [other for other in moved if other != piece]):
-                moved = fewer
-    return moved
+            return self._suggestion(draft, may_divide=False)
+        return layout, moved
 
 
 class Reorder(Action):
@@ -96,7 +76,7 @@ class Reorder(Action):
     listed = False
 
     def plan(self, draft: Draft) -> None:
-        _carry_out(draft, _layout(draft), [])
+        _move(_layout(draft), [])
 
 
 class MoveJournal(Action):
@@ -106,9 +86,9 @@ class MoveJournal(Action):
 
     def plan(self, draft: Draft) -> None:
         layout = _layout(draft)
-        days = {p: logged_on(layout.hub, section, p) for p, section in layout.section_of.items()}
-        dated = [p for p in leaving_order(layout.hub, layout.pieces, draft.policy) if days[p]]
-        _carry_out(draft, layout, dated[:-_RECENT_KEPT])
+        dated = [piece for piece in layout.order.queue if layout.order.days[piece]]
+        dated.sort(key=lambda piece: layout.order.days[piece] or date.max)
+        _move(layout, dated[:-_RECENT_KEPT])
 
 
 class ExtractSection(Action):
@@ -118,7 +98,7 @@ class ExtractSection(Action):
 
     def plan(self, draft: Draft) -> None:
         layout = _layout(draft)
-        _carry_out(draft, layout, layout.pieces[layout.hub.section_at(draft.line(self.place))])
+        _move(layout, layout.pieces[layout.hub.section_at(draft.line(self.place))])
 
 
 def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
@@ -131,18 +111,29 @@ def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
     return Layout(draft, width)
 
 
-def _carry_out(draft: Draft, layout: Layout, moved: list[Piece], *, shorten: bool = False) -> None:
-    before = set(draft.files)
-    shortened = layout.write(moved, shorten=shorten)
+def _move(layout: Layout, moved: list[Piece]) -> None:
+    arrangement = Arrangement(frozenset(moved))
+    _carry_out(layout, layout.page(arrangement, shorten=False), arrangement)
+
+
+def _carry_out(layout: Layout, page: Page, arrangement: Arrangement) -> None:
+    draft = layout.draft
+    layout.write(page, arrangement)
     if draft.files[HUB] == draft.original.files.get(HUB):
         return
     proof.require_within_reach(draft)
-    new_files = len(draft.files.keys() - before)
+    rearranged = len(page.short_lines) - len(page.homes)
+    extended = len({home.file for home in page.homes.values()} & draft.original.files.keys())
     done = {
-        f"{counted(shortened, 'bullet')} shortened": shortened,
-        f"{counted(len(moved), 'entry', 'entries')} moved out": moved,
-        counted(new_files, "new file"): new_files,
+        f"{counted(len(arrangement.moved), 'entry', 'entries')} moved out": arrangement.moved,
+        f"{counted(len(page.homes), 'bullet')} shortened": page.homes,
+        f"{counted(rearranged, 'bullet')} joined or split": rearranged,
+        counted(len(page.destinations), "new file"): page.destinations,
+        f"{counted(extended, 'topic')} added to": extended,
         "durable sections put first": layout.reorders,
     }
-    draft.note("Changes", ", ".join(filter(done.get, done)).capitalize() + ".")
-    draft.note("Checked", "Every word is in the hub or at most two links from it.", Tone.GOOD)
+    if summary := ", ".join(filter(done.get, done)):
+        draft.note("Changes", summary.capitalize() + ".")
+    retitled = any(s.level and s.start in arrangement.wording for s in layout.pieces)
+    words = "Apart from reworded headings, every word" if retitled else "Every word"
+    draft.note("Checked", f"{words} is in the hub or at most two links from it.", Tone.GOOD)

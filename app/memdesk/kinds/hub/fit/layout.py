@@ -1,17 +1,16 @@
-"""Lays a hub out again, given the pieces that leave it, and writes the files that take them."""
+"""Lays a hub out again, given what leaves it, and writes the files that take that."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from datetime import date
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
-from memdesk.kinds.hub.fit.order import is_log_line
+from memdesk.kinds.hub.fit.destinations import Destination, Destinations
+from memdesk.kinds.hub.fit.order import Order
 from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
-from memdesk.kinds.hub.fit.shorten import Shortener, breaks_rule, shorten_bullets
-from memdesk.kinds.hub.hub_lines import hub_line
+from memdesk.kinds.hub.fit.shorten import Home, Shortener, breaks_rule, outermost
 from memdesk.kinds.hub.outline import (
     HUB,
     Lifetime,
@@ -22,45 +21,74 @@ from memdesk.kinds.hub.outline import (
     would_nest,
 )
 from memdesk.kinds.hub.topics import topic_text
+from memdesk.markdown import edits
+from memdesk.markdown.bullets import Bullet
 from memdesk.markdown.edits import Effect, TextEdit
-from memdesk.markdown.inline import opening_words, plain, without_marker
+from memdesk.markdown.inline import inert
 from memdesk.markdown.nodes import BlockType
-from memdesk.text.dates import first_date
 from memdesk.text.encoding import decode
-from memdesk.text.names import FreeNames, counted, shorten, slug
-from memdesk.text.secrets import redact
+from memdesk.text.names import counted, one_line
 
-_PART_BYTES = 20_000  # A file that an agent can open without filling its context.
-_MOST_PARTS = 8
-_MOST_EMPTIED_SECTIONS = 10  # Past this, one index lists them instead of a heading each.
-_SMALL_SECTION = 200  # Characters.
-_UNQUOTED = {BlockType.CODE: "a listing", BlockType.COMMENT: "a comment"}
+_MOST_EMPTIED_SECTIONS = 6  # Past this, they lose their headings and share the lines at the end.
+_POINTER_WIDTH = 200
 _FAR_TOO_FULL = 1000.0  # Percent.
 
 
-class Overflow(NamedTuple):
-    file: str
-    title: str
-    summary: str
-    section: Section
-    pieces: list[Piece]
+class Arrangement(NamedTuple):
+    moved: frozenset[Piece] = frozenset()
+    whole: frozenset[Piece] = frozenset()  # These stay as they are, even if too long.
+    # A curator's words: for a bullet or a heading by its line's index, and for a pointer by its
+    # section and its place among that section's pointers.
+    wording: Mapping[int | tuple[Section, int], str] = {}
+
+
+class Pointer(NamedTuple):
+    place: tuple[Section, int]
+    home: Home
+    pieces: tuple[Piece, ...]
+    words: str
+
+    @property
+    def line(self) -> str:
+        return (
+            f"- {self.home.link} — {self.words} ({counted(len(self.pieces), 'entry', 'entries')})"
+        )
+
+
+class Row(NamedTuple):
+    text: str  # With its line ending. It may be several lines.
+    origin: int | Pointer | None = None  # The index of its line in the old hub.
+
+
+class Page(NamedTuple):
+    """The hub under one arrangement."""
+
+    rows: list[Row]
+    text: str
+    destinations: list[Destination]
+    short_lines: dict[Bullet, str]
+    homes: dict[Bullet, Home]  # Of those bullets whose full text leaves.
 
 
 class Layout:
     def __init__(self, draft: Draft, width: int) -> None:
-        self.draft, self._width = draft, width
+        self.draft = draft
         self.hub = hub = outline(draft.text(HUB))
         self._document = document = hub.document
         self.pieces = {section: list(pieces(hub, section)) for section in hub.sections}
         self.section_of = {p: section for section, found in self.pieces.items() for p in found}
+        self.piece_on = {index: piece for piece in self.section_of for index in piece.lines}
+        self.order = Order(hub, self.pieces, draft.original)
+        self.shortener = shortener = Shortener(draft, hub, width)
+        self.bullet_on = {bullet.start: bullet for bullet in hub.bullets}
+        self.too_long = [bullet for bullet in hub.bullets if breaks_rule(bullet, draft.policy)]
+        self.rearranged, self._own_topic = cache(shortener.rearranged), cache(shortener.own_topic)
+        self._short_line = cache(shortener.line)
+        self._destinations = Destinations(
+            hub, self.pieces, self.order, draft.taken, shortener.title
+        )
         self._owned = {i for piece in self.section_of for i in (*piece.context, *piece.lines)}
-        self._offending = {b.start: b for b in hub.bullets if breaks_rule(b, draft.policy)}
-        self._estimate = cache(Shortener(draft, hub, width).estimate)
-        self._label, self._opening = cache(self._label_of), cache(self._opening_of)
-        self._order, self._taken = self._durable_first(), draft.taken
-        self._sizes = {
-            p: len(document.source(document.span_of(p.lines)).encode()) for p in self.section_of
-        }
+        self._sections = self._durable_first()
         # The definitions and footnotes that each line needs.
         supported = document.definitions or document.footnotes
         self._needs = {
@@ -74,232 +102,180 @@ class Layout:
 
     @property
     def reorders(self) -> bool:
-        return self._order != self.hub.sections
+        return self._sections != self.hub.sections
 
     def _durable_first(self) -> list[Section]:
         sections = self.hub.sections
-        lives = [lifetime(section.title, self.draft.policy) for section in sections]
-        first = lives.index(Lifetime.PERISHABLE) if Lifetime.PERISHABLE in lives else len(lives)
-        if Lifetime.DURABLE not in lives[first:]:
-            return sections
-        order = sorted(sections, key=lambda s: lives[sections.index(s)] is Lifetime.PERISHABLE)
-        return sections if would_nest(order) else order
+        lives = {section: lifetime(section.title, self.draft.policy) for section in sections}
+        order = sorted(sections, key=lambda section: lives[section] is Lifetime.PERISHABLE)
+        passing = [section.start for section in sections if lives[section] is Lifetime.PERISHABLE]
+        late = passing and any(
+            lives[s] is Lifetime.DURABLE and s.start > passing[0] for s in sections
+        )
+        return order if late and not would_nest(order) else sections
 
     def percent_used(self, moved: list[Piece], more: str = "") -> float:
-        """Of the tightest budget, for the hub as `write` would leave it with `more` at its end."""
+        """Of the tightest budget, for the hub without these pieces and with `more` at its end."""
         policy, staying = self.draft.policy, len(self.section_of) - len(moved)
         if staying > policy.host_lines * 4:
             return _FAR_TOO_FULL
         like = decode(self.draft.files[HUB])
-        text = self._render(moved, self._overflows(moved), estimating=True) + more
+        text = self.page(Arrangement(frozenset(moved))).text + more
         budgets = loaded_hub(like.mark + text.encode(like.codec, errors="replace"), policy).budgets
         return max(budget.used * 100 / budget.limit for budget in budgets)
 
-    def write(self, moved: list[Piece], *, shorten: bool) -> int:
-        """Write the hub and its new files to the draft, and count the bullets shortened."""
-        draft, overflows = self.draft, self._overflows(moved)
-        shared = _sharing_files(self._pooled(moved, overflows), self._body)
-        overflows = [each._replace(file=shared.get(each.file, each.file)) for each in overflows]
-        by_file: dict[str, list[Overflow]] = {}
-        for overflow in overflows:
-            by_file.setdefault(overflow.file, []).append(overflow)
-        for group in by_file.values():
-            self._write_file(group)
-        if pooled := self._pooled(moved, overflows):
-            lines, file = "\n".join(map(self._pointer, pooled)), self._index_file(overflows)
-            draft.create(
-                file,
-                topic_text(file, "Sections that were moved out of the hub", "reference", lines),
-            )
-        text = self._render(moved, overflows, estimating=False)
-        draft.edit(HUB, [TextEdit(0, len(self._document.text), text, Effect.MOVE)])
-        hub = outline(draft.text(HUB))
-        offending = [b for b in hub.bullets if shorten and breaks_rule(b, draft.policy)]
-        shorten_bullets(draft, hub, offending, self._width)
-        return len(offending)
-
-    def _render(self, moved: list[Piece], overflows: list[Overflow], *, estimating: bool) -> str:
-        newline, gone = self._document.newline, set(moved)
-        pooled = self._pooled(moved, overflows)
-        emptied, pointers = {each.section for each in pooled}, dict[Section, list[str]]()
-        for overflow in overflows:
-            if overflow.section not in emptied:
-                pointers.setdefault(overflow.section, []).append(self._pointer(overflow) + newline)
-        staying = {s: [p for p in found if p not in gone] for s, found in self.pieces.items()}
+    def page(self, arrangement: Arrangement, *, shorten: bool = True) -> Page:
+        moved, whole, wording = arrangement
+        staying = {s: [p for p in found if p not in moved] for s, found in self.pieces.items()}
         left = {i for found in staying.values() for p in found for i in (*p.context, *p.lines)}
+        reworded = {bullet for index, bullet in self.bullet_on.items() if index in wording}
+        bullets = outermost(
+            [
+                bullet
+                for bullet in sorted(reworded.union(self.too_long if shorten else ()))
+                if (bullet.start in left or bullet.start not in self._owned)
+                and self.piece_on.get(bullet.start) not in whole
+            ]
+        )
+        lines = {each: "" if each in reworded else self.rearranged(each) for each in bullets}
+        topics = {each: self._own_topic(each) for each, line in lines.items() if not line}
+        destinations = self._destinations.choose(moved, (b for b in topics if not topics[b]))
+        homes = {bullet: home for bullet, home in topics.items() if home}
+        homes |= {bullet: each.home for each in destinations for bullet in each.bullets}
+        for bullet, home in homes.items():
+            lines[bullet] = self._short_line(bullet, home, wording.get(bullet.start, ""))
+        rows = self._rows(arrangement, staying, left, destinations, lines)
+        text, newline = "".join(row.text for row in rows), self._document.newline
+        if moved or self.reorders:
+            text = text.rstrip() + newline
+        elif not self._document.text.endswith("\n"):
+            text = text.removesuffix(newline)
+        return Page(rows, text, destinations, lines, homes)
+
+    def write(self, page: Page, arrangement: Arrangement) -> None:
+        draft, document = self.draft, self._document
+        by_topic: dict[str, list[Bullet]] = {}
+        for bullet, home in sorted(page.homes.items()):
+            by_topic.setdefault(home.file, []).append(bullet)
+        descriptions = {d.home.file: self._destinations.description(d) for d in page.destinations}
+        for (file, title), moved, _, is_index in page.destinations:
+            if body := "\n\n".join(self._body(s, found, title) for s, found in moved.items()):
+                kind = "reference" if is_index else "project"
+                draft.create(file, topic_text(file, descriptions[file], kind, body))
+        for file, bullets in by_topic.items():
+            self.shortener.write_topic(file, bullets, descriptions.get(file, ""))
+        # The first edit holds the others, which only declare what may read differently.
+        retitled = (h for h in document.headings if h.lines.start in arrangement.wording)
+        declared = (TextEdit(each.start, each.end, "", Effect.REWRITE) for each in retitled)
+        draft.edit(HUB, [TextEdit(0, len(document.text), page.text, Effect.MOVE), *declared])
+
+    def _rows(
+        self,
+        arrangement: Arrangement,
+        staying: dict[Section, list[Piece]],
+        left: set[int],
+        destinations: list[Destination],
+        short_lines: dict[Bullet, str],
+    ) -> list[Row]:
+        hub, newline = self.hub, self._document.newline
+        emptied = [s for s, found in self.pieces.items() if s.level and found and not staying[s]]
+        pooled = set(emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else ())
         in_use = [
             block
             for index, needed in self._needs.items()
-            if index in left
-            or (index not in self._owned and self.hub.section_at(index) not in emptied)
+            if index in left or (index not in self._owned and hub.section_at(index) not in pooled)
             for block in needed
         ]
         dropped = self._owned | self._supporting - {i for block in in_use for i in block.lines}
-        texts: list[str] = []
-        for section in (each for each in self._order if each not in emptied):
-            indexes = excerpt(
-                self.hub, range(section.start, section.end), staying[section], dropped
-            )
-            text = "".join(self._lines(indexes, estimating=estimating))
-            if (own := pointers.get(section, [])) or self.reorders or pooled:
-                text = self._closed(text, indexes).rstrip() + (newline if text.strip() else "")
-                last = next(
-                    (i for i in reversed(indexes) if i is not None and self.hub.lines[i].strip()),
-                    None,
-                )
+        replaced = self._replacements(arrangement, short_lines)
+        pointers = self._pointers(arrangement, destinations, pooled)
+        rows: list[Row] = []
+        for section in (each for each in self._sections if each not in pooled):
+            indexes = excerpt(hub, range(section.start, section.end), staying[section], dropped)
+            own = list(self._lines(indexes, replaced))
+            if (leading := pointers.get(section, [])) or self.reorders or pooled:
+                own = self._ended(own, indexes)
+                last = next((r.origin for r in reversed(own) if isinstance(r.origin, int)), None)
                 joins = last is None or self._document.item_on(last) or last < section.body
-                text += (
-                    newline * bool(own and not joins) + "".join(own) + newline * bool(text or own)
-                )
-            texts.append(text)
+                own += [Row(newline)] * bool(leading and not joins)
+                own += [Row(each.line + newline, each) for each in leading]
+                own += [Row(newline)] * bool(own)
+            rows += own
         if pooled:
-            titles = ", ".join(dict.fromkeys(overflow.section.title for overflow in pooled))
-            line = hub_line("More topics", self._index_file(overflows), redact(titles), self._limit)
-            homeless = {b: None for b in in_use if self.hub.section_at(b.lines.start) in emptied}
-            ending = [
-                "#" * pooled[0].section.level + " More",
-                line,
-                "",
-                *map(self._document.source, homeless),
-            ]
-            texts.append(newline.join(ending))
-        whole = "".join(texts)
-        if moved or self.reorders:
-            return whole.rstrip() + newline
-        return whole if self._document.text.endswith("\n") else whole.removesuffix(newline)
+            homeless = {b: None for b in in_use if hub.section_at(b.lines.start) in pooled}
+            rows.append(Row(f"{'#' * emptied[0].level} More{newline}"))
+            rows += [Row(p.line + newline, p) for s in emptied for p in pointers.get(s, ())]
+            rows += [Row(newline + self._document.source(block) + newline) for block in homeless]
+        return rows
 
-    def _closed(self, text: str, indexes: list[int | None]) -> str:
-        """An unclosed fence would swallow whatever is put after it."""
-        document, fence = self._document, self._document.unclosed_fence
+    def _replacements(
+        self, arrangement: Arrangement, short_lines: dict[Bullet, str]
+    ) -> dict[int, tuple[int, str]]:
+        """By the index of a line: the end of the lines that new text replaces, and that text."""
+        found = {
+            b.start: (b.end, f"{line}\n" + "\n" * edits.needs_gap_after(self._document, b.lines))
+            for b, line in short_lines.items()
+        }
+        for section in self.pieces:
+            if section.level and (title := arrangement.wording.get(section.start)):
+                found[section.start] = section.body, f"{'#' * section.level} {one_line(title)}\n"
+        return found
+
+    def _pointers(
+        self, arrangement: Arrangement, destinations: list[Destination], pooled: set[Section]
+    ) -> dict[Section, list[Pointer]]:
+        """Sections that have lost their headings share one line for each file."""
+        found: dict[Section, list[Pointer]] = {}
+        width = min(_POINTER_WIDTH, self.draft.policy.bullet_codepoints)
+        for each in destinations:
+            together = [section for section in each.pieces if section in pooled]
+            apart = ([section] for section in each.pieces if section not in pooled)
+            for sections in filter(None, (together, *apart)):
+                own = found.setdefault(sections[0], [])
+                moved = tuple(piece for section in sections for piece in each.pieces[section])
+                pointer = Pointer((sections[0], len(own)), each.home, moved, "")
+                room = width - len(pointer.line)
+                words = inert(arrangement.wording.get(pointer.place, ""))
+                words = words or self._destinations.when_to_read(each, sections, room)
+                fits = len(words) <= room or pointer.place in arrangement.wording
+                own.append(pointer._replace(words=words if fits else "read for more"))
+        return found
+
+    def _ended(self, rows: list[Row], indexes: list[int | None]) -> list[Row]:
+        """Without blank lines at the end, and with no open fence to swallow what comes next."""
+        document, fence, rows = self._document, self._document.unclosed_fence, rows.copy()
+        while rows and not rows[-1].text.strip():
+            rows.pop()
+        if rows:
+            rows[-1] = rows[-1]._replace(text=rows[-1].text.rstrip() + document.newline)
         if fence and document.blocks[-1].lines.start in indexes:
-            return text.rstrip() + document.newline + fence + document.newline
-        return text
+            rows.append(Row(fence + document.newline))
+        return rows
 
-    def _lines(self, indexes: list[int | None], *, estimating: bool) -> Iterator[str]:
+    def _lines(
+        self, indexes: list[int | None], replaced: Mapping[int, tuple[int, str]]
+    ) -> Iterator[Row]:
         skip_to, newline = 0, self._document.newline
         for index in indexes:
             if index is None:
-                yield newline
-            elif estimating and index in self._offending and index >= skip_to:
-                skip_to = self._offending[index].end
-                yield self._estimate(self._offending[index]).replace("\n", newline) + newline
+                yield Row(newline)
+            elif index in replaced and index >= skip_to:
+                skip_to, text = replaced[index]
+                yield Row(text.replace("\n", newline), index)
             elif index >= skip_to:
                 line = self.hub.lines[index]
-                yield line if line.endswith("\n") else line + newline
+                yield Row(line if line.endswith("\n") else line + newline, index)
 
-    @property
-    def _limit(self) -> int:
-        return min(160, self.draft.policy.bullet_codepoints)
-
-    def _pointer(self, overflow: Overflow) -> str:
-        return hub_line(overflow.title, overflow.file, overflow.summary, self._limit)
-
-    def _pooled(self, moved: list[Piece], overflows: list[Overflow]) -> list[Overflow]:
-        gone = set(moved)
-        emptied = [
-            o for o in overflows if o.section.level and gone.issuperset(self.pieces[o.section])
-        ]
-        return emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else []
-
-    def _index_file(self, overflows: list[Overflow]) -> str:
-        return FreeNames(self._taken.union(o.file for o in overflows)).new("index-more-topics")
-
-    def _overflows(self, moved: list[Piece]) -> list[Overflow]:
-        gone, names, overflows = set(moved), FreeNames(self._taken), []
-        for section, everything in self.pieces.items():
-            leaving = [piece for piece in everything if piece in gone]
-            parts = self._parts(leaving) if leaving else []
-            for number, part in enumerate(parts, 1):
-                stem, title = self._names(section, part, whole=len(leaving) == len(everything))
-                if len(parts) > 1 and not title[-1].isdigit():
-                    stem, title = f"{stem}-{number}", f"{title}, part {number}"
-                file = names.new(stem)
-                labels = "; ".join(self._subjects(part))
-                summary = f"{counted(len(part), 'entry', 'entries')}: {labels}"
-                overflows.append(Overflow(file, title, redact(summary), section, part))
-        return overflows
-
-    def _parts(self, leaving: list[Piece]) -> list[list[Piece]]:
-        sizes = [self._sizes[piece] for piece in leaving]
-        total = sum(sizes)
-        count = min(total // _PART_BYTES + 1, _MOST_PARTS)
-        parts: list[list[Piece]] = [[] for _ in range(count)]
-        before = 0
-        for piece, size in zip(leaving, sizes, strict=True):
-            parts[before * count // total].append(piece)
-            before += size
-        return [part for part in parts if part]
-
-    def _names(self, section: Section, part: list[Piece], *, whole: bool) -> tuple[str, str]:
-        openings = [self._opening(piece) for piece in part]
-        subject = shorten(redact(plain(section.title[:300])), 50)
-        days = sorted(day for day, _ in openings if day)
-        if len(days) * 2 > len(part):
-            span = f"{days[0]} to {days[-1]}" if days[0] != days[-1] else str(days[0])
-            return slug(f"journal {span}"), f"{subject or 'Journal'}, {span}"
-        if sum(linked for _, linked in openings) * 2 > len(part):
-            title = f"More: {subject}" if subject and not whole else subject or "More topics"
-            return slug(f"index {subject or 'more topics'}"), title
-        if whole and subject:
-            return slug(subject), subject
-        return slug(f"{subject or 'hub notes'} continued"), f"{subject or 'Hub notes'}, continued"
-
-    def _opening_of(self, piece: Piece) -> tuple[date | None, bool]:
-        """The day on which its first line was logged, and whether that line has a link."""
-        text, line = (
-            without_marker(self.hub.lines[piece.start][:600]),
-            range(piece.start, piece.start + 1),
-        )
-        linked = bool(self._document.links_in(self._document.span_of(line)))
-        return first_date(text) if is_log_line(text) else None, linked
-
-    def _subjects(self, part: list[Piece]) -> list[str]:
-        """Its subheadings if it has several, and else how its first entries begin."""
-        document = self._document
-        above = dict.fromkeys(
-            map(document.leaf_on, dict.fromkeys(i for p in part[:200] for i in p.context))
-        )
-        headings = [leaf for leaf in above if leaf and leaf.type is BlockType.HEADING][:8]
-        if len(headings) > 1:
-            return [shorten(plain(document.heading_text(each)[:600]), 40) for each in headings]
-        return list(dict.fromkeys(filter(None, map(self._label, part[:6]))))
-
-    def _label_of(self, piece: Piece) -> str:
-        leaf = self._document.leaf_on(piece.start)  # A link may wrap.
-        end = min(leaf.lines.stop if leaf else piece.start + 1, piece.lines.stop, piece.start + 3)
-        words = opening_words("".join(self.hub.lines[piece.start : end])).partition("|")[0]
-        return _UNQUOTED.get(piece.type) or shorten(words, 40)
-
-    def _body(self, overflow: Overflow) -> str:
-        section, document = overflow.section, self._document
-        lines = range(section.start, section.end)
+    def _body(self, section: Section, moved: list[Piece], title: str) -> str:
+        document, lines = self._document, range(section.start, section.end)
         # The opening's title, frontmatter and spare definitions stay in the hub.
         dropped = {i for i in lines if i >= section.body and self.hub.lines[i].strip()}
-        indexes = excerpt(self.hub, lines, overflow.pieces, dropped)
-        body = self._closed("".join(self._lines(indexes, estimating=False)), indexes)
+        indexes = excerpt(self.hub, lines, moved, dropped)
+        body = "".join(row.text for row in self._ended(list(self._lines(indexes, {})), indexes))
         needed = {b: None for i in indexes if i is not None for b in self._needs.get(i, ())}
         missing = [block for block in needed if block.lines.start not in indexes]
         supporting = "\n".join(
             document.source(b) + "\n" * (b.type is BlockType.FOOTNOTE) for b in missing
         )
-        heading = "" if section.level else f"# {overflow.title}"
-        parts = (heading, body.strip("\r\n").rstrip(), supporting.rstrip())
+        parts = ("" if section.level else f"# {title}", body.strip("\r\n"), supporting.rstrip())
         return "\n\n".join(filter(None, parts)).replace("\r\n", "\n")
-
-    def _write_file(self, overflows: list[Overflow]) -> None:
-        first, titles = overflows[0], ", ".join(each.title for each in overflows)
-        description = shorten(titles if len(overflows) > 1 else f"{titles}: {first.summary}", 150)
-        kind = "reference" if first.file.startswith("index-") else "project"
-        body = "\n\n".join(map(self._body, overflows))
-        self.draft.create(first.file, topic_text(first.file, description, kind, body))
-
-
-def _sharing_files(pooled: list[Overflow], body_of: Callable[[Overflow], str]) -> dict[str, str]:
-    """Small neighbouring sections go into the first one's file, and not into one each."""
-    files, shared, room = {}, "", 0
-    for overflow in pooled:
-        size = len(body_of(overflow))
-        if size > room or size > _SMALL_SECTION:
-            shared, room = overflow.file, 10 * _SMALL_SECTION if size <= _SMALL_SECTION else 0
-        files[overflow.file], room = shared, room - size
-    return files

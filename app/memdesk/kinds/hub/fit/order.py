@@ -5,23 +5,44 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from datetime import date
+from enum import IntEnum
+from functools import cached_property
 from itertools import pairwise
 
 from memdesk.kinds.hub.fit.pieces import Piece
-from memdesk.kinds.hub.outline import Lifetime, Outline, Section, lifetime
+from memdesk.kinds.hub.outline import HUB, Lifetime, Outline, Section, lifetime
 from memdesk.markdown.inline import without_marker
+from memdesk.markdown.links import path_of
 from memdesk.markdown.nodes import BlockType
-from memdesk.model.store import Policy
+from memdesk.model.entries import Snapshot, State
 from memdesk.text.dates import first_date
 
-_POINTER = re.compile(r" — [\d,]+ entr(?:y|ies):|index-more-topics")
+_POINTER = re.compile(
+    r" — [\d,]+ entr(?:y|ies):|index-more-topics|\.md\) — .* \([\d,]+ entr(?:y|ies)\)\s*$"
+)
 _ONLY_A_DATE = re.compile(r"\s*+[\d/-]{10}\s*+")
 _STATUS = re.compile(
-    r"(?i)\b(?:status|progress|recent|journal|log|changelog|history|done|completed)\b"
+    r"(?i)\b(?:status|progress|journal|changelog|history|(?:project|current) state|^log)"
+    r"\W*(?:\(.*\))?$"
 )
+_FINISHED = re.compile(r"(?i)\W*(?:shipped|completed|resolved|done|finished|archived?)\b")
+_FINISHED_TOPIC = re.compile(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|HISTORICAL|DONE|SHIPPED)\b")
+_STRESSED = re.compile(r"(?i)\b(?:key|critical|important|core|durable|gotchas|pitfalls)\b")
 _NEXT = re.compile(r"(?i)\W*(?:next|up next|now|current(?:ly)?)\b")
+_START = re.compile(r"(?i)\W*(?:start here|read (?:this )?first)\b")
 _NEWEST_KEPT = 2  # Of a status section: the latest news, and what comes next.
+_RECENT = 5
 _SHORT_OPENING = 12  # Pieces. A longer one is an index or a log, not an introduction.
+_TOPIC_TYPES = {"project": 1, "feedback": 3, "user": 4}  # A project's news passes soonest.
+
+
+class Rank(IntEnum):
+    OLD = 0  # The older part of a passing section, or an old line of a log.
+    RECENT = 1
+    ORDINARY = 2
+    STRESSED = 3
+    LASTING = 4  # A durable section, the opening, or the newest status.
+    POINTER = 5  # Moving it would bury what an earlier fit moved.
 
 
 def is_log_line(text: str) -> bool:
@@ -45,36 +66,125 @@ def logged_on(hub: Outline, section: Section, piece: Piece) -> date | None:
     return own or next(filter(None, above), None) or first_date(section.title)
 
 
-def _newest_last(hub: Outline, section: Section, pieces: list[Piece]) -> bool:
-    """Agents add to the end of a status section, unless its dates or numbers run the other way."""
-    texts = [without_marker(hub.lines[piece.start][:300]) for piece in pieces]
-    if not texts or not (_STATUS.search(section.title) or _NEXT.match(texts[-1])):
-        return False
-    days = [day.toordinal() for text in texts if (day := first_date(text))]
-    numbers = [int(match[0]) for text in texts if (match := re.search(r"\d{1,9}", text[:30]))]
-    steps = [b - a for a, b in pairwise(days if len(days) > 1 else numbers)]
-    falling = sum(step < 0 for step in steps)
-    return bool(_NEXT.match(texts[-1])) or falling * 3 <= len(steps) * 2
+class Order:
+    def __init__(
+        self, hub: Outline, sections: Mapping[Section, list[Piece]], snapshot: Snapshot
+    ) -> None:
+        self._hub, self._sections, self._snapshot = hub, sections, snapshot
+        self.days = {p: logged_on(hub, s, p) for s, pieces in sections.items() for p in pieces}
+        self._lives = {s: lifetime(s.title, snapshot.policy) for s in sections}
+        self.passing = {section for section in sections if self._passes(section)}
+        # Sections that are each named after a day make one log together.
+        self.diary = {s: day for s in self.passing if (day := first_date(s.title[:30]))}
+        self.ranks: dict[Piece, Rank] = {}
+        keys: dict[Piece, tuple[object, ...]] = {}
+        for section, pieces in sections.items():
+            by_age = self._oldest_first(section) if section in self.passing else []
+            ages = {piece: position for position, piece in enumerate(by_age)}
+            is_index = sum(map(self.is_linked, pieces)) * 2 > len(pieces)
+            size = len(hub.document.source(hub.document.span_of(range(section.body, section.end))))
+            for piece in pieces:
+                newer = len(ages) - 1 - ages[piece] if piece in ages else None
+                self.ranks[piece] = rank = self._rank(section, piece, newer)
+                day = self.days[piece] if rank <= Rank.RECENT else None
+                within = ages.get(piece, 0), self._worth(piece) * is_index, -piece.start
+                # The largest section makes the most room for one new file.
+                keys[piece] = (rank, day or date.max, is_index, -size, -section.start, *within)
+        self.queue = sorted(keys, key=keys.__getitem__)
 
+    def _text(self, piece: Piece) -> str:
+        return without_marker(self._hub.lines[piece.start][:300])
 
-def leaving_order(
-    hub: Outline, sections: Mapping[Section, list[Piece]], policy: Policy
-) -> list[Piece]:
-    """Old log lines first. Then each lifetime in turn, from the end of the file."""
-    ranks: dict[Piece, tuple[int, date, int, int]] = {}
-    for section, pieces in sections.items():
-        introduces = len(sections) > 1 and len(pieces) <= _SHORT_OPENING
-        direction = 1 if _newest_last(hub, section, pieces) else -1
-        usual = lifetime(section.title, policy)
-        for piece in pieces:
-            life, day = int(usual), logged_on(hub, section, piece)
-            if day and usual is not Lifetime.DURABLE:
-                life = Lifetime.PERISHABLE
-            elif not section.level and (introduces or piece.type is BlockType.PARAGRAPH):
-                life = Lifetime.DURABLE  # The opening says what the project is.
-            if direction > 0 and piece in pieces[-_NEWEST_KEPT:]:
-                life = Lifetime.DURABLE
-            if _POINTER.search(hub.lines[piece.start]):  # Moving it would bury an earlier fit's.
-                life, day = Lifetime.DURABLE + 1, None
-            ranks[piece] = (life, day or date.max, -section.start, direction * piece.start)
-    return sorted(ranks, key=ranks.__getitem__)
+    def day_named(self, piece: Piece) -> date | None:
+        """In a passing section, any early date is the day of the news."""
+        return self.days[piece] or first_date(self._text(piece)[:120])
+
+    def is_linked(self, piece: Piece) -> bool:
+        document = self._hub.document
+        return bool(document.links_in(document.span_of(range(piece.start, piece.start + 1))))
+
+    def _passes(self, section: Section) -> bool:
+        """Whether it reports on work, as opposed to saying how things are."""
+        life, pieces, title = self._lives[section], self._sections[section], section.title
+        if life is not Lifetime.UNKNOWN or not pieces:
+            return life is Lifetime.PERISHABLE and bool(pieces)
+        if _STATUS.search(title) or _FINISHED.match(title):
+            return True
+        if first_date(title):  # As in “Ordering (checked 2026-03-16)”, which dates every line.
+            return bool(first_date(title.lstrip("*_[( ")[:10]))
+        return sum(bool(self.days[piece]) for piece in pieces) * 2 > len(pieces) or bool(
+            section.level and _NEXT.match(self._text(pieces[-1]))
+        )
+
+    def _oldest_first(self, section: Section) -> list[Piece]:
+        """Its news. Among lines that are mostly dated, one with no date is a standing fact."""
+        pieces = [p for p in self._sections[section] if not _POINTER.search(self._text(p))]
+        own = {piece: self.day_named(piece) for piece in pieces}
+        dated = {piece: day for piece, day in own.items() if day}
+        step = 1 if self._grows_at_the_end(section, pieces) else -1
+        news = pieces[::step]
+        coming = [piece for piece in news if _NEXT.match(self._text(piece))][-1:]
+        if len(dated) * 2 > len(pieces):
+            news = sorted(dated, key=lambda piece: (dated[piece], step * piece.start))
+        return [*(piece for piece in news if piece not in coming), *coming]
+
+    def _grows_at_the_end(self, section: Section, pieces: list[Piece]) -> bool:
+        """Agents add to the end, unless dates or numbers say otherwise. A plan starts on top."""
+        texts = list(map(self._text, pieces))
+        if not texts or _NEXT.match(texts[-1]):
+            return True
+        days = [day.toordinal() for text in texts if (day := first_date(text))]
+        numbers = [int(match[0]) for text in texts if (match := re.search(r"\d{1,9}", text[:30]))]
+        steps = [b - a for a, b in pairwise(days if len(days) > 1 else numbers) if a != b]
+        is_plan = re.search(r"(?i)\b(?:to ?do|upcoming|next|tasks)\b", section.title)
+        return not is_plan and sum(step < 0 for step in steps) * 3 <= len(steps) * 2
+
+    def _rank(self, section: Section, piece: Piece, newer: int | None) -> Rank:
+        """`newer` counts the news that follows it in a passing section."""
+        life, pieces = self._lives[section], self._sections[section]
+        if _POINTER.search(self._hub.lines[piece.start]):
+            return Rank.POINTER
+        if life is Lifetime.DURABLE or _START.match(self._text(piece)):
+            return Rank.LASTING
+        if newer is not None:
+            return self._rank_of_news(section, newer)
+        introduces = len(self._sections) > 1 and len(pieces) <= _SHORT_OPENING
+        if self.days[piece] and section in self._with_log_lines:
+            return Rank.RECENT
+        if not section.level and (introduces or piece.type is BlockType.PARAGRAPH):
+            return Rank.LASTING  # The opening says what the project is.
+        return Rank.STRESSED if _STRESSED.search(section.title) else Rank.ORDINARY
+
+    def _rank_of_news(self, section: Section, newer: int) -> Rank:
+        if section in self.diary and self.diary[section] < self._last_day:
+            return Rank.STRESSED if _STRESSED.search(section.title) else Rank.OLD
+        if _FINISHED.match(section.title) and self._has_open_work:
+            return Rank.OLD
+        if newer < _NEWEST_KEPT:
+            return Rank.LASTING
+        if section in self.diary:
+            return Rank.STRESSED  # The latest day's report is all of it the newest status.
+        return Rank.RECENT if newer < _RECENT else Rank.OLD
+
+    @cached_property
+    def _with_log_lines(self) -> set[Section]:
+        """One or two dated lines are facts with a date."""
+        counts = {s: sum(bool(self.days[p]) for p in found) for s, found in self._sections.items()}
+        return {s for s, count in counts.items() if count > 2 and not first_date(s.title)}
+
+    @cached_property
+    def _last_day(self) -> date:
+        return max(self.diary.values())
+
+    @cached_property
+    def _has_open_work(self) -> bool:
+        return not all(_FINISHED.match(section.title) for section in self.passing)
+
+    def _worth(self, piece: Piece) -> int:
+        """Of a line in an index, by the topic that it links."""
+        document = self._hub.document
+        links = document.links_in(document.span_of(piece.lines))[:1]
+        topic = self._snapshot.by_id.get(path_of(HUB, links[0]) or "") if links else None
+        if _FINISHED_TOPIC.search(self._text(piece)) or (topic and topic.state is not State.ACTIVE):
+            return 0
+        return _TOPIC_TYPES.get(topic.type if topic else "", 2)

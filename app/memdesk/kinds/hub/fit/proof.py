@@ -7,6 +7,8 @@ from memdesk.errors import Refused
 from memdesk.kinds.hub.fit.shorten import breaks_rule
 from memdesk.kinds.hub.outline import HUB, outline_of
 from memdesk.model.entries import Reach, Snapshot
+from memdesk.model.notes import Tone
+from memdesk.text.names import counted
 
 _ADVICE = "Nothing was changed. Move the awkward part by hand in the editor, then try again."
 
@@ -22,13 +24,20 @@ def require_within_reach(draft: Draft) -> None:
         raise Refused(f"This plan would leave {min(orphaned)} an orphan.", _ADVICE)
 
 
-def require_fit(draft: Draft) -> None:
-    for budget in draft.snapshot.budgets:
-        if budget.above(draft.policy.near_percent) or budget.over:
-            raise Refused(f"This plan would leave {budget.id} at {budget}.", _ADVICE)
-    for bullet in outline_of(draft.snapshot).bullets:
-        if breaks_rule(bullet, draft.policy):
-            raise Refused(f"This plan would leave line {bullet.start + 1} too long.", _ADVICE)
+def require_fit(draft: Draft, *, only_warn: bool) -> None:
+    """A curator's own choices may leave the hub too full, or a line too long."""
+    policy, snapshot = draft.policy, draft.snapshot
+    full = [each for each in snapshot.budgets if each.above(policy.near_percent) or each.over]
+    long = [each.start + 1 for each in outline_of(snapshot).bullets if breaks_rule(each, policy)]
+    if full and not only_warn:
+        raise Refused(f"This plan would leave {full[0].id} at {full[0]}.", _ADVICE)
+    if long and not only_warn:
+        raise Refused(f"This plan would leave line {long[0]} too long.", _ADVICE)
+    if long:
+        text = (
+            f"{counted(len(long), 'bullet')} will still be reported, the first on line {long[0]}."
+        )
+        draft.note("Too long", text, Tone.WARNING)
 
 
 def _orphans(snapshot: Snapshot) -> set[str]:

@@ -1,0 +1,1 @@
+"""The dialog in which a curator goes through a fit."""
