@@ -5,6 +5,7 @@ With `--all`, it takes every view and dialog in both colour schemes, for looking
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,6 +27,7 @@ MANUAL: Scenes = (
     ("fit", "storefront", "hub", "fit"),
     ("staleness", "billing-api", "staleness", ""),
     ("overview", "billing-api", "overview", ""),
+    ("context", "billing-api", "context", ""),
 )
 OTHERS: Scenes = (
     ("findings", "billing-api", "findings", ""),
@@ -76,6 +78,7 @@ def main() -> None:
     app = QApplication([])
     theme.prepare(app)
     with TemporaryDirectory() as scratch:
+        os.environ["HOME"] = scratch  # Or the Context view would show your own instructions.
         window = Window(build_demo(Path(scratch)))
         window.resize(*options.size)
         window.show()

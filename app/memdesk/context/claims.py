@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memdesk.context.weak_evidence import without_weak_evidence
 from memdesk.evidence.fact_check import FactCheck, Subject
 from memdesk.evidence.mentions import MOST_MENTIONS, mentions_in
 from memdesk.evidence.working_tree import WorkingTree
@@ -19,6 +20,7 @@ from memdesk.model.instructions import HostContext, InstructionFile, Scope
 from memdesk.model.progress import Progress
 from memdesk.rules.claims import claim_message, rule_for
 from memdesk.storage.git import ProjectUnreadable, Repository
+from memdesk.text.names import shorten
 
 _MOST_CHARACTERS = 500_000  # Of one file.
 
@@ -26,6 +28,7 @@ _MOST_CHARACTERS = 500_000  # Of one file.
 class _Answer(NamedTuple):
     claims: tuple[Claim, ...] = ()
     unassessed: str = ""
+    partly: str = ""  # Why only part was checked. As for memory, that is said but is no failure.
 
 
 class _Part(NamedTuple):
@@ -63,9 +66,15 @@ class InstructionClaims:
             own = {f.real_path: start.name(f.real_path) for f in context.files if _is_checked(f)}
             found = {path: answers[name] for path, name in own.items() if name in answers}
             gaps = (f"{own[p]}: {each.unassessed}." for p, each in found.items() if each.unassessed)
+            partial = sorted(own[path] for path, each in found.items() if each.partly)
+            causes = {each.partly for each in found.values()} - {""}
+            lacking = (
+                f"{cause}, so part of {shorten(', '.join(partial), 200)} is unassessed."
+                for cause in sorted(causes)
+            )
             return context._replace(
                 files=tuple(_with_claims(file, found) for file in context.files),
-                notices=(*context.notices, *(notices if own else ())),
+                notices=(*context.notices, *(notices if own else ()), *lacking),
                 unassessed=(*context.unassessed, *gaps),
             )
 
@@ -101,12 +110,12 @@ def _check(tree: WorkingTree, texts: Mapping[str, str], progress: Progress) -> d
     for part, facts in zip(parts, map(check.facts, subjects), strict=True):
         moved = (
             claim._replace(start=claim.start + part.start, line=claim.line + part.line)
-            for claim in facts.claims
+            for claim in without_weak_evidence(facts.claims, part.text)
         )
-        claims, gap = answers[part.file]
-        answers[part.file] = _Answer(
-            (*claims, *moved), facts.why if facts.code is Code.UNASSESSED else gap
-        )
+        answer = answers[part.file]
+        if facts.code is Code.UNASSESSED:
+            answer = answer._replace(partly=facts.why)
+        answers[part.file] = answer._replace(claims=(*answer.claims, *moved))
     return answers
 
 

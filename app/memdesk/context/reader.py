@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from memdesk.context.claims import InstructionClaims
 from memdesk.context.repeats import Memory, with_repeats
@@ -32,7 +33,7 @@ class ContextReader:
         }
 
         def memory_of(host: str) -> list[Memory]:
-            return [each for each in memories if owners.get(each.store, host) == host]
+            return [each for each in memories if owners.get(each.store, each.host) in ("", host)]
 
         wanted = set(hosts) or WITH_INSTRUCTIONS
         return [with_repeats(c, memory_of(c.host), start) for c in contexts if c.host in wanted]
@@ -44,9 +45,9 @@ class ContextReader:
         return self._claims.added_to(contexts, start, progress)
 
 
-def starting_folders(start: Start) -> list[str]:
+def starting_folders(start: Start) -> list[Path]:
     """The project's subfolders that have instructions of their own."""
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
     folders = start.folders_holding((*names, ".claude/rules"))
     holders = {folder.parent if folder.name == ".claude" else folder for folder in folders}
-    return sorted(start.name(folder) for folder in holders - {start.project})
+    return sorted(holders - {start.project})

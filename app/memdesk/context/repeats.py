@@ -9,12 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from memdesk.hosts import claude_code
 from memdesk.hosts.start import Start
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import MOST_PER_FILE, Rule, Severity
 from memdesk.model.instructions import HostContext, InstructionFile, Repeat, Scope
+from memdesk.model.store import Store
 from memdesk.text.names import one_line
 from memdesk.text.similarity import CJK, vocabulary
 
@@ -34,6 +36,7 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
 class Memory(NamedTuple):
     store: Path
+    host: str  # Empty for a kind of store that any host may be given.
     path: Path
     text: str
     first_line: int = 1
@@ -46,14 +49,17 @@ class _Sentence(NamedTuple):
     words: frozenset[bytes]
 
 
-def memories_in(store: Path, snapshot: Snapshot) -> list[Memory]:
+def memories_in(store: Store, snapshot: Snapshot) -> list[Memory]:
+    root, host = store.root, claude_code.HOST.id if store.kind == "hub" else ""
     loaded = [
-        Memory(store, store / each.file, each.text, 1, (each.first_lost_line or len(each.text)) - 1)
+        Memory(
+            root, host, root / each.file, each.text, 1, (each.first_lost_line or len(each.text)) - 1
+        )
         for each in snapshot.loaded_texts
         if not each.generated
     ]
     files = {memory.path for memory in loaded}
-    entries = (Memory(store, store / e.file, e.text, e.line) for e in snapshot.active)
+    entries = (Memory(root, host, root / e.file, e.text, e.line) for e in snapshot.active)
     return [*loaded, *(memory for memory in entries if memory.path not in files)]
 
 
@@ -85,7 +91,7 @@ def _loaded_memory(context: HostContext) -> Iterator[Memory]:
     for file in context.at_start:
         if file.scope is Scope.MEMORY:
             lines = file.line_at(file.lost.start) - 1 if file.lost else len(file.text)
-            yield Memory(file.real_path.parent, file.real_path, file.text, 1, lines)
+            yield Memory(file.real_path.parent, context.host, file.real_path, file.text, 1, lines)
 
 
 class _Index:
@@ -123,7 +129,8 @@ class _Index:
 def _sentences(text: str) -> Iterator[_Sentence]:
     document = Document(text[:_MOST_CHARACTERS])
     for leaf in document.leaves:
-        if leaf.type in (BlockType.PARAGRAPH, BlockType.ROW):
+        header = leaf.type is BlockType.ROW and leaf.parent and leaf.parent.children[0] is leaf
+        if leaf.type in (BlockType.PARAGRAPH, BlockType.ROW) and not header:
             for match in _SENTENCE.finditer(document.text, leaf.start, leaf.end):
                 if len(words := _words(match[0])) >= _FEWEST_WORDS:
                     first, last = map(document.line_of, (match.start(), match.end() - 1))

@@ -154,7 +154,8 @@ class Loading:
     ) -> None:
         """List the target as not given, and report the line that names it."""
         parent = self.files[importer]
-        if self.report_import(importer, source, BROKEN_IMPORT, f"{cause}. {remedy}"):
+        listed = any(file.path == target for file in self.files[importer + 1 :])
+        if self.report_import(importer, source, BROKEN_IMPORT, f"{cause}. {remedy}") and not listed:
             state = LoadState.EXCLUDED if os.path.exists(target) else LoadState.MISSING
             size = os.path.getsize(target) if os.path.isfile(target) else 0
             file = self.unread(target, parent.scope, "")

@@ -15,6 +15,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
 from memdesk.model.verification import Standing, Trust
 from memdesk.reports import data
+from memdesk.reports.audit_context import instruction_rows, instructions_json
 from memdesk.reports.data import Json
 from memdesk.reports.output_file import write_output
 from memdesk.scan.result import ScanResult
@@ -41,6 +42,7 @@ def write_audit(
     audit = data.document(
         date=str(scans[0].today), version=__version__, with_text=with_text, stores=rows
     )
+    audit["instructions"] = instructions_json(scans, with_outside=with_text)
     render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
     modes = (mode for scan in scans for mode in scan.snapshot.sources.modes.values())
     private = with_text and any(not mode & 0o044 for mode in modes)
@@ -111,7 +113,7 @@ def _json(audit: Json) -> str:
 
 
 def _html(audit: Json) -> str:
-    from jinja2 import Environment
+    from jinja2 import Environment, FileSystemLoader
 
     def visible(value: object) -> object:
         if isinstance(value, str) and not hasattr(value, "__html__"):  # A macro's output has that.
@@ -119,7 +121,11 @@ def _html(audit: Json) -> str:
         return "" if value is None else value
 
     environment = Environment(
-        autoescape=True, finalize=visible, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(asset("templates")),
+        autoescape=True,
+        finalize=visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     template = environment.from_string(asset("templates/audit.html.jinja").read_text("utf-8"))
     return template.render(**audit, states=list(Trust))
@@ -133,6 +139,8 @@ def _csv(audit: Json) -> str:
         for row in _rows(store):
             row["store"] = store["path"]
             writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
+    for row in instruction_rows(audit["instructions"]):
+        writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
     return output.getvalue()
 
 

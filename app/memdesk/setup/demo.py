@@ -31,10 +31,12 @@ def build_demo(scratch: Path, today: date | None = None) -> Stores:
     folders, day = AppDirs.under(scratch / "memdesk"), today or date.today()
     for name in _STORES:
         source = Template(asset(f"demo/{name}.toml.jinja").read_text("utf-8"), trim_blocks=True)
-        script = tomllib.loads(
-            source.render(ago=lambda days: day - timedelta(days), now=int(time.time()))
-        )
         project = scratch / name
+        script = tomllib.loads(
+            source.render(
+                ago=lambda days: day - timedelta(days), now=int(time.time()), project=project
+            )
+        )
         store = Store(project / script["root"], script["kind"], project)
         for step in script["steps"]:
             _play(step, store, Stores(folders, day - timedelta(step["days_ago"]), _ACTOR))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, get_args
 
-ViewName = Literal["overview", "inbox", "hub", "findings", "staleness", "entries", "history"]
+ViewName = Literal[
+    "overview", "inbox", "hub", "findings", "staleness", "entries", "history", "context"
+]
 CommandId = Literal[
     ViewName,
     "restore",
     "next-claim",
     "previous-claim",
+    "next-host",
     "add-store",
     "settings",
     "project",
@@ -93,6 +96,7 @@ COMMANDS = {
         Command("previous", "&Go", "Previous", ("K",), repeats=True),
         Command("next-claim", "&Go", "Next claim", ("L",), repeats=True),
         Command("previous-claim", "&Go", "Previous claim", ("H",), repeats=True),
+        Command("next-host", "&Go", "Next agent, in Context", ("H",)),
         Command("filter", "&Go", "Filter", ("/", "Ctrl+F")),
         *(Command(name, "&Go", name.capitalize(), (f"Ctrl+{n}",)) for n, name in enumerate(VIEWS)),
         Command("next-store", "&Go", "Next store", ("]",)),

@@ -27,6 +27,7 @@ from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
 from memdesk.ui.store_commands import open_wizard, store_handlers
 from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.views.context import ContextView
 from memdesk.ui.views.entries import EntriesView
 from memdesk.ui.views.findings import FindingsView
 from memdesk.ui.views.history import HistoryView
@@ -45,6 +46,7 @@ _VIEWS: dict[ViewName, type[View]] = {
     "staleness": StalenessView,
     "entries": EntriesView,
     "history": HistoryView,
+    "context": ContextView,
 }
 _ABOUT = (
     f"Version {__version__}, under the MIT licence. "

@@ -57,7 +57,7 @@ def _memories(options: Namespace, start: Start) -> Iterator[Memory]:
         chosen = [*known, *(s for s in found if s.project == start.project and s.kind == "hub")]
     for store in {store.key: store for store in chosen}.values():
         try:
-            yield from memories_in(store.root, stores.reader(store).snapshot())
+            yield from memories_in(store, stores.reader(store).snapshot())
         except MemdeskError as error:
             output.warn(f"The memory in {store.root} was not compared. {error}")
 

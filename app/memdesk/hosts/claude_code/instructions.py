@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memdesk.hosts.claude_code import load as hub
+from memdesk.hosts.claude_code.auto_memory import add_auto_memory
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.globs import Globs, is_valid
 from memdesk.hosts.claude_code.imports import AGENTS_NAMES, CLAUDE_NAMES, target_of
@@ -18,7 +19,6 @@ from memdesk.hosts.settings_files import setting, strings, value_at
 from memdesk.markdown.document import Document
 from memdesk.markdown.imports import imports
 from memdesk.model.instructions import Import, InstructionFile, LoadState, Scope
-from memdesk.model.store import Policy
 from memdesk.storage.disk import MIB
 from memdesk.text.names import shorten
 
@@ -58,7 +58,7 @@ class _Session:
         rival = next((file for each in reversed(walk) for file in self._claude_files(each)), None)
         for folder in walk:
             self._folder(folder, rival)
-        self._memory()
+        add_auto_memory(self._loading, self._folders)
         for rule in self._later:
             self._give(rule)
         for folder in self._start.folders_below({*CLAUDE_NAMES, *AGENTS_NAMES, ".claude"}):
@@ -280,31 +280,6 @@ class _Session:
     def _records(self) -> object:
         return self._folders.project_records()
 
-    # Memory
-
-    def _memory(self) -> None:
-        path = self._folders.memory_folder(self._start.project) / "MEMORY.md"
-        if not is_there(path):
-            return
-        file = self._loading.read(path, Scope.MEMORY, "Memory")
-        switch = self._start.environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-        on = switch == "0" or (
-            switch != "1" and setting(self._settings, "autoMemoryEnabled", default=True)
-        )
-        if not on:
-            reason = "Not read, because auto memory is switched off"
-            file = file.not_given(LoadState.EXCLUDED, reason, "Switch it on in /memory.")
-        elif file.state is LoadState.LOADED:
-            file = _as_a_hub(file._replace(uncertain=self._doubt_about_memory()))
-        self._loading.add(file)
-
-    def _doubt_about_memory(self) -> str:
-        scopes = self._folders.settings(self._folders.main_worktree(self._start.project))
-        *stronger, checked_in, _ = ("autoMemoryDirectory" in scope for scope in scopes)
-        if checked_in and not any(stronger):
-            return "the host may ignore `autoMemoryDirectory` in a checked-in settings file"
-        return ""
-
 
 def _stripped(file: InstructionFile, document: Document) -> InstructionFile:
     """Without block comments. A rule comes with its frontmatter marked as stripped."""
@@ -324,24 +299,3 @@ def _within_the_limit(file: InstructionFile) -> InstructionFile:
         remedy="Divide it into several rules.",
     )
     return reported(file, CUT, file.line_at(ON_DEMAND_CHARACTERS))
-
-
-def _as_a_hub(file: InstructionFile) -> InstructionFile:
-    loaded = hub.load(file.path.name, file.text, Policy())
-    lines = loaded.budgets[-1]
-    file = file.giving(loaded.loaded)._replace(
-        reason=f"{file.reason}, {lines}", stripped_lines=loaded.stripped_lines
-    )
-    if not (first := loaded.first_lost_line):
-        return file
-    over = next(budget for budget in loaded.budgets if budget.first_line_over == first)
-    offset = Document(file.text).offset_of(first - 1)
-    if file.text.startswith(loaded.loaded, offset):  # One long line is cut in its middle.
-        offset += len(loaded.loaded)
-    cut = file._replace(
-        state=LoadState.CUT,
-        reason=f"Memory, cut from line {first}: it has {over}",
-        remedy="Shorten it with Fit, in the Hub view or with `memdesk fit`.",
-        lost=range(offset, len(file.text)),
-    )
-    return reported(cut, CUT, first)
