@@ -56,7 +56,7 @@ def _parser_for(name: str) -> ArgumentParser:
         # Left to find the width itself, argparse imports shutil and three compressors.
         formatter_class=partial(RawDescriptionHelpFormatter, width=80),
     )
-    shared = () if name == "hook" else COMMON if name == "check" else (FORMAT, *COMMON)
+    shared = () if name == "hook" else COMMON if name in ("check", "diff") else (FORMAT, *COMMON)
     return _with(parser, (*command.arguments, *shared), command.run)
 
 

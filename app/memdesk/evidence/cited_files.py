@@ -245,6 +245,20 @@ class Project:
             return found, around.ignored([each for each in links if each not in found])
         return found, set()
 
+    def left_out_of_git(self, tracked: str, files: Collection[str]) -> set[str]:
+        """Which of the store's files git ignores, provided that it tracks the first one named."""
+        with self.checking("Ignored topics"):
+            if tracked in self._in_the_index:
+                return git.ignored(self.store.root, set(files) - self._in_the_index)
+        return set()
+
+    @cached_property
+    def _in_the_index(self) -> set[str]:
+        root = self.store.root
+        if self._broken or not root.is_dir() or not git.repository_around(root):
+            return set()  # A repository that has failed is reported already.
+        return set(git.git(root, "ls-files", "-z").decode(errors="replace").split("\0"))
+
     def watch_files(self) -> tuple[Path, ...]:
         if "_opened" not in vars(self) or not self.repository:
             return ()

@@ -44,14 +44,14 @@ def check_project(
     for done, entry in enumerate(snapshot.active):
         progress.report(done, len(snapshot.active))
         stamp = stamps[entry.id]
-        checked = _check(entry, stamp, project, today)._replace(facts=facts[done])
+        checked = check_sources(entry, stamp, project, today)._replace(facts=facts[done])
         sources[entry.id, entry.revision, stamp] = checked
         project.followed.update(claim.file for claim in facts[done].claims if claim.file_line)
     by_text = {entry.text: found for entry, found in zip(entries, facts, strict=True)}
     return ProjectCheck(sources, tuple(project.failures), project.watch_files(), by_text)
 
 
-def _check(entry: Entry, stamp: Stamp | None, project: Project, today: date) -> SourceCheck:
+def check_sources(entry: Entry, stamp: Stamp | None, project: Project, today: date) -> SourceCheck:
     day = verified_on(stamp, today)[0]
     try:
         return _since_verified(entry, stamp, day, project) if stamp and day else SourceCheck()

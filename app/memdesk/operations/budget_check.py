@@ -78,7 +78,7 @@ def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) ->
         yield Note("Nearly full", f"{sentence}.", Tone.WARNING)
     else:
         yield Note("Fits", f"{sentence}.", Tone.GOOD)
-    if pushed := _pushed_out(old, new):
+    if pushed := pushed_out(old, new):
         first = shorten(pushed[0], 60)
         yield Note(
             "Pushes out", f"{counted(len(pushed), 'line')} past the cut, from “{first}”.", Tone.BAD
@@ -97,7 +97,7 @@ def _singular(unit: str) -> str:
     return f"{unit[:-3]}y" if unit.endswith("ies") else unit.removesuffix("s")
 
 
-def _pushed_out(old: LoadedText, new: LoadedText) -> list[str]:
+def pushed_out(old: LoadedText, new: LoadedText) -> list[str]:
     """Lines that the agent used to get, and that are now past the cut."""
     beyond = new.text.split("\n")[new.first_lost_line - 1 :] if new.first_lost_line else []
     unloaded = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))

@@ -92,7 +92,10 @@ class ItemPreviewer:
             ]
         except MemdeskError as refusal:
             notes.append(Note("Not yet", str(refusal), Tone.WARNING))
-        shown = [f for f in findings if f.rule not in _SAID_BY_THE_COST]
+        said = {note.badge for note in notes}
+        shown = [
+            f for f in findings if f.rule not in _SAID_BY_THE_COST and f.rule.title not in said
+        ]
         notes += map(self._note, shown[:_MOST_NOTES])
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)

@@ -65,6 +65,7 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
     if any(outcome.needs_room for outcome in outcomes):
         budget_check.require_room(transaction)
     to_confirm = _broken_imports(transaction)
+    _warn_of_ignored_files(transaction)
     verb = {"reject": "Rejected", "promote": "Promoted"}.get(first.op) or first.label.partition(
         " "
     )[0]
@@ -109,6 +110,15 @@ def _broken_imports(transaction: Transaction) -> tuple[str, ...]:
     for text in texts:
         transaction.note("Imported", text, Tone.BAD)
     return texts
+
+
+def _warn_of_ignored_files(transaction: Transaction) -> None:
+    original, project = transaction.original, transaction.state.project
+    new = [f for f in transaction.touched if f in transaction.files and f not in original.files]
+    for loaded in original.loaded_texts[:1] if new else ():
+        for file in sorted(project.left_out_of_git(loaded.file, new))[:_MOST_WARNINGS]:
+            text = f"{file} is ignored by git, so teammates will not have it."
+            transaction.note("Not in git", text, Tone.WARNING)
 
 
 def _distinct(intents: Sequence[Intent]) -> list[Intent]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
+from memdesk.scan.known_findings import Known
 from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.storage.disk import MIB, read_at_most
@@ -18,7 +19,6 @@ from memdesk.text.encoding import text_of
 
 VERSION = 1
 _MOST_BYTES = 64 * MIB
-Known = dict[str, list[float]]  # For each fingerprint, how bad each such finding was.
 
 
 def render(scans: Iterable[ScanResult]) -> str:
@@ -70,24 +70,3 @@ def parse(text: str) -> Known:
     for row in baseline["findings"]:
         known.setdefault(row["fingerprint"], []).append(float(row.get("amount", math.inf)))
     return known
-
-
-def only_new(scans: Iterable[ScanResult], known: Known) -> tuple[list[ScanResult], bool]:
-    """The scans without what the baseline knows, and whether it lacked a figure to compare.
-
-    What is unassessed is never excused, and neither is a budget that has got worse.
-    """
-    left = {fingerprint: sorted(amounts) for fingerprint, amounts in known.items()}
-    remaining, unmeasured = [], False
-    for scan in scans:
-        fingerprints, fresh = Fingerprints(scan.snapshot), []
-        for finding in scan.findings:
-            amounts = left.get(fingerprints.identity(finding), [])
-            allowed = next((each for each in amounts if each >= (finding.amount or 0)), None)
-            if allowed is None or finding.severity is Severity.UNASSESSED:
-                fresh.append(finding)
-            else:
-                amounts.remove(allowed)
-                unmeasured |= finding.amount is not None and allowed == math.inf
-        remaining.append(scan._replace(findings=tuple(fresh)))
-    return remaining, unmeasured

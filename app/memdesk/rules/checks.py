@@ -46,6 +46,8 @@ class Context(NamedTuple):
     # Of links that the store cannot answer, each with its file: those whose target is in the
     # project or is a skill, and those whose target git ignores.
     explained: Callable[[FileLinks], tuple[FileLinks, FileLinks]]
+    # Which of some files git ignores, if it tracks the first one named.
+    left_out_of_git: Callable[[str, Collection[str]], Collection[str]]
     trust: Mapping[str, Verification] = {}
     archived: Sequence[tuple[Entry, date]] = ()
     previewing: bool = False  # The snapshot is what a plan would leave. Slow checks may pass.

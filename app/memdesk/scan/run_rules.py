@@ -64,9 +64,11 @@ class Fingerprints:
             self._lines[finding.file][(finding.line or 0) - 1 : finding.line or 0]
         ).strip()
 
-    def identity(self, finding: Finding) -> str:
+    def identity(self, finding: Finding, renamed: Mapping[str, str] = {}) -> str:
+        """With `renamed`, as it would be once those files and entries have their new names."""
         about = finding.subject or (self._line(finding) if finding.line else "")
-        return digest(finding.rule.id, finding.file, finding.entry, about, length=16)
+        names = (name and renamed.get(name, name) for name in (finding.file, finding.entry, about))
+        return digest(finding.rule.id, *names, length=16)
 
     def excuse(self, finding: Finding) -> str:
         """Also covers the text at fault, so that a dismissal ends when that text changes."""

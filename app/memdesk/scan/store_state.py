@@ -79,6 +79,11 @@ class StoreState:
             self.policy_mistake = mistake
         self.snapshot = self.reread(sources)
 
+    def judge_by(self, policy: Policy) -> None:
+        """In place of the store's own policy. Call it before asking for any verdict."""
+        self.policy = policy
+        self.snapshot = self.reread(self.snapshot.sources)
+
     def reread(self, sources: Sources) -> Snapshot:
         snapshot = self.kind.read(sources, self.policy, self._cache)
         if not (reported := self.records[Area.OUTCOME]):
@@ -146,7 +151,8 @@ class StoreState:
 
     def _context(self, snapshot: Snapshot) -> Context:
         actions = (*actions_of(self.kind), Verify, UpdateClaims, Unlock, Purge)
-        return Context(self.store, snapshot, self.today, actions, self.project.explained)
+        project = (self.project.explained, self.project.left_out_of_git)
+        return Context(self.store, snapshot, self.today, actions, *project)
 
     def _unassessed(self) -> Iterator[Finding]:
         for why in dict.fromkeys([*self.checked.failures, *self.project.failures]):

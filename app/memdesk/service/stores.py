@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 class Stores:
     def __init__(self, folders: AppDirs, today: date | None = None, actor: str = "") -> None:
-        self.folders, self._today = folders, today
+        self.folders, self.today = folders, today
         self.actor = actor or user_name()
         self._registry = Registry(folders.config)
 
@@ -42,12 +42,12 @@ class Stores:
         return Database(self.folders.records_of(store)).exists()
 
     def reader(self, store: Store) -> StoreReader:
-        return StoreReader(store, self.folders.records_of(store), self.actor, self._today)
+        return StoreReader(store, self.folders.records_of(store), self.actor, self.today)
 
     def service(self, store: Store) -> StoreService:
         from memdesk.service.store_service import StoreService  # Commands that only read skip this.
 
-        return StoreService(store, self.folders.records_of(store), self.actor, self._today)
+        return StoreService(store, self.folders.records_of(store), self.actor, self.today)
 
     def open(
         self, path: Path, kind: str | None = None, project: Path | None = None

@@ -9,6 +9,7 @@ from memdesk.cli.arguments import Command
 NAMES = (
     "demo",
     "check",
+    "diff",
     "list",
     "claims",
     "loaded",

@@ -14,13 +14,25 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.context import stores_of
 from memdesk.cli.reading import scans
-from memdesk.errors import Refused
+from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.reports import data
+from memdesk.scan.known_findings import only_new
+from memdesk.scan.result import ScanResult
 from memdesk.service import search
 
 
-def run(options: Namespace) -> int:
+def _since_base(options: Namespace) -> list[ScanResult]:
+    from memdesk.cli.comparing import comparisons
+
+    if options.write_baseline:
+        raise MemdeskError("A baseline needs every finding.", "Write it without --base.")
+    if options.baseline:
+        output.warn("--baseline is not read, since a branch could add its own findings to it.")
+    return [each.new for each in comparisons(options, options.folders)]
+
+
+def _since_baseline(options: Namespace) -> list[ScanResult]:
     from memdesk.reports import baseline
 
     path = options.write_baseline
@@ -35,12 +47,17 @@ def run(options: Namespace) -> int:
         write_output(path, text.encode(), found, stores_of(options))
         known = baseline.parse(text)
     if known is not None:
-        found, unmeasured = baseline.only_new(found, known)
+        found, unmeasured = only_new(found, known)
         if unmeasured:
             output.warn(
                 "This baseline does not record how full each budget was, so one that gets worse "
                 "is not noticed. Write it again with --write-baseline."
             )
+    return found
+
+
+def run(options: Namespace) -> int:
+    found = _since_baseline(options) if options.base is None else _since_base(options)
     if options.format == "json":
         output.say_json(data.document(stores=[data.store_json(scan) for scan in found]))
     elif options.format == "sarif":
@@ -66,6 +83,7 @@ COMMAND = Command(
         argument("--format", choices=("text", "json", "sarif"), default="text"),
         argument("--fail-on", choices=("error", "warning"), default="error"),
         switch("--style-notes", "list the style notes, which the text report folds into a line"),
+        argument("--base", metavar="REF", help="report only what is new since the merge base"),
         argument(
             "--baseline", metavar="FILE", type=Path, help="report only what is not in this file"
         ),

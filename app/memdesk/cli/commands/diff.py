@@ -1,0 +1,36 @@
+"""`memdesk diff`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from memdesk.cli import output
+from memdesk.cli.arguments import Command, argument
+from memdesk.cli.comparing import comparisons
+from memdesk.model.findings import Severity
+from memdesk.reports import branch_changes
+from memdesk.service.stores import root_of
+
+
+def run(options: Namespace) -> int:
+    found, folder = comparisons(options, [options.folder]), root_of(options.folder)
+    if options.format == "json":
+        output.say_json(branch_changes.as_json(found, folder))
+    elif options.format == "markdown":
+        print(branch_changes.as_markdown(found, folder))
+    else:
+        output.say(branch_changes.as_text(found, folder))
+    return 2 if any(each.new.severities[Severity.UNASSESSED] for each in found) else 0
+
+
+COMMAND = Command(
+    run,
+    "what a branch does to memory, for its pull request",
+    ". --base origin/main --format markdown",
+    (
+        argument("folder", metavar="DIR", type=Path, help="a store, or a project that has stores"),
+        argument("--base", metavar="REF", required=True, help="the branch to merge into"),
+        argument("--format", choices=("text", "json", "markdown"), default="text"),
+    ),
+)
