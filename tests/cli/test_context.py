@@ -80,13 +80,15 @@ def test_output_and_exit_codes(project, monkeypatch):
         ("Put new routes in `api/routes.py`, and use `and/or` sparingly.", None),
         ("Begin with `cp example.env .env`.", None),
         ("We use PostgreSQL.", None),
+        ("```sh\nmake publish\n```", "out-of-date"),
+        ("```markdown\nSee `billing/retry.py`.\n```", None),
         ("Ask `mcp__db__query` for rows.", None),
         ("`wait_for` was removed. Forget `backoff_for` too.", None),
     ],
 )
 def test_only_what_the_project_has_lost_is_flagged(project, text, rule):
     project.after_a_clear_out(f"# Shop\n\n{text}\n")
-    assert project.flagged() == ([(rule, 3)] if rule else [])
+    assert project.flagged() == ([(rule, 4 if "```" in text else 3)] if rule else [])
 
 
 def test_a_long_file_is_checked_to_its_end_through_an_import(project):

@@ -6,25 +6,31 @@ of products and tools, which stay right when the project's last use of them goes
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from memdesk.evidence.mentions import mentions_in
 from memdesk.evidence.tense import Tense
-from memdesk.markdown.document import parse
+from memdesk.markdown.document import Document, parse
+from memdesk.markdown.nodes import BlockType
 from memdesk.model.claims import Claim, ClaimKind, ClaimState
 
 _HOST_FOLDERS = (".claude", ".codex", ".gemini")
+_MARKDOWN_FENCE = re.compile(r"[`~]{3,}\s*(?:markdown|md)\b", re.IGNORECASE)
 
 
 def without_weak_evidence(claims: Iterable[Claim], text: str) -> Iterator[Claim]:
+    document = parse(text)
     history = {each.claim.line for each in mentions_in(text) if each.tense is not Tense.PRESENT}
 
     def weakness(claim: Claim) -> str:
         if claim.kind is ClaimKind.QUOTE:
             return "it may be an example, or a command to type"
+        if _is_sample(document, claim):
+            return "it is part of an example"
         if claim.kind is not ClaimKind.NAME:
             return ""
-        if not parse(text).code_at(claim.start):
+        if not document.code_at(claim.start):
             return "it is not marked as code"
         if claim.line in history:
             return "its line tells of the past"
@@ -35,3 +41,12 @@ def without_weak_evidence(claims: Iterable[Claim], text: str) -> Iterator[Claim]
     for claim in claims:
         why = claim.refuted and weakness(claim)
         yield claim._replace(state=ClaimState.UNKNOWN, detail=why, commit="") if why else claim
+
+
+def _is_sample(document: Document, claim: Claim) -> bool:
+    """A block of Markdown shows what to write, and a value in any block is only one choice."""
+    block = document.leaf_on(claim.line)
+    if not block or block.type is not BlockType.CODE:
+        return False
+    opening = document.lines[block.lines.start]
+    return claim.kind is ClaimKind.VALUE or bool(_MARKDOWN_FENCE.search(opening))

@@ -48,7 +48,7 @@ def context_of(host: Host, start: Start) -> HostContext:
 
 
 def real_path(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+    return path if "\0" in str(path) else Path(os.path.realpath(path))
 
 
 def is_there(path: Path) -> bool:

@@ -98,7 +98,7 @@ class InstructionFile(NamedTuple):
         return self._replace(state=state, reason=reason, remedy=remedy, given="", given_bytes=0)
 
     def giving(self, text: str) -> InstructionFile:
-        return self._replace(given=text, given_bytes=len(text.encode()))
+        return self._replace(given=text, given_bytes=len(text.encode(errors="replace")))
 
     def with_findings(self, *findings: Finding) -> InstructionFile:
         return self._replace(findings=(*self.findings, *findings))
