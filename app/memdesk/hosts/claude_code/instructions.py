@@ -230,7 +230,7 @@ class _Session:
     def _follow(self, importer: int, source: Import, named: str, way: tuple[Path, ...]) -> None:
         loading = self._loading
         target = target_of(way[-1] if os.path.islink(source.importer) else source.importer, named)
-        if os.path.isdir(target) and "/" in named.strip("/") + "/" * looks_like_a_file(named):
+        if os.path.isdir(target) and "/" in named.lstrip("/"):  # `@docs` alone may be a person.
             loading.fail_import(importer, source, target, "it is a folder", "Name each file.")
         elif not os.path.isfile(target):
             if looks_like_a_file(named):
