@@ -1,8 +1,10 @@
+import json
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from tests.support import TOKEN, Scratch, git
+from tests.support import TOKEN, Scratch, ago, git
 
 
 @pytest.fixture
@@ -61,3 +63,22 @@ def test_the_worst_project_is_first_with_its_reason_and_owner(stores, open_windo
     curator.click_cell(curator.view.stores, 3, 3)
     assert curator.window.controller.service.store.root == stores["shop", "reviewer"].root
     assert curator.window.view_name == "inbox"
+
+
+def test_the_charts_are_drawn_from_git_and_a_project_can_be_exported(stores, tmp_path, open_window):
+    for days, name in ((90, "zebra"), (40, "quagga")):
+        stores["shop", "tester"].agent_adds(name)
+        git(tmp_path / "shop", "add", ".")
+        git(tmp_path / "shop", "commit", "-qm", "Remember", days_ago=days)
+    curator = open_window()
+    curator.press("Ctrl+0")
+    curator.sees("Steady", "No history")
+    curator.view.stores.select(str(tmp_path / "shop"))
+    described = curator.view.trends.charts["entries"].accessibleDescription()
+    assert described == f"{ago(90)}: 9, {ago(40)}: 10, {ago(0)}: 10"
+    curator.press("Ctrl+E")
+    curator.front.form.inputs["scope"].setCurrentText("The project shop")
+    curator.front.form.inputs["file"].setText(str(tmp_path / "audit.json"))
+    curator.confirm()
+    [project] = json.loads((tmp_path / "audit.json").read_text("utf-8"))["projects"]
+    assert (project["name"], len(project["stores"])) == ("shop", 2)

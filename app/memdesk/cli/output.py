@@ -16,6 +16,7 @@ from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.scan.folding import folded, tally
+from memdesk.scan.health import Health, owners, worst_first
 from memdesk.scan.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
@@ -73,6 +74,18 @@ def show_plan(plan: Plan) -> None:
     show_edits(plan.edits)
     show_notes(plan.notes)
     say("Dry run: nothing was changed." if plan.steps else "Nothing to change.")
+
+
+def show_scans(scans: Sequence[ScanResult], *, with_style_notes: bool = False) -> None:
+    """Several are listed under their projects, the worst first."""
+    for position, (name, folder, members) in enumerate(worst_first(scans)):
+        print(end="\n" if position else "")
+        if folder and len(scans) > 1:
+            reasons = ", ".join(Health.of(members).reasons) or "nothing needs a person"
+            say(f"Project {name} ({owners(members)}): {reasons}.\n")
+        for number, scan in enumerate(members):
+            print(end="\n" if number else "")
+            show_scan(scan, with_style_notes=with_style_notes)
 
 
 def show_scan(scan: ScanResult, *, with_style_notes: bool = False) -> None:

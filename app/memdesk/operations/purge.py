@@ -26,6 +26,7 @@ _AS_JSON = (Area.PROPOSAL, Area.ARCHIVE, Area.CONFLICT, Area.CARRIED, Area.EVENT
 _TAKEN = (Area.TAKEN_FROM_FILE, Area.TAKEN_FROM_REVIEWED)
 _AS_FILE = (Area.FILE, Area.LOG, Area.REVIEWED, *_TAKEN)
 _TELLING = 16  # A shorter line says nothing about where it came from.
+HELD_A_SECRET = "It held a likely secret"
 _ERASED = tombstone(b"")
 
 
@@ -149,5 +150,10 @@ class Purge:
         for area in _AS_JSON:
             database.put(area, dict.fromkeys(self._records))
         database.scrub(self._clean, self._clean_words)
-        record = Plan("purge", f"Purged {self._secret.sub('…', self.name)}", ())
+        record = Plan(
+            "purge",
+            f"Purged {self._secret.sub('…', self.name)}",
+            (),
+            HELD_A_SECRET if self._secrets else "",
+        )
         database.advance(database.begin(record, actor, ""), Phase.DONE)

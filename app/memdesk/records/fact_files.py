@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
+from memdesk.model.trends import Sample
 from memdesk.storage import disk
 
 VERSION = 1
@@ -50,6 +51,7 @@ class FactFiles:
         # In folders of their own, since a write to the history's folder starts a scan.
         self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
         self._cache = _JsonFile(folder and folder / "cache/facts.json")
+        self._trend = _JsonFile(folder and folder / "cache/trend.json")
 
     def first_seen(self) -> Mapping[str, float]:
         return self._seen.read()
@@ -68,6 +70,16 @@ class FactFiles:
     def keep(self, version: str, facts: Mapping[str, Facts]) -> None:
         rows = {key: (each.written.isoformat(), *each[1:]) for key, each in facts.items()}
         self._cache.write({version: rows})
+
+    def trend(self, version: str) -> list[Sample] | None:
+        with suppress(KeyError, ValueError, TypeError):
+            return [
+                Sample(date.fromisoformat(d), *rest) for d, *rest in self._trend.read()[version]
+            ]
+        return None
+
+    def keep_trend(self, version: str, samples: Sequence[Sample]) -> None:
+        self._trend.write({version: [(each.day.isoformat(), *each[1:]) for each in samples]})
 
     def clear_cache(self) -> None:
         if self._cache.path:

@@ -5,19 +5,21 @@ from __future__ import annotations
 import csv
 import io
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 
 from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.errors import MemdeskError
-from memdesk.model.findings import Severity
-from memdesk.model.verification import Standing, Trust
+from memdesk.model.verification import Trust
+from memdesk.records.recalls import DAYS_KEPT
 from memdesk.reports import data
 from memdesk.reports.audit_context import instruction_rows, instructions_json
 from memdesk.reports.data import Json
+from memdesk.reports.measures import Measures
 from memdesk.reports.output_file import write_output
+from memdesk.scan.health import tied
 from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
@@ -25,7 +27,20 @@ from memdesk.text.invisible import reveal
 from memdesk.text.secrets import redact
 
 FORMATS = (".html", ".csv", ".json")
-_COLUMNS = ("store", "record", "id", "file", "line", "status", "date", "actor", "detail", "text")
+_COLUMNS = (
+    "store",
+    "record",
+    "id",
+    "file",
+    "line",
+    "status",
+    "date",
+    "actor",
+    "detail",
+    "text",
+    "project",
+    "owner",
+)
 
 
 def write_audit(
@@ -36,11 +51,16 @@ def write_audit(
         raise MemdeskError(
             f"{path.name} is not a report's name.", f"End it in {', '.join(FORMATS)}."
         )
-    rows = [_store(scan, with_text) for scan in scans]
+    measures = Measures(scans, stores)
+    rows = [_store(scan, with_text) | measures.of([scan]) for scan in scans]
     if not with_text:
         rows = json.loads(data.without_headings(json.dumps(rows, ensure_ascii=False)))
     audit = data.document(
-        date=str(scans[0].today), version=__version__, with_text=with_text, stores=rows
+        date=str(scans[0].today),
+        version=__version__,
+        with_text=with_text,
+        projects=measures.projects(),
+        stores=rows,
     )
     audit["instructions"] = instructions_json(scans, with_outside=with_text)
     render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
@@ -50,7 +70,6 @@ def write_audit(
 
 
 def _store(scan: ScanResult, with_text: bool) -> Json:
-    rules = Counter(finding.rule.id for finding in scan.findings)
     policy, entries = scan.snapshot.policy, []
     for entry_id in scan.by_doubt:
         entry = scan.snapshot.by_id[entry_id]
@@ -62,39 +81,17 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
             else _without(row, "title", "description", "code_why")
         )
     items = [data.item_json(item, scan) for item in scan.items]
-    lost = [
-        p.text.rstrip().count("\n") + 2 - p.first_lost_line
-        for p in scan.snapshot.loaded_texts
-        if p.first_lost_line
-    ]
     return data.store_json(scan) | {
-        "name": scan.store.name,
+        "name": tied(scan.store).name,
+        "name_in_project": tied(scan.store).name_in_project,
         "label": scan.label,
-        "owner": policy.owner,
+        "owner_from": scan.owner.source or None,
         "readers": policy.readers,
         "review_days": policy.review_days,
         "verdict": scan.verdict[0],
         "tone": scan.verdict[1],
         "authorized": scan.store.authorized,
-        "measures": {
-            "lines_cut": sum(lost),
-            "broken_references": rules["broken-link"] + rules["broken-wikilink"],
-            "errors": scan.severities[Severity.ERROR],
-            "out_of_date": scan.standings[Standing.OUT_OF_DATE],
-            "needing_a_look": scan.stale_count,
-            "unverified": len(scan.trust) - scan.states[Trust.VERIFIED],
-            "waiting": len(scan.items),
-            "unassessed": scan.severities[Severity.UNASSESSED],
-        },
         "verification": {state.value: scan.states[state] for state in Trust},
-        "trend": [
-            {
-                "day": str(s.day),
-                "budget": round(s.budget_share, 3),
-                "verified": round(s.verified_share, 3),
-            }
-            for s in scan.trend
-        ],
         "entries": entries,
         "items": items if with_text else [_without(item, "title") for item in items],
         "operations": [data.operation_json(operation, scan) for operation in scan.history],
@@ -128,16 +125,21 @@ def _html(audit: Json) -> str:
         lstrip_blocks=True,
     )
     template = environment.from_string(asset("templates/audit.html.jinja").read_text("utf-8"))
-    return template.render(**audit, states=list(Trust))
+    return template.render(
+        **audit,
+        states=list(Trust),
+        recall_days=DAYS_KEPT,
+        ordinal=lambda day: date.fromisoformat(day).toordinal(),
+    )
 
 
 def _csv(audit: Json) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_COLUMNS)
-    for store in audit["stores"]:
+    for store in (audit["stores"][at] for each in audit["projects"] for at in each["stores"]):
         for row in _rows(store):
-            row["store"] = store["path"]
+            row |= {"store": store["path"], "project": store["project"], "owner": store["owner"]}
             writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
     for row in instruction_rows(audit["instructions"]):
         writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
@@ -147,6 +149,9 @@ def _csv(audit: Json) -> str:
 def _rows(store: Json) -> Iterator[Json]:
     for name, count in store["measures"].items():
         yield {"record": "measure", "id": name, "detail": count}
+    for sample in store["trend"]:
+        for name in ("budget", "entries", "out_of_date", "verified"):
+            yield {"record": "trend", "id": name, "date": sample["day"], "detail": sample[name]}
     for budget in store["budgets"]:
         status = "over" if budget["used"] > budget["limit"] else "fits"
         detail = "{used} of {limit} {unit}".format(**budget)

@@ -13,6 +13,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
 from memdesk.model.store import Store
+from memdesk.scan.health import tied
 from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.lines import digest
@@ -59,6 +60,8 @@ def store_json(scan: ScanResult) -> Json:
     return {
         "path": str(scan.store.root),
         "kind": scan.store.kind,
+        "project": str(project) if (project := tied(scan.store).project) else None,
+        "owner": scan.owner.name,
         "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
         "findings": [finding_json(finding, scan, fingerprints) for finding in scan.findings],
         "notices": list(scan.notices),

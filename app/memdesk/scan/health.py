@@ -10,10 +10,12 @@ from typing import NamedTuple
 from memdesk.model.findings import Severity
 from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
+from memdesk.model.store import Store
 from memdesk.model.verification import Standing, Trust
 from memdesk.rules import budgets, claims, secrets, verification
 from memdesk.rules.never_loaded import NEVER_LOADED
 from memdesk.scan.result import ScanResult
+from memdesk.storage.git import repository_around
 from memdesk.text.names import counted
 
 
@@ -107,8 +109,17 @@ def owners(scans: Sequence[ScanResult]) -> str:
     return ", ".join([*named, *gap]) or "no owner"
 
 
+def tied(store: Store) -> Store:
+    """A store that was only named belongs to the repository around it."""
+    return (
+        store
+        if store.project or store.authorized
+        else store._replace(project=repository_around(store.root))
+    )
+
+
 def worst_first(scans: Iterable[ScanResult]) -> list[Group[ScanResult]]:
     """The projects, and the stores within each."""
     ordered = sorted(scans, key=lambda scan: Health.of([scan]).rank)
-    groups = by_project(ordered, lambda scan: scan.store)
+    groups = by_project(ordered, lambda scan: tied(scan.store))
     return sorted(groups, key=lambda group: Health.of(group.members).rank)

@@ -19,6 +19,7 @@ from memdesk.model.inbox import Item
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
+from memdesk.model.trends import Sample
 from memdesk.model.verification import Standing, Trust, Verification
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.scan.folding import folded
@@ -26,14 +27,6 @@ from memdesk.scan.owners import Owner, owner_of
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
 from memdesk.text.names import counted
-
-
-class Sample(NamedTuple):
-    """One day's figures, for the charts over time."""
-
-    day: date
-    budget_share: float
-    verified_share: float
 
 
 class LostHistory(NamedTuple):

@@ -3,29 +3,48 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 
+from memdesk.model.claims import Code
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step, file_edits
-from memdesk.model.verification import Trust
+from memdesk.model.trends import Sample, out_of_date_share
+from memdesk.model.verification import Standing, Trust
 from memdesk.records import formats as stored
 from memdesk.records.working_copy import TOMBSTONE
-from memdesk.scan.result import Sample, ScanResult
+from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
 
 
 def sample_record(sample: Sample) -> bytes:
-    figures = {"budget": round(sample.budget_share, 2), "verified": round(sample.verified_share, 2)}
-    return json.dumps({"version": 1, **figures}).encode()
+    """Version 1 had no `entries` and no `out_of_date`."""
+    names = ("budget", "verified", "entries", "out_of_date")
+    figures = {n: figure and round(figure, 2) for n, figure in zip(names, sample[1:], strict=True)}
+    return json.dumps({"version": 2, **figures}).encode()
 
 
-def _sample(scan: ScanResult) -> Sample:
-    verified = scan.states[Trust.VERIFIED] / (len(scan.trust) or 1)
-    return Sample(scan.today, scan.tightest.share if scan.tightest else 0, verified)
+def today(scan: ScanResult) -> Sample:
+    entries = len(scan.trust)
+    unassessed = sum(not t.facts or t.facts.code is Code.UNASSESSED for t in scan.trust.values())
+    return Sample(
+        scan.today,
+        scan.tightest.share if scan.tightest else 0,
+        scan.states[Trust.VERIFIED] / (entries or 1),
+        entries,
+        out_of_date_share(scan.standings[Standing.OUT_OF_DATE], unassessed, entries),
+    )
+
+
+def with_past(scan: ScanResult, past: Iterable[Sample]) -> list[Sample]:
+    """The days that git gives, those that Memdesk recorded, and today."""
+    if scan.problem:
+        return []
+    by_day = {sample.day: sample for sample in (*scan.trend, *past, today(scan))}
+    return [by_day[day] for day in sorted(by_day) if day <= scan.today]
 
 
 def unrecorded_modes(modes: Mapping[str, int], recorded: Mapping[str, bytes]) -> Iterator[Step]:
@@ -38,7 +57,7 @@ def unrecorded_modes(modes: Mapping[str, int], recorded: Mapping[str, bytes]) ->
 
 def keep(state: StoreState, scan: ScanResult) -> None:
     """Write only what is new, since a write makes an open window rescan."""
-    fresh = [Step(Area.TREND, scan.today.isoformat(), None, sample_record(_sample(scan)))]
+    fresh = [Step(Area.TREND, scan.today.isoformat(), None, sample_record(today(scan)))]
     fresh = [
         step
         for step in fresh
@@ -64,8 +83,12 @@ def trend(state: StoreState, scan: ScanResult) -> tuple[Sample, ...]:
         (date.fromisoformat(day), json.loads(data))
         for day, data in state.records[Area.TREND].items()
     )
-    past = [Sample(day, f["budget"], f["verified"]) for day, f in stored_days if day < scan.today]
-    return (*sorted(past, key=lambda sample: sample.day), _sample(scan))
+    past = [
+        Sample(day, f["budget"], f["verified"], f.get("entries"), f.get("out_of_date"))
+        for day, f in stored_days
+        if day < scan.today
+    ]
+    return (*sorted(past, key=lambda sample: sample.day), today(scan))
 
 
 def events(state: StoreState) -> list[Event]:

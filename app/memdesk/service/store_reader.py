@@ -16,6 +16,7 @@ from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, Sources, Store
+from memdesk.model.trends import Trend
 from memdesk.records.database import Database
 from memdesk.records.fact_files import FactFiles
 from memdesk.records.recalls import Recall, RecallLog
@@ -24,6 +25,7 @@ from memdesk.scan.result import LostHistory, ScanResult
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, FolderReader
+from memdesk.storage.git import ProjectUnreadable
 
 
 class StoreReader:
@@ -79,6 +81,17 @@ class StoreReader:
         earlier, self._checked = self._checked, checked
         self._project = project
         return self._checked != earlier
+
+    def trend(self, scan: ScanResult, progress: Progress) -> Trend:
+        """Slow the first time at each commit. It takes no lock."""
+        from memdesk.scan import git_trend, trends
+
+        try:
+            project = Project(self.store, scan.snapshot.files, self._project)
+            past = git_trend.git_trend(scan.state, project, progress) if scan.state else []
+        except ProjectUnreadable as error:
+            return Trend(trends.with_past(scan, []), f"git's history is unassessed: {error.cause}")
+        return Trend(trends.with_past(scan, past))
 
     def count_recall(self, recall_id: str, found: int, out_of_date: int) -> None:
         if self.store.authorized:

@@ -65,9 +65,7 @@ def run(options: Namespace) -> int:
 
         output.say_json(sarif(found, Path.cwd().resolve()))
     else:
-        for position, scan in enumerate(found):
-            print(end="\n" if position else "")
-            output.show_scan(scan, with_style_notes=options.style_notes)
+        output.show_scans(found, with_style_notes=options.style_notes)
     present = {severity for scan in found for severity in scan.severities}
     if Severity.UNASSESSED in present:
         return 2

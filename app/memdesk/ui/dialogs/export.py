@@ -16,10 +16,19 @@ from memdesk.ui.widgets.form import Form
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, controller: Controller, *, every_store: bool) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: Controller,
+        *,
+        every_store: bool,
+        project: Path | None = None,
+    ) -> None:
         super().__init__(parent, "Export an audit")
         self._controller, self.form = controller, Form()
-        scopes = (("one", f"Only {controller.service.store.name}"), ("all", "Every store"))
+        store, self._project = controller.service.store, project or controller.service.store.project
+        own = [("project", f"The project {self._project.name}")] if self._project else []
+        scopes = (("one", f"Only {store.name}"), *own, ("all", "Every project"))
         self.form.show_fields(
             (
                 Field("scope", "Stores", Input.CHOICE, "all" if every_store else "one", scopes),
@@ -62,9 +71,11 @@ class ExportDialog(Dialog):
 
     def _export(self, path: Path) -> None:
         controller, values = self._controller, self.form.values
-        services = (
-            list(controller.services.values()) if values["scope"] == "all" else [controller.service]
-        )
+        services = list(controller.services.values())
+        if values["scope"] == "project":
+            services = [each for each in services if each.store.project == self._project]
+        elif values["scope"] == "one":
+            services = [controller.service]
 
         def work() -> None:
             write_audit(

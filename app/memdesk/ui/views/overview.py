@@ -15,8 +15,8 @@ from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import Handlers, Hints, View
 from memdesk.ui.views.overview_table import ProjectTable
+from memdesk.ui.views.overview_trends import TrendPanel
 from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row
-from memdesk.ui.widgets.charts import Trend
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _QUIET_MS = 150
@@ -27,7 +27,9 @@ class OverviewView(View):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.stores = ProjectTable()
+        self.trends = TrendPanel(controller)
+        self.trends.arrived.connect(self._show_stores)
+        self.stores = ProjectTable(self.trends.trend_of)
         self.results = Table[Located](
             "Search results",
             lambda each: (each.store.key, each.entry.id),
@@ -61,8 +63,6 @@ class OverviewView(View):
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._timer.timeout.connect(self._look_across)
         self.search = Filter("Search all stores", self._timer.start, self._lists)
-        self.budget_chart, self.verified_chart = Trend("Budget used"), Trend("Verified share")
-        self._charted = Text(role="small")
         self._twins_card = card(self.twins, (Text("Alike across stores", "strong"), 1))
         self._twins_card.hide()
         self.stores.moved.connect(self._chart)
@@ -71,12 +71,7 @@ class OverviewView(View):
         self.results.chosen.connect(self._open_result)
         self.twins.chosen.connect(self._compare)
 
-        charts = row(
-            (card(self.budget_chart, (Text("Budget used", "strong"), 1), self._charted), 1),
-            (card(self.verified_chart, (Text("Verified share", "strong"), 1)), 1),
-            (self._twins_card, 1),
-            spacing=14,
-        )
+        charts = row((self.trends, 4), (self._twins_card, 1), spacing=10)
         tools = row((self.search, 1), button("Export an audit…", self._export))
         self.set_body(
             frame(
@@ -95,9 +90,12 @@ class OverviewView(View):
         ]
 
     def refresh(self, scan: ScanResult) -> None:
+        self._show_stores()
+        self._timer.start()
+
+    def _show_stores(self) -> None:
         self.stores.show_scans(self._scans)
         self._chart()
-        self._timer.start()
 
     def _look_across(self) -> None:
         scans, query = self._scans, self.search.text().strip()
@@ -124,14 +122,9 @@ class OverviewView(View):
 
     def _chart(self) -> None:
         if current := self.stores.current:
-            scan = current.scans[0]
-            self._charted.setText(scan.store.name)
-            self.budget_chart.show_points(
-                [(sample.day, sample.budget_share) for sample in scan.trend]
-            )
-            self.verified_chart.show_points(
-                [(sample.day, sample.verified_share) for sample in scan.trend]
-            )
+            name = current.scans[0].store.name if current.project else current.name
+            self.trends.show_trend(name, current.scans)
+            self.trends.want([*current.scans, *self._scans])
 
     def _open_number(self, index: QModelIndex) -> None:
         destination = self.stores.destination(index.column())
@@ -157,7 +150,8 @@ class OverviewView(View):
             compare(self, one, other)
 
     def _export(self) -> None:
-        ExportDialog(self, self.controller, every_store=True).open()
+        project = self.stores.current.scans[0].store.project if self.stores.current else None
+        ExportDialog(self, self.controller, every_store=True, project=project).open()
 
     def handlers(self) -> Handlers:
         def step(rows: int) -> None:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Qt
 
 from memdesk.model.findings import Severity
+from memdesk.model.notes import Tone
+from memdesk.model.trends import Trend, direction
 from memdesk.scan.health import Concern, Health, owners, worst_first
 from memdesk.scan.result import ScanResult
 from memdesk.text.dates import age_words, days_in_words
@@ -131,7 +133,7 @@ _FIGURES = (
     ),
     _Figure(
         "Waiting",
-        7,
+        6,
         "Items in the Inbox, and how long the oldest has waited.",
         lambda row: row.health.counts[Concern.WAITING],
         _waiting,
@@ -139,7 +141,7 @@ _FIGURES = (
     ),
     _Figure(
         "Errors",
-        6,
+        5,
         "Findings that are errors, and things that could not be read.",
         lambda row: row.errors,
         lambda row: _count(row, row.errors),
@@ -148,7 +150,7 @@ _FIGURES = (
     ),
     _Figure(
         "Out of date",
-        10,
+        9,
         "Entries that have expired, or say something that the code no longer bears out.",
         lambda row: row.health.counts[Concern.OUT_OF_DATE],
         partial(_of_entries, Concern.OUT_OF_DATE),
@@ -157,15 +159,15 @@ _FIGURES = (
     ),
     _Figure(
         "Unverified",
-        9,
+        8,
         "Entries that nobody has verified with evidence, or whose verification no longer holds.",
         lambda row: row.health.counts[Concern.UNVERIFIED],
         partial(_of_entries, Concern.UNVERIFIED),
         "staleness",
     ),
     _Figure(
-        "Typical age",
-        10,
+        "Age",
+        8,
         "The median time since an entry was verified or, if it never was, written.",
         _median_age,
         lambda row: (
@@ -175,10 +177,15 @@ _FIGURES = (
     ),
 )
 _FIRST_FIGURE = 2
+_WORST_TREND = {Tone.BAD: 0, Tone.WARNING: 1, Tone.GOOD: 3}
 
 
 class ProjectTable(Table[Row]):
-    def __init__(self) -> None:
+    def __init__(self, trend_of: Callable[[Sequence[ScanResult]], Trend | None]) -> None:
+        def going(row: Row) -> Cell:
+            trend = trend_of(row.scans)
+            return Cell("", *direction(trend)[:2]) if trend else Cell("…", style="muted")
+
         def column(figure: _Figure) -> Column[Row]:
             worst = partial(self._order, lambda row: -figure.amount(row))
             return Column(figure.title, figure.cell, figure.width, worst, figure.hint)
@@ -189,7 +196,7 @@ class ProjectTable(Table[Row]):
             Column(
                 "Project",
                 _name,
-                23,
+                21,
                 lambda row: self._order(lambda each: each.name.casefold(), row),
                 "Each project with its owner, from the policy or else from CODEOWNERS.",
             ),
@@ -201,6 +208,14 @@ class ProjectTable(Table[Row]):
                 "The most serious problem first. Projects are in this order unless you sort them.",
             ),
             *map(column, _FIGURES),
+            Column(
+                "Trend",
+                going,
+                8,
+                lambda row: self._order(lambda each: _WORST_TREND.get(going(each).tone, 2), row),
+                "The shares that are out of date and verified, and a budget that is nearly full, "
+                "against a month before they last changed.",
+            ),
             two_lines=True,
         )
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -229,7 +244,7 @@ class ProjectTable(Table[Row]):
         """The store, view and target behind a cell. A project's leads to its worst store."""
         if not (row := self.current):
             return None
-        if column < _FIRST_FIGURE:
+        if column - _FIRST_FIGURE not in range(len(_FIGURES)):
             return row.scans[0].store.key, "", ""
         figure = _FIGURES[column - _FIRST_FIGURE]
         worst = max(row.scans, key=lambda scan: figure.amount(Row.of("", "", scan)))

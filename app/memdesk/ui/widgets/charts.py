@@ -51,30 +51,31 @@ class Bars(QWidget):
 
 
 class Trend(QWidget):
-    """A share over time, against a dashed line at 100%."""
+    """A figure over time, against a dashed line at `mark`, or with none at its highest."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, mark: float | None = 1, style: str = ".0%") -> None:
         super().__init__(accessibleName=name)
+        self._mark, self._style = mark, style
         self.setFixedHeight(112)
         self._points: Sequence[tuple[date, float]] = ()
 
     def show_points(self, points: Sequence[tuple[date, float]]) -> None:
         self._points = points
         self.setAccessibleDescription(
-            ", ".join(f"{day}: {share:.0%}" for day, share in points[-10:])
+            ", ".join(f"{day}: {share:{self._style}}" for day, share in points[-10:])
         )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._points:
             return
-        (first, was), (last, now) = self._points[0], self._points[-1]
+        (first, _), (last, now) = self._points[0], self._points[-1]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(0.9))
             line = painter.fontMetrics().height() + 6
             plot = QRectF(self.rect()).adjusted(_MARGIN + 38, _MARGIN, -_MARGIN, -line - 8)
-            top = max(1, *(share for _, share in self._points))
+            top = max(self._mark or 0, *(share for _, share in self._points)) or 1
 
             def spot(day: date, share: float) -> QPointF:
                 along = (day - first).days / (last - first).days if last > first else 1
@@ -82,7 +83,10 @@ class Trend(QWidget):
                     plot.left() + along * plot.width(), plot.bottom() - share / top * plot.height()
                 )
 
-            for share, style in ((0, Qt.PenStyle.SolidLine), (1, Qt.PenStyle.DashLine)):
+            for share, style in (
+                (0, Qt.PenStyle.SolidLine),
+                (self._mark or top, Qt.PenStyle.DashLine),
+            ):
                 height = spot(last, share).y()
                 painter.setPen(QPen(theme.colour("edge"), 1, style))
                 painter.drawLine(QPointF(plot.left(), height), QPointF(plot.right(), height))
@@ -90,17 +94,17 @@ class Trend(QWidget):
                 draw_text(
                     painter,
                     QRect(0, int(height) - line // 2, int(plot.left()) - 6, line),
-                    f"{share:.0%}",
+                    f"{share:{self._style}}",
                     RIGHT,
                 )
             caption = QRect(int(plot.left()), int(plot.bottom()) + 4, int(plot.width()), line)
             draw_text(
                 painter,
                 caption,
-                f"{first}: {was:.0%}" if last > first else "The chart fills in day by day",
+                str(first) if last > first else "No history yet",
                 LEFT,
             )
-            draw_text(painter, caption, f"today: {now:.0%}", RIGHT)
+            draw_text(painter, caption, f"now {now:{self._style}}", RIGHT)
             painter.setPen(QPen(theme.colour("info_bar"), 2))
             painter.drawPolyline([spot(*point) for point in self._points])
             painter.setBrush(theme.colour("info_bar"))

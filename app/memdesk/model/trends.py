@@ -1,0 +1,103 @@
+"""A store's figures over time, and whether they are getting better."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memdesk.model.notes import Tone
+
+_PERIOD = timedelta(30)
+_LEAST_CHANGE = 0.02
+_NEARLY_FULL = 0.8
+
+
+class Sample(NamedTuple):
+    """One day's figures. None stands for one that was not measured."""
+
+    day: date
+    budget_share: float
+    verified_share: float
+    entries: int | None = None
+    out_of_date_share: float | None = None
+
+
+class Direction(NamedTuple):
+    word: str
+    tone: Tone
+    detail: str = ""
+
+
+class Trend(NamedTuple):
+    samples: Sequence[Sample]  # The oldest first.
+    problem: str = ""  # Why some are missing.
+
+
+def out_of_date_share(wrong: int, unassessed: int, entries: int) -> float | None:
+    """It says too little if most entries could not be compared with the project."""
+    return None if unassessed * 2 > entries else wrong / (entries or 1)
+
+
+def combined(stores: Sequence[Trend]) -> Trend:
+    """A project's trend. Each store counts with its latest figures on or before the day."""
+    trends, samples = [each.samples for each in stores], []
+    for day in sorted({sample.day for trend in trends for sample in trend}):
+        until = ([sample for sample in trend if sample.day <= day] for trend in trends)
+        latest = [earlier[-1] for earlier in until if earlier]
+        weights = [1 if each.entries is None else each.entries for each in latest]
+        counted = all(each.entries is not None for each in latest)
+        samples.append(
+            Sample(
+                day,
+                max(each.budget_share for each in latest),
+                _mean([each.verified_share for each in latest], weights) or 0,
+                sum(weights) if counted else None,
+                _mean([each.out_of_date_share for each in latest], weights),
+            )
+        )
+    return Trend(samples, next((each.problem for each in stores if each.problem), ""))
+
+
+def _mean(shares: Sequence[float | None], weights: Sequence[int]) -> float | None:
+    if None in shares:
+        return None
+    return sum((s or 0) * w for s, w in zip(shares, weights, strict=True)) / (sum(weights) or 1)
+
+
+def direction(of: Trend) -> Direction:
+    """Today against a month before the figures last changed. More entries are neither."""
+    trend = of.samples
+    if of.problem:
+        return Direction("Unassessed", Tone.WARNING, of.problem)
+    if len(trend) < 2:
+        return Direction("No history", Tone.QUIET)
+    now = trend[-1]
+    differing = (at for at in range(len(trend) - 1, 0, -1) if _shown(trend[at - 1]) != _shown(now))
+    changed = trend[next(differing, 0)].day
+    then = next((s for s in reversed(trend) if s.day <= changed - _PERIOD), trend[0])
+    moves = []  # Each with whether it is for the better.
+    for name, was, is_, rises_are_good in (
+        ("out of date", then.out_of_date_share, now.out_of_date_share, False),
+        ("verified", then.verified_share, now.verified_share, True),
+        ("budget used", then.budget_share, now.budget_share, False),
+    ):
+        if was is None or is_ is None or abs(is_ - was) < _LEAST_CHANGE:
+            continue
+        if name != "budget used" or max(was, is_) > _NEARLY_FULL:
+            moves.append((f"{name} {was:.0%} → {is_:.0%}", (is_ > was) == rises_are_good))
+    detail = f"{', '.join(words for words, _ in moves) or 'little change'} since {then.day}"
+    if None in (then.out_of_date_share, now.out_of_date_share):
+        detail += "; the share that is out of date is unassessed"
+    better = {good for _, good in moves}
+    if len(better) != 1:
+        return Direction("Mixed" if better else "Steady", Tone.QUIET, detail)
+    return (
+        Direction("Better", Tone.GOOD, detail)
+        if True in better
+        else Direction("Worse", Tone.BAD, detail)
+    )
+
+
+def _shown(sample: Sample) -> list[float | None]:
+    return [figure and round(figure, 2) for figure in sample[1:]]
