@@ -143,7 +143,7 @@ def _lists(comparison: Comparison, quote: Quote) -> dict[str, list[str]]:
             for line in each.lines
         ],
         "New findings": [_finding(f, quote) for f in findings if f.severity is not Severity.NOTE],
-        "Budgets": [_budget(change, quote) for change in comparison.budgets],
+        "Budgets": [_budget(change, quote) for change in _budgets_to_show(comparison)],
         "Changes": [_change(change, quote) for change in comparison.edited],
     }
     return {heading: rows for heading, rows in lists.items() if rows}
@@ -164,13 +164,21 @@ def _outdated(change: EntryChange, quote: Quote) -> str:
 def _unchecked(comparison: Comparison, quote: Quote) -> Iterator[str]:
     facts = filter(None, (trust.facts for trust in comparison.after.trust.values()))
     for why, count in Counter(f.why for f in facts if f.code is Code.UNASSESSED).items():
-        yield f"{counted(count, 'entry', 'entries')} could not be checked in full: {quote(why)}"
+        yield f"{counted(count, 'entry', 'entries')} may be out of date unnoticed. {quote(why)}"
 
 
 def _finding(finding: Finding, quote: Quote) -> str:
     what = finding.rule.id
     what = what if finding.severity is Severity.UNASSESSED else f"{finding.severity} {what}"
     return f"{what.capitalize()} at {quote(finding.place)}: {quote(finding.message)}"
+
+
+def _budgets_to_show(comparison: Comparison) -> list[BudgetChange]:
+    """Of each file, the one that is fullest, and any other that is nearly full."""
+    by_share = sorted(comparison.budgets, key=lambda change: change.budget.share)
+    fullest = {change.budget.file: change for change in by_share}.values()
+    near = comparison.after.snapshot.policy.near_percent
+    return [each for each in comparison.budgets if each in fullest or each.budget.above(near)]
 
 
 def _budget(change: BudgetChange, quote: Quote) -> str:

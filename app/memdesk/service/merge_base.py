@@ -7,11 +7,14 @@ a CI job give the same answer.
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
+from memdesk.evidence.cited_files import Project
+from memdesk.evidence.verification import stamps_of
+from memdesk.model.entries import Entry
 from memdesk.model.progress import Progress
 from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
 from memdesk.scan import result
@@ -35,9 +38,15 @@ class _Side(StoreReader):
     def read(self) -> StoreState:
         return self._read_state(None if self.store.root.is_dir() else Sources())
 
-    def check(self, state: StoreState) -> None:
-        self.check_project(state.snapshot, Progress())
+    def check(
+        self, state: StoreState, entries: Iterable[Entry], known: dict[Path | None, Project]
+    ) -> None:
+        """`known` lets the stores of one project share what git has said about it."""
+        self._project = known.get(self.store.project)
+        self.check_project(state.snapshot._replace(entries=tuple(entries)), Progress())
         state.checked = self._checked
+        if self._project:
+            known[self.store.project] = self._project
 
 
 class MergeBase(ExitStack):
@@ -47,6 +56,7 @@ class MergeBase(ExitStack):
         super().__init__()
         self._stores, self._ref = stores, ref
         self._checkouts: dict[Path, Checkout] = {}
+        self._projects: dict[Path | None, Project] = {}
 
     def checkout_for(self, folder: Path, project: Path | None) -> Checkout:
         """Of the repository that tracks the folder, or else of the project that it describes."""
@@ -85,13 +95,21 @@ class MergeBase(ExitStack):
             _match_local_files(checkout, store.root, after.snapshot.sources)
         before = old.read()
         after.judge_by(before.policy)
-        old.check(before)
-        new.check(after)
+        new.check(after, after.snapshot.active, self._projects)
+        old.check(before, _in_question(before, after), self._projects)
         return Comparison(checkout.commit, new.kind, *_verdicts(before, after, checkout.commit))
 
     def _side(self, store: Store) -> _Side:
         stores, store = self._stores, store._replace(authorized=False)
         return _Side(store, stores.folders.records_of(store), stores.actor, stores.today)
+
+
+def _in_question(before: StoreState, after: StoreState) -> list[Entry]:
+    """The earlier entries whose check can bear on what is new. Checking is the slow part."""
+    checks = after.checked.sources.items()
+    refuted = {key[0] for key, c in checks if c.facts and any(x.refuted for x in c.facts.claims)}
+    renamed, stamps = new_names(before.snapshot, after.snapshot), stamps_of(before.snapshot)[0]
+    return [e for e in before.snapshot.active if stamps[e.id] or renamed.get(e.id, e.id) in refuted]
 
 
 def _verdicts(

@@ -116,6 +116,8 @@ CASES = {
     "unassessed": (a(b"\x00\x01\x02\xff" * 9), a(b"")),
 }
 TESTED_WITH_THEIR_FEATURES = {
+    "not-in-git",
+    "never-loaded",
     "catalogue-stale",
     "source-changed",
     "missing-path",
