@@ -82,3 +82,14 @@ def test_the_charts_are_drawn_from_git_and_a_project_can_be_exported(stores, tmp
     curator.confirm()
     [project] = json.loads((tmp_path / "audit.json").read_text("utf-8"))["projects"]
     assert (project["name"], len(project["stores"])) == ("shop", 2)
+
+
+def test_forgetting_a_store_can_remove_the_hook(stores, tmp_path, open_window):
+    stores["shop", "reviewer"].add("--hook")
+    curator = open_window()
+    curator.command("Forget")
+    curator.sees("Also remove")
+    curator.click("Also remove")
+    curator.click("Forget")
+    curator.until(lambda: len(curator.window.controller.services) == 3)
+    assert not (tmp_path / "shop/.claude/settings.json").exists()

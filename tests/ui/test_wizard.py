@@ -117,7 +117,7 @@ def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_pat
     (committed.root / "MEMORY.md").symlink_to(notes.root / "MEMORY.md")
     curator = open_window()
     curator.type(str(project.root))
-    curator.sees("10 of 10 chosen", "10 stores", "Never loaded · main")
+    curator.sees("10 of 10 chosen", "10 stores", "Never loaded · .claude/memory")
     assert not curator.front.choose.create_new.isChecked()
     curator.click_cell(curator.front.choose.stores, 0)
     curator.sees("0 of 10 chosen")

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from memdesk.service.stores import Stores
 from tests.support import TIDY_HUB, Scratch, cli, git, posix_only, topic
 from tests.workspace.test_onboarding import discovered, host_store, remember
 
@@ -175,3 +176,19 @@ def test_a_linked_hub_is_measured_and_written_once_its_target_is_allowed(hub, tm
     link.unlink()
     link.symlink_to(notes.write("diary.md", "Private.\n").root / "diary.md")
     assert "unassessed" in hub.faults()
+
+
+def test_unreadable_settings_make_loading_uncertain(project):
+    store = Scratch(project.write(LOCAL, "{oops").root / ".claude/memory").tidy()
+    assert not cause(store)
+    assert "cannot be read" in discovered("--project", project.root)[store.root]["notes"][0]
+
+
+def test_stores_of_one_agent_are_told_apart_by_their_places(project):
+    for place in (".claude/agent-memory", "web/.claude/agent-memory", ".claude/agent-memory-local"):
+        Scratch(project.root / place / "reviewer").tidy().add()
+    assert [store.name for store in Stores.default().authorized()] == [
+        "shop · reviewer",
+        "shop · reviewer (web)",
+        "shop · reviewer (local)",
+    ]

@@ -34,8 +34,8 @@ class Served:
             services = [each for each in services if entry in each.assess().snapshot.by_id]
             if not services:
                 raise MemdeskError(f"There is no entry {entry!r}.", "Use an id from a recall.")
-        elif len(services) > 1 and "main" in self._by_name:
-            return self._by_name["main"]
+        elif len(services) > 1:
+            services = [each for each in services if not each.store.is_an_agents] or services
         if len(services) > 1:
             raise self._choose("Several stores could be meant.", services)
         return services[0]

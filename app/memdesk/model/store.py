@@ -37,16 +37,26 @@ class Store(NamedTuple):
     def full_name(self) -> str:
         """With its project's name, unless that is its own."""
         project, own = self.project and self.project.name, self.plain_name
-        return f"{project} · {own}" if project and project != own else own
+        return f"{project} · {self.name_in_project}" if project and project != own else own
 
     @property
     def name_in_project(self) -> str:
-        if not self.project or self.plain_name != self.project.name:
-            return self._qualified(self.plain_name)
-        return self._qualified("main") if self.kind == "hub" else self.kind
+        """An agent's name, with the subfolder in which it ran; or else the store's place."""
+        if not self.project:
+            return self.plain_name
+        if self.root == self.project or not self.root.is_relative_to(self.project):
+            is_main = self.root.name in _PLAIN_FOLDER_NAMES or self.root == self.project
+            return self.kind if self.kind != "hub" else "main" if is_main else self.root.name
+        parts = self.root.relative_to(self.project).parts
+        if self.is_an_agents and len(parts) >= 3:
+            where = [*parts[-4:-3], *(["local"] if parts[-2].endswith("local") else [])]
+            return f"{parts[-1]} ({', '.join(where)})" if where else parts[-1]
+        return "/".join(parts)
 
-    def _qualified(self, name: str) -> str:
-        return f"{name} ({self.qualifier})" if self.qualifier not in ("", self.kind) else name
+    @property
+    def is_an_agents(self) -> bool:
+        """Whether it is a Claude Code subagent's."""
+        return self.root.parent.name in ("agent-memory", "agent-memory-local")
 
     @property
     def plain_name(self) -> str:

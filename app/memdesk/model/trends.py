@@ -60,9 +60,25 @@ def combined(stores: Sequence[Trend]) -> Trend:
 
 
 def _mean(shares: Sequence[float | None], weights: Sequence[int]) -> float | None:
-    if None in shares:
+    """Of those that are known, if they stand for at least half of the entries."""
+    known = [(s, weight) for s, weight in zip(shares, weights, strict=True) if s is not None]
+    if not known or sum(weight for _, weight in known) * 2 < sum(weights):
         return None
-    return sum((s or 0) * w for s, w in zip(shares, weights, strict=True)) / (sum(weights) or 1)
+    return sum(share * weight for share, weight in known) / (sum(weights) or 1)
+
+
+def without_idle_end(samples: Sequence[Sample]) -> Sequence[Sample]:
+    """For a chart, in which a long time without change would squeeze all the rest."""
+    last = _last_change(samples)
+    if not last or samples[-1].day - samples[last].day < samples[last].day - samples[0].day:
+        return samples
+    return samples[: last + 1]
+
+
+def _last_change(samples: Sequence[Sample]) -> int:
+    """The position of the first sample that has today's figures for good."""
+    positions = range(len(samples) - 1, 0, -1)
+    return next((at for at in positions if _shown(samples[at - 1]) != _shown(samples[-1])), 0)
 
 
 def direction(of: Trend) -> Direction:
@@ -72,9 +88,7 @@ def direction(of: Trend) -> Direction:
         return Direction("Unassessed", Tone.WARNING, of.problem)
     if len(trend) < 2:
         return Direction("No history", Tone.QUIET)
-    now = trend[-1]
-    differing = (at for at in range(len(trend) - 1, 0, -1) if _shown(trend[at - 1]) != _shown(now))
-    changed = trend[next(differing, 0)].day
+    now, changed = trend[-1], trend[_last_change(trend)].day
     then = next((s for s in reversed(trend) if s.day <= changed - _PERIOD), trend[0])
     moves = []  # Each with whether it is for the better.
     for name, was, is_, rises_are_good in (

@@ -142,6 +142,7 @@ def _csv(audit: Json) -> str:
             row |= {"store": store["path"], "project": store["project"], "owner": store["owner"]}
             writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
     for row in instruction_rows(audit["instructions"]):
+        row["project"] = row["store"]
         writer.writerow(_cell(row.get(column)) for column in _COLUMNS)
     return output.getvalue()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memdesk.model.findings import Severity
 from memdesk.model.progress import Progress
-from memdesk.model.trends import Trend, combined, direction
+from memdesk.model.trends import Trend, combined, direction, without_idle_end
 from memdesk.model.verification import Standing, Trust
 from memdesk.operations.purge import HELD_A_SECRET
 from memdesk.records.recalls import Recall
@@ -60,6 +60,7 @@ class Measures:
                 "out_of_date_recalled": sum(r.out_of_date for each in kept for r in each.recalls),
             },
             "direction": direction(trend)._asdict(),
+            "charted": len(without_idle_end(trend.samples)),  # The later points repeat the last.
             "trend": [
                 {
                     "day": str(sample.day),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from memdesk.model.claims import Code
 from memdesk.model.findings import Severity
 from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
@@ -29,6 +30,7 @@ class Concern(Enum):
     OVER_BUDGET = Tone.BAD, "store is over budget", "stores are over budget"
     ERRORS = Tone.BAD, "error", "errors"
     UNASSESSED = Tone.WARNING, "thing is unassessed", "things are unassessed"
+    NOT_COMPARED = Tone.WARNING, "entry could not be checked", "entries could not be checked"
     NEVER_LOADED = Tone.WARNING, "store is never loaded", "stores are never loaded"
     WAITING = Tone.INFO, "item waits for review", "items wait for review"
     UNVERIFIED = Tone.WARNING, "entry is unverified", "entries are unverified"
@@ -79,6 +81,7 @@ def _concerns(scan: ScanResult) -> Counter[Concern]:
     for (rule, severity), count in scan.shown_by_rule.items():
         rules[rule] += count
         others[severity] += 0 if rule in _COUNTED_ALREADY else count
+    codes = [trust.facts.code for trust in scan.trust.values() if trust.facts]
     return Counter(
         {
             Concern.SECRETS: rules[secrets.SECRET.id],
@@ -87,6 +90,7 @@ def _concerns(scan: ScanResult) -> Counter[Concern]:
             Concern.OVER_BUDGET: int(any(budget.over for budget in scan.snapshot.budgets)),
             Concern.ERRORS: others[Severity.ERROR],
             Concern.UNASSESSED: scan.severities[Severity.UNASSESSED],
+            Concern.NOT_COMPARED: codes.count(Code.UNASSESSED),
             Concern.NEVER_LOADED: min(rules[NEVER_LOADED.id], 1),
             Concern.WAITING: len(scan.items),
             # Never verified counts the same as overdue, so leaving dates out gains nothing.

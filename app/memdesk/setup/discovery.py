@@ -165,7 +165,7 @@ class Hosts:
         for each in found:
             store = each.store._replace(root=each.store.root.resolve())
             if store.key not in distinct:
-                doubt = "" if each.belongs_at else str(loading_of(store, self._claude))
+                doubt = "" if each.belongs_at else str(loading_of(store))
                 notes = (*each.notes, doubt) if doubt else each.notes
                 distinct[store.key] = replace(each, store=store, notes=notes)
         return list(distinct.values())

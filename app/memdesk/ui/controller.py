@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from memdesk.editing.action import Intent
 from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.plans import Plan
+from memdesk.model.projects import by_project
 from memdesk.model.store import Policy
 from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
@@ -80,7 +81,8 @@ class Controller(QObject):
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
-        stores = {store.key: store for store in self.stores.authorized()}
+        groups = by_project(self.stores.authorized(), lambda store: store)
+        stores = {store.key: store for group in groups for store in group.members}
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
             self.scans.pop(key, None)

@@ -48,10 +48,14 @@ class Loading(NamedTuple):
         return self.cause and f"{opening.get(self.state, 'Not loaded')}: {self.cause}"
 
 
-def loading_of(store: Store, claude: ClaudeFolders | None = None) -> Loading:
+def loading_of(store: Store) -> Loading:
     if store.kind != "hub":
         return Loading(Loads.YES)
-    return _Place(store, claude or ClaudeFolders(os.environ, SettingsFiles())).loading()
+    files = SettingsFiles()
+    loading = _Place(store, ClaudeFolders(os.environ, files)).loading()
+    if loading.is_off and files.problems:
+        return Loading(Loads.UNCERTAIN, f"{next(iter(files.problems))} cannot be read")
+    return loading
 
 
 class _Place:
@@ -64,7 +68,7 @@ class _Place:
         self._store = store._replace(project=self._project)
 
     def loading(self) -> Loading:
-        is_agents = self._root.parent.name in AGENT_SCOPES and self._is_in_own_folders()
+        is_agents = self._store.is_an_agents and self._is_in_own_folders()
         found = self._of_an_agent() if is_agents else self._of_the_main_session()
         if not found.is_off and (switch := self._switched_off_by()):
             found = Loading(Loads.NEVER, f"{switch} switches auto memory off")
@@ -156,7 +160,7 @@ def _declared_scope(folder: Path, agent: str) -> str | None:
 def make_it_load(draft: Draft) -> None:
     """Name the store in the person's own settings for its project."""
     store, claude = draft.store, ClaudeFolders(os.environ, SettingsFiles())
-    loading = loading_of(store, claude)
+    loading = loading_of(store)
     if loading.state is Loads.YES:
         return
     if not store.project:

@@ -98,7 +98,7 @@ def _of_entries(concern: Concern, row: Row) -> Cell:
 def _waiting(row: Row) -> Cell:
     oldest = min((i.at for scan in row.scans for i in scan.items if i.at), default=None)
     age = age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else ""
-    return _count(row, row.health.counts[Concern.WAITING], age)
+    return _count(row, row.health.counts[Concern.WAITING], age.removesuffix(" ago"))
 
 
 def _fullest(row: Row) -> float:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from memdesk.model.progress import Progress
-from memdesk.model.trends import Trend, combined, direction
+from memdesk.model.trends import Trend, combined, direction, without_idle_end
 from memdesk.scan.result import ScanResult
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets import charts
@@ -69,8 +69,7 @@ class TrendPanel(QFrame):
         word, _, detail = direction(trend) if trend else ("Reading its history…", None, "")
         self._name.setText(name)
         self.summary.setText(f"{word}: {detail}" if detail else word)
+        samples = without_idle_end(trend.samples) if trend else ()
         for figure, chart in self.charts.items():
-            points = (
-                (each.day, getattr(each, figure)) for each in (trend.samples if trend else ())
-            )
+            points = ((each.day, getattr(each, figure)) for each in samples)
             chart.show_points([point for point in points if point[1] is not None])

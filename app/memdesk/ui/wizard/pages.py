@@ -121,7 +121,9 @@ class HealthPage(Page):
             self.copies[found.store.key] = QCheckBox(
                 "Copy it to where Claude Code looks now, overwriting nothing"
             )
-            self.copies[found.store.key].setChecked(True)
+            # A store that split off is still in use where it is.
+            split = any(note.startswith("Split") for note in found.notes)
+            self.copies[found.store.key].setChecked(not split)
             body.addWidget(self.copies[found.store.key])
             body.addWidget(Text(str(found.belongs_at), "small"))
         elif loading.is_off and loading.can_be_set:
