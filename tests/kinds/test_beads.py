@@ -169,6 +169,9 @@ def test_a_correction_keeps_whatever_it_does_not_change(live):
     assert new["metadata"] == {"k": 1, "memory_strength": "soft", "supersedes": live.rule}
     assert new["notes"].startswith("Seen twice\n")
     assert set(new["labels"]) == {"memory", "mem-canonical", "mem-soft", "memory-jobs", "team"}
+    assert "go on getting its successor" in live.ok("restore", live.rule, "--dry-run")
+    live.do("correct", new["id"], introduction="", reason="Shorter")
+    assert json.loads(live.bd("show", *live.served()))[0]["description"].startswith("Scope:")
 
 
 def test_a_draft_is_shown_with_its_text_and_faults_and_a_reopened_rule_is_one_item(live):

@@ -30,7 +30,7 @@ def exposures(text: str, source: Store) -> list[Note]:
         for f in RuleSet(rules).check_text(Passage("", text))
     ]
     names = _NAME.findall(text)
-    if source.plain_name.lower() in text.lower():
+    if re.search(rf"(?i)(?<![a-z]){re.escape(source.plain_name)}(?![a-z])", text):
         names.append(source.plain_name)
     for badge, found in (
         ("Names", names),

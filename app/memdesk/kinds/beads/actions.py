@@ -15,6 +15,7 @@ from memdesk.kinds.beads.display import named
 from memdesk.kinds.beads.read import beads_in, beads_of
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.intents import Field, Input, plain_options
+from memdesk.model.notes import Tone
 
 _IN_USE = (State.ACTIVE, State.PENDING)
 
@@ -57,6 +58,7 @@ class _Wording(Action):
     rationale: str = ""
     failure_mode: str = ""
     acceptance: str = ""
+    introduction: str = ""
 
 
 class NewBead(New, _Wording):
@@ -156,6 +158,10 @@ class RestoreBead(Restore):
     def plan(self, draft: Draft) -> None:
         entry = draft.entry(self)
         bead = lifecycle.get(draft, entry.id)
+        for successor in bead.linked(SUPERSEDES):
+            if contract.is_served((beads := beads_in(draft.files)).get(successor)):
+                text = f"Agents also go on getting its successor, {named(successor, beads)}."
+                draft.note("Two rules", text, Tone.WARNING)
         bead = lifecycle.ratified(
             replace(bead, edges=frozenset(e for e in bead.edges if e[0] != SUPERSEDES))
         )

@@ -27,6 +27,8 @@ def fields(bead: Bead) -> Iterator[Field]:
     yield Field(
         "domain", "Domain", default=domain, required=True, hint="workflow, reliability, arch…"
     )
+    if introduction := found[contract.INTRODUCTION]:
+        yield Field("introduction", "Before the sections", Input.TEXT, introduction)
     for section, name in _FIELD_NAMES.items():
         if section != "Rule":
             text = found.get(section, "")
@@ -36,10 +38,10 @@ def fields(bead: Bead) -> Iterator[Field]:
     yield Field("acceptance", "Acceptance", Input.TEXT, bead.acceptance, required=True, hint=hint)
 
 
-def drafted(beads: Beads, values: Values, introduction: str = "") -> Bead:
+def drafted(beads: Beads, values: Values) -> Bead:
     title = values["title"]
     sections = (f"{each}: {values[name].strip() or title}" for each, name in _FIELD_NAMES.items())
-    description = "\n".join([introduction, *sections])
+    description = "\n".join([values.get("introduction", ""), *sections])
     return lifecycle.drafted(
         beads, title, values["strength"], values["domain"], description, values["acceptance"]
     )
@@ -56,7 +58,7 @@ def with_metadata(bead: Bead, **values: object) -> Bead:
 
 def successor(beads: Beads, old: Bead, values: Values) -> Bead:
     """A new draft with the form's words, and with whatever the form does not ask about."""
-    new = drafted(beads, values, contract.sections(old.description)[contract.INTRODUCTION])
+    new = drafted(beads, values)
     chosen_in_the_form = {"mem-hard", "mem-soft", *contract.domains(old)[:1]}
     if (domain := contract.domains(new)[0]) not in old.labels:
         old = with_metadata(old, domain=domain.removeprefix("memory-"))

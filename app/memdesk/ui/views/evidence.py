@@ -32,7 +32,7 @@ _MOST_COMMITS, _MOST_LINES = 8, 3000
 _AGE_SOURCES = {
     AgeSource.GIT: "by git",
     AgeSource.HISTORY: "by Memdesk's history",
-    AgeSource.FILE: "by the file's time",
+    AgeSource.FILE: "by the store's own dates",
 }
 
 
