@@ -42,6 +42,9 @@ def test_a_remembered_text_is_kept_from_the_inbox(tmp_path, open_window):
 def test_an_agent_is_retired_from_the_palette(tmp_path, open_window):
     store = Nodes(tmp_path / "pumps").build().add()
     curator = open_window()
+    curator.click("Hub")
+    curator.sees("Assemble the agents")
+    assert "Retire" not in curator.screen
     curator.command("retire")
     curator.press("Down", "Tab")
     curator.type("Unused")

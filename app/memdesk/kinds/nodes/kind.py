@@ -19,6 +19,7 @@ from memdesk.kinds.nodes.actions import (
 )
 from memdesk.kinds.nodes.assemble import BEGIN, END
 from memdesk.kinds.nodes.retire import RetireAgent
+from memdesk.kinds.nodes.rules.generated import Assemble
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State
@@ -45,6 +46,7 @@ class NodesKind(Kind):
         Remeasure,
         ArchiveNode,
         RestoreNode,
+        Assemble,
         RetireAgent,
     )
 
