@@ -213,3 +213,14 @@ def test_a_member_that_is_added_and_removed_leaves_the_same_text(value, more, in
 @given(VALUES, VALUES)
 def test_any_value_can_replace_any_other(old, new):
     assert json.loads(with_value(json.dumps(old), new)) == new
+
+
+def test_disconnecting_takes_back_the_line_that_kept_released_hooks_out_of_git(project):
+    [store] = (each.add() for each in agents(project, "reviewer"))
+    before = project.read(".git/info/exclude")
+    connect_as_released(project, [store])
+    project.replace(LOCAL, '  "model": "x",\n', "")
+    store.ok("fix")
+    assert project.read(".git/info/exclude") != before
+    store.ok("forget", "--disconnect")
+    assert project.read(".git/info/exclude") == before and LOCAL not in project.files()

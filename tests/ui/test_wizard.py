@@ -96,7 +96,7 @@ def test_a_new_store_in_another_folder_is_offered_the_setting(tmp_path, open_win
     curator.click("Have Claude Code load")
     curator.click("Next")
     curator.click("Next")
-    curator.sees("Claude Code will not load it")
+    curator.sees("Claude Code will not load shop · notes")
     assert "agent will load" not in curator.screen
     for label in ("Back", "Back", "Have Claude Code load", "Next", "Next"):
         curator.click(label)

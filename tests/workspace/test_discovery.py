@@ -112,7 +112,7 @@ def test_an_agents_store_loads_only_if_its_definition_asks(project, definition, 
 
 def test_a_new_store_that_will_not_load_says_so(project):
     said = cli("init", project.root / "notes", "--dry-run").out
-    assert "will not load it" in said and "agent will load" not in said
+    assert "will not load shop · notes" in said and "agent will load" not in said
     assert "will not load" not in cli("init", project.root / "notes", "--load").out
     assert "notes" in project.read(LOCAL)
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memdesk.setup import discovery
+from memdesk.hosts.claude_code.folders import host_slug
 from memdesk.storage import disk, mounts
 from memdesk.storage.programs import find_program
 from memdesk.storage.watcher import Interest, Watcher
@@ -158,14 +158,14 @@ def store_of(project):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs names to be kept as given")
 def test_a_decomposed_accent_counts_as_one_character_of_the_slug(tmp_path, user_home):
     project = Scratch(tmp_path / unicodedata.normalize("NFD", "café")).root
-    expected = host_store(user_home, discovery.host_slug(tmp_path.resolve()) + "-caf-")
+    expected = host_store(user_home, host_slug(tmp_path.resolve()) + "-caf-")
     assert store_of(project) == [expected]
 
 
 @posix_only
 def test_long_paths_that_begin_alike_each_get_their_own_store(tmp_path, user_home):
     one, other = (Scratch(tmp_path / ("x" * 200) / name).root for name in ("one", "other"))
-    start = discovery.host_slug(one)[:200]
+    start = host_slug(one)[:200]
     stores = [host_store(user_home, f"{start}-b", one), host_store(user_home, f"{start}-a", other)]
     assert store_of(one) + store_of(other) == stores
 

@@ -74,7 +74,9 @@ def preview(stores: Stores, setup: Setup) -> Plan:
         return plan  # Whatever has loaded it so far still does.
     advice = " `memdesk add --load` changes the setting." if loading.can_be_set else ""
     warning = Note(
-        "Not loaded", f"Claude Code will not load it: {loading.cause}.{advice}", Tone.WARNING
+        "Not loaded",
+        f"Claude Code will not load {store.name}: {loading.cause}.{advice}",
+        Tone.WARNING,
     )
     # A good word on the budget would say that the agent gets these lines.
     return plan._replace(notes=(warning, *(n for n in plan.notes if n.tone is not Tone.GOOD)))

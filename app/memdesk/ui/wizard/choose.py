@@ -127,7 +127,9 @@ class ChoosePage(Page):
             added = [
                 Store(root_of(path), each) for each in kinds if each != "hub" or len(kinds) == 1
             ]
-            self._added += [Found(store) for store in added]
+            self._added += [
+                Found(store._replace(project=_project_holding(store))) for store in added
+            ]
             self._ticked.update(store.key for store in added)
             self.create_new.setChecked(False)
             self._show()
@@ -170,6 +172,14 @@ class ChoosePage(Page):
     def _browse_store(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A memory folder"):
             self.add_folder(Path(folder))
+
+
+def _project_holding(store: Store) -> Path | None:
+    """A store in one project's `.claude` folder is not of the project that was typed."""
+    folders = (
+        each.parent for each in store.root.parents[:2] if each.name in (".claude", ".agents")
+    )
+    return next((folder for folder in folders if folder != Path.home().resolve()), None)
 
 
 def _keys(row: Row) -> frozenset[str]:

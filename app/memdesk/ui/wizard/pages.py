@@ -99,6 +99,8 @@ class HealthPage(Page):
 
     def _card(self, look: _Look) -> QWidget:
         found, scan, remarks, loading, links = look
+        doubt = "" if found.belongs_at else str(loading)
+        notes = dict.fromkeys(filter(None, [*found.notes, doubt]))
         facts = [
             scan.label,
             counted(len(scan.snapshot.active), "entry", "entries"),
@@ -113,7 +115,7 @@ class HealthPage(Page):
                 (Text(str(scan.store.root), "small"), 1),
             ),
             Text(scan.problem or " · ".join(facts), wrap=True),
-            Text(" ".join([*(f"{note}." for note in found.notes), remarks]), "muted", wrap=True),
+            Text(" ".join([*(f"{note}." for note in notes), remarks]), "muted", wrap=True),
             margins=12,
             spacing=5,
         )
