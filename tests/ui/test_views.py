@@ -139,7 +139,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     assert [each.entry.title for each in curator.view.table.values] == ["Ports"]
     curator.click("Verified: 1")
     curator.view.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
-    assert [row.split(" | ")[0] for row in rows(curator.view.table)] == [
+    assert [each.entry.title for each in curator.view.table.values] == [
         "Upcoming Tasks",
         "Short answers",
         "Ports",

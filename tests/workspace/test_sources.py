@@ -258,6 +258,7 @@ def test_a_stamp_made_with_no_repository_does_not_vouch_for_that_days_commits(pr
 
 def test_a_renamed_source_is_compared_under_its_new_name(project, memory):
     verify(memory)
+    commit(project)
     git(project.root, "mv", SOURCE, "src/check.py")
     commit(project)
     source = evidence(memory)

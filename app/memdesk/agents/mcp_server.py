@@ -20,8 +20,8 @@ from memdesk.model.verification import Standing
 from memdesk.operations import proposals
 from memdesk.reports.data import budget_json, claim_json
 from memdesk.scan.result import ScanResult
-from memdesk.service.ranking import recall
 from memdesk.service.store_service import StoreService
+from memdesk.text.ranking import recall
 from memdesk.text.secrets import find_secrets, redact
 
 _MOST_RESULTS, _MOST_BRIEFS = 20, 3

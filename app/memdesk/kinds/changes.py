@@ -77,6 +77,12 @@ def without(files: Mapping[str, bytes], patches: Iterable[Patch]) -> dict[str, b
     return result
 
 
+def edits_of(files: Mapping[str, bytes], patches: Sequence[Patch]) -> tuple[FileEdit, ...]:
+    before = without(files, patches)
+    order = dict.fromkeys(patch.file for patch in patches)
+    return tuple(FileEdit(file, before[file], files.get(file)) for file in order)
+
+
 class LineDiff:
     """The changed runs of one file, from which patches are cut."""
 

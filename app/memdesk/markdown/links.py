@@ -73,6 +73,14 @@ def find_links(file: str, document: Document) -> tuple[Link, ...]:
     return tuple(found)
 
 
+def target_at(line: str, column: int) -> str:
+    """The target of the link, or the file's name, at a place in one line; empty if none is."""
+    document = Document(f"x {line}")  # The letter keeps an indented line from reading as code.
+    named = [(Span(link.start, link.end), link.target) for link in document.links]
+    named += [(span, document.source(span)) for span in mentions(document)]
+    return next((target for span, target in named if span.start <= column + 2 < span.end), "")
+
+
 def mentions(document: Document) -> Iterator[Span]:
     """Names of Markdown files, in code too, that are not the target of a link."""
     targets = {link.spelled.start: link.spelled.end for link in document.links}

@@ -25,6 +25,11 @@ class Budget(NamedTuple):
     def over(self) -> bool:
         return self.used > self.limit
 
+    @property
+    def urgency(self) -> tuple[bool, float]:
+        """Sorts first the limit that is passed on the earliest line, and otherwise the fullest."""
+        return not self.first_line_over, self.first_line_over or -self.share
+
     def above(self, percent: int) -> bool:
         return self.used * 100 > self.limit * percent
 

@@ -32,6 +32,11 @@ class Reach(StrEnum):
     PAST_CUT = "past the cut"
     ORPHAN = "orphan"
 
+    @property
+    def label(self) -> str:
+        words = {Reach.PAST_CUT: "linked only past the load limit", Reach.ORPHAN: "not linked"}
+        return words.get(self, self.value)
+
 
 class Stamp(NamedTuple):
     """A claim that an entry was verified. With no `hash` it is only a date."""

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from memdesk.editing.action import Action
 
 Values = Mapping[str, str]
 
@@ -47,6 +50,7 @@ class Promote(NamedTuple):
     # Where a kept draft and an agent changed the same line: their merge with the draft's line,
     # from which `text` was edited, and their merge with the agent's.
     collision: tuple[str, str] | None = None
+    reverted: frozenset[int] = frozenset()  # Parts of a live change to revert, counted from 1.
 
 
 class Reject(NamedTuple):
@@ -64,9 +68,11 @@ class Edit(NamedTuple):
 
 
 class FixAll(NamedTuple):
-    """Apply the fixes that need no judgement, or every fix of one named rule."""
+    """Apply the fixes that need no judgement, every fix of one named rule, or the chosen ones."""
 
     rule: str | None = None
+    chosen: tuple[Action, ...] = ()
+    reason: str = ""
 
 
 class Undo(NamedTuple):

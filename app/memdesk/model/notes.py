@@ -21,3 +21,4 @@ class Note(NamedTuple):
     text: str
     tone: Tone = Tone.INFO
     beside: str = ""  # Text to compare side by side.
+    whole: bool = False  # It is never cut to one line.

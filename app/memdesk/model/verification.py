@@ -93,6 +93,11 @@ class Verification(NamedTuple):
         return self.facts is not None and self.facts.code is Code.OUT_OF_DATE
 
     @property
+    def updatable(self) -> bool:
+        """Whether the project has a new value or place for one of its claims."""
+        return self.facts is not None and any(claim.update for claim in self.facts.claims)
+
+    @property
     def needs_look(self) -> bool:
         return self.out_of_date or bool(self.expired) or self.state.needs_look
 

@@ -67,7 +67,7 @@ def checked(state: StoreState, answer: Answer) -> Answer:
 
 def notes_on(answer: Answer, entry: Entry) -> list[Note]:
     badge, tone = _SAYS[answer.verdict]
-    notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone)]
+    notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone, whole=True)]
     for absence in answer.absent:
         # Anything that is made up is absent, so this is evidence only if the entry claims it.
         named = (absence.text or absence.path) in entry.text

@@ -81,7 +81,9 @@ def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) ->
     if pushed := pushed_out(old, new):
         first = shorten(pushed[0], 60)
         yield Note(
-            "Pushes out", f"{counted(len(pushed), 'line')} past the cut, from “{first}”.", Tone.BAD
+            "Pushes out",
+            f"{counted(len(pushed), 'line')} past the load limit, from “{first}”.",
+            Tone.BAD,
         )
 
 

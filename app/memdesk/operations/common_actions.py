@@ -113,6 +113,7 @@ class _OnFinding(Action):
 class Dismiss(_OnFinding):
     id = "dismiss"
     label = "Dismiss a finding"
+    done = "Dismissed a finding"
     reason: str = ""
 
     def form(self, snapshot: Snapshot) -> Iterable[Field]:
@@ -132,6 +133,7 @@ class Dismiss(_OnFinding):
 class Undismiss(_OnFinding):
     id = "recall"
     label = "Bring a finding back"
+    done = "Restored a finding"
 
     def plan(self, draft: Draft) -> None:
         settings.change_policy(transaction_of(draft), {}, undismiss=self.fingerprint)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from memdesk.errors import MemdeskError, OverBudget
-from memdesk.kinds.changes import without
+from memdesk.kinds.changes import edits_of, without
 from memdesk.model.answers import Answer, Excerpt
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
@@ -23,6 +23,7 @@ from memdesk.scan.run_rules import Fingerprints, findings_in
 from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
+from memdesk.text.parts import Part
 
 RESTATES = "restates-instructions"
 _MOST_COMPARED = 100
@@ -46,6 +47,7 @@ class ItemPreview:
     over_budget: bool = False
     excerpts: tuple[Excerpt, ...] = ()
     edit_form: tuple[Field, ...] = ()  # Where the item is not edited as text.
+    parts: tuple[Part, ...] = ()
 
 
 class ItemPreviewer:
@@ -99,9 +101,13 @@ class ItemPreviewer:
         notes += map(self._note, shown[:_MOST_NOTES])
         if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
             notes += self._compared.notes(item, findings)
-        edits = tuple(self._for_reading(transaction, edit, item) for edit in edits)
-        form = tuple(self.state.kind.edit_form(item))
-        return ItemPreview(item, edits, tuple(notes), fields, plan, over_budget, edit_form=form)
+        readable = tuple(self._for_reading(transaction, edit, item) for edit in edits)
+        # Parts count the lines of the text itself, so they need that text on screen.
+        parts = promote_reject.parts(self.state.snapshot.files, item) if readable == edits else ()
+        preview = ItemPreview(item, readable, tuple(notes), fields, plan, over_budget)
+        return replace(
+            preview, edit_form=tuple(self.state.kind.edit_form(item)), parts=tuple(parts)
+        )
 
     def _for_reading(self, transaction: Transaction, edit: FileEdit, item: Item) -> FileEdit:
         file = item.file if edit == _as_proposed(item) else edit.file
@@ -148,9 +154,8 @@ class ItemPreviewer:
             before = without(files, item.patches)
             earlier = {file: data for file, data in {**files, **before}.items() if data is not None}
             was = state.reread(state.snapshot.sources._replace(files=earlier))
-            order = dict.fromkeys(patch.file for patch in item.patches)
-            edits = tuple(FileEdit(file, before[file], files.get(file)) for file in order)
-            return edits, list(budget_check.cost_notes(was, state.snapshot, live=True))
+            cost = budget_check.cost_notes(was, state.snapshot, live=True)
+            return edits_of(files, item.patches), list(cost)
         if item.proposal and (entry := state.snapshot.by_id.get(item.proposal.about)):
             text = f"{item.actor or 'An agent'} asks for a review of {entry.id}."
             return (FileEdit("The request", None, item.text.encode()),), [

@@ -66,12 +66,9 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         budget_check.require_room(transaction)
     to_confirm = _broken_imports(transaction)
     _warn_of_ignored_files(transaction)
-    verb = {"reject": "Rejected", "promote": "Promoted"}.get(first.op) or first.label.partition(
-        " "
-    )[0]
     return Plan(
         op=first.op,
-        label=redact(first.label if len(batch) == 1 else f"{verb} {counted(len(batch), 'item')}"),
+        label=redact(_label_of_all(batch, first)),
         steps=_ordered(permissions.with_modes(transaction.steps(), transaction)),
         reason=redact(first.reason),
         entries=tuple(dict.fromkeys(transaction.entries)),
@@ -82,6 +79,17 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         to_confirm=to_confirm,
         hub_parts=transaction.hub_parts,
     )
+
+
+def _label_of_all(batch: Sequence[Intent], first: _Outcome) -> str:
+    """An edit after another intent only rewords its result, and is not counted."""
+    count = 1 + sum(not isinstance(intent, Edit) for intent in batch[1:])
+    if count == 1:
+        return first.label
+    verb = {"reject": "Rejected", "promote": "Promoted"}.get(first.op, first.label.split()[0])
+    if isinstance(action := batch[0], Action):
+        return f"{verb} {count:,} {'entries' if action.entry else 'findings'}"
+    return f"{verb} {count:,} items"
 
 
 def _prove(transaction: Transaction) -> None:
@@ -139,9 +147,9 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
                 promote_reject.promote(transaction, item, intent)
                 _prove(transaction)
             needs_room = not item.live and not intent.allow_over_budget
-            return _Outcome(
-                "promote", _label(item, promoted=True), "", needs_room, may_break_links=True
-            )
+            label = _label(item, promoted=True)
+            label = f"Kept a part of the change to “{item.title}”" if intent.reverted else label
+            return _Outcome("promote", label, "", needs_room, may_break_links=True)
         case Reject():
             if not intent.reason.strip():
                 raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
@@ -165,8 +173,8 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
                 _heed(transaction, invariants.faults(edited, lambda file: after), warn=True)
             return _Outcome("edit", f"Edited {intent.file}", intent.reason, may_break_links=True)
         case FixAll():
-            label = f"Applied {counted(_fix_all(transaction, intent.rule), 'fix', 'fixes')}"
-            return _Outcome("fix", label, needs_room=intent.rule is not None)
+            label = f"Applied {counted(_fix_all(transaction, intent), 'fix', 'fixes')}"
+            return _Outcome("fix", label, intent.reason, needs_room=intent.rule is not None)
         case Undo():
             undone = undo.undo(transaction, intent.operation)
             label = (
@@ -224,12 +232,12 @@ def _warn_of_voided_stamps(transaction: Transaction, before: Snapshot, action: A
                 transaction.note("Stamp", text, Tone.WARNING)
 
 
-def _fix_all(transaction: Transaction, rule: str | None) -> int:
+def _fix_all(transaction: Transaction, intent: FixAll) -> int:
     """One type of fix at a time, checking again after each, since one fix can call for another."""
     tried: set[Action] = set()
     applied = 0
     for _ in range(_MOST_FIX_ROUNDS):
-        fixes = [fix for fix in _fixes(transaction, rule) if fix not in tried]
+        fixes = [fix for fix in _fixes(transaction, intent) if fix not in tried]
         if not fixes:
             break
         # What derives from the whole store, such as a catalogue, comes last.
@@ -243,13 +251,21 @@ def _fix_all(transaction: Transaction, rule: str | None) -> int:
     return applied
 
 
-def _fixes(transaction: Transaction, rule: str | None) -> list[Action]:
+def _fixes(transaction: Transaction, intent: FixAll) -> list[Action]:
+    if intent.chosen:
+        return [_with_reason(fix, intent.reason) for fix in dict.fromkeys(intent.chosen)]
+    rule = intent.rule
+
     def can_be_edited(file: str) -> bool:
         return bool(rule) or not decode(transaction.files.get(file, b"")).bad_line
 
     wanted = (f for f in transaction.findings() if (f.rule.id == rule if rule else f.automatic))
     fixes = dict.fromkeys(finding.fix for finding in wanted if finding.fix and finding.fix.in_bulk)
     return [fix for fix in fixes if can_be_edited(fix.place.file)]
+
+
+def _with_reason(fix: Action, reason: str) -> Action:
+    return fix.with_values({"reason": reason}) if reason and "reason" in fix.value_names() else fix
 
 
 def _ordered(steps: list[Step]) -> tuple[Step, ...]:

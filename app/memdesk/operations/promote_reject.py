@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from memdesk.config.policy import TomlMistake
 from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.kinds.changes import edits_of
 from memdesk.model.entries import Entry, State
 from memdesk.model.inbox import Change, FileEdit, Item, Proposal
 from memdesk.model.intents import Field, Promote
@@ -20,6 +21,8 @@ from memdesk.scan.store_state import policy_from
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.encoding import decode, well_formed
 from memdesk.text.merge import Collision, reapply, same_lines
+from memdesk.text.names import counted
+from memdesk.text.parts import Part, parts_of, reverting
 
 
 def choices(transaction: Transaction, item: Item) -> tuple[Field, ...]:
@@ -41,7 +44,9 @@ def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
             f"This store has {', '.join(names)}; `memdesk show` lists those of an item.",
         )
     before = dict(transaction.files) if intent.collision else {}
-    if item.change is Change.CONFLICT:
+    if intent.reverted:
+        _keep_some(transaction, item, intent.reverted)
+    elif item.change is Change.CONFLICT:
         _take_theirs(transaction, item, text)
     elif item.live:
         _keep(transaction, item, text)
@@ -118,6 +123,26 @@ def _close(transaction: Transaction, item: Item) -> None:
     for area in (Area.PROPOSAL, Area.CONFLICT, Area.CARRIED):
         if item.record in transaction.records[area]:
             transaction.records.put(area, item.record, None)
+
+
+def parts(files: Mapping[str, bytes], item: Item) -> list[Part]:
+    """Those of an agent's change that can be decided apart. A file's coming or going cannot."""
+    edits = edits_of(files, item.patches)
+    divisible = item.change is not Change.OVERWRITTEN and all(
+        edit.before is not None and edit.after is not None for edit in edits
+    )
+    return found if divisible and len(found := parts_of(edits)) > 1 else []
+
+
+def _keep_some(transaction: Transaction, item: Item, reverted: frozenset[int]) -> None:
+    every = parts(transaction.files, item)
+    if not all(1 <= number <= len(every) for number in reverted):
+        has = counted(len(every), "part") if every else "no parts to decide apart"
+        raise MemdeskError(f"This change has {has}.", "`memdesk show` lists an item's parts.")
+    for edit in edits_of(transaction.files, item.patches):
+        transaction.require_text(edit.file)
+        transaction.put(edit.file, reverting(edit, [every[number - 1] for number in reverted]))
+    _keep(transaction, item, None)
 
 
 def _keep(transaction: Transaction, item: Item, text: str | None) -> None:

@@ -9,21 +9,16 @@ from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.model.entries import Entry, State
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, Item
+from memdesk.model.inbox import Item
 from memdesk.model.notes import Note, Tone
 from memdesk.rules.duplicates import DUPLICATE
 from memdesk.scan.store_state import StoreState
-from memdesk.text.similarity import NEARLY_SAME, likeness, overlap, sketch, vocabulary
-
-_RELATED = 0.6  # The share of a short text's telling words that another has too.
+from memdesk.text.similarity import NEARLY_SAME, likeness, sketch, vocabulary
 
 
 class Comparisons:
     def __init__(self, state: StoreState) -> None:
         self._state = state
-
-    def _others(self, item: Item) -> Iterator[Entry]:
-        return (entry for entry in self._state.snapshot.active if entry.id != item.entry)
 
     def copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
@@ -77,14 +72,6 @@ class Comparisons:
             yield Note(
                 "Duplicate", f"“{entry.title}” says nearly the same.", Tone.WARNING, entry.text
             )
-        if (
-            not (close or pointing)
-            and item.change is not Change.CHANGED
-            and (related := self._most_related(item))
-        ):
-            yield Note(
-                "Similar", f"“{related.title}” is on the same subject.", Tone.WARNING, related.text
-            )
         for file, passage in self.restated(item):
             text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
             yield Note("In the instructions", text, Tone.WARNING, passage)
@@ -98,21 +85,6 @@ class Comparisons:
                     Tone.WARNING,
                 )
                 break
-
-    def _most_related(self, item: Item) -> Entry | None:
-        subject = f"{item.title} {item.candidate.description if item.candidate else ''}"
-
-        def relatedness(entry: Entry) -> float:
-            return overlap(subject, f"{entry.title} {entry.description}")
-
-        # A plain search rules most entries out far quicker than comparing their words does.
-        cues = [word.decode(errors="ignore") for word in vocabulary(subject)]
-        texts = (
-            (entry, f"{entry.title} {entry.description}".lower()) for entry in self._others(item)
-        )
-        plausible = (entry for entry, text in texts if sum(cue in text for cue in cues) > 1)
-        best = max(plausible, key=relatedness, default=None)
-        return best if best and relatedness(best) >= _RELATED else None
 
 
 def _claim(item: Item) -> str:

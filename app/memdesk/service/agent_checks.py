@@ -19,12 +19,10 @@ from memdesk.records.answers import record_key, version_of
 from memdesk.scan.inbox import answer_id
 from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
-from memdesk.service.ranking import recall
 from memdesk.storage import git
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
-
-_MOST_RELATED = 3
+from memdesk.text.ranking import related, whole_text
 
 
 def _mark(facts: Facts | None) -> str:
@@ -64,11 +62,8 @@ class AgentChecks:
         names = list(dict.fromkeys(entries)) or self._open(scan, state)[:limit]
         briefs = []
         for entry in map(scan.snapshot.by_id.__getitem__, names):
-            near = recall(
-                scan.snapshot.active, f"{entry.title} {entry.description}", _MOST_RELATED + 1
-            )
-            related = [each for each in near if each is not entry][:_MOST_RELATED]
-            briefs.append(brief_for(entry, related, scan, state.project))
+            near = [e.entry for e in related(scan.snapshot.active, whole_text(entry), entry.id)]
+            briefs.append(brief_for(entry, near, scan, state.project))
         return briefs
 
     def _open(self, scan: ScanResult, state: StoreState) -> list[str]:

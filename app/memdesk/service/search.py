@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memdesk.markdown import frontmatter
+from memdesk.markdown.links import resolve
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.store import Store
 from memdesk.rules.duplicates import DUPLICATE
 from memdesk.scan.result import ScanResult
+from memdesk.text.names import one_line
 from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
 
@@ -38,6 +42,30 @@ def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
         return all(word in text for word in words)
 
     return sorted(filter(holds_all, entries), key=lambda e: words[0] not in e.title.casefold())
+
+
+def snippet(text: str, query: str) -> str:
+    """The words around the first match, on one line. The body is tried before the frontmatter."""
+    words = "|".join(map(re.escape, query.split()))
+    body = text[frontmatter.parse(text).body_offset :]
+    for each in (body, text) if words else ():
+        if match := re.search(words, each, re.IGNORECASE):
+            start = max(match.start() - 16, each.rfind("\n", 0, match.start()) + 1)
+            cut = "…" if each[:start].rpartition("\n")[2].strip() else ""
+            return cut + one_line(each[start : match.end() + 160])
+    return ""
+
+
+def entry_linked(scan: ScanResult, file: str, target: str) -> Entry | None:
+    """The entry that a link in `file` leads to, by its path or by its name."""
+    if entry := scan.entry(resolve(file, target)) or scan.entry(target):
+        return entry
+    name = _name(target)
+    return next((e for e in scan.entries if name and name in (_name(e.name), _name(e.id))), None)
+
+
+def _name(text: str) -> str:
+    return text.casefold().rpartition("/")[2].removesuffix(".md").replace("_", "-")
 
 
 def search(scans: Sequence[ScanResult], query: str) -> list[Located]:

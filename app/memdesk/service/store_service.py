@@ -139,11 +139,11 @@ class StoreService(StoreReader):
             state = self._read_state(Sources() if yet_to_be_made else None)
             return planner.plan(Transaction(state, self.actor), intents)
 
-    def preview_edit(self, intent: Intent, scan: ScanResult | None) -> EditPreview:
+    def preview_edit(self, intents: Sequence[Intent], scan: ScanResult | None) -> EditPreview:
         """The budgets and findings that an edit in progress would lead to."""
         with self._lock:
             transaction = Transaction(self._state_of(scan), self.actor)
-            plan = planner.plan(transaction, [intent])
+            plan = planner.plan(transaction, intents)
             return EditPreview(plan, tuple(transaction.findings()))
 
     def apply(self, *intents: Intent, seen: Plan | None = None, confirmed: bool = False) -> Applied:

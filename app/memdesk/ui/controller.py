@@ -34,6 +34,7 @@ class Controller(QObject):
     asking = Signal(str, object)  # A warning, and what to call if the curator goes on.
     stores_changed = Signal()
     opened = Signal()
+    review_wanted = Signal()  # The wizard has added the open store.
     said = Signal(str)
     failed = Signal(object)
     _changed_on_disk = Signal(str)

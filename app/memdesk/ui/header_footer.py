@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
@@ -14,14 +14,15 @@ from memdesk.text.invisible import reveal
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, CommandId
 from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, frame, row
-from memdesk.ui.widgets.gauges import Bar
+from memdesk.ui.widgets.gauges import Bar, show_figures
 
 _SLOW_MS = 400  # Quicker work would only make the bar flicker.
 
 
 class Header(QFrame):
-    def __init__(self, stop_check: Callable[[], object]) -> None:
+    def __init__(self, stop_check: Callable[[], object], back: Callable[[], object]) -> None:
         super().__init__()
+        self.back = button("← Back", back, "link")
         self.setProperty("role", "bar")
         self.name = Text(role="title")
         self.status = Text(role="muted")
@@ -41,6 +42,7 @@ class Header(QFrame):
         self._slow.timeout.connect(self._show_progress)
         self.setLayout(
             row(
+                self.back,
                 self.name,
                 self.status,
                 self._progress,
@@ -62,10 +64,13 @@ class Header(QFrame):
             self.status.setText(" · ".join(filter(None, (scan.label, scan.snapshot.mode, state))))
         else:
             self.status.setText("")
-        budget = scan.tightest if scan else None
+        budgets = scan.snapshot.budgets if scan else ()
+        budget = min(budgets, key=lambda each: each.urgency, default=None)
         self._bar.show_budget(budget, scan.snapshot.policy.near_percent if scan else 0)
         self._file.setText(budget.label if budget else "")
-        self.figures.setText(f"{budget.used:,} / {budget.limit:,} {budget.unit}" if budget else "")
+        self.figures.setText("")
+        if budget:
+            show_figures(self.figures, budget, f"{budget.used:,} / {budget.limit:,}")
 
     def show_busy(self, busy: bool) -> None:
         if not busy:
@@ -96,13 +101,17 @@ class Footer(QFrame):
         self.setProperty("role", "footer")
         self._hints, self.message = row(spacing=14), Text(role="small")
         self._shown: dict[CommandId, QFrame] = {}
+        self._worded: Sequence[tuple[CommandId, str]] | None = None
         self.message.setAlignment(RIGHT)
         self.undo = button("Undo", undo, "link")
         self.setLayout(
             row(self._hints, (self.message, 1), self.undo, margins=(20, 6, 20, 6), spacing=12)
         )
 
-    def show_hints(self, hints: Iterable[tuple[CommandId, str]]) -> None:
+    def show_hints(self, hints: Sequence[tuple[CommandId, str]]) -> None:
+        if hints == self._worded:
+            return
+        self._worded = hints
         clear(self._hints)
         self._shown = {}
         for command, word in (*hints, ("keys", "all keys")):

@@ -32,10 +32,13 @@ def build_menus(
     return actions
 
 
-def fill_menu(menu: QMenu, choices: list[Choice]) -> None:
+def fill_menu(menu: QMenu, *groups: list[Choice]) -> None:
     menu.clear()
-    for choice in choices:
-        menu.addAction(choice.label.replace("&", "&&"), choice.run)
+    for group in groups:
+        menu.addSeparator()
+        for choice in group:
+            label = choice.label.replace("&", "&&").replace("\t", " ")
+            menu.addAction(f"{label}\t{choice.keys}" if choice.keys else label, choice.run)
 
 
 def _trigger(run: Callable[[CommandId], object], command: CommandId, checked: bool = False) -> None:

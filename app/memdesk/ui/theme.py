@@ -42,6 +42,10 @@ def colour(name: str) -> QColor:
     return QColor(_in_use[name])
 
 
+def is_dark() -> bool:
+    return colour("page").lightness() < 128
+
+
 def apply(app: QApplication, scheme: str) -> None:
     if scheme not in SCHEMES[1:]:
         scheme = "dark" if app.styleHints().colorScheme() is Qt.ColorScheme.Dark else "light"

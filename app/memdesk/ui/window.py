@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -18,8 +19,10 @@ from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, ViewName
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, ask_agent
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
+from memdesk.ui.first_review import FirstReview
 from memdesk.ui.header_footer import Footer, Header
 from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
@@ -70,7 +73,9 @@ class Window(QMainWindow):
         self._waiting: dict[str, int] = {}
         self._last_error = ""
         self.sidebar = Sidebar(self.controller)
-        self.header = Header(lambda: self.controller.checks.stop(self.controller.key))
+        self._trail: list[tuple[ViewName, str]] = []  # Where links were followed from.
+        self.header = Header(lambda: self.controller.checks.stop(self.controller.key), self._back)
+        self.first_review = FirstReview(self.controller, self.preferences)
         self.footer = Footer(self._reverse_latest)
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button(
@@ -81,7 +86,8 @@ class Window(QMainWindow):
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
         self._banner_row = frame(row(self.banner, margins=(20, 12, 20, 0)))
-        main = column(self.header, self._banner_row, (self._stack, 1), self.footer, spacing=0)
+        above = (self.header, self.first_review, self._banner_row)
+        main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
         self.actions_by_id = build_menus(self, self.run, self._choices)
         self.resize(1360, 820)
@@ -90,6 +96,11 @@ class Window(QMainWindow):
         self.sidebar.view_chosen.connect(self.show_view)
         self.sidebar.store_chosen.connect(self.open_store)
         self.sidebar.add_chosen.connect(partial(open_wizard, self, self.controller))
+        self.first_review.step_opened.connect(self.show_view, Qt.ConnectionType.QueuedConnection)
+        self.first_review.ask_agent.connect(
+            lambda: ask_agent(self, self.controller, [MOST_DOUBTFUL])
+        )
+        self.controller.review_wanted.connect(self.first_review.begin)
         self.controller.opened.connect(self._reset)
         self.controller.scanned.connect(self._scanned)
         self.controller.stores_changed.connect(self._refresh)
@@ -134,11 +145,27 @@ class Window(QMainWindow):
         self.controller.open(key)
         self._refresh()
 
-    def show_view(self, name: ViewName) -> None:
-        self.view_name = name
+    def show_view(self, name: ViewName, target: str = "") -> None:
+        self.view_name, self._target = name, target
         self._refresh()
 
+    def _follow_link(self, entry: str) -> None:
+        if self.view and self.view_name:
+            self._trail.append((self.view_name, self.view.place))
+        self.show_view("entries", entry)
+
+    def _back(self) -> None:
+        self.show_view(*self._trail.pop())
+
+    def _search(self) -> None:
+        """A view with no search of its own, or nothing to search, hands over to Entries."""
+        if not (self.view and not self.view.is_empty and self.view.handlers().get("filter")):
+            self.show_view("entries")
+        if self.view:
+            self.view.run("filter")
+
     def _reset(self) -> None:
+        self._trail.clear()
         for view in self._views.values():
             view.reset()
         self.footer.message.setText("")
@@ -154,6 +181,18 @@ class Window(QMainWindow):
             self._refresh(own_write)
         else:
             self.sidebar.refresh(self.view_name)
+            self._show_title()
+
+    def _show_title(self) -> None:
+        key = self.controller.key
+        waiting = {each: len(scan.items) for each, scan in self.controller.scans.items()}
+        here, elsewhere = waiting.pop(key, 0), sum(waiting.values())
+        parts = (
+            f"({here}) " * bool(here) + self.controller.service.store.name if key else "",
+            f"{elsewhere} waiting in other stores" if elsewhere else "",
+            "Memdesk",
+        )
+        self.setWindowTitle(" — ".join(filter(None, parts)))
 
     def _show_check(self) -> None:
         checks, key = self.controller.checks, self.controller.key
@@ -174,14 +213,12 @@ class Window(QMainWindow):
                 view.refresh(scan)
             if self._target:
                 view.reveal(self._target)
-                self._target = ""
-            if view is not earlier:
-                self.footer.show_hints(view.hints)
+            if view is not earlier or self._target:
                 view.take_focus()
+            self._target = ""
         elif scan and scan.lost_history:
             self.recovery.show_loss(scan.lost_history)
             self._stack.setCurrentWidget(self.recovery)
-            self.footer.show_hints(())
         else:
             self._show_placeholder(scan.problem if scan else "")
         self.banner.say("" if overview or not scan else "\n".join(scan.notices))
@@ -191,8 +228,9 @@ class Window(QMainWindow):
         )
         self._show_check()
         self.sidebar.refresh(self.view_name)
-        count = f"({len(scan.items)}) " if scan and scan.items else ""
-        self.setWindowTitle(f"{count}{name} — Memdesk" if name else "Memdesk")
+        self.first_review.follow(None if overview else scan)
+        self.header.back.setVisible(bool(self._trail))
+        self._show_title()
         self._enable_commands()
 
     def _show_placeholder(self, problem: str) -> None:
@@ -209,7 +247,6 @@ class Window(QMainWindow):
             self.placeholder.say("Reading…", "")
         self._add_button.setVisible(not self.controller.key)
         self._stack.setCurrentWidget(self.placeholder)
-        self.footer.show_hints(())
 
     def _view(self, name: ViewName) -> View:
         """Views are built when first shown, which keeps the start quick."""
@@ -217,6 +254,7 @@ class Window(QMainWindow):
             view = self._views[name] = _VIEWS[name](self.controller)
             view.commands_changed.connect(self._enable_commands)
             view.open_store.connect(self.open_store)
+            view.entry_wanted.connect(self._follow_link)
             self._stack.addWidget(view)
             self.preferences.restore_layout(view)
         return self._views[name]
@@ -249,8 +287,11 @@ class Window(QMainWindow):
             own |= {
                 "new": partial(view.act, New()),
                 "undo": self._undo if self._can_undo else None,
+                "first-review": self.first_review.toggle,
+                "next-step": self.first_review.skip if self.first_review.running else None,
             }
-        return own | (view.handlers() if view else {})
+        always: Handlers = {"filter": self._search, "back": self._back if self._trail else None}
+        return own | (view.handlers() | always if view else {})
 
     def run(self, command: CommandId) -> None:
         if handler := self.handlers().get(command):
@@ -271,6 +312,7 @@ class Window(QMainWindow):
         for command, action in self.actions_by_id.items():
             action.setEnabled(bool(handlers.get(command)))
             action.setChecked(command in checked)
+        self.footer.show_hints(self.view.worded_hints() if self.view else ())
         self.footer.show_available(handlers, self._just_done)
 
     def _choices(self) -> list[Choice]:

@@ -12,6 +12,7 @@ NAMES = (
     "diff",
     "list",
     "claims",
+    "related",
     "loaded",
     "context",
     "report",

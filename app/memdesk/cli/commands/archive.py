@@ -6,7 +6,6 @@ from argparse import Namespace
 
 from memdesk.cli.arguments import (
     DIR,
-    ENTRY,
     REASON,
     WRITING,
     Command,
@@ -17,17 +16,20 @@ from memdesk.editing.common import Archive
 
 
 def run(options: Namespace) -> int:
-    action = Archive(entry=options.entry, reason=options.reason, restore_when=options.restore_when)
-    return carry_out(options, action)
+    actions = (
+        Archive(entry=entry, reason=options.reason, restore_when=options.restore_when)
+        for entry in dict.fromkeys(options.entries)
+    )
+    return carry_out(options, *actions)
 
 
 COMMAND = Command(
     run,
-    "take an entry out of the agent's reach",
+    "take entries out of the agent's reach",
     'memory deploy.md --reason "Retired"',
     (
         DIR,
-        ENTRY,
+        argument("entries", metavar="ENTRY", nargs="+", help="ids from `memdesk list`"),
         REASON,
         argument("--restore-when", default="", help="what would justify bringing it back"),
         *WRITING,

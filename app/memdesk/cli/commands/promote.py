@@ -10,17 +10,22 @@ from memdesk.cli.arguments import (
     SET,
     WRITING,
     Command,
+    argument,
     switch,
 )
 from memdesk.cli.context import carry_out, settings_of
+from memdesk.errors import MemdeskError
 from memdesk.model.intents import Promote
 
 
 def run(options: Namespace) -> int:
     values, over = settings_of(options), options.allow_over_budget
-    return carry_out(
-        options, *(Promote(item, values, allow_over_budget=over) for item in options.ids)
+    if (parts := frozenset(options.revert or ())) and len(options.ids) > 1:
+        raise MemdeskError("--revert names parts of one item.", "Give one id.")
+    intents = (
+        Promote(item, values, allow_over_budget=over, reverted=parts) for item in options.ids
     )
+    return carry_out(options, *intents)
 
 
 COMMAND = Command(
@@ -31,6 +36,9 @@ COMMAND = Command(
         DIR,
         IDS,
         switch("--allow-over-budget", "even if that breaks a budget"),
+        argument(
+            "--revert", metavar="N", type=int, action="append", help="a part from `show` to revert"
+        ),
         SET,
         *WRITING,
     ),

@@ -14,6 +14,7 @@ from memdesk.cli.context import scanned
 from memdesk.model.inbox import Change
 from memdesk.reports import data
 from memdesk.text.encoding import text_of
+from memdesk.text.names import one_line, shorten
 
 
 def run(options: Namespace) -> int:
@@ -38,6 +39,10 @@ def run(options: Namespace) -> int:
                     "edits": edits,
                     "notes": notes,
                     "quotes": quotes,
+                    "parts": [
+                        {"file": p.file, "old": output.masked(p.old), "new": output.masked(p.new)}
+                        for p in preview.parts
+                    ],
                 }
             )
         )
@@ -59,6 +64,9 @@ def run(options: Namespace) -> int:
             )
     if item.change is Change.CONFLICT:
         output.say(f"--- The agent's, in full\n{item.text}")
+    for number, part in enumerate(preview.parts, 1):
+        words = shorten(one_line(output.masked(part.new or part.old)), 70)
+        output.say(f"Part {number}, {part.change}: {words}")
     for field in preview.fields:
         output.say(
             f"{field.label}: --set "

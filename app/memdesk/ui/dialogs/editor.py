@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from memdesk.editing.action import Intent
+from memdesk.editing.action import Action, Intent
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
+from memdesk.model.inbox import FileEdit
 from memdesk.model.intents import Edit, Field
 from memdesk.scan.folding import folded
 from memdesk.service.store_service import EditPreview
@@ -46,18 +47,18 @@ class Editor(Dialog):
         controller: Controller,
         file: str,
         text: str,
-        intent_for: Callable[[str], Intent],
+        intents_for: Callable[[str], Sequence[Intent]],
         verb: str = "Save",
         keep_draft: Callable[[str], object] | None = None,
     ) -> None:
         super().__init__(parent, f"Edit {file}")
         self._controller, self._file, self._original = controller, file, text
-        self._intent_for, self._keep_draft = intent_for, keep_draft
+        self._intents_for, self._keep_draft = intents_for, keep_draft
         self._on_disk = controller.scan.snapshot.files.get(file) if controller.scan else None
         self.code = Code("Text", editable=True)
         self.form = Form(stacked=True)
         self.banner = Banner()
-        self.gauges = Gauges()
+        self.gauges = Gauges(slim=True)
         self.violations = Table[Finding](
             "Violations", lambda f: (f.rule, f.line), Column("", violation_cell), two_lines=True
         )
@@ -74,13 +75,13 @@ class Editor(Dialog):
             self.form, (card(self.violations, (Text("Violations", "strong"), 1)), 1), spacing=12
         )
         self._save = button(f"{verb}  (Ctrl+S)", self._apply, "primary")
-        body = row((card(self.code), 2), (side, 1), spacing=14)
+        body = row((card(self.code), 3), (side, 1), spacing=14)
         self.lay_out(
             self.banner,
             self.gauges,
             (body, 1),
             buttons=(self.cancel_button(), self._save),
-            size=(1060, 680),
+            size=(1240, 780),
         )
         self.code.setFocus()
         self._preview_edit()
@@ -106,12 +107,12 @@ class Editor(Dialog):
             if not fields or self.form.values != {key: values.get(key, "") for key in _FORM_KEYS}:
                 self.form.show_fields(fields, values)
         try:
-            intent = self._intent_for(text)
+            intents = self._intents_for(text)
         except MemdeskError as error:
             self.complain(error)
         else:
             self._controller.ask(
-                self, lambda: service.preview_edit(intent, scan), self._show, self.complain
+                self, lambda: service.preview_edit(intents, scan), self._show, self.complain
             )
 
     def _show(self, preview: EditPreview) -> None:
@@ -119,7 +120,7 @@ class Editor(Dialog):
         plan = preview.plan
         files = {self._file, *(edit.file for edit in plan.edits)}
         budgets = [b for b in plan.budgets_after if b.file in files or b not in plan.budgets_before]
-        self.gauges.show_budgets(budgets[:3], self._controller.near_percent)
+        self.gauges.show_budgets(budgets, self._controller.near_percent)
         found = [finding for finding in preview.findings if finding.file == self._file]
         shown, style_notes = folded(found)
         self.violations.fill([*shown, *style_notes])
@@ -163,13 +164,13 @@ class Editor(Dialog):
             self.complain(error)
 
         try:
-            intent = self._intent_for(self.text)
+            intents = self._intents_for(self.text)
         except MemdeskError as error:
             refused(error)
         else:
             self._save.setEnabled(False)
             self._timer.stop()
-            self._controller.apply(intent, owner=self, then=self.accept, failed=refused)
+            self._controller.apply(*intents, owner=self, then=self.accept, failed=refused)
 
     def reject(self) -> None:
         if self.text == self._original:
@@ -183,11 +184,29 @@ class Editor(Dialog):
 
 def edit_file(parent: QWidget, controller: Controller, file: str, line: int | None = None) -> None:
     before = controller.scan.snapshot.files.get(file) if controller.scan else None
+    editor = _file_editor(parent, controller, file, before, "Save")
+    editor.code.point_at(line)
+
+
+def edit_result(parent: QWidget, controller: Controller, first: Intent, result: FileEdit) -> Editor:
+    """Edit a file as `first` would leave it. Saving does both, as one operation."""
+    verb = first.label if isinstance(first, Action) else "Save"
+    return _file_editor(parent, controller, result.file, result.after, verb, first)
+
+
+def _file_editor(
+    parent: QWidget,
+    controller: Controller,
+    file: str,
+    before: bytes | None,
+    verb: str,
+    *first: Intent,
+) -> Editor:
     decoded = decode(before or b"")
 
-    def intent_for(text: str) -> Intent:
-        return Edit(file, before, decoded.encode(text, file))
+    def intents_for(text: str) -> Sequence[Intent]:
+        return *first, Edit(file, before, decoded.encode(text, file))
 
-    editor = Editor(parent, controller, file, decoded.text, intent_for)
+    editor = Editor(parent, controller, file, decoded.text, intents_for, verb)
     editor.open()
-    editor.code.point_at(line)
+    return editor

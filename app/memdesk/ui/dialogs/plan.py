@@ -9,10 +9,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
+from memdesk.editing.common import REASON, Merge
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Field, Input, Promote
+from memdesk.model.intents import Field, FixAll, Input, Promote
 from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.editor import edit_result
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
 from memdesk.ui.widgets.diff import Diff, Notes
@@ -21,6 +23,7 @@ from memdesk.ui.widgets.gauges import Gauges
 
 _TYPING_MS = 150
 _STAND_IN = "…"  # Lets the preview show before a required field is filled in.
+_ANY_REASON = Field("reason", "Reason", hint="For the history; it may stay empty")
 
 
 class PlanDialog(Dialog):
@@ -33,6 +36,7 @@ class PlanDialog(Dialog):
         lead: str = "",
         more_fields: Sequence[Field] = (),
     ) -> None:
+        """Several actions share one form, whose values go to each."""
         super().__init__(parent, title)
         self._controller = controller
         self._intents = intents
@@ -43,23 +47,26 @@ class PlanDialog(Dialog):
         self.plan: Plan | None = None  # Set only while the preview matches the form.
 
         self.form = Form(stacked=True)
-        self.gauges, self.diff, self.notes = Gauges(), Diff(), Notes()
+        self.gauges, self.diff, self.notes = Gauges(slim=True), Diff(), Notes()
         self._status = Text("Working out the change…", "muted")
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._timer.timeout.connect(self._preview)
         self.apply_button = button("Apply", self._apply, "primary")
 
-        side = scrolled(column(self.form, STRETCH, margins=(0, 0, 4, 0)))
-        side.setFixedWidth(290)
+        self._edit_button = button("Edit the result…", self._edit_result)
+        self.form.show_fields(self._fields(), dict(self._act.values) if self._act else {})
+        typing = self.form.has_long_text
+        side = scrolled(column(self.form, *[STRETCH] * (not typing), margins=(0, 0, 4, 0)))
+        side.setMinimumWidth(290)
         preview = column(self.gauges, self._status, (self.diff, 1), self.notes, spacing=12)
-        body = row(side, (preview, 1), spacing=16)
+        body = row((side, 5 if typing else 1), (preview, 4 if typing else 3), spacing=16)
         leads = [Text(lead, "muted", wrap=True)] if lead else []
-        self.lay_out(
-            *leads, (body, 1), buttons=(self.cancel_button(), self.apply_button), size=(1140, 700)
-        )
+        buttons = (self._edit_button, self.cancel_button(), self.apply_button)
+        self.lay_out(*leads, (body, 1), buttons=buttons, size=(1240, 780))
 
         self.gauges.hide()
-        self.form.show_fields(self._fields(), dict(self._act.values) if self._act else {})
+        self._edit_button.setVisible(isinstance(self._act, Merge))
+        self._edit_button.setEnabled(False)
         self.form.changed.connect(self._changed)
         side.setVisible(bool(self.form.fields))
         first = [*self.form.missing, *self.form.fields]
@@ -74,11 +81,22 @@ class PlanDialog(Dialog):
         return act.with_values(self._values())
 
     def _current(self) -> Sequence[Intent]:
-        if self._more_fields and isinstance(first := self._intents[0], Promote):
-            return [first._replace(values={**first.values, **self._values()})]
-        return [self._filled(self._act)] if self._act else self._intents
+        return [self._with_form(intent) for intent in self._intents]
+
+    def _with_form(self, intent: Intent) -> Intent:
+        match intent:
+            case Action():
+                return self._filled(intent)
+            case Promote():
+                return intent._replace(values={**intent.values, **self._values()})
+            case FixAll():
+                return intent._replace(reason=self._values().get("reason", ""))
+        return intent
 
     def _fields(self) -> Sequence[Field]:
+        if isinstance(first := self._intents[0], FixAll) and first.chosen:
+            needed = any("reason" in fix.value_names() for fix in first.chosen)
+            return (REASON if needed else _ANY_REASON,)
         if not self._act or not (scan := self._controller.scan):
             return self.form.fields or self._more_fields
         try:
@@ -95,6 +113,11 @@ class PlanDialog(Dialog):
     def _preview(self, refusal: MemdeskError | None = None) -> None:
         self.form.show_fields(self._fields())
         request = self._request
+        if unchosen := [field for field in self.form.missing if field.input is Input.CHOICE]:
+            self._show(None)
+            self._status.setText(f"Choose under “{unchosen[0].label}” to see the change.")
+            self._status.show()
+            return
 
         def show(plan: Plan | None, error: MemdeskError | None = refusal) -> None:
             if request == self._request:
@@ -113,11 +136,12 @@ class PlanDialog(Dialog):
             loaded = {budget.file for budget in shown.budgets_after}
             edits.sort(key=lambda edit: edit.file not in loaded)
         self.diff.show_edits(edits)
+        self._edit_button.setEnabled(bool(edits))
         self.notes.show_notes(shown.notes)
         self._status.setText("No file changes." if shown.steps else "There is nothing to change.")
         self._status.setVisible(plan is not None and not edits)
         moved = [budget for budget in shown.budgets_after if budget not in shown.budgets_before]
-        self.gauges.show_budgets(moved[:3], self._controller.near_percent, shown.budgets_before)
+        self.gauges.show_budgets(moved, self._controller.near_percent, shown.budgets_before)
         if plan and self._apply_when_ready:
             self._apply()
 
@@ -135,6 +159,14 @@ class PlanDialog(Dialog):
                 confirm(self, " ".join(self.plan.to_confirm), "Go on", write)
             else:
                 write()
+
+    def _edit_result(self) -> None:
+        [merge] = self._current()
+        scan, plan = self._controller.scan, self.plan
+        target = scan.entry(merge.into) if scan and isinstance(merge, Merge) else None
+        for edit in plan.edits if plan and target else ():
+            if target and edit.file == target.file and edit.after:
+                edit_result(self, self._controller, merge, edit).accepted.connect(self.accept)
 
     def _write(self, plan: Plan) -> None:
         self.apply_button.setEnabled(False)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedLayout, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedLayout, QWidget
 
-from memdesk.editing.action import Action
-from memdesk.editing.common import FitHub, Purge, Unlock
+from memdesk.editing.action import Action, Intent
+from memdesk.editing.common import Archive, FitHub, Purge, Unlock, Verify
 from memdesk.model.entries import Entry
 from memdesk.model.intents import FixAll
 from memdesk.model.plans import Plan
+from memdesk.scan.first_review import STILL_PREFERRED, is_preference
 from memdesk.scan.result import ScanResult
-from memdesk.ui.commands import CommandId
+from memdesk.service.search import entry_linked
+from memdesk.text.names import counted, shorten
+from memdesk.ui.commands import COMMANDS, CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
@@ -23,7 +28,9 @@ from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.external_editor import open_outside
+from memdesk.ui.menus import fill_menu
 from memdesk.ui.widgets.basics import Empty, button
+from memdesk.ui.widgets.table import Table
 
 Handler = Callable[[], object]
 Handlers = dict[CommandId, Handler | None]
@@ -42,14 +49,26 @@ def splitter(name: str, *panes: tuple[QWidget, int], open_gap: bool = False) -> 
     return made
 
 
+def counting(verb: str, ticked: Sequence[object]) -> str:
+    """A button's label, such as “Archive 3…”."""
+    return f"{verb} {len(ticked):,}…" if ticked else f"{verb}…"
+
+
+def _verb(label: str) -> str:
+    words = label.rstrip("…").lower().split()
+    return " ".join(takewhile(lambda word: word.isalpha() and word not in ("to", "anyway"), words))
+
+
 class View(QWidget):
-    hints: Hints = ()  # For the footer: a command, and a word for it.
+    hints: Hints = ()  # For the footer: a command, and its word unless a button gives one.
+    entry_wanted = Signal(str)  # By a link, so that Back returns here.
     commands_changed = Signal()
     open_store = Signal(str, str, str)  # A store, a view in it, and what to show there.
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller, self.empty = controller, Empty()
+        self.buttons: dict[CommandId, QPushButton] = {}
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty)
 
@@ -62,6 +81,10 @@ class View(QWidget):
         """With no title, show the body."""
         self.empty.say(title, advice)
         self._stack.setCurrentIndex(0 if title else 1)
+
+    @property
+    def is_empty(self) -> bool:
+        return self._stack.currentIndex() == 0
 
     def take_focus(self) -> None:
         self._focus.setFocus()
@@ -79,6 +102,11 @@ class View(QWidget):
     def reveal(self, target: str) -> None:
         """Go to what another view pointed at."""
 
+    @property
+    def place(self) -> str:
+        """What `reveal` needs to come back here, if a link can move this view."""
+        return ""
+
     def handlers(self) -> Handlers:
         return {}
 
@@ -89,10 +117,58 @@ class View(QWidget):
 
     def command_buttons(self, labels: Mapping[CommandId, str]) -> dict[CommandId, QPushButton]:
         """A button for each command. The first is the main one."""
-        return {
+        made = {
             command: button(label, partial(self.run, command), "" if position else "primary")
             for position, (command, label) in enumerate(labels.items())
         }
+        self.buttons |= made
+        return made
+
+    def worded_hints(self) -> Hints:
+        """A key's hint has the verb that is on its button."""
+        return tuple(
+            (command, _verb(self.buttons[command].text()) if command in self.buttons else word)
+            for command, word in self.hints
+        )
+
+    def work_on(self, table: Table[Any]) -> None:
+        """Give a list its context menu, and follow its selection."""
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(partial(self._show_menu, table))
+        table.ticks_changed.connect(self.show_commands)
+
+    def show_commands(self) -> None:
+        self.commands_changed.emit()
+
+    def list_handlers(self, table: Table[Any]) -> Handlers:
+        return {
+            "next": partial(table.step, 1),
+            "previous": partial(table.step, -1),
+            "select": table.tick,
+            "select-all": table.tick_all,
+        }
+
+    def _show_menu(self, table: Table[Any], spot: QPoint) -> None:
+        if table.current not in table.ticked:
+            table.set_ticked(())  # The menu is about the row that was clicked.
+        handlers, choices = self.handlers(), []
+        for command in (each for each in COMMANDS.values() if each.menu == "&Review"):
+            if handler := handlers.get(command.id):
+                own = self.buttons.get(command.id)
+                label = own.text().replace("&&", "&") if own else command.label
+                choices.append(Choice(label, handler, command.key_hint if command.keys else ""))
+        offered = {choice.label for choice in choices}
+        others = [] if table.ticked else [c for c in self.choices() if c.label not in offered]
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fill_menu(menu, choices, others)
+        menu.popup(table.viewport().mapToGlobal(spot))
+
+    def follow_link(self, file: str, target: str) -> None:
+        if (scan := self.controller.scan) and (entry := entry_linked(scan, file, target)):
+            self.entry_wanted.emit(entry.id)
+        else:
+            self.controller.said.emit(f"{shorten(target, 60)} is no entry of this store")
 
     def show_available(self, buttons: Mapping[CommandId, QPushButton]) -> None:
         handlers = self.handlers()
@@ -131,6 +207,33 @@ class View(QWidget):
             if entry and offered
             else None
         )
+
+    def archiver(self, entries: Sequence[Entry], reason: str = "") -> Handler | None:
+        if not (able := [entry for entry in entries if self.entry_action(entry, Archive)]):
+            return None
+        actions = (Archive(entry=e.id, revision=e.revision, reason=reason) for e in able)
+        if len(entries) == 1:
+            return partial(self.act, *actions, able[0].title)
+        title = f"Archive {counted(len(able), 'entry', 'entries')}"
+        lead = shorten("; ".join(entry.title for entry in able), 400)
+        return partial(self.preview, title, *actions, lead=lead)
+
+    def preview(self, title: str, *intents: Intent, lead: str = "") -> None:
+        own = self.controller.service.actions.own_form_of
+        intents = tuple(own(each) if isinstance(each, Action) else each for each in intents)
+        PlanDialog(self, self.controller, title, *intents, lead=lead).open()
+
+    def preferences_among(self, entries: Sequence[Entry]) -> list[Entry]:
+        scan = self.controller.scan
+        return [entry for entry in entries if scan and is_preference(scan, entry.id)]
+
+    def confirmer(self, entries: Sequence[Entry], then: Handler) -> Handler | None:
+        """Verifies the preferences among these on the person's word."""
+        actions = [
+            Verify(entry=entry.id, revision=entry.revision, evidence=STILL_PREFERRED)
+            for entry in self.preferences_among(entries)
+        ]
+        return partial(self.controller.apply, *actions, owner=self, then=then) if actions else None
 
     def entry_choices(self, entry: Entry | None) -> list[Choice]:
         if entry is None:

@@ -2,125 +2,163 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from memdesk.editing.common import Archive, Correct, New, Restore, Verify
-from memdesk.markdown.links import resolve
+from memdesk.editing.common import Correct, New, Restore, Verify
 from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
+from memdesk.model.verification import Trust, Verification
+from memdesk.scan.finished_work import finished_work
+from memdesk.scan.first_review import STILL_PREFERRED, Step, entries_in
 from memdesk.scan.result import ScanResult
-from memdesk.service.search import matching
+from memdesk.service.search import matching, snippet
+from memdesk.text.dates import days_in_words
+from memdesk.text.ranking import whole_text
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.views.base import Handlers, Hints, View, splitter
+from memdesk.ui.views.base import Handlers, Hints, View, counting, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
+
+_MOST_TYPES = 40
+_GROUPS = {f":{step}": step for step in (Step.FINISHED, Step.PREFERENCES)}
+# Each order's label, and the figure whose highest value comes first.
+_ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
+    "In the store's order": lambda entry, trust: 0,
+    "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
+    "Largest first": lambda entry, trust: len(entry.text.encode(errors="replace")),
+    "Most doubtful first": lambda entry, trust: trust.doubt if trust else -1,
+}
 
 
 class EntriesView(View):
     hints: Hints = (
         ("next", "move"),
         ("filter", "search"),
-        ("edit", "edit"),
-        ("new", "new"),
-        ("verify", "verify"),
-        ("archive", "archive"),
+        ("select", "select"),
+        ("edit", ""),
+        ("still-preferred", ""),
+        ("verify", ""),
+        ("archive", ""),
     )
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.list = Table[Entry](
-            "Entries", lambda entry: entry.id, Column("", self._cell), two_lines=True
+            "Entries", lambda entry: entry.id, Column("", self._cell), two_lines=True, ticks=True
         )
-        self.search = Filter("Search", self._search, self.list, "filter")
-        self._kind = chooser("Type or state")
-        self._kind.activated.connect(self._search)
-        self._kind.activated.connect(lambda: self.list.setFocus())
+        self.search = Filter("Search", self._fill, self.list, "filter")
+        self.group = chooser("Which entries")
+        self.order = chooser("Order", [(label, label) for label in _ORDERS])
+        for each in (self.group, self.order):
+            each.activated.connect(lambda: self._fill())
+            each.activated.connect(lambda: self.list.setFocus())
         self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
-        self.tabs = EntryTabs()
+        self.tabs, self.related = EntryTabs(), RelatedEntries(controller)
         self.links = Table[tuple[str, str]](
-            "Links in and out", lambda link: link, Column("", self._link_cell)
+            "Links in and out", lambda link: link, Column("", self._link_cell), as_links=True
         )
-        self.tabs.preview.file_chosen.connect(self._follow_file)
         self.tabs.insertTab(2, card(self.links), "Links")
-        self.links.chosen.connect(self._follow_link)
-        self._buttons = self.command_buttons(
-            {"edit": "Edit…", "verify": "Verify…", "archive": "Archive…", "restore": "Restore…"}
+        self.tabs.link_chosen.connect(self._follow)
+        self.links.chosen.connect(self._follow_listed)
+        self.related.chosen.connect(self.entry_wanted)
+        self.command_buttons(
+            {
+                "edit": "Edit…",
+                "still-preferred": STILL_PREFERRED,
+                "verify": "Verify…",
+                "archive": "Archive…",
+                "restore": "Restore…",
+            }
         )
         self._more, self._menu = button("More ▾", lambda: None), QMenu(self)
         self._more.setMenu(self._menu)
         self._menu.aboutToShow.connect(lambda: fill_menu(self._menu, self.choices()))
         self.list.moved.connect(self._show_current)
         self.list.chosen.connect(partial(self.run, "edit"))
+        self.list.reading_pane = self.tabs.to_scroll
+        self.work_on(self.list)
 
+        bar = column(self.search, row(self.group, self.order, spacing=6), margins=6, spacing=4)
         left = column(
-            frame(row((self.search, 1), self._kind, margins=6), "bar"), self.list, spacing=0
+            frame(bar, "bar"), (self.list, 1), frame(column(self.related), "footer"), spacing=0
         )
         new = button("New entry…", partial(self.run, "new"))
         right = column(
             column(self.title, self.facts, spacing=3),
             (self.tabs, 1),
-            row(*self._buttons.values(), self._more, STRETCH, new),
+            row(*self.buttons.values(), self._more, STRETCH, new),
             margins=(24, 18, 24, 18),
             spacing=10,
         )
         self.set_body(splitter("entries", (frame(left), 1), (frame(right), 2)), self.list)
 
-    def _cell(self, entry: Entry) -> Cell:
+    def _trust(self, entry: Entry) -> Verification | None:
         scan = self.controller.scan
-        trust = scan.trust.get(entry.id) if scan and entry.line else None
-        badge, tone = (
-            ("", Tone.QUIET)
-            if entry.state is State.ACTIVE
-            else (entry.state.capitalize(), Tone.QUIET)
-        )
+        return scan.trust.get(entry.id) if scan and entry.line else None
+
+    def _cell(self, entry: Entry) -> Cell:
+        trust, scan = self._trust(entry), self.controller.scan
+        badge, tone = "" if entry.state is State.ACTIVE else entry.state.capitalize(), Tone.QUIET
         if trust and trust.out_of_date:
             badge, tone = trust.standing.badge
-        elif trust and trust.state.needs_look:
+        elif trust and (trust.state.needs_look or trust.state is Trust.VERIFIED):
             badge, tone = trust.state.label, trust.state.tone
-        counts = entry.outcomes
-        record = (
-            f"{counts.success} worked, {counts.failure} failed"
-            if counts and (counts.success or counts.failure)
-            else ""
-        )
-        return Cell(
-            entry.title, badge, tone, " · ".join(filter(None, (entry.type, record, entry.id)))
-        )
+        detail = snippet(entry.text, self.search.text())
+        if not detail and scan and self._shows_finished:
+            detail = scan.snapshot.derived(finished_work).get(entry.id, "")
+        return Cell(entry.title, badge, tone, detail or _summary(entry, trust))
+
+    @property
+    def _shows_finished(self) -> bool:
+        return _GROUPS.get(self.group.currentData()) is Step.FINISHED
 
     def reset(self) -> None:
         self.list.fill([])
-        self._kind.clear()
+        self.group.clear()
         self.search.clear()
 
     def refresh(self, scan: ScanResult) -> None:
-        chosen = self._kind.currentText()
-        names = sorted({entry.type for entry in scan.entries} - {""}) + sorted(
-            {e.state for e in scan.entries}
-        )
-        self._kind.clear()
-        self._kind.addItems(["All", *names[:40]])
-        self._kind.setCurrentText(chosen)
-        self._search(from_top=False)
+        chosen = self.group.currentData()
+        names = sorted({entry.type for entry in scan.entries} - {""})[:_MOST_TYPES]
+        self.group.clear()
+        self.group.addItem("All", "")
+        for key, step in _GROUPS.items():
+            self.group.addItem(f"{step.label} ({len(entries_in(step, scan)):,})", key)
+        for name in (*names, *sorted({entry.state for entry in scan.entries})):
+            self.group.addItem(name, str(name))
+        self.group.setCurrentIndex(max(self.group.findData(chosen), 0))
+        self._fill(from_top=False)
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
         known = {entry.id for entry in self.list.values}
         self.refresh(scan)
         if own_write.op in ("new", "rename"):
             self.list.select(next((e.id for e in scan.snapshot.active if e.id not in known), None))
+        elif own_write.entries:
+            self.list.set_ticked(e for e in self.list.ticked if e.id not in own_write.entries)
+
+    @property
+    def place(self) -> str:
+        return self.list.current.id if self.list.current else ""
 
     def reveal(self, target: str) -> None:
-        if not self.list.select(target):
-            self._kind.setCurrentIndex(0)
-            self.search.clear()
-            self._search()
-            self.list.select(target)
+        """An entry's id, or a step of the first review."""
+        if self.list.select(target):
+            return
+        self.group.setCurrentIndex(max(self.group.findData(f":{target}"), 0))
+        self.search.clear()
+        self._fill()
+        self.list.set_ticked(self.list.values if target == Step.FINISHED else ())
+        self.list.select(target)
 
     def _link_cell(self, link: tuple[str, str]) -> Cell:
         how, name = link
@@ -131,76 +169,79 @@ class EntriesView(View):
             else Cell(name, how, style="text")
         )
 
-    def _follow_file(self, target: str) -> None:
-        if (entry := self.list.current) and (file := resolve(entry.file, target)):
-            self.reveal(file)
+    def _follow(self, target: str) -> None:
+        self.follow_link(self.list.current.file if self.list.current else "", target)
 
-    def _follow_link(self) -> None:
+    def _follow_listed(self) -> None:
         if link := self.links.current:
-            self.reveal(link[1])
+            self.follow_link("", link[1])
 
-    def _search(self, *_: object, from_top: bool = True) -> None:
-        if scan := self.controller.scan:
-            chosen = self._kind.currentText() if self._kind.currentIndex() > 0 else None
-            entries = (e for e in scan.entries if chosen in (None, e.type, e.state))
-            self.list.fill(matching(entries, self.search.text()), from_top=from_top)
-            self._show_current()
+    def _fill(self, *, from_top: bool = True) -> None:
+        if not (scan := self.controller.scan):
+            return
+        if step := _GROUPS.get(chosen := self.group.currentData() or ""):
+            entries = [scan.snapshot.by_id[name] for name in entries_in(step, scan)]
+        else:
+            entries = [e for e in scan.entries if not chosen or chosen in (e.type, e.state)]
+        figure = _ORDERS[self.order.currentData()]
+        found = matching(entries, self.search.text())
+        self.list.fill(sorted(found, key=lambda e: -figure(e, self._trust(e))), from_top=from_top)
+        self._show_current()
+
+    def show_commands(self) -> None:
+        ticked = self.list.ticked
+        preferences = f" ({len(self.preferences_among(ticked))})" if ticked else ""
+        self.buttons["archive"].setText(counting("Archive", ticked))
+        self.buttons["still-preferred"].setText(STILL_PREFERRED + preferences)
+        self._more.setVisible(self.list.current is not None and not ticked)
+        self.show_available(self.buttons)
 
     def _show_current(self) -> None:
         entry, scan = self.list.current, self.controller.scan
         self.tabs.setVisible(entry is not None)
-        self._more.setVisible(entry is not None)
-        self.show_available(self._buttons)
+        self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
+        self.show_commands()
         if not entry or not scan:
             self.title.setText("No entry matches" if scan and scan.entries else "No entries yet")
             self.facts.setText("Change the search, or add one with New entry.")
             return
-        snapshot, trust = scan.snapshot, scan.trust.get(entry.id) if entry.line else None
-        reach = snapshot.reach.get(entry.id, "") if entry.state is State.ACTIVE else entry.state
-        summary = " · ".join(
-            filter(None, (entry.id, entry.type, reach, trust.state.label.lower() if trust else ""))
-        )
+        snapshot, trust = scan.snapshot, self._trust(entry)
+        reach = snapshot.reach.get(entry.id) if entry.state is State.ACTIVE else None
+        standing = reach.label if reach else "" if entry.state is State.ACTIVE else entry.state
+        summary = (entry.id, entry.type, standing, trust.state.label.lower() if trust else "")
+        facts = (f"{label}: {value.replace(chr(10), '; ')[:400]}" for label, value in entry.facts)
         self.title.setText(entry.title)
-        self.facts.setText(
-            "\n".join(
-                [
-                    summary,
-                    *(
-                        f"{label}: {value.replace(chr(10), '; ')[:400]}"
-                        for label, value in entry.facts
-                    ),
-                ]
-            )
-        )
-        self.tabs.show_text(
-            entry.text,
-            entry.line or 1,
-            {each.line for each in scan.findings if each.line and each.entry == entry.id},
-        )
+        self.facts.setText("\n".join([" · ".join(filter(None, summary)), *facts]))
+        faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
+        self.tabs.show_text(entry.text, entry.line or 1, faulty, self.search.text().split())
         self.tabs.show_history(scan.history, entry.id)
         out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
-        into = [
-            ("Comes from", name)
-            for name, targets in snapshot.links_out.items()
-            if entry.id in targets
-        ]
+        into = [("Comes from", name) for name, to in snapshot.links_out.items() if entry.id in to]
         self.links.fill(out + into)
         self.tabs.setTabText(2, f"Links ({len(self.links.values)})")
 
     def handlers(self) -> Handlers:
-        entry = self.list.current
+        entry, batch = None if self.list.ticked else self.list.current, self.list.batch
         file, line = (entry.file, entry.line) if entry and entry.line else (None, None)
         return {
-            "next": partial(self.list.step, 1),
-            "previous": partial(self.list.step, -1),
+            **self.list_handlers(self.list),
             "filter": self.search.setFocus,
             "new": partial(self.act, New()),
             "edit": self.file_editor(file, line) or self.entry_action(entry, Correct),
             "open": self.own_editor(file, line),
             "verify": self.entry_action(entry, Verify),
-            "archive": self.entry_action(entry, Archive),
+            "still-preferred": self.confirmer(batch, partial(self.list.step, bool(entry))),
+            "archive": self.archiver(batch, Step.FINISHED.label * self._shows_finished),
             "restore": self.entry_action(entry, Restore),
         }
 
     def choices(self) -> list[Choice]:
         return self.entry_choices(self.list.current)
+
+
+def _summary(entry: Entry, trust: Verification | None) -> str:
+    counts = entry.outcomes
+    record = f"{counts.success} worked, {counts.failure} failed" if counts and any(counts) else ""
+    age = days_in_words(trust.age_days) if trust and trust.age_days is not None else ""
+    size = f"{len(entry.text.encode(errors='replace')) / 1000:.1f} kB"
+    return " · ".join(filter(None, (entry.type, record, age, size, entry.id)))

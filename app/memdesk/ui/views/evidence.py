@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -19,11 +19,13 @@ from memdesk.model.claims import Source as AgeSource
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.verification import Verification
+from memdesk.scan.first_review import STILL_PREFERRED
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
-from memdesk.ui.widgets.basics import Complaint, Text, button, card, column, row
+from memdesk.ui.views.base import counting
+from memdesk.ui.widgets.basics import STRETCH, Complaint, Text, button, card, column, row
 from memdesk.ui.widgets.code import Line, diff_lines, source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -38,6 +40,7 @@ _AGE_SOURCES = {
 
 class EvidencePane(QFrame):
     verified = Signal()
+    link_chosen = Signal(str)
 
     def __init__(
         self, controller: Controller, run: Callable[[CommandId], object], back_to: QWidget
@@ -74,19 +77,28 @@ class EvidencePane(QFrame):
             QKeySequence("Escape"), self.evidence, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(back_to.setFocus)
         self._update = button("", partial(run, "fix"), "primary")
-        self._buttons: dict[CommandId, QPushButton] = {
+        self.text.link_chosen.connect(self.link_chosen)
+        self.buttons: dict[CommandId, QPushButton] = {
+            "fix": self._update,
+            "still-preferred": button(STILL_PREFERRED, partial(run, "still-preferred")),
             "verify": button("Still true", self._verify),
             "edit": button("Correct…", partial(run, "edit")),
             "archive": button("Archive…", partial(run, "archive")),
         }
-        decision = row(self._update, (self.evidence, 1), *self._buttons.values())
+        first, second, *others = self.buttons.values()
+        decision = row(first, second, (self.evidence, 1), *others, STRETCH)
+        decision.setStretch(decision.count() - 1, 0)
         heading = column(self.title, self.why, spacing=3)
         self.setLayout(column(heading, (panes, 1), self.error, decision, spacing=10))
 
-    def enable(self, handlers: Mapping[CommandId, object]) -> None:
-        for command, each in self._buttons.items():
-            each.setEnabled(bool(handlers.get(command)))
-        self._update.setVisible(bool(handlers.get("fix")))
+    def enable(self, handlers: Mapping[CommandId, object], ticked: Sequence[Verification]) -> None:
+        for command, each in self.buttons.items():
+            each.setVisible(bool(handlers.get(command)))
+        self.evidence.setVisible(bool(handlers.get("verify")))
+        claims = [claim for claim in self._all_claims() if claim.update]
+        updatable = [each for each in ticked if each.updatable]
+        self._update.setText(counting("Update", updatable) if ticked else _update_label(claims))
+        self.buttons["archive"].setText(counting("Archive", ticked))
 
     def show_entry(self, entry: Entry | None, trust: Verification | None) -> None:
         earlier = self._entry
@@ -101,7 +113,6 @@ class EvidencePane(QFrame):
         self.why.setText(_story(entry, trust) if entry and trust else "")
         self.text.show_lines(source_lines(entry.text, entry.line) if entry else [], keep_place=same)
         claims = self._all_claims()
-        self._update.setText(_update_label([claim for claim in claims if claim.update]))
         for pane in self._about_claims:
             pane.setVisible(bool(claims))
         distinct = {claim.text: claim for claim in sorted(claims, key=_urgency, reverse=True)}
@@ -203,7 +214,7 @@ def _update_label(changed: list[Claim]) -> str:
         return f"Update {len(texts)} claims…"
     is_place = changed[0].kind in (ClaimKind.PATH, ClaimKind.LINE)
     now = shorten(changed[0].now, 20).replace("&", "&&")
-    return "Update the path…" if is_place else f"Update to {now}…"
+    return "Update to the new path…" if is_place else f"Update to {now}…"
 
 
 def _story(entry: Entry, trust: Verification) -> str:

@@ -7,19 +7,23 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from memdesk.editing.common import Archive
+from memdesk.editing.action import Action
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.intents import FixAll
+from memdesk.model.plans import Plan
+from memdesk.scan.first_review import Step, belongs_to
 from memdesk.scan.folding import folded, tally
 from memdesk.scan.result import ScanResult
 from memdesk.text.encoding import text_of
-from memdesk.text.names import counted
+from memdesk.text.names import counted, mentions
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
-from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
-from memdesk.ui.widgets.code import Code, source_lines
+from memdesk.ui.views.base import Handler, Handlers, Hints, View, counting, splitter
+from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.code import source_lines
+from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.marked_code import MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _DISMISSED, _STYLE = "dismissed", "style"
@@ -60,12 +64,17 @@ def _by_rule(findings: Iterable[Finding]) -> list[Group]:
     return [Group(rule, list(found)) for rule, found in groupby(findings, lambda f: f.rule.id)]
 
 
+def _bulk_fixes(findings: Iterable[Finding]) -> tuple[Action, ...]:
+    return tuple(each.fix for each in findings if each.fix and each.fix.in_bulk)
+
+
 class FindingsView(View):
     hints: Hints = (
         ("next", "move"),
-        ("fix", "fix"),
-        ("dismiss", "dismiss"),
-        ("edit", "edit"),
+        ("fix", ""),
+        ("dismiss", ""),
+        ("edit", ""),
+        ("select", "select"),
         ("open", "open in editor"),
     )
 
@@ -81,11 +90,20 @@ class FindingsView(View):
             lambda f: (f.file, f.line, f.subject),
             Column("Where", lambda f: Cell(f.place), order=lambda f: (f.file, f.line or 0)),
             Column("What", lambda f: Cell(self._reasons.get(id(f), f.message), style="text")),
+            ticks=True,
         )
+        self.search = Filter("Search", self._draw, self.findings, "filter")
+        steps = [(step.value, step.label) for step in (Step.SECRETS, Step.UNREACHED)]
+        self.part = chooser("Which findings", [("", "All"), *steps])
+        self.part.currentIndexChanged.connect(lambda: self._draw())
+        self.part.activated.connect(lambda: self.take_focus())
         self.title = Text(role="title")
         self._why = Text(role="muted", wrap=True)
         self._place = Text(role="strong", wrap=True)
-        self.source = Code("The file at fault")
+        self.source = MarkedCode("The file at fault")
+        self.source.link_chosen.connect(self._follow)
+        self.findings.reading_pane = lambda back: self.source
+        self.work_on(self.findings)
         self._buttons = self.command_buttons(
             {
                 "fix": "Fix…",
@@ -105,7 +123,8 @@ class FindingsView(View):
         self._folded = frame(column(row(self._fold, STRETCH), STRETCH))
 
         *own, fix_all = self._buttons.values()
-        left = column((self.groups, 1), row(fix_all, margins=12), spacing=0)
+        bar = frame(row((self.search, 1), self.part, margins=6), "bar")
+        left = column(bar, (self.groups, 1), row(fix_all, margins=12), spacing=0)
         right = column(
             column(self.title, self._why, spacing=3),
             (self._details, 1),
@@ -121,26 +140,50 @@ class FindingsView(View):
 
     def reset(self) -> None:
         self._unfolded = False
+        self.search.clear()
+        self.part.setCurrentIndex(0)
         self.groups.fill([])
 
+    def _follow(self, target: str) -> None:
+        self.follow_link(self.findings.current.file if self.findings.current else "", target)
+
+    def _draw(self) -> None:
+        if scan := self.controller.scan:
+            self.refresh(scan)
+
+    def _wanted(self, finding: Finding) -> bool:
+        step, query = self.part.currentData(), self.search.text()
+        words = f"{finding.rule.id} {finding.rule.title} {finding.place} {finding.message}"
+        return (not step or belongs_to(step, finding)) and (not query or mentions(words, query))
+
+    def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        self.refresh(scan)
+        self.findings.set_ticked(())
+
     def refresh(self, scan: ScanResult) -> None:
-        shown, notes = folded(scan.findings)
+        shown, notes = (list(filter(self._wanted, each)) for each in folded(scan.findings))
         groups = _by_rule(shown)
         if notes:
             groups.append(Group(_STYLE, list(notes), self._unfolded))
             groups += _by_rule(notes) if self._unfolded else ()
-        if scan.dismissed:
-            groups.append(Group(_DISMISSED, [finding for finding, _ in scan.dismissed]))
+        dismissed = [finding for finding, _ in scan.dismissed if self._wanted(finding)]
+        if dismissed and not self.part.currentData():
+            groups.append(Group(_DISMISSED, dismissed))
         self._reasons = {
             id(finding): f"{finding.rule.title}: {reason}" for finding, reason in scan.dismissed
         }
         self.groups.fill(groups)
         self._show_group(from_top=False)
         self.show_empty(
-            "" if groups else "No findings", "Every file was read, and none breaks a rule."
+            "" if scan.findings or scan.dismissed else "No findings",
+            "Every file was read, and none breaks a rule.",
         )
 
     def reveal(self, target: str) -> None:
+        """A severity, or a step of the first review."""
+        self.search.clear()
+        self.part.setCurrentIndex(max(self.part.findData(target), 0))
+        self.groups.selectRow(0)
         if group := next((g for g in self.groups.values if g.findings[0].severity == target), None):
             self.groups.select(group.key)
 
@@ -149,8 +192,18 @@ class FindingsView(View):
         folding = self._on_style_notes
         if folding and self._details.isAncestorOf(self.focusWidget() or self):
             self.groups.setFocus()
-        self._details.setVisible(not folding)
-        self._folded.setVisible(folding)
+        self._details.setVisible(bool(group) and not folding)
+        self._folded.setVisible(folding or not group)
+        self._fold.setVisible(folding)
+        if not group:
+            self.title.setText("No finding matches")
+            self._why.setText("")
+        if (
+            self.findings.values
+            and group
+            and self.findings.values[0].rule != group.findings[0].rule
+        ):
+            self.findings.set_ticked(())
         self.findings.fill(group.findings if group and not folding else [], from_top=from_top)
         if group and folding:
             self.title.setText(counted(len(group.findings), "style note"))
@@ -169,8 +222,7 @@ class FindingsView(View):
 
     def _toggle_style_notes(self) -> None:
         self._unfolded = not self._unfolded
-        if scan := self.controller.scan:
-            self.refresh(scan)
+        self._draw()
         if self._unfolded:
             self.groups.step(1)
         self.take_focus()
@@ -206,14 +258,16 @@ class FindingsView(View):
                 else []
             )
             self.source.point_at(finding.line)
-            self._buttons["fix"].setText(
-                f"{self.controller.service.actions.own_form_of(finding.fix).label}…"
-                if finding.fix
-                else ""
-            )
-            self._buttons["dismiss"].setText(
-                "Bring it back…" if id(finding) in self._reasons else "Dismiss…"
-            )
+        self.show_commands()
+
+    def show_commands(self) -> None:
+        ticked, scan = self.findings.ticked, self.controller.scan
+        if (finding := self.findings.current) and scan:
+            fix = finding.fix and self.controller.service.actions.own_form_of(finding.fix)
+            label = counting("Fix", _bulk_fixes(ticked)) if ticked or not fix else f"{fix.label}…"
+            self._buttons["fix"].setText(label)
+            verb = "Bring back" if id(finding) in self._reasons else "Dismiss"
+            self._buttons["dismiss"].setText(counting(verb, ticked))
             automatic = sum(f.automatic for f in scan.findings)
             self._buttons["fix-all"].setText(f"Fix {counted(automatic, 'plain fault')}…")
         self.show_available(self._buttons)
@@ -222,35 +276,56 @@ class FindingsView(View):
         if not self.findings.step(rows) and self.groups.step(rows) and rows < 0:
             self.findings.selectRow(len(self.findings.values) - 1)
 
-    def _dismissal(self, scan: ScanResult, finding: Finding) -> Handler | None:
-        def dismiss() -> None:
-            act = self.controller.service.actions.dismissal(
-                scan.snapshot, finding, undo=id(finding) in self._reasons
-            )
-            self.act(act, finding.place)
-
+    def _dismisser(self, scan: ScanResult, findings: list[Finding]) -> Handler | None:
         # A dismissal excuses one line's text, so it cannot cover a finding of many lines.
-        return None if finding.severity is Severity.UNASSESSED or finding.lines else dismiss
+        able = [f for f in findings if f.severity is not Severity.UNASSESSED and not f.lines]
+
+        def dismiss() -> None:
+            dismissal, undo = (
+                self.controller.service.actions.dismissal,
+                id(able[0]) in self._reasons,
+            )
+            actions = list(dict.fromkeys(dismissal(scan.snapshot, f, undo=undo) for f in able))
+            what = able[0].place if len(able) == 1 else counted(len(able), "finding")
+            self.preview(f"{'Bring back' if undo else 'Dismiss'}: {what}", *actions)
+
+        return dismiss if able else None
+
+    def _fixer(self, findings: list[Finding]) -> Handler | None:
+        first = findings[0]
+        if len(findings) == 1:
+            return partial(self.act, first.fix, first.place) if first.fix else None
+        title = f"Fix {len(fixes := _bulk_fixes(findings)):,}: {first.rule.title}"
+        return partial(self.preview, title, FixAll(first.rule.id, fixes)) if fixes else None
 
     def handlers(self) -> Handlers:
-        finding, scan = self.findings.current, self.controller.scan
-        moves: Handlers = {"next": partial(self._step, 1), "previous": partial(self._step, -1)}
+        finding, scan, batch = self.findings.current, self.controller.scan, self.findings.batch
+        moves: Handlers = {
+            "next": partial(self._step, 1),
+            "previous": partial(self._step, -1),
+            "filter": self.search.setFocus,
+        }
         if not finding or not scan:
-            return moves if self._on_style_notes else {}
+            return moves
         entry, other = scan.entry(finding.entry), scan.entry(finding.related)
-        return moves | {
-            "fix": partial(self.act, finding.fix, finding.place) if finding.fix else None,
-            "fix-all": partial(self.act, FixAll())
-            if any(f.automatic for f in scan.findings)
-            else None,
-            "dismiss": self._dismissal(scan, finding),
+        entries = filter(None, (scan.entry(name) for name in dict.fromkeys(f.entry for f in batch)))
+        plain = any(f.automatic for f in scan.findings)
+        on_any: Handlers = {
+            **self.list_handlers(self.findings),
+            **moves,
+            "fix": self._fixer(batch),
+            "fix-all": partial(self.act, FixAll()) if plain else None,
+            "dismiss": self._dismisser(scan, batch),
+            "archive": self.archiver(list(entries)),
+        }
+        on_one: Handlers = {
             "compare": partial(compare, self, (other.id, other.text), (entry.id, entry.text))
             if entry and other
             else None,
             "edit": self.file_editor(finding.file, finding.line),
             "open": self.own_editor(finding.file, finding.line),
-            "archive": self.entry_action(entry, Archive),
         }
+        return on_any if self.findings.ticked else on_any | on_one
 
     def choices(self) -> list[Choice]:
         finding, scan = self.findings.current, self.controller.scan

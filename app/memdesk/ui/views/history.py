@@ -38,7 +38,7 @@ def _cell(happening: Happening) -> Cell:
 
 
 class HistoryView(View):
-    hints: Hints = (("next", "move"), ("filter", "filter"), ("undo", "undo the selected"))
+    hints: Hints = (("next", "move"), ("filter", "search"), ("undo", ""))
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -49,11 +49,13 @@ class HistoryView(View):
             Column("", _cell),
             two_lines=True,
         )
-        self.filter = Filter("Filter", self._fill, self.list, "filter")
+        self.filter = Filter("Search", self._fill, self.list, "filter")
         self.title = Text(role="title")
         self._detail = Text(role="muted", wrap=True)
         self.diff = Diff()
         self.undo_button = button("Undo…", self._undo, "primary")
+        self.buttons["undo"] = self.undo_button
+        self.list.reading_pane = self.diff.to_scroll
         self.list.moved.connect(self._show_current)
         left = column(frame(row(self.filter, margins=6), "bar"), self.list, spacing=0)
         right = column(
@@ -86,7 +88,7 @@ class HistoryView(View):
 
     def _show_current(self) -> None:
         current = self.list.current
-        cell = _cell(current) if current else Cell("Nothing matches the filter")
+        cell = _cell(current) if current else Cell("Nothing matches the search")
         self.title.setText(cell.text)
         self._detail.setText(cell.detail)
         self.undo_button.setVisible(isinstance(current, Operation))

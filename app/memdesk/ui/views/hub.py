@@ -11,18 +11,24 @@ from memdesk.model.intents import Place
 from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.text.lines import line_digest
+from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
-from memdesk.ui.widgets.basics import STRETCH, Text, button, card, clear, column, frame, row
-from memdesk.ui.widgets.code import Code, loaded_lines
+from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, clear, column, frame, row
+from memdesk.ui.widgets.code import loaded_lines
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.gauges import Gauges
+from memdesk.ui.widgets.marked_code import MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _SHOWN_BY_THE_GAUGES = ("over-budget", "near-budget", "not-loaded")
 _MOST_GAUGES = 3
 _ONLY_TOO_LARGE = "No single line is at fault, but the file as a whole is over budget."
+
+
+def _plainly(finding: Finding) -> str:
+    return finding.message.replace("code points", "characters")
 
 
 def _what(finding: Finding) -> Cell:
@@ -37,6 +43,7 @@ def _what(finding: Finding) -> Cell:
 class HubView(View):
     hints: Hints = (
         ("next", "next violation"),
+        ("filter", "search"),
         ("fix", "fix"),
         ("edit", "edit"),
         ("open", "open in editor"),
@@ -45,7 +52,10 @@ class HubView(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.loaded_text: LoadedText | None = None
-        self.gauges, self.source = Gauges(), Code("The hub's source")
+        self.gauges, self.source = Gauges(), MarkedCode("The hub's source")
+        self.source.link_chosen.connect(self._follow)
+        self.search = Filter("Search", self._find, self.source, next_match=self.source.step_match)
+        self._matches = Text(role="small")
         self.loaded_texts = chooser("File")
         self._file = Text(role="strong")
         self._status = Text(role="small")
@@ -58,17 +68,19 @@ class HubView(View):
         )
         self._count = Text(role="small")
         self._why = Text(role="muted", wrap=True)
-        self._buttons = column()
+        self._actions = column()
+        self.violations.reading_pane = lambda back: self.source
         self.violations.moved.connect(self._point)
         self.violations.clicked.connect(self._point)
         self.source.cursorPositionChanged.connect(self.commands_changed)
 
         side = frame(
-            column((self.violations, 1), column(self._why, self._buttons, margins=12), spacing=0)
+            column((self.violations, 1), column(self._why, self._actions, margins=12), spacing=0)
         )
+        heading = (self._file, (self.loaded_texts, 4), self._status)
         panes = splitter(
             "hub",
-            (card(self.source, self._file, (self.loaded_texts, 20), STRETCH, self._status), 2),
+            (card(self.source, *heading, STRETCH, self._matches, (self.search, 2)), 2),
             (card(side, (Text("Violations", "strong"), 1), self._count), 1),
             open_gap=True,
         )
@@ -80,6 +92,15 @@ class HubView(View):
     def reset(self) -> None:
         self.loaded_text = None
         self.violations.fill([])
+        self.search.clear()
+
+    def _follow(self, target: str) -> None:
+        self.follow_link(self.loaded_text.file if self.loaded_text else "", target)
+
+    def _find(self) -> None:
+        query = self.search.text().strip()
+        count = self.source.show_matches([query] if query else [], self.source.line_number or 0)
+        self._matches.setText(counted(count, "match", "matches") if query else "")
 
     def refresh(self, scan: ScanResult) -> None:
         loaded_texts = {loaded_text.file: loaded_text for loaded_text in scan.snapshot.loaded_texts}
@@ -121,6 +142,7 @@ class HubView(View):
         found = sorted(own, key=lambda finding: finding.line or 0)
         faulty = {f.line for f in found if f.line and f.severity != "note"}
         self.source.show_lines(loaded_lines(loaded_text, faulty), keep_place=not first)
+        self._find()
         self._count.setText(str(len(found)))
         self.violations.fill(found)
         self._explain()
@@ -141,8 +163,9 @@ class HubView(View):
         finding = self.violations.current
         over = self.loaded_text and any(budget.over for budget in self.loaded_text.budgets)
         verdict = _ONLY_TOO_LARGE if over else "No line of this file breaks a rule."
-        self._why.setText(f"{finding.message}. {finding.rule.why}" if finding else verdict)
-        clear(self._buttons)
+        self._why.setText(f"{_plainly(finding)}. {finding.rule.why}" if finding else verdict)
+        clear(self._actions)
+        self.buttons.clear()
         if not self.loaded_text:
             return
         actions = self.controller.service.actions
@@ -155,12 +178,15 @@ class HubView(View):
             and finding.fix
             and (not main or not issubclass(main, type(finding.fix)))
         ):
-            self._buttons.addWidget(button(f"{actions.own_form_of(finding.fix).label}…", fix))
+            self.buttons["fix"] = button(f"{actions.own_form_of(finding.fix).label}…", fix)
+            self._actions.addWidget(self.buttons["fix"])
         edit = self.file_editor(self.loaded_text.file, finding.line if finding else None)
         buttons = (
             [(button(f"{main.label}…", partial(self.act, main()), "primary"), 1)] if main else []
         )
-        self._buttons.addLayout(row(*buttons, *([button("Edit…", edit)] if edit else [])))
+        if buttons and "fix" not in self.buttons:
+            self.buttons["fix"] = buttons[0][0]
+        self._actions.addLayout(row(*buttons, *([button("Edit…", edit)] if edit else [])))
         self.commands_changed.emit()
 
     def _fix(self) -> Handler | None:
@@ -176,7 +202,8 @@ class HubView(View):
         return {
             "next": partial(self._step, 1),
             "previous": partial(self._step, -1),
-            "fix": self._fix(),
+            "fix": self.buttons["fix"].click if "fix" in self.buttons else None,
+            "filter": self.search.setFocus,
             "edit": self.file_editor(file, line),
             "open": self.own_editor(file, line),
         }

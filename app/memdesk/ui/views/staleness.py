@@ -8,28 +8,31 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget
 
-from memdesk.editing.common import Archive, Correct, UpdateClaims
+from memdesk.editing.common import Correct, UpdateClaims
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
+from memdesk.model.plans import Plan
 from memdesk.model.verification import Standing, Verification
 from memdesk.scan.result import ScanResult
+from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.names import counted
+from memdesk.text.ranking import whole_text
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, Scope, ask_agent, copy_request
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.agent_panel import AgentPanel
-from memdesk.ui.views.base import Handlers, Hints, View, splitter
+from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
 from memdesk.ui.views.evidence import EvidencePane
-from memdesk.ui.widgets.basics import STRETCH, Badge, Text, button, card, column, frame, row
+from memdesk.ui.widgets.basics import Badge, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
+from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 NEEDING_A_LOOK = "stale"
 _AGES = "Age since written or verified"
-_TICK_PIXELS = 34
 
 
 class Row(NamedTuple):
@@ -45,7 +48,7 @@ def _state_cell(each: Row) -> Cell:
     if trust.facts is None:
         return Cell("", "Not checked yet", detail=" ")
     age = days_in_words(trust.age_days or 0)
-    return Cell("", badge, tone, f"verified {trust.day}" if trust.day else f"{age}, never verified")
+    return Cell("", badge, tone, f"verified {trust.day}" if trust.day else f"{age}, unverified")
 
 
 class Tile(QPushButton):
@@ -54,8 +57,10 @@ class Tile(QPushButton):
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setProperty("role", "tile")
-        self.state, self.figure = state, Text(role="figure")
-        self._body = column(self.figure, Badge(*state.badge), margins=(12, 9, 6, 11), spacing=3)
+        self.state, self.figure = state, Text(role="title")
+        self._body = row(
+            self.figure, Badge(*state.badge), STRETCH, margins=(12, 8, 4, 8), spacing=7
+        )
         self.setLayout(self._body)
 
     def show_count(self, count: int) -> None:
@@ -74,17 +79,18 @@ class StalenessView(View):
     hints: Hints = (
         ("next", "move"),
         ("next-claim", "next claim"),
-        ("fix", "update"),
-        ("verify", "still true"),
-        ("edit", "correct"),
-        ("archive", "archive"),
-        ("ask-agent", "ask my agent"),
+        ("fix", ""),
+        ("still-preferred", ""),
+        ("verify", ""),
+        ("edit", ""),
+        ("archive", ""),
+        ("select", "select"),
+        ("ask-agent", ""),
     )
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._rows: list[Row] = []
-        self._ticked: set[str] = set()
         self.tiles = [Tile(state) for state in Standing]
         self._target = ""
         for tile in self.tiles:
@@ -94,44 +100,60 @@ class StalenessView(View):
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
             Column("Most doubtful first", self._entry_cell),
-            Column("State and age", _state_cell, 17, lambda each: each.trust.age_days or 0),
+            Column("State and age", _state_cell, 15, lambda each: each.trust.age_days or 0),
             two_lines=True,
+            ticks=True,
         )
+        self.search = Filter("Search", partial(self._fill, from_top=True), self.table, "filter")
+        self.related = RelatedEntries(controller, titled=False)
+        self.related.chosen.connect(self.entry_wanted)
         self.pane = EvidencePane(controller, self.run, self.table)
         self.pane.verified.connect(self._move_on)
         self.table.moved.connect(self._show_current)
-        self.table.clicked.connect(self._tick_if_aimed)
+        self.table.reading_pane = lambda back: self.pane.text
+        self.pane.link_chosen.connect(self._follow)
+        self.work_on(self.table)
         self.agent = AgentPanel(controller)
         self.agent.inbox_wanted.connect(
             lambda: self.open_store.emit(controller.agent_run.key, "inbox", "")
         )
-        controller.agent_run.changed.connect(self._show_commands)
-        self._ask = button("Ask my agent to check…", partial(self.run, "ask-agent"))
-        self._selected = Text(role="small")
+        controller.agent_run.changed.connect(self.show_commands)
+        self._ask = button("Ask my agent to check…", partial(self.run, "ask-agent"), "link")
+        self.buttons |= {**self.pane.buttons, "ask-agent": self._ask}
         self._next: str | None = None
         self._unchecked = False
 
-        self._ages = card(self.chart, (Text(_AGES, "strong"), 1), self._interval)
-        self.chart.setFixedHeight(104)
-        asking = row(self._ask, self._selected, STRETCH)
+        ages = column(row((Text(_AGES, "muted"), 1), self._interval, margins=(12, 8, 12, 0)))
+        ages.addWidget(self.chart, 1)
+        self._context = QTabWidget()
+        self._context.setProperty("role", "tight")
+        self._context.tabBar().setAccessibleName("Beside the list")
+        self._context.addTab(self.related, "Related entries")
+        self._context.addTab(frame(ages), "Ages")
+        self._context.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.chart.setFixedHeight(96)
+        listing = card(self.table, (self.search, 1), self._ask)
         panes = splitter(
             "staleness",
-            (frame(column((card(self.table), 1), asking, self.agent, self._ages, spacing=10)), 2),
+            (frame(column((listing, 1), self.agent, self._context, spacing=6)), 2),
             (self.pane, 3),
             open_gap=True,
         )
         tiles = row(*((tile, 1) for tile in self.tiles), spacing=10)
         self.set_body(
-            frame(column(tiles, (panes, 1), margins=(20, 18, 20, 18), spacing=14)), self.table
+            frame(column(tiles, (panes, 1), margins=(20, 14, 20, 14), spacing=12)), self.table
         )
 
     def _entry_cell(self, each: Row) -> Cell:
-        return Cell(
-            each.entry.title, detail=each.trust.reason, ticked=each.entry.id in self._ticked
-        )
+        found = snippet(each.entry.text, self.search.text())
+        return Cell(each.entry.title, detail=found or each.trust.reason)
+
+    def _follow(self, target: str) -> None:
+        self.follow_link(self.table.current.entry.file if self.table.current else "", target)
 
     def reset(self) -> None:
-        self._rows, self._ticked = [], set()
+        self._rows = []
+        self.search.clear()
         self.reveal("")
 
     def refresh(self, scan: ScanResult) -> None:
@@ -163,6 +185,10 @@ class StalenessView(View):
             "Once this store holds memories, this view shows which can still be trusted.",
         )
 
+    def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        self.refresh(scan)
+        self.table.set_ticked(r for r in self.table.ticked if r.entry.id not in own_write.entries)
+
     def reveal(self, target: str) -> None:
         self._target = target
         for tile in self.tiles:
@@ -176,10 +202,10 @@ class StalenessView(View):
         def wanted(trust: Verification) -> bool:
             if self._target == NEEDING_A_LOOK:
                 return trust.needs_look
-            return self._target in ("", trust.standing, trust.state)
+            return self._target in ("", "all", trust.standing, trust.state)
 
-        visible = [each for each in self._rows if wanted(each.trust)]
-        self._ticked &= {each.entry.id for each in visible}  # What cannot be seen is never sent.
+        found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
+        visible = [each for each in self._rows if wanted(each.trust) and each.entry.id in found]
         self.table.fill(visible, from_top=from_top)
         self._show_current()
 
@@ -191,36 +217,22 @@ class StalenessView(View):
 
     def _show_current(self) -> None:
         current = self.table.current
-        self.pane.show_entry(*(current or (None, None)))
-        self._show_commands()
+        entry, trust = current or (None, None)
+        self.pane.show_entry(entry, trust)
+        self.pane.text.show_matches(self.search.text().split())
+        self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
+        self.show_commands()
 
-    def _show_commands(self) -> None:
+    def show_commands(self) -> None:
         handlers = self.handlers()
-        self.pane.enable(handlers)
+        self.pane.enable(handlers, [each.trust for each in self.table.ticked])
         self._ask.setEnabled(bool(handlers.get("ask-agent")))
-        self._selected.setText(f"{len(self._ticked):,} selected" if self._ticked else "")
-        self._ages.setVisible(not self.controller.agent_run.entries)
+        self._context.setVisible(not self.controller.agent_run.entries)
         self.commands_changed.emit()
-
-    def _tick(self, *, advance: bool = True) -> None:
-        if current := self.table.current:
-            self._ticked ^= {current.entry.id}
-            self.table.viewport().update()
-            self.table.step(advance)
-            self._show_commands()
-
-    def _tick_all(self) -> None:
-        self._ticked = set() if self._ticked else {each.entry.id for each in self.table.values}
-        self.table.viewport().update()
-        self._show_commands()
-
-    def _tick_if_aimed(self) -> None:
-        if self.table.clicked_at < _TICK_PIXELS:
-            self._tick(advance=False)
 
     def _scopes(self, current: Entry) -> list[Scope]:
         """What the agent could be asked about, the likeliest first."""
-        ticked = tuple(each.entry.id for each in self.table.values if each.entry.id in self._ticked)
+        ticked = tuple(each.entry.id for each in self.table.ticked)
         selection = Scope(counted(len(ticked), "selected entry", "selected entries"), ticked)
         one = Scope(f"Only “{current.title}”", (current.id,))
         return [selection, one, MOST_DOUBTFUL] if ticked else [one, MOST_DOUBTFUL]
@@ -231,31 +243,37 @@ class StalenessView(View):
     def _copy_request(self, current: Entry) -> None:
         copy_request(self, self.controller, self._scopes(current)[0])
 
+    def _updater(self, rows: list[Row]) -> Handler | None:
+        able = [r.entry for r in rows if r.trust.updatable and self.file_editor(r.entry.file)]
+        if not able:
+            return None
+        what = able[0].title if len(rows) == 1 else counted(len(able), "entry", "entries")
+        actions = (UpdateClaims(entry=entry.id, revision=entry.revision) for entry in able)
+        return partial(self.preview, f"{UpdateClaims.label}: {what}", *actions)
+
     def handlers(self) -> Handlers:
         if not (current := self.table.current):
-            return {}
-        entry, facts = current.entry, current.trust.facts
-        update = partial(
-            self.act, UpdateClaims(entry=entry.id, revision=entry.revision), entry.title
-        )
-        claims = facts.claims if facts else ()
-        may_update = self.file_editor(entry.file) and any(claim.update for claim in claims)
+            return {"filter": self.search.setFocus}
+        entry, facts, batch = current.entry, current.trust.facts, self.table.batch
+        entries, claims = [each.entry for each in batch], facts.claims if facts else ()
         running = self.controller.agent_run.running
-        return {
+        on_any: Handlers = {
+            **self.list_handlers(self.table),
+            "filter": self.search.setFocus,
             "ask-agent": None if running else partial(self._ask_agent, entry),
             "copy-request": partial(self._copy_request, entry),
-            "select": self._tick,
-            "select-all": self._tick_all,
             "next-claim": partial(self.pane.claims.step, 1) if claims else None,
             "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
-            "fix": update if may_update else None,
-            "next": partial(self.table.step, 1),
-            "previous": partial(self.table.step, -1),
+            "fix": self._updater(batch),
+            "still-preferred": self.confirmer(entries, self._move_on),
+            "archive": self.archiver(entries),
+        }
+        on_one: Handlers = {
             "verify": self.pane.evidence.setFocus,
             "edit": self.entry_action(entry, Correct) or self.file_editor(entry.file, entry.line),
-            "archive": self.entry_action(entry, Archive),
             "open": self.own_editor(entry.file, entry.line),
         }
+        return on_any if self.table.ticked else on_any | on_one
 
     def choices(self) -> list[Choice]:
         return self.entry_choices(self.table.current.entry if self.table.current else None)

@@ -211,21 +211,29 @@ class Empty(QWidget):
 
 
 class Filter(QLineEdit):
-    """Enter, Down and Escape hand the keyboard back to the list."""
+    """Enter, Down and Escape hand the keyboard back, unless Enter steps through matches."""
 
     def __init__(
-        self, prompt: str, changed: Callable[[], object], back_to: QWidget, role: str = ""
+        self,
+        prompt: str,
+        changed: Callable[[], object],
+        back_to: QWidget,
+        role: str = "",
+        next_match: Callable[[int], object] | None = None,
     ) -> None:
         super().__init__(placeholderText=f"{prompt}  ( / )", clearButtonEnabled=True)
         self.setAccessibleName(prompt)
         self.setProperty("role", role)
-        self._back_to = back_to
+        self._back_to, self._next_match = back_to, next_match
         self.textChanged.connect(lambda: changed())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.clear()
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down):
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if entered and self._next_match:
+            self._next_match(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        elif entered or event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Down):
             self._back_to.setFocus()
         else:
             super().keyPressEvent(event)

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor, QTextOption
+from PySide6.QtGui import (
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QTextBlock,
+    QTextCursor,
+    QTextOption,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from memdesk.model.budgets import LoadedText
 from memdesk.model.inbox import FileEdit
+from memdesk.text.changed_words import Spans, changed_words
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.names import counted
 from memdesk.ui import theme
@@ -20,6 +30,7 @@ from memdesk.ui.widgets.highlight import DONE, Highlighter
 
 _LONGEST_ROW = 4000  # Qt lays a paragraph out whole, and stalls on a huge one.
 _ROWS_AHEAD = 100
+_MOST_COMPARED_ROWS = 200
 _BACKS = {
     "+": "added",
     "-": "removed",
@@ -110,7 +121,9 @@ class Code(QPlainTextEdit):
         self._pointed: int | None = None
         self._near = range(_ROWS_AHEAD)
         self._gutter = _Gutter(self)
-        self._highlighter = Highlighter(self.document(), self._style_if_near)
+        self._changed: dict[int, Spans] = {}
+        self._highlighter = Highlighter(self.document(), self._style_if_near, self._changed_in)
+        self._coloured_dark = theme.is_dark()
         self._catch_up = QTimer(self, singleShot=True, interval=0)
         self._catch_up.timeout.connect(self._highlight_visible)
         self.updateRequest.connect(lambda: self._gutter.update())
@@ -125,7 +138,7 @@ class Code(QPlainTextEdit):
         ]
         if rows != self._lines:
             scroll = self.verticalScrollBar().value() if keep_place else 0
-            self._lines, self._pointed = rows, None
+            self._lines, self._pointed, self._changed = rows, None, {}
             self._near = range(scroll, scroll + _ROWS_AHEAD)
             self.setPlainText("\n".join(to_editor(row.text) for row in rows))
             self.verticalScrollBar().setValue(scroll)
@@ -160,6 +173,24 @@ class Code(QPlainTextEdit):
         if position not in self._near:
             return None
         return self._line(position).style if self.isReadOnly() else ""
+
+    def _changed_in(self, position: int) -> Spans:
+        """Each run of changed lines is compared when its first line comes into view."""
+        if position not in self._changed and self._line(position).style in ("+", "-"):
+            start = position
+            for style in ("+", "-") if self._line(position).style == "+" else ("-",):
+                while start and self._line(start - 1).style == style:
+                    start -= 1
+            old = self._run_from(start, "-")
+            new = self._run_from(start + len(old), "+")
+            self._changed |= {start + at: [] for at in range(len(old) + len(new))}
+            if len(old) + len(new) <= _MOST_COMPARED_ROWS:
+                self._changed |= enumerate(changed_words(old, new), start)
+        return self._changed.get(position, [])
+
+    def _run_from(self, start: int, style: str) -> list[str]:
+        run = takewhile(lambda line: line.style == style, self._lines[start:])
+        return [to_editor(line.text) for line in run]
 
     def _visible(self) -> Iterator[tuple[QTextBlock, QRect]]:
         block = self.firstVisibleBlock()
@@ -214,7 +245,19 @@ class Code(QPlainTextEdit):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
-            self._highlighter.rehighlight()
+            self._follow_scheme()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_scheme()
+
+    def _follow_scheme(self) -> None:
+        if self._coloured_dark != theme.is_dark():
+            self._coloured_dark = theme.is_dark()
+            self.recolour()
+
+    def recolour(self) -> None:
+        self._highlighter.rehighlight()
 
     def _fit_gutter(self) -> None:
         highest = max((line.number or 0 for line in self._lines[-3:]), default=0)

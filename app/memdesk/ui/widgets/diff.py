@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from memdesk.model.answers import Excerpt
 from memdesk.model.inbox import FileEdit
-from memdesk.model.notes import Note
+from memdesk.model.notes import Note, Tone
 from memdesk.text.diff import diff_summary
 from memdesk.ui.widgets.basics import (
     STRETCH,
@@ -28,6 +28,9 @@ from memdesk.ui.widgets.code import Code, Line, diff_lines, source_lines
 
 _MOST_CARDS = 6
 _MOST_FITTED_LINES = 150
+_MOST_NOTES = 5
+_BESIDE_A_NOTE_PIXELS = 170  # Margins, and the buttons on its line.
+_GRAVEST = (Tone.BAD, Tone.WARNING, Tone.INFO, Tone.GOOD, Tone.QUIET)
 _LONG_CARD_PIXELS = 420
 
 
@@ -47,6 +50,10 @@ class FittedCode(Code):
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self._near = range(_MOST_FITTED_LINES)
 
+    @property
+    def scrolls(self) -> bool:
+        return not self._fits
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._fits:
@@ -65,6 +72,15 @@ class Diff(QWidget):
         self._shown: object = None
         self.area = scrolled(column(self._cards, STRETCH, spacing=0))
         self.setLayout(column(self.area))
+
+    def to_scroll(self, back: bool) -> QAbstractScrollArea:
+        """What has more to show that way: a long card in view, or else the column of cards."""
+        for code in self.area.findChildren(FittedCode):
+            bar = code.verticalScrollBar()
+            at_end = bar.value() == (bar.minimum() if back else bar.maximum())
+            if code.scrolls and not at_end and not code.visibleRegion().isEmpty():
+                return code
+        return self.area
 
     def show_edits(
         self, edits: Sequence[FileEdit], rival: Note | None = None, excerpts: Sequence[Excerpt] = ()
@@ -99,28 +115,55 @@ class Diff(QWidget):
 
 
 class Notes(QFrame):
+    """One line for each, the gravest first, until the curator asks for all of them in full."""
+
     def __init__(self, compare: Callable[[Note], object] | None = None) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._compare = compare
-        self._rows = column(margins=(12, 10, 12, 10), spacing=8)
-        self.setLayout(self._rows)
+        self._rows, self._more = column(spacing=5), button("", self._toggle, "link")
+        self.setLayout(
+            row((self._rows, 1), column(STRETCH, self._more, spacing=0), margins=(12, 8, 12, 8))
+        )
         self.notes: Sequence[Note] = ()
+        self._in_full = False
         self.hide()
 
     def show_notes(self, notes: Sequence[Note]) -> None:
-        if notes == self.notes:
-            return
-        self.notes = notes
+        if notes != self.notes:
+            self.notes = notes
+            self._draw()
+
+    def _toggle(self) -> None:
+        self._in_full = not self._in_full
+        self._draw()
+
+    def _draw(self) -> None:
         clear(self._rows)
-        for note in notes:
+        notes = sorted(self.notes, key=lambda note: (not note.whole, _GRAVEST.index(note.tone)))
+        shown = notes if self._in_full else notes[:_MOST_NOTES]
+        for note in shown:
             line = row(
                 column(Badge(note.badge, note.tone), STRETCH, spacing=0),
-                (Text(note.text, wrap=True), 1),
+                (Text(note.text, wrap=self._in_full or note.whole), 1),
             )
             if note.beside and (compare := self._compare):
                 line.addWidget(
                     button("Compare", partial(compare, note), "link"), 0, Qt.AlignmentFlag.AlignTop
                 )
             self._rows.addLayout(line)
+        hidden = len(notes) - len(shown)
+        self._more.setText("Less" if self._in_full else f"{hidden} more" if hidden else "In full")
+        self._offer_more()
         self.setVisible(bool(notes))
+
+    def _offer_more(self) -> None:
+        room, metrics = self.width() - _BESIDE_A_NOTE_PIXELS, self.fontMetrics()
+        cut = (
+            metrics.horizontalAdvance(n.badge + n.text) > room for n in self.notes if not n.whole
+        )
+        self._more.setVisible(len(self.notes) > _MOST_NOTES or any(cut))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._offer_more()

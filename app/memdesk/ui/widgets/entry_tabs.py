@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractScrollArea, QTabWidget, QWidget
 
+from memdesk.markdown import frontmatter
 from memdesk.model.plans import Operation
 from memdesk.ui.widgets.basics import card
-from memdesk.ui.widgets.code import Code, source_lines
+from memdesk.ui.widgets.code import source_lines
+from memdesk.ui.widgets.marked_code import MarkedCode
 from memdesk.ui.widgets.preview import Preview
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -23,10 +26,15 @@ def operation_cell(operation: Operation) -> Cell:
 
 
 class EntryTabs(QTabWidget):
+    link_chosen = Signal(str)
+
     def __init__(self, first: tuple[QWidget, str] | None = None) -> None:
         super().__init__(documentMode=False)
         self.tabBar().setAccessibleName("Ways to read it")
-        self.source, self.preview = Code("Source"), Preview()
+        self.source, self.preview = MarkedCode("Source"), Preview()
+        self.source.link_chosen.connect(self.link_chosen)
+        self.preview.file_chosen.connect(self.link_chosen)
+        self._sought: Sequence[str] = ()
         self._history = Table[Operation](
             "Its history", lambda o: o.id, Column("", operation_cell), two_lines=True
         )
@@ -40,8 +48,17 @@ class EntryTabs(QTabWidget):
         self._shown: tuple[str, int, Collection[int]] = ("", 1, ())
         self.currentChanged.connect(self._fill_source)
 
-    def show_text(self, text: str, first_line: int = 1, faulty: Collection[int] = ()) -> None:
-        self._shown = (text, first_line, faulty)
+    def to_scroll(self, back: bool) -> QAbstractScrollArea | None:
+        return self.currentWidget().findChild(QAbstractScrollArea)
+
+    def show_text(
+        self,
+        text: str,
+        first_line: int = 1,
+        faulty: Collection[int] = (),
+        sought: Sequence[str] = (),
+    ) -> None:
+        self._shown, self._sought = (text, first_line, faulty), sought
         self._fill_source()
         self.preview.show_markdown(text)
 
@@ -51,7 +68,7 @@ class EntryTabs(QTabWidget):
         )
 
     def _fill_source(self) -> None:
-        if self.currentWidget().isAncestorOf(
-            self.source
-        ):  # A large topic takes a while to lay out.
+        if self.currentWidget().isAncestorOf(self.source):  # A large topic is slow to lay out.
+            text, first_line, _ = self._shown
             self.source.show_lines(source_lines(*self._shown))
+            self.source.show_matches(self._sought, first_line + frontmatter.parse(text).lines)

@@ -74,6 +74,10 @@ class Form(QWidget):
         return {name: read() for name, read in self._readers.items()}
 
     @property
+    def has_long_text(self) -> bool:
+        return any(field.input is Input.TEXT for field in self.fields)
+
+    @property
     def missing(self) -> list[Field]:
         values = self.values
         return [field for field in self.fields if field.required and not values[field.name].strip()]
@@ -128,7 +132,7 @@ class Form(QWidget):
                     to_editor(value), placeholderText=field.hint, tabChangesFocus=True
                 )
                 text.setProperty("role", "input")
-                text.setFixedHeight(text.fontMetrics().height() * (12 if len(value) > 200 else 5))
+                text.setMinimumHeight(text.fontMetrics().height() * 5)
                 text.textChanged.connect(self.changed)
                 return text, lambda: from_editor(value, text.toPlainText())
             case Input.SWITCH:
@@ -137,7 +141,9 @@ class Form(QWidget):
                 switch.toggled.connect(self.changed)
                 return switch, lambda: "on" if switch.isChecked() else "off"
             case Input.CHOICE:
-                box = chooser(field.label, field.options)
+                # Where a wrong guess would do harm, nothing is chosen until the curator chooses.
+                unchosen = [("", "Choose…")] if field.required and not field.default else []
+                box = chooser(field.label, [*unchosen, *field.options])
                 box.setCurrentIndex(max(box.findData(value), 0))
                 box.currentIndexChanged.connect(self.changed)
                 box.activated.connect(self.chosen)

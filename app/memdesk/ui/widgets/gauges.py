@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from memdesk.model.budgets import Budget
 from memdesk.model.notes import Tone
 from memdesk.text.names import shorten
 from memdesk.ui import theme
-from memdesk.ui.widgets.basics import STRETCH, Text, clear, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Text, clear, column, row
+
+_SMALL_BAR_PIXELS = 70
+_PLAIN_UNITS = {"UTF-16 units": "characters", "code points": "characters"}
 
 
 def tone_of(budget: Budget, near_percent: int) -> Tone:
@@ -56,13 +59,16 @@ class Bar(QWidget):
                 )
 
 
-class Gauges(QWidget):
-    """A card for each budget. Given earlier figures, each card says what it was."""
+class Gauges(QFrame):
+    """The limit that bites first, with the others small beside it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, slim: bool = False) -> None:
+        """A slim one takes a single line, where the room is needed for text."""
         super().__init__()
-        self._cards = row(spacing=14)
-        self.setLayout(self._cards)
+        self._slim = slim
+        self.setProperty("role", "" if slim else "card")
+        self._row = row(spacing=28, margins=0 if slim else (16, 12, 16, 12))
+        self.setLayout(self._row)
         self._shown: object = None
 
     def show_budgets(
@@ -71,34 +77,49 @@ class Gauges(QWidget):
         if (budgets, before) == self._shown:
             return
         self._shown = (budgets, before)
-        clear(self._cards)
-        earlier = {(budget.id, budget.file): budget for budget in before}
-        for budget in budgets:
-            bar = Bar(split=True)
-            bar.show_budget(budget, near_percent)
-            was = earlier.get((budget.id, budget.file))
-            remark = (
-                f"Was {was.used:,} ({was.share:.0%}); will be {budget.share:.0%}"
-                if was
-                else _remark(budget, near_percent)
-            )
-            # A preview's cards share their row with a form, and have no room for the long name.
-            unit = budget.unit.removeprefix("UTF-16 ") if before else budget.unit
-            rest = Text(f"of {budget.limit:,} {unit}", "muted")
-            rest.setAlignment(Qt.AlignmentFlag.AlignBottom)
-            rest.setContentsMargins(0, 0, 0, 3)
-            figures = row(Text(f"{budget.used:,}", "figure"), (rest, 1), spacing=5)
-            body = column(
-                Text(budget.label, "muted"),
-                figures,
-                bar,
-                Text(remark, "small", wrap=True),
-                STRETCH,
-                margins=(14, 12, 14, 8),
-                spacing=6,
-            )
-            self._cards.addWidget(frame(body, "card"), 1)
+        clear(self._row)
         self.setVisible(bool(budgets))
+        if not budgets:
+            return
+        first, *others = sorted(budgets, key=lambda budget: budget.urgency)
+        was = next((b for b in before if (b.id, b.file) == (first.id, first.file)), None)
+        change = f"Was {was.used:,} ({was.share:.0%}); will be {first.share:.0%}" if was else ""
+        if self._slim:
+            self._row.addLayout(_small(first, near_percent), 3)
+            self._row.addWidget(Text(change or _remark(first, near_percent), "small"), 2)
+            return
+        self._row.addLayout(_large(first, near_percent, change or _remark(first, near_percent)), 3)
+        if others:
+            rows = (_small(budget, near_percent) for budget in others)
+            self._row.addLayout(column(STRETCH, *rows, STRETCH, spacing=8), 2)
+
+
+def show_figures(label: Text, budget: Budget, figures: str) -> Text:
+    """With the unit in plain words, and the exact one in a tooltip."""
+    unit = _PLAIN_UNITS.get(budget.unit, budget.unit)
+    label.setText(f"{figures} {unit}")
+    label.setToolTip(f"Counted in {budget.unit}" if unit != budget.unit else "")
+    return label
+
+
+def _large(budget: Budget, near_percent: int, remark: str) -> QLayout:
+    bar = Bar(split=True)
+    bar.show_budget(budget, near_percent)
+    rest = show_figures(Text(role="muted"), budget, f"of {budget.limit:,}")
+    name = Text(budget.label, "muted")
+    for each in (rest, name):
+        each.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        each.setContentsMargins(0, 0, 0, 3)
+    figures = row(Text(f"{budget.used:,}", "figure"), (rest, 1), name, spacing=5)
+    return column(figures, bar, Text(remark, "small", wrap=True), spacing=6)
+
+
+def _small(budget: Budget, near_percent: int) -> QLayout:
+    bar = Bar()
+    bar.show_budget(budget, near_percent)
+    bar.setFixedWidth(_SMALL_BAR_PIXELS)
+    figures = show_figures(Text(role="small"), budget, f"{budget.used:,} of {budget.limit:,}")
+    return row((Text(budget.label, "small"), 1), figures, bar, spacing=10)
 
 
 def _remark(budget: Budget, near_percent: int) -> str:

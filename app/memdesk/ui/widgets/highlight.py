@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
+from memdesk.text.changed_words import Spans
 from memdesk.text.invisible import MARKER
 from memdesk.ui import theme
 
@@ -45,10 +46,15 @@ def _spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 class Highlighter(QSyntaxHighlighter):
-    def __init__(self, document: QTextDocument, style_of: Callable[[int], str | None]) -> None:
+    def __init__(
+        self,
+        document: QTextDocument,
+        style_of: Callable[[int], str | None],
+        changed_in: Callable[[int], Spans],
+    ) -> None:
         """`style_of` gives a line's style, or None while the line is far from view."""
         super().__init__(document)
-        self._style_of = style_of
+        self._style_of, self._changed_in = style_of, changed_in
 
     def highlightBlock(self, text: str) -> None:
         style = self._style_of(self.currentBlock().blockNumber())
@@ -72,6 +78,9 @@ class Highlighter(QSyntaxHighlighter):
                     _COLOURS.get(token, "text"),
                     bold=token.endswith(("eading", "Strong")),
                 )
+        for start, end in self._changed_in(self.currentBlock().blockNumber()):
+            back = "added_word" if style == "+" else "removed_word"
+            self._paint(text, start, end, "text", bold=False, back=back)
         for marker in MARKER.finditer(text):
             self._paint(text, *marker.span(), "bad", bold=True, back="bad_back")
 

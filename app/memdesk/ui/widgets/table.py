@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import (
@@ -13,8 +13,11 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QAbstractSlider,
+    QDialog,
     QHeaderView,
     QStyle,
     QStyledItemDelegate,
@@ -29,7 +32,8 @@ from memdesk.ui.widgets.basics import RIGHT, draw_badge, draw_text
 Value = TypeVar("Value")
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_PADDING = 12
+_PADDING, _TICK_PIXELS = 12, 34
+_Key, _Held = Qt.Key, Qt.KeyboardModifier
 _READ_ALOUD = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
@@ -62,6 +66,7 @@ class _Model(QAbstractTableModel, Generic[Value]):
         super().__init__(parent)
         self.columns = columns
         self.values: Sequence[Value] = ()
+        self.is_ticked: Callable[[Value], bool] | None = None
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.values)
@@ -70,7 +75,10 @@ class _Model(QAbstractTableModel, Generic[Value]):
         return 0 if parent.isValid() else len(self.columns)
 
     def cell(self, index: Index) -> Cell:
-        return self.columns[index.column()].cell(self.values[index.row()])
+        value = self.values[index.row()]
+        cell = self.columns[index.column()].cell(value)
+        has_box = self.is_ticked and not index.column()
+        return cell._replace(ticked=self.is_ticked(value)) if has_box and self.is_ticked else cell
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         return str(self.cell(index)) if role in _READ_ALOUD and index.isValid() else None
@@ -91,7 +99,7 @@ class _Painter(QStyledItemDelegate):
         assert isinstance(model, _Model)
         cell = model.cell(index)
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, theme.colour("selected"))
             if index.column() == 0:
                 active = option.widget.hasFocus()
@@ -156,6 +164,7 @@ class Table(QTableView, Generic[Value]):
 
     moved = Signal()  # The current value is now a different one.
     chosen = Signal()  # By Enter or a double click.
+    ticks_changed = Signal()
 
     def __init__(
         self,
@@ -163,13 +172,20 @@ class Table(QTableView, Generic[Value]):
         key: Callable[[Value], Hashable],
         *columns: Column[Value],
         two_lines: bool = False,
+        ticks: bool = False,
+        as_links: bool = False,
     ) -> None:
+        """With `ticks`, rows can be selected for a batch. With `as_links`, one click chooses."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self._key, self._given, self._filling = key, list[Value](), False
-        self.clicked_at = 0.0  # Pixels from the left edge.
+        self._ticked: set[Hashable] = set()
+        # The pane that Space and the page keys scroll. It is told whether they go back.
+        self.reading_pane: Callable[[bool], QAbstractScrollArea | None] = lambda back: None
         self._model: _Model[Value] = _Model(columns, self)
+        if ticks:
+            self._model.is_ticked = lambda value: key(value) in self._ticked
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -197,7 +213,11 @@ class Table(QTableView, Generic[Value]):
                 position, metrics.horizontalAdvance("0") * column.width + _PADDING * 2
             )
         self.selectionModel().currentRowChanged.connect(self._announce)
-        self.doubleClicked.connect(self.chosen)
+        (self.clicked if as_links else self.doubleClicked).connect(self.chosen)
+        if as_links:
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+            self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+            header.setSectionsClickable(False)
 
     @property
     def values(self) -> Sequence[Value]:
@@ -207,6 +227,35 @@ class Table(QTableView, Generic[Value]):
     def current(self) -> Value | None:
         position = self.currentIndex().row()
         return self.values[position] if position >= 0 else None
+
+    @property
+    def ticked(self) -> list[Value]:
+        return [each for each in self.values if self._key(each) in self._ticked]
+
+    @property
+    def batch(self) -> list[Value]:
+        """What a command works on: the ticked rows, or else the current one."""
+        return self.ticked or ([] if self.current is None else [self.current])
+
+    def set_ticked(self, values: Iterable[Value]) -> None:
+        self._ticked = set(map(self._key, values))
+        self.viewport().update()
+        self.ticks_changed.emit()
+
+    def tick(self, *, advance: bool = True) -> None:
+        if self.current is not None:
+            self._ticked ^= {self._key(self.current)}
+            self.step(advance)
+            self.set_ticked(self.ticked)
+
+    def tick_all(self) -> None:
+        self.set_ticked(() if self._ticked else self.values)
+
+    def _tick_up_to(self, row: int) -> None:
+        if 0 <= row < len(self.values):
+            first, last = sorted((max(self.currentIndex().row(), 0), row))
+            self.selectRow(row)
+            self.set_ticked([*self.ticked, *self.values[first : last + 1]])
 
     def fill(self, values: Sequence[Value], *, from_top: bool = False) -> None:
         """Keep the current value; if it is gone, take whatever now stands in its place."""
@@ -218,6 +267,8 @@ class Table(QTableView, Generic[Value]):
         self._model.beginResetModel()
         self._model.values = self._sorted(self._given)
         self._model.endResetModel()
+        if self._ticked:  # What cannot be seen is never decided.
+            self._ticked &= set(map(self._key, self.values))
         kept = before is not None and not from_top and self.select(self._key(before))
         if self.values and not kept:
             self.selectRow(0 if from_top else min(max(position, 0), len(self.values) - 1))
@@ -247,17 +298,55 @@ class Table(QTableView, Generic[Value]):
         self.setCurrentIndex(self._model.index(row, 0))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked_at = event.position().x()
-        super().mousePressEvent(event)
+        row, held = self.indexAt(event.position().toPoint()).row(), event.modifiers()
+        if not self._model.is_ticked or row < 0 or event.button() is not Qt.MouseButton.LeftButton:
+            super().mousePressEvent(event)
+        elif held & _Held.ShiftModifier:
+            self._tick_up_to(row)
+        elif held & _Held.ControlModifier or event.position().x() < _TICK_PIXELS:
+            # As in a file manager, the first Ctrl+click adds to the row that was current.
+            if held & _Held.ControlModifier and row != self.currentIndex().row():
+                self.set_ticked(self.batch)
+            self.selectRow(row)
+            self.tick(advance=False)
+        else:
+            super().mousePressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+        if event.key() in (_Key.Key_Return, _Key.Key_Enter) and not event.isAutoRepeat():
             self.chosen.emit()
-        else:
+        elif not (self._scrolls_pane(event) or self._changes_ticks(event)):
             super().keyPressEvent(event)
+
+    def _scrolls_pane(self, event: QKeyEvent) -> bool:
+        key, shift = event.key(), event.modifiers() & _Held.ShiftModifier
+        paging = key in (_Key.Key_Space, _Key.Key_PageDown, _Key.Key_PageUp)
+        back = key == _Key.Key_PageUp or bool(shift)
+        if not paging or not (pane := self.reading_pane(back)):
+            return False
+        step = QAbstractSlider.SliderAction
+        pane.verticalScrollBar().triggerAction(
+            step.SliderPageStepSub if back else step.SliderPageStepAdd
+        )
+        return True
+
+    def _changes_ticks(self, event: QKeyEvent) -> bool:
+        key, held = event.key(), event.modifiers()
+        rows = (key in (_Key.Key_Down, _Key.Key_J)) - (key in (_Key.Key_Up, _Key.Key_K))
+        if not self._model.is_ticked:
+            return False
+        if rows and held & _Held.ShiftModifier:
+            self._tick_up_to(self.currentIndex().row() + rows)
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.set_ticked(self.values)
+        elif key == _Key.Key_Escape and self._ticked and not isinstance(self.window(), QDialog):
+            self.set_ticked(())
+        else:
+            return False
+        return True
 
     def _announce(self) -> None:
         if not self._filling:

@@ -64,6 +64,7 @@ class Wizard(QWizard):
         self.setButtonText(QWizard.WizardButton.BackButton, "&Back")
         self.resize(780, 600)
         self._controller = controller
+        self.accepted.connect(controller.review_wanted)
         self.choose = ChoosePage(controller)
         self.health = HealthPage(controller, self.choose)
         self.new_hub = NewHubPage(controller, self.choose)

@@ -115,8 +115,10 @@ class CorrectEntry(Correct):
 
 
 def other_topics(snapshot: Snapshot, entry: str) -> tuple[tuple[str, str], ...]:
-    topics = (each for each in snapshot.active if is_topic(each.file) and each.id != entry)
-    return tuple((each.id, f"{each.title} ({each.id})") for each in topics)
+    from memdesk.text.ranking import closest_first  # `check` has no use for it.
+
+    others = closest_first(snapshot.active, snapshot.by_id[entry])
+    return tuple((each.id, f"{each.title} ({each.id})") for each in others if is_topic(each.file))
 
 
 class Supersede(Action):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from memdesk.errors import MemdeskError, Stale
 from memdesk.model.inbox import Change, Item
@@ -31,6 +31,7 @@ class ItemPane(QWidget):
         self.item: Item | None = None
         self.held = ""  # Why the text on screen is no longer the one that would be decided.
         self._preview: ItemPreview | None = None
+        self.sought: Sequence[str] = ()
         self._request = 0
         self._chosen: dict[str, dict[str, str]] = {}
         self.title, self._origin = Text(role="title"), Text(role="muted")
@@ -60,6 +61,13 @@ class ItemPane(QWidget):
         return self._preview.plan if self._preview else None
 
     @property
+    def divisible(self) -> ItemPreview | None:
+        return self._preview if self.ready and self._preview and self._preview.parts else None
+
+    def to_scroll(self, back: bool) -> QAbstractScrollArea | None:
+        return self.diff.to_scroll(back) if self.diff.isVisible() else self.tabs.to_scroll(back)
+
+    @property
     def over_budget(self) -> bool:
         return bool(self._preview and self._preview.over_budget)
 
@@ -85,11 +93,11 @@ class ItemPane(QWidget):
             self._preview = None
             self.form.show_fields((), {})
         self.item = item
-        self.title.setText(item.title if item else "No item matches the filter")
+        self.title.setText(item.title if item else "No item matches the search")
         self._origin.setText(_origin(item) if item else "")
         self.tabs.setVisible(item is not None)
         if item and (scan := self._controller.scan):
-            self.tabs.show_text(item.text)
+            self.tabs.show_text(item.text, sought=self.sought)
             self.tabs.show_history(scan.history, item.entry)
         self._examine()
 

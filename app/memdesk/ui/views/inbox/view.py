@@ -17,6 +17,7 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.operations.available_actions import rule_titles
 from memdesk.scan.result import ScanResult
+from memdesk.service.search import snippet
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.dates import age_words
 from memdesk.text.names import counted, shorten
@@ -24,6 +25,7 @@ from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.editor import Editor
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.parts import PartsDialog
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.reason import ask_reason
 from memdesk.ui.views.base import Handlers, Hints, View, splitter
@@ -31,6 +33,7 @@ from memdesk.ui.views.inbox.item_pane import ItemPane
 from memdesk.ui.views.inbox.order import Queue
 from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _TONES = {
@@ -55,7 +58,6 @@ _DRAFT_COLLIDES = (
     " The agent has changed a line that you changed; its text will wait as a conflict."
 )
 _DRAFT_UNDO = "Ctrl+Z shows the item's own text."
-_TICK_PIXELS = 34
 
 
 @cache
@@ -77,22 +79,26 @@ def _in_a_batch(item: Item) -> str:
 class InboxView(View):
     hints: Hints = (
         ("next", "move"),
-        ("promote", "promote"),
-        ("reject", "reject"),
-        ("edit", "edit"),
+        ("promote", ""),
+        ("keep-part", ""),
+        ("reject", ""),
+        ("edit", ""),
         ("select", "select"),
     )
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._queue = Queue()
-        self._ticked: set[str] = set()
         self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
         self._deciding = False
         self.list = Table[Item](
-            "Items that wait", lambda item: item.id, Column("", self._cell), two_lines=True
+            "Items that wait",
+            lambda item: item.id,
+            Column("", self._cell),
+            two_lines=True,
+            ticks=True,
         )
-        self.filter = Filter("Filter", self._fill, self.list, "filter")
+        self.filter = Filter("Search", self._fill, self.list, "filter")
         self.queue = chooser(
             "Queue", (("", "All"), ("pending", "Pending"), ("live", "Already live"))
         )
@@ -102,21 +108,24 @@ class InboxView(View):
         self.edit_button = button("Edit first…", self._edit)
         self.reject_button = button("Reject…", self._reject)
         self.list.moved.connect(self._show_current)
-        self.list.clicked.connect(self._tick_if_aimed)
+        self.buttons |= {
+            "promote": self.promote_button,
+            "keep-part": button("Keep a part…", self._keep_part),
+            "edit": self.edit_button,
+            "reject": self.reject_button,
+        }
+        self.related = RelatedEntries(controller)
+        self.related.chosen.connect(self.entry_wanted)
+        self.pane.tabs.link_chosen.connect(self._follow)
+        self.list.reading_pane = self.pane.to_scroll
+        self.work_on(self.list)
         self.queue.activated.connect(lambda: self.list.setFocus())
         self.pane.form.chosen.connect(self.list.setFocus)
-        self.pane.changed.connect(self._update_buttons)
+        self.pane.changed.connect(self.show_commands)
 
-        left = column(
-            frame(row((self.filter, 1), self.queue, margins=6), "bar"), self.list, spacing=0
-        )
-        buttons = row(
-            self.promote_button,
-            self.edit_button,
-            self.reject_button,
-            STRETCH,
-            button("Skip", partial(self.list.step, 1)),
-        )
+        bar = frame(row((self.filter, 1), self.queue, margins=6), "bar")
+        left = column(bar, (self.list, 1), frame(column(self.related), "footer"), spacing=0)
+        buttons = row(*self.buttons.values(), STRETCH, button("Skip", partial(self.list.step, 1)))
         right = column((self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
         self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
 
@@ -127,19 +136,18 @@ class InboxView(View):
         standing = _STANDING.get(item.change, "the agent reads this now")
         warned = ["you have a draft"] if self._draft_key(item) in self._drafts else warned
         detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
-        return Cell(
-            item.title,
-            item.change.capitalize(),
-            Tone.BAD if grave else _TONES[item.change],
-            detail,
-            ticked=item.id in self._ticked,
-        )
+        tone = Tone.BAD if grave else _TONES[item.change]
+        found = snippet(item.text, self.filter.text())
+        return Cell(item.title, item.change.capitalize(), tone, found or detail)
+
+    def _follow(self, target: str) -> None:
+        self.follow_link(self.pane.item.file if self.pane.item else "", target)
 
     def _draft_key(self, item: Item) -> tuple[str, str, str | None]:
         return self.controller.key, item.file, item.entry
 
     def reset(self) -> None:
-        self._queue, self._ticked, self._deciding = Queue(), set(), False
+        self._queue, self._deciding = Queue(), False
         self.pane.show_item(None)
         self.list.fill([])
         self.filter.clear()
@@ -171,20 +179,17 @@ class InboxView(View):
 
     def _fill(self) -> None:
         visible = self._queue.matching(self.filter.text(), self.queue.currentData())
-        self._ticked &= {item.id for item in visible}  # What cannot be seen is never decided.
+        self.pane.sought = self.filter.text().split()
         self.list.fill(visible)
-        self._update_buttons()
+        self.show_commands()
 
     def _show_current(self) -> None:
         self.pane.hold("")
-        self.pane.show_item(self.list.current)
+        self.pane.show_item(item := self.list.current)
+        self.related.show_for(f"{item.title}\n{item.text}" if item else "", item and item.entry)
 
-    @property
-    def _batch(self) -> list[Item]:
-        return [item for item in self.list.values if item.id in self._ticked]
-
-    def _update_buttons(self) -> None:
-        item, batch = self.pane.item, self._batch
+    def show_commands(self) -> None:
+        item, batch = self.pane.item, self.list.ticked
         verbs = {each.verbs for each in batch or filter(None, [item])}
         keep, turn_away = verbs.pop() if len(verbs) == 1 else ("Promote", "Reject")
         count = f" {len(batch)}" if batch else ""
@@ -194,6 +199,7 @@ class InboxView(View):
         for each in (self.promote_button, self.reject_button):
             each.setEnabled(self.pane.ready)
         self.edit_button.setEnabled(self._editable)
+        self.buttons["keep-part"].setVisible(bool(self.pane.divisible) and not batch)
         self.commands_changed.emit()
 
     @property
@@ -202,7 +208,7 @@ class InboxView(View):
         return bool(
             item
             and self.pane.ready
-            and not self._ticked
+            and not self.list.ticked
             and not item.answer
             and not (item.proposal and item.proposal.about)
         )
@@ -213,14 +219,12 @@ class InboxView(View):
             return {"filter": self.filter.setFocus}
         line = item.candidate.line if item.candidate else None
         return {
-            "next": partial(self.list.step, 1),
-            "previous": partial(self.list.step, -1),
+            **self.list_handlers(self.list),
+            "keep-part": self._keep_part if self.pane.divisible and not self.list.ticked else None,
             "filter": self.filter.setFocus,
             "promote": self._promote,
             "reject": self._reject,
             "edit": self._edit if self._editable else None,
-            "select": self._tick,
-            "select-all": self._tick_all,
             "compare": self.pane.comparison(),
             "open": self.own_editor(item.file, line),
         }
@@ -235,22 +239,6 @@ class InboxView(View):
             else []
         )
 
-    def _tick(self, *, advance: bool = True) -> None:
-        if item := self.list.current:
-            self._ticked ^= {item.id}
-            self.list.viewport().update()
-            self.list.step(advance)
-            self._update_buttons()
-
-    def _tick_all(self) -> None:
-        self._ticked = set() if self._ticked else {item.id for item in self.list.values}
-        self.list.viewport().update()
-        self._update_buttons()
-
-    def _tick_if_aimed(self) -> None:
-        if self.list.clicked_at < _TICK_PIXELS:
-            self._tick(advance=False)
-
     def _may_decide(self) -> bool:
         """Nothing is decided unseen: on a changed item, the first press shows the new text."""
         if self.pane.held:
@@ -261,14 +249,12 @@ class InboxView(View):
     def _promote(self) -> None:
         if not self._may_decide() or not (item := self.pane.item):
             return
-        if batch := self._batch:
+        if batch := self.list.ticked:
             # No one diff on screen covers a batch, so it gets a preview of its own.
             intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
             warned_first = sorted(batch, key=lambda each: not each.warnings)
             titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
-            PlanDialog(
-                self, self.controller, counted(len(batch), "item"), *intents, lead=titles
-            ).open()
+            self.preview(counted(len(batch), "item"), *intents, lead=titles)
         elif self.pane.over_budget:
             intent = Promote(item.id, self.pane.values, allow_over_budget=True)
             decide = partial(self._decide, intent, seen=self.pane.plan)
@@ -276,12 +262,19 @@ class InboxView(View):
         else:
             self._decide(Promote(item.id, self.pane.values), seen=self.pane.plan)
 
+    def _keep_part(self) -> None:
+        if self._may_decide() and (preview := self.pane.divisible):
+            item = preview.item.id
+            PartsDialog(
+                self, preview, lambda rest: self._decide(Promote(item, reverted=rest))
+            ).open()
+
     def _reject(self) -> None:
         if not self._may_decide() or not (item := self.pane.item):
             return
-        items = self._batch or [item]
+        items = self.list.ticked or [item]
         verb = self.reject_button.text().rstrip("… 0123456789")
-        title = f"{verb}: {counted(len(items), 'item') if self._ticked else item.title}"
+        title = f"{verb}: {counted(len(items), 'item') if self.list.ticked else item.title}"
         ask_reason(
             self,
             title,
@@ -325,7 +318,7 @@ class InboxView(View):
             self.controller,
             item.file,
             item.text,
-            lambda text: Promote(item.id, values, text, collision=collision),
+            lambda text: [Promote(item.id, values, text, collision=collision)],
             item.verbs[0],
             lambda text: self._drafts.update(
                 {key: _Draft(draft.began_as if draft and collision else item.text, text)}

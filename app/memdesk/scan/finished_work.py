@@ -1,0 +1,63 @@
+"""Finds entries that only record work which is over. It suggests, and a person decides."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from memdesk.evidence.tense import open_matters
+from memdesk.markdown import frontmatter
+from memdesk.markdown.document import parse
+from memdesk.markdown.inline import plain, without_marker
+from memdesk.markdown.links import path_of
+from memdesk.model.entries import Entry, Snapshot
+from memdesk.text.names import shorten
+
+_OVER = "done|shipped|merged|completed?|finished|resolved|closed|landed|delivered|historical"
+# In ordinary prose these words mean little. They count where a status stands, or early in capitals.
+_SAID = re.compile(
+    rf"^.{{0,40}}(?:\b(?:{_OVER.upper()})(?=[ :;,.]|$)|✅)"
+    rf"|(?i:(?:\bstatus\W{{1,4}}|[(\[]|[—–] )(?:{_OVER})(?: ?[).\]]|$| \d{{4}}-\d\d))"
+    r"|完了$|対応済み?$|已完成|완료$"
+)
+_STATUS = re.compile(rf"(?:{_OVER})$", re.IGNORECASE)
+_NAMED = re.compile(rf"[-_](?:{_OVER})\.md$|^(?:{_OVER}|archived?)/", re.IGNORECASE)
+_SECTION = re.compile(rf"\W*(?:recently )?(?:{_OVER}|archived?)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\b(?:not|but|except|remains?|open|only|next|phase|kept)\b", re.IGNORECASE)
+_LASTING_TYPES = ("user", "feedback", "reference", "preference", "lesson")
+
+
+def finished_work(snapshot: Snapshot) -> dict[str, str]:
+    """For each such entry, what says so."""
+    listed = dict(_listed(snapshot))
+    found = {}
+    for entry in (each for each in snapshot.active if each.type not in _LASTING_TYPES):
+        line, section = listed.get(entry.id, ("", ""))
+        summaries = (entry.title, entry.description, line)
+        if not any(open_matters(each) or _GOES_ON.search(each) for each in summaries):
+            found[entry.id] = next(_signs(entry, summaries, section), "")
+    return {entry: sign for entry, sign in found.items() if sign}
+
+
+def _signs(entry: Entry, summaries: tuple[str, ...], section: str) -> Iterator[str]:
+    for summary in filter(_SAID.search, summaries):
+        yield f"It says “{shorten(summary, 120)}”"
+    if _STATUS.match(status := frontmatter.parse(entry.text).values().get("status", "")):
+        yield f"Its status is “{status}”"
+    if _SECTION.match(section):
+        yield f"The hub lists it under “{shorten(section, 60)}”"
+    if entry.end_line is None and _NAMED.search(entry.file):
+        yield "Its file is named as finished"
+
+
+def _listed(snapshot: Snapshot) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Each entry that has a line of the hub to itself, with that line and its section."""
+    for loaded in snapshot.loaded_texts:
+        document = parse(loaded.text)
+        for link in document.links:
+            line = document.line_of(link.start)
+            alone = document.lines[line].count(".md") == 1
+            if alone and (target := path_of(loaded.file, link)):
+                over = [h for h in document.headings_over(link.start) if h is not document.title]
+                section = without_marker(document.source(over[-1])) if over else ""
+                yield target, (plain(without_marker(document.lines[line][:600])), section)

@@ -1,0 +1,140 @@
+"""Guides the first review: a bar above the views that opens each step in turn."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from memdesk.scan.first_review import Step, remaining
+from memdesk.scan.result import ScanResult
+from memdesk.text.lines import digest
+from memdesk.text.names import counted
+from memdesk.ui.commands import ViewName
+from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.review_summary import ReviewSummary
+from memdesk.ui.preferences import Preferences
+from memdesk.ui.widgets.basics import Text, button, column, row
+
+_WHERE: dict[Step, tuple[ViewName, str]] = {
+    Step.SECRETS: ("findings", "Take each out with f, or dismiss it with d if it is harmless."),
+    Step.UNREACHED: ("findings", "The agent cannot read these. f shows a fix before making it."),
+    Step.OUT_OF_DATE: ("staleness", "The project contradicts these. Update, correct or archive."),
+    Step.FINISHED: ("entries", "x takes one out of the selection. a archives the rest."),
+    Step.PREFERENCES: ("entries", "y says that it is still your preference. x selects several."),
+}
+_STEPS = list(Step)
+# What is remembered of a store is one of these, and the step that was reached.
+_RUNNING, _LEFT, _OVER = "running", "left", "over"
+
+
+class FirstReview(QFrame):
+    step_opened = Signal(str, str)  # A view, and what to show there.
+    ask_agent = Signal()
+
+    def __init__(self, controller: Controller, preferences: Preferences) -> None:
+        super().__init__()
+        self.setProperty("role", "guide")
+        self._controller, self._preferences = controller, preferences
+        self._opened: tuple[str, Step] | None = None
+        self.title, self.advice = Text(role="strong"), Text(role="muted")
+        self._go_on = button("", self._start_or_skip)
+        self._leave = button("", self._leave_or_close, "link")
+        words = column(self.title, self.advice, spacing=1)
+        self.setLayout(
+            row((words, 1), self._go_on, self._leave, margins=(20, 7, 20, 7), spacing=14)
+        )
+        self.hide()
+
+    @property
+    def _setting(self) -> str:
+        return f"first-review/{digest(self._controller.key, length=16)}"
+
+    def _recall(self) -> tuple[str, Step]:
+        state, _, step = self._preferences.get(self._setting).partition(" ")
+        return state, Step(step) if step in _STEPS else _STEPS[0]
+
+    def _remember(self, state: str, step: Step = _STEPS[0]) -> None:
+        self._preferences.put(self._setting, f"{state} {step}")
+
+    @property
+    def running(self) -> bool:
+        return self._recall()[0] == _RUNNING
+
+    def begin(self) -> None:
+        """For a store that has just been added. An empty one has nothing to review."""
+        if self._controller.key and ((scan := self._controller.scan) is None or scan.trust):
+            self._remember(_RUNNING)
+            self.follow(scan)
+
+    def toggle(self) -> None:
+        state, step = self._recall()
+        self._remember(_LEFT if state == _RUNNING else _RUNNING, step)
+        self._opened = None
+        self.follow(self._controller.scan)
+
+    def skip(self) -> None:
+        if scan := self._controller.scan:
+            self._go_on_from(_STEPS.index(self._recall()[1]) + 1, scan)
+
+    def follow(self, scan: ScanResult | None) -> None:
+        """Draw the bar for this scan, and move on if the step has nothing left."""
+        state, step = self._recall()
+        if not scan or scan.problem or state == _OVER:
+            self.hide()
+        elif state == _RUNNING:
+            self._go_on_from(_STEPS.index(step), scan)
+        else:
+            self._offer(scan, step, resuming=state == _LEFT)
+
+    def _go_on_from(self, position: int, scan: ScanResult) -> None:
+        left = remaining(scan)
+        # Nothing can be called up to date until the project has been checked.
+        waits = bool(scan.unchecked) and scan.store.key not in self._controller.checks.stopped
+        ahead = [s for s in _STEPS[position:] if left[s] or (waits and s is Step.OUT_OF_DATE)]
+        if not ahead:
+            self._finish(scan)
+            return
+        step, (view, advice) = ahead[0], _WHERE[ahead[0]]
+        self._remember(_RUNNING, step)
+        later = sum(left[each] for each in ahead[1:])
+        counts = f"{left[step]:,} left here" + (f", {later:,} after this" if later else "")
+        number = f"step {_STEPS.index(step) + 1} of {len(_STEPS)}"
+        counts = counts if left[step] else "checking against the project…"
+        self._show(f"First review, {number}: {step.label} · {counts}", advice, "Skip this step")
+        if self._opened != (scan.store.key, step):
+            self._opened = (scan.store.key, step)
+            self.step_opened.emit(view, step.value)
+
+    def _offer(self, scan: ScanResult, step: Step, *, resuming: bool) -> None:
+        left = {
+            each: n for each, n in remaining(scan).items() if each in _STEPS[_STEPS.index(step) :]
+        }
+        # A store that is already being looked after is not asked to begin again.
+        new = len(scan.history) <= 1 and not scan.items
+        if not any(left.values()) or not (resuming or new):
+            self.hide()
+            return
+        things = counted(sum(left.values()), "thing")
+        parts = "; ".join(f"{each.label}: {n:,}" for each, n in left.items() if n)
+        self._show(f"First review: {things} to decide", parts, "Resume" if resuming else "Start")
+
+    def _show(self, title: str, advice: str, verb: str) -> None:
+        self.title.setText(title)
+        self.advice.setText(advice)
+        self._go_on.setText(f"{verb}  ({'s' if self.running else 'Ctrl+R'})")
+        self._leave.setText("Leave" if self.running else "Hide")
+        self.show()
+
+    def _start_or_skip(self) -> None:
+        (self.skip if self.running else self.toggle)()
+
+    def _leave_or_close(self) -> None:
+        self._remember(_LEFT if self.running else _OVER, self._recall()[1])
+        self.follow(self._controller.scan)
+
+    def _finish(self, scan: ScanResult) -> None:
+        self._remember(_OVER)
+        self._opened = None
+        self.hide()
+        self.step_opened.emit("staleness", "all")
+        ReviewSummary(self, scan, self.ask_agent.emit).open()

@@ -1,0 +1,198 @@
+"""Batches, reading a diff, related entries, search, links and colours."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from memdesk.ui.commands import VIEWS
+from memdesk.ui.widgets.diff import FittedCode
+from tests.support import TOKEN, Scratch, topic
+from tests.ui.curator import rows
+
+
+def click_row(table, row, held):
+    spot = table.visualRect(table.model().index(row, 0)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, held, spot)
+
+
+def test_entries_are_selected_by_key_and_mouse_and_archived_in_one_step(hub, curator):
+    before = hub.files()
+    curator.press("Ctrl+5")
+    table = curator.view.list
+    curator.press("Shift+J")
+    assert table.ticked == list(table.values[:2])
+    curator.press("Escape")
+    click_row(table, 3, Qt.KeyboardModifier.ControlModifier)
+    assert table.ticked == [table.values[1], table.values[3]]
+    click_row(table, 2, Qt.KeyboardModifier.ShiftModifier)
+    assert table.ticked == list(table.values[1:4])
+    table.set_ticked(each for each in table.values if each.id in ("deploy.md", "ports.md"))
+    curator.press("A")
+    curator.type("Moved to the wiki")
+    curator.confirm("Return")
+    assert not {"deploy.md", "ports.md"} & hub.files().keys() and not table.ticked
+    assert (hub.log()[0]["label"], hub.log()[0]["reason"]) == (
+        "Archived 2 entries",
+        "Moved to the wiki",
+    )
+    curator.press("U")
+    assert hub.files() == before
+
+
+@pytest.mark.parametrize(
+    ("key", "label"), [("D", "Dismissed 2 findings"), ("F", "Applied 2 fixes")]
+)
+def test_chosen_findings_take_one_reason(store, open_window, key, label):
+    store.tidy()
+    for name in ("deploy", "ports", "short-answers"):
+        store.append(f"{name}.md", f"Use {TOKEN}\n")
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+3", "X", "X", key)
+    curator.type("Test data")
+    curator.confirm("Return")
+    assert [each["file"] for each in store.findings("secret")] == ["short-answers.md"]
+    assert (store.log()[0]["label"], store.log()[0]["reason"]) == (label, "Test data")
+    curator.press("U")
+    assert len(store.findings("secret")) == 3
+
+
+def test_the_context_menu_offers_what_the_keys_do(curator):
+    curator.press("Ctrl+5", "Shift+X")
+    curator.view.list.customContextMenuRequested.emit(QPoint(50, 10))
+    menu = QApplication.activePopupWidget()
+    labels = [action.text() for action in menu.actions()]
+    menu.close()
+    assert any(label.startswith("Archive ") and label.endswith("…\ta") for label in labels)
+    assert not any(label.startswith("Edit") for label in labels)
+
+
+def test_entries_sort_by_size(hub, curator):
+    hub.append("ports.md", "More words. " * 50)
+    curator.sees("1 to review")
+    curator.press("Ctrl+5")
+    curator.view.order.setCurrentText("Largest first")
+    curator.view.order.activated.emit(0)
+    assert curator.view.list.current.id == "ports.md"
+
+
+def test_changed_words_are_marked_and_space_scrolls_the_diff(hub, curator):
+    hub.replace("ports.md", "8000", "9000")
+    hub.append("ports.md", "".join(f"\nFact number {n}.\n" for n in range(60)))
+    curator.press("Ctrl+1")
+    curator.sees("Fact number 59")
+    code = curator.view.pane.diff.findChild(FittedCode)
+    block = code.document().find("9000").block()
+    marked = [
+        block.text()[each.start : each.start + each.length]
+        for each in block.layout().formats()
+        if each.format.background().style() is not Qt.BrushStyle.NoBrush
+    ]
+    assert marked == ["9000"]
+    bar = curator.view.pane.diff.area.verticalScrollBar()
+    curator.press("Space")
+    assert bar.value() > 0 and curator.view.list.hasFocus()
+    curator.press("PgUp")
+    assert bar.value() == 0
+
+
+def test_a_part_of_a_change_is_kept_and_the_rest_reverted(hub, curator):
+    hub.replace("ports.md", "8000", "9000")
+    hub.append("ports.md", "A guess.\n")
+    curator.press("Ctrl+1")
+    curator.sees("Keep a part…")
+    curator.press("Shift+P", "J", "X")
+    curator.sees("Keep 1 and revert 1")
+    curator.confirm("Return")
+    assert hub.read("ports.md").endswith("port 9000 during development.\n") and not hub.inbox()
+
+
+def test_a_related_entry_is_opened_and_back_returns(hub, curator):
+    hub.propose("Hotfixes", "A hotfix is cut from the release branch.")
+    curator.press("Ctrl+1")
+    curator.sees("Deploy · Deploy from the release branch, never from main.")
+    curator.click_cell(curator.view.related.table, 0)
+    assert (curator.window.view_name, curator.view.list.current.id) == ("entries", "deploy.md")
+    curator.press("Alt+Left")
+    assert curator.window.view_name == "inbox" and not curator.window.header.back.isVisible()
+
+
+def test_a_link_in_the_hub_is_clicked(curator):
+    curator.press("Ctrl+2")
+    source = curator.view.source
+    cursor = source.document().find("[Por")
+    QTest.mouseClick(
+        source.viewport(), Qt.MouseButton.LeftButton, pos=source.cursorRect(cursor).center()
+    )
+    assert curator.view.list.current.id == "ports.md"
+    curator.click("← Back")
+    assert curator.window.view_name == "hub"
+
+
+def test_a_merge_has_no_default_and_its_result_can_be_edited(hub, curator):
+    hub.write("hotfix.md", topic("hotfix", "A hotfix is cut from the release branch."))
+    curator.press("Ctrl+1")
+    curator.sees("A hotfix")
+    curator.press("P", "Ctrl+5")
+    curator.view.list.select("hotfix.md")
+    curator.command("Merge")
+    box = curator.front.form.inputs["into"]
+    assert (box.currentData(), box.itemData(1)) == ("", "deploy.md")
+    curator.press("Down")
+    curator.until(lambda: curator.front.plan)
+    curator.click("Edit the result")
+    curator.front.replace_text(curator.front.text.replace("A hotfix is", "Hotfixes are"))
+    curator.confirm()
+    assert "Hotfixes are cut" in hub.read("deploy.md") and "hotfix.md" not in hub.files()
+    assert (hub.log()[0]["op"], hub.inbox()) == ("merge", [])
+
+
+def test_search_shows_a_snippet_and_goes_to_the_match(hub, curator):
+    hub.append("ports.md", "\nFiller.\n" * 80 + "Metrics are served by the sidecar.\n")
+    curator.sees("1 to review")
+    curator.press("Ctrl+5", "/")
+    curator.type("SIDECAR")
+    assert rows(curator.view.list) == ["Ports · …e served by the sidecar."]
+    assert curator.view.tabs.source.textCursor().block().text().startswith("Metrics")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_slash_searches_in_every_view(hub, curator, view):
+    before = hub.files()
+    curator.window.run(view)
+    curator.press("/")
+    curator.type("deploy")
+    assert QApplication.focusWidget().text() == "deploy"
+    assert curator.front is curator.window and hub.files() == before
+
+
+def test_a_hint_has_its_buttons_verb(hub, curator):
+    hub.replace("ports.md", "8000", "9000")
+    curator.press("Ctrl+1")
+    curator.sees("Revert…", "p\nkeep\n", "r\nrevert\n")
+
+
+def test_the_title_counts_what_waits_in_other_stores(hub, tmp_path, open_window):
+    Scratch(tmp_path / "other").tidy().add().propose()
+    curator = open_window(hub.root)
+    curator.until(lambda: "1 waiting in other stores" in curator.window.windowTitle())
+
+
+@pytest.mark.parametrize("view", ["inbox", "hub", "staleness", "entries"])
+def test_a_hidden_view_follows_a_change_of_colours(hub, open_window, view):
+    hub.replace("ports.md", "8000", "9000")
+
+    def picture(curator):
+        curator.window.run(view)
+        curator.settle()
+        pane = curator.view.findChildren(FittedCode) or [curator.view.findChild(QPlainTextEdit)]
+        return pane[0].viewport().grab().toImage()
+
+    curator = open_window()
+    picture(curator)
+    curator.window.run("history")
+    curator.window.run("scheme-dark")
+    switched = picture(curator)
+    curator.window.close()
+    assert switched == picture(open_window())

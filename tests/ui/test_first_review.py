@@ -1,0 +1,71 @@
+import pytest
+
+from tests.support import TOKEN, Scratch, git, topic
+
+
+@pytest.fixture
+def store(tmp_path):
+    project = Scratch(tmp_path / "project").write("app/limits.py", "RATE_LIMIT = 300\n")
+    git(project.root, "init", "-q")
+    store = Scratch(project.root / "memory").tidy()
+    store.write("ports.md", topic("ports", "`app/limits.py` sets `RATE_LIMIT = 300`."))
+    store.write("deploy.md", topic("deploy", f"Deploy with {TOKEN} yesterday."))
+    store.write("lost.md", topic("lost", "Nothing leads here."))
+    for name in ("export", "import"):
+        store.write(f"{name}.md", topic(name, f"The {name} was built in four steps."))
+        store.append("MEMORY.md", f"- [The {name} plan (DONE)]({name}.md)\n")
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Start", days_ago=50)
+    git(project.write("app/limits.py", "RATE_LIMIT = 60\n").root, "commit", "-qam", "Lower it")
+    return store
+
+
+def test_the_wizard_leads_through_every_step_to_a_summary(store, open_window):
+    curator = open_window(store.root)
+    while curator.front is not curator.window:
+        curator.press("Return")
+    for step, count in (("Secrets", 1), ("What the agent never gets", 1), ("Out of date", 1)):
+        curator.sees(step, f"{count} left here")
+        curator.press("F")
+        curator.confirm()
+    curator.sees("Finished work · 2 left here, 1 after this", "The export plan (DONE)")
+    curator.press("A")
+    curator.confirm("Return")
+    curator.sees("Preferences · 1 left here")
+    curator.press("Y")
+    curator.sees("The first review is over", "verified by a person", "nothing that Memdesk can")
+    curator.confirm("Escape")
+    assert store.faults() == set() and "RATE_LIMIT = 60" in store.read("ports.md")
+    assert store.state("short-answers.md") == "verified"
+    assert [(o["label"], o["reason"]) for o in store.log()[1:2]] == [
+        ("Archived 2 entries", "Finished work")
+    ]
+    assert not curator.window.first_review.isVisible()
+
+
+def test_it_is_left_and_resumed_at_the_same_step_after_a_restart(store, open_window):
+    store.add()
+    curator = open_window()
+    curator.sees("First review: 6 things to decide")
+    curator.press("Ctrl+R", "S")
+    curator.sees("step 2 of 5")
+    curator.click("Leave")
+    curator.window.close()
+    curator = open_window()
+    curator.sees("First review: 5 things to decide", "Resume")
+    curator.press("Ctrl+R")
+    curator.sees("step 2 of 5", "lost.md")
+    curator.press("S", "S", "S", "S")
+    curator.sees("still out of date", "likely secrets")
+    curator.confirm("Escape")
+
+
+def test_an_out_of_date_preference_needs_more_than_a_key(store, open_window):
+    store.replace("ports.md", "type: project", "type: feedback")
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+4")
+    curator.sees("Out of date: 1")
+    assert curator.view.table.current.entry.id == "ports.md"
+    curator.press("Y")
+    assert store.state("ports.md") == "never"
