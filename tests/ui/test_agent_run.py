@@ -68,7 +68,7 @@ def test_the_window_works_during_a_run_and_cancel_keeps_the_answers(curator, sto
     curator.sees("Cancelled.", "answered 1 of 4", "Not checked")
     curator.until(lambda: not agent.running)
     curator.click("Close")
-    assert curator.view.chart.isVisible() and not curator.view.agent.isVisible()
+    assert curator.view.related.isVisible() and not curator.view.agent.isVisible()
 
 
 def test_closing_the_window_ends_the_agent(curator, agent):

@@ -11,6 +11,11 @@ from tests.support import TOKEN, Scratch, topic
 from tests.ui.curator import rows
 
 
+def latest(store):
+    operation = store.service.scan().history[0]
+    return operation.label, operation.reason
+
+
 def click_row(table, row, held):
     spot = table.visualRect(table.model().index(row, 0)).center()
     QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, held, spot)
@@ -32,7 +37,7 @@ def test_entries_are_selected_by_key_and_mouse_and_archived_in_one_step(hub, cur
     curator.type("Moved to the wiki")
     curator.confirm("Return")
     assert not {"deploy.md", "ports.md"} & hub.files().keys() and not table.ticked
-    assert (hub.log()[0]["label"], hub.log()[0]["reason"]) == (
+    assert (latest(hub)) == (
         "Archived 2 entries",
         "Moved to the wiki",
     )
@@ -53,7 +58,7 @@ def test_chosen_findings_take_one_reason(store, open_window, key, label):
     curator.type("Test data")
     curator.confirm("Return")
     assert [each["file"] for each in store.findings("secret")] == ["short-answers.md"]
-    assert (store.log()[0]["label"], store.log()[0]["reason"]) == (label, "Test data")
+    assert latest(store) == (label, "Test data")
     curator.press("U")
     assert len(store.findings("secret")) == 3
 
@@ -181,18 +186,23 @@ def test_the_title_counts_what_waits_in_other_stores(hub, tmp_path, open_window)
 
 @pytest.mark.parametrize("view", ["inbox", "hub", "staleness", "entries"])
 def test_a_hidden_view_follows_a_change_of_colours(hub, open_window, view):
-    hub.replace("ports.md", "8000", "9000")
+    hub.replace("ports.md", "8000", "`9000`")
+    for file in ("deploy.md", "short-answers.md"):
+        hub.append(file, "\n## More\n")
 
-    def picture(curator):
+    def colours(curator):
         curator.window.run(view)
         curator.settle()
-        pane = curator.view.findChildren(FittedCode) or [curator.view.findChild(QPlainTextEdit)]
-        return pane[0].viewport().grab().toImage()
+        panes = filter(QPlainTextEdit.isVisible, curator.view.findChildren(QPlainTextEdit))
+        blocks = (p.document().findBlockByNumber(n) for p in panes for n in range(p.blockCount()))
+        return {
+            each.format.foreground().color().name() for b in blocks for each in b.layout().formats()
+        }
 
     curator = open_window()
-    picture(curator)
+    light = colours(curator)
     curator.window.run("history")
     curator.window.run("scheme-dark")
-    switched = picture(curator)
+    switched = colours(curator)
     curator.window.close()
-    assert switched == picture(open_window())
+    assert light != switched == colours(open_window())

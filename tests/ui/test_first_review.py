@@ -34,10 +34,11 @@ def test_the_wizard_leads_through_every_step_to_a_summary(store, open_window):
     curator.sees("Preferences · 1 left here")
     curator.press("Y")
     curator.sees("The first review is over", "verified by a person", "nothing that Memdesk can")
+    assert "could not be checked" not in curator.screen
     curator.confirm("Escape")
     assert store.faults() == set() and "RATE_LIMIT = 60" in store.read("ports.md")
     assert store.state("short-answers.md") == "verified"
-    assert [(o["label"], o["reason"]) for o in store.log()[1:2]] == [
+    assert [(o.label, o.reason) for o in store.service.scan().history[1:2]] == [
         ("Archived 2 entries", "Finished work")
     ]
     assert not curator.window.first_review.isVisible()

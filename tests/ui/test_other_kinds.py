@@ -46,7 +46,7 @@ def test_an_agent_is_retired_from_the_palette(tmp_path, open_window):
     curator.sees("Assemble the agents")
     assert "Retire" not in curator.screen
     curator.command("retire")
-    curator.press("Down", "Tab")
+    curator.press("Down", "Down", "Tab")
     curator.type("Unused")
     curator.sees("1 node that no other agent reads")
     curator.confirm()

@@ -171,7 +171,7 @@ def test_the_editor_keeps_untouched_bytes_and_an_agents_append(store, open_windo
 def test_the_hubs_editor_has_live_gauges_and_violations(hub, curator):
     curator.press("E", "Ctrl+End")
     curator.type("- " + "x" * 251)
-    curator.sees("Line 12 · 251 of 250", str(len(hub.files()["MEMORY.md"]) + 253))
+    curator.sees("Line 12 · 251 of 250", "12 of 200 lines")
     curator.press("Escape")
     curator.click("Discard them")
     assert hub.log() == []

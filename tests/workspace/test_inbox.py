@@ -64,7 +64,9 @@ def test_the_preview_names_what_a_new_line_pushes_out(store):
         "MEMORY.md",
         "## References\n- one\n\n## Upcoming\n" + "".join(f"- task {n}\n" for n in range(196)),
     ).add()
-    assert "Pushes out: 1 line past the cut, from “- task 195”" in store.ok("show", store.propose())
+    assert "Pushes out: 1 line past the load limit, from “- task 195”" in store.ok(
+        "show", store.propose()
+    )
 
 
 def test_pending_bullets_and_topics(hub):

@@ -71,5 +71,12 @@ class Finding(NamedTuple):
         return self.rule.style and self.severity is Severity.NOTE
 
     @property
+    def plain_message(self) -> str:
+        """For the window. Commands give the exact unit."""
+        return self.message.replace("code points", "characters").replace(
+            "UTF-16 units", "characters"
+        )
+
+    @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file

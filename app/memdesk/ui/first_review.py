@@ -23,7 +23,8 @@ _WHERE: dict[Step, tuple[ViewName, str]] = {
     Step.PREFERENCES: ("entries", "y says that it is still your preference. x selects several."),
 }
 _STEPS = list(Step)
-# What is remembered of a store is one of these, and the step that was reached.
+_NEED_THE_PROJECT = (Step.OUT_OF_DATE, Step.PREFERENCES)
+# What is remembered of a store is one of these, and how many steps were passed.
 _RUNNING, _LEFT, _OVER = "running", "left", "over"
 
 
@@ -36,6 +37,7 @@ class FirstReview(QFrame):
         self.setProperty("role", "guide")
         self._controller, self._preferences = controller, preferences
         self._opened: tuple[str, Step] | None = None
+        self._wants_summary = True
         self.title, self.advice = Text(role="strong"), Text(role="muted")
         self._go_on = button("", self._start_or_skip)
         self._leave = button("", self._leave_or_close, "link")
@@ -49,66 +51,69 @@ class FirstReview(QFrame):
     def _setting(self) -> str:
         return f"first-review/{digest(self._controller.key, length=16)}"
 
-    def _recall(self) -> tuple[str, Step]:
-        state, _, step = self._preferences.get(self._setting).partition(" ")
-        return state, Step(step) if step in _STEPS else _STEPS[0]
+    def _recall(self) -> tuple[str, int]:
+        state, _, position = self._preferences.get(self._setting).partition(" ")
+        return state, int(position) if position.isdecimal() else 0
 
-    def _remember(self, state: str, step: Step = _STEPS[0]) -> None:
-        self._preferences.put(self._setting, f"{state} {step}")
+    def _remember(self, state: str, position: int = 0) -> None:
+        self._preferences.put(self._setting, f"{state} {position}")
 
     @property
     def running(self) -> bool:
         return self._recall()[0] == _RUNNING
 
     def begin(self) -> None:
-        """For a store that has just been added. An empty one has nothing to review."""
-        if self._controller.key and ((scan := self._controller.scan) is None or scan.trust):
+        """For a store that has just been added. If nothing needs deciding, a line says so."""
+        if self._controller.key:
+            self._wants_summary = False
             self._remember(_RUNNING)
-            self.follow(scan)
+            self.follow(self._controller.scan)
 
     def toggle(self) -> None:
-        state, step = self._recall()
-        self._remember(_LEFT if state == _RUNNING else _RUNNING, step)
-        self._opened = None
+        state, position = self._recall()
+        self._remember(_LEFT if state == _RUNNING else _RUNNING, position)
+        self._opened, self._wants_summary = None, True
         self.follow(self._controller.scan)
 
     def skip(self) -> None:
         if scan := self._controller.scan:
-            self._go_on_from(_STEPS.index(self._recall()[1]) + 1, scan)
+            self._go_on_from(self._recall()[1] + 1, scan)
 
     def follow(self, scan: ScanResult | None) -> None:
         """Draw the bar for this scan, and move on if the step has nothing left."""
-        state, step = self._recall()
+        state, position = self._recall()
         if not scan or scan.problem or state == _OVER:
             self.hide()
         elif state == _RUNNING:
-            self._go_on_from(_STEPS.index(step), scan)
+            self._go_on_from(position, scan)
         else:
-            self._offer(scan, step, resuming=state == _LEFT)
+            self._offer(scan, _STEPS[position:], resuming=state == _LEFT)
 
     def _go_on_from(self, position: int, scan: ScanResult) -> None:
         left = remaining(scan)
         # Nothing can be called up to date until the project has been checked.
         waits = bool(scan.unchecked) and scan.store.key not in self._controller.checks.stopped
-        ahead = [s for s in _STEPS[position:] if left[s] or (waits and s is Step.OUT_OF_DATE)]
+        waiting = _NEED_THE_PROJECT if waits else ()
+        ahead = [step for step in _STEPS[position:] if left[step] or step in waiting]
         if not ahead:
-            self._finish(scan)
+            self._remember(_RUNNING, len(_STEPS))
+            self._show("First review: checking against the project…", "", "Skip this step")
+            if not waits:
+                self._finish(scan)
             return
         step, (view, advice) = ahead[0], _WHERE[ahead[0]]
-        self._remember(_RUNNING, step)
+        self._remember(_RUNNING, _STEPS.index(step))
         later = sum(left[each] for each in ahead[1:])
         counts = f"{left[step]:,} left here" + (f", {later:,} after this" if later else "")
         number = f"step {_STEPS.index(step) + 1} of {len(_STEPS)}"
         counts = counts if left[step] else "checking against the project…"
         self._show(f"First review, {number}: {step.label} · {counts}", advice, "Skip this step")
-        if self._opened != (scan.store.key, step):
-            self._opened = (scan.store.key, step)
+        if left[step] and self._opened != (scan.store.key, step):
+            self._opened, self._wants_summary = (scan.store.key, step), True
             self.step_opened.emit(view, step.value)
 
-    def _offer(self, scan: ScanResult, step: Step, *, resuming: bool) -> None:
-        left = {
-            each: n for each, n in remaining(scan).items() if each in _STEPS[_STEPS.index(step) :]
-        }
+    def _offer(self, scan: ScanResult, steps: list[Step], *, resuming: bool) -> None:
+        left = {step: count for step, count in remaining(scan).items() if step in steps}
         # A store that is already being looked after is not asked to begin again.
         new = len(scan.history) <= 1 and not scan.items
         if not any(left.values()) or not (resuming or new):
@@ -136,5 +141,8 @@ class FirstReview(QFrame):
         self._remember(_OVER)
         self._opened = None
         self.hide()
+        if not self._wants_summary:
+            self._controller.said.emit("The first review found nothing to decide")
+            return
         self.step_opened.emit("staleness", "all")
         ReviewSummary(self, scan, self.ask_agent.emit).open()

@@ -36,7 +36,7 @@ def violation_cell(finding: Finding) -> Cell:
         finding.rule.title,
         finding.severity.capitalize(),
         finding.severity.tone,
-        where + finding.message,
+        where + finding.plain_message,
     )
 
 

@@ -211,9 +211,9 @@ class View(QWidget):
     def archiver(self, entries: Sequence[Entry], reason: str = "") -> Handler | None:
         if not (able := [entry for entry in entries if self.entry_action(entry, Archive)]):
             return None
-        actions = (Archive(entry=e.id, revision=e.revision, reason=reason) for e in able)
+        actions = [Archive(entry=e.id, revision=e.revision, reason=reason) for e in able]
         if len(entries) == 1:
-            return partial(self.act, *actions, able[0].title)
+            return partial(self.act, actions[0], able[0].title)
         title = f"Archive {counted(len(able), 'entry', 'entries')}"
         lead = shorten("; ".join(entry.title for entry in able), 400)
         return partial(self.preview, title, *actions, lead=lead)

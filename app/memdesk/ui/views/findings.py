@@ -89,7 +89,7 @@ class FindingsView(View):
             "Findings",
             lambda f: (f.file, f.line, f.subject),
             Column("Where", lambda f: Cell(f.place), order=lambda f: (f.file, f.line or 0)),
-            Column("What", lambda f: Cell(self._reasons.get(id(f), f.message), style="text")),
+            Column("What", lambda f: Cell(self._reasons.get(id(f), f.plain_message), style="text")),
             ticks=True,
         )
         self.search = Filter("Search", self._draw, self.findings, "filter")
@@ -153,7 +153,7 @@ class FindingsView(View):
 
     def _wanted(self, finding: Finding) -> bool:
         step, query = self.part.currentData(), self.search.text()
-        words = f"{finding.rule.id} {finding.rule.title} {finding.place} {finding.message}"
+        words = f"{finding.rule.id} {finding.rule.title} {finding.place} {finding.plain_message}"
         return (not step or belongs_to(step, finding)) and (not query or mentions(words, query))
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
@@ -232,7 +232,7 @@ class FindingsView(View):
         if finding and scan:
             self.title.setText(finding.rule.title)
             self._why.setText(finding.rule.why)
-            self._place.setText(f"{finding.place}: {finding.message}")
+            self._place.setText(f"{finding.place}: {finding.plain_message}")
             loaded_text = next(
                 (
                     loaded_text

@@ -27,15 +27,11 @@ _MOST_GAUGES = 3
 _ONLY_TOO_LARGE = "No single line is at fault, but the file as a whole is over budget."
 
 
-def _plainly(finding: Finding) -> str:
-    return finding.message.replace("code points", "characters")
-
-
 def _what(finding: Finding) -> Cell:
-    figures = finding.message.removesuffix(" code points").replace(" of ", " / ")
+    figures = finding.plain_message.removesuffix(" characters").replace(" of ", " / ")
     return Cell(
         finding.rule.title,
-        trailing=figures if finding.message.endswith("code points") else "",
+        trailing=figures if finding.plain_message.endswith("characters") else "",
         style="text",
     )
 
@@ -163,7 +159,7 @@ class HubView(View):
         finding = self.violations.current
         over = self.loaded_text and any(budget.over for budget in self.loaded_text.budgets)
         verdict = _ONLY_TOO_LARGE if over else "No line of this file breaks a rule."
-        self._why.setText(f"{_plainly(finding)}. {finding.rule.why}" if finding else verdict)
+        self._why.setText(f"{finding.plain_message}. {finding.rule.why}" if finding else verdict)
         clear(self._actions)
         self.buttons.clear()
         if not self.loaded_text:

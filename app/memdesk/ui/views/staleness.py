@@ -26,7 +26,7 @@ from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.agent_panel import AgentPanel
 from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
 from memdesk.ui.views.evidence import EvidencePane
-from memdesk.ui.widgets.basics import Badge, Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Badge, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
 from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
