@@ -179,3 +179,14 @@ def test_an_entry_expires(store, key):
     assert store.faults() == set()
     store.write("a.md", topic("a", more=f"{key}: {ago(1)}T09:00:00Z\n"))
     assert (store.faults(), list(store.entries("--stale"))) == ({"expired"}, ["a.md"])
+
+
+def test_an_archived_neighbour_does_not_put_an_entry_out_of_date(tmp_path):
+    project = Scratch(tmp_path / "apart").write("app.py", "")
+    store = Scratch(project.root / "memory").tidy()
+    store.append("ports.md", "See also `deploy.md`.\n")
+    git(project.root, "init", "-q")
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Start", days_ago=5)
+    store.add().ok("archive", "deploy.md", "--reason", "Old")
+    assert store.entries()["ports.md"]["code"] == "nothing-to-check"

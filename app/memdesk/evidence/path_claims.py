@@ -69,6 +69,9 @@ class PathJudge:
         for path in readings:
             if left := [each for old in self._departed.all(path) for each in self._removals(old)]:
                 last = min(left, key=lambda each: each.commit.position)
+                # Otherwise archiving one entry would put those that name it out of date.
+                if beside and last.file.endswith(".md") and posixpath.dirname(last.file) == beside:
+                    return unknown(mention, "another memory, which has gone")
                 if last.commit.position >= since:
                     return lacking(mention, "it had gone before this was written")
                 return self._left(mention, path, left, last)

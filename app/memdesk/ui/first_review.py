@@ -31,6 +31,7 @@ _RUNNING, _LEFT, _OVER = "running", "left", "over"
 class FirstReview(QFrame):
     step_opened = Signal(str, str)  # A view, and what to show there.
     ask_agent = Signal()
+    ended = Signal()  # The views may show everything again.
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
         super().__init__()
@@ -144,5 +145,6 @@ class FirstReview(QFrame):
         if not self._wants_summary:
             self._controller.said.emit("The first review found nothing to decide")
             return
-        self.step_opened.emit("staleness", "all")
+        self.ended.emit()
+        self.step_opened.emit("staleness", "")
         ReviewSummary(self, scan, self.ask_agent.emit).open()

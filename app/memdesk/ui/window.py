@@ -100,6 +100,7 @@ class Window(QMainWindow):
         self.first_review.ask_agent.connect(
             lambda: ask_agent(self, self.controller, [MOST_DOUBTFUL])
         )
+        self.first_review.ended.connect(self._reset_views)
         self.controller.review_wanted.connect(self.first_review.begin)
         self.controller.opened.connect(self._reset)
         self.controller.scanned.connect(self._scanned)
@@ -164,10 +165,13 @@ class Window(QMainWindow):
         if self.view:
             self.view.run("filter")
 
-    def _reset(self) -> None:
+    def _reset_views(self) -> None:
         self._trail.clear()
         for view in self._views.values():
             view.reset()
+
+    def _reset(self) -> None:
+        self._reset_views()
         self.footer.message.setText("")
         self._refresh()
 

@@ -94,7 +94,7 @@ class EntriesView(View):
         new = button("New entry…", partial(self.run, "new"))
         right = column(
             column(self.title, self.facts, spacing=3),
-            (self.tabs, 1),
+            (frame(column(self.tabs)), 1),
             row(*self.buttons.values(), self._more, STRETCH, new),
             margins=(24, 18, 24, 18),
             spacing=10,

@@ -202,7 +202,7 @@ class StalenessView(View):
         def wanted(trust: Verification) -> bool:
             if self._target == NEEDING_A_LOOK:
                 return trust.needs_look
-            return self._target in ("", "all", trust.standing, trust.state)
+            return self._target in ("", trust.standing, trust.state)
 
         found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
         visible = [each for each in self._rows if wanted(each.trust) and each.entry.id in found]

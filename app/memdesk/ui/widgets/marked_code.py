@@ -7,7 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtWidgets import QTextEdit
 
 from memdesk.markdown.links import target_at
@@ -95,6 +102,11 @@ class MarkedCode(Code):
         cursor.setPosition(position)
         self.setTextCursor(cursor)
         self.centerCursor()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._marks or self._matches:  # Lines wrap anew, which can push a mark out of view.
+            self.centerCursor()
 
     def recolour(self) -> None:
         super().recolour()
