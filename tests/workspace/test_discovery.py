@@ -180,7 +180,7 @@ def test_a_linked_hub_is_measured_and_written_once_its_target_is_allowed(hub, tm
 
 def test_unreadable_settings_make_loading_uncertain(project):
     store = Scratch(project.write(LOCAL, "{oops").root / ".claude/memory").tidy()
-    assert not cause(store)
+    assert not cause(store) and project.run("check").code == 2
     assert "cannot be read" in discovered("--project", project.root)[store.root]["notes"][0]
 
 
@@ -192,3 +192,10 @@ def test_stores_of_one_agent_are_told_apart_by_their_places(project):
         "shop · reviewer (web)",
         "shop · reviewer (local)",
     ]
+
+
+def test_a_preview_does_not_promise_that_a_store_which_never_loads_will(project):
+    store = Scratch(project.root / ".claude/memory").tidy().add()
+    item = store.propose()
+    assert "does not load this store" in store.ok("show", item)
+    assert "agent will load this line" in store.add("--load").ok("show", item)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from memdesk.cli import output
@@ -14,29 +15,40 @@ from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores, root_of
 
 
-def stores_at(stores: Stores, folder: Path, kind: str | None, project: Path | None) -> list[Store]:
-    """The store in a folder, or else every store of the project there."""
+def stores_at(
+    stores: Stores,
+    folder: Path,
+    kind: str | None,
+    project: Path | None,
+    unread: Callable[[str], object] = output.warn,
+) -> list[Store]:
+    """The store in a folder, or else every store of the project there.
+
+    `unread` is told of each thing that could hide a store of the project.
+    """
     root = root_of(folder)
     try:
         store = stores.find(folder, kind, project)
     except MemdeskError:
-        if own := _stores_of_project(stores, root):
+        if own := _stores_of_project(stores, root, unread):
             return own
         raise
     # A project's own pages can make its folder look like a store that lacks its hub.
     certain = kind or store.authorized or store.kind != "hub" or (root / "MEMORY.md").exists()
-    return [store] if certain else _stores_of_project(stores, root) or [store]
+    return [store] if certain else _stores_of_project(stores, root, unread) or [store]
 
 
-def _stores_of_project(stores: Stores, project: Path) -> list[Store]:
+def _stores_of_project(
+    stores: Stores, project: Path, unread: Callable[[str], object]
+) -> list[Store]:
     from memdesk.setup.discovery import Hosts
 
     if not project.is_dir() or project == Path.home().resolve():
         return []
     hosts, known = Hosts(), {store.key: store for store in stores.authorized()}
     found = [known.get(store.key, store) for store in hosts.stores_of(project)]
-    for warning in hosts.warnings():
-        output.warn(warning)
+    for warning in hosts.warnings() if found else ():
+        unread(warning)
     return list(dict.fromkeys([*found, *(s for s in known.values() if s.project == project)]))
 
 
@@ -49,10 +61,15 @@ def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
         return stores.reader(store).assess()
 
     def scans_at(folder: Path) -> list[ScanResult]:
+        itself, unread = stores.reader(Store(root_of(folder), options.kind or "hub")), list[str]()
         try:
-            return list(map(scan_of, stores_at(stores, folder, options.kind, options.project)))
+            found = stores_at(stores, folder, options.kind, options.project, unread.append)
+            return [
+                *map(scan_of, found),
+                *(itself.failure(MemdeskError(why)) for why in unread[:1]),
+            ]
         except MemdeskError as problem:
-            return [stores.reader(Store(root_of(folder), options.kind or "hub")).failure(problem)]
+            return [itself.failure(problem)]
 
     if options.folders:
         return [scan for folder in options.folders for scan in scans_at(folder)]

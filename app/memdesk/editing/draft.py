@@ -59,6 +59,7 @@ class Draft:
         self.touched: dict[str, None] = {}
         self.edited: dict[str, list[Edited]] = {}
         self.outside: dict[str, FileEdit] = {}  # A host's settings files, by absolute path.
+        self.made_to_load = False  # One of those edits has the host load this store.
         self.renamed: dict[str, str] = {}  # Each new name, with the old one.
         self.modes: dict[str, int] = {}  # Permissions that files must get.
         self.log_lines: dict[str, str] = {}

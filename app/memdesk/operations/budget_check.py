@@ -50,15 +50,19 @@ def candidates(state: StoreState, file: str) -> str:
     )
 
 
-def cost_notes(before: Snapshot, after: Snapshot, *, live: bool = False) -> Iterator[Note]:
+def cost_notes(
+    before: Snapshot, after: Snapshot, *, live: bool = False, loaded: bool = True
+) -> Iterator[Note]:
     earlier = {loaded_text.file: loaded_text for loaded_text in before.loaded_texts}
     for loaded_text in after.loaded_texts:
         old = earlier.get(loaded_text.file)
         if old and old.text != loaded_text.text and _difference(old, loaded_text):
-            yield from _cost_in(old, loaded_text, after.policy.near_percent, live)
+            yield from _cost_in(old, loaded_text, after.policy.near_percent, live, loaded)
 
 
-def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) -> Iterator[Note]:
+def _cost_in(
+    old: LoadedText, new: LoadedText, near_percent: int, live: bool, loaded: bool
+) -> Iterator[Note]:
     tightest = max(new.budgets, key=lambda budget: budget.share)
     lines = new.text.split("\n")
     runs = hunks(old.text.split("\n"), lines)
@@ -68,7 +72,9 @@ def _cost_in(old: LoadedText, new: LoadedText, near_percent: int, live: bool) ->
         ("is", "is not", "loads") if live else ("will be", "will not be", "will load")
     )
     sentence = f"{_difference(old, new)}. {new.file} {is_} at {tightest.share:.0%}"
-    if lost:
+    if not loaded:
+        sentence += ", but Claude Code does not load this store"
+    elif lost:
         sentence += f", and line {lost[0]} {is_not} loaded"
     elif added:
         sentence += f", and the agent {loads} {'this line' if len(added) == 1 else 'these lines'}"

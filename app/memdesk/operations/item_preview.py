@@ -154,7 +154,9 @@ class ItemPreviewer:
             before = without(files, item.patches)
             earlier = {file: data for file, data in {**files, **before}.items() if data is not None}
             was = state.reread(state.snapshot.sources._replace(files=earlier))
-            cost = budget_check.cost_notes(was, state.snapshot, live=True)
+            cost = budget_check.cost_notes(
+                was, state.snapshot, live=True, loaded=not state.loading.is_never
+            )
             return edits_of(files, item.patches), list(cost)
         if item.proposal and (entry := state.snapshot.by_id.get(item.proposal.about)):
             text = f"{item.actor or 'An agent'} asks for a review of {entry.id}."

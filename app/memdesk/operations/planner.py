@@ -72,7 +72,14 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         steps=_ordered(permissions.with_modes(transaction.steps(), transaction)),
         reason=redact(first.reason),
         entries=tuple(dict.fromkeys(transaction.entries)),
-        notes=(*budget_check.cost_notes(before, after), *transaction.notes),
+        notes=(
+            *budget_check.cost_notes(
+                before,
+                after,
+                loaded=transaction.made_to_load or not transaction.state.loading.is_never,
+            ),
+            *transaction.notes,
+        ),
         budgets_before=before.budgets,
         budgets_after=after.budgets,
         undoes=first.undoes,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
-from memdesk.hosts.claude_code.memory_loading import Loads, loading_of, make_it_load
+from memdesk.hosts.claude_code.memory_loading import loading_of, make_it_load
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
 
@@ -23,7 +23,7 @@ def never_loaded(context: Context) -> Iterator[Finding]:
     if context.previewing or not context.snapshot.entries:
         return
     loading = loading_of(context.store)
-    if loading.state is Loads.NEVER:
+    if loading.is_never:
         fix = LoadThisStore() if loading.can_be_set else None
         yield NEVER_LOADED.at(".", None, f"It does not load: {loading.cause}", fix=fix, subject=".")
 

@@ -63,7 +63,14 @@ class Health(NamedTuple):
 
     @property
     def reasons(self) -> list[str]:
-        return [counted(self.counts[c], c.one, c.several) for c in Concern if self.counts[c]]
+        named = any(self.counts[each] for each in (Concern.SECRETS, Concern.OVER_BUDGET))
+        return [
+            counted(count, "other error")
+            if concern is Concern.ERRORS and named
+            else counted(count, concern.one, concern.several)
+            for concern in Concern
+            if (count := self.counts[concern])
+        ]
 
     @property
     def tone(self) -> Tone:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memdesk.errors import MemdeskError
-from memdesk.hosts.claude_code.memory_loading import Loads, loading_of
+from memdesk.hosts.claude_code.memory_loading import Loads
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
 from memdesk.model.claims import Code
@@ -142,7 +142,7 @@ def assessment(state: StoreState) -> ScanResult:
             f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
             "Move that file away to clear this notice."
         )
-    loading = loading_of(state.store)
+    loading = state.loading
     if loading.state is Loads.UNCERTAIN and loading.can_be_set:
         notices.append(f"It is uncertain whether this store loads: {loading.cause}.")
     facts = filter(None, (verification.facts for verification in state.trust.values()))

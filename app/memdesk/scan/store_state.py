@@ -15,6 +15,7 @@ from memdesk.evidence import verification
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.project_check import ProjectCheck
 from memdesk.evidence.store_facts import StoreFacts
+from memdesk.hosts.claude_code.memory_loading import Loading, loading_of
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
@@ -95,6 +96,10 @@ class StoreState:
                 total = Outcomes(own.success + counts["success"], own.failure + counts["failure"])
                 entries[position] = entry._replace(outcomes=total)
         return snapshot._replace(entries=tuple(entries))
+
+    @cached_property
+    def loading(self) -> Loading:
+        return loading_of(self.store)
 
     @cached_property
     def history(self) -> tuple[Operation, ...]:

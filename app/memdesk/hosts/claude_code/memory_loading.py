@@ -43,6 +43,10 @@ class Loading(NamedTuple):
     def is_off(self) -> bool:
         return self.state in (Loads.NEVER, Loads.NOT_NAMED)
 
+    @property
+    def is_never(self) -> bool:
+        return self.state is Loads.NEVER
+
     def __str__(self) -> str:
         opening = {Loads.UNCERTAIN: "Uncertain", Loads.NEVER: "Never loaded"}
         return self.cause and f"{opening.get(self.state, 'Not loaded')}: {self.cause}"
@@ -178,3 +182,4 @@ def make_it_load(draft: Draft) -> None:
         lambda settings: settings.update({SETTING: str(store.root)}),
     )
     project_files.keep_out_of_git(draft)
+    draft.made_to_load = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QTimer
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
@@ -56,7 +56,7 @@ class OverviewView(View):
             ),
             two_lines=True,
         )
-        self.twins.setFixedHeight(112)
+        self.twins.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._lists = QStackedWidget()
         self._lists.addWidget(self.stores)
         self._lists.addWidget(self.results)

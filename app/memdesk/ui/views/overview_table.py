@@ -133,7 +133,7 @@ _FIGURES = (
     ),
     _Figure(
         "Waiting",
-        6,
+        7,
         "Items in the Inbox, and how long the oldest has waited.",
         lambda row: row.health.counts[Concern.WAITING],
         _waiting,
