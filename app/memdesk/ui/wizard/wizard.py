@@ -178,6 +178,9 @@ class Wizard(QWizard):
                 notes = [Note("Authorize", counted(len(notes), "store"), Tone.INFO)]
             self._notes.show_notes([*notes, *dict.fromkeys(n for p in plans for n in p.notes)][:8])
             self.preview.set_ready(True)
+            # With its button disabled, the page had nothing to take the keyboard.
+            if self.currentPage() is self.preview:
+                self.button(QWizard.WizardButton.CommitButton).setFocus()
 
         self._controller.ask(
             self,
