@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -69,6 +69,9 @@ COMMON = (
 SETUP = (
     argument("--owner", help="who answers for this memory"),
     argument("--readers", help="who may read it"),
+    argument("--trust", metavar="REF", help="count text on this git ref as reviewed"),
+    argument("--no-trust", dest="trust", action="store_const", const="", help="review it again"),
+    argument("--share-reviews", action=BooleanOptionalAction, help="leave receipts for teammates"),
     argument("--review-days", metavar="N", help="verify entries this often (90)"),
     argument(
         "--retention-days",

@@ -33,9 +33,11 @@ def readable(scan: ScanResult) -> ScanResult:
     return scan
 
 
-def scanned(options: Namespace) -> tuple[StoreService, ScanResult]:
+def scanned(
+    options: Namespace, service: StoreService | None = None
+) -> tuple[StoreService, ScanResult]:
     """An authorized store's full scan, with its notices said aloud."""
-    service = open_store(options)
+    service = service or open_store(options)
     service.require_authorized()
     scan = readable(service.scan())
     for notice in scan.notices:

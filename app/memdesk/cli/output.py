@@ -12,7 +12,7 @@ from typing import Any
 
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.model.inbox import FileEdit
+from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.scan.folding import folded, tally
@@ -127,15 +127,16 @@ def show_scan(scan: ScanResult, *, with_style_notes: bool = False) -> None:
 
 
 def show_items(scan: ScanResult) -> None:
-    rows: list[tuple[str, ...]] = [
-        (
-            i.id,
-            i.change,
-            i.file,
-            redact(i.title) + (f"  [{', '.join(i.warnings)}]" if i.warnings else ""),
-        )
-        for i in scan.items
-    ]
+    def cells(item: Item) -> tuple[str, ...]:
+        remarks = [*item.warnings, *([f"reviewed by {item.reviewed_by}"] if item.reviews else [])]
+        title = redact(item.title) + (f"  [{', '.join(remarks)}]" if remarks else "")
+        return item.id, item.change, item.file, title
+
+    for commit, items in groupby(scan.items, lambda item: item.commit):
+        if commit:
+            say(f"Commit {commit}: {redact(commit.subject)}")
+        table(list(map(cells, items)), "  " if commit else "")
     unread = scan.snapshot.sources.unread
     nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"
-    table(rows or [(f"{nothing} is waiting.",)])
+    if not scan.items:
+        say(f"{nothing} is waiting.")

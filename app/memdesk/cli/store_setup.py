@@ -11,6 +11,7 @@ from memdesk.operations.settings import Configure
 from memdesk.reports import data
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
+from memdesk.setup.teams import cautions, with_team_settings
 
 _SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp", "load")
 
@@ -31,10 +32,10 @@ def list_stores(options: Namespace, rows: list[data.Json], if_none: str) -> int:
 def set_up(options: Namespace, action: Configure, kind: str | None) -> int:
     stores = stores_of(options)
     values = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
+    store = stores.find(options.folder, kind, options.project)
+    store = with_team_settings(store, options.trust, options.share_reviews)
     setup = Setup(
-        onboarding.with_links(
-            stores.find(options.folder, kind, options.project), options.allow_link
-        ),
+        onboarding.with_links(store, options.allow_link),
         action.with_values(values),
         options.review_all,
         getattr(options, "history_from", None),
@@ -51,7 +52,7 @@ def set_up(options: Namespace, action: Configure, kind: str | None) -> int:
     if not had_history and (former := service.history.former_place()):
         warnings.append(f"Its history and archive have followed it from {former}.")
     audience = onboarding.audience(setup.store.root)
-    notes = tuple(filter(None, (service.kind.caution, audience, *warnings)))
+    notes = tuple(filter(None, (service.kind.caution, audience, *cautions(store), *warnings)))
     if options.format == "json":
         output.say_json(data.document(stores=[data.place_json(service.store, notes)]))
     else:

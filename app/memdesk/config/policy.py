@@ -27,7 +27,7 @@ class TomlMistake(MemdeskError):
     def __init__(self, file: str, line: int | None, mistake: str) -> None:
         place = f"{file}, line {line}" if line else file
         super().__init__(f"{place}: {mistake}.", "Correct it or remove it.")
-        self.line, self.mistake = line, mistake
+        self.file, self.line, self.mistake = file, line, mistake
 
 
 def read_toml(file: str, data: bytes) -> dict[str, Any]:

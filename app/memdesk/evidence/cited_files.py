@@ -13,7 +13,7 @@ from memdesk.errors import MemdeskError
 from memdesk.evidence.link_targets import Surroundings
 from memdesk.model.entries import Entry, Link
 from memdesk.model.store import Store
-from memdesk.storage import git
+from memdesk.storage import git, lock
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
 from memdesk.storage.git import ProjectUnreadable, Repository
@@ -105,6 +105,10 @@ class Project:
             return ""
         name = git.git(self.repository.root, "config", "user.name", fine=(0, 1))
         return name.decode(errors="replace").strip()
+
+    def signer(self, actor: str) -> str:
+        """A login name means little to a teammate. One that the person gave is kept."""
+        return (actor == lock.user_name() and self.user_name) or actor
 
     def _tails(self, repository: Repository, files: Iterable[str]) -> Tails:
         def inside(folder: Path | None) -> str:

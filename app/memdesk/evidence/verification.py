@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from urllib.parse import quote, unquote
 
@@ -13,7 +13,7 @@ from memdesk.markdown import frontmatter
 from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp
-from memdesk.model.store import STAMPS_FILE
+from memdesk.model.store import holds_stamps
 from memdesk.model.verification import SourceCheck, Trust, Verification
 from memdesk.text.dates import date_or_none, parse_date
 from memdesk.text.lines import digest
@@ -53,18 +53,18 @@ def stamped_sources(stamp: Stamp) -> dict[str, str]:
     return {unquote(file): known for file, _, known in pairs}
 
 
-def read_stamps(data: bytes | None) -> dict[str, Stamp]:
+def read_stamps(file: str, data: bytes | None) -> dict[str, Stamp]:
     """The stamps of entries whose own format has no room for one."""
-    document = read_toml(STAMPS_FILE, data or b"")
+    document = read_toml(file, data or b"")
     if document.get("version", VERSION) != VERSION:
-        raise TomlMistake(STAMPS_FILE, 1, "this is from a newer Memdesk")
+        raise TomlMistake(file, 1, "this is from a newer Memdesk")
     try:
         return {
             entry: Stamp.read(str(table["last_verified"]), table)
             for entry, table in document.get("entries", {}).items()
         }
     except (KeyError, TypeError, AttributeError):
-        raise TomlMistake(STAMPS_FILE, None, "a stamp has no last_verified") from None
+        raise TomlMistake(file, None, "a stamp has no last_verified") from None
 
 
 def write_stamp(text: str, entry: str, fields: Mapping[str, str]) -> str:
@@ -77,12 +77,25 @@ def write_stamp(text: str, entry: str, fields: Mapping[str, str]) -> str:
 
 def stamps_of(snapshot: Snapshot) -> tuple[dict[str, Stamp | None], TomlMistake | None]:
     """Each active entry's stamp, and what is wrong with the stamps file."""
-    apart, mistake = dict[str, Stamp](), None
-    try:
-        apart = read_stamps(snapshot.files[STAMPS_FILE]) if STAMPS_FILE in snapshot.files else {}
-    except TomlMistake as error:
-        mistake = error
-    return {entry.id: apart.get(entry.id, entry.stamp) for entry in snapshot.active}, mistake
+    apart: dict[str, list[Stamp]] = {}
+    mistake = None
+    for file in filter(holds_stamps, snapshot.files):
+        try:
+            for name, stamp in read_stamps(file, snapshot.files[file]).items():
+                apart.setdefault(name, []).append(stamp)
+        except TomlMistake as error:
+            mistake = error
+    return {e.id: _best(e, apart.get(e.id, ())) or e.stamp for e in snapshot.active}, mistake
+
+
+def _best(entry: Entry, stamps: Sequence[Stamp]) -> Stamp | None:
+    """Of several people's, one that is of the present text, and then the latest."""
+
+    def rank(stamp: Stamp) -> tuple[bool, date]:
+        day = date_or_none(stamp.day)
+        return bool(day and stamp.hash == claim_hash(entry, day)), day or date.min
+
+    return max(reversed(stamps), key=rank, default=None)
 
 
 def holding_stamp(entry: Entry, snapshot: Snapshot) -> Stamp | None:

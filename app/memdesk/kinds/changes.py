@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
+from memdesk.model.store import own_file_title
 from memdesk.text.diff import diff_summary
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
@@ -14,7 +15,7 @@ from memdesk.text.merge import bare, byte_lines, hunks, same_lines
 
 
 def differing(
-    snapshot: Snapshot, reviewed: Mapping[str, bytes], wanted: Callable[[str], bool]
+    snapshot: Snapshot, reviewed: Mapping[str, bytes], wanted: Callable[[str], object]
 ) -> Iterator[FileEdit]:
     """Files that changed. One that could not be read is unassessed, not removed."""
     files, unread = snapshot.files, snapshot.sources.unread
@@ -54,6 +55,11 @@ def live_item(
         summary=diff_summary(FileEdit(main.file, old, new)) if change is Change.CHANGED else "",
         patches=tuple(patches),
     )
+
+
+def own_file_items(snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterator[Item]:
+    for edit in differing(snapshot, reviewed, own_file_title):
+        yield live_item(snapshot.files, [whole_file(edit)], own_file_title(edit.file))
 
 
 def new_bytes(files: Mapping[str, bytes], patch: Patch) -> bytes:

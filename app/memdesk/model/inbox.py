@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class Change(StrEnum):
     CHECKED = "checked"
 
 
+GRAVE_RULES = ("secret", "hidden-text")
 # What promoting and rejecting do to each sort of item, in a button's words.
 _VERBS = {
     Change.PROPOSED: ("Promote", "Reject"),
@@ -62,6 +63,25 @@ class Proposal(NamedTuple):
     at: str = ""
 
 
+class Commit(NamedTuple):
+    id: str
+    author: str
+    subject: str
+    day: date
+
+    def __str__(self) -> str:
+        return f"{self.id[:7]} · {self.author} · {self.day}"
+
+
+class Review(NamedTuple):
+    """A teammate's decision, as its receipt tells it."""
+
+    by: str
+    at: datetime
+    decision: str
+    reason: str
+
+
 class Item(NamedTuple):
     id: str
     change: Change
@@ -79,6 +99,22 @@ class Item(NamedTuple):
     record: str = ""  # The key of the proposal or conflict in Memdesk's own records.
     warnings: tuple[str, ...] = ()  # Rule ids.
     answer: Answer | None = None
+    commit: Commit | None = None  # That brought it.
+    reviews: tuple[Review, ...] = ()  # Of exactly this text.
+    members: tuple[Item, ...] = ()  # If it stands for all that one commit brought.
+
+    @property
+    def reviewed_by(self) -> str:
+        return ", ".join(dict.fromkeys(review.by for review in self.reviews))
+
+    @property
+    def accepted_unread(self) -> bool:
+        """Whether “accept all that teammates reviewed” takes it. An agent can write a receipt."""
+        return bool(self.reviews) and not self.is_grave
+
+    @property
+    def is_grave(self) -> bool:
+        return any(rule in GRAVE_RULES for rule in self.warnings)
 
     @property
     def live(self) -> bool:
@@ -86,6 +122,8 @@ class Item(NamedTuple):
 
     @property
     def verbs(self) -> tuple[str, str]:
+        if self.members:
+            return ("Keep all", "Revert all")
         if self.answer:
             return (self.answer.decision, "Reject")
         if self.proposal and self.proposal.about:

@@ -26,6 +26,7 @@ class Area(StrEnum):
     CONFLICT = "conflict"
     CARRIED = "carried"  # An agent's append that a commit moved into the live file.
     ANSWER = "answer"  # From the person's own agent, about one entry.
+    LEFT = "left"  # Reviewed lines that went with a branch or a stash, as digests.
     OUTCOME = "outcome"
     EVENT = "event"
     TREND = "trend"

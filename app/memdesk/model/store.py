@@ -10,10 +10,27 @@ KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
 POLICY_FILE = ".memdesk.toml"
 STAMPS_FILE = ".memdesk-verified.toml"
 OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
+# In git, each stamp and each receipt has a file of its own, so that two people's never conflict.
+STAMPS_FOLDER, RECEIPTS_FOLDER = ".memdesk/verified", ".memdesk/reviews"
 HOST_UNITS = ("utf-16", "code-points", "bytes")
 LOCK_FILE = ".memdesk.lock"
 
 _PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory"}
+
+
+def holds_stamps(file: str) -> bool:
+    return file == STAMPS_FILE or (file.startswith(f"{STAMPS_FOLDER}/") and file.endswith(".toml"))
+
+
+def own_file_title(file: str) -> str:
+    """What a file of Memdesk's own in the store is called; empty for any other file."""
+    return OWN_FILES.get(file) or "A verification stamp" * holds_stamps(file)
+
+
+class Worktree(NamedTuple):
+    folder: Path
+    original: Store  # The authorized store that this is a copy of.
+    id: str
 
 
 class Store(NamedTuple):
@@ -23,6 +40,9 @@ class Store(NamedTuple):
     authorized: bool = False
     qualifier: str = ""  # Tells it from another authorized store of the same name.
     links: tuple[Path, ...] = ()  # Files elsewhere that a person lets its symbolic links lead to.
+    trusted_ref: str = ""  # Text on this git ref counts as reviewed.
+    shares_reviews: bool = False
+    worktree: Worktree | None = None
 
     @property
     def key(self) -> str:
@@ -30,7 +50,13 @@ class Store(NamedTuple):
         return f"{self.kind}:{self.root}"
 
     @property
+    def original(self) -> Store:
+        return self.worktree.original if self.worktree else self
+
+    @property
     def name(self) -> str:
+        if self.worktree:
+            return f"{self.worktree.original.name}, worktree {self.worktree.folder.name}"
         return f"{self.full_name} ({self.qualifier})" if self.qualifier else self.full_name
 
     @property
@@ -41,6 +67,8 @@ class Store(NamedTuple):
 
     @property
     def name_in_project(self) -> str:
+        if self.worktree:
+            return f"{self.worktree.original.name_in_project} in {self.worktree.folder.name}"
         """An agent's name, with the subfolder in which it ran; or else the store's place."""
         if not self.project:
             return self.plain_name

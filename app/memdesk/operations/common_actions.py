@@ -14,15 +14,16 @@ from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
-from memdesk.model.store import STAMPS_FILE, Dismissal
+from memdesk.model.store import STAMPS_FILE, STAMPS_FOLDER, Dismissal
 from memdesk.operations import settings, undo
 from memdesk.operations.proposals import proposal_key
 from memdesk.operations.transaction import Transaction, transaction_of
 from memdesk.operations.update_claims import UpdateEntryClaims
 from memdesk.records import formats
 from memdesk.records.archive import Archived
-from memdesk.storage.lock import user_name
+from memdesk.storage.git import repository_around
 from memdesk.text.collisions import merge_preferring
+from memdesk.text.lines import digest
 from memdesk.text.secrets import find_secrets, redact
 
 
@@ -40,8 +41,7 @@ class VerifyEntry(Verify):
         stamped = draft.snapshot.derived(verification.stamps_of)[0].get(entry.id)
         kind.redate(draft, entry)
         entry = draft.snapshot.by_id[entry.id]
-        # A login name means little to a teammate. One that the person gave is kept.
-        signer = (draft.actor == user_name() and project.user_name) or draft.actor
+        signer = project.signer(draft.actor)
         fields = verification.stamp_fields(
             entry, project, draft.today, signer, self.evidence, self.sources
         )
@@ -50,16 +50,20 @@ class VerifyEntry(Verify):
         for claim in {claim.text: claim for claim in refuted}.values():
             draft.note("Accepted", f"{claim.sentence}.", Tone.WARNING)
         if not kind.stamp(draft, entry, fields):
-            verification.read_stamps(draft.files.get(STAMPS_FILE))  # Never build on a broken file.
-            draft.write(
-                STAMPS_FILE, verification.write_stamp(draft.text(STAMPS_FILE), entry.id, fields)
-            )
+            file = _stamps_file(draft, entry.id, signer)
+            verification.read_stamps(file, draft.files.get(file))  # Never build on a broken file.
+            draft.write(file, verification.write_stamp(draft.text(file), entry.id, fields))
         if entry.citations and project.absence:
             draft.note(
                 "Not followed",
                 f"Its cited files are not followed: {project.absence}.",
                 Tone.WARNING,
             )
+
+
+def _stamps_file(draft: Draft, entry: str, signer: str) -> str:
+    shared = repository_around(draft.store.root)
+    return f"{STAMPS_FOLDER}/{digest(entry, signer, length=16)}.toml" if shared else STAMPS_FILE
 
 
 class RestoreFromArchive(Restore):

@@ -109,6 +109,13 @@ class ItemPreviewer:
             preview, edit_form=tuple(self.state.kind.edit_form(item)), parts=tuple(parts)
         )
 
+    def preview_group(self, group: Item) -> ItemPreview:
+        """All that one commit brought, as one diff."""
+        edits, notes = self._as_it_stands(Transaction(self.state, ""), group)
+        found = (f for item in group.members for f in self._findings(item))
+        notes += [self._note(f) for f in found if f.rule not in _SAID_BY_THE_COST][:_MOST_NOTES]
+        return ItemPreview(group, edits, tuple(notes))
+
     def _for_reading(self, transaction: Transaction, edit: FileEdit, item: Item) -> FileEdit:
         file = item.file if edit == _as_proposed(item) else edit.file
         show = partial(self.state.kind.for_reading, transaction.snapshot, file)
@@ -132,7 +139,7 @@ class ItemPreviewer:
 
     def _note(self, finding: Finding) -> Note:
         related = self.state.snapshot.by_id.get(finding.related or "")
-        text = f"{finding.message} ({finding.place})."
+        text = f"{finding.plain_message} ({finding.place})."
         return Note(
             finding.rule.title, text, finding.severity.tone, related.text if related else ""
         )

@@ -12,7 +12,7 @@ from memdesk.markdown.document import parse
 from memdesk.markdown.links import path_of
 from memdesk.model.inbox import FileEdit, Proposal
 from memdesk.model.plans import Area
-from memdesk.model.store import OWN_FILES
+from memdesk.model.store import own_file_title
 from memdesk.records import formats as stored
 from memdesk.scan.store_state import StoreState
 from memdesk.text.encoding import text_of, well_formed
@@ -100,7 +100,9 @@ def held_write(
     state: StoreState, file: str, write: Callable[[list[bytes]], bytes], actor: str
 ) -> tuple[Proposal, list[str]]:
     """An agent's write as a proposal, and the keys of the waiting ones that it has absorbed."""
-    if file in state.snapshot.sources.unread or not (_is_memory(state, file) or file in OWN_FILES):
+    if file in state.snapshot.sources.unread or not (
+        _is_memory(state, file) or own_file_title(file)
+    ):
         raise Refused(f"{file} is not a file that the Inbox can hold.")
     edit = FileEdit(file, state.snapshot.files.get(file), write(_versions(state, file)))
     edits, absorbed = {file: edit}, []

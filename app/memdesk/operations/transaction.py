@@ -13,7 +13,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
-from memdesk.model.store import OWN_FILES
+from memdesk.model.store import own_file_title
 from memdesk.operations.authorship import Authorship
 from memdesk.records import formats as stored
 from memdesk.scan.inbox import build_inbox, holds_lines
@@ -154,7 +154,7 @@ class Transaction(Draft):
                 self.put_reviewed(file, (self.files | without(self.files, waiting)).get(file))
 
     def put_reviewed(self, file: str, data: bytes | None) -> None:
-        if self.kind.reviews(file) or file in OWN_FILES:
+        if self.kind.reviews(file) or own_file_title(file):
             self.records.put(Area.REVIEWED, file, data)
 
     def _archive(

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from memdesk.model.store import Store
 from memdesk.text.lines import digest
 
+WORKTREES = "worktrees"
+
 
 class AppDirs(NamedTuple):
     config: Path
@@ -28,4 +30,6 @@ class AppDirs(NamedTuple):
         return cls(folders.user_config_path, folders.user_state_path)
 
     def records_of(self, store: Store) -> Path:
+        if worktree := store.worktree:
+            return self.records_of(worktree.original) / WORKTREES / worktree.id
         return self.state / "stores" / digest(store.key, length=16)

@@ -165,10 +165,12 @@ class Database:
         )
         return [step._replace(key=step.key.partition(":")[2]) for _, step in found]
 
-    def writes_to(self, files: Iterable[str], limit: int) -> dict[str, list[tuple[int, Step]]]:
+    def writes_to(
+        self, files: Iterable[str], limit: int, area: Area = Area.FILE
+    ) -> dict[str, list[tuple[int, Step]]]:
         """The latest writes to each file, newest first."""
-        condition = "area = 'file' AND key = ? ORDER BY rowid DESC LIMIT ?"
-        return {file: list(self._steps(condition, file, limit)) for file in files}
+        condition = "area = ? AND key = ? ORDER BY rowid DESC LIMIT ?"
+        return {file: list(self._steps(condition, area, file, limit)) for file in files}
 
     def _steps(self, condition: str, *values: object) -> Iterator[tuple[int, Step]]:
         with self._open() as db:

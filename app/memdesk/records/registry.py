@@ -48,6 +48,8 @@ class Registry:
                     "kind": s.kind,
                     "project": s.project and str(s.project),
                     "links": list(map(str, s.links)),
+                    "trust": s.trusted_ref,
+                    "share_reviews": s.shares_reviews,
                 }
                 for s in change(self.stores())
             ]
@@ -74,7 +76,14 @@ def _qualifier(store: Store, stores: list[Store]) -> str:
     return next(own, store.root.parent.name)[-24:]
 
 
-def _store(path: str, kind: str, project: str | None, links: Iterable[str] = ()) -> Store:
+def _store(
+    path: str,
+    kind: str,
+    project: str | None,
+    links: Iterable[str] = (),
+    trust: str = "",
+    share_reviews: bool = False,
+) -> Store:
     if kind not in KIND_NAMES:
         raise ValueError(f"{kind!r} is not a kind of store")
     return Store(
@@ -83,4 +92,6 @@ def _store(path: str, kind: str, project: str | None, links: Iterable[str] = ())
         Path(project) if project else None,
         authorized=True,
         links=tuple(map(Path, links)),
+        trusted_ref=str(trust),
+        shares_reviews=share_reviews is True,
     )

@@ -116,6 +116,14 @@ def item_json(item: Item, scan: ScanResult) -> Json:
         "title": redact(item.title),
         "warnings": list(item.warnings),
         "at": timestamp(item.at),
+        "commit": item.commit and item.commit.id,
+        "author": item.commit and item.commit.author,
+        "subject": item.commit and redact(item.commit.subject),
+        "day": item.commit and str(item.commit.day),
+        "reviewed_by": item.reviewed_by or None,
+        "reviews": [each._asdict() | {"at": timestamp(each.at)} for each in item.reviews],
+        "actor": item.actor or None,
+        "worktree": scan.store.worktree and scan.store.worktree.folder.name,
         **({"verdict": item.answer.verdict} if item.answer else {}),
     }
 

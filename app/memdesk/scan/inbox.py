@@ -8,14 +8,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from memdesk.errors import MemdeskError
-from memdesk.kinds.changes import differing, live_item, whole_file
+from memdesk.kinds.changes import live_item, own_file_items, whole_file
 from memdesk.kinds.protocol import Kind
 from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.answers import Answer
 from memdesk.model.entries import Snapshot, State
 from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.plans import Area, Operation
-from memdesk.model.store import OWN_FILES
 from memdesk.records import formats as stored
 from memdesk.records.answers import record_key, version_of
 from memdesk.records.database import Database
@@ -52,8 +51,7 @@ def build_inbox(
         # An entry that an agent sent back to the queue is first of all that agent's change.
         changed = {(item.file, item.entry) for item in live}
         items = [i for i in items if i.record or (i.file, i.entry) not in changed] + live
-        for edit in differing(snapshot, reviewed, OWN_FILES.__contains__):
-            items.append(live_item(snapshot.files, [whole_file(edit)], OWN_FILES[edit.file]))
+        items += own_file_items(snapshot, reviewed)
 
     seen: Counter[str] = Counter()
     for position, item in enumerate(items):

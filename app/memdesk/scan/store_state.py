@@ -26,7 +26,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Area, Operation
 from memdesk.model.progress import Progress
-from memdesk.model.store import POLICY_FILE, STAMPS_FILE, Policy, Sources, Store
+from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
 from memdesk.model.verification import Verification
 from memdesk.records import answers
 from memdesk.records.archive import Archived, archived
@@ -163,7 +163,7 @@ class StoreState:
         for why in dict.fromkeys([*self.checked.failures, *self.project.failures]):
             yield UNASSESSED.at(".", None, why, subject=why)
         if mistake := self.snapshot.derived(verification.stamps_of)[1]:
-            yield UNASSESSED.at(STAMPS_FILE, mistake.line, mistake.mistake.capitalize())
+            yield UNASSESSED.at(mistake.file, mistake.line, mistake.mistake.capitalize())
         if mistake := self.policy_mistake:
             message = (f"Line {mistake.line}: " if mistake.line else "") + mistake.mistake
             message += ". Until it is fixed, the verdicts use the default limits"

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from memdesk.kinds.changes import differing, live_item, whole_file
+from memdesk.kinds.changes import own_file_items
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.inbox import Change, Item
-from memdesk.model.store import OWN_FILES
 from memdesk.operations.budget_check import pushed_out
 from memdesk.rules.budgets import NEAR_BUDGET, OVER_BUDGET
 from memdesk.rules.claims import MISSING_PATH, OUT_OF_DATE
@@ -99,8 +98,7 @@ class Comparison:
         """Grouped as the Inbox would: a topic and its hub line are one change."""
         snapshot, earlier = self.after.snapshot, self.before.snapshot.files
         items = list(self.kind.changes(snapshot, earlier))
-        for edit in differing(snapshot, earlier, OWN_FILES.__contains__):
-            items.append(live_item(snapshot.files, [whole_file(edit)], OWN_FILES[edit.file]))
+        items += own_file_items(snapshot, earlier)
         return [self._described(item) for item in items]
 
     def _described(self, item: Item) -> EntryChange:

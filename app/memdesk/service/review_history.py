@@ -10,7 +10,7 @@ from pathlib import Path
 from memdesk.errors import Refused
 from memdesk.kinds.protocol import Kind
 from memdesk.model.plans import Area
-from memdesk.model.store import OWN_FILES, Sources, Store
+from memdesk.model.store import Sources, Store, own_file_title
 from memdesk.records.database import Database
 from memdesk.records.writer import Writer
 from memdesk.scan.trends import unrecorded_modes
@@ -54,7 +54,8 @@ class ReviewHistory:
                 database.start(self._reviewable(sources))
             if review_all:
                 reviewed = database.texts(Area.REVIEWED)[Area.REVIEWED]
-                database.start({file: reviewed[file] for file in OWN_FILES if file in reviewed})
+                database.start({f: text for f, text in reviewed.items() if own_file_title(f)})
+                database.put(Area.LEFT, dict.fromkeys(database.texts(Area.LEFT)[Area.LEFT]))
             moved_stores.note_place(database, self._store)
             database.put_steps(unrecorded_modes(sources.modes, {}))
         self.back_up()
@@ -78,7 +79,9 @@ class ReviewHistory:
 
     def _reviewable(self, sources: Sources) -> dict[str, bytes]:
         return {
-            f: data for f, data in sources.files.items() if f in OWN_FILES or self._kind.reviews(f)
+            f: data
+            for f, data in sources.files.items()
+            if own_file_title(f) or self._kind.reviews(f)
         }
 
     def back_up(self) -> None:

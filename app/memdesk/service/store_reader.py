@@ -15,7 +15,7 @@ from memdesk.kinds.registry import kind_named
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
-from memdesk.model.store import OWN_FILES, Sources, Store
+from memdesk.model.store import OWN_FILES, STAMPS_FOLDER, Sources, Store
 from memdesk.model.trends import Trend
 from memdesk.records.database import Database
 from memdesk.records.fact_files import FactFiles
@@ -114,6 +114,7 @@ class StoreReader:
             self._backend.read_into(reader)
         for file in OWN_FILES:
             reader.take(file)
+        reader.take_tree(STAMPS_FOLDER, ".toml")
         return reader
 
     def _read_state(

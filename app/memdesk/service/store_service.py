@@ -18,7 +18,7 @@ from memdesk.evidence.written import first_seen
 from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, FileEdit, Proposal
+from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
 from memdesk.model.intents import Values
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, Sources, Store
@@ -34,12 +34,13 @@ from memdesk.scan import result, trends
 from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
 from memdesk.service.agent_checks import AgentChecks
+from memdesk.service.git_review import GitReview
 from memdesk.service.review_history import ReviewHistory
 from memdesk.service.store_reader import StoreReader
 from memdesk.storage import lock
 from memdesk.text.merge import changed_lines
 
-_BUSY_SECONDS = 10
+_BUSY_SECONDS, _FOLLOW_SECONDS = 10, 2
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,28 @@ class StoreService(StoreReader):
         may_write = partial(project_files.may_write, store)
         self._writer = Writer(self._folder, self._database, self._backend, may_write)
         self.history = ReviewHistory(store, self.kind, self._database, self._writer, self._sources)
+        self._git = GitReview(store, self.kind, self._database)
         self.agent_checks = AgentChecks(store, self.assess, self._own_records)
+
+    def begin_in_worktree(self) -> None:
+        """A worktree's copy is authorized with its original, and gets records when first used."""
+        if self.store.worktree and not self._database.file.path.exists():
+            with self._writer.exclusive():
+                if not self._database.file.path.exists():
+                    self._database.start(self._git.text_at_branch_point())
 
     def _sources(self) -> Sources:
         with self._lock:
             return self._read().finish()
+
+    def _followed_sources(self) -> Sources:
+        """A reading of the store, with the reviewed text brought in step with git first."""
+        if not self._git.following(sources := self._sources()):
+            return sources
+        with suppress(Refused), self._writer.exclusive(timeout=_FOLLOW_SECONDS):
+            sources = self._sources()  # Another Memdesk may have been writing.
+            self._database.put_steps(self._git.following(sources))
+        return sources
 
     def scan(self, *, recover: bool = True, with_project: bool = True) -> ScanResult:
         """All that `assess` gives, with the Inbox and history. Finishes an interrupted commit.
@@ -79,14 +97,17 @@ class StoreService(StoreReader):
                 return self.failure(problem)
 
     def _scan(self, recover: bool, with_project: bool) -> ScanResult:
+        self.begin_in_worktree()
         trouble = self._recover_commit() if recover else ()
         self._cache.sweep()
-        state = self._read_state(with_project=with_project)
+        state = self._read_state(self._followed_sources(), with_project=with_project)
         scan = result.assessment(state)
         scan = scan._replace(
-            items=ItemPreviewer(state).with_warnings(),
+            items=self._git.with_origins(
+                ItemPreviewer(state).with_warnings(), state.snapshot.sources
+            ),
             history=state.history,
-            notices=(*trouble, *scan.notices),
+            notices=(*trouble, *filter(None, [self._git.notice]), *scan.notices),
         )
         with suppress(Refused):  # A full disk must not stop anyone from reading.
             trends.keep(state, scan)
@@ -107,7 +128,8 @@ class StoreService(StoreReader):
     def _state_of(self, scan: ScanResult | None) -> StoreState:
         if scan and scan.state:
             return scan.state
-        return self._read_state(with_project=scan is None, with_inbox=True)
+        sources = self._followed_sources()
+        return self._read_state(sources, with_project=scan is None, with_inbox=True)
 
     def preview_item(
         self, item: str, values: Values | None = None, scan: ScanResult | None = None
@@ -120,6 +142,14 @@ class StoreService(StoreReader):
         if facts is None or preview.item.change in (Change.REMOVED, Change.CHECKED):
             return preview
         return replace(preview, notes=(*preview.notes, *claim_notes(facts)))
+
+    def preview_group(self, group: Item, scan: ScanResult) -> ItemPreview:
+        with self._lock:
+            return ItemPreviewer(self._state_of(scan)).preview_group(group)
+
+    def commits_of(self, file: str) -> list[Commit]:
+        with self._lock:
+            return self._git.commits_of(file)
 
     def evidence(self, entry: str, claim: Claim, scan: ScanResult) -> Source:
         with self._lock:
@@ -136,7 +166,7 @@ class StoreService(StoreReader):
         """What `apply` would do, worked out from the store as it is now."""
         with self._lock:
             yet_to_be_made = not self.store.authorized and not self.store.root.exists()
-            state = self._read_state(Sources() if yet_to_be_made else None)
+            state = self._read_state(Sources() if yet_to_be_made else self._followed_sources())
             return planner.plan(Transaction(state, self.actor), intents)
 
     def preview_edit(self, intents: Sequence[Intent], scan: ScanResult | None) -> EditPreview:
@@ -169,7 +199,9 @@ class StoreService(StoreReader):
         reading = self._read(careful=True)
         if reading.read_only:
             raise Refused(reading.read_only)
-        state = self._read_state(reading.finish())
+        if following := self._git.following(sources := reading.finish()):
+            self._database.put_steps(following)
+        state = self._read_state(sources)
         plan = planner.plan(Transaction(state, self.actor), intents)
         if seen and _substance(seen) != _substance(plan):
             raise Stale("The store changed after the preview.", "Look at it again.")
@@ -182,6 +214,8 @@ class StoreService(StoreReader):
         edited = (entry for entry in state.snapshot.active if entry.file in files)
         if self.store.project:
             self._facts.keep_first_seen(first_seen(edited, state.snapshot, {}))
+        if self.store.shares_reviews:
+            plan = self._git.with_receipt(plan, state.project.signer(self.actor))
         return Applied(plan, self._writer.commit(plan, self.actor, reading.whole))
 
     def require_authorized(self) -> None:
@@ -244,6 +278,8 @@ class StoreService(StoreReader):
                 purge.run(self.actor)
                 self._facts.clear_cache()
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
+        others = self._git.others()
+        remaining += [f"the records of another worktree ({each.folder})" for each in others]
         return f"A secret of it may still be in {', '.join(remaining)}." if remaining else ""
 
     def lock_holder(self) -> lock.Holder | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused
+from memdesk.git_review.worktrees import copies_of
 from memdesk.kinds import registry
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
@@ -38,6 +40,16 @@ class Stores:
     def authorized(self) -> list[Store]:
         return self._registry.stores()
 
+    def watched(self) -> list[Store]:
+        """The authorized stores, each followed by its copies in other worktrees."""
+        stores = self.authorized()
+        return [each for store in stores for each in (store, *self.worktrees_of(store, stores))]
+
+    def worktrees_of(self, store: Store, authorized: Sequence[Store] = ()) -> list[Store]:
+        own = {each.key for each in authorized or self.authorized()}
+        copies = copies_of(store) if store.authorized and not store.worktree else ()
+        return [each for each in copies if each.root.is_dir() and each.key not in own]
+
     def has_history(self, store: Store) -> bool:
         return Database(self.folders.records_of(store)).exists()
 
@@ -52,7 +64,11 @@ class Stores:
     def open(
         self, path: Path, kind: str | None = None, project: Path | None = None
     ) -> StoreService:
-        return self.service(self.find(path, kind, project))
+        store = self.find(path, kind, project)
+        copies = () if store.authorized else self.watched()
+        service = self.service(next((each for each in copies if each.key == store.key), store))
+        service.begin_in_worktree()
+        return service
 
     def find(self, path: Path, kind: str | None = None, project: Path | None = None) -> Store:
         """The authorized store at `path`, or else whatever the folder turns out to be."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from memdesk.git_review.worktrees import copies_of, list_of_worktrees
 from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
@@ -25,8 +26,15 @@ def interest_in(service: StoreService, scan: ScanResult) -> Interest:
 
 class Watching:
     def __init__(self, stores: Stores, changed: Callable[[str], None]) -> None:
-        self._watcher = Watcher(changed)
-        self._watcher.watch(REGISTRY, Interest({}, (stores.folders.config / "stores.json",)))
+        self._watcher, self._stores = Watcher(changed), stores
+
+    def follow_list(self) -> None:
+        """The list of stores, and wherever a copy of one may appear in a worktree."""
+        files = [self._stores.folders.config / "stores.json"]
+        for store in self._stores.authorized():
+            files += filter(None, [list_of_worktrees(store)])
+            files += [copy.root for copy in copies_of(store)]
+        self._watcher.watch(REGISTRY, Interest({}, tuple(dict.fromkeys(files))))
 
     def follow(self, key: str, interest: Interest | None) -> None:
         self._watcher.watch(key, interest)

@@ -71,6 +71,21 @@ class Controller(QObject):
         return self.scans.get(self.key)
 
     @property
+    def authorized(self) -> dict[str, StoreService]:
+        """Without the copies in other worktrees."""
+        return {key: each for key, each in self.services.items() if not each.store.worktree}
+
+    @property
+    def listed(self) -> dict[str, StoreService]:
+        """A worktree's copy is listed only while something waits in it, or it is open."""
+        return {key: each for key, each in self.services.items() if self._is_listed(key)}
+
+    def _is_listed(self, key: str) -> bool:
+        scan = self.scans.get(key)
+        wanted = key == self.key or bool(scan and (scan.items or scan.problem))
+        return wanted or not self.services[key].store.worktree
+
+    @property
     def near_percent(self) -> int:
         return (self.scan.snapshot.policy if self.scan else Policy()).near_percent
 
@@ -82,7 +97,8 @@ class Controller(QObject):
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
-        groups = by_project(self.stores.authorized(), lambda store: store)
+        self._watching.follow_list()
+        groups = by_project(self.stores.watched(), lambda store: store.original)
         stores = {store.key: store for group in groups for store in group.members}
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
@@ -171,7 +187,7 @@ class Controller(QObject):
         if key in self.services:
             self.scans[key] = scan
             self._watching.follow(key, interest)
-            if check and not scan.problem:
+            if check and not scan.problem and self._is_listed(key):
                 self.checks.start(self.services[key], scan)
             self.scanned.emit(key, own_write)
 

@@ -137,7 +137,7 @@ class Sidebar(QFrame):
 
     def refresh(self, view: ViewName | None) -> None:
         controller = self._controller
-        stores = [service.store for service in controller.services.values()]
+        stores = [service.store for service in controller.listed.values()]
         if stores != self._listed:
             self._list(stores)
         for key, button in self.stores.items():
@@ -148,7 +148,7 @@ class Sidebar(QFrame):
             self._show_project(group, button)
         store = controller.service.store if controller.key else None
         self._open_store.setText(store.name.upper() if store else "")
-        figures = {"overview": counted(len(self.stores), "store")} | (
+        figures = {"overview": counted(len(controller.authorized), "store")} | (
             _figures(controller.scan) if controller.scan else {}
         )
         for name, button in self.views.items():
@@ -158,7 +158,7 @@ class Sidebar(QFrame):
     def _list(self, stores: list[Store]) -> None:
         clear(self._store_list)
         self._listed, self.stores, self.projects = stores, {}, {}
-        for group in by_project(stores, lambda store: store):
+        for group in by_project(stores, lambda store: store.original):
             if nested := len(group.members) > 1:
                 button = self.projects[group] = SidebarButton(group.name, filled=False)
                 button.clicked.connect(partial(self._open_project, group))

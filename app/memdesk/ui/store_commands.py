@@ -15,6 +15,7 @@ from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.dialogs.team import TeamDialog
 from memdesk.ui.views.base import Handlers
 
 _NO_PROJECT = "To connect agents or follow sources, choose the project folder in the Store menu."
@@ -23,9 +24,12 @@ _NO_PROJECT = "To connect agents or follow sources, choose the project folder in
 def store_handlers(window: QWidget, controller: Controller) -> Handlers:
     if not controller.key:
         return {}
+    if controller.service.store.worktree:  # Its settings are those of the original.
+        return {"rescan": controller.check_again}
     readable = controller.scan is not None and not controller.scan.problem
     return {
         "settings": partial(_settings, window, controller) if readable else None,
+        "team": lambda: TeamDialog(window, controller).open(),
         "project": partial(_choose_project, window, controller) if readable else None,
         "export": lambda: ExportDialog(window, controller, every_store=False).open(),
         "rescan": controller.check_again,

@@ -336,7 +336,7 @@ class Window(QMainWindow):
         ]
         stores = [
             Choice(f"Open {each.store.name}", partial(self.open_store, key))
-            for key, each in self.controller.services.items()
+            for key, each in self.controller.listed.items()
         ]
         Palette(
             self,
@@ -357,7 +357,7 @@ class Window(QMainWindow):
             self.controller.apply(Undo(operation.id))
 
     def _step_store(self, step: int) -> None:
-        keys = list(self.controller.services)
+        keys = list(self.controller.listed)
         self.open_store(keys[(keys.index(self.controller.key) + step) % len(keys)])
 
     def _set_scheme(self, scheme: str) -> None:

@@ -10,22 +10,28 @@ from memdesk.cli.arguments import (
     Command,
 )
 from memdesk.cli.context import scanned
+from memdesk.cli.items import in_worktrees
 from memdesk.reports import data
 
 
 def run(options: Namespace) -> int:
-    _, scan = scanned(options)
-    unread = scan.snapshot.sources.unread
+    service, scan = scanned(options)
+    copies = [each.scan(with_project=False) for each in in_worktrees(options, service)]
+    unread = dict(scan.snapshot.sources.unread)
+    for copy in copies:
+        problems = {".": copy.problem.rstrip(".")} if copy.problem else copy.snapshot.sources.unread
+        unread |= {str(copy.store.root / file): reason for file, reason in problems.items()}
     for file, reason in unread.items():
         output.warn(f"{file} is unassessed: {reason}.")
+    waiting = [each for each in (scan, *copies) if each.items]
     if options.format == "json":
-        output.say_json(
-            data.document(
-                items=[data.item_json(item, scan) for item in scan.items], unassessed=list(unread)
-            )
-        )
+        items = [data.item_json(item, each) for each in waiting for item in each.items]
+        output.say_json(data.document(items=items, unassessed=list(unread)))
     else:
-        output.show_items(scan)
+        for each in waiting or [scan]:
+            if each is not scan and (worktree := each.store.worktree):
+                output.say(f"In the worktree {worktree.folder.name} ({each.store.root}):")
+            output.show_items(each)
     return 2 if unread else 0
 
 

@@ -6,26 +6,32 @@ from argparse import Namespace
 
 from memdesk.cli.arguments import (
     DIR,
-    IDS,
     SET,
     WRITING,
     Command,
     argument,
     switch,
 )
-from memdesk.cli.context import carry_out, settings_of
-from memdesk.errors import MemdeskError
+from memdesk.cli.context import carry_out, scanned, settings_of
+from memdesk.cli.items import named
+from memdesk.errors import MemdeskError, Refused
 from memdesk.model.intents import Promote
 
 
 def run(options: Namespace) -> int:
     values, over = settings_of(options), options.allow_over_budget
-    if (parts := frozenset(options.revert or ())) and len(options.ids) > 1:
+    if bool(options.ids) == options.reviewed:
+        raise MemdeskError("Give ids from `memdesk inbox`, or --reviewed.")
+    if options.reviewed:
+        service, scan = scanned(options)
+        if not (ids := [item.id for item in scan.items if item.accepted_unread]):
+            raise Refused("No item has a teammate's committed receipt.", "Nothing was changed.")
+    else:
+        service, ids = named(options, options.ids)
+    if (parts := frozenset(options.revert or ())) and len(ids) > 1:
         raise MemdeskError("--revert names parts of one item.", "Give one id.")
-    intents = (
-        Promote(item, values, allow_over_budget=over, reverted=parts) for item in options.ids
-    )
-    return carry_out(options, *intents)
+    intents = (Promote(item, values, allow_over_budget=over, reverted=parts) for item in ids)
+    return carry_out(options, *intents, service=service)
 
 
 COMMAND = Command(
@@ -34,7 +40,8 @@ COMMAND = Command(
     "memory 9f2c41d0",
     (
         DIR,
-        IDS,
+        argument("ids", metavar="ID", nargs="*", help="ids from `memdesk inbox`, or a commit's"),
+        switch("--reviewed", "all that teammates have reviewed"),
         switch("--allow-over-budget", "even if that breaks a budget"),
         argument(
             "--revert", metavar="N", type=int, action="append", help="a part from `show` to revert"

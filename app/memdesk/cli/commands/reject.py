@@ -12,11 +12,13 @@ from memdesk.cli.arguments import (
     Command,
 )
 from memdesk.cli.context import carry_out
+from memdesk.cli.items import named
 from memdesk.model.intents import Reject
 
 
 def run(options: Namespace) -> int:
-    return carry_out(options, *(Reject(item, options.reason) for item in options.ids))
+    service, ids = named(options, options.ids)
+    return carry_out(options, *(Reject(item, options.reason) for item in ids), service=service)
 
 
 COMMAND = Command(

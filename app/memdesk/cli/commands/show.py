@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 
 from memdesk.cli import output
 from memdesk.cli.arguments import (
@@ -11,16 +12,19 @@ from memdesk.cli.arguments import (
     argument,
 )
 from memdesk.cli.context import scanned
+from memdesk.cli.items import named
 from memdesk.model.inbox import Change
 from memdesk.reports import data
+from memdesk.scan.commit_groups import review_notes
 from memdesk.text.encoding import text_of
 from memdesk.text.names import one_line, shorten
 
 
 def run(options: Namespace) -> int:
-    service, scan = scanned(options)
+    service, scan = scanned(options, named(options, [options.id])[0])
     preview = service.preview_item(options.id)
     item = next(item for item in scan.items if item.id == options.id)
+    preview = replace(preview, notes=(*review_notes(item), *preview.notes))
     if options.format == "json":
         edits = [
             {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
@@ -48,6 +52,8 @@ def run(options: Namespace) -> int:
         )
         return 0
     output.say(f"{item.id}  {item.change}  {item.title}\n")
+    if item.commit:
+        output.say(f"Commit {item.commit}: {output.masked(item.commit.subject)}\n")
     for each in preview.excerpts:
         output.say(f"--- {each.file}, quoted by the agent")
         for number, line in enumerate(

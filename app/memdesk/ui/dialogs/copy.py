@@ -21,7 +21,7 @@ class CopyDialog(Dialog):
         self._controller, self._entry = controller, entry
         others = tuple(
             (key, f"{w.store.name} ({w.store.root})")
-            for key, w in controller.services.items()
+            for key, w in controller.authorized.items()
             if key != controller.key
         )
         self.form = Form()

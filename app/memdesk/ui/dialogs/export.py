@@ -71,7 +71,7 @@ class ExportDialog(Dialog):
 
     def _export(self, path: Path) -> None:
         controller, values = self._controller, self.form.values
-        services = list(controller.services.values())
+        services = list(controller.authorized.values())
         if values["scope"] == "project":
             services = [each for each in services if each.store.project == self._project]
         elif values["scope"] == "one":

@@ -246,7 +246,7 @@ class View(QWidget):
             )
             for available in actions.for_entry(entry)
         ]
-        if actions.copyable(entry) and len(self.controller.services) > 1:
+        if actions.copyable(entry) and self.controller.authorized.keys() - {self.controller.key}:
             choices.append(
                 Choice(
                     "Copy to another store…",

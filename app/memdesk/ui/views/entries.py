@@ -62,7 +62,7 @@ class EntriesView(View):
             each.activated.connect(lambda: self._fill())
             each.activated.connect(lambda: self.list.setFocus())
         self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
-        self.tabs, self.related = EntryTabs(), RelatedEntries(controller)
+        self.tabs, self.related = EntryTabs(controller), RelatedEntries(controller)
         self.links = Table[tuple[str, str]](
             "Links in and out", lambda link: link, Column("", self._link_cell), as_links=True
         )
@@ -214,7 +214,7 @@ class EntriesView(View):
         self.facts.setText("\n".join([" · ".join(filter(None, summary)), *facts]))
         faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
         self.tabs.show_text(entry.text, entry.line or 1, faulty, self.search.text().split())
-        self.tabs.show_history(scan.history, entry.id)
+        self.tabs.show_history(scan.history, entry.id, entry.file)
         out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
         into = [("Comes from", name) for name, to in snapshot.links_out.items() if entry.id in to]
         self.links.fill(out + into)

@@ -85,7 +85,7 @@ class OverviewView(View):
     def _scans(self) -> list[ScanResult]:
         return [
             self.controller.scans[key]
-            for key in self.controller.services
+            for key in self.controller.authorized
             if key in self.controller.scans
         ]
 

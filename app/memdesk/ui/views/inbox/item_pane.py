@@ -14,6 +14,8 @@ from memdesk.model.intents import Field
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.operations.item_preview import ItemPreview
+from memdesk.scan.commit_groups import review_notes
+from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.widgets.basics import Banner, Text, button, column, frame
@@ -40,7 +42,7 @@ class ItemPane(QWidget):
         self.form.hide()
         self.form.changed.connect(self._choice_changed)
         self.tabs = EntryTabs(
-            (frame(column((self.diff, 1), self.form, self.notes, spacing=12)), "Change")
+            controller, (frame(column((self.diff, 1), self.form, self.notes, spacing=12)), "Change")
         )
         self.setLayout(
             column(
@@ -98,7 +100,8 @@ class ItemPane(QWidget):
         self.tabs.setVisible(item is not None)
         if item and (scan := self._controller.scan):
             self.tabs.show_text(item.text, sought=self.sought)
-            self.tabs.show_history(scan.history, item.entry)
+            self.tabs.show_history(scan.history, item.entry, item.file)
+            self.tabs.offer_only_first(bool(item.members))
         self._examine()
 
     def comparison(self) -> Callable[[], None] | None:
@@ -138,7 +141,7 @@ class ItemPane(QWidget):
                 )
                 if preview.fields != self.form.fields:
                     self.form.show_fields(preview.fields, values)
-                self.notes.show_notes(preview.notes)
+                self.notes.show_notes((*review_notes(item), *preview.notes))
                 self.changed.emit()
 
         def failed(error: MemdeskError) -> None:
@@ -146,14 +149,14 @@ class ItemPane(QWidget):
                 self._controller.failed.emit(error)
 
         # Holding j down leaves many requests behind; only the latest is worth working out.
-        self._controller.ask(
-            self,
-            lambda: (
-                service.preview_item(item.id, values, scan) if request == self._request else None
-            ),
-            show,
-            failed,
-        )
+        def work() -> ItemPreview | None:
+            if request != self._request or not scan:
+                return None
+            if item.members:
+                return service.preview_group(item, scan)
+            return service.preview_item(item.id, values, scan)
+
+        self._controller.ask(self, work, show, failed)
 
 
 def _rival(notes: Iterable[Note]) -> Note | None:
@@ -161,6 +164,9 @@ def _rival(notes: Iterable[Note]) -> Note | None:
 
 
 def _origin(item: Item) -> str:
+    if commit := item.commit:
+        what = counted(len(item.members), "change") if item.members else f"“{commit.subject}”"
+        return f"Committed by {commit.author} on {commit.day} in {commit.id[:7]} · {what}"
     who = (
         f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
         if item.actor

@@ -37,5 +37,5 @@ class Queue:
         return [
             item
             for item in wanted
-            if mentions(f"{item.change} {item.title} {item.file} {item.text}", query)
+            if mentions(f"{item.change} {item.title} {item.file} {item.commit} {item.text}", query)
         ]

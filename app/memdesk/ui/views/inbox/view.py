@@ -11,11 +11,12 @@ from PySide6.QtCore import QSignalBlocker
 from memdesk.editing.action import Intent
 from memdesk.editing.common import Purge
 from memdesk.errors import MemdeskError, Unconfirmed
-from memdesk.model.inbox import Change, Item
+from memdesk.model.inbox import GRAVE_RULES, Change, Item
 from memdesk.model.intents import Promote, Reject
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.operations.available_actions import rule_titles
+from memdesk.scan.commit_groups import decided_by, with_groups
 from memdesk.scan.result import ScanResult
 from memdesk.service.search import snippet
 from memdesk.text.collisions import merge_preferring
@@ -50,7 +51,6 @@ _STANDING = {
     Change.REMOVED: "can be restored",
     Change.CHECKED: "evidence confirmed",
 }
-_GRAVE = ("secret", "hidden-text")
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
 _DRAFT_MERGED = " The agent's newer changes are in it."
@@ -84,6 +84,7 @@ class InboxView(View):
         ("reject", ""),
         ("edit", ""),
         ("select", "select"),
+        ("accept-reviewed", ""),
     )
 
     def __init__(self, controller: Controller) -> None:
@@ -91,6 +92,7 @@ class InboxView(View):
         self._queue = Queue()
         self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
         self._deciding = False
+        self._nested: set[str] = set()
         self.list = Table[Item](
             "Items that wait",
             lambda item: item.id,
@@ -114,6 +116,9 @@ class InboxView(View):
             "edit": self.edit_button,
             "reject": self.reject_button,
         }
+        decisions = list(self.buttons.values())
+        self.buttons["accept-reviewed"] = button("", self._accept_reviewed)
+        self._accept_bar = frame(row(self.buttons["accept-reviewed"], margins=6), "guide")
         self.related = RelatedEntries(controller)
         self.related.chosen.connect(self.entry_wanted)
         self.pane.tabs.link_chosen.connect(self._follow)
@@ -124,21 +129,34 @@ class InboxView(View):
         self.pane.changed.connect(self.show_commands)
 
         bar = frame(row((self.filter, 1), self.queue, margins=6), "bar")
-        left = column(bar, (self.list, 1), frame(column(self.related), "footer"), spacing=0)
-        buttons = row(*self.buttons.values(), STRETCH, button("Skip", partial(self.list.step, 1)))
+        related = frame(column(self.related), "footer")
+        left = column(bar, self._accept_bar, (self.list, 1), related, spacing=0)
+        buttons = row(*decisions, STRETCH, button("Skip", partial(self.list.step, 1)))
         right = column((self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
         self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
 
     def _cell(self, item: Item) -> Cell:
-        grave = [rule for rule in item.warnings if rule in _GRAVE]
+        grave = [rule for rule in item.warnings if rule in GRAVE_RULES]
         warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
         age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
         standing = _STANDING.get(item.change, "the agent reads this now")
         warned = ["you have a draft"] if self._draft_key(item) in self._drafts else warned
         detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
-        tone = Tone.BAD if grave else _TONES[item.change]
+        tone, nested = Tone.BAD if grave else _TONES[item.change], item.id in self._nested
+        if commit := item.commit:
+            reviewed = [f"reviewed by {item.reviewed_by}"] if item.reviews and not grave else []
+            made = [] if nested else [commit.author, str(commit.day)]
+            detail = " · ".join([*(reviewed or warned), *made] or [item.summary or item.file])
+        if item.members:
+            return Cell(
+                item.title,
+                "Commit",
+                Tone.BAD if grave else Tone.INFO,
+                detail,
+                str(len(item.members)),
+            )
         found = snippet(item.text, self.filter.text())
-        return Cell(item.title, item.change.capitalize(), tone, found or detail)
+        return Cell(item.title, item.change.capitalize(), tone, found or detail, nested=nested)
 
     def _follow(self, target: str) -> None:
         self.follow_link(self.pane.item.file if self.pane.item else "", target)
@@ -163,7 +181,10 @@ class InboxView(View):
         shown = self.pane.item
         queue.update(scan.items)
         successor = queue.successors.get(shown.id) if shown else None
-        vanished = shown is not None and all(item.id != shown.id for item in scan.items)
+        rows = self._rows()
+        if shown and shown.members:
+            successor = next((r.id for r in rows if r.members and r.commit == shown.commit), None)
+        vanished = shown is not None and all(each.id != shown.id for each in (*scan.items, *rows))
         if own or not scan.items:
             self.pane.hold("")
         elif vanished and not self.pane.held and not self._deciding:
@@ -177,8 +198,12 @@ class InboxView(View):
             self._show_current()
         self.show_empty("" if scan.items else "Nothing is waiting", _WHEN_EMPTY)
 
+    def _rows(self) -> list[Item]:
+        return with_groups(self._queue.matching(self.filter.text(), self.queue.currentData()))
+
     def _fill(self) -> None:
-        visible = self._queue.matching(self.filter.text(), self.queue.currentData())
+        visible = self._rows()
+        self._nested = {item.id for each in visible for item in each.members}
         self.pane.sought = self.filter.text().split()
         self.list.fill(visible)
         self.show_commands()
@@ -189,7 +214,9 @@ class InboxView(View):
         self.related.show_for(f"{item.title}\n{item.text}" if item else "", item and item.entry)
 
     def show_commands(self) -> None:
-        item, batch = self.pane.item, self.list.ticked
+        item, batch, reviewed = self.pane.item, decided_by(self.list.ticked), self._reviewed
+        self.buttons["accept-reviewed"].setText(f"Accept {len(reviewed)} that teammates reviewed")
+        self._accept_bar.setVisible(bool(reviewed))
         verbs = {each.verbs for each in batch or filter(None, [item])}
         keep, turn_away = verbs.pop() if len(verbs) == 1 else ("Promote", "Reject")
         count = f" {len(batch)}" if batch else ""
@@ -209,7 +236,7 @@ class InboxView(View):
             item
             and self.pane.ready
             and not self.list.ticked
-            and not item.answer
+            and not (item.answer or item.members)
             and not (item.proposal and item.proposal.about)
         )
 
@@ -223,6 +250,7 @@ class InboxView(View):
             "keep-part": self._keep_part if self.pane.divisible and not self.list.ticked else None,
             "filter": self.filter.setFocus,
             "promote": self._promote,
+            "accept-reviewed": self._accept_reviewed if self._reviewed else None,
             "reject": self._reject,
             "edit": self._edit if self._editable else None,
             "compare": self.pane.comparison(),
@@ -235,7 +263,7 @@ class InboxView(View):
             return self.entry_choices(entry)
         return (
             [Choice("Purge from Memdesk's records…", partial(self.act, Purge(entry=item.id)))]
-            if item
+            if item and not item.members
             else []
         )
 
@@ -249,18 +277,28 @@ class InboxView(View):
     def _promote(self) -> None:
         if not self._may_decide() or not (item := self.pane.item):
             return
-        if batch := self.list.ticked:
+        if batch := decided_by(self.list.ticked):
             # No one diff on screen covers a batch, so it gets a preview of its own.
             intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
             warned_first = sorted(batch, key=lambda each: not each.warnings)
             titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
             self.preview(counted(len(batch), "item"), *intents, lead=titles)
+        elif item.members:
+            self._decide(*(Promote(each.id) for each in item.members))
         elif self.pane.over_budget:
             intent = Promote(item.id, self.pane.values, allow_over_budget=True)
             decide = partial(self._decide, intent, seen=self.pane.plan)
             confirm(self, _OVER_BUDGET, "Promote anyway", decide)
         else:
             self._decide(Promote(item.id, self.pane.values), seen=self.pane.plan)
+
+    @property
+    def _reviewed(self) -> list[Item]:
+        return [item for item in decided_by(self.list.values) if item.accepted_unread]
+
+    def _accept_reviewed(self) -> None:
+        if not self._deciding:
+            self._decide(*(Promote(item.id) for item in self._reviewed))
 
     def _keep_part(self) -> None:
         if self._may_decide() and (preview := self.pane.divisible):
@@ -272,7 +310,7 @@ class InboxView(View):
     def _reject(self) -> None:
         if not self._may_decide() or not (item := self.pane.item):
             return
-        items = self.list.ticked or [item]
+        items = decided_by(self.list.ticked or [item])
         verb = self.reject_button.text().rstrip("… 0123456789")
         title = f"{verb}: {counted(len(items), 'item') if self.list.ticked else item.title}"
         ask_reason(

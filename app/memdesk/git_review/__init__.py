@@ -1,0 +1,1 @@
+"""What git adds to reviewing: commits, branches, worktrees, and teammates' receipts."""

@@ -1,0 +1,98 @@
+"""Connects one store's review with git. If git fails, changes simply wait in the Inbox."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from memdesk.git_review.follow import Follower
+from memdesk.git_review.origins import with_origins
+from memdesk.git_review.receipts import receipt_for
+from memdesk.git_review.store_log import StoreLog
+from memdesk.kinds.changes import differing
+from memdesk.kinds.protocol import Kind
+from memdesk.model.entries import Snapshot
+from memdesk.model.inbox import Commit, Item
+from memdesk.model.plans import Area, Plan, Step
+from memdesk.model.store import Policy, Sources, Store, own_file_title
+from memdesk.records.app_dirs import WORKTREES
+from memdesk.records.database import Database
+from memdesk.records.working_copy import Records
+from memdesk.storage.git import ProjectUnreadable
+
+
+class GitReview:
+    def __init__(self, store: Store, kind: Kind, database: Database) -> None:
+        self._store, self._kind, self._database = store, kind, database
+        self._known_log: StoreLog | None = None
+        self.notice = ""
+
+    @property
+    def _log(self) -> StoreLog | None:
+        self._known_log = self._known_log or StoreLog.around(self._store.root)
+        return self._known_log
+
+    def _reviews(self, file: str) -> bool:
+        return self._kind.reviews(file) or bool(own_file_title(file))
+
+    def following(self, sources: Sources) -> list[Step]:
+        """The steps that bring the reviewed text in step with what git has done."""
+        self.notice = ""
+        if not (self._store.authorized and (log := self._log)) or sources.read_only:
+            return []
+        reviewed = Records(self._database, sources.files)[Area.REVIEWED]
+        edits = list(differing(Snapshot(sources, Policy()), reviewed, self._reviews))
+        trusted = self._store.trusted_ref
+        try:
+            if not (edits and (head := log.commit_of("HEAD"))):
+                return []
+            if trusted and not log.commit_of(trusted):
+                self.notice = f"The trusted ref {trusted} is gone, so every change is reviewed."
+            return list(Follower(log, head, edits, self._database, self.others(), trusted).steps())
+        except ProjectUnreadable as error:
+            self._failed(error)
+            return []
+
+    def with_origins(self, items: Sequence[Item], sources: Sources) -> tuple[Item, ...]:
+        log = self._log if any(item.patches for item in items) else None
+        try:
+            if log and (head := log.commit_of("HEAD")):
+                return with_origins(items, sources.files, log, head)
+        except ProjectUnreadable as error:
+            self._failed(error)
+        return tuple(items)
+
+    def _failed(self, error: ProjectUnreadable) -> None:
+        self.notice = f"The Inbox cannot tell which changes came through git: {error.cause}."
+
+    def commits_of(self, file: str) -> list[Commit]:
+        head = self._log.commit_of("HEAD") if self._log else ""
+        return self._log.commits(head, file) if self._log and head else []
+
+    def with_receipt(self, plan: Plan, signer: str) -> Plan:
+        undone = self._database.steps(plan.undoes) if plan.undoes else ()
+        receipt = receipt_for(plan, signer, datetime.now(UTC), undone)
+        return plan._replace(steps=(*plan.steps, receipt)) if receipt else plan
+
+    @cached_property
+    def _original_records(self) -> Path:
+        folder = self._database.folder
+        return folder.parents[1] if self._store.worktree else folder
+
+    def others(self) -> list[Database]:
+        """The records of this store in the repository's other worktrees, present and past."""
+        folders = [self._original_records, *sorted(self._original_records.glob(f"{WORKTREES}/*"))]
+        others = (Database(folder) for folder in folders if folder != self._database.folder)
+        return [each for each in others if each.exists()]
+
+    def text_at_branch_point(self) -> dict[str, bytes]:
+        """What a worktree began with. Any of that which is unreviewed waits in the original."""
+        worktree, log = self._store.worktree, self._log
+        original = StoreLog.around(worktree.original.root) if worktree else None
+        heads = (log.commit_of("HEAD"), original.commit_of("HEAD")) if log and original else ("",)
+        if not (log and all(heads)):
+            return {}
+        start = log.common_commit(*heads)
+        return log.texts(start, filter(self._reviews, log.tree(start)))

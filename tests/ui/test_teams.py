@@ -1,0 +1,54 @@
+import pytest
+
+from tests.teams.team import Team
+from tests.teams.test_two_people import curate
+from tests.ui.curator import rows
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch):
+    return Team(tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize("key", ["P", "Shift+A"])
+def test_a_pulled_commit_is_one_group_and_one_key(team, open_window, key):
+    second = team.member("Second")
+    curate(team.member("First", "--share-reviews"))
+    second.pull()
+    second.sit_down()
+    curator = open_window()
+    curator.sees("Committed by First", "4 changes", "Reviewed by First", "The API is gone")
+    assert rows(curator.view.list)[0].startswith("Commit · Curate memory · reviewed by First")
+    curator.press(key)
+    curator.sees("Nothing is waiting")
+    curator.press("U", "Ctrl+5")
+    assert len(second.inbox()) == 4
+    curator.view.list.select("deploy.md")
+    curator.view.tabs.setCurrentIndex(3)
+    curator.sees("Commit · Curate memory", "Commit · Start")
+
+
+def test_a_worktree_is_listed_while_something_waits_in_it(team, open_window):
+    first = team.member("First")
+    curator = open_window()
+    copy = first.worktree("refunds")
+    copy.agent_adds("queue")
+    curator.sees("memory in refunds")
+    curator.press("]", "Ctrl+1")
+    curator.sees("worktree refunds", "Something that an agent noticed")
+    curator.press("P", "[")
+    assert "memory in refunds" not in curator.screen and first.inbox() == []
+
+
+def test_the_team_settings_are_changed_in_the_window(team, open_window):
+    first = team.member("First")
+    curator = open_window()
+    curator.command("Review with a team")
+    curator.click("Share my reviews")
+    curator.front.form.inputs["trust"].setText("nothing")
+    curator.press("Ctrl+Return")
+    curator.sees("no branch or tag")
+    curator.front.form.inputs["trust"].setText("origin/main")
+    curator.confirm()
+    store = first.service.store
+    assert (store.shares_reviews, store.trusted_ref) == (True, "refs/remotes/origin/main")
