@@ -19,6 +19,9 @@ def test_a_bead_is_edited_first_in_the_form_that_corrects_one(tmp_path, open_win
     store.bd("dep", "relate", draft, store.create("The night job ran twice"))
     curator = open_window()
     curator.sees("evidence: The night job ran twice")
+    preview = curator.view.pane.tabs.preview
+    curator.view.pane.tabs.setCurrentIndex(2)
+    curator.until(lambda: "\nRationale: It broke.\n" in preview.toPlainText())
     curator.press("E")
     service = store.service
     correct = service.actions.form(service.assess().snapshot, Correct(entry=store.rule))

@@ -79,6 +79,10 @@ class Kind(Protocol):
         """A file as a preview shows it, where its own text would mean little to a person."""
         return data
 
+    def as_markdown(self, snapshot: Snapshot, file: str, text: str) -> str:
+        """An entry's or an item's text, ready to be rendered."""
+        return text
+
     def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
         """Make a pending entry live, as `text`."""
 

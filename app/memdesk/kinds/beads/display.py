@@ -27,6 +27,20 @@ def with_titles(data: bytes | None, beads: Beads) -> bytes | None:
     return "\n".join(lines).encode()
 
 
+def as_markdown(bead: Bead, beads: Beads) -> str:
+    parts = contract.sections(bead.description) | {
+        "Acceptance": bead.acceptance,
+        "Design": bead.design,
+        "Notes": bead.notes,
+    }
+    paragraphs = [f"**{name}:** {text}" if name else text for name, text in parts.items() if text]
+    links = (
+        f"- {_role(relation, beads.get(other)).capitalize()}: {named(other, beads)}"
+        for relation, other in sorted(bead.edges)
+    )
+    return "\n\n".join([f"### {contract.plain_title(bead)}", *paragraphs, "\n".join(links)])
+
+
 def _role(relation: str, other: Bead | None) -> str:
     if relation != RELATES:
         # bd stores both edges on the bead that gives way.

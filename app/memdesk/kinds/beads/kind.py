@@ -125,6 +125,11 @@ class BeadsKind(Kind):
             display.with_titles(data, read.beads_of(snapshot)) if file.startswith(PREFIX) else data
         )
 
+    def as_markdown(self, snapshot: Snapshot, file: str, text: str) -> str:
+        if not (file.startswith(PREFIX) and text.startswith("id: ")):
+            return text
+        return display.as_markdown(records.parse(text.encode()), read.beads_of(snapshot))
+
     def promote(self, draft: Draft, entry: Entry, text: str, values: Values) -> None:
         if remembered.is_one(entry.file):
             draft.write(entry.file, text)

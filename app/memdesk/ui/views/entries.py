@@ -213,7 +213,9 @@ class EntriesView(View):
         self.title.setText(entry.title)
         self.facts.setText("\n".join([" · ".join(filter(None, summary)), *facts]))
         faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
-        self.tabs.show_text(entry.text, entry.line or 1, faulty, self.search.text().split())
+        markdown = self.controller.service.kind.as_markdown(snapshot, entry.file, entry.text)
+        sought = self.search.text().split()
+        self.tabs.show_text(entry.text, entry.line or 1, faulty, sought, markdown)
         self.tabs.show_history(scan.history, entry.id, entry.file)
         out = [("Leads to", name) for name in snapshot.links_out.get(entry.id, ())]
         into = [("Comes from", name) for name, to in snapshot.links_out.items() if entry.id in to]

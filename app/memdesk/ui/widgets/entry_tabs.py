@@ -73,10 +73,11 @@ class EntryTabs(QTabWidget):
         first_line: int = 1,
         faulty: Collection[int] = (),
         sought: Sequence[str] = (),
+        markdown: str = "",
     ) -> None:
         self._shown, self._sought = (text, first_line, faulty), sought
         self._fill_source()
-        self.preview.show_markdown(text)
+        self.preview.show_markdown(markdown or text)
 
     def offer_only_first(self, only: bool) -> None:
         for position in range(1, self.count()):

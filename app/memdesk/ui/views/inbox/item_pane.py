@@ -99,7 +99,9 @@ class ItemPane(QWidget):
         self._origin.setText(_origin(item) if item else "")
         self.tabs.setVisible(item is not None)
         if item and (scan := self._controller.scan):
-            self.tabs.show_text(item.text, sought=self.sought)
+            kind = self._controller.service.kind
+            markdown = kind.as_markdown(scan.snapshot, item.file, item.text)
+            self.tabs.show_text(item.text, sought=self.sought, markdown=markdown)
             self.tabs.show_history(scan.history, item.entry, item.file)
             self.tabs.offer_only_first(bool(item.members))
         self._examine()
