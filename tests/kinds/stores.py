@@ -46,6 +46,21 @@ class Hub(Scratch):
         self.write("deploy.md", b"\x00\xff\x01")
 
 
+class Notes(Scratch):
+    def build(self):
+        self.write("activeContext.md", "# Active context\n\nRefunds are next.\n")
+        return self.write("techContext.md", "# Technical context\n\nPostgres holds the orders.\n")
+
+    def agent_writes(self, words):
+        self.write("noticed.md", f"{words}\n")
+
+    def agent_rewords(self, old, new):
+        self.replace("noticed.md", old, new)
+
+    def spoil(self):
+        self.write("techContext.md", b"\x00\xff\x01")
+
+
 class Hoangsa(Scratch):
     def build(self):
         self.write("MEMORY.md", "# MEMORY.md\nA preamble.\n### Times are UTC\ntags: time\n\n")
@@ -160,4 +175,4 @@ class Beads(Scratch):
         self.write(".beads/issues.jsonl", "{not json\n")
 
 
-KINDS = {"hub": Hub, "hoangsa": Hoangsa, "nodes": Nodes, "beads": Beads}
+KINDS = {"hub": Hub, "hoangsa": Hoangsa, "nodes": Nodes, "beads": Beads, "notes": Notes}

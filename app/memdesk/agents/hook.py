@@ -57,6 +57,6 @@ def _complaints(project: str, event: dict[str, Any]) -> str:
     folder, messages = session_folder(project, event.get("cwd") or ""), []
     for store in served_around(folder):
         hub = (copy_around(store, folder) or store.root) / "MEMORY.md"
-        if store.kind == "hub" and os.path.lexists(hub):
+        if store.kind == "hub" and store.host in ("", "claude-code") and os.path.lexists(hub):
             messages.append(complaint(hub, f"{store.name_in_project}/{hub.name}"))
     return "\n".join(filter(None, messages))

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdesk.model.store import KIND_NAMES
+from memdesk.model.store import HOST_NAMES, KIND_NAMES
 
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 
@@ -58,6 +58,9 @@ SET = argument(
     default=[],
     help="answer a choice; repeat a name for several values",
 )
+HOST = argument(
+    "--host", choices=HOST_NAMES, help="whose limits apply to a hub; by default, told by its place"
+)
 FORMAT = argument("--format", choices=("text", "json"), default="text")
 COMMON = (
     switch("--show-secrets", "print likely secrets instead of masking them"),
@@ -67,6 +70,7 @@ COMMON = (
     argument("--actor", metavar="NAME", default="", help="who decides; by default, your user name"),
 )
 SETUP = (
+    HOST,
     argument("--owner", help="who answers for this memory"),
     argument("--readers", help="who may read it"),
     argument("--trust", metavar="REF", help="count text on this git ref as reviewed"),

@@ -12,7 +12,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
 from memdesk.model.store import Store
 from memdesk.scan.result import ScanResult
-from memdesk.service.stores import Stores, root_of
+from memdesk.service.stores import Stores, root_of, with_host
 
 
 def stores_at(
@@ -56,6 +56,8 @@ def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
     stores = stores_of(options)
 
     def scan_of(store: Store) -> ScanResult:
+        if store.kind == "hub":
+            store = with_host(store, getattr(options, "host", None))
         if with_inbox:
             return stores.service(store).scan(recover=False)
         return stores.reader(store).assess()

@@ -9,6 +9,7 @@ from memdesk.cli.context import stores_of
 from memdesk.model.notes import Tone
 from memdesk.operations.settings import Configure
 from memdesk.reports import data
+from memdesk.service.stores import with_host
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
 from memdesk.setup.teams import cautions, with_team_settings
@@ -32,7 +33,7 @@ def list_stores(options: Namespace, rows: list[data.Json], if_none: str) -> int:
 def set_up(options: Namespace, action: Configure, kind: str | None) -> int:
     stores = stores_of(options)
     values = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
-    store = stores.find(options.folder, kind, options.project)
+    store = with_host(stores.find(options.folder, kind, options.project), options.host)
     store = with_team_settings(store, options.trust, options.share_reviews)
     setup = Setup(
         onboarding.with_links(store, options.allow_link),

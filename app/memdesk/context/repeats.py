@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from memdesk.hosts import claude_code
+from memdesk.hosts.registry import host_of
 from memdesk.hosts.start import Start
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import BlockType
@@ -50,13 +50,12 @@ class _Sentence(NamedTuple):
 
 
 def memories_in(store: Store, snapshot: Snapshot) -> list[Memory]:
-    root, host = store.root, claude_code.HOST.id if store.kind == "hub" else ""
+    root, host = store.root, host_of(store).id if store.kind == "hub" else ""
     loaded = [
-        Memory(
-            root, host, root / each.file, each.text, 1, (each.first_lost_line or len(each.text)) - 1
-        )
+        Memory(root, host, root / each.file, each.text, lines[0], lines[-1])
         for each in snapshot.loaded_texts
         if not each.generated
+        and (lines := [n for n in range(1, each.text.count("\n") + 2) if each.loads(n)])
     ]
     files = {memory.path for memory in loaded}
     entries = (Memory(root, host, root / e.file, e.text, e.line) for e in snapshot.active)

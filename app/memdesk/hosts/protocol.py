@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from memdesk.hosts.loading import Loading
+    from memdesk.hosts.memory import Memory
 
 
 class Host(NamedTuple):
     id: str  # As `--host` takes it.
     label: str
+    memory: type[Memory]
     # Adds each file that the host would load, or pass over, in the host's order. It writes nothing.
     load_instructions: Callable[[Loading], None] | None = None

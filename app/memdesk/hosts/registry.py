@@ -1,8 +1,40 @@
-"""Every host. A host's own modules are imported only when they are needed."""
+"""Every host, and which of them a store belongs to."""
 
 from __future__ import annotations
 
-from memdesk.hosts import claude_code, codex, gemini
+from pathlib import Path
 
-HOSTS = {host.id: host for host in (claude_code.HOST, codex.HOST, gemini.HOST)}
+from memdesk.hosts import claude_code, codex, gemini, openclaw, openhands
+from memdesk.hosts.memory import Memory
+from memdesk.hosts.protocol import Host
+from memdesk.model.store import Store
+
+USUAL = claude_code.HOST
+HOSTS = {h.id: h for h in (USUAL, codex.HOST, gemini.HOST, openclaw.HOST, openhands.HOST)}
 WITH_INSTRUCTIONS = tuple(host.id for host in HOSTS.values() if host.load_instructions)
+
+
+def host_at(root: Path) -> Host:
+    """The one that a hub's place suggests."""
+    return next((host for host in HOSTS.values() if host.memory(root).is_in_place()), USUAL)
+
+
+def host_of(store: Store) -> Host:
+    """An authorized store keeps its host until a person changes it."""
+    if store.host:
+        return HOSTS[store.host]
+    return host_at(store.root) if store.kind == "hub" and not store.authorized else USUAL
+
+
+def memory_of(store: Store) -> Memory:
+    return host_of(store).memory(store.root)
+
+
+def doubt_about_host(store: Store) -> str:
+    """For a store that was authorized before Memdesk knew other hosts."""
+    if store.kind != "hub" or store.host or (likely := host_at(store.root)) is host_of(store):
+        return ""
+    return (
+        f"This looks like the memory of {likely.label}, but {USUAL.label}'s limits are applied. "
+        f"Choose its host in the Store menu, or with `memdesk add --host {likely.id}`."
+    )

@@ -36,11 +36,17 @@ class Kind(Protocol):
     type_aliases: Mapping[str, str] = {}  # So that one proposal suits every kind.
     choice_names: tuple[str, ...]  # Of every field that `choices` can offer.
     caution: str = ""  # Said when a store of this kind is authorized.
+    read_only: str = ""  # Why Memdesk changes no file of such a store.
+    skipped_rules: frozenset[str] = frozenset()  # Those of its own that this store has no use for.
     rules: ModuleType  # The package of its own rules.
     actions: tuple[type[Action], ...]  # In the order of the menu. Its rules bring their fixes.
 
     def __hash__(self) -> int:
         return id(self)
+
+    def for_store(self, store: Store) -> Kind:
+        """The kind as it applies to one store, where that depends on the store's place or host."""
+        return self
 
     def backend(self, store: Store, actor: str) -> Backend | None:
         return None

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from types import ModuleType
 from typing import NamedTuple
 
 from memdesk import rules
-from memdesk.kinds import beads, hoangsa, hub, nodes
+from memdesk.kinds import beads, hoangsa, hub, nodes, notes
 from memdesk.kinds.protocol import Kind
 from memdesk.model.findings import Rule
 from memdesk.model.store import Reader
@@ -24,6 +25,7 @@ _KINDS = {
     "hoangsa": _Known(hoangsa.detect, hoangsa.load),
     "nodes": _Known(nodes.detect, nodes.load),
     "beads": _Known(beads.detect, beads.load),
+    "notes": _Known(notes.detect, notes.load),
     "hub": _Known(hub.detect, hub.load),
 }
 
@@ -36,10 +38,14 @@ def kind_named(name: str) -> Kind:
     return _KINDS[name].load()
 
 
-@cache
 def rules_of(kind: Kind) -> RuleSet:
     """The shared rules run on every kind, whether or not it knows of them."""
-    return RuleSet(rules, kind.rules)
+    return _with_shared_rules(kind.rules)
+
+
+@cache
+def _with_shared_rules(own: ModuleType) -> RuleSet:
+    return RuleSet(rules, own)
 
 
 def all_rules() -> dict[str, Rule]:

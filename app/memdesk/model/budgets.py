@@ -48,6 +48,16 @@ class LoadedText(NamedTuple):
     stripped_lines: frozenset[int] = frozenset()  # Removed by the host before it counts.
     status: str = "as the agent gets it"
     generated: bool = False  # Not a file that a curator edits.
+    last_lost_line: int | None = None  # None if all is lost from the first such line on.
+
+    @property
+    def lost_lines(self) -> range:
+        """Those that the agent does not get whole."""
+        if self.first_lost_line is None:
+            return range(0)
+        last = self.last_lost_line or self.text.rstrip().count("\n") + 1
+        return range(self.first_lost_line, last + 1)
 
     def loads(self, line: int) -> bool:
-        return self.first_lost_line is None or line < self.first_lost_line
+        before = self.first_lost_line is None or line < self.first_lost_line
+        return before or line > (self.last_lost_line or line)

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-KIND_NAMES = ("hoangsa", "nodes", "beads", "hub")  # In the order of detection.
+KIND_NAMES = ("hoangsa", "nodes", "beads", "notes", "hub")  # In the order of detection.
+HOST_NAMES = ("claude-code", "codex", "gemini", "openclaw", "openhands")
 POLICY_FILE = ".memdesk.toml"
 STAMPS_FILE = ".memdesk-verified.toml"
 OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
@@ -15,7 +16,7 @@ STAMPS_FOLDER, RECEIPTS_FOLDER = ".memdesk/verified", ".memdesk/reviews"
 HOST_UNITS = ("utf-16", "code-points", "bytes")
 LOCK_FILE = ".memdesk.lock"
 
-_PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory"}
+_PLAIN_FOLDER_NAMES = {"memory", "memories", ".claude", ".hoangsa", ".memory", ".serena"}
 
 
 def holds_stamps(file: str) -> bool:
@@ -43,6 +44,7 @@ class Store(NamedTuple):
     trusted_ref: str = ""  # Text on this git ref counts as reviewed.
     shares_reviews: bool = False
     worktree: Worktree | None = None
+    host: str = ""  # Whose limits apply to a hub; if empty, `hosts.registry.host_of` decides.
 
     @property
     def key(self) -> str:
@@ -74,6 +76,8 @@ class Store(NamedTuple):
             return self.plain_name
         if self.root == self.project or not self.root.is_relative_to(self.project):
             is_main = self.root.name in _PLAIN_FOLDER_NAMES or self.root == self.project
+            if self.host not in ("", HOST_NAMES[0]):
+                return self.host
             return self.kind if self.kind != "hub" else "main" if is_main else self.root.name
         parts = self.root.relative_to(self.project).parts
         if self.is_an_agents and len(parts) >= 3:

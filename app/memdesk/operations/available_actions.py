@@ -58,7 +58,8 @@ class AvailableActions:
         return tuple(self.resolve(snapshot, request).form(snapshot))
 
     def _in(self, scope: Scope) -> list[type[Action]]:
-        return [each for each in self.everything if each.listed and each.scope is scope]
+        offered = () if self._kind.read_only else self.everything
+        return [each for each in offered if each.listed and each.scope is scope]
 
     def for_store(self) -> list[type[Action]]:
         return self._in(Scope.STORE)
@@ -80,7 +81,8 @@ class AvailableActions:
         """Whether a file may be opened in the text editor."""
         generated = any(each.generated and each.file == file for each in snapshot.loaded_texts)
         entries = (entry for entry in snapshot.entries if entry.file == file)
-        return file in snapshot.files and not generated and all(map(self._kind.editable, entries))
+        frozen = generated or self._kind.read_only
+        return file in snapshot.files and not frozen and all(map(self._kind.editable, entries))
 
     def copyable(self, entry: Entry) -> bool:
         return entry.state is State.ACTIVE

@@ -98,7 +98,7 @@ def _difference(old: LoadedText, new: LoadedText) -> str:
     units = [unit for unit in deltas if unit in ("bytes", "lines")]
     units = units or [unit for unit in deltas if deltas[unit]]
     figures = (f"{deltas[u]:+,} {_singular(u) if abs(deltas[u]) == 1 else u}" for u in units)
-    return ", ".join(figures).replace("-", "−")
+    return ", ".join(f"−{each[1:]}" if each[0] == "-" else each for each in figures)
 
 
 def _singular(unit: str) -> str:
@@ -107,6 +107,6 @@ def _singular(unit: str) -> str:
 
 def pushed_out(old: LoadedText, new: LoadedText) -> list[str]:
     """Lines that the agent used to get, and that are now past the cut."""
-    beyond = new.text.split("\n")[new.first_lost_line - 1 :] if new.first_lost_line else []
+    beyond = [line for n, line in enumerate(new.text.split("\n"), 1) if not new.loads(n)]
     unloaded = Counter(old.loaded.split("\n")) - Counter(new.loaded.split("\n"))
     return [line for line in (unloaded & Counter(beyond)).elements() if line.strip()]

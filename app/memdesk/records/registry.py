@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.store import KIND_NAMES, Store
+from memdesk.model.store import HOST_NAMES, KIND_NAMES, Store
 from memdesk.storage.disk import write_new
 from memdesk.storage.mutex import mutex
 
-VERSION = 2  # It added `links`.
+VERSION = 2  # It added `links` and `host`.
 
 
 class Registry:
@@ -50,6 +50,7 @@ class Registry:
                     "links": list(map(str, s.links)),
                     "trust": s.trusted_ref,
                     "share_reviews": s.shares_reviews,
+                    "host": s.host,
                 }
                 for s in change(self.stores())
             ]
@@ -83,9 +84,12 @@ def _store(
     links: Iterable[str] = (),
     trust: str = "",
     share_reviews: bool = False,
+    host: str = "",
 ) -> Store:
     if kind not in KIND_NAMES:
         raise ValueError(f"{kind!r} is not a kind of store")
+    if host not in ("", *HOST_NAMES):
+        raise ValueError(f"{host!r} is not a host")
     return Store(
         Path(path),
         kind,
@@ -94,4 +98,5 @@ def _store(
         links=tuple(map(Path, links)),
         trusted_ref=str(trust),
         shares_reviews=share_reviews is True,
+        host=host,
     )

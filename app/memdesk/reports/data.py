@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+from memdesk.hosts.registry import host_of
 from memdesk.model.budgets import Budget
 from memdesk.model.claims import Claim
 from memdesk.model.entries import Entry
@@ -62,6 +63,7 @@ def store_json(scan: ScanResult) -> Json:
         "kind": scan.store.kind,
         "project": str(project) if (project := tied(scan.store).project) else None,
         "owner": scan.owner.name,
+        "host": _host(scan.store),
         "budgets": [budget_json(budget, scan) for budget in scan.snapshot.budgets],
         "findings": [finding_json(finding, scan, fingerprints) for finding in scan.findings],
         "notices": list(scan.notices),
@@ -141,6 +143,16 @@ def operation_json(operation: Operation, scan: ScanResult) -> Json:
     }
 
 
+def _host(store: Store) -> str | None:
+    return host_of(store).id if store.kind == "hub" else None
+
+
 def place_json(store: Store, notes: tuple[str, ...] = ()) -> Json:
     project = store.project and str(store.project)
-    return {"path": str(store.root), "kind": store.kind, "project": project, "notes": list(notes)}
+    return {
+        "path": str(store.root),
+        "kind": store.kind,
+        "host": _host(store),
+        "project": project,
+        "notes": list(notes),
+    }

@@ -18,7 +18,7 @@ NEAR_BUDGET = Rule(
     "near-budget",
     Severity.WARNING,
     "Near the budget",
-    "Above 80%, Claude Code starts telling the agent to prune, and the agent chooses what goes.",
+    "Little room is left, and an agent that is told to prune chooses by itself what goes.",
 )
 NOT_LOADED = Rule(
     "not-loaded",
@@ -30,7 +30,7 @@ HALF_LOADED = Rule(
     "half-loaded",
     Severity.ERROR,
     "Half loaded",
-    "The agent gets the start and not the end, and cannot tell that anything is missing.",
+    "The agent gets only a part of it, and cannot tell that anything is missing.",
 )
 
 

@@ -24,13 +24,15 @@ class Folded(NamedTuple):
 def folded(findings: Sequence[Finding]) -> Folded:
     """Sets the style notes aside, and makes one finding of what lies past a file's load limit."""
     first_lost: dict[str, Finding] = {}
+    last_lost: dict[str, int] = {}
     for finding in findings:
         if finding.rule == NOT_LOADED and not finding.entry:
             first_lost.setdefault(finding.file, finding)
+            last_lost[finding.file] = max(finding.line or 0, last_lost.get(finding.file, 0))
     shown, lost = [], {file: list[Finding]() for file in first_lost}
     for finding in findings:
         first = first_lost.get(finding.file)
-        if inside := first is not None and _goes_with(first, finding):
+        if inside := first is not None and _goes_with(first, last_lost[first.file], finding):
             lost[finding.file].append(finding)
         if finding is first or not (inside or finding.is_style_note):
             shown.append(finding)
@@ -40,12 +42,12 @@ def folded(findings: Sequence[Finding]) -> Folded:
     )
 
 
-def _goes_with(first: Finding, finding: Finding) -> bool:
+def _goes_with(first: Finding, last_line: int, finding: Finding) -> bool:
     """A finding that the policy rates differently must not vanish into a milder one."""
     return (
         finding.rule in _GO_WITH_THE_CUT
         and finding.severity is first.severity
-        and (finding.line or 0) >= (first.line or 0)
+        and (first.line or 0) <= (finding.line or 0) <= last_line + 1  # It may continue that line.
     )
 
 

@@ -108,8 +108,7 @@ def _concerns(scan: ScanResult) -> Counter[Concern]:
 
 
 def lines_cut(scan: ScanResult) -> int:
-    cut = (each for each in scan.snapshot.loaded_texts if each.first_lost_line)
-    return sum(each.text.rstrip().count("\n") + 2 - (each.first_lost_line or 0) for each in cut)
+    return sum(len(each.lost_lines) for each in scan.snapshot.loaded_texts)
 
 
 def owners(scans: Sequence[ScanResult]) -> str:

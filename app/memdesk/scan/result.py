@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code.memory_loading import Loads
+from memdesk.hosts.registry import doubt_about_host
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
 from memdesk.model.claims import Code
@@ -130,6 +131,7 @@ class ScanResult(_ScanFields):
 
 def assessment(state: StoreState) -> ScanResult:
     notices = [*state.snapshot.notices, *filter(None, [state.snapshot.sources.read_only])]
+    notices += filter(None, [state.kind.read_only, doubt_about_host(state.store)])
     if state.policy_waits:
         notices.append(
             "The policy was changed outside Memdesk. "

@@ -26,10 +26,10 @@ def run_rules(kind: Kind, context: Context, cache: ParseCache) -> Iterator[Findi
         *cache.each(rules.check_entry, [(entry,) for entry in snapshot.entries]),
         *(check.run(context) for check in rules.store_checks),
     )
-    for finding in found:
+    for finding in (each for each in found if each.rule.id not in kind.skipped_rules):
         entry = snapshot.by_id.get(finding.entry or "")
         edits_text = finding.fix and finding.fix.place.file
-        frozen = edits_text and entry and not kind.editable(entry)
+        frozen = kind.read_only or (edits_text and entry and not kind.editable(entry))
         yield _with_fix(finding, None if frozen else finding.fix, context.actions)
 
 
@@ -47,7 +47,8 @@ def _with_fix(finding: Finding, fix: Action | None, actions: Sequence[type[Actio
 def findings_in(kind: Kind, passage: Passage, entry: Entry | None = None) -> list[Finding]:
     """For text that is not in the store yet."""
     rules = rules_of(kind)
-    return [*(rules.check_entry(entry) if entry else ()), *rules.check_text(passage)]
+    found = [*(rules.check_entry(entry) if entry else ()), *rules.check_text(passage)]
+    return [each for each in found if each.rule.id not in kind.skipped_rules]
 
 
 class Fingerprints:

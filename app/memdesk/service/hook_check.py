@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memdesk.config.policy import parse_policy
 from memdesk.errors import MemdeskError
+from memdesk.hosts.registry import USUAL
 from memdesk.kinds.hub.outline import HUB, loaded_hub, outline
 from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE, Policy, Store
@@ -33,7 +34,7 @@ def complaint(path: Path, name: str = "") -> str:
         return f"Memdesk: {name} is unassessed: {error.problem}"
     if line := decode(data).bad_line:
         return f"Memdesk: {name} is unassessed: line {line} is not UTF-8."
-    loaded_text = loaded_hub(data, policy)
+    loaded_text = loaded_hub({HUB: data}, policy, USUAL.memory(root))[0]
     bullets = outline(loaded_text.text).bullets
     faults = [
         f"{b.id} is {b}, over from line {b.first_line_over}" for b in loaded_text.budgets if b.over

@@ -14,6 +14,7 @@ from pathlib import Path
 from memdesk.errors import MemdeskError
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.verification import stamps_of
+from memdesk.hosts.registry import host_of
 from memdesk.model.entries import Entry
 from memdesk.model.progress import Progress
 from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
@@ -85,6 +86,7 @@ class MergeBase(ExitStack):
         return not git.ignored(root, [f"{name}/MEMORY.md"]) or git.tracks(root, name)
 
     def compare(self, store: Store) -> Comparison:
+        store = store._replace(host=host_of(store).id)  # The earlier copy is in another place.
         checkout = self.checkout_for(store.root, store.project)
         then = checkout.place_of(store.root)
         _require_received(checkout, then)

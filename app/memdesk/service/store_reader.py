@@ -31,7 +31,7 @@ from memdesk.storage.git import ProjectUnreadable
 class StoreReader:
     def __init__(self, store: Store, records: Path, actor: str, today: date | None = None) -> None:
         self.store, self.actor, self.records_folder = store, actor, records
-        self.kind = kind_named(store.kind)
+        self.kind = kind_named(store.kind).for_store(store)
         self._today = today
         self._folder = Folder(store.root, Disk.from_environment(), store.links)
         self._backend = self.kind.backend(store, actor)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.git_review.worktrees import copies_of
+from memdesk.hosts.registry import host_of
 from memdesk.kinds import registry
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
@@ -95,6 +96,8 @@ class Stores:
                 "Choose the memory folder itself, or set MEMDESK_HOME to another place.",
             )
         project = store.project or git.repository_around(store.root)
+        if store.kind == "hub" and not store.authorized:
+            store = store._replace(host=host_of(store).id)
         service = self.service(store._replace(project=project, authorized=True))
         others = self.authorized()
         if history_from:
@@ -118,6 +121,14 @@ class Stores:
         with suppress(MemdeskError):  # A store with no history has none to follow it.
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
         self._registry.remove(store)
+
+
+def with_host(store: Store, host: str | None) -> Store:
+    if host and store.kind != "hub":
+        raise MemdeskError(
+            f"Only a hub has a host, and this is a {store.kind} store.", "Leave --host out."
+        )
+    return store._replace(host=host or store.host)
 
 
 def root_of(path: Path) -> Path:

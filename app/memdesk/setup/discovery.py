@@ -15,6 +15,7 @@ from memdesk.hosts.claude_code.memory_loading import AGENT_SCOPES, loading_of
 from memdesk.hosts.settings_files import SettingsFiles, setting, value_at
 from memdesk.kinds import nodes
 from memdesk.model.store import Store
+from memdesk.setup import other_hosts
 from memdesk.setup.found import Found, has_memory
 from memdesk.setup.left_behind import LeftBehind
 from memdesk.setup.project_stores import COMMITTED_FOLDERS
@@ -68,6 +69,7 @@ class Hosts:
             found += self._inside(
                 project, deep=project in named or git.repository_around(project) == project
             )
+        found += other_hosts.stores(projects, self._environment, self._files)
         if has_memory(self._claude.config / "memory"):
             found.append(Found(Store(self._claude.config / "memory", "hub")))
         return sorted(
@@ -88,6 +90,8 @@ class Hosts:
         if checkout in (None, project):
             found.insert(0, Found(Store(self.memory_folder(project), "hub", project)))
             found += (f for f in self._hoangsa_stores([project]) if f.store.project)
+        others = other_hosts.stores([project], self._environment, self._files)
+        found += (each for each in others if each.store.project == project)
         stores = (each.store._replace(root=each.store.root.resolve()) for each in found)
         return list(dict.fromkeys(s for s in stores if s.kind != "hub" or has_memory(s.root)))
 

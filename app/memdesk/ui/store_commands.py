@@ -13,6 +13,7 @@ from memdesk.operations.settings import Configure
 from memdesk.setup.disconnecting import disconnect
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
+from memdesk.ui.dialogs.host import HostDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.team import TeamDialog
@@ -27,10 +28,12 @@ def store_handlers(window: QWidget, controller: Controller) -> Handlers:
     if controller.service.store.worktree:  # Its settings are those of the original.
         return {"rescan": controller.check_again}
     readable = controller.scan is not None and not controller.scan.problem
+    is_hub = controller.service.store.kind == "hub"
     return {
         "settings": partial(_settings, window, controller) if readable else None,
         "team": lambda: TeamDialog(window, controller).open(),
         "project": partial(_choose_project, window, controller) if readable else None,
+        "host": (lambda: HostDialog(window, controller).open()) if is_hub else None,
         "export": lambda: ExportDialog(window, controller, every_store=False).open(),
         "rescan": controller.check_again,
         "forget": partial(_forget, window, controller),

@@ -8,6 +8,7 @@ from pathlib import Path
 from memdesk.cli import output
 from memdesk.cli.arguments import (
     DIRS,
+    HOST,
     Command,
     argument,
     switch,
@@ -78,6 +79,7 @@ COMMAND = Command(
     ".claude/agent-memory/reviewer --fail-on warning",
     (
         DIRS,
+        HOST,
         argument("--format", choices=("text", "json", "sarif"), default="text"),
         argument("--fail-on", choices=("error", "warning"), default="error"),
         switch("--style-notes", "list the style notes, which the text report folds into a line"),

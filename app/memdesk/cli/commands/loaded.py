@@ -8,21 +8,30 @@ from argparse import Namespace
 from memdesk.cli import output
 from memdesk.cli.arguments import (
     DIR,
+    HOST,
     Command,
 )
-from memdesk.cli.context import open_store, readable
+from memdesk.cli.context import readable, stores_of
 from memdesk.cli.reading import name_unassessed
 from memdesk.reports import data
+from memdesk.service.stores import with_host
 
 
 def run(options: Namespace) -> int:
-    scan = readable(open_store(options).assess())
+    stores = stores_of(options)
+    store = with_host(stores.find(options.folder, options.kind, options.project), options.host)
+    scan = readable(stores.reader(store).assess())
     loaded_texts = [
         loaded_text for loaded_text in scan.snapshot.loaded_texts if loaded_text.loaded.strip()
     ]
     if options.format == "json":
         rows = [
-            {"file": p.file, "text": p.loaded, "first_lost_line": p.first_lost_line}
+            {
+                "file": p.file,
+                "text": p.loaded,
+                "first_lost_line": p.first_lost_line,
+                "last_lost_line": max(p.lost_lines, default=None),
+            }
             for p in loaded_texts
         ]
         output.say_json(data.document(pages=rows))
@@ -40,4 +49,4 @@ def run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(run, "exactly the text that the agent gets", "memory", (DIR,))
+COMMAND = Command(run, "exactly the text that the agent gets", "memory", (DIR, HOST))

@@ -13,6 +13,7 @@ from memdesk.errors import Refused
 from memdesk.hosts.claude_code import project_files
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.imports import importers
+from memdesk.hosts.registry import USUAL, host_of
 from memdesk.hosts.settings_files import SettingsFiles
 from memdesk.markdown import frontmatter
 from memdesk.model.notes import Tone
@@ -53,7 +54,7 @@ class Loading(NamedTuple):
 
 
 def loading_of(store: Store) -> Loading:
-    if store.kind != "hub":
+    if store.kind != "hub" or host_of(store) is not USUAL:
         return Loading(Loads.YES)
     files = SettingsFiles()
     loading = _Place(store, ClaudeFolders(os.environ, files)).loading()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from memdesk.hosts.codex.memory import CodexMemory
 from memdesk.hosts.protocol import Host
 
 if TYPE_CHECKING:
@@ -16,4 +17,4 @@ def _load_instructions(loading: Loading) -> None:
     load(loading)
 
 
-HOST = Host("codex", "Codex", _load_instructions)
+HOST = Host("codex", "Codex", CodexMemory, _load_instructions)

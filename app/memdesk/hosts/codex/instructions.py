@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from memdesk.hosts.codex.folders import codex_home
+from memdesk.hosts.codex.memory import SUMMARY_BYTES
 from memdesk.hosts.findings import CUT, HIDDEN
 from memdesk.hosts.loading import Loading, is_there, reported
 from memdesk.hosts.settings_files import Settings, setting, strings, value_at
@@ -13,7 +14,6 @@ from memdesk.model.instructions import InstructionFile, LoadState, Scope
 from memdesk.text.encoding import text_of
 
 BUDGET_BYTES = 32_768
-SUMMARY_BYTES = 10_000
 SYSTEM_SETTINGS = Path("/etc/codex/config.toml")
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 

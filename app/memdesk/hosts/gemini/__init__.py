@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from memdesk.hosts.gemini.memory import GeminiMemory
 from memdesk.hosts.protocol import Host
 
 if TYPE_CHECKING:
@@ -16,4 +17,4 @@ def _load_instructions(loading: Loading) -> None:
     load(loading)
 
 
-HOST = Host("gemini", "Gemini CLI", _load_instructions)
+HOST = Host("gemini", "Gemini CLI", GeminiMemory, _load_instructions)

@@ -25,6 +25,10 @@ def load(loading: Loading) -> None:
     _Session(loading).load()
 
 
+def has_imports(text: str) -> bool:
+    return bool(_IMPORT.search(_CODE.sub("`", text)))
+
+
 def imports_in(file: InstructionFile) -> Iterator[Import]:
     lines = LineCounter(file.text)
     outside_code = _CODE.sub(lambda code: "`" * len(code[0]), file.text)

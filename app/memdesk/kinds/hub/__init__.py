@@ -1,4 +1,4 @@
-"""A hub store: `MEMORY.md` and the topic files behind it, as Claude Code writes them."""
+"""A hub store: `MEMORY.md` and the topic files behind it."""
 
 from __future__ import annotations
 

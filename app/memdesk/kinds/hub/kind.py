@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
+from memdesk.hosts.protocol import Host
+from memdesk.hosts.registry import USUAL, host_of
 from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules
 from memdesk.kinds.hub.actions.entries import ArchiveEntry, CorrectEntry, NewTopic, Supersede
 from memdesk.kinds.hub.actions.merge import MergeTopic
@@ -13,6 +16,7 @@ from memdesk.kinds.hub.actions.move import Move
 from memdesk.kinds.hub.actions.rename import Rename
 from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reorder
 from memdesk.kinds.hub.graph import targets_in
+from memdesk.kinds.hub.host_rules import rules_without_use
 from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, HUB, PENDING_HUB, hub_links, outline_of
 from memdesk.kinds.hub.references import files_pointing_at
 from memdesk.kinds.hub.topics import TYPES, dates_in_body, is_topic
@@ -23,14 +27,16 @@ from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Reach, Snapshot
 from memdesk.model.inbox import Item, Proposal
 from memdesk.model.intents import Field, Values
-from memdesk.model.store import Policy, Reader, Sources
+from memdesk.model.notes import Tone
+from memdesk.model.store import Policy, Reader, Sources, Store
 from memdesk.rules.checks import Passage
 from memdesk.text.dates import date_length
 from memdesk.text.encoding import text_of
 
+_ASK_THE_HOST = "Ask the agent to change it."
+
 
 class HubKind(Kind):
-    label = "Claude Code memory"
     entry_types = TYPES
     choice_names = ("section", "existing")
     rules = rules
@@ -39,12 +45,20 @@ class HubKind(Kind):
         *(Fit, Reorder, MoveJournal, ExtractSection),
     )
 
+    def __init__(self, host: Host, root: Path) -> None:
+        self._memory = memory = host.memory(root)
+        self.label, self.read_only = f"{host.label} memory", memory.read_only
+        self.caution = "" if host is USUAL else f"Its host is {host.label}. {memory.limit}"
+        self.skipped_rules = rules_without_use(memory)
+
+    def for_store(self, store: Store) -> Kind:
+        return HubKind(host_of(store), store.root)
+
     def gather(self, reader: Reader) -> None:
-        reader.take_tree(suffix=".md")
-        reader.take(HUB)
+        self._memory.gather(reader)
 
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
-        return read.read(sources, policy, cache)
+        return read.read(sources, policy, cache, self._memory)
 
     def passages(self, snapshot: Snapshot) -> Iterator[Passage]:
         yield from (Passage.of(entry) for entry in snapshot.entries if entry.file != HUB)
@@ -58,7 +72,9 @@ class HubKind(Kind):
         return changes.changes(snapshot, reviewed)
 
     def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:
-        return promote.candidate(snapshot, proposal)
+        if self.read_only:
+            raise Refused(self.read_only, _ASK_THE_HOST)
+        return promote.candidate(snapshot, proposal, self._memory.topic_folder)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
         return promote.choices(snapshot, entry)
@@ -91,6 +107,7 @@ class HubKind(Kind):
 
     def finish(self, draft: Draft) -> None:
         original = draft.original
+        self._require_host_allows(draft)
         if HUB in original.sources.unread and not draft.files.keys() >= original.files.keys():
             raise Refused(
                 f"{HUB} is unassessed, so its links cannot be kept in step.", "Fix it first."
@@ -101,6 +118,20 @@ class HubKind(Kind):
                 "That part of the hub is generated from memory nodes.",
                 "Add the repository's root as a store, and edit the node there.",
             )
+
+    def _require_host_allows(self, draft: Draft) -> None:
+        before = draft.original
+        changed = [f for f in draft.touched if draft.files.get(f) != before.files.get(f)]
+        if changed and self.read_only:
+            raise Refused(self.read_only, _ASK_THE_HOST)
+        for file in changed:
+            if file.lower().endswith(".md") and not self._memory.holds(file):
+                advice = f"Keep it in {self._memory.topic_folder or 'another folder'}."
+                raise Refused(f"The host would not find {file} as memory.", advice)
+        older = before.loaded_texts[0].file if before.loaded_texts else HUB
+        if older != HUB and HUB in changed:
+            text = f"The host stops loading {older} once there is a {HUB}. Link it from there."
+            draft.note("Replaces", text, Tone.WARNING)
 
     def redate(self, draft: Draft, entry: Entry) -> None:
         document = draft.document(entry.file)
@@ -115,9 +146,11 @@ class HubKind(Kind):
             draft.edit(entry.file, changes)
 
     def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
-        if is_topic(entry.file):
+        # To another host, frontmatter is more text for the agent to read.
+        has_room = self._memory.reads_frontmatter or draft.document(entry.file).frontmatter.lines
+        if inside := is_topic(entry.file) and bool(has_room):
             draft.edit(entry.file, [edits.set_keys(draft.document(entry.file), fields)])
-        return is_topic(entry.file)
+        return inside
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
         hub, sizes = outline_of(snapshot), dict[str, int]()
@@ -129,4 +162,4 @@ class HubKind(Kind):
         return listed + super().make_room(snapshot, file)
 
 
-KIND = HubKind()
+KIND = HubKind(USUAL, Path())

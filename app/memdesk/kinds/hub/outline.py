@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdesk.hosts.claude_code import load
+from memdesk.hosts.claude_code.load import first_line_past
+from memdesk.hosts.memory import HUB as HUB
+from memdesk.hosts.memory import Cut, Memory
 from memdesk.markdown.bullets import Bullet, bullets
 from memdesk.markdown.document import Document, parse
 from memdesk.markdown.links import find_links
@@ -20,7 +22,6 @@ from memdesk.model.entries import Link, Snapshot
 from memdesk.model.store import Policy
 from memdesk.text.encoding import text_of
 
-HUB = "MEMORY.md"
 PENDING_SUFFIX = ".pending.md"
 PENDING_HUB = "MEMORY.pending.md"
 CATALOGUE = "index_all_topics.md"
@@ -72,6 +73,13 @@ def lifetime(title: str, policy: Policy) -> Lifetime:
     return Lifetime.DURABLE if any(name in words for name in policy.durable) else Lifetime.UNKNOWN
 
 
+def safe_direction(snapshot: Snapshot, cut: Cut) -> int:
+    """1 if durable sections belong first, -1 if last, and 0 if their place does not matter."""
+    if cut is Cut.START:  # Rules read best on top, so they stay there until the hub is nearly full.
+        return -any(budget.above(snapshot.policy.near_percent) for budget in snapshot.budgets)
+    return int(cut is Cut.END)
+
+
 def would_nest(order: Iterable[Section]) -> bool:
     """Whether, in this order, a section would fall under one with a higher heading."""
     return any(0 < above.level < below.level for above, below in pairwise(order))
@@ -111,7 +119,11 @@ def outline(text: str) -> Outline:
 
 
 def outline_of(snapshot: Snapshot) -> Outline:
-    return outline(snapshot.loaded_texts[0].text if snapshot.loaded_texts else "")
+    return snapshot.derived(_outline_of)
+
+
+def _outline_of(snapshot: Snapshot) -> Outline:
+    return outline(text_of(snapshot.files.get(HUB)))
 
 
 def _spans(headings: list[Section], length: int) -> list[Section]:
@@ -120,16 +132,22 @@ def _spans(headings: list[Section], length: int) -> list[Section]:
     return [section._replace(end=end) for section, end in zip(starts, ends, strict=True)]
 
 
-def loaded_hub(data: bytes, policy: Policy) -> LoadedText:
-    text = text_of(data)
-    loaded_text, hub = load.load(HUB, text, policy), outline(text)
+def loaded_hub(
+    files: Mapping[str, bytes], policy: Policy, memory: Memory
+) -> tuple[LoadedText, ...]:
+    """What the host loads, under its own limits and Memdesk's budget for the hub."""
+    (main, *others), data = memory.load(files, policy), files.get(HUB, b"")
+    # The usual budget is a margin under Claude Code's limit, and means nothing to another host.
+    if main.file != HUB or (memory.cut is not Cut.END and policy.hub_bytes == Policy().hub_bytes):
+        return (main, *others)
+    hub = outline(main.text)
     parts = tuple(
         (section.title or "Opening", len("".join(hub.lines[section.start : section.end]).encode()))
         for section in hub.sections
         if section.end > section.start
     )
-    over = load.first_line_past(data, policy.hub_bytes)
+    over = first_line_past(data, policy.hub_bytes)
     house = Budget(
         "hub-bytes", "Hub budget", HUB, "bytes", len(data), policy.hub_bytes, over, parts
     )
-    return loaded_text._replace(budgets=(house, *loaded_text.budgets))
+    return (main._replace(budgets=(house, *main.budgets)), *others)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 from bisect import bisect
 from collections.abc import Iterator
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
+from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, summaries
-from memdesk.kinds.hub.fit.shorten import breaks_rule, shorten_bullets
+from memdesk.kinds.hub.fit.shorten import shorten_bullets, too_long
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.outline import HUB, PENDING_HUB, PENDING_SUFFIX, outline, outline_of
 from memdesk.kinds.hub.topics import is_topic, read_topic, topic_text
@@ -23,16 +25,16 @@ from memdesk.text.names import one_line, shorten, slug, unused_file
 from memdesk.text.secrets import redact
 
 
-def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
+def candidate(snapshot: Snapshot, proposal: Proposal, folder: str) -> Entry:
     replaced = snapshot.by_id.get(proposal.replaces)
     if replaced and not is_topic(replaced.file):
         raise MemdeskError("Only a topic file can be replaced.", "Propose a new entry instead.")
-    file = replaced.file if replaced else free_name(snapshot, proposal.title)
+    file = replaced.file if replaced else free_name(snapshot, proposal.title, folder)
     block = frontmatter.parse(proposal.body)
     description = one_line(proposal.description or block.values().get("description", ""))
     if block.lines:  # The proposer wrote a whole topic file.
         wanted = {
-            "name": file[:-3],
+            "name": file[:-3].removeprefix(f"{folder}/"),
             "description": description or proposal.title,
             "type": proposal.type,
         }
@@ -53,9 +55,9 @@ def candidate(snapshot: Snapshot, proposal: Proposal) -> Entry:
     return entry._replace(state=State.PENDING, line=0, title=shorten(proposal.title, 120))
 
 
-def free_name(snapshot: Snapshot, title: str) -> str:
+def free_name(snapshot: Snapshot, title: str, folder: str) -> str:
     """A name that no file has, that no pending file is waiting for, and that no topic goes by."""
-    stem, names = slug(redact(title)), snapshot.names_in_use
+    stem, names = posixpath.join(folder, slug(redact(title))), snapshot.names_in_use
     alike = names[bisect(names, stem) : bisect(names, f"{stem}/")]  # “-” and “.” sort before “/”.
     return unused_file(stem, (name.replace(PENDING_SUFFIX, ".md") for name in alike))
 
@@ -88,7 +90,7 @@ def promote(draft: Draft, entry: Entry, text: str, values: Values) -> None:
 def _promote_topic(draft: Draft, entry: Entry, text: str, section: str, *, beside: bool) -> None:
     snapshot, file = draft.snapshot, _destination(entry)
     if beside or not is_topic(file):
-        file = free_name(snapshot, entry.title)
+        file = free_name(snapshot, entry.title, memory_of(draft.store).topic_folder)
     replaced = snapshot.by_id.get(file)
     if replaced and replaced.name and read_topic(file, text.encode()).name != replaced.name:
         text = frontmatter.set_values(text, {"name": replaced.name})  # Wikilinks depend on it.
@@ -118,18 +120,12 @@ def _promote_bullet(draft: Draft, entry: Entry, text: str, section: str) -> None
     excerpts = Excerpts(pending, PENDING_HUB, HUB, draft.document(HUB))
     if text == entry.text:
         text = excerpts.take(pending.span_of(range(entry.line - 1, entry.end_line or 0)))
-    known = {
-        bullet.text
-        for bullet in outline(draft.text(HUB)).bullets
-        if breaks_rule(bullet, draft.policy)
-    }
+    known = {bullet.text for bullet in too_long(draft, outline(draft.text(HUB)))}
     hub_lines.add_to_section(draft, dedented(text, indent_of(text)), section)
     if notes := excerpts.footnotes():
         draft.edit(HUB, edits.append(draft.document(HUB), notes))
     hub = outline(draft.text(HUB))
-    shorten_bullets(
-        draft, hub, [b for b in hub.bullets if breaks_rule(b, draft.policy) and b.text not in known]
-    )
+    shorten_bullets(draft, hub, [b for b in too_long(draft, hub) if b.text not in known])
 
 
 def reject(draft: Draft, entry: Entry) -> None:

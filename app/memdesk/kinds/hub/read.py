@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memdesk.hosts.memory import Memory
 from memdesk.kinds.hub.graph import reach_from_hub, targets_of
 from memdesk.kinds.hub.outline import (
     CATALOGUE,
@@ -25,6 +26,7 @@ from memdesk.markdown.document import Document
 from memdesk.markdown.inline import opening_words, plain
 from memdesk.markdown.links import citations, find_links, path_of
 from memdesk.markdown.nodes import BlockType, LinkForm
+from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import first_date
@@ -46,7 +48,7 @@ class Hub(NamedTuple):
     sections: tuple[Entry, ...]
 
 
-def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
+def read(sources: Sources, policy: Policy, cache: ParseCache, memory: Memory) -> Snapshot:
     files = sources.files
     hub = cache(read_hub, files.get(HUB, b""))
     topics = cache.each(
@@ -58,7 +60,8 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         for file in sorted(f for f in files if f.lower().endswith(PENDING_SUFFIX))
         for entry in cache(_read_pending, file, files[file])
     ]
-    loaded_text = loaded_hub(files.get(HUB, b""), policy)
+    loaded = {each.file: each for each in loaded_hub(files, policy, memory)}
+    loaded_text = loaded.get(HUB) or LoadedText(HUB, text_of(files.get(HUB)), "")
 
     targets = targets_of(topics, sources.names)
     linking = {topic.file: topic.links for topic in topics if topic.links}
@@ -72,16 +75,21 @@ def read(sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
         if link.form != "mention"
     )
     reach = reach_from_hub(hub.links, loaded_text, targets, links_out)
+    unlinked = (file for file, how in reach.items() if how is Reach.ORPHAN)
+    reach |= {file: Reach.INDIRECT for file in unlinked if memory.finds_unaided(file)}
+    reach |= {file: Reach.LOADED for file in loaded if file in reach}
     links_out[HUB] = targets.reached(HUB, hub.links)
     for section in hub.sections:
-        reach[section.id] = Reach.LOADED if loaded_text.loads(section.line) else Reach.PAST_CUT
+        loads = loaded_text.loads(section.line) or loaded_text.loads(section.end_line or 0)
+        in_hub = Reach.LOADED if loads else Reach.PAST_CUT
+        reach[section.id] = in_hub if HUB in loaded else Reach.INDIRECT
         links_out[section.id] = targets.reached(HUB, section.links)
     return Snapshot(
         sources,
         policy,
         entries=(*topics, *hub.sections, *pending),
-        loaded_texts=() if HUB in sources.unread else (loaded_text,),
-        unread_loaded=(HUB,) if HUB in sources.unread or "." in sources.unread else (),
+        loaded_texts=tuple(each for each in loaded.values() if each.file not in sources.unread),
+        unread_loaded=tuple(file for file in loaded if sources.unread.keys() & {file, "."}),
         broken_links=broken,
         leads_somewhere=lambda file, link: targets.of(file, link) is not None,
         links_out=links_out,

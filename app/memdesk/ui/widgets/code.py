@@ -64,11 +64,15 @@ def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[
         for number, line in enumerate(source_lines(loaded_text.text, faulty=faulty), 1)
     ]
     if cut := loaded_text.first_lost_line:
-        lost = len(lines) - cut + 1
+        end = loaded_text.last_lost_line or len(lines)
+        lost = end - cut + 1
+        stops = "The agent stops reading here" if cut > 1 else "The top is dropped"
         notice = (
-            f"The agent stops reading here. {counted(lost, 'line')} below "
-            f"{'is' if lost == 1 else 'are'} not loaded."
+            f"{stops}. {counted(lost, 'line')} below {'is' if lost == 1 else 'are'} not loaded."
         )
+        if end < len(lines):
+            resumes = f"The agent {'reads on' if cut > 1 else 'starts reading'} here."
+            lines.insert(end, Line(None, resumes, "cut"))
         lines.insert(cut - 1, Line(None, notice, "cut"))
     return lines
 

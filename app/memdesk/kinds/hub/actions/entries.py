@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New
 from memdesk.editing.draft import Draft
+from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, listings, promote, summaries
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.outline import HUB, outline
@@ -67,7 +68,8 @@ class NewTopic(New):
         lines = "\n".join(f"**{label}:** {value}" for label, value in details.items() if value)
         text = parse(self.text.strip() + "\n")
         body = edits.apply(text, edits.append(text, lines))
-        entry = promote.candidate(draft.snapshot, Proposal(self.title, self.type, body))
+        folder = memory_of(draft.store).topic_folder
+        entry = promote.candidate(draft.snapshot, Proposal(self.title, self.type, body), folder)
         promote.promote(draft, entry, entry.text, {"section": self.section})
 
 

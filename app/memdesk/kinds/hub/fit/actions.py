@@ -9,6 +9,8 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import FitHub
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError, Refused
+from memdesk.hosts.memory import Cut
+from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit import proof
 from memdesk.kinds.hub.fit.choices import Parts
 from memdesk.kinds.hub.fit.divide import division
@@ -23,6 +25,8 @@ from memdesk.model.intents import Field, Input
 from memdesk.model.notes import Tone
 from memdesk.text.names import counted
 
+_MORE_ROOM = "Raise the limits in the policy."
+_SHARED_ROOM = "Shorten the other files that share the host's limit."
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 
 
@@ -51,12 +55,9 @@ class Fit(FitHub):
             roomier = _layout(draft, draft.policy.bullet_codepoints)  # Lines can say more.
             layout = roomier if roomier.percent_used(old_news(layout, queue)) <= target else layout
         if (least := min(layout.percent_used(queue), layout.percent_used([]))) > target:
-            raise Refused(
-                f"The hub would still be at {least:.0f}% with everything movable moved out.",
-                "Keep fewer sections in the hub."
-                if any(keep)
-                else "Raise the limits in the policy.",
-            )
+            problem = f"The hub would still be at {least:.0f}% with everything movable moved out."
+            advice = _MORE_ROOM if layout.memory.cut is Cut.END else _SHARED_ROOM
+            raise Refused(problem, "Keep fewer sections in the hub." if any(keep) else advice)
         moved = leaving(layout, queue)
 
         def may_stay(head: str) -> bool:
@@ -72,7 +73,7 @@ class Fit(FitHub):
 
 class Reorder(Action):
     id = "reorder"
-    label = "Put durable sections first"
+    label = "Put durable sections where they load"
     listed = False
 
     def plan(self, draft: Draft) -> None:
@@ -102,6 +103,8 @@ class ExtractSection(Action):
 
 
 def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
+    if why := host_of(draft.store).memory.read_only:
+        raise Refused(why, "Ask the agent to shorten it.")
     if reason := draft.original.sources.unread.get(HUB):
         raise MemdeskError(f"{HUB} is unassessed: {reason.lower()}.", "Fix that first.")
     if HUB not in draft.files:
@@ -124,13 +127,14 @@ def _carry_out(layout: Layout, page: Page, arrangement: Arrangement) -> None:
     proof.require_within_reach(draft)
     rearranged = len(page.short_lines) - len(page.homes)
     extended = len({home.file for home in page.homes.values()} & draft.original.files.keys())
+    safe_end = "last" if layout.memory.cut is Cut.START else "first"
     done = {
         f"{counted(len(arrangement.moved), 'entry', 'entries')} moved out": arrangement.moved,
         f"{counted(len(page.homes), 'bullet')} shortened": page.homes,
         f"{counted(rearranged, 'bullet')} joined or split": rearranged,
         counted(len(page.destinations), "new file"): page.destinations,
         f"{counted(extended, 'topic')} added to": extended,
-        "durable sections put first": layout.reorders,
+        f"durable sections put {safe_end}": layout.reorders,
     }
     if summary := ", ".join(filter(done.get, done)):
         draft.note("Changes", summary.capitalize() + ".")

@@ -14,7 +14,7 @@ from memdesk.kinds.hub.outline import Outline, Section
 from memdesk.markdown.bullets import Bullet
 from memdesk.markdown.inline import bold_opening, inert, opening_words, without_marker
 from memdesk.markdown.nodes import BlockType
-from memdesk.text.names import FreeNames, counted, slug
+from memdesk.text.names import counted, slug
 from memdesk.text.secrets import redact
 
 _PART_BYTES = 40_000  # A file that an agent can open without filling its context.
@@ -37,11 +37,11 @@ class Destinations:
         hub: Outline,
         sections: Mapping[Section, list[Piece]],
         order: Order,
-        taken: frozenset[str],
+        new_files: Callable[[], Callable[[str], str]],
         title_of: Callable[[Bullet], str],
     ) -> None:
         self._title_of = title_of
-        self._hub, self._sections, self._order, self._taken = hub, sections, order, taken
+        self._hub, self._sections, self._order, self._new_files = hub, sections, order, new_files
         self._size, self._label = cache(self._size_of), cache(self._label_of)
         self._subject = cache(lambda section: title_from(section.title))
 
@@ -54,7 +54,7 @@ class Destinations:
             s: [p.lines for p in leaving[s]] + [b.lines for b in shortened[s]] for s in leaving
         }
         sizes = {section: sum(map(self._size, found)) for section, found in lines.items() if found}
-        names, chosen = FreeNames(self._taken), []
+        new_file, chosen = self._new_files(), []
         for group in self._groups(sizes, {s for s in sizes if leaving[s]}):
             parts = self._parts([(s, piece) for s in group for piece in leaving[s]])
             for number, part in enumerate(parts, 1):
@@ -66,7 +66,7 @@ class Destinations:
                     stem = title = named
                 if len(parts) > 1 and not stem.startswith("journal"):
                     stem, title = f"{stem} {number}", f"{title}, part {number}"
-                chosen.append(Destination(Home(names.new(slug(stem)), title), part, own, is_index))
+                chosen.append(Destination(Home(new_file(slug(stem)), title), part, own, is_index))
         return chosen
 
     def _groups(self, sizes: dict[Section, int], moving: set[Section]) -> list[list[Section]]:

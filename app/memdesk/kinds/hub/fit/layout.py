@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.memory import Cut
+from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub.fit.destinations import Destination, Destinations
 from memdesk.kinds.hub.fit.order import Order
 from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
-from memdesk.kinds.hub.fit.shorten import Home, Shortener, breaks_rule, outermost
+from memdesk.kinds.hub.fit.shorten import Home, Shortener, new_files, outermost, too_long
 from memdesk.kinds.hub.outline import (
     HUB,
     Lifetime,
@@ -18,12 +21,15 @@ from memdesk.kinds.hub.outline import (
     lifetime,
     loaded_hub,
     outline,
+    safe_direction,
     would_nest,
 )
 from memdesk.kinds.hub.topics import topic_text
 from memdesk.markdown import edits
 from memdesk.markdown.bullets import Bullet
+from memdesk.markdown.document import parse
 from memdesk.markdown.edits import Effect, TextEdit
+from memdesk.markdown.excerpt import rebased
 from memdesk.markdown.inline import inert
 from memdesk.markdown.nodes import BlockType
 from memdesk.text.encoding import decode
@@ -72,23 +78,23 @@ class Page(NamedTuple):
 
 class Layout:
     def __init__(self, draft: Draft, width: int) -> None:
-        self.draft = draft
+        self.draft, self.memory = draft, memory_of(draft.store)
         self.hub = hub = outline(draft.text(HUB))
         self._document = document = hub.document
         self.pieces = {section: list(pieces(hub, section)) for section in hub.sections}
         self.section_of = {p: section for section, found in self.pieces.items() for p in found}
         self.piece_on = {index: piece for piece in self.section_of for index in piece.lines}
-        self.order = Order(hub, self.pieces, draft.original)
+        self.order = Order(hub, self.pieces, draft.original, self.memory.cut)
         self.shortener = shortener = Shortener(draft, hub, width)
         self.bullet_on = {bullet.start: bullet for bullet in hub.bullets}
-        self.too_long = [bullet for bullet in hub.bullets if breaks_rule(bullet, draft.policy)]
+        self.too_long = too_long(draft, hub)
         self.rearranged, self._own_topic = cache(shortener.rearranged), cache(shortener.own_topic)
         self._short_line = cache(shortener.line)
         self._destinations = Destinations(
-            hub, self.pieces, self.order, draft.taken, shortener.title
+            hub, self.pieces, self.order, partial(new_files, draft), shortener.title
         )
         self._owned = {i for piece in self.section_of for i in (*piece.context, *piece.lines)}
-        self._sections = self._durable_first()
+        self._sections = self._durable_where_safe()
         # The definitions and footnotes that each line needs.
         supported = document.definitions or document.footnotes
         self._needs = {
@@ -104,25 +110,27 @@ class Layout:
     def reorders(self) -> bool:
         return self._sections != self.hub.sections
 
-    def _durable_first(self) -> list[Section]:
-        sections = self.hub.sections
-        lives = {section: lifetime(section.title, self.draft.policy) for section in sections}
-        order = sorted(sections, key=lambda section: lives[section] is Lifetime.PERISHABLE)
-        passing = [section.start for section in sections if lives[section] is Lifetime.PERISHABLE]
-        late = passing and any(
-            lives[s] is Lifetime.DURABLE and s.start > passing[0] for s in sections
-        )
-        return order if late and not would_nest(order) else sections
+    def _durable_where_safe(self) -> list[Section]:
+        """At the end that the host cuts last."""
+        if not (step := safe_direction(self.draft.original, self.memory.cut)):
+            return self.hub.sections
+        opening, *sections = self.hub.sections
+        lives = {each: lifetime(each.title, self.draft.policy) for each in sections[::step]}
+        ranked = sorted(lives, key=lambda section: lives[section] is Lifetime.PERISHABLE)
+        exposed = dropwhile(lambda life: life is not Lifetime.PERISHABLE, lives.values())
+        order = [opening, *ranked[::step]]
+        return order if Lifetime.DURABLE in exposed and not would_nest(order) else self.hub.sections
 
     def percent_used(self, moved: list[Piece], more: str = "") -> float:
         """Of the tightest budget, for the hub without these pieces and with `more` at its end."""
         policy, staying = self.draft.policy, len(self.section_of) - len(moved)
-        if staying > policy.host_lines * 4:
+        if self.memory.cut is Cut.END and staying > policy.host_lines * 4:
             return _FAR_TOO_FULL
         like = decode(self.draft.files[HUB])
         text = self.page(Arrangement(frozenset(moved))).text + more
-        budgets = loaded_hub(like.mark + text.encode(like.codec, errors="replace"), policy).budgets
-        return max(budget.used * 100 / budget.limit for budget in budgets)
+        data = like.mark + text.encode(like.codec, errors="replace")
+        budgets = loaded_hub(self.draft.files | {HUB: data}, policy, self.memory)[0].budgets
+        return max((budget.used * 100 / budget.limit for budget in budgets), default=0)
 
     def page(self, arrangement: Arrangement, *, shorten: bool = True) -> Page:
         moved, whole, wording = arrangement
@@ -161,6 +169,7 @@ class Layout:
         for (file, title), moved, _, is_index in page.destinations:
             if body := "\n\n".join(self._body(s, found, title) for s, found in moved.items()):
                 kind = "reference" if is_index else "project"
+                body = rebased(parse(body), HUB, file)
                 draft.create(file, topic_text(file, descriptions[file], kind, body))
         for file, bullets in by_topic.items():
             self.shortener.write_topic(file, bullets, descriptions.get(file, ""))

@@ -9,6 +9,7 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
+from memdesk.hosts.memory import Cut
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.outline import HUB, Lifetime, Outline, Section, lifetime
 from memdesk.markdown.inline import without_marker
@@ -27,7 +28,9 @@ _STATUS = re.compile(
 )
 _FINISHED = re.compile(r"(?i)\W*(?:shipped|completed|resolved|done|finished|archived?)\b")
 _FINISHED_TOPIC = re.compile(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|HISTORICAL|DONE|SHIPPED)\b")
-_STRESSED = re.compile(r"(?i)\b(?:key|critical|important|core|durable|gotchas|pitfalls)\b")
+_STRESSED = re.compile(
+    r"(?i)\b(?:key|critical|important|core|current|next|durable|gotchas|pitfalls)\b"
+)
 _NEXT = re.compile(r"(?i)\W*(?:next|up next|now|current(?:ly)?)\b")
 _START = re.compile(r"(?i)\W*(?:start here|read (?:this )?first)\b")
 _NEWEST_KEPT = 2  # Of a status section: the latest news, and what comes next.
@@ -68,7 +71,7 @@ def logged_on(hub: Outline, section: Section, piece: Piece) -> date | None:
 
 class Order:
     def __init__(
-        self, hub: Outline, sections: Mapping[Section, list[Piece]], snapshot: Snapshot
+        self, hub: Outline, sections: Mapping[Section, list[Piece]], snapshot: Snapshot, cut: Cut
     ) -> None:
         self._hub, self._sections, self._snapshot = hub, sections, snapshot
         self.days = {p: logged_on(hub, s, p) for s, pieces in sections.items() for p in pieces}
@@ -76,6 +79,7 @@ class Order:
         self.passing = {section for section in sections if self._passes(section)}
         # Sections that are each named after a day make one log together.
         self.diary = {s: day for s in self.passing if (day := first_date(s.title[:30]))}
+        lost_first = 1 if cut is Cut.START else -1  # Of equals, what the host drops goes first.
         self.ranks: dict[Piece, Rank] = {}
         keys: dict[Piece, tuple[object, ...]] = {}
         for section, pieces in sections.items():
@@ -87,9 +91,16 @@ class Order:
                 newer = len(ages) - 1 - ages[piece] if piece in ages else None
                 self.ranks[piece] = rank = self._rank(section, piece, newer)
                 day = self.days[piece] if rank <= Rank.RECENT else None
-                within = ages.get(piece, 0), self._worth(piece) * is_index, -piece.start
+                within = ages.get(piece, 0), self._worth(piece) * is_index, lost_first * piece.start
                 # The largest section makes the most room for one new file.
-                keys[piece] = (rank, day or date.max, is_index, -size, -section.start, *within)
+                keys[piece] = (
+                    rank,
+                    day or date.max,
+                    is_index,
+                    -size,
+                    lost_first * section.start,
+                    *within,
+                )
         self.queue = sorted(keys, key=keys.__getitem__)
 
     def _text(self, piece: Piece) -> str:

@@ -32,6 +32,7 @@ def pieces(hub: Outline, section: Section) -> Iterator[Piece]:
     """Bullets with their children, table rows, paragraphs, code and comments."""
     document, headings, done = hub.document, list[Block](), 0
     introduction: tuple[int, ...] = ()
+    label: tuple[int, ...] = ()
     blocks = document.blocks_on(range(section.body, section.end))
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.lines.start < done or block.type in SUPPORTING:
@@ -50,8 +51,19 @@ def pieces(hub: Outline, section: Section) -> Iterator[Piece]:
             headings += [block] if section.level else []
         elif _introduces(document, block, following):
             introduction = tuple(block.lines)
+        elif _labels(block, following):
+            label = tuple(block.lines)
         else:
-            yield from _split(document, block, context)
+            yield from _split(document, block, (*context, *label))
+            label = ()
+
+
+def _labels(block: Block, following: Block | None) -> bool:
+    """A comment directly over a bullet, in which OpenClaw keeps where the bullet came from."""
+    bullet = following if following and following.type is BlockType.ITEM else None
+    return block.type is BlockType.COMMENT and bool(
+        bullet and bullet.lines.start == block.lines.stop
+    )
 
 
 def _introduces(document: Document, block: Block, following: Block | None) -> bool:

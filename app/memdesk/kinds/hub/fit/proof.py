@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.hub.fit.shorten import breaks_rule
+from memdesk.kinds.hub.fit.shorten import too_long
 from memdesk.kinds.hub.outline import HUB, outline_of
 from memdesk.model.entries import Reach, Snapshot
 from memdesk.model.notes import Tone
@@ -27,8 +27,9 @@ def require_within_reach(draft: Draft) -> None:
 def require_fit(draft: Draft, *, only_warn: bool) -> None:
     """A curator's own choices may leave the hub too full, or a line too long."""
     policy, snapshot = draft.policy, draft.snapshot
-    full = [each for each in snapshot.budgets if each.above(policy.near_percent) or each.over]
-    long = [each.start + 1 for each in outline_of(snapshot).bullets if breaks_rule(each, policy)]
+    own = (budget for budget in snapshot.budgets if budget.file == HUB)
+    full = [each for each in own if each.above(policy.near_percent) or each.over]
+    long = [each.start + 1 for each in too_long(draft, outline_of(snapshot))]
     if full and not only_warn:
         raise Refused(f"This plan would leave {full[0].id} at {full[0]}.", _ADVICE)
     if long and not only_warn:

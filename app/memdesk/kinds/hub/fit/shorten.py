@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit import phrases
 from memdesk.kinds.hub.outline import HUB, Outline
 from memdesk.kinds.hub.topics import is_topic, stem_of, topic_text
@@ -22,7 +24,7 @@ from memdesk.markdown.meaning import content_of
 from memdesk.markdown.nodes import BlockType, LinkForm, LinkNode, Span
 from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
-from memdesk.text.names import one_line, shorten, slug
+from memdesk.text.names import FreeNames, one_line, shorten, slug
 from memdesk.text.secrets import redact
 
 USUAL_WIDTH = 200
@@ -54,6 +56,17 @@ def breaks_rule(bullet: Bullet, policy: Policy) -> bool:
     return len(bullet.text) > policy.bullet_codepoints or bullet.continued_at is not None
 
 
+def too_long(draft: Draft, hub: Outline) -> list[Bullet]:
+    """The bullet rule is for a hub that is an index."""
+    applies = host_of(draft.store).memory.is_index
+    return [bullet for bullet in hub.bullets if applies and breaks_rule(bullet, draft.policy)]
+
+
+def new_files(draft: Draft) -> Callable[[str], str]:
+    """Hands out free names, in the folder in which the host looks for them."""
+    return partial(FreeNames(draft.taken).new, folder=host_of(draft.store).memory.topic_folder)
+
+
 def outermost(bullets: Sequence[Bullet]) -> Iterator[Bullet]:
     """A bullet inside another one's lines goes wherever that one goes."""
     done = 0
@@ -77,7 +90,7 @@ def shorten_bullets(draft: Draft, hub: Outline, bullets: Sequence[Bullet]) -> No
     homes = {each: shortener.own_topic(each) for each in chosen if each not in lines}
     homeless = [each for each, home in homes.items() if not home]
     title = (len(homeless) == 1 and shortener.title(homeless[0])) or SHARED_TITLE
-    shared = Home(draft.free_names.new(slug(title)) if homeless else "", title)
+    shared = Home(new_files(draft)(slug(title)) if homeless else "", title)
     by_topic: dict[str, list[Bullet]] = {}
     for bullet, home in homes.items():
         lines[bullet] = shortener.line(bullet, home or shared)

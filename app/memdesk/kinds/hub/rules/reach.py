@@ -45,7 +45,11 @@ def unlisted_topics(context: Context) -> Iterator[Finding]:
             if snapshot.reach[topic.id] is Reach.ORPHAN:
                 message, fix = "No link or mention leads here from the hub", Link(entry=topic.id)
                 yield ORPHAN.at(topic.file, None, message, entry=topic.id, fix=fix)
-    elif topics and HUB not in snapshot.sources.unread:
+    elif (
+        topics
+        and HUB not in snapshot.sources.unread
+        and not any(t.loaded for t in snapshot.loaded_texts)
+    ):
         yield HUB_MISSING.at(
             HUB, None, f"{len(topics):,} topic files, but no {HUB}", fix=CreateHub()
         )

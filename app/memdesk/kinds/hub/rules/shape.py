@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit.actions import MoveJournal, Reorder
 from memdesk.kinds.hub.fit.order import is_log_line
-from memdesk.kinds.hub.outline import HUB, Lifetime, lifetime, outline_of
+from memdesk.kinds.hub.outline import HUB, Lifetime, lifetime, outline_of, safe_direction
 from memdesk.markdown.inline import without_marker
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.findings import Finding, Rule, Severity
@@ -15,8 +16,8 @@ from memdesk.rules.checks import Context, StoreCheck
 SECTION_ORDER = Rule(
     "section-order",
     Severity.WARNING,
-    "Durable section comes last",
-    "Claude Code cuts from the end, so the lasting guidance would go before the passing work.",
+    "Durable section would be cut first",
+    "In this order, the host would drop the lasting guidance before the passing work.",
 )
 JOURNAL_HUB = Rule(
     "journal-hub",
@@ -29,13 +30,15 @@ _FEWEST_JOURNAL_LINES = 5
 
 @StoreCheck
 def section_order(context: Context) -> Iterator[Finding]:
-    perishable = None
-    for section in outline_of(context.snapshot).sections:
-        life = lifetime(section.title, context.snapshot.policy)
+    snapshot, host = context.snapshot, host_of(context.store)
+    step, perishable = safe_direction(snapshot, host.memory.cut), None
+    relation = "Follows" if step > 0 else f"{host.label} drops the top, and this precedes"
+    for section in outline_of(snapshot).sections[::step] if step else ():
+        life = lifetime(section.title, snapshot.policy)
         if life is Lifetime.PERISHABLE:
             perishable = perishable or section
         elif life is Lifetime.DURABLE and perishable:
-            message = f"Follows the perishable section at line {perishable.start + 1}"
+            message = f"{relation} the perishable section at line {perishable.start + 1}"
             yield SECTION_ORDER.at(HUB, section.start + 1, message, fix=Reorder())
 
 

@@ -238,7 +238,8 @@ class FitDialog(Dialog):
             self._apply()
 
     def _show_gauges(self, plan: Plan) -> None:
-        budgets = list(zip(plan.budgets_before, plan.budgets_after, strict=False))
+        pairs = zip(plan.budgets_before, plan.budgets_after, strict=False)
+        budgets = [(was, now) for was, now in pairs if now.file == plan.budgets_after[0].file]
         for position, (label, bar) in enumerate(self._gauges):
             bar.setVisible(position < len(budgets))
             if position < len(budgets):
