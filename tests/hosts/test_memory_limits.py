@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memdesk.service.stores import Stores
-from tests.support import Scratch, ago
+from tests.support import Scratch, ago, git
 
 LINES = "".join(f"- line {n:04} {'x' * 37}\n" for n in range(1, 501))  # 50 characters each.
 
@@ -77,7 +77,7 @@ def test_openclaws_hub_gets_what_the_other_files_leave(openclaw, last, loaded):
 def test_openclaws_settings_move_the_workspace_and_set_its_limit(home):
     settings = """{ // Mine.
       agents: {defaults: {bootstrapMaxChars: 900},
-        entries: {'b': {workspace: '~/it\\'s, ]', name: "a: // b", bootstrapMaxChars: 500,},}},
+        entries: {'b': {workspace: '~/it\\'s, ]', name: "a: // b", bootstrapMaxChars: 500.5,},}},
     }"""
     home.write(".openclaw/openclaw.json", settings)
     store = Scratch(home.root / "it's, ]").write("MEMORY.md", "- One\n")
@@ -115,6 +115,15 @@ def test_a_fit_for_openclaw_stays_within_its_memory_and_keeps_comments_with_bull
 def test_codex_keeps_both_ends_of_its_summary(user_home, summary, loaded):
     store = Scratch(user_home / ".codex/memories").write("MEMORY.md", LINES)
     assert store.write("memory_summary.md", f"\n{summary}\n").ok("loaded") == f"{loaded}\n"
+
+
+def test_codexs_own_repository_does_not_hide_its_store(user_home):
+    store = Scratch(user_home / ".codex/memories").write("memory_summary.md", "v1\n")
+    git(store.root, "init")
+    assert "only reads it" in store.run("add", "--share-reviews").err
+    store.add().append("memory_summary.md", "- Be brief\n")
+    store.promote()
+    assert store.files().keys() == {"memory_summary.md"} and not store.faults()
 
 
 def test_gemini_loads_comments_and_its_older_file_and_no_drafts(user_home):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memdesk.errors import MemdeskError
+from memdesk.hosts.registry import host_of
 from memdesk.model.store import RECEIPTS_FOLDER, Store
 from memdesk.storage import git
 
@@ -16,6 +17,8 @@ def with_team_settings(store: Store, trust: str | None, share: bool | None) -> S
     if (trust or share) and not git.repository_around(store.root):
         problem = f"{store.root} is not in a git repository."
         raise MemdeskError(problem, "Reviews are shared and trusted only through git.")
+    if share and (why := host_of(store).memory.read_only):
+        raise MemdeskError(why, "Shared reviews would leave receipts in its folder.")
     if trust is not None:
         store = store._replace(trusted_ref=trust and _full_ref(store, trust))
     return store if share is None else store._replace(shares_reviews=share)

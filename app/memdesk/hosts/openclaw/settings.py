@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memdesk.hosts.settings_files import SettingsFiles, setting
+from memdesk.hosts.settings_files import Settings, SettingsFiles, setting
 
 
 class Limits(NamedTuple):
@@ -29,12 +29,16 @@ def workspaces(environment: Mapping[str, str], files: SettingsFiles) -> dict[Pat
     found = {}
     for agent in (defaults, *(each for each in entries if isinstance(each, dict))):
         scopes, standard = (agent, defaults), Limits()
-        each_file = setting(scopes, "bootstrapMaxChars", default=0)
-        all_files = setting(scopes, "bootstrapTotalMaxChars", default=0)
         folder = setting([agent], "workspace", default="") or (main if agent is defaults else "")
         if folder and "\0" not in folder:
             found[Path(os.path.realpath(os.path.expanduser(folder)))] = Limits(
-                each_file if each_file > 0 else standard.each_file,
-                all_files if all_files > 0 else standard.all_files,
+                _limit(scopes, "bootstrapMaxChars") or standard.each_file,
+                _limit(scopes, "bootstrapTotalMaxChars") or standard.all_files,
             )
     return found
+
+
+def _limit(scopes: Iterable[Settings], key: str) -> int:
+    """The host takes any positive number and rounds it down. 0 if there is none."""
+    value = next((scope[key] for scope in scopes if scope.get(key) is not None), 0)
+    return int(value) if type(value) in (int, float) and 0 < value < float("inf") else 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memdesk.hosts.registry import USUAL, host_at
 from memdesk.kinds.protocol import Kind
 from memdesk.model.store import Reader
 
@@ -18,7 +19,9 @@ def detect(reader: Reader) -> bool:
     pages = [n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES]
     if ".git" in folders:  # Probably a project's root, whose own pages have no frontmatter.
         pages = [name for name in pages[:20] if reader.peek(name).startswith(b"---")]
-    return "MEMORY.md" in files + folders or bool(pages) or empty
+    return (
+        "MEMORY.md" in files + folders or bool(pages) or empty or host_at(reader.root) is not USUAL
+    )
 
 
 def load() -> Kind:
