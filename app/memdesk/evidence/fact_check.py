@@ -51,12 +51,18 @@ def mark_of(claim: Claim) -> str:
     return digest(claim.text, claim.state, claim.now, length=8)
 
 
-def without_project(subject: Subject, code: Code, why: str) -> Facts:
-    mentions = [m for m in mentions_in(subject.text) if _worth_showing(m, m.claim)]
-    if code is Code.UNASSESSED and not mentions:
-        return _facts(subject, *summary((), subject.perishable, ""), ())
-    signs = summary((), subject.perishable, "")[2]
-    return _facts(subject, code, why, signs, [unknown(m, "not checked") for m in mentions])
+def without_project(subject: Subject) -> Facts:
+    why = "The store has no project to check it against"
+    return _facts(subject, Code.NOTHING, why, summary((), subject.perishable, "")[2], ())
+
+
+def unchecked(subject: Subject, why: str) -> Facts:
+    """For a project that cannot be read."""
+    code, no_claim, signs = summary((), subject.perishable, "")
+    claims = [
+        unknown(m, "not checked") for m in mentions_in(subject.text) if _worth_showing(m, m.claim)
+    ]
+    return _facts(subject, *((Code.UNASSESSED, why) if claims else (code, no_claim)), signs, claims)
 
 
 def _facts(subject: Subject, code: Code, why: str, signs: float, claims: Iterable[Claim]) -> Facts:

@@ -53,7 +53,7 @@ class Mention(NamedTuple):
     in_code: bool = True  # Marked as code. Other text is often just an ordinary word.
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)  # As many as a store can hold, since a check asks several times.
 def mentions_in(text: str) -> tuple[Mention, ...]:
     document = parse(text)
     found: dict[tuple[ClaimKind, str, int], Mention] = {}

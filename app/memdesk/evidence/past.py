@@ -16,7 +16,7 @@ from memdesk.evidence import verification
 from memdesk.evidence.doubt import perishability
 from memdesk.evidence.fact_check import FactCheck, Subject
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
-from memdesk.evidence.written import when_written
+from memdesk.evidence.written import Parts, when_written
 from memdesk.model.claims import Code, Facts
 from memdesk.model.entries import Entry, Snapshot, Stamp
 from memdesk.model.progress import Progress
@@ -123,7 +123,7 @@ class Past:
             progress.report(done, len(states))
             snapshot, earlier = then.snapshot, _Earlier(self._repository, then)
             new = [entry for entry in snapshot.active if _version(entry, snapshot) not in subjects]
-            written = when_written(new, snapshot, earlier, self._folder, {})
+            written = when_written(list(map(Parts.of, new)), snapshot, earlier, self._folder, {})
             for entry, when in zip(new, written, strict=True):
                 version, place = _version(entry, snapshot), self._folder + entry.file
                 perishable = perishability(entry.text, entry.type)

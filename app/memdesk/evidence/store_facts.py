@@ -9,11 +9,11 @@ from pathlib import Path
 from memdesk import __version__
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.doubt import perishability
-from memdesk.evidence.fact_check import FactCheck, Subject, without_project
+from memdesk.evidence.fact_check import FactCheck, Subject, unchecked, without_project
 from memdesk.evidence.verification import holding_stamp
 from memdesk.evidence.working_tree import WorkingTree
-from memdesk.evidence.written import first_seen, when_written
-from memdesk.model.claims import Code, Facts
+from memdesk.evidence.written import Parts, first_seen, when_written
+from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.progress import Progress
 from memdesk.records.fact_files import FactFiles
@@ -44,10 +44,9 @@ class StoreFacts:
                 cause = error.cause
                 raise
             if self._project.folder is None:
-                why = "The store has no project to check it against"
-                return [without_project(each, Code.NOTHING, why) for each in subjects]
+                return list(map(without_project, subjects))
         why = f"Not checked: {cause}"
-        return [without_project(s, Code.UNASSESSED, why) for s in self._subjects(entries, None, "")]
+        return [unchecked(s, why) for s in self._subjects(entries, None, "")]
 
     def _own_repository(self, project: Repository | None) -> Repository | None:
         """The one that tracks the memory, which need not be the project's."""
@@ -59,9 +58,10 @@ class StoreFacts:
     def _subjects(
         self, entries: Sequence[Entry], own: Repository | None, folder: str
     ) -> list[Subject]:
-        snapshot, recorded = self._snapshot, self._kept.first_seen()
-        live = (entry for entry in entries if snapshot.by_id.get(entry.id) is entry)
-        self._kept.keep_first_seen(first_seen(live, snapshot, recorded))
+        snapshot, has_project = self._snapshot, self._project.folder is not None
+        parts = [Parts.of(entry, with_claims=has_project) for entry in entries]
+        live = (each for each in parts if snapshot.by_id.get(each.entry.id) is each.entry)
+        recorded = self._kept.keep_first_seen(first_seen(live, snapshot))
         prefix = _prefix(self._root, own.root) if own else ""
         return [
             Subject(
@@ -72,7 +72,7 @@ class StoreFacts:
                 holding_stamp(e, snapshot),
             )
             for e, when in zip(
-                entries, when_written(entries, snapshot, own, prefix, recorded), strict=True
+                entries, when_written(parts, snapshot, own, prefix, recorded), strict=True
             )
         ]
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from math import inf
 from typing import NamedTuple
 
 from memdesk.evidence.mentions import Mention, mentions_in
 from memdesk.evidence.working_tree import LARGEST_FILE
-from memdesk.model.claims import Source
+from memdesk.model.claims import Claim, Source
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.storage.git import Commit, FileChange, Repository
 from memdesk.text.encoding import text_of
@@ -35,10 +35,25 @@ class Written(NamedTuple):
         return self.claims.get(mention.claim.text, self.latest)
 
 
-def _parts(entry: Entry) -> tuple[set[str], set[str]]:
-    """Its lines and its claims. A claim keeps its age when the rest of its line is edited."""
-    lines = {line.strip() for line in entry.body.split("\n")} - {""}
-    return lines, {mention.claim.text for mention in mentions_in(entry.text)}
+class Parts(NamedTuple):
+    """What is dated in an entry. A claim keeps its age when the rest of its line is edited."""
+
+    entry: Entry
+    lines: set[str]
+    claims: Sequence[Claim]
+
+    @classmethod
+    def of(cls, entry: Entry, *, with_claims: bool = True) -> Parts:
+        lines = {line.strip() for line in entry.body.split("\n")} - {""}
+        return cls(entry, lines, [m.claim for m in mentions_in(entry.text)] if with_claims else ())
+
+    @property
+    def texts(self) -> set[str]:
+        return self.lines | {claim.text for claim in self.claims}
+
+    def key(self, text: str) -> str:
+        """A line is known in any file, so that it keeps its age through a rename or a merge."""
+        return digest(*(() if text in self.lines else (self.entry.id,)), text, length=12)
 
 
 def _file_time(entry: Entry, snapshot: Snapshot) -> float:
@@ -48,59 +63,55 @@ def _file_time(entry: Entry, snapshot: Snapshot) -> float:
     return modified or datetime.now().timestamp()
 
 
-def _keys(entry: Entry) -> dict[str, str]:
-    """A line is known in any file, so that it keeps its age through a rename or a merge."""
-    lines, claims = _parts(entry)
-    return {c: digest(entry.id, c, length=12) for c in claims} | {
-        line: digest(line, length=12) for line in lines
-    }
-
-
-def first_seen(
-    entries: Iterable[Entry], snapshot: Snapshot, known: Mapping[str, float]
-) -> dict[str, float]:
+def first_seen(entries: Iterable[Parts], snapshot: Snapshot) -> Iterator[tuple[str, float]]:
     """For Memdesk's record. Text that is new to it is as old as its file."""
-    return {
-        key: known.get(key, _file_time(entry, snapshot))
-        for entry in entries
-        for key in _keys(entry).values()
-    }
+    for parts in entries:
+        time = _file_time(parts.entry, snapshot)
+        yield from ((parts.key(text), time) for text in parts.texts)
 
 
 def when_written(
-    entries: Sequence[Entry],
+    entries: Sequence[Parts],
     snapshot: Snapshot,
     repository: Repository | None,
     prefix: str,
     recorded: Mapping[str, float],
 ) -> list[Written]:
     """`repository` is the one that holds the store, at `prefix`."""
-    texts: dict[str, set[str]] = defaultdict(set)
-    for entry in entries:
-        texts[prefix + entry.file].update(*_parts(entry))
-    files = [prefix + file for file in snapshot.files]
-    committed = MemoryHistory(repository, files).moments(texts) if repository else {}
+    committed = {}
+    if repository:
+        texts: dict[str, set[str]] = defaultdict(set)
+        for parts in entries:
+            texts[prefix + parts.entry.file] |= parts.texts
+        committed = MemoryHistory(repository, (prefix + f for f in snapshot.files)).moments(texts)
 
-    def written(entry: Entry) -> Written:
-        by_file, keys = Moment(_file_time(entry, snapshot), Source.FILE), _keys(entry)
+    def written(parts: Parts) -> Written:
+        entry = parts.entry
+        by_file = Moment(_file_time(entry, snapshot), Source.FILE)
+        if not (committed or recorded):
+            return Written(by_file)
 
         def moment(text: str) -> Moment:
             if in_git := committed.get((prefix + entry.file, text)):
                 return in_git
-            seen = recorded.get(keys[text], inf)
+            seen = recorded.get(parts.key(text), inf)
             return Moment(seen, Source.HISTORY) if seen < by_file.time else by_file
 
-        def order(each: Moment) -> tuple[float, int]:
-            return each.time, -each.commit.position if each.commit else 1
-
-        lines = entry.text.split("\n")
+        moments, lines = {text: moment(text) for text in parts.texts}, entry.text.split("\n")
         claims: dict[str, Moment] = {}
-        for claim in (mention.claim for mention in mentions_in(entry.text)):
-            known = [moment(t) for t in (claim.text, lines[claim.line].strip()) if t in keys]
-            claims[claim.text] = min(*known, claims.get(claim.text, known[0]), key=order)
-        return Written(max(map(moment, _parts(entry)[0]), key=order, default=by_file), claims)
+        for claim in parts.claims:
+            own = moments[claim.text]
+            of_line = moments.get(lines[claim.line].strip(), own)
+            claims[claim.text] = min(own, of_line, claims.get(claim.text, own), key=_order)
+        return Written(
+            max(map(moments.__getitem__, parts.lines), key=_order, default=by_file), claims
+        )
 
     return list(map(written, entries))
+
+
+def _order(moment: Moment) -> tuple[float, int]:
+    return moment.time, -moment.commit.position if moment.commit else 1
 
 
 class MemoryHistory:

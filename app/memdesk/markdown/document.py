@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from memdesk.markdown import frontmatter
+from memdesk.markdown.block_tree import BlockTree
+from memdesk.markdown.marks import Marks
 from memdesk.markdown.nodes import (
     Block,
     BlockType,
@@ -18,7 +20,7 @@ from memdesk.markdown.nodes import (
     Span,
     folded_label,
 )
-from memdesk.markdown.parser import Parsed
+from memdesk.markdown.parser import Events
 from memdesk.text.lines import newline_of, split_lines
 
 # The parser gives no events for definitions, so they are the lines that it passes over.
@@ -58,10 +60,18 @@ class Document:
         self.frontmatter = frontmatter.parse(text)
 
     @cached_property
-    def _parsed(self) -> Parsed:
-        parsed = Parsed(self.text, start := self.frontmatter.body_offset)
-        attached = list(_attached_definitions(self.text, parsed)) if "]: " in self.text else []
-        return Parsed(self.text, start, attached) if attached else parsed
+    def _events(self) -> Events:
+        events = Events(self.text, start := self.frontmatter.body_offset)
+        attached = list(_attached_definitions(events)) if "]: " in self.text else []
+        return Events(self.text, start, attached) if attached else events
+
+    @cached_property
+    def _parsed(self) -> BlockTree:
+        return BlockTree(self._events)
+
+    @cached_property
+    def _marks(self) -> Marks:
+        return Marks(self._events)
 
     # Lines
 
@@ -164,7 +174,16 @@ class Document:
         return self._heading_paths[bisect_right(self.headings, offset, key=_start)]
 
     def heading_text(self, heading: Block) -> str:
-        return " ".join(_HEADING_MARKS.sub("", self.source(heading)).split())
+        return _without_marks(self.source(heading))
+
+    @property
+    def opening_heading(self) -> str:
+        """The text of a heading that comes before all else. It needs no blocks."""
+        for event, place in self._events.all[:1]:
+            if type(event) is dict and "Heading" in event.get("Start", ""):
+                span = self._events.trimmed(*self._events.span(place))
+                return _without_marks(self.source(span))
+        return ""
 
     def section_lines(self, heading: Block) -> range:
         """A heading with all that is under it."""
@@ -187,15 +206,12 @@ class Document:
 
     @property
     def code_spans(self) -> list[Span]:
-        return self._parsed.code_spans
-
-    def _spans_of(self, type: BlockType) -> Iterator[Span]:
-        return (Span(leaf.start, leaf.end) for leaf in self._parsed.leaves if leaf.type is type)
+        return self._marks.code_spans
 
     @cached_property
     def code(self) -> list[Span]:
         """Code blocks and code spans, in order."""
-        return sorted([*self._spans_of(BlockType.CODE), *self.code_spans])
+        return sorted([*self._marks.code_blocks, *self.code_spans])
 
     def code_at(self, offset: int) -> Span | None:
         at = bisect_right(self.code, offset, key=_start)
@@ -204,7 +220,7 @@ class Document:
     @cached_property
     def comments(self) -> list[Span]:
         """Block comments, each up to its closing mark."""
-        starts = (start for start, _ in self._spans_of(BlockType.COMMENT))
+        starts = (at for at, _ in self._marks.html_blocks if self.text.startswith("<!--", at))
         return [Span(start, self.text.find("-->", start) + 3) for start in starts]
 
     @cached_property
@@ -239,7 +255,7 @@ class Document:
     @cached_property
     def links(self) -> list[LinkNode]:
         """Every link outside code, in order."""
-        parsed = [link for link in self._parsed.links if not self._is_call(link)]
+        parsed = [link for link in self._marks.links if not self._is_call(link)]
         parsed += [link for _, link in self._definitions]
         parsed.sort()
         rest = blanked(self.prose, (Span(link.start, link.end) for link in parsed))
@@ -261,10 +277,9 @@ class Document:
         for match in _WIKILINK.finditer(rest):
             spans = Span(*match.span(2 if match[2] else 1)), Span(*match.span(1))
             yield LinkNode(*match.span(), LinkForm.WIKI, match[1].strip(), *spans)
-        for start, end in (*self._spans_of(BlockType.HTML), *self._parsed.inline_html):
-            for match in (
-                () if rest.startswith("<!--", start) else _ATTRIBUTE.finditer(rest, start, end)
-            ):
+        for start, end in (*self._marks.html_blocks, *self._marks.inline_html):
+            is_comment = self.text.startswith("<!--", start)
+            for match in () if is_comment else _ATTRIBUTE.finditer(rest, start, end):
                 spans = Span(match.end(), match.end()), Span(*match.span(1))
                 yield LinkNode(*match.span(), LinkForm.HTML, match[1], *spans)
 
@@ -274,7 +289,7 @@ class Document:
 
     @cached_property
     def used_labels(self) -> frozenset[str]:
-        return frozenset(link.label for link in self._parsed.links if link.label)
+        return frozenset(link.label for link in self._marks.links if link.label)
 
     @cached_property
     def definitions(self) -> dict[str, Block]:
@@ -290,7 +305,7 @@ class Document:
         return {b.label: b for b in reversed(self.blocks) if b.type is BlockType.FOOTNOTE}
 
     def footnote_uses_in(self, part: Block | Span) -> list[FootnoteUse]:
-        uses = self._parsed.footnote_uses
+        uses = self._marks.footnote_uses
         first, last = (bisect_left(uses, at, key=_start) for at in (part.start, part.end))
         return uses[first:last]
 
@@ -332,9 +347,14 @@ class Document:
         return " ".join(replaced(self.text, sorted(changes), part.start, part.end).split())
 
 
-def _attached_definitions(text: str, parsed: Parsed) -> Iterator[Span]:
+def _without_marks(heading: str) -> str:
+    return " ".join(_HEADING_MARKS.sub("", heading).split())
+
+
+def _attached_definitions(events: Events) -> Iterator[Span]:
     """Those that end a paragraph or a table, with no blank line before them."""
-    for run in _DEFINITION_LINES.finditer(text):
+    parsed = BlockTree(events)
+    for run in _DEFINITION_LINES.finditer(events.text):
         at = bisect_right(parsed.leaves, run.start(), key=_start)
         leaf = parsed.leaves[at - 1] if at else None
         if leaf and leaf.type in (BlockType.PARAGRAPH, BlockType.ROW) and run.start() < leaf.end:

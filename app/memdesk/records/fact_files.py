@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -22,10 +22,17 @@ class _JsonFile:
 
     def __init__(self, path: Path | None) -> None:
         self.path, self._content = path, dict[str, Any]()
+        self._signature: object = None
+
+    def _signature_now(self) -> object:
+        """Every write replaces the file, and so changes this."""
+        with suppress(OSError):
+            return self.path and disk.signature(self.path.stat())
+        return object()
 
     def read(self) -> dict[str, Any]:
-        if self.path:
-            self._content = {}
+        if self.path and self._signature != (signature := self._signature_now()):
+            self._content, self._signature = {}, signature
             with suppress(OSError, ValueError, KeyError, TypeError):
                 stored = json.loads(self.path.read_bytes())
                 self._content = dict(stored["content"]) if stored["version"] == VERSION else {}
@@ -53,13 +60,14 @@ class FactFiles:
         self._cache = _JsonFile(folder and folder / "cache/facts.json")
         self._trend = _JsonFile(folder and folder / "cache/trend.json")
 
-    def first_seen(self) -> Mapping[str, float]:
-        return self._seen.read()
-
-    def keep_first_seen(self, times: Mapping[str, float]) -> None:
+    def keep_first_seen(self, times: Iterable[tuple[str, float]]) -> Mapping[str, float]:
+        """Adds those that are new, and returns the record as it was."""
+        if not self._seen.path:
+            return {}
         known = self._seen.read()
-        if not times.keys() <= known.keys():
-            self._seen.write({**times, **known})
+        if new := {key: time for key, time in times if key not in known}:
+            self._seen.write(known | new)
+        return known
 
     def cached(self, version: str) -> dict[str, Facts]:
         stored = self._cache.read().get(version, {}) if version else {}

@@ -14,7 +14,7 @@ from pathlib import Path
 from memdesk.editing.action import Intent
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
 from memdesk.evidence.source_changes import Source, evidence_for
-from memdesk.evidence.written import first_seen
+from memdesk.evidence.written import Parts, first_seen
 from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
@@ -213,7 +213,7 @@ class StoreService(StoreReader):
         files = {edit.file for edit in plan.edits}
         edited = (entry for entry in state.snapshot.active if entry.file in files)
         if self.store.project:
-            self._facts.keep_first_seen(first_seen(edited, state.snapshot, {}))
+            self._facts.keep_first_seen(first_seen(map(Parts.of, edited), state.snapshot))
         if self.store.shares_reviews:
             plan = self._git.with_receipt(plan, state.project.signer(self.actor))
         return Applied(plan, self._writer.commit(plan, self.actor, reading.whole))

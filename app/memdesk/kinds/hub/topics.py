@@ -84,10 +84,8 @@ def read_topic(file: str, data: bytes, listed_as: str = "") -> Entry:
 
 def _title(values: dict[str, str], listed_as: str, document: Document) -> str:
     name = values.get("name", "")
-    if prose := values.get("title") or (name if " " in name else "") or listed_as:
-        return prose
-    opening = document.headings[:1] == document.blocks[:1] != []
-    return (document.heading_text(document.headings[0]) if opening else "") or name
+    prose = values.get("title") or (name if " " in name else "") or listed_as
+    return prose or document.opening_heading or name
 
 
 def _stamp(document: Document, values: dict[str, str]) -> Stamp | None:
