@@ -23,7 +23,6 @@ stress: .venv/has-app ## Race a curator against agents that take no lock
 bench: .venv/has-app .venv-peers/ready ## Measure speed beside the peers
 	$(BIN)/python -m compileall -q app
 	$(XVFB) $(BIN)/python -m tests.benchmarks.run .venv-peers/bin
-	$(BIN)/python -m tests.benchmarks.facts
 
 bundle: .venv/has-bundle ## Build dist/memdesk, which needs no Python
 	$(BIN)/pyinstaller --noconfirm --log-level WARN packaging/memdesk.spec

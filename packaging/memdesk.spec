@@ -7,7 +7,7 @@ from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
 root = here.parent
-licensed = ["ahocorasick-rs", "Jinja2", "Markdown", "platformdirs", "psutil", "Pygments", "pyromark", "PyYAML", "rapidfuzz", "tomlkit", "watchdog"]
+licensed = ["ahocorasick-rs", "Jinja2", "json5", "Markdown", "platformdirs", "psutil", "Pygments", "pyromark", "PyYAML", "rapidfuzz", "tomlkit", "watchdog"]
 metadata = [pair for name in licensed for pair in copy_metadata(name)]
 
 analysis = Analysis(

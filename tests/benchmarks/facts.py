@@ -3,15 +3,17 @@
 import os
 import random
 import shutil
+import statistics
 import subprocess
+import sys
 import time
-from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.run import MEMDESK, once, report
+from tests.benchmarks.measure import MEMDESK, in_window, once, report
 
 FILES, COMMITS, ENTRIES, FUNCTIONS = 15_000, 3_000, 200, 40
+_SETTLING_SECONDS = 3  # Files that have only just changed are never cached.
 
 
 def path(number):
@@ -59,32 +61,57 @@ def build(root):
     git = ["git", "-C", root]
     subprocess.run([*git, "fast-import", "--quiet"], input="".join(stream).encode(), check=True)
     subprocess.run([*git, "reset", "-q", "--hard"], check=True)
-    time.sleep(3)  # Files that have only just changed are never cached.
+    time.sleep(_SETTLING_SECONDS)
+
+
+def commit_a_change(project, version):
+    """To a value that memory cites, and to three other files."""
+    cited = int((project / "memory/t0.md").read_text().split("LIMIT_")[1].split()[0])
+    for number in (cited, 1, 2, 3):
+        (project / path(number)).write_text(source(number, version))
+    identity = ["-c", "user.name=B", "-c", "user.email=b@example.invalid"]
+    subprocess.run(["git", "-C", project, *identity, "commit", "-qam", "c"], check=True)
+    time.sleep(_SETTLING_SECONDS)
 
 
 def measure(scratch):
-    os.environ["MEMDESK_HOME"] = str(scratch / "home")
-    git, check = ["git", "-C", scratch / "p"], [*MEMDESK, "check", scratch / "p/memory"]
-    once([*MEMDESK, "add", scratch / "p/memory"])
-    rounds = []
-    for _ in range(3):
-        for cache in scratch.glob("home/**/cache"):
+    project, home = scratch / "project", scratch / "home-facts"
+    # In a process of its own, since a child's peak memory starts from its parent's.
+    subprocess.run([sys.executable, "-m", __spec__.name, project], check=True)
+    os.environ["MEMDESK_HOME"] = str(home)
+    git, check = ["git", "-C", project], [*MEMDESK, "check", project / "memory"]
+    once([*MEMDESK, "add", project / "memory"])
+
+    def forget():
+        for cache in home.glob("**/cache"):
             shutil.rmtree(cache)
-        log = once([*git, "log", "--first-parent", "--name-status"])[0]
-        rounds.append((log + once([*git, "grep", "-F", "LIMIT_77"])[0], once(check), once(check)))
-    base, first, repeat = (sorted(column)[1] for column in zip(*rounds, strict=True))
-    for work, (seconds, megabytes), most in (("First", first, 10), ("Repeated", repeat, 1)):
-        measured = (
-            f"{seconds:.2f} s, {seconds / base:.1f} times git's {base:.2f} s, {megabytes:.0f} MB"
-        )
-        met = seconds <= most * base and megabytes <= 500
-        report(f"{work} fact check", measured, f"{most} times, 500 MB", met)
+
+    rounds = []
+    for number in range(5):
+        forget()
+        reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
+        base = sum(once([*git, *each]).cpu for each in reads)
+        first, again = once(check), once(check)
+        commit_a_change(project, COMMITS + number)
+        rounds.append((base, first.cpu, first.megabytes, again.cpu, once(check).cpu))
+    base, first, megabytes, again, later = map(statistics.median, zip(*rounds, strict=True))
+    measured = f"{first:.2f} s, {first / base:.1f} times git's {base:.2f} s; {megabytes:.0f} MB"
+    report(
+        "First fact check", measured, "10 times; 500 MB", first <= 10 * base and megabytes <= 500
+    )
+    report(
+        "The same again", f"{again:.2f} s, {again / base:.1f} times git's", "1 time", again <= base
+    )
+    measured = f"{later:.2f} s, {later / first:.0%} of the first"
+    report("After one new commit", measured, "20%", later <= first / 5)
+    forget()
+    stall = in_window("checking", project / "memory")
+    report("Longest stall during a fact check", f"{stall * 1000:.0f} ms", "100 ms", stall <= 0.1)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        builder = Process(target=build, args=(Path(folder) / "p",))
-        builder.start()
-        builder.join()
-        measure(Path(folder))
+    if sys.argv[1:]:
+        build(Path(sys.argv[1]))
+    else:
+        with TemporaryDirectory() as folder:
+            measure(Path(folder))

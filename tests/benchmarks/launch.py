@@ -1,4 +1,4 @@
-"""Prints when a window was first drawn: Memdesk's, by its own entry point, or an empty one."""
+"""Prints when Memdesk's first Inbox item could be read, or when an empty window was drawn."""
 
 import os
 import sys
@@ -25,5 +25,5 @@ if sys.argv.pop() == "empty":
 else:
     from memdesk.cli.main import run
 
-    QApplication.exec = lambda: report_when(lambda window: window.view)
+    QApplication.exec = lambda: report_when(lambda window: window.view and window.view.pane.ready)
     run()

@@ -1,5 +1,6 @@
 """Times processes, and prints rows of the table in docs/performance.md."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -34,6 +35,13 @@ def side_by_side(*commands, rounds=7):
         Run(*map(statistics.median, zip(*column, strict=True)))
         for column in zip(*runs, strict=True)
     ]
+
+
+def in_window(what, store, checkout=None):
+    """One measurement of `tests/benchmarks/window.py`, perhaps that of another checkout."""
+    command = [sys.executable, "-m", "tests.benchmarks.window", what, store]
+    environment = os.environ | ({"PYTHONPATH": str(checkout / "app")} if checkout else {})
+    return json.loads(subprocess.check_output(command, cwd=checkout, env=environment))
 
 
 def report(work, measured, target, met):

@@ -1,6 +1,5 @@
 """Measures Memdesk beside its peers in one run: `make bench`."""
 
-import json
 import os
 import statistics
 import subprocess
@@ -9,11 +8,11 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import growth
-from tests.benchmarks.measure import HEADER, MEMDESK, once, report, side_by_side
+from tests.benchmarks import facts, growth
+from tests.benchmarks.measure import HEADER, MEMDESK, in_window, once, report, side_by_side
 from tests.benchmarks.stores import generate
 
-WINDOW = [sys.executable, "-m", "tests.benchmarks.window"]
+RELEASED = "ee1961c"  # Version 1.0.0.
 LAUNCH = [sys.executable, "-m", "tests.benchmarks.launch"]
 LINT_CONFIG = """\
 version: 1
@@ -56,8 +55,8 @@ def command_line(stores, peers, scratch):
     report(
         "`check`, 200 topics",
         f"{ours * 1000:.0f} ms; {ours / theirs:.1f} times memory-doctor",
-        "2.5 times",
-        ours <= 2.5 * theirs,
+        "2 times",
+        ours <= 2 * theirs,
     )
     slower, larger = (one / other for one, other in zip(large, small, strict=True))
     report(
@@ -82,37 +81,49 @@ def launch(what):
     return float(subprocess.check_output([*LAUNCH, what])) - started
 
 
-def window(stores, scratch):
-    def measured(what, count):
-        return json.loads(
-            subprocess.run(
-                [*WINDOW, what, stores[count]], check=True, stdout=subprocess.PIPE
-            ).stdout
-        )
+def released_promotion(scratch):
+    """By that commit's own benchmark, on a store like ours."""
+    checkout, store = scratch / "released", generate(scratch / "topics-released", 500)
+    subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", ".", checkout], check=True)
+    subprocess.run(["git", "-C", checkout, "checkout", "-q", RELEASED], check=True)
+    os.environ["MEMDESK_HOME"] = str(scratch / "home-released")
+    subprocess.run(
+        [sys.executable, "-m", "memdesk", "add", store],
+        cwd=checkout / "app",
+        env=os.environ | {"PYTHONPATH": "."},
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    return in_window("promote", store, checkout)
 
+
+def window(stores, scratch):
     def authorize(count):
         os.environ["MEMDESK_HOME"] = str(scratch / f"home-{count}")
         once([*MEMDESK, "add", stores[count]])
 
     authorize(500)
+    (scratch / "idea.txt").write_text("A new fact.")
+    proposal = ["--title", "Idea", "--type", "project", "--body-file", scratch / "idea.txt"]
+    once([*MEMDESK, "propose", stores[500], *proposal])
     starts = [[launch(what) for what in ("memdesk", "empty")] for _ in range(7)]
     ours, empty = map(statistics.median, zip(*starts, strict=True))
     report(
-        "Launch, 500 topics",
+        "Launch until the first item, 500 topics",
         f"{ours:.2f} s; {ours / empty:.1f} times an empty window",
         "3 times",
         ours <= 3 * empty,
     )
-    promotion = measured("promote", 500)
+    promotion, released = in_window("promote", stores[500]), released_promotion(scratch)
     report(
         "A promotion until the next item, 500 topics",
-        f"{promotion * 1000:.0f} ms",
-        "100 ms",
-        promotion <= 0.1,
+        f"{promotion * 1000:.0f} ms; version 1.0.0 takes {released * 1000:.0f} ms",
+        "Half of that",
+        promotion <= released / 2,
     )
 
     authorize(5000)
-    figures = measured("large", 5000)
+    figures = in_window("large", stores[5000])
     share = figures["save"] / figures["scan"]
     report(
         "One save until it shows, 5,000 topics",
@@ -142,6 +153,7 @@ def main():
         print(HEADER)
         command_line(stores, Path(sys.argv[1]), scratch)
         window(stores, scratch)
+        facts.measure(scratch)
         for part in growth.PARTS.values():
             part(scratch)
 

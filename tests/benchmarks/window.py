@@ -81,6 +81,17 @@ class Stalls:
             pause(0.03)
 
 
+def checking(root):
+    window = opened()
+    until(lambda: window.view)
+    window.show_view("staleness")
+    pause(0.3)
+    stalls = Stalls()
+    while window.controller.scan.unchecked or window.controller.jobs.busy:
+        stalls.during("checking", [lambda: window.run("next")])
+    return stalls.longest[0]
+
+
 def large(root):
     time.sleep(2.5)  # Files written moments ago are read again at every scan.
     window = opened()

@@ -190,3 +190,29 @@ def test_an_archived_neighbour_does_not_put_an_entry_out_of_date(tmp_path):
     git(project.root, "commit", "-qm", "Start", days_ago=5)
     store.add().ok("archive", "deploy.md", "--reason", "Old")
     assert store.entries()["ports.md"]["code"] == "nothing-to-check"
+
+
+def test_a_check_that_builds_on_earlier_ones_agrees_with_a_fresh_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("memdesk.storage.disk.just_changed", lambda status: False)
+    project = Scratch(tmp_path / "apart").write("limits.py", "RATE_LIMIT = 3\n")
+    for number in range(70):
+        project.write(f"users/{number}.py", "shared_helper()\n")
+    store = Scratch(project.root / "memory").tidy()
+    store.append("ports.md", "`RATE_LIMIT = 3`, and all use `shared_helper`.\n")
+    git(project.root, "init", "-q")
+    steps = [
+        store.add,
+        lambda: project.write("limits.py", "RATE_LIMIT = 40\r\n"),
+        lambda: store.append("deploy.md", "Also `RATE_LIMIT = 40` and `other_name`.\n"),
+        lambda: shutil.rmtree(project.root / "users"),
+    ]
+    for days_ago, step in zip(range(40, 0, -10), steps, strict=True):
+        step()
+        git(project.root, "add", "-A")
+        git(project.root, "commit", "-qm", "A change", days_ago=days_ago)
+        claims = store.run("claims", "--format", "json").json["claims"]
+        with monkeypatch.context() as patched:
+            patched.setenv("MEMDESK_HOME", str(tmp_path / "unused"))
+            assert claims == store.run("claims", "--format", "json").json["claims"]
+    states = {claim["text"]: claim["state"] for claim in claims}
+    assert (states["RATE_LIMIT = 3"], states["shared_helper"]) == ("changed", "gone")

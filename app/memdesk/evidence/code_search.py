@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from memdesk.evidence.file_roles import is_prose
+from memdesk.evidence.searched import Hits, Line, Searched, Seen
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
 from memdesk.model.progress import Progress
 from memdesk.storage.git import UNCOMMITTED, Commit, FileChange, ProjectUnreadable
@@ -18,11 +19,6 @@ MOST_HISTORY_BYTES = 2 << 30
 _COMMON_FILES = 30  # A text in more files of code than this is found, and is followed no further.
 _MOST_LINES, _LONGEST_LINE = 30, 600
 _WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
 
 
 class LineChange(NamedTuple):
@@ -69,6 +65,7 @@ class CodeSearch:
         progress: Progress,
         *,
         fold_case: bool = False,
+        earlier: Searched | None = None,
     ) -> None:
         """Each key comes with the position of the commit back to which it is followed, or -1."""
         self.now: dict[str, dict[str, list[Line]]] = defaultdict(dict)
@@ -78,42 +75,64 @@ class CodeSearch:
         self._tree, self._progress, self._fold_case = tree, progress, fold_case
         self.edited: set[str] = set()
         if keys:
-            self.edited = self._search_present(set(keys), sorted(filter(wanted, tree.files)))
+            self._searched, files = earlier or Searched(), sorted(filter(wanted, tree.files))
+            self._searched.prepare_for(keys.keys())
+            self._search_present(files)
+            if not self._searched.given_up <= self.common:  # One is no longer common.
+                self._searched.forget()
+                self._search_present(files)
             if followed := {
-                key: back for key, back in keys.items() if key not in self.common and back >= 0
+                k: back for k, back in keys.items() if k not in self.common and back >= 0
             }:
                 self._search_past(followed, wanted, self.edited)
 
-    def _search_present(self, keys: set[str], files: list[str]) -> set[str]:
-        """Returns the files that differ from their committed version."""
-        repository, edited = self._tree.repository, set()
-        matcher, spread = _Matcher(keys, self._fold_case), Counter[str]()
+    def _search_present(self, files: list[str]) -> None:
+        repository, searched = self._tree.repository, self._searched
+        matcher, spread = _Matcher(searched.keys, self._fold_case), Counter[str]()
+        self.now, self.common = defaultdict(dict), set()
+        dropped: set[str] = set()
 
-        def take(file: str, data: bytes) -> None:
-            for key, lines in matcher.lines(data).items():
+        def take(file: str, content: str, data: bytes | None) -> None:
+            if content not in searched.hits:
+                hits = matcher.lines(data or b"")
+                searched.hits[content] = {key: hits[key] for key in hits.keys() - dropped}
+            for key, lines in searched.hits[content].items():
                 if key not in self.common:
                     self.now[key][file] = lines
-                    spread[key] += not is_prose(file)
-                    if spread[key] > _COMMON_FILES:
-                        self.common.add(key)
+                spread[key] += not is_prose(file)
+                if spread[key] > _COMMON_FILES:
+                    self.common.add(key)
+                if spread[key] > 2 * _COMMON_FILES:  # So that it stays common if a few files go.
+                    dropped.add(key)
 
         for done, file in enumerate(files):
             if done % 500 == 0:
                 self._progress.report(done, 2 * len(files))
-                if len(matcher.keys) > len(keys) - len(self.common):
-                    matcher = _Matcher(keys - self.common, self._fold_case)
-            if (data := self._tree.read(file)) is not None:
-                take(file, data)
-                committed = repository.tracked.get(file)
-                if repository.id_of(data) != committed and (
-                    repository.id_of(data.replace(b"\r\n", b"\n")) != committed
-                ):
-                    edited.add(file)
+                if len(matcher.keys) > len(searched.keys) - len(dropped):
+                    matcher = _Matcher(searched.keys - dropped, self._fold_case)
+            ids, data = self._content_of(file)
+            if ids:
+                take(file, ids[0], data)
+                if repository.tracked.get(file) not in ids:
+                    self.edited.add(file)
         sparse = self._tree.not_checked_out.intersection(files, repository.tracked)
         names = {repository.tracked[file]: file for file in sparse}
         for blob, data in repository.contents(_small(repository.sizes(names))):
-            take(names[blob], data)
-        return edited
+            take(names[blob], blob, data)
+        searched.given_up |= dropped
+
+    def _content_of(self, file: str) -> tuple[list[str], bytes | None]:
+        """The ids of a working file's content, and that content unless it is known already."""
+        mark, seen = self._tree.mark_of(file), self._searched.files.get(file)
+        if mark and seen and seen.mark == mark and seen.ids[0] in self._searched.hits:
+            return seen.ids, None
+        if (data := self._tree.read(file)) is None:
+            return [], None
+        forms = (data, data.replace(b"\r\n", b"\n")) if b"\r\n" in data else (data,)
+        seen = self._searched.files[file] = Seen(
+            mark, list(map(self._tree.repository.id_of, forms))
+        )
+        return seen.ids, data
 
     def _search_past(
         self, keys: Mapping[str, int], wanted: Callable[[str], bool], edited: set[str]
@@ -131,27 +150,30 @@ class CodeSearch:
         present = {file: file for file in edited} | {
             file: repository.tracked.get(file, "") for file in tree.files - edited
         }
-        hits: dict[str, dict[str, list[Line]]] = {name: {} for name in ("", *present.values())}
+        hits: dict[str, Hits] = {name: {} for name in ("", *present.values())}
         for key in keys:
             for file, lines in self.now.get(key, {}).items():
                 hits[present[file]][key] = lines
         blobs = dict.fromkeys(b for c in changes for b in (c.before, c.after) if b not in hits)
-        sizes = repository.sizes(blobs)
-        small, matcher = _small(sizes), _Matcher(keys, self._fold_case)
+        known = self._searched.hits
+        sizes = repository.sizes(blob for blob in blobs if blob not in known)
+        small = _small(sizes)
+        matcher = _Matcher(self._searched.keys - self._searched.given_up, self._fold_case)
         if sum(small.values()) > MOST_HISTORY_BYTES:
             raise ProjectUnreadable(f"its history has over {MOST_HISTORY_BYTES >> 30} GB of text")
         for done, (blob, data) in enumerate(repository.contents(small)):
             self._progress.report(len(small) + done, 2 * len(small))
-            hits[blob] = matcher.lines(data)
+            known[blob] = matcher.lines(data)
+        for blob in blobs.keys() & known.keys():
+            hits[blob] = {key: lines for key, lines in known[blob].items() if key in keys}
         for change in sorted(changes, key=lambda each: each.commit.position):
             if change.before in hits and change.after in hits:
-                self._take_change(change, hits[change.before], hits[change.after])
+                if hits[change.before] or hits[change.after]:
+                    self._take_change(change, hits[change.before], hits[change.after])
             elif not all(b in hits or b in sizes for b in (change.before, change.after)):
                 self.unread = self.unread or change.commit
 
-    def _take_change(
-        self, change: FileChange, before: dict[str, list[Line]], after: dict[str, list[Line]]
-    ) -> None:
+    def _take_change(self, change: FileChange, before: Hits, after: Hits) -> None:
         for key in before.keys() | after.keys():
             old, new = before.get(key, []), after.get(key, [])
             if [line.text for line in old] != [line.text for line in new]:

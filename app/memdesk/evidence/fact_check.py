@@ -17,6 +17,7 @@ from memdesk.evidence.mentions import (
     names_a_task,
 )
 from memdesk.evidence.path_claims import PathJudge
+from memdesk.evidence.searched import Searched
 from memdesk.evidence.tense import Tense
 from memdesk.evidence.verdicts import unknown
 from memdesk.evidence.working_tree import WorkingTree
@@ -88,6 +89,7 @@ class FactCheck:
         memory: Iterable[str],
         subjects: Sequence[Subject],
         progress: Progress,
+        searched: Searched | None = None,
     ) -> None:
         self._neighbours = {name for file in memory for name in (file, file.rpartition("/")[2])}
         self._tree, self._history = tree, tree.repository.history
@@ -105,7 +107,7 @@ class FactCheck:
                 if kind not in _PATHS:
                     keys = in_manifests if kind in _IN_MANIFESTS else in_code
                     keys[mention.key] = max(since, keys.get(mention.key, 0))
-        self._code = CodeSearch(tree, in_code, file_roles.is_searched, progress)
+        self._code = CodeSearch(tree, in_code, file_roles.is_searched, progress, earlier=searched)
         self._manifests = CodeSearch(tree, in_manifests, _is_manifest, progress, fold_case=True)
         self._paths.fetch(cited_lines)
         every = (m for subject in subjects for m in mentions_in(subject.text))

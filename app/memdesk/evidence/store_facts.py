@@ -10,6 +10,7 @@ from memdesk import __version__
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.doubt import perishability
 from memdesk.evidence.fact_check import FactCheck, Subject, unchecked, without_project
+from memdesk.evidence.searched import Searched
 from memdesk.evidence.verification import holding_stamp
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.evidence.written import Parts, first_seen, when_written
@@ -102,7 +103,9 @@ class StoreFacts:
         keys = list(map(self._key, entries))
         if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in known}:
             subjects = self._subjects(list(new.values()), self._own_repository(repository), folder)
-            check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress)
+            searched = Searched.load(self._kept.searched())
+            check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress, searched)
+            self._kept.keep_searched(searched.dump())
             known = {**known, **dict(zip(new, map(check.facts, subjects), strict=True))}
             if version:
                 current = {*keys, *map(self._key, self._snapshot.active)}

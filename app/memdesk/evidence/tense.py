@@ -26,12 +26,14 @@ _ABSENT = re.compile(
     r"|未作成|存在しない|尚未创建|不存在",
     re.IGNORECASE,
 )
+# For text in lower case. Starting from a space is many times quicker than from a word's edge.
 _OPEN = re.compile(
-    r"\b(?:todo|not yet|still|pending|deferred|currently|for now|remaining|in progress|in flight"
+    r"[ \t\n*(\[/\"“:,-](?:todo|not yet|still|pending|deferred|currently|for now|remaining"
+    r"|in progress|in flight"
     r"|next steps?|follow-ups?|known (?:bug|issue|gap|problem)s?|gaps?|open (?:bug|issue|item)s?"
-    r"|as of|today|unfixed|missing)\b|未[作実対完]|現在|現状|残[っり]|待办|尚未|아직",
-    re.IGNORECASE,
+    r"|as of|today|unfixed|missing)\b"
 )
+_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
 _LOG_HEADING = re.compile(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
 _DATED_LINE = re.compile(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
@@ -60,4 +62,4 @@ def tense_at(document: Document, span: Span) -> Tense:
 
 def open_matters(text: str) -> int:
     """How often a text speaks of unfinished work, which is what goes out of date soonest."""
-    return len(_OPEN.findall(text))
+    return len(_OPEN.findall(f" {text.lower()}")) + len(_OPEN_IN_CJK.findall(text))

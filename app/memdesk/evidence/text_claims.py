@@ -10,8 +10,9 @@ import re
 from collections.abc import Callable, Collection
 
 from memdesk.evidence import file_roles as roles
-from memdesk.evidence.code_search import CodeSearch, Line
+from memdesk.evidence.code_search import CodeSearch
 from memdesk.evidence.mentions import Mention
+from memdesk.evidence.searched import Line
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.model.claims import NOT_THERE, Claim
 
@@ -21,6 +22,10 @@ Values = Callable[[str, Line], str]  # The value that it gives, if any.
 _LITERAL = r"""(-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|(?i:true|false))[fFuUlL]?"""
 _TYPE = r"(?:\s*:\s*[\w.\[\]<>&| ]+?|\s+[\w.]+)?"
 _END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
+# What follows the name. A pattern of each name's own would take longer to compile than to run.
+_SETTING = re.compile(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
+_DEFINED = re.compile(rf"#define\s+(\w+)\s+{_LITERAL}")
+_WORD = re.compile(r"\w+")
 
 
 def _in_code(file: str, line: Line) -> bool:
@@ -63,19 +68,24 @@ def judge_task(mention: Mention, search: CodeSearch, since: int) -> Claim:
 
 
 def judge_value(mention: Mention, search: CodeSearch, since: int) -> Claim:
-    name = re.escape(mention.key)
-    setting = re.compile(rf"""\b{name}["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
-    defined = re.compile(rf"#define\s+{name}\s+{_LITERAL}")
-
     def value(file: str, line: Line) -> str:
-        match = setting.search(line.text) or defined.match(line.text)
-        return match[1] if match and _in_code(file, line) and not roles.is_test(file) else ""
+        given = _value_of(mention.key, line.text)
+        return given if given and _in_code(file, line) and not roles.is_test(file) else ""
 
     said = _plain(mention.value)
     return _valued(mention, search, since, value, lambda each: _plain(each) == said)
 
 
+def _value_of(name: str, line: str) -> str:
+    for word in _WORD.finditer(line):
+        if word[0] == name and (setting := _SETTING.match(line, word.end())):
+            return setting[1]
+    return defined[2] if (defined := _DEFINED.match(line)) and defined[1] == name else ""
+
+
 def judge_version(mention: Mention, search: CodeSearch, since: int) -> Claim:
+    if mention.key not in search.now and mention.key not in search.changes:
+        return lacking(mention)  # Most are an ordinary word before a number.
     pinned = re.compile(
         rf"(?<![\w@/.-]){re.escape(mention.key)}(?:\[[\w,-]+\])?(?![\w/.-])"
         r"(?:[\W_]|version){1,20}?v?(\d+(?:\.\d+){0,3})",

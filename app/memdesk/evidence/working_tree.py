@@ -43,6 +43,13 @@ class WorkingTree:
         ]
         return digest(self.repository.head, str(self.repository.shallow), repr(marks), length=24)
 
+    def mark_of(self, file: str) -> str:
+        """Like `version`, for one file."""
+        status = self._status.get(file)
+        if not status or disk.just_changed(status):
+            return ""
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
     @cached_property
     def files(self) -> frozenset[str]:
         """A file that this clone never received has not been deleted."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,11 +15,6 @@ Settings = dict[str, Any]
 Value = TypeVar("Value")
 _MOST_BYTES = 64 * MIB
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_JSON5_TOKEN = re.compile(
-    rf"{_STRING_OR_COMMENT.pattern}|'((?:[^'\\]|\\.)*+)'|(?<![\w$])([A-Za-z_$][\w$]*+)(?=\s*+:)",
-    re.DOTALL,
-)
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])')
 
 
 class SettingsFiles:
@@ -39,15 +33,13 @@ class SettingsFiles:
         return self._read(path, "JSON", parse)
 
     def json5(self, path: Path) -> Settings:
-        """With comments, bare keys, single quotes and trailing commas; not JSON5's numbers."""
+        import json5
 
-        def parse(text: str) -> object:
-            plain = _JSON5_TOKEN.sub(_as_json, text)
-            return json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", plain).strip() or "{}", strict=False)
-
-        return self._read(path, "JSON5", parse)
+        return self._read(path, "JSON5", lambda text: json5.loads(text.strip() or "{}"))
 
     def toml(self, path: Path) -> Settings:
+        import tomllib
+
         return self._read(path, "TOML", tomllib.loads)
 
     def subfolders(self, parent: Path) -> list[Path]:
@@ -68,14 +60,6 @@ class SettingsFiles:
             self.problems[path] = str(getattr(error, "strerror", f"It is not valid {language}"))
             return {}
         return parsed if isinstance(parsed, dict) else {}
-
-
-def _as_json(token: re.Match[str]) -> str:
-    double_quoted, single_quoted, key = token.groups()
-    if single_quoted is not None:
-        swaps = {'"': '\\"', "\\'": "'"}
-        key = re.sub(r'\\.|"', lambda mark: swaps.get(mark[0], mark[0]), single_quoted)
-    return double_quoted or ("" if key is None else f'"{key}"')
 
 
 def value_at(settings: object, *keys: str) -> object:

@@ -58,6 +58,7 @@ class FactFiles:
         # In folders of their own, since a write to the history's folder starts a scan.
         self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
         self._cache = _JsonFile(folder and folder / "cache/facts.json")
+        self._searched = _JsonFile(folder and folder / "cache/searched.json")
         self._trend = _JsonFile(folder and folder / "cache/trend.json")
 
     def keep_first_seen(self, times: Iterable[tuple[str, float]]) -> Mapping[str, float]:
@@ -78,6 +79,12 @@ class FactFiles:
     def keep(self, version: str, facts: Mapping[str, Facts]) -> None:
         rows = {key: (each.written.isoformat(), *each[1:]) for key, each in facts.items()}
         self._cache.write({version: rows})
+
+    def searched(self) -> dict[str, Any]:
+        return self._searched.read()
+
+    def keep_searched(self, searched: dict[str, Any]) -> None:
+        self._searched.write(searched)
 
     def trend(self, version: str) -> list[Sample] | None:
         with suppress(KeyError, ValueError, TypeError):
