@@ -34,7 +34,9 @@ def parse(arguments: list[str]) -> Namespace:
 
         if near := get_close_matches(first, commands.NAMES, 1, cutoff=0.7):
             raise MemdeskError(f"{first!r} is not a command.", f"Did you mean `memdesk {near[0]}`?")
-    listing = "\n".join(f"  {name:<10} {commands.command(name).summary}" for name in commands.NAMES)
+    # The list imports every command, which opening the window should not wait for.
+    listed = commands.NAMES if any(each.startswith(("-h", "--h")) for each in arguments) else ()
+    listing = "\n".join(f"  {name:<10} {commands.command(name).summary}" for name in listed)
     parser = ArgumentParser(
         prog="memdesk",
         usage="memdesk [DIR] | memdesk COMMAND [-h] ...",

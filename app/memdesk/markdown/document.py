@@ -284,8 +284,12 @@ class Document:
                 yield LinkNode(*match.span(), LinkForm.HTML, match[1], *spans)
 
     def links_in(self, part: Block | Span) -> list[LinkNode]:
-        first, last = (bisect_left(self.links, at, key=_start) for at in (part.start, part.end))
-        return self.links[first:last]
+        starts = self._link_starts
+        return self.links[bisect_left(starts, part.start) : bisect_left(starts, part.end)]
+
+    @cached_property
+    def _link_starts(self) -> list[int]:
+        return [link.start for link in self.links]
 
     @cached_property
     def used_labels(self) -> frozenset[str]:

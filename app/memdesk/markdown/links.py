@@ -6,6 +6,7 @@ import posixpath
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from memdesk.markdown.document import Document, parse
@@ -24,6 +25,7 @@ _PATH = re.compile(
 _LINE_NUMBER = re.compile(r"\.[a-z]{1,5}(?=:\d)")
 
 
+@lru_cache(maxsize=4096)
 def resolve(file: str, target: str) -> str | None:
     """A link's target as a path from the store's root; None for the web and for anchors."""
     if _SCHEME.match(target):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.markdown.document import Document
@@ -32,7 +34,8 @@ def content_of(document: Document, leaf: Block) -> Content:
     return Content(leaf.type, document.words(leaf))
 
 
-def meanings(document: Document, file: str) -> dict[Block, Meaning]:
+@lru_cache(maxsize=8)  # A plan is proved for its preview, and again when it is written.
+def meanings(document: Document, file: str) -> Mapping[Block, Meaning]:
     """A definition that is in use has none of its own: it shows in the targets of its links."""
     contents = {leaf: content_of(document, leaf) for leaf in document.leaves}
 

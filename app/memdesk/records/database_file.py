@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -126,7 +125,10 @@ class DatabaseFile:
         self.set_aside()
         with self._explained():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.replace(shutil.copy(self.backup, self.folder / "backup.new"), self.path)
+            staged = self.folder / "backup.new"
+            staged.touch(0o600)
+            staged.write_bytes(self.backup.read_bytes())
+            os.replace(staged, self.path)
 
     def take_over(self, other: DatabaseFile) -> None:
         """Move another store's records here. This store must have none."""

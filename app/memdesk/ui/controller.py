@@ -187,9 +187,14 @@ class Controller(QObject):
         if key in self.services:
             self.scans[key] = scan
             self._watching.follow(key, interest)
-            if check and not scan.problem and self._is_listed(key):
-                self.checks.start(self.services[key], scan)
             self.scanned.emit(key, own_write)
+            if check and not scan.problem and self._is_listed(key):
+                # Behind what the views have just asked for, which the check would slow down.
+                self.ask(self, lambda: None, lambda _: self._start_check(key), queue=key)
+
+    def _start_check(self, key: str) -> None:
+        if (scan := self.scans.get(key)) and not scan.problem:
+            self.checks.start(self.services[key], scan)
 
     def ask(
         self,
