@@ -8,8 +8,8 @@ XVFB := xvfb-run -a -s "-screen 0 1600x1000x24"
 run: .venv/has-app ## Open the demo
 	$(BIN)/memdesk demo
 
-test: .venv/has-test ## Run the tests; they need no display
-	$(BIN)/pytest -n auto
+test: .venv/has-test ## Run the tests; they need no display. FLAGS=--exhaustive adds the slow sweeps
+	$(BIN)/pytest -n auto $(FLAGS)
 
 lint: .venv/has-lint ## ruff, strict mypy and the import check
 	$(BIN)/ruff check .

@@ -42,7 +42,21 @@ def installed(requirement: str, folder: Path) -> Path:
     return folder / "bin/memdesk"
 
 
+def try_fact_check(project: Path, memdesk: Path) -> None:
+    (project / "memory").mkdir(parents=True)
+    (project / "memory/MEMORY.md").write_text("## Limits\n- `RATE_LIMIT = 3` holds.\n")
+    git = ("git", "-C", project, "-c", "user.name=Smoke", "-c", "user.email=smoke@example.invalid")
+    run(*git, "init", "--quiet")
+    for limit in (3, 50):
+        (project / "limits.py").write_text(f"RATE_LIMIT = {limit}\n")
+        run(*git, "add", "--all")
+        run(*git, "commit", "--quiet", "--message", f"Allow {limit}")
+    expect('"now": "50"', run(memdesk, "claims", project / "memory", "--format", "json"))
+    expect("RATE_LIMIT", run(memdesk, "ask", project / "memory"))
+
+
 def try_out(name: str, memdesk: Path) -> None:
+    try_fact_check(Path(f"{name}-project"), memdesk)
     expect("source-changed", run("env", "-u", "DISPLAY", memdesk, "demo"))
     run(memdesk, "init", name, "--mission", "A smoke test.")
     item = run(memdesk, "propose", name, "--title", "It starts", "--body-file", "-", stdin="Yes.")

@@ -34,6 +34,16 @@ _HOST_VARIABLES = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true", help="also run the slow sweeps")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("exhaustive"):
+        config.hook.pytest_deselected(items=[i for i in items if "exhaustive" in i.keywords])
+        items[:] = [item for item in items if "exhaustive" not in item.keywords]
+
+
 @pytest.fixture(autouse=True)
 def user_home(tmp_path, monkeypatch):
     """No test sees the real home folder or the real Memdesk state."""

@@ -25,8 +25,12 @@ def no_agent_to_wait_for(monkeypatch):
 @pytest.mark.parametrize(
     ("how", "apart"),
     [
-        *((how, False) for how in ("kill", "ENOSPC", "clean")),
-        *((how, True) for how in ("kill", "EROFS", "clean", "kill and clean")),
+        ("kill", False),
+        *(pytest.param(how, False, marks=pytest.mark.exhaustive) for how in ("ENOSPC", "clean")),
+        *(
+            pytest.param(how, True, marks=pytest.mark.exhaustive)
+            for how in ("kill", "EROFS", "clean", "kill and clean")
+        ),
     ],
 )
 def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(

@@ -160,6 +160,7 @@ def test_undo_follows_new_line_endings(hub):
     assert hub.read("MEMORY.md") == before.replace("\n", "\r\n")
 
 
+@pytest.mark.exhaustive
 def test_history_grows_with_the_change_and_every_undo_still_works(store, monkeypatch):
     monkeypatch.setattr(writer, "_GRACE_SECONDS", {True: 0, False: 0})
     lines = [

@@ -61,6 +61,7 @@ def mixed_queue(hub):
 
 
 @pytest.mark.parametrize("hand", ["keyboard", "mouse"])
+@pytest.mark.exhaustive
 def test_thirty_mixed_items_are_cleared_with_one_hand(hub, open_window, hand):
     mixed_queue(hub)
     curator = open_window()

@@ -210,6 +210,7 @@ def test_a_copy_arrives_as_a_proposal_once_the_audience_is_confirmed(hub, tmp_pa
     assert (shared.changes(), list(shared.files())) == ([("proposed", "deploy.md")], ["MEMORY.md"])
 
 
+@pytest.mark.exhaustive
 def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
     tmp_path, open_window
 ):

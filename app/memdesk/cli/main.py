@@ -11,6 +11,8 @@ from memdesk.errors import MemdeskError
 
 
 def run() -> None:
+    if sys.stdout is None:  # A Windows program with no console.
+        sys.stdout = sys.stderr = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

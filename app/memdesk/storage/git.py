@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from memdesk.errors import MemdeskError
 from memdesk.storage import disk
-from memdesk.storage.programs import find_program
+from memdesk.storage.programs import NO_CONSOLE, find_program
 from memdesk.text.lines import digest
 from memdesk.text.names import shorten
 
@@ -90,6 +90,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...]
             capture_output=True,
             env=inherited | _SETTINGS,
             timeout=_TIMEOUT_SECONDS,
+            creationflags=NO_CONSOLE,
         )
     except subprocess.TimeoutExpired:
         raise ProjectUnreadable(f"git {arguments[0]} took over {_TIMEOUT_SECONDS} s") from None

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from memdesk.storage.programs import find_program
+from memdesk.storage.programs import NO_CONSOLE, find_program
 
 _KEPT_BYTES, _MOST_BYTES = 256 << 10, 8 << 20
 _POLL_SECONDS, _GRACE_SECONDS = 0.05, 1.0
@@ -63,7 +63,7 @@ def run(
         stderr=subprocess.PIPE,
         bufsize=0,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=NO_CONSOLE,
     )
     try:
         assert process.stdin and process.stdout and process.stderr
@@ -100,7 +100,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
             subprocess.run(
                 [taskkill, "/T", "/F", "/PID", str(process.pid)],
                 capture_output=True,
-                creationflags=subprocess.CREATE_NO_WINDOW,
+                creationflags=NO_CONSOLE,
             )
     else:
         # Asked first, so that it can end the children that it keeps in groups of their own.

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from memdesk.storage import disk
 
+# On Windows, a program that the window starts would otherwise open a console of its own.
+NO_CONSOLE = 0x0800_0000 if os.name == "nt" else 0
+
 
 def find_program(name: str, *inside_npm_folder: str) -> str | None:
     """The program's full path.

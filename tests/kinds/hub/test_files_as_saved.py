@@ -121,6 +121,7 @@ def test_folders_past_the_depth_limit_are_unassessed(hub):
         "```\n",
     ],
 )
+@pytest.mark.exhaustive
 def test_a_megabyte_of_unclosed_markup_gets_an_answer(store, piece):
     """A quadratic pattern would need hours here; the benchmark has the times."""
     text = piece * (1_000_000 // len(piece))

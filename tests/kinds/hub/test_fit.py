@@ -188,6 +188,7 @@ def assert_fits(store, *, stays_half_full=True):
 @pytest.mark.parametrize("shape", SHAPES)
 @settings(max_examples=3)
 @given(seed=st.integers(0, 10_000), ending=st.sampled_from(["\n", "\r\n"]))
+@pytest.mark.exhaustive
 def test_every_shape_fits_and_loses_nothing(tmp_path_factory, shape, seed, ending):
     store = Scratch(tmp_path_factory.mktemp("fit"))
     store.write("MEMORY.md", ending.join(shape(random.Random(seed), store)) + ending)

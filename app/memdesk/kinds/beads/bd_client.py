@@ -17,7 +17,7 @@ from memdesk.kinds.beads.bead import Bead
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step
 from memdesk.storage.folder import FolderReader
-from memdesk.storage.programs import find_program
+from memdesk.storage.programs import NO_CONSOLE, find_program
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 
@@ -143,6 +143,7 @@ class Bd:
                 input=stdin.encode(),
                 capture_output=True,
                 timeout=_TIMEOUT_SECONDS,
+                creationflags=NO_CONSOLE,
             )
         except subprocess.TimeoutExpired:
             raise Refused(f"bd did not answer within {_TIMEOUT_SECONDS} seconds.") from None
