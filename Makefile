@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINS := -c packaging/constraints.txt
 XVFB := xvfb-run -a -s "-screen 0 1600x1000x24"
 
-.PHONY: run test lint stress bench bundle smoke screenshots
+.PHONY: run test lint stress bench bundle smoke screenshots references
 
 run: .venv/has-app ## Open the demo
 	$(BIN)/memdesk demo
@@ -32,6 +32,9 @@ smoke: bundle ## Start the wheel, a git install and the bundle outside the check
 
 screenshots: .venv/has-app ## Regenerate docs/images from the demo
 	$(XVFB) $(BIN)/python packaging/screenshots.py docs/images
+
+references: .venv/has-app ## Regenerate the references of rules and commands in docs/
+	$(BIN)/python packaging/references.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -22,14 +22,15 @@ from memdesk.ui.window import Window
 # The picture's name, the store, the view, and a command or an action to start in it.
 Scenes = tuple[tuple[str, str, ViewName, str], ...]
 MANUAL: Scenes = (
+    ("staleness", "billing-api", "staleness", "next-claim"),
     ("inbox", "billing-api", "inbox", ""),
-    ("hub", "storefront", "hub", ""),
     ("fit", "storefront", "hub", "fit"),
-    ("staleness", "billing-api", "staleness", ""),
-    ("overview", "billing-api", "overview", ""),
     ("context", "billing-api", "context", ""),
+    ("overview", "billing-api", "overview", ""),
+    ("first-review", "storefront", "inbox", "first-review"),  # Last, since its bar stays open.
 )
 OTHERS: Scenes = (
+    ("hub", "storefront", "hub", ""),
     ("findings", "billing-api", "findings", ""),
     ("entries", "billing-api", "entries", ""),
     ("history", "billing-api", "history", ""),
@@ -77,20 +78,19 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     app = QApplication([])
     theme.prepare(app)
-    with TemporaryDirectory() as scratch:
-        os.environ["HOME"] = scratch  # Or the Context view would show your own instructions.
-        window = Window(build_demo(Path(scratch)))
-        window.resize(*options.size)
-        window.show()
-        window.start()
-        settle(window)
-        for scheme in ("light", "dark") if options.all else ("light",):
+    for scheme in ("light", "dark") if options.all else ("light",):
+        with TemporaryDirectory() as scratch:
+            os.environ["HOME"] = scratch  # Or the Context view would show your own instructions.
+            window = Window(build_demo(Path(scratch)))
+            window.resize(*options.size)
+            window.show()
+            window.start()
+            settle(window)
             window.run("scheme-light" if scheme == "light" else "scheme-dark")
-            for name, widget in scenes(window, MANUAL + OTHERS * options.all):
-                widget.grab().save(
-                    str(options.folder / f"{name}{'-dark' * (scheme == 'dark')}.png")
-                )
-        window.close()
+            suffix = "-dark" if scheme == "dark" else ""
+            for name, widget in scenes(window, OTHERS * options.all + MANUAL):
+                widget.grab().save(str(options.folder / f"{name}{suffix}.png"))
+            window.close()
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ def switch(name: str, help_text: str) -> Argument:
     return argument(name, action="store_true", help=help_text)
 
 
+def formats(*others: str) -> Argument:
+    return argument("--format", choices=("text", *others), default="text", help="by default, text")
+
+
 def _day(text: str) -> date:
     try:
         return date.fromisoformat(text)
@@ -45,9 +49,9 @@ DIRS = argument(
 )
 ENTRY = argument("entry", metavar="ENTRY", help="an id from `memdesk list`")
 IDS = argument("ids", metavar="ID", nargs="+", help="ids from `memdesk inbox`")
-REASON = argument("--reason", required=True, help="why; it goes into the history")
+REASON = argument("--reason", required=True, help="your reason, for the history")
 DRY_RUN = switch("--dry-run", "print the diff and change nothing")
-YES = switch("--yes", "do not ask")
+YES = switch("--yes", "do not ask for confirmation")
 WRITING = (YES, DRY_RUN)
 SET = argument(
     "--set",
@@ -59,29 +63,41 @@ SET = argument(
     help="answer a choice; repeat a name for several values",
 )
 HOST = argument(
-    "--host", choices=HOST_NAMES, help="whose limits apply to a hub; by default, told by its place"
+    "--host",
+    choices=HOST_NAMES,
+    help="whose limits apply to a hub; by default, judged by its folder",
 )
-FORMAT = argument("--format", choices=("text", "json"), default="text")
+FAIL_ON = argument(
+    "--fail-on",
+    choices=("error", "warning"),
+    default="error",
+    help="the lowest severity that exits with 1; by default, error",
+)
+FORMAT = formats("json")
 COMMON = (
     switch("--show-secrets", "print likely secrets instead of masking them"),
-    argument("--kind", choices=KIND_NAMES, help="by default, detected"),
+    argument("--kind", choices=KIND_NAMES, help="the kind of store; by default, detected"),
     argument("--project", metavar="DIR", type=Path, help="the code that the memory describes"),
     argument("--today", metavar="YYYY-MM-DD", type=_day, help="judge ages as of this day"),
     argument("--actor", metavar="NAME", default="", help="who decides; by default, your user name"),
 )
 SETUP = (
     HOST,
-    argument("--owner", help="who answers for this memory"),
-    argument("--readers", help="who may read it"),
+    argument("--owner", help="who is responsible for this memory"),
+    argument("--readers", help="who may read it, as shown in the audit"),
     argument("--trust", metavar="REF", help="count text on this git ref as reviewed"),
-    argument("--no-trust", dest="trust", action="store_const", const="", help="review it again"),
+    argument(
+        "--no-trust", dest="trust", action="store_const", const="", help="stop trusting a git ref"
+    ),
     argument("--share-reviews", action=BooleanOptionalAction, help="leave receipts for teammates"),
-    argument("--review-days", metavar="N", help="verify entries this often (90)"),
+    argument(
+        "--review-days", metavar="N", help="days until a verification is overdue; by default, 90"
+    ),
     argument(
         "--retention-days",
         "--retention",
         metavar="N",
-        help="list rejected text for purging after this long",
+        help="list rejected text for purging after this many days",
     ),
     *(
         argument(
@@ -101,9 +117,9 @@ SETUP = (
         type=Path,
         action="append",
         default=[],
-        help="read and write this file elsewhere, to which a link in the store leads",
+        help="let a symbolic link in the store lead to this file outside it",
     ),
-    switch("--review-all", "queue all that it holds for review"),
+    switch("--review-all", "put all that the store holds in the Inbox"),
     DRY_RUN,
 )
 
@@ -113,3 +129,4 @@ class Command(NamedTuple):
     summary: str
     example: str
     arguments: tuple[Argument, ...] = ()
+    details: str = ""  # Sentences that follow the summary in its help and in the manual.

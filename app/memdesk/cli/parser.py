@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,12 +23,21 @@ exit codes:
   0 done   1 findings   2 unassessed, or a wrong call   3 refused, with nothing changed"""
 
 
+class _Formatter(RawDescriptionHelpFormatter):
+    """Wraps a description, and keeps the lines of the example and the exit codes."""
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        if "\n" in text:
+            return super()._fill_text(text, width, indent)
+        return HelpFormatter._fill_text(self, text, width, indent)
+
+
 def parse(arguments: list[str]) -> Namespace:
     first = arguments[0] if arguments else ""
     if first == "render-preview":  # The window runs this as a process that it can stop.
         return Namespace(run=window.render_preview)
     if first in commands.NAMES:
-        return _parser_for(first).parse_intermixed_args(arguments[1:])
+        return parser_for(first).parse_intermixed_args(arguments[1:])
     if first and not first.startswith("-") and not Path(first).exists():
         from difflib import get_close_matches
 
@@ -49,14 +58,14 @@ def parse(arguments: list[str]) -> Namespace:
     return _with(parser, COMMON, window.window).parse_args(arguments)
 
 
-def _parser_for(name: str) -> ArgumentParser:
+def parser_for(name: str) -> ArgumentParser:
     command = commands.command(name)
     parser = ArgumentParser(
         prog=f"memdesk {name}",
-        description=command.summary[0].upper() + command.summary[1:] + ".",
+        description=f"{command.summary[0].upper()}{command.summary[1:]}. {command.details}".strip(),
         epilog=f"example:\n  memdesk {name} {command.example}\n\n{_EXITS}",
         # Left to find the width itself, argparse imports shutil and three compressors.
-        formatter_class=partial(RawDescriptionHelpFormatter, width=80),
+        formatter_class=partial(_Formatter, width=80),
     )
     shared = () if name == "hook" else COMMON if name in ("check", "diff") else (FORMAT, *COMMON)
     return _with(parser, (*command.arguments, *shared), command.run)

@@ -25,6 +25,8 @@ REPEATED = Rule(
     Severity.NOTE,
     "Memory says this too",
     "The agent is told twice, and the two copies drift apart.",
+    when="A sentence of an instruction file is also in memory.",
+    remedy="Remove one of the copies.",
 )
 _FEWEST_WORDS = 4
 _SHARE_OF_SHORTER, _SHARE_OF_LONGER = 0.75, 0.5

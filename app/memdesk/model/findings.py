@@ -29,7 +29,9 @@ class Rule(NamedTuple):
     id: str
     severity: Severity
     title: str
-    why: str
+    why: str  # The harm, which is shown with each finding.
+    when: str = ""  # The exact condition, for the manual and SARIF.
+    remedy: str = ""
     automatic: bool = False  # Its fix cannot change a meaning, unless the finding says so.
     style: bool = False  # A matter of taste, which is seldom worth a person's time.
 

@@ -23,8 +23,8 @@ def sarif(scans: Sequence[ScanResult], base: Path) -> Json:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.title},
-            "fullDescription": {"text": rule.why},
-            "help": {"text": rule.why},
+            "fullDescription": {"text": f"{rule.when} {rule.why}".strip()},
+            "help": {"text": f"{rule.why} {rule.remedy}".strip()},
         }
         for rule in rules.values()
     ]

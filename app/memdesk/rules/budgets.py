@@ -13,24 +13,33 @@ OVER_BUDGET = Rule(
     Severity.ERROR,
     "Over budget",
     "Past its limit, memory is cut or refused, and no person is told.",
+    when="A budget is exceeded.",
+    remedy="Fit the hub, or triage a hoangsa store.",
 )
 NEAR_BUDGET = Rule(
     "near-budget",
     Severity.WARNING,
     "Near the budget",
-    "Little room is left, and an agent that is told to prune chooses by itself what goes.",
+    "Little room is left, and an agent that is told to prune decides by itself what to delete.",
+    when="A budget is more than 80% used, which is where Claude Code starts telling the agent "
+    "to prune.",
+    remedy="Fit the hub, or triage a hoangsa store.",
 )
 NOT_LOADED = Rule(
     "not-loaded",
     Severity.ERROR,
     "Not loaded",
     "It lies past the load limit. The file looks complete, but the agent never sees it.",
+    when="A bullet, a link or a node lies in the part that the host cuts off.",
+    remedy="Fit the hub.",
 )
 HALF_LOADED = Rule(
     "half-loaded",
     Severity.ERROR,
     "Half loaded",
     "The agent gets only a part of it, and cannot tell that anything is missing.",
+    when="The host cuts the text in the middle of a section, a bullet or a node.",
+    remedy="Fit the hub, or split the node.",
 )
 
 

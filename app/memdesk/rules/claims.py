@@ -15,18 +15,25 @@ OUT_OF_DATE = Rule(
     Severity.WARNING,
     "Out of date",
     "The project had this when the entry was written, and has changed it since.",
+    when="Since the entry was written, the project has changed or removed a name, value, "
+    "quotation, command or version that it cites.",
+    remedy="Update the claim, or verify the entry if it is still true.",
 )
 MISSING_PATH = Rule(
     "missing-path",
     Severity.WARNING,
     "Cited path is gone",
     "The project had this path when the entry was written, and has moved or removed it since.",
+    when="Since the entry was written, the project has moved or removed a path that it cites.",
+    remedy="Update the path, or verify the entry if it is still true.",
 )
 EXPIRED = Rule(
     "expired",
     Severity.WARNING,
     "Expired",
     "Its own date of expiry has passed, and the agent still reads it.",
+    when="The date in the frontmatter's `expires_at` or `expires` has passed.",
+    remedy="Archive the entry.",
 )
 
 

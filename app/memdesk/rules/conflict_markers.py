@@ -13,6 +13,8 @@ CONFLICT_MARKERS = Rule(
     Severity.ERROR,
     "Unfinished merge",
     "The agent gets both sides of a conflict, and cannot tell which one holds.",
+    when="A file has the markers of an unfinished git merge outside a code fence.",
+    remedy="Finish the merge in an editor.",
 )
 
 

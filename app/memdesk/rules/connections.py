@@ -18,6 +18,9 @@ UNSAFE_CONNECTION = Rule(
     Severity.WARNING,
     "Unsafe hook or server entry",
     "It can run a Python file of the project, or could be committed with your own paths in it.",
+    when="A hook or server entry can import Python code from the project, or git does not "
+    "ignore the local settings file that holds the hook.",
+    remedy="Repair the entry.",
     automatic=True,
 )
 

@@ -14,6 +14,9 @@ DUPLICATE = Rule(
     Severity.WARNING,
     "Nearly the same as another entry",
     "Two copies drift apart, and the agent then believes whichever it opens.",
+    when="Two entries share 60% of their three-word phrases. Between two stores, this is only "
+    "a note.",
+    remedy="Merge the entries, or supersede one.",
 )
 
 

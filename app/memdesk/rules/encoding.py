@@ -20,6 +20,8 @@ NOT_UTF8 = Rule(
     Severity.ERROR,
     "Not UTF-8",
     "Agents read memory as UTF-8, so this file reaches them garbled or not at all.",
+    when="A file is not valid UTF-8. The finding names its first bad line.",
+    remedy="Convert the file, naming its encoding.",
 )
 _BAD_BYTES = re.compile("[\udc80-\udcff]+")
 _PARTS = (("whole", "The whole file"), ("stray", "Only the bytes that are not UTF-8"))

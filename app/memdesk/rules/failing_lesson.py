@@ -13,6 +13,9 @@ FAILING_LESSON = Rule(
     Severity.WARNING,
     "Lesson keeps failing",
     "Following it has mostly gone wrong, and the agent still gets it as advice.",
+    when="A lesson failed in at least 66% of five or more attempts. In a hoangsa store, "
+    "`config.toml` can change both numbers.",
+    remedy="Quarantine or archive it.",
 )
 
 

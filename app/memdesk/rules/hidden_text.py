@@ -19,6 +19,8 @@ HIDDEN_TEXT = Rule(
     Severity.ERROR,
     "Hidden characters",
     "The agent reads characters that a reviewer cannot see, and they can carry instructions.",
+    when="The text holds invisible characters that neither its writing system nor an emoji needs.",
+    remedy="Remove the characters.",
     automatic=True,
 )
 

@@ -15,6 +15,9 @@ NEVER_LOADED = Rule(
     Severity.WARNING,
     "Never loaded",
     "Claude Code does not give this store to the agent when a session starts.",
+    when="Claude Code will not load a store that is in its own folders or is named in its "
+    "settings.",
+    remedy="Name the store in Claude Code's settings.",
 )
 
 

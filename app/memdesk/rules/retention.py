@@ -13,6 +13,8 @@ RETENTION_DUE = Rule(
     Severity.NOTE,
     "Due for purging",
     "This rejected or archived text is older than the store's retention period.",
+    when="Rejected or archived text is older than the policy's `retention_days`.",
+    remedy="Purge it.",
 )
 
 

@@ -17,6 +17,8 @@ SECRET = Rule(
     Severity.ERROR,
     "Likely secret",
     "Memory is sent to the model and is often committed. Redact it, purge it and rotate it.",
+    when="The text holds a likely credential. Hashes, UUIDs and placeholders do not count.",
+    remedy="Redact it.",
 )
 
 

@@ -14,7 +14,10 @@ STALE_LOCK = Rule(
     "stale-lock",
     Severity.WARNING,
     "Stale lock",
-    "Its owner is gone. Memdesk's lock blocks every write; Claude Code's can stall consolidation.",
+    "Nothing is using this lock. Memdesk's lock blocks every write, and Claude Code's can "
+    "stop it from tidying its memory.",
+    when="The process that took a lock has ended, or it is unknown and the lock is old.",
+    remedy="If the lock is Memdesk's, run `memdesk unlock`.",
 )
 
 

@@ -16,6 +16,8 @@ RELATIVE_DATE = Rule(
     Severity.NOTE,
     "Relative date",
     "“Next Friday” means something else every time that it is read.",
+    when="The text has a date such as “next Friday”, “yesterday” or “two weeks ago”.",
+    remedy="Write the date out.",
     style=True,
 )
 EPHEMERAL = Rule(
@@ -23,6 +25,8 @@ EPHEMERAL = Rule(
     Severity.NOTE,
     "Passing detail",
     "A handoff, a bare hash or a transcript records a moment and teaches a later session nothing.",
+    when="The text is a session handoff, a bare commit hash or a transcript.",
+    remedy="Edit the text.",
     style=True,
 )
 PERSONAL_DATA = Rule(
@@ -30,6 +34,8 @@ PERSONAL_DATA = Rule(
     Severity.NOTE,
     "Personal data",
     "An address or a home path reaches everyone who can read this store.",
+    when="The text holds an e-mail address or the path of a home folder.",
+    remedy="Edit the text.",
     style=True,
 )
 

@@ -11,7 +11,10 @@ UNASSESSED = Rule(
     "unassessed",
     Severity.UNASSESSED,
     "Could not be assessed",
-    "Nothing can be said about what was not read, so it never counts as fine.",
+    "Memdesk could not read this, so it cannot say that it is fine.",
+    when="A file is unreadable, binary, too large or outside the store, the policy has a "
+    "mistake, or a program that the check needs has failed.",
+    remedy="Remove the cause that the finding names.",
 )
 
 

@@ -15,24 +15,33 @@ OVERDUE = Rule(
     Severity.WARNING,
     "Overdue for review",
     "Nobody has checked it within the review interval, yet the agent still trusts it.",
+    when="The last verification is more than `review_days` old.",
+    remedy="Check the entry, and verify it.",
 )
 EDITED_SINCE = Rule(
     "edited-since",
     Severity.WARNING,
     "Edited since it was verified",
-    "The stamp vouches for a text or a date that is no longer there.",
+    "The text or the date is no longer the one that a person verified.",
+    when="The description, the body or the date of verification changed after the entry was "
+    "verified.",
+    remedy="Check the entry, and verify it.",
 )
 SOURCE_CHANGED = Rule(
     "source-changed",
     Severity.WARNING,
     "A cited file changed",
-    "The code that this entry describes has moved on since it was checked.",
+    "The code that this entry describes has changed since it was checked.",
+    when="A file that the entry cites has changed since the entry was verified.",
+    remedy="Check the entry, and verify it.",
 )
 BAD_DATE = Rule(
     "bad-date",
     Severity.WARNING,
     "Unusable date",
     "An impossible, future or ambiguous date cannot show when the entry is due.",
+    when="`last_verified` is impossible, in the future, or ambiguous like `03/04/2026`.",
+    remedy="Check the entry, and verify it.",
 )
 _RULES = {
     Trust.SOURCE_CHANGED: SOURCE_CHANGED,

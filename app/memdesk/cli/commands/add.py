@@ -44,4 +44,6 @@ COMMAND = Command(
         ),
         *SETUP,
     ),
+    details="Memdesk changes a store, and keeps its Inbox and history, only once you have "
+    "authorized it.",
 )

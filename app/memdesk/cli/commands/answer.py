@@ -54,11 +54,17 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "take an agent's answers, and check their evidence",
+    "check an agent's answers, and put them in the Inbox",
     "memory --file answers.jsonl",
     (
         DIR,
-        argument("--file", metavar="F", required=True, help="one JSON answer a line; - for input"),
+        argument(
+            "--file",
+            metavar="F",
+            required=True,
+            help="one JSON answer a line; - reads standard input",
+        ),
         DRY_RUN,
     ),
+    details="An answer is refused if the project does not have the evidence that it gives.",
 )

@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "take entries out of the agent's reach",
+    "take entries out of the agent's memory",
     'memory deploy.md --reason "Retired"',
     (
         DIR,
@@ -34,4 +34,6 @@ COMMAND = Command(
         argument("--restore-when", default="", help="what would justify bringing it back"),
         *WRITING,
     ),
+    details="Their text stays in Memdesk's records. Archiving several entries is one operation, "
+    "so one undo reverses it.",
 )

@@ -32,17 +32,33 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "briefs for your own agent to check, the most doubtful first",
+    "ask your own agent to check entries",
     "memory --limit 5",
     (
         DIR,
         argument("entries", metavar="ENTRY", nargs="*", help="ids from `memdesk list`"),
-        argument("--limit", metavar="N", type=int, default=10, help="if no entry is named (10)"),
+        argument(
+            "--limit",
+            metavar="N",
+            type=int,
+            default=10,
+            help="how many entries, if none is named; by default, 10",
+        ),
         argument("--run", dest="start", action="store_true", help="start your agent on each brief"),
-        argument("--agent", choices=tuple(PRESETS), help="which agent; it is remembered"),
-        argument("--agent-command", metavar="COMMAND", help="or your own, run with no shell"),
-        argument("--time-limit", metavar="SECONDS", help="for each answer (300); it is remembered"),
+        argument(
+            "--agent", choices=tuple(PRESETS), help="which agent to start; the choice is remembered"
+        ),
+        argument(
+            "--agent-command",
+            metavar="COMMAND",
+            help="a command of your own, which is run without a shell",
+        ),
+        argument(
+            "--time-limit", metavar="SECONDS", help="for each answer; 300 at first, and remembered"
+        ),
         YES,
         switch("--dry-run", "print the agent's command and start nothing"),
     ),
+    details="It prints a brief for each entry, the most doubtful first. With --run, it starts "
+    "your agent on them, and puts the answers in the Inbox.",
 )

@@ -43,11 +43,12 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "write the agents' files from memory nodes (not .agents/)",
+    "write the agents' files from memory nodes",
     ". --check",
     (
         DIR,
         switch("--check", "write nothing; exit 1 if stale, invalid or over budget"),
         *WRITING,
     ),
+    details="It does not write or check the outputs under .agents/.",
 )

@@ -8,9 +8,11 @@ from pathlib import Path
 from memdesk.cli import output
 from memdesk.cli.arguments import (
     DIRS,
+    FAIL_ON,
     HOST,
     Command,
     argument,
+    formats,
     switch,
 )
 from memdesk.cli.context import stores_of
@@ -75,18 +77,27 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "budgets and findings",
+    "report the budgets and findings of stores",
     ".claude/agent-memory/reviewer --fail-on warning",
     (
         DIRS,
         HOST,
-        argument("--format", choices=("text", "json", "sarif"), default="text"),
-        argument("--fail-on", choices=("error", "warning"), default="error"),
-        switch("--style-notes", "list the style notes, which the text report folds into a line"),
-        argument("--base", metavar="REF", help="report only what is new since the merge base"),
+        formats("json", "sarif"),
+        FAIL_ON,
+        switch("--style-notes", "list each style note, and not only their number"),
+        argument(
+            "--base", metavar="REF", help="report only what is new since the merge base with REF"
+        ),
         argument(
             "--baseline", metavar="FILE", type=Path, help="report only what is not in this file"
         ),
-        argument("--write-baseline", metavar="FILE", type=Path, help="accept today's findings"),
+        argument(
+            "--write-baseline",
+            metavar="FILE",
+            type=Path,
+            help="record today's findings in this file",
+        ),
     ),
+    details="It needs no set-up and no display, and writes nothing into the store. A project's "
+    "folder stands for all of that project's stores.",
 )

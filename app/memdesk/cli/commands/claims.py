@@ -40,7 +40,9 @@ def _cells(row: data.Json) -> tuple[str, ...]:
 
 COMMAND = Command(
     run,
-    "what entries say that the project can confirm or refute",
+    "compare what entries cite with the project",
     "memory retry.md",
     (DIR, argument("entry", metavar="ENTRY", nargs="?", help="by default, every entry")),
+    details="A claim is a path, line, name, value, quotation, command or version. To update those "
+    "that have changed, run `memdesk do DIR update-claim ENTRY`.",
 )

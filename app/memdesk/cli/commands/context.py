@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.cli import output
-from memdesk.cli.arguments import Command, argument, switch
+from memdesk.cli.arguments import FAIL_ON, Command, argument, switch
 from memdesk.cli.context import stores_of
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import WITH_INSTRUCTIONS
@@ -108,11 +108,15 @@ def _cells(file: InstructionFile, start: Start) -> tuple[str, ...]:
 
 COMMAND = Command(
     run,
-    "every file that an agent is given at its start, and what it misses",
+    "list the files that an agent gets at its start",
     "services/api --host codex --fail-on warning",
     (
         argument(
-            "folder", metavar="FOLDER", type=Path, nargs="?", help="where the agent starts (here)"
+            "folder",
+            metavar="FOLDER",
+            type=Path,
+            nargs="?",
+            help="where the agent starts; by default, here",
         ),
         argument(
             "--host",
@@ -120,9 +124,9 @@ COMMAND = Command(
             choices=WITH_INSTRUCTIONS,
             action="append",
             default=[],
-            help="by default, all",
+            help="which agent; by default, all",
         ),
-        argument("--fail-on", choices=("error", "warning"), default="error"),
+        FAIL_ON,
         argument(
             "--memory",
             metavar="DIR",
@@ -132,6 +136,8 @@ COMMAND = Command(
             help="a store to search for repeats; by default, the project's known stores",
         ),
         switch("--include-text", "add the text that the agent gets from the project's files"),
-        switch("--include-outside-text", "add that of all files, your own among them"),
+        switch("--include-outside-text", "add the text of all files, including your personal ones"),
     ),
+    details="The list also says which files are cut, hidden or missing, and which of their "
+    "statements are out of date.",
 )

@@ -32,4 +32,10 @@ def run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(run, "open a scratch copy of the demo stores", "")
+COMMAND = Command(
+    run,
+    "open the window on invented stores, in a temporary folder",
+    "",
+    details="With no display, it prints the demo's findings and Inbox instead. The folder is "
+    "deleted when the demo ends.",
+)

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from memdesk.cli import output
-from memdesk.cli.arguments import Command, argument
+from memdesk.cli.arguments import Command, argument, formats
 from memdesk.cli.comparing import comparisons
 from memdesk.model.findings import Severity
 from memdesk.reports import branch_changes
@@ -26,11 +26,13 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "what a branch does to memory, for its pull request",
+    "show what a branch does to memory, for its pull request",
     ". --base origin/main --format markdown",
     (
         argument("folder", metavar="DIR", type=Path, help="a store, or a project that has stores"),
         argument("--base", metavar="REF", required=True, help="the branch to merge into"),
-        argument("--format", choices=("text", "json", "markdown"), default="text"),
+        formats("json", "markdown"),
     ),
+    details="It compares the working files with the merge base. It exits with 0 whatever it "
+    "finds, or with 2 if something is unassessed.",
 )

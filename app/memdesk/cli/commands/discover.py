@@ -38,4 +38,10 @@ def run(options: Namespace) -> int:
     return 2 if hosts.problems else 0
 
 
-COMMAND = Command(run, "stores that the hosts' settings point to", "--project .")
+COMMAND = Command(
+    run,
+    "find the stores on this machine",
+    "--project .",
+    details="It reads the hosts' settings, and authorizes nothing. It exits with 2 if a settings "
+    "file cannot be read.",
+)

@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "any other action that the window offers",
+    "run any other action that the window offers",
     "memory rename deploy.md --set to=releases.md",
     (
         DIR,
@@ -65,4 +65,7 @@ COMMAND = Command(
         SET,
         *WRITING,
     ),
+    details="The action `copy` proposes an entry in another authorized store, which you name with "
+    "`--set to=STORE`. It lists the names and paths that this would disclose, and then "
+    "asks. `--set title=` and `--set text=` reword the copy.",
 )

@@ -33,11 +33,15 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "apply the fixes that need no judgement",
+    "apply the fixes that cannot change a meaning",
     "memory --rule orphan",
     (
         DIR,
-        argument("--rule", metavar="ID", help="apply this rule's fix instead, judgement or not"),
+        argument(
+            "--rule",
+            metavar="ID",
+            help="apply every fix of this rule instead, with its default choice",
+        ),
         *WRITING,
     ),
 )

@@ -53,7 +53,8 @@ def _named(stores: Stores, options: Namespace) -> list[Store]:
 
 COMMAND = Command(
     run,
-    "drop a store, or all of a project's; the files stay",
+    "stop looking after a store, or all of a project's",
     "memory --disconnect",
     (DIR, switch("--disconnect", "also remove the project's hook and MCP server"), DRY_RUN),
+    details="The store's files stay where they are.",
 )

@@ -19,11 +19,12 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "the Claude Code hook; always exits 0",
+    "run as Claude Code's hook",
     "--project . --gate",
     (
-        argument("--store", metavar="DIR", help="by default, $S4U_MEMORY_PATH"),
+        argument("--store", metavar="DIR", help="one store; by default, $S4U_MEMORY_PATH"),
         argument("--project", metavar="DIR", help="every store of this project, in place of one"),
         switch("--gate", "turn an agent's Write or Edit in a store into a proposal"),
     ),
+    details="Claude Code starts this command. It always exits with 0.",
 )

@@ -35,4 +35,4 @@ def run(options: Namespace) -> int:
     return 2 if unread else 0
 
 
-COMMAND = Command(run, "the items that wait", "memory", (DIR,))
+COMMAND = Command(run, "list the items that wait for review", "memory", (DIR,))

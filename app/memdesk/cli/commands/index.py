@@ -32,11 +32,15 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "write index_all_topics.md",
+    "write a catalogue of the topics to index_all_topics.md",
     "memory --check",
     (
         argument(
-            "folder", metavar="DIR", type=Path, nargs="?", help="by default, $S4U_MEMORY_PATH"
+            "folder",
+            metavar="DIR",
+            type=Path,
+            nargs="?",
+            help="a hub store; by default, $S4U_MEMORY_PATH",
         ),
         switch("--check", "exit 0 if current, 1 if stale or absent, 2 if unassessed"),
         switch("--migrate", "keep another tool's catalogue as a topic, and replace it"),

@@ -45,10 +45,10 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "entries and their verification",
+    "list the entries, and whether each is verified",
     "memory --stale",
     (
         DIR,
-        switch("--stale", "only those that need a look"),
+        switch("--stale", "only those that are out of date or need verifying again"),
     ),
 )

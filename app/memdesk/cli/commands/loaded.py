@@ -49,4 +49,11 @@ def run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(run, "exactly the text that the agent gets", "memory", (DIR, HOST))
+COMMAND = Command(
+    run,
+    "print exactly the text that the agent gets",
+    "memory",
+    (DIR, HOST),
+    details="In a terminal, control characters are spelled out and likely secrets are masked. A "
+    "pipe gets the exact text.",
+)

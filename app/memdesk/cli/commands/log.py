@@ -40,4 +40,4 @@ def run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(run, "who changed what, newest first", "memory", (DIR,))
+COMMAND = Command(run, "list who changed what, newest first", "memory", (DIR,))

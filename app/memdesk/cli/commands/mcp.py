@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "the MCP server, on standard input and output",
+    "run the MCP server on standard input and output",
     "--project .",
     (
         argument(

@@ -36,17 +36,25 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "let items in, or keep an agent's changes",
+    "accept proposals, or keep an agent's changes",
     "memory 9f2c41d0",
     (
         DIR,
-        argument("ids", metavar="ID", nargs="*", help="ids from `memdesk inbox`, or a commit's"),
-        switch("--reviewed", "all that teammates have reviewed"),
-        switch("--allow-over-budget", "even if that breaks a budget"),
         argument(
-            "--revert", metavar="N", type=int, action="append", help="a part from `show` to revert"
+            "ids", metavar="ID", nargs="*", help="ids from `memdesk inbox`, or a commit's hash"
+        ),
+        switch("--reviewed", "accept all that teammates have reviewed"),
+        switch("--allow-over-budget", "accept even if that breaks a budget"),
+        argument(
+            "--revert",
+            metavar="N",
+            type=int,
+            action="append",
+            help="revert this part of a change, and keep the rest",
         ),
         SET,
         *WRITING,
     ),
+    details="`memdesk show` lists the choices that --set answers, and numbers the parts that "
+    "--revert takes.",
 )

@@ -41,14 +41,19 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "queue an entry, and print its id",
+    "put a new entry in the Inbox, and print its id",
     'memory --title "Retry policy" --type feedback --body-file -',
     (
         DIR,
-        argument("--title", required=True),
+        argument("--title", required=True, help="the entry's title"),
         argument("--type", default="", help="for a hub: user, feedback, project or reference"),
-        argument("--body-file", metavar="FILE", required=True, help="- reads standard input"),
-        argument("--description", default=""),
+        argument(
+            "--body-file",
+            metavar="FILE",
+            required=True,
+            help="the entry's text; - reads standard input",
+        ),
+        argument("--description", default="", help="a summary in one line"),
         argument("--replaces", metavar="ENTRY", default="", help="the entry whose place it takes"),
         DRY_RUN,
     ),

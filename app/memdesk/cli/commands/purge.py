@@ -31,4 +31,5 @@ COMMAND = Command(
     "erase an entry's text from Memdesk's records",
     "memory deploy.md",
     (DIR, ENTRY, YES, DRY_RUN),
+    details="Purged text cannot be restored, so it asks first, unless you pass --yes.",
 )

@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "go on after a store's review history was lost",
+    "continue after a store's review history was lost",
     "memory --from-backup",
     (
         DIR,

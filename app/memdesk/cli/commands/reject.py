@@ -23,7 +23,8 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "turn items away, or take changes back",
+    "reject proposals, or revert an agent's changes",
     'memory 9f2c41d0 --reason "A guess"',
     (DIR, IDS, REASON, *WRITING),
+    details="The rejected text is kept in Memdesk's records.",
 )

@@ -34,7 +34,12 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "the entries closest to one entry",
+    "list the entries that are most like one entry",
     "memory retry.md",
-    (DIR, ENTRY, argument("--limit", metavar="N", type=int, default=3, help="how many (3)")),
+    (
+        DIR,
+        ENTRY,
+        argument("--limit", metavar="N", type=int, default=3, help="how many; by default, 3"),
+    ),
+    details="Each is shown with its best-matching sentence.",
 )

@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "write an audit",
+    "write an audit as HTML, CSV or JSON",
     "-o audit.html",
     (
         DIRS,

@@ -18,4 +18,4 @@ def run(options: Namespace) -> int:
     return carry_out(options, Restore(entry=options.entry))
 
 
-COMMAND = Command(run, "bring an entry back", "memory deploy.md", (DIR, ENTRY, *WRITING))
+COMMAND = Command(run, "bring an archived entry back", "memory deploy.md", (DIR, ENTRY, *WRITING))

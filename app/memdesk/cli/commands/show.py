@@ -90,7 +90,7 @@ def _text(data: bytes | None) -> str | None:
 
 COMMAND = Command(
     run,
-    "one item's whole text or diff",
+    "show one item's diff, warnings and choices",
     "memory 9f2c41d0",
-    (DIR, argument("id", metavar="ID")),
+    (DIR, argument("id", metavar="ID", help="an id from `memdesk inbox`")),
 )

@@ -22,4 +22,4 @@ def run(options: Namespace) -> int:
     )
 
 
-COMMAND = Command(run, "the authorized stores", "--format json")
+COMMAND = Command(run, "list the authorized stores", "--format json")

@@ -25,8 +25,13 @@ COMMAND = Command(
     (
         DIR,
         argument(
-            "operation", metavar="OPERATION", type=int, nargs="?", help="by default, the latest"
+            "operation",
+            metavar="OPERATION",
+            type=int,
+            nargs="?",
+            help="an id from `memdesk log`; by default, the latest",
         ),
         *WRITING,
     ),
+    details="It keeps what agents have written since.",
 )

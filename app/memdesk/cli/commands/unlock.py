@@ -28,4 +28,10 @@ def run(options: Namespace) -> int:
     return 0
 
 
-COMMAND = Command(run, "remove a stale lock", "memory", (DIR, YES, DRY_RUN))
+COMMAND = Command(
+    run,
+    "remove a stale lock",
+    "memory",
+    (DIR, YES, DRY_RUN),
+    details="It asks first, unless you pass --yes.",
+)

@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
 
 COMMAND = Command(
     run,
-    "record a verification",
+    "record that you have checked an entry",
     'memory deploy.md --evidence "Read deploy.sh"',
     (
         DIR,

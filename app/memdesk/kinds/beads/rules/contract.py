@@ -24,42 +24,59 @@ LABELS = Rule(
     Severity.WARNING,
     "Type or labels",
     "Agents find rules by type and label, and take their strength and domain from the labels.",
+    when="A memory is not of the type `decision`, or is not labelled with `memory`, "
+    "`mem-canonical`, one strength and a domain.",
+    remedy="Correct the bead.",
 )
 TITLE = Rule(
     "bead-title",
     Severity.WARNING,
     "Title form",
     "In a list, the title is all that an agent sees of a rule.",
+    when="The title is not `[MEMORY][DOMAIN][HARD]` or `[MEMORY][DOMAIN][SOFT]`, followed by "
+    "the rule.",
+    remedy="Correct the bead.",
 )
 SECTIONS = Rule(
     "bead-sections",
     Severity.WARNING,
     "The five sections",
     "Scope, Out of Scope, Rule, Rationale and Failure Mode say when a rule applies and why.",
+    when="Scope, Out of Scope, Rule, Rationale or Failure Mode is missing, or is not at the "
+    "start of a line.",
+    remedy="Correct the bead.",
 )
 ACCEPTANCE = Rule(
     "bead-acceptance",
     Severity.WARNING,
     "No Given/When/Then",
-    "Without an invariant, nobody can tell whether the rule was kept.",
+    "Without a condition that can be tested, nobody can tell whether the rule was kept.",
+    when="The acceptance text lacks Given, When or Then.",
+    remedy="Correct the bead.",
 )
 VERIFICATION = Rule(
     "bead-verification",
     Severity.WARNING,
     "No verification command",
     "A rule should name the command that shows it holds.",
+    when="The acceptance text names no verification command.",
+    remedy="Correct the bead.",
 )
 ANCHOR = Rule(
     "bead-anchor",
     Severity.WARNING,
     "Not exactly one anchor",
     "Agents reach a rule through its domain's anchor.",
+    when="A memory is linked to no anchor, or to several.",
+    remedy="Link it to one.",
 )
 EVIDENCE = Rule(
     "bead-evidence",
     Severity.WARNING,
     "Not 2 to 5 evidence links",
     "One incident is not a pattern, and many links hide the ones that matter.",
+    when="A memory has fewer than 2 evidence links, or more than 5.",
+    remedy="Change its links.",
 )
 
 

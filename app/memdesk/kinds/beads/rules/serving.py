@@ -20,18 +20,24 @@ SUPERSESSION_CYCLE = Rule(
     Severity.ERROR,
     "Supersession cycle",
     "Each of these rules points to another, so none is current.",
+    when="A chain of beads that supersede each other leads back to its start.",
+    remedy="Restore one of them.",
 )
 STILL_SERVED = Rule(
     "still-served",
     Severity.ERROR,
     "Withdrawn, but still served",
     "Agents ask for closed beads labelled mem-canonical, so they get this one as a rule.",
+    when="A withdrawn bead is closed and still has the label `mem-canonical`.",
+    remedy="Remove the label.",
 )
 NOISE_BUDGET = Rule(
     "noise-budget",
     Severity.WARNING,
     "A task has too much memory",
     "Past 7 related memories or 2 blocking contracts, the ones that matter are easily missed.",
+    when="A task has more than 7 related memories, or more than 2 blocking contracts.",
+    remedy="Remove links from the task in `bd`.",
 )
 
 

@@ -21,12 +21,16 @@ CONTENT_POLICY = Rule(
     Severity.WARNING,
     "Against the content policy",
     "A handoff, or only a hash, date or path, uses up the cap and tells a later session nothing.",
+    when="An entry is a session handoff, or is only a hash, a date or a path.",
+    remedy="Triage the store.",
 )
 MISPLACED_PREFERENCE = Rule(
     "misplaced-preference",
     Severity.NOTE,
     "Reads like a preference",
     "What a person prefers belongs in USER.md, which has a cap of its own.",
+    when="A fact or a lesson reads like a person's preference.",
+    remedy="Triage the store.",
 )
 _BREACHES = {
     "session_handoff": "A session handoff",

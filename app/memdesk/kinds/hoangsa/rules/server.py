@@ -17,18 +17,25 @@ CONFIG_RESET = Rule(
     Severity.WARNING,
     "The server ignores config.toml",
     "One mistake makes the server use its defaults for caps and curation, which turns review off.",
+    when="`config.toml` has a syntax error or a wrong value.",
+    remedy="Edit the file.",
 )
 TRIGGER_CONFLICT = Rule(
     "trigger-conflict",
     Severity.WARNING,
     "Two lessons share a trigger",
     "The agent gets both pieces of advice, and the server cannot tell the two apart.",
+    when="Two lessons have the same trigger.",
+    remedy="Edit one of them.",
 )
 MISREAD_ENTRY = Rule(
     "misread-entry",
     Severity.WARNING,
     "The server misreads this",
     "Recall misses this text, and the server's next rewrite of the file may erase it.",
+    when="The text has a form that hoangsa's server reads wrongly, such as a heading after a "
+    "byte-order mark.",
+    remedy="Edit the text.",
 )
 
 

@@ -20,12 +20,16 @@ BULLET_TOO_LONG = Rule(
     Severity.ERROR,
     "Bullet too long",
     "The hub is loaded at every start. Detail belongs in a topic file, behind a short line.",
+    when="A hub bullet has more than 250 code points after its marker.",
+    remedy="Move the detail to a topic.",
 )
 BULLET_CONTINUATION = Rule(
     "bullet-continuation",
     Severity.ERROR,
     "Continues a bullet",
-    "A hub bullet takes one line. Further lines spend the line budget on detail.",
+    "A hub bullet should take one line, because the host loads only so many lines.",
+    when="An indented line that is not a bullet itself continues a hub bullet.",
+    remedy="Move the detail to a topic.",
 )
 
 

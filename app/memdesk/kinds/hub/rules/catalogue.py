@@ -18,7 +18,9 @@ CATALOGUE_STALE = Rule(
     "catalogue-stale",
     Severity.WARNING,
     "Catalogue out of date",
-    "The generated catalogue no longer matches the topics.",
+    "An agent that reads the catalogue gets a wrong list of topics.",
+    when="The catalogue that `memdesk index` wrote differs from what it would write now.",
+    remedy="Write it again.",
     automatic=True,
 )
 

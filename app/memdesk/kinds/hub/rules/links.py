@@ -25,19 +25,26 @@ BROKEN_LINK = Rule(
     "broken-link",
     Severity.ERROR,
     "Broken link",
-    "The agent is promised a memory that it cannot open.",
+    "The agent is sent to a file that it cannot open.",
+    when="A Markdown link points to a file that the store does not have.",
+    remedy="Point it to another file, or remove it.",
 )
 BROKEN_WIKILINK = Rule(
     "broken-wikilink",
     Severity.WARNING,
     "Broken wikilink",
     "No topic has this file name or name, so the reference leads nowhere.",
+    when="A `[[wikilink]]` matches neither a file nor a topic's `name`.",
+    remedy="Point it to another topic, or remove it.",
 )
 UNCHECKED_LINK = Rule(
     "unchecked-link",
     Severity.NOTE,
     "Unchecked link",
     "The target is outside the store, ignored by git or only mentioned. It may well be fine.",
+    when="A link's target is outside the store or is ignored by git, or the hub mentions a "
+    "missing file without linking to it.",
+    remedy="Edit the link if it is wrong.",
     style=True,
 )
 _DROP = "(drop)"

@@ -28,6 +28,9 @@ FRONTMATTER_INCOMPLETE = Rule(
     Severity.NOTE,
     "Incomplete frontmatter",
     "The name, description and type are how an agent judges whether to open a topic.",
+    when="A topic has no `name`, `description` or `type`, or its type is not `user`, "
+    "`feedback`, `project` or `reference`.",
+    remedy="Fill in the frontmatter.",
     style=True,
 )
 DUPLICATE_NAME = Rule(
@@ -35,12 +38,16 @@ DUPLICATE_NAME = Rule(
     Severity.WARNING,
     "Two topics share a name",
     "A wikilink to this name could mean either of them.",
+    when="Two topics have the same `name`.",
+    remedy="Change one name.",
 )
 FEEDBACK_INCOMPLETE = Rule(
     "feedback-incomplete",
     Severity.NOTE,
     "Feedback without Why or How",
     "Without the reason and the procedure, the agent cannot tell when a lesson applies.",
+    when="A `feedback` entry has no “Why” or no “How to apply”.",
+    remedy="Edit the text.",
     style=True,
 )
 FILE_NAME = Rule(
@@ -48,6 +55,8 @@ FILE_NAME = Rule(
     Severity.NOTE,
     "File name",
     "A lower-case, descriptive name is easier to find and works on every file system.",
+    when="A topic's file name is not in lower case, or does not describe it.",
+    remedy="Rename the topic.",
     style=True,
 )
 _VAGUE_NAME = re.compile(r"(?:notes?|misc|te?mp|untitled|new|stuff|file|.?)[-_ ]?\d*$")

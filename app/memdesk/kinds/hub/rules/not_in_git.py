@@ -20,6 +20,9 @@ NOT_IN_GIT = Rule(
     "Not in git",
     "The hub is committed and this topic never will be, so teammates get a dead link. "
     "Rename it, or make an exception in .gitignore.",
+    when="A hub that git tracks links to a topic that git ignores. `git check-ignore -v FILE` "
+    "names the pattern.",
+    remedy="Rename the topic, or edit `.gitignore`.",
 )
 
 

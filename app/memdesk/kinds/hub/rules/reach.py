@@ -21,18 +21,24 @@ HUB_MISSING = Rule(
     Severity.ERROR,
     "No hub",
     "Without MEMORY.md, a new session is told of none of these topics.",
+    when="The store has topic files, but no `MEMORY.md`.",
+    remedy="Create the hub.",
 )
 ORPHAN = Rule(
     "orphan",
     Severity.WARNING,
     "Orphan",
     "Nothing leads from the hub to this topic, so the agent finds it only by chance.",
+    when="No chain of links or mentions leads from the hub to a topic.",
+    remedy="Link it from the hub.",
 )
 SUPERSEDED_IN_HUB = Rule(
     "superseded-in-hub",
     Severity.WARNING,
     "Superseded, but still listed",
     "The hub sends every new session to guidance that has been replaced.",
+    when="The hub lists an entry that is marked as superseded.",
+    remedy="Remove its hub line.",
 )
 
 

@@ -23,7 +23,10 @@ REPEATED_LINE = Rule(
     "repeated-line",
     Severity.WARNING,
     "Repeated line",
-    "Each copy is paid for at every start, and correcting one leaves the others as they were.",
+    "Each copy uses tokens at every start, and correcting one leaves the others as they were.",
+    when="A bullet or table row repeats an earlier one under the same heading, or anywhere if "
+    "it has a link. Numbered steps may repeat.",
+    remedy="Remove the repeat.",
 )
 
 

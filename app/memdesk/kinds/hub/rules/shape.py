@@ -17,13 +17,17 @@ SECTION_ORDER = Rule(
     "section-order",
     Severity.WARNING,
     "Durable section would be cut first",
-    "In this order, the host would drop the lasting guidance before the passing work.",
+    "In this order, the host would drop lasting guidance before it drops notes on current work.",
+    when="The host would cut a durable section before a perishable one.",
+    remedy="Reorder the sections.",
 )
 JOURNAL_HUB = Rule(
     "journal-hub",
     Severity.WARNING,
     "The hub is a journal",
-    "A log of finished work grows without end and orients nobody.",
+    "A log of finished work keeps growing, and tells a new session little that it can use.",
+    when="Most of the hub's entries, and at least five, open with a date.",
+    remedy="Move the journal out of the hub.",
 )
 _FEWEST_JOURNAL_LINES = 5
 

@@ -20,24 +20,32 @@ GENERATED_STALE = Rule(
     Severity.WARNING,
     "Generated file is stale",
     "Until it is assembled again, the agent gets the old text.",
+    when="An agent's `MEMORY.md` differs from what would be assembled from its nodes.",
+    remedy="Assemble the files.",
 )
 DETAIL_STALE = Rule(
     "detail-stale",
     Severity.WARNING,
     "Detail file is stale",
-    "The project's own check does not look at detail files.",
+    "The agent reads the old detail, and the project's own check does not look at these files.",
+    when="A detail file differs from what would be assembled from its node.",
+    remedy="Assemble the files.",
 )
 NOT_OPTED_IN = Rule(
     "not-opted-in",
     Severity.NOTE,
     "Not opted in",
     "Without a MEMORY.md that has both markers, this agent gets no node.",
+    when="An agent has no `MEMORY.md` with both markers of the generated part.",
+    remedy="Add the markers if the agent should get nodes.",
 )
 LONG_TAIL = Rule(
     "long-tail",
     Severity.WARNING,
-    "Hand-written tail is cut",
+    "Hand-written notes are cut",
     "Every node loads, but the notes after them do not. Shorten them, or split a node.",
+    when="The load limit falls in the hand-written notes after the generated part.",
+    remedy="Shorten the notes, or split a node.",
 )
 
 

@@ -14,12 +14,17 @@ MISSING_ASSET = Rule(
     Severity.WARNING,
     "Missing README.md or AGENTS.md",
     "Each instance needs one file that says what it is, and one that says what a new agent does.",
+    when="A declared instance has no `README.md` or no `AGENTS.md`.",
+    remedy="Write the missing file.",
 )
 ASSET_RESTATES_ROLE = Rule(
     "asset-restates-role",
     Severity.WARNING,
     "Asset restates its role",
-    "Purpose, layer and delivery belong to the role. A copy on the asset can only drift.",
+    "Purpose, layer and delivery are set on the role, so a copy on the asset can come to "
+    "disagree with it.",
+    when="A declared asset repeats the purpose, layer or delivery of its role.",
+    remedy="Edit the declaration.",
 )
 _ASSETS = {"instance-readme": "README.md", "agent-instructions": "AGENTS.md"}
 

@@ -21,13 +21,17 @@ NODE_DROPPED = Rule(
     Severity.ERROR,
     "Silently dropped",
     "The assembler sees no frontmatter here, so the node reaches nobody and nothing says so.",
+    when="The assembler does not recognise the node's frontmatter.",
+    remedy="Rewrite the frontmatter.",
     automatic=True,
 )
 NODE_MISREAD = Rule(
     "node-misread",
     Severity.WARNING,
     "Misread by the assembler",
-    "Its reader is not YAML, and takes this form differently from how it was meant.",
+    "The assembler does not use a YAML parser, and reads this differently from how it was meant.",
+    when="The assembler reads a value differently from YAML.",
+    remedy="Rewrite the frontmatter.",
     automatic=True,
 )
 

@@ -19,25 +19,34 @@ RETIRED_AGENTS_KEY = Rule(
     "retired-agents-key",
     Severity.WARNING,
     "Retired agents key",
-    "Current assemblers stop at an agents key, and want references. Older ones need it.",
+    "Current assemblers fail on the agents key and expect references. Older ones need it.",
+    when="A node lists its readers under the `agents` key.",
+    remedy="List them under `references`.",
 )
 UNKNOWN_AGENT = Rule(
     "unknown-agent",
     Severity.WARNING,
     "Unknown agent",
     "A misspelt reader gets nothing, and the assembler does not complain.",
+    when="A node names a reader that is not a known agent.",
+    remedy="Choose its readers.",
 )
 UNTAGGED_NODE = Rule(
     "untagged-node",
     Severity.WARNING,
     "Reaches everyone",
-    "A node with no reader spends every agent's budget.",
+    "A node with no reader uses part of every agent's budget.",
+    when="A node names no reader, so every agent gets it.",
+    remedy="Choose its readers.",
 )
 TRAP_WITHOUT_INCIDENT = Rule(
     "trap-without-incident",
     Severity.NOTE,
     "Trap with no incident",
-    "A trap names what went wrong. One that only states a rule is stable.",
+    "The label trap is for something that went wrong. A node that only states a rule "
+    "should be labelled stable.",
+    when="A node is labelled `trap`, but does not describe anything that went wrong.",
+    remedy="Relabel the node.",
 )
 _INCIDENT = re.compile(
     r"20\d\d-\d\d|#\d|\b[0-9a-f]{7,40}\b|\b(?:incident|measured|happened|once|was|were|had|did"

@@ -17,20 +17,34 @@ BAD_LABEL = Rule(
     Severity.ERROR,
     "Bad label",
     f"A label is stable, trap or baseline, in lower case. {_STOPS}",
+    when="A node's label is not `stable`, `trap` or `baseline`, in lower case.",
+    remedy="Relabel the node.",
 )
 BASELINE_UNMEASURED = Rule(
     "baseline-unmeasured",
     Severity.ERROR,
     "Incomplete measurement",
     f"A measurement is a command, a date and a result, and a baseline must have one. {_STOPS}",
+    when="A measurement lacks its command, date or result, or a baseline has no measurement.",
+    remedy="Record a measurement.",
 )
 REPEATED_ID = Rule(
     "repeated-id",
     Severity.ERROR,
     "Repeated id",
     f"An id is unique over all memory folders. {_STOPS}",
+    when="Two nodes have the same id, in any of the memory folders.",
+    remedy="Change one id.",
 )
-INVALID_NODE = Rule("invalid-node", Severity.ERROR, "Invalid node", _STOPS)
+INVALID_NODE = Rule(
+    "invalid-node",
+    Severity.ERROR,
+    "Invalid node",
+    _STOPS,
+    when="A node has no `summary` or `createdAt`, an `archived` that is neither true nor "
+    "false, or the marker of a generated part in its text.",
+    remedy="Edit the node.",
+)
 
 
 @EntryCheck

@@ -15,6 +15,8 @@ BROKEN_REFERENCE = Rule(
     Severity.WARNING,
     "Broken reference",
     "The agent is sent to a note that it cannot open.",
+    when="A `mem:` reference or a Markdown link names a note that does not exist.",
+    remedy="Edit the reference.",
 )
 _INSTRUCTIONS = "memory_maintenance.md"  # Serena writes this note, and its references are examples.
 _ELSEWHERE = "global/"  # Each person has their own.
