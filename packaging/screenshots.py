@@ -58,10 +58,10 @@ def scenes(window: Window, wanted: Scenes) -> Iterator[tuple[str, QWidget]]:
     for name, store, view, start in wanted:
         window.open_store(keys[store], view)
         settle(window)
-        if command := next((each for each in window.handlers() if each == start), None):
+        if command := next((each for each in window.commands.handlers() if each == start), None):
             window.run(command)
         elif start and window.view:
-            window.view.act(window.controller.service.actions.named(start)())
+            window.view.editing.act(window.controller.service.actions.named(start)())
         settle(window)
         dialog = QApplication.activeModalWidget()
         yield name, dialog or window

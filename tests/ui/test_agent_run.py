@@ -58,7 +58,7 @@ def test_the_window_works_during_a_run_and_cancel_keeps_the_answers(curator, sto
     curator.confirm()
     curator.until(lambda: len(agent.starts) == 2)
     curator.sees("is checking 2 of 4", "Checking…", "Waiting")
-    assert not curator.window.actions_by_id["ask-agent"].isEnabled()
+    assert not curator.window.commands.actions["ask-agent"].isEnabled()
     curator.press("Ctrl+1")
     curator.until(lambda: len(curator.view.list.values) == 1)
     curator.press("P")

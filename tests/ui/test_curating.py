@@ -206,3 +206,19 @@ def test_a_hidden_view_follows_a_change_of_colours(hub, open_window, view):
     switched = colours(curator)
     curator.window.close()
     assert light != switched == colours(open_window())
+
+
+def test_entries_that_link_to_each_other_are_archived_together(store, open_window):
+    store.tidy().append("deploy.md", "See [the ports](ports.md).\n")
+    store.append("ports.md", "See [deploying](deploy.md).\n")
+    before = store.add().files()
+    curator = open_window()
+    curator.press("Ctrl+5")
+    table = curator.view.list
+    table.set_ticked(each for each in table.values if each.id in ("deploy.md", "ports.md"))
+    curator.press("A")
+    curator.type("Moved to the wiki")
+    curator.confirm("Return")
+    assert not {"deploy.md", "ports.md"} & store.files().keys()
+    curator.press("U")
+    assert store.files() == before

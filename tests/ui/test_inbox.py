@@ -127,7 +127,7 @@ def test_an_item_that_changes_on_screen_is_shown_again_before_it_can_be_promoted
 def test_a_held_key_does_not_decide(hub, open_window):
     hub.propose()
     curator = open_window()
-    assert not curator.window.actions_by_id["promote"].autoRepeat()
+    assert not curator.window.commands.actions["promote"].autoRepeat()
     curator.press("R")
     QApplication.sendEvent(
         QApplication.focusWidget(),

@@ -97,7 +97,11 @@ class Draft:
             entry = self.snapshot.by_id.get(action.entry)
         if entry is None:
             raise Stale(f"There is no entry {action.entry}.", "`memdesk list` shows their ids.")
-        if action.revision and action.revision != entry.revision:
+        # An earlier action of this plan may have edited it, as archiving edits the links to a file.
+        # The id of a part of a file can pass to another part meanwhile, so it must still match.
+        first = self.original.by_id.get(entry.id, entry)
+        seen = first if first.file == entry.file and first.end_line is None else entry
+        if action.revision and action.revision not in (entry.revision, seen.revision):
             raise Stale(f"{entry.id} changed after you saw it.", "Read it again, then decide.")
         return entry
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 ViewName = Literal[
@@ -57,6 +58,9 @@ CommandId = Literal[
     "keys",
     "about",
 ]
+Handler = Callable[[], object]
+Handlers = dict[CommandId, Handler | None]
+Hints = tuple[tuple[CommandId, str], ...]
 
 
 class Command(NamedTuple):

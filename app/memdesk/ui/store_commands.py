@@ -11,13 +11,13 @@ from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.model.intents import Field
 from memdesk.operations.settings import Configure
 from memdesk.setup.disconnecting import disconnect
+from memdesk.ui.commands import Handlers
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.host import HostDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.team import TeamDialog
-from memdesk.ui.views.base import Handlers
 
 _NO_PROJECT = "To connect agents or follow sources, choose the project folder in the Store menu."
 

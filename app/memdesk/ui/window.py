@@ -1,4 +1,4 @@
-"""The main window: it shows one view of the open store, and routes each command to it."""
+"""The main window: it shows one view of the open store."""
 
 from __future__ import annotations
 
@@ -9,27 +9,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from memdesk import __version__
 from memdesk.assets import asset
-from memdesk.editing.common import New
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.intents import Undo
-from memdesk.model.plans import Operation, Plan
+from memdesk.model.plans import Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
-from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, ViewName
+from memdesk.ui.commands import CommandId, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, ask_agent
 from memdesk.ui.dialogs.messages import confirm, tell
-from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
 from memdesk.ui.first_review import FirstReview
 from memdesk.ui.header_footer import Footer, Header
-from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
-from memdesk.ui.store_commands import open_wizard, store_handlers
-from memdesk.ui.views.base import Handlers, View
+from memdesk.ui.store_commands import open_wizard
+from memdesk.ui.views.base import View
 from memdesk.ui.views.context import ContextView
 from memdesk.ui.views.entries import EntriesView
 from memdesk.ui.views.findings import FindingsView
@@ -40,6 +35,7 @@ from memdesk.ui.views.overview import OverviewView
 from memdesk.ui.views.staleness import StalenessView
 from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
 from memdesk.ui.widgets.preview import Preview
+from memdesk.ui.window_commands import WindowCommands
 
 _VIEWS: dict[ViewName, type[View]] = {
     "overview": OverviewView,
@@ -51,11 +47,6 @@ _VIEWS: dict[ViewName, type[View]] = {
     "history": HistoryView,
     "context": ContextView,
 }
-_ABOUT = (
-    f"Version {__version__}, under the MIT licence. "
-    "It makes no network request and starts your agent only when you ask.\n\n"
-    "It uses Qt and PySide6 under the GNU LGPL, version 3."
-)
 
 
 class Window(QMainWindow):
@@ -66,17 +57,18 @@ class Window(QMainWindow):
             Controller(stores, self),
             Preferences(stores.folders.config),
         )
-        self._set_scheme(self.preferences.get("scheme", "system"))
+        self.apply_scheme()
         self.view_name: ViewName | None = None  # The first scan decides.
         self._target = ""
         self._views: dict[str, View] = {}
         self._waiting: dict[str, int] = {}
         self._last_error = ""
         self.sidebar = Sidebar(self.controller)
-        self._trail: list[tuple[ViewName, str]] = []  # Where links were followed from.
-        self.header = Header(lambda: self.controller.checks.stop(self.controller.key), self._back)
+        self.trail: list[tuple[ViewName, str]] = []  # Where links were followed from.
+        self.header = Header(lambda: self.controller.checks.stop(self.controller.key), self.back)
         self.first_review = FirstReview(self.controller, self.preferences)
-        self.footer = Footer(self._reverse_latest)
+        self.commands = WindowCommands(self)
+        self.footer = Footer(self.commands.reverse_latest)
         self.banner, self._stack = Banner(), QStackedWidget()
         self._add_button = button(
             "Add a store…", partial(open_wizard, self, self.controller), "primary"
@@ -89,7 +81,6 @@ class Window(QMainWindow):
         above = (self.header, self.first_review, self._banner_row)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
-        self.actions_by_id = build_menus(self, self.run, self._choices)
         self.resize(1360, 820)
         self.preferences.restore_layout(self)
 
@@ -106,7 +97,7 @@ class Window(QMainWindow):
         self.controller.scanned.connect(self._scanned)
         self.controller.stores_changed.connect(self._refresh)
         self.controller.said.connect(self.footer.message.setText)
-        self.controller.said.connect(self._enable_commands)
+        self.controller.said.connect(self.commands.refresh)
         self.controller.failed.connect(self._show_error)
         self.controller.asking.connect(
             lambda warning, go_on: confirm(self, warning, "Go on", go_on)
@@ -115,7 +106,7 @@ class Window(QMainWindow):
         self.controller.jobs.busy_changed.connect(
             lambda: self.header.show_busy(self.controller.jobs.busy)
         )
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_scheme)
 
     def start(self, folder: Path | None = None, kind: str | None = None) -> None:
         """Open on a store, or on the wizard if it is unknown or there is none."""
@@ -150,23 +141,16 @@ class Window(QMainWindow):
         self.view_name, self._target = name, target
         self._refresh()
 
-    def _follow_link(self, entry: str) -> None:
+    def go_to_entry(self, entry: str) -> None:
         if self.view and self.view_name:
-            self._trail.append((self.view_name, self.view.place))
+            self.trail.append((self.view_name, self.view.place))
         self.show_view("entries", entry)
 
-    def _back(self) -> None:
-        self.show_view(*self._trail.pop())
-
-    def _search(self) -> None:
-        """A view with no search of its own, or nothing to search, hands over to Entries."""
-        if not (self.view and not self.view.is_empty and self.view.handlers().get("filter")):
-            self.show_view("entries")
-        if self.view:
-            self.view.run("filter")
+    def back(self) -> None:
+        self.show_view(*self.trail.pop())
 
     def _reset_views(self) -> None:
-        self._trail.clear()
+        self.trail.clear()
         for view in self._views.values():
             view.reset()
 
@@ -233,9 +217,9 @@ class Window(QMainWindow):
         self._show_check()
         self.sidebar.refresh(self.view_name)
         self.first_review.follow(None if overview else scan)
-        self.header.back.setVisible(bool(self._trail))
+        self.header.back.setVisible(bool(self.trail))
         self._show_title()
-        self._enable_commands()
+        self.commands.refresh()
 
     def _show_placeholder(self, problem: str) -> None:
         if not self.controller.key:
@@ -256,117 +240,19 @@ class Window(QMainWindow):
         """Views are built when first shown, which keeps the start quick."""
         if name not in self._views:
             view = self._views[name] = _VIEWS[name](self.controller)
-            view.commands_changed.connect(self._enable_commands)
+            view.commands_changed.connect(self.commands.refresh)
             view.open_store.connect(self.open_store)
-            view.entry_wanted.connect(self._follow_link)
+            view.entry_wanted.connect(self.go_to_entry)
             self._stack.addWidget(view)
             self.preferences.restore_layout(view)
         return self._views[name]
 
-    # Commands
-
-    def handlers(self) -> Handlers:
-        controller, view, scan = self.controller, self.view, self.controller.scan
-        own: Handlers = {
-            "add-store": partial(open_wizard, self, controller),
-            "quit": self.close,
-            "palette": self._show_palette,
-            "keys": partial(show_keys, self),
-            "about": partial(tell, self, "Memdesk", _ABOUT),
-            "notify": lambda: self.preferences.put(
-                "notify", "off" if self.preferences.get("notify") == "on" else "on"
-            ),
-            "scheme-system": partial(self._set_scheme, "system"),
-            "scheme-light": partial(self._set_scheme, "light"),
-            "scheme-dark": partial(self._set_scheme, "dark"),
-            **store_handlers(self, controller),
-        }
-        if controller.key:
-            own |= {name: partial(self.show_view, name) for name in VIEWS}
-            own |= {
-                "next-store": partial(self._step_store, 1),
-                "previous-store": partial(self._step_store, -1),
-            }
-        if view and scan and self.view_name != "overview":
-            own |= {
-                "new": partial(view.act, New()),
-                "undo": self._undo if self._can_undo else None,
-                "first-review": self.first_review.toggle,
-                "next-step": self.first_review.skip if self.first_review.running else None,
-            }
-        always: Handlers = {"filter": self._search, "back": self._back if self._trail else None}
-        return own | (view.handlers() | always if view else {})
-
     def run(self, command: CommandId) -> None:
-        if handler := self.handlers().get(command):
-            handler()
-        self._enable_commands()
+        self.commands.run(command)
 
-    @property
-    def _can_undo(self) -> bool:
-        scan = self.controller.scan
-        return bool(scan and any(operation.undoable for operation in scan.history))
-
-    def _enable_commands(self) -> None:
-        handlers = self.handlers()
-        checked = (
-            f"scheme-{self.preferences.get('scheme', 'system')}",
-            "notify" if self.preferences.get("notify") == "on" else "",
-        )
-        for command, action in self.actions_by_id.items():
-            action.setEnabled(bool(handlers.get(command)))
-            action.setChecked(command in checked)
-        self.footer.show_hints(self.view.worded_hints() if self.view else ())
-        self.footer.show_available(handlers, self._just_done)
-
-    def _choices(self) -> list[Choice]:
-        if not (view := self.view) or self.view_name == "overview":
-            return []
-        actions = self.controller.service.actions.for_store()
-        return view.choices() + [
-            Choice(f"{available.label}…", partial(view.act, available())) for available in actions
-        ]
-
-    def _show_palette(self) -> None:
-        handlers = self.handlers()
-        commands = [
-            Choice(c.label, partial(self.run, c.id), c.key_hint if c.keys else "")
-            for c in COMMANDS.values()
-            if handlers.get(c.id)
-        ]
-        stores = [
-            Choice(f"Open {each.store.name}", partial(self.open_store, key))
-            for key, each in self.controller.listed.items()
-        ]
-        Palette(
-            self,
-            list({c.label: c for c in (*commands, *self._choices(), *stores)}.values()),
-        ).open()
-
-    def _undo(self) -> None:
-        self.controller.apply(Undo())
-
-    @property
-    def _just_done(self) -> Operation | None:
-        """The operation of which the footer speaks."""
-        latest = self.controller.scan.history[:1] if self.controller.scan else ()
-        return next((each for each in latest if self.footer.speaks_of(each)), None)
-
-    def _reverse_latest(self) -> None:
-        if operation := self._just_done:
-            self.controller.apply(Undo(operation.id))
-
-    def _step_store(self, step: int) -> None:
-        keys = list(self.controller.listed)
-        self.open_store(keys[(keys.index(self.controller.key) + step) % len(keys)])
-
-    def _set_scheme(self, scheme: str) -> None:
-        self.preferences.put("scheme", scheme)
-        self._follow_system()
-
-    def _follow_system(self) -> None:
+    def apply_scheme(self) -> None:
         if isinstance(app := QApplication.instance(), QApplication):
-            theme.apply(app, self.preferences.get("scheme"))
+            theme.apply(app, self.preferences.get("scheme", "system"))
 
     def _show_error(self, error: MemdeskError) -> None:
         # A fault that every scan meets must not stack up dialogs.

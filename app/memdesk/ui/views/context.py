@@ -17,10 +17,11 @@ from memdesk.model.notes import Tone
 from memdesk.scan.result import ScanResult
 from memdesk.text.invisible import reveal
 from memdesk.text.names import counted
+from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.context_reading import ContextReading
 from memdesk.ui.controller import Controller
 from memdesk.ui.external_editor import open_outside
-from memdesk.ui.views.base import Handlers, Hints, View, splitter
+from memdesk.ui.views.base import View, splitter
 from memdesk.ui.views.context_cost import CostCard
 from memdesk.ui.views.context_file import FilePane
 from memdesk.ui.widgets.basics import STRETCH, Badge, Banner, Text, card, column, frame, row

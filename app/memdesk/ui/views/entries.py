@@ -18,10 +18,11 @@ from memdesk.scan.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.ranking import whole_text
+from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.views.base import Handlers, Hints, View, counting, splitter
+from memdesk.ui.views.base import View, counting, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import chooser
@@ -190,7 +191,7 @@ class EntriesView(View):
 
     def show_commands(self) -> None:
         ticked = self.list.ticked
-        preferences = f" ({len(self.preferences_among(ticked))})" if ticked else ""
+        preferences = f" ({len(self.editing.preferences_among(ticked))})" if ticked else ""
         self.buttons["archive"].setText(counting("Archive", ticked))
         self.buttons["still-preferred"].setText(STILL_PREFERRED + preferences)
         self._more.setVisible(self.list.current is not None and not ticked)
@@ -228,17 +229,18 @@ class EntriesView(View):
         return {
             **self.list_handlers(self.list),
             "filter": self.search.setFocus,
-            "new": partial(self.act, New()),
-            "edit": self.file_editor(file, line) or self.entry_action(entry, Correct),
-            "open": self.own_editor(file, line),
-            "verify": self.entry_action(entry, Verify),
-            "still-preferred": self.confirmer(batch, partial(self.list.step, bool(entry))),
-            "archive": self.archiver(batch, Step.FINISHED.label * self._shows_finished),
-            "restore": self.entry_action(entry, Restore),
+            "new": partial(self.editing.act, New()),
+            "edit": self.editing.file_editor(file, line)
+            or self.editing.entry_action(entry, Correct),
+            "open": self.editing.own_editor(file, line),
+            "verify": self.editing.entry_action(entry, Verify),
+            "still-preferred": self.editing.confirmer(batch, partial(self.list.step, bool(entry))),
+            "archive": self.editing.archiver(batch, Step.FINISHED.label * self._shows_finished),
+            "restore": self.editing.entry_action(entry, Restore),
         }
 
     def choices(self) -> list[Choice]:
-        return self.entry_choices(self.list.current)
+        return self.editing.entry_choices(self.list.current)
 
 
 def _summary(entry: Entry, trust: Verification | None) -> str:

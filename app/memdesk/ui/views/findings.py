@@ -16,10 +16,11 @@ from memdesk.scan.folding import folded, tally
 from memdesk.scan.result import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted, mentions
+from memdesk.ui.commands import Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handler, Handlers, Hints, View, counting, splitter
+from memdesk.ui.views.base import View, counting, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.code import source_lines
 from memdesk.ui.widgets.form import chooser
@@ -287,16 +288,16 @@ class FindingsView(View):
             )
             actions = list(dict.fromkeys(dismissal(scan.snapshot, f, undo=undo) for f in able))
             what = able[0].place if len(able) == 1 else counted(len(able), "finding")
-            self.preview(f"{'Bring back' if undo else 'Dismiss'}: {what}", *actions)
+            self.editing.preview(f"{'Bring back' if undo else 'Dismiss'}: {what}", *actions)
 
         return dismiss if able else None
 
     def _fixer(self, findings: list[Finding]) -> Handler | None:
         first = findings[0]
         if len(findings) == 1:
-            return partial(self.act, first.fix, first.place) if first.fix else None
+            return partial(self.editing.act, first.fix, first.place) if first.fix else None
         title = f"Fix {len(fixes := _bulk_fixes(findings)):,}: {first.rule.title}"
-        return partial(self.preview, title, FixAll(first.rule.id, fixes)) if fixes else None
+        return partial(self.editing.preview, title, FixAll(first.rule.id, fixes)) if fixes else None
 
     def handlers(self) -> Handlers:
         finding, scan, batch = self.findings.current, self.controller.scan, self.findings.batch
@@ -314,16 +315,16 @@ class FindingsView(View):
             **self.list_handlers(self.findings),
             **moves,
             "fix": self._fixer(batch),
-            "fix-all": partial(self.act, FixAll()) if plain else None,
+            "fix-all": partial(self.editing.act, FixAll()) if plain else None,
             "dismiss": self._dismisser(scan, batch),
-            "archive": self.archiver(list(entries)),
+            "archive": self.editing.archiver(list(entries)),
         }
         on_one: Handlers = {
             "compare": partial(compare, self, (other.id, other.text), (entry.id, entry.text))
             if entry and other
             else None,
-            "edit": self.file_editor(finding.file, finding.line),
-            "open": self.own_editor(finding.file, finding.line),
+            "edit": self.editing.file_editor(finding.file, finding.line),
+            "open": self.editing.own_editor(finding.file, finding.line),
         }
         return on_any if self.findings.ticked else on_any | on_one
 
@@ -333,8 +334,8 @@ class FindingsView(View):
             return []
         whole_rule = Choice(
             f"Fix every “{finding.rule.title}”…",
-            partial(self.act, FixAll(finding.rule.id), finding.rule.title),
+            partial(self.editing.act, FixAll(finding.rule.id), finding.rule.title),
         )
         return (
             [whole_rule] if finding.fix and len(self.findings.values) > 1 else []
-        ) + self.entry_choices(scan.entry(finding.entry))
+        ) + self.editing.entry_choices(scan.entry(finding.entry))

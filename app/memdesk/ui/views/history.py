@@ -11,10 +11,11 @@ from memdesk.model.intents import Undo
 from memdesk.model.plans import Operation
 from memdesk.scan.result import ScanResult
 from memdesk.text.names import mentions
+from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.views.base import Handlers, Hints, View, splitter
+from memdesk.ui.views.base import View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, column, frame, row
 from memdesk.ui.widgets.diff import Diff
 from memdesk.ui.widgets.entry_tabs import operation_cell
@@ -125,6 +126,9 @@ class HistoryView(View):
         current = self.list.current
         entries = current.entries[:5] if isinstance(current, Operation) else ()
         return [
-            Choice(f"Purge {entry} from Memdesk's records…", partial(self.act, Purge(entry=entry)))
+            Choice(
+                f"Purge {entry} from Memdesk's records…",
+                partial(self.editing.act, Purge(entry=entry)),
+            )
             for entry in entries
         ]

@@ -12,9 +12,10 @@ from memdesk.scan.folding import folded
 from memdesk.scan.result import ScanResult
 from memdesk.text.lines import line_digest
 from memdesk.text.names import counted
+from memdesk.ui.commands import Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
+from memdesk.ui.views.base import View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, clear, column, frame, row
 from memdesk.ui.widgets.code import loaded_lines
 from memdesk.ui.widgets.form import chooser
@@ -176,9 +177,11 @@ class HubView(View):
         ):
             self.buttons["fix"] = button(f"{actions.own_form_of(finding.fix).label}…", fix)
             self._actions.addWidget(self.buttons["fix"])
-        edit = self.file_editor(self.loaded_text.file, finding.line if finding else None)
+        edit = self.editing.file_editor(self.loaded_text.file, finding.line if finding else None)
         buttons = (
-            [(button(f"{main.label}…", partial(self.act, main()), "primary"), 1)] if main else []
+            [(button(f"{main.label}…", partial(self.editing.act, main()), "primary"), 1)]
+            if main
+            else []
         )
         if buttons and "fix" not in self.buttons:
             self.buttons["fix"] = buttons[0][0]
@@ -187,7 +190,11 @@ class HubView(View):
 
     def _fix(self) -> Handler | None:
         finding = self.violations.current
-        return partial(self.act, finding.fix, finding.place) if finding and finding.fix else None
+        return (
+            partial(self.editing.act, finding.fix, finding.place)
+            if finding and finding.fix
+            else None
+        )
 
     def _step(self, rows: int) -> None:
         if not self.violations.step(rows):
@@ -200,8 +207,8 @@ class HubView(View):
             "previous": partial(self._step, -1),
             "fix": self.buttons["fix"].click if "fix" in self.buttons else None,
             "filter": self.search.setFocus,
-            "edit": self.file_editor(file, line),
-            "open": self.own_editor(file, line),
+            "edit": self.editing.file_editor(file, line),
+            "open": self.editing.own_editor(file, line),
         }
 
     def choices(self) -> list[Choice]:
@@ -213,7 +220,7 @@ class HubView(View):
         return [
             Choice(
                 f"{available.label} (line {line})…",
-                partial(self.act, available(place=place), f"line {line}"),
+                partial(self.editing.act, available(place=place), f"line {line}"),
             )
             for available in self.controller.service.actions.for_line()
         ]

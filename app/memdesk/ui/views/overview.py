@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
+from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.messages import compare
-from memdesk.ui.views.base import Handlers, Hints, View
+from memdesk.ui.views.base import View
 from memdesk.ui.views.overview_table import ProjectTable
 from memdesk.ui.views.overview_trends import TrendPanel
 from memdesk.ui.widgets.basics import Filter, Text, button, card, column, frame, row

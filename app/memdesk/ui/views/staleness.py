@@ -20,11 +20,12 @@ from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.names import counted
 from memdesk.text.ranking import whole_text
+from memdesk.ui.commands import Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, Scope, ask_agent, copy_request
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.agent_panel import AgentPanel
-from memdesk.ui.views.base import Handler, Handlers, Hints, View, splitter
+from memdesk.ui.views.base import View, splitter
 from memdesk.ui.views.evidence import EvidencePane
 from memdesk.ui.widgets.basics import STRETCH, Badge, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
@@ -244,12 +245,14 @@ class StalenessView(View):
         copy_request(self, self.controller, self._scopes(current)[0])
 
     def _updater(self, rows: list[Row]) -> Handler | None:
-        able = [r.entry for r in rows if r.trust.updatable and self.file_editor(r.entry.file)]
+        able = [
+            r.entry for r in rows if r.trust.updatable and self.editing.file_editor(r.entry.file)
+        ]
         if not able:
             return None
         what = able[0].title if len(rows) == 1 else counted(len(able), "entry", "entries")
         actions = (UpdateClaims(entry=entry.id, revision=entry.revision) for entry in able)
-        return partial(self.preview, f"{UpdateClaims.label}: {what}", *actions)
+        return partial(self.editing.preview, f"{UpdateClaims.label}: {what}", *actions)
 
     def handlers(self) -> Handlers:
         if not (current := self.table.current):
@@ -265,15 +268,16 @@ class StalenessView(View):
             "next-claim": partial(self.pane.claims.step, 1) if claims else None,
             "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
             "fix": self._updater(batch),
-            "still-preferred": self.confirmer(entries, self._move_on),
-            "archive": self.archiver(entries),
+            "still-preferred": self.editing.confirmer(entries, self._move_on),
+            "archive": self.editing.archiver(entries),
         }
         on_one: Handlers = {
             "verify": self.pane.evidence.setFocus,
-            "edit": self.entry_action(entry, Correct) or self.file_editor(entry.file, entry.line),
-            "open": self.own_editor(entry.file, entry.line),
+            "edit": self.editing.entry_action(entry, Correct)
+            or self.editing.file_editor(entry.file, entry.line),
+            "open": self.editing.own_editor(entry.file, entry.line),
         }
         return on_any if self.table.ticked else on_any | on_one
 
     def choices(self) -> list[Choice]:
-        return self.entry_choices(self.table.current.entry if self.table.current else None)
+        return self.editing.entry_choices(self.table.current.entry if self.table.current else None)

@@ -2,78 +2,38 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-from functools import cache, partial
-from typing import NamedTuple
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 
 from memdesk.editing.action import Intent
 from memdesk.editing.common import Purge
 from memdesk.errors import MemdeskError, Unconfirmed
-from memdesk.model.inbox import GRAVE_RULES, Change, Item
+from memdesk.model.inbox import Item
 from memdesk.model.intents import Promote, Reject
-from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
-from memdesk.operations.available_actions import rule_titles
 from memdesk.scan.commit_groups import decided_by, with_groups
 from memdesk.scan.result import ScanResult
-from memdesk.service.search import snippet
-from memdesk.text.collisions import merge_preferring
-from memdesk.text.dates import age_words
 from memdesk.text.names import counted, shorten
+from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.editor import Editor
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.parts import PartsDialog
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.dialogs.reason import ask_reason
-from memdesk.ui.views.base import Handlers, Hints, View, splitter
+from memdesk.ui.views.base import View, splitter
+from memdesk.ui.views.inbox.drafts import Drafts
 from memdesk.ui.views.inbox.item_pane import ItemPane
 from memdesk.ui.views.inbox.order import Queue
+from memdesk.ui.views.inbox.wording import in_a_batch, item_cell
 from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
-_TONES = {
-    Change.PROPOSED: Tone.INFO,
-    Change.CHECKED: Tone.INFO,
-    Change.ADDED: Tone.WARNING,
-    Change.CHANGED: Tone.WARNING,
-    Change.REMOVED: Tone.QUIET,
-    Change.CONFLICT: Tone.BAD,
-    Change.OVERWRITTEN: Tone.BAD,
-}
-_STANDING = {
-    Change.PROPOSED: "not yet seen by the agent",
-    Change.REMOVED: "can be restored",
-    Change.CHECKED: "evidence confirmed",
-}
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
-_DRAFT_MERGED = " The agent's newer changes are in it."
-_DRAFT_COLLIDES = (
-    " The agent has changed a line that you changed; its text will wait as a conflict."
-)
-_DRAFT_UNDO = "Ctrl+Z shows the item's own text."
-
-
-@cache
-def _warning_words() -> dict[str, str]:
-    titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
-    return titles | {"restates-instructions": "already in the instructions"}
-
-
-class _Draft(NamedTuple):
-    began_as: str
-    text: str
-
-
-def _in_a_batch(item: Item) -> str:
-    warnings = ", ".join(_warning_words().get(rule, rule) for rule in item.warnings[:3])
-    return f"{item.verbs[0]} “{item.title}”" + (f" ({warnings})" if warnings else "")
 
 
 class InboxView(View):
@@ -90,7 +50,7 @@ class InboxView(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._queue = Queue()
-        self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
+        self._drafts = Drafts(self, controller)
         self._deciding = False
         self._nested: set[str] = set()
         self.list = Table[Item](
@@ -136,33 +96,11 @@ class InboxView(View):
         self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
 
     def _cell(self, item: Item) -> Cell:
-        grave = [rule for rule in item.warnings if rule in GRAVE_RULES]
-        warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
-        age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
-        standing = _STANDING.get(item.change, "the agent reads this now")
-        warned = ["you have a draft"] if self._draft_key(item) in self._drafts else warned
-        detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
-        tone, nested = Tone.BAD if grave else _TONES[item.change], item.id in self._nested
-        if commit := item.commit:
-            reviewed = [f"reviewed by {item.reviewed_by}"] if item.reviews and not grave else []
-            made = [] if nested else [commit.author, str(commit.day)]
-            detail = " · ".join([*(reviewed or warned), *made] or [item.summary or item.file])
-        if item.members:
-            return Cell(
-                item.title,
-                "Commit",
-                Tone.BAD if grave else Tone.INFO,
-                detail,
-                str(len(item.members)),
-            )
-        found = snippet(item.text, self.filter.text())
-        return Cell(item.title, item.change.capitalize(), tone, found or detail, nested=nested)
+        nested, has_draft = item.id in self._nested, item in self._drafts
+        return item_cell(item, self.filter.text(), nested=nested, has_draft=has_draft)
 
     def _follow(self, target: str) -> None:
         self.follow_link(self.pane.item.file if self.pane.item else "", target)
-
-    def _draft_key(self, item: Item) -> tuple[str, str, str | None]:
-        return self.controller.key, item.file, item.entry
 
     def reset(self) -> None:
         self._queue, self._deciding = Queue(), False
@@ -254,15 +192,19 @@ class InboxView(View):
             "reject": self._reject,
             "edit": self._edit if self._editable else None,
             "compare": self.pane.comparison(),
-            "open": self.own_editor(item.file, line),
+            "open": self.editing.own_editor(item.file, line),
         }
 
     def choices(self) -> list[Choice]:
         item, scan = self.pane.item, self.controller.scan
         if entry := item and scan and scan.entry(item.entry):
-            return self.entry_choices(entry)
+            return self.editing.entry_choices(entry)
         return (
-            [Choice("Purge from Memdesk's records…", partial(self.act, Purge(entry=item.id)))]
+            [
+                Choice(
+                    "Purge from Memdesk's records…", partial(self.editing.act, Purge(entry=item.id))
+                )
+            ]
             if item and not item.members
             else []
         )
@@ -281,8 +223,8 @@ class InboxView(View):
             # No one diff on screen covers a batch, so it gets a preview of its own.
             intents = (Promote(each.id, self.pane.chosen_for(each)) for each in batch)
             warned_first = sorted(batch, key=lambda each: not each.warnings)
-            titles = shorten("; ".join(map(_in_a_batch, warned_first)), 600)
-            self.preview(counted(len(batch), "item"), *intents, lead=titles)
+            titles = shorten("; ".join(map(in_a_batch, warned_first)), 600)
+            self.editing.preview(counted(len(batch), "item"), *intents, lead=titles)
         elif item.members:
             self._decide(*(Promote(each.id) for each in item.members))
         elif self.pane.over_budget:
@@ -335,35 +277,11 @@ class InboxView(View):
     def _edit(self) -> None:
         if not self._editable or not (item := self.pane.item):
             return
-        values, key = self.pane.values, self._draft_key(item)
+        values = self.pane.values
         if form := self.pane.edit_form:
             title, intent = f"Edit first: {item.title}", Promote(item.id, values)
             dialog = PlanDialog(self, self.controller, title, intent, more_fields=form)
             dialog.apply_button.setText(item.verbs[0])
             dialog.open()
             return
-        draft, merges = self._drafts.pop(key, None), None
-        if draft:
-            base, ours, theirs = (each.encode() for each in (*draft, item.text))
-            merges = (
-                merge_preferring(base, ours, theirs).decode(),
-                merge_preferring(base, theirs, ours).decode(),
-            )
-        same = not merges or set(merges[0].splitlines()) == set(merges[1].splitlines())
-        collision = None if same else merges
-        editor = Editor(
-            self,
-            self.controller,
-            item.file,
-            item.text,
-            lambda text: [Promote(item.id, values, text, collision=collision)],
-            item.verbs[0],
-            lambda text: self._drafts.update(
-                {key: _Draft(draft.began_as if draft and collision else item.text, text)}
-            ),
-        )
-        editor.open()
-        if draft and merges:
-            editor.replace_text(merges[0])
-            merged = _DRAFT_COLLIDES if collision else _DRAFT_MERGED * (draft.began_as != item.text)
-            editor.banner.say(f"This is the draft that you left.{merged} {_DRAFT_UNDO}")
+        self._drafts.edit(item, values)

@@ -1,0 +1,164 @@
+"""The ways to change the open store, each as a handler that opens its dialog."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from memdesk.editing.action import Action, Intent
+from memdesk.editing.common import Archive, FitHub, Purge, Unlock, Verify
+from memdesk.model.entries import Entry
+from memdesk.model.intents import FixAll
+from memdesk.scan.first_review import STILL_PREFERRED, is_preference
+from memdesk.text.names import counted, shorten
+from memdesk.ui.commands import Handler
+from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.copy import CopyDialog
+from memdesk.ui.dialogs.editor import edit_file
+from memdesk.ui.dialogs.fit.dialog import FitDialog
+from memdesk.ui.dialogs.messages import confirm, tell
+from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.external_editor import open_outside
+
+
+class Editing:
+    """A method that returns a handler returns None where the action does not apply."""
+
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
+        self._parent, self._controller = parent, controller
+
+    def act(self, act: Action | FixAll, subject: str = "") -> None:
+        if isinstance(act, FixAll):
+            title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
+            PlanDialog(self._parent, self._controller, title, act).open()
+        elif isinstance(act, Unlock):
+            self._unlock()
+        elif isinstance(act, Purge):
+            self._purge(act.entry)
+        else:
+            act = self._controller.service.actions.own_form_of(act)
+            if isinstance(act, FitHub):
+                FitDialog(self._parent, self._controller, act).open()
+                return
+            label = act.label
+            PlanDialog(
+                self._parent, self._controller, f"{label}: {subject}" if subject else label, act
+            ).open()
+
+    def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
+        offered = entry and any(
+            issubclass(o, action) for o in self._controller.service.actions.for_entry(entry)
+        )
+        return (
+            partial(self.act, action(entry=entry.id, revision=entry.revision), entry.title)
+            if entry and offered
+            else None
+        )
+
+    def archiver(self, entries: Sequence[Entry], reason: str = "") -> Handler | None:
+        if not (able := [entry for entry in entries if self.entry_action(entry, Archive)]):
+            return None
+        actions = [Archive(entry=e.id, revision=e.revision, reason=reason) for e in able]
+        if len(entries) == 1:
+            return partial(self.act, actions[0], able[0].title)
+        title = f"Archive {counted(len(able), 'entry', 'entries')}"
+        lead = shorten("; ".join(entry.title for entry in able), 400)
+        return partial(self.preview, title, *actions, lead=lead)
+
+    def preview(self, title: str, *intents: Intent, lead: str = "") -> None:
+        own = self._controller.service.actions.own_form_of
+        intents = tuple(own(each) if isinstance(each, Action) else each for each in intents)
+        PlanDialog(self._parent, self._controller, title, *intents, lead=lead).open()
+
+    def preferences_among(self, entries: Sequence[Entry]) -> list[Entry]:
+        scan = self._controller.scan
+        return [entry for entry in entries if scan and is_preference(scan, entry.id)]
+
+    def confirmer(self, entries: Sequence[Entry], then: Handler) -> Handler | None:
+        """Verifies the preferences among these on the person's word."""
+        actions = [
+            Verify(entry=entry.id, revision=entry.revision, evidence=STILL_PREFERRED)
+            for entry in self.preferences_among(entries)
+        ]
+        return (
+            partial(self._controller.apply, *actions, owner=self._parent, then=then)
+            if actions
+            else None
+        )
+
+    def entry_choices(self, entry: Entry | None) -> list[Choice]:
+        if entry is None:
+            return []
+        actions = self._controller.service.actions
+        choices = [
+            Choice(
+                f"{available.label}…",
+                partial(self.act, available(entry=entry.id, revision=entry.revision), entry.title),
+            )
+            for available in actions.for_entry(entry)
+        ]
+        if actions.copyable(entry) and self._controller.authorized.keys() - {self._controller.key}:
+            choices.append(
+                Choice(
+                    "Copy to another store…",
+                    lambda: CopyDialog(self._parent, self._controller, entry).open(),
+                )
+            )
+        return [*choices, Choice("Purge from Memdesk's records…", partial(self._purge, entry.id))]
+
+    def file_editor(self, file: str | None, line: int | None = None) -> Handler | None:
+        scan = self._controller.scan
+        if (
+            not file
+            or not scan
+            or not self._controller.service.actions.editable(scan.snapshot, file)
+        ):
+            return None
+        return partial(edit_file, self._parent, self._controller, file, line)
+
+    def own_editor(self, file: str | None, line: int | None = None) -> Handler | None:
+        scan = self._controller.scan
+        on_disk = file and scan and file in scan.snapshot.sources.modes
+        return (
+            partial(open_outside, self._controller.service.store.root / (file or ""), line or 1)
+            if on_disk
+            else None
+        )
+
+    def _unlock(self) -> None:
+        controller, service = self._controller, self._controller.service
+        if holder := service.lock_holder():
+            question = (
+                f"{holder.file} was {holder}. Remove it only if nothing is writing to this store."
+            )
+            remove = partial(
+                controller.ask,
+                self._parent,
+                lambda: service.unlock(holder),
+                lambda _: controller.said.emit("Removed the lock"),
+                writes=True,
+            )
+            confirm(self._parent, question, "Remove the lock", remove)
+
+    def _purge(self, entry: str) -> None:
+        controller, service = self._controller, self._controller.service
+
+        def done(caveat: str) -> None:
+            controller.said.emit(f"Purged {entry}")
+            controller.rescan(service.store.key)
+            if caveat:
+                tell(self._parent, "Purged, but not gone", caveat)
+
+        question = (
+            f"Erase the text of {entry} from Memdesk's history, "
+            "archive and proposals? The store's own files stay as they are. This cannot be undone."
+        )
+        confirm(
+            self._parent,
+            question,
+            "Purge",
+            partial(controller.ask, self._parent, lambda: service.purge(entry), done, writes=True),
+        )

@@ -1,0 +1,63 @@
+"""How an item is described in the list, and in the preview of a batch."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import cache
+
+from memdesk.model.inbox import GRAVE_RULES, Change, Item
+from memdesk.model.notes import Tone
+from memdesk.operations.available_actions import rule_titles
+from memdesk.service.search import snippet
+from memdesk.text.dates import age_words
+from memdesk.ui.widgets.table import Cell
+
+_TONES = {
+    Change.PROPOSED: Tone.INFO,
+    Change.CHECKED: Tone.INFO,
+    Change.ADDED: Tone.WARNING,
+    Change.CHANGED: Tone.WARNING,
+    Change.REMOVED: Tone.QUIET,
+    Change.CONFLICT: Tone.BAD,
+    Change.OVERWRITTEN: Tone.BAD,
+}
+_STANDING = {
+    Change.PROPOSED: "not yet seen by the agent",
+    Change.REMOVED: "can be restored",
+    Change.CHECKED: "evidence confirmed",
+}
+
+
+def item_cell(item: Item, query: str, *, nested: bool, has_draft: bool) -> Cell:
+    grave = [rule for rule in item.warnings if rule in GRAVE_RULES]
+    warned = [_warning_words().get(rule, rule) for rule in (grave or item.warnings)[:1]]
+    age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item.at else ""
+    standing = _STANDING.get(item.change, "the agent reads this now")
+    warned = ["you have a draft"] if has_draft else warned
+    detail = " · ".join(filter(None, (item.summary or item.type, age, *(warned or [standing]))))
+    tone = Tone.BAD if grave else _TONES[item.change]
+    if commit := item.commit:
+        reviewed = [f"reviewed by {item.reviewed_by}"] if item.reviews and not grave else []
+        made = [] if nested else [commit.author, str(commit.day)]
+        detail = " · ".join([*(reviewed or warned), *made] or [item.summary or item.file])
+    if item.members:
+        return Cell(
+            item.title,
+            "Commit",
+            Tone.BAD if grave else Tone.INFO,
+            detail,
+            str(len(item.members)),
+        )
+    found = snippet(item.text, query)
+    return Cell(item.title, item.change.capitalize(), tone, found or detail, nested=nested)
+
+
+def in_a_batch(item: Item) -> str:
+    warnings = ", ".join(_warning_words().get(rule, rule) for rule in item.warnings[:3])
+    return f"{item.verbs[0]} “{item.title}”" + (f" ({warnings})" if warnings else "")
+
+
+@cache
+def _warning_words() -> dict[str, str]:
+    titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
+    return titles | {"restates-instructions": "already in the instructions"}
