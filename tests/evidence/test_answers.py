@@ -68,7 +68,7 @@ def test_a_brief_quotes_the_entry_as_data_masks_secrets_and_keeps_to_its_size(pr
         ({"quotes": "retry.py"}, "list of objects"),
         ({"absent": [{"text": "backoff_for"}]}, "billing/retry.py:5 has it"),
         ({"absent": [{"path": "retry.py"}]}, "billing/retry.py exists"),
-        ({"version": "0"}, "another text"),
+        ({"version": "0"}, "another version"),
         ({"verdict": "fine"}, "must be one of"),
         ({"summary": TOKEN}, "likely secret"),
         ({"verdict": "outdated", "replace": [{"old": "thrice", "new": ""}]}, "is not in the entry"),

@@ -20,7 +20,7 @@ from memdesk.text.encoding import decode, well_formed
 
 
 def gate(named_store: str, project: str, event: dict[str, Any]) -> str | None:
-    """The reason to give the agent once its text is safely queued; None to let the call be."""
+    """The reason to give the agent once its text is safely queued; None to let it write."""
     if event.get("tool_name") not in ("Write", "Edit"):
         return None
     working_folder = event.get("cwd") or ""

@@ -53,7 +53,7 @@ def _stores_at(folder: Path, stores: Stores, base: MergeBase, options: Namespace
     inner = [store for store in found if store.root != folder]
     if not inner:
         return found
-    # On a side that has no store, a project's own pages can pass for one.
+    # In a commit that has no store, the project's own Markdown files can look like one.
     itself = [
         s
         for s in found

@@ -36,7 +36,7 @@ def readable(scan: ScanResult) -> ScanResult:
 def scanned(
     options: Namespace, service: StoreService | None = None
 ) -> tuple[StoreService, ScanResult]:
-    """An authorized store's full scan, with its notices said aloud."""
+    """An authorized store's full scan, with its notices printed."""
     service = service or open_store(options)
     service.require_authorized()
     scan = readable(service.scan())

@@ -33,7 +33,7 @@ def stores_at(
         if own := _stores_of_project(stores, root, unread):
             return own
         raise
-    # A project's own pages can make its folder look like a store that lacks its hub.
+    # A project's Markdown files can make its folder look like a store that lacks its hub.
     certain = kind or store.authorized or store.kind != "hub" or (root / "MEMORY.md").exists()
     return [store] if certain else _stores_of_project(stores, root, unread) or [store]
 

@@ -1,4 +1,4 @@
-"""What the fact check refutes in memory, but cannot in an instruction file.
+"""Claims that the fact check would flag in memory, but not in an instruction file.
 
 Memory reports what the code was. Instructions also give examples, commands to type, and the names
 of products and tools, which stay right when the project's last use of them goes.

@@ -49,7 +49,7 @@ class Action(_Attributes):
     listed: ClassVar[bool] = True  # Otherwise only a finding or a dialog of its own offers it.
     in_bulk: ClassVar[bool] = True  # Whether `fix --rule` may apply it.
     batches: ClassVar[bool] = True  # Whether `plan_all` may be given several.
-    reverses: ClassVar[bool] = False  # It puts the reviewed text back too, so none is derived.
+    reverses: ClassVar[bool] = False  # Like undo, it restores the reviewed text itself.
 
     entry: str = ""
     revision: str = ""  # The entry's revision that the curator saw.

@@ -1,4 +1,4 @@
-"""Proves a set of edits by parsing the result again. No action can skip this.
+"""Checks a set of edits by parsing the result again. No action can skip this.
 
 A block that no edit targets must read the same, under the same headings and items, with the same
 links. A moved block must arrive whole, and an added one must not be swallowed by its neighbours.

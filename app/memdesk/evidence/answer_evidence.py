@@ -1,4 +1,4 @@
-"""Repeats an agent's evidence against the project. What cannot be repeated is refused."""
+"""Checks an agent's evidence against the project, and refuses what it cannot confirm."""
 
 from __future__ import annotations
 
@@ -54,7 +54,9 @@ class AnswerEvidence:
     def _read(self, given: str) -> tuple[str, str]:
         file = self._path(given)
         if self._is_memory(file):
-            raise Refused(f"{file} is memory, which is no evidence.", "Quote the project's code.")
+            raise Refused(
+                f"{file} is memory, which does not count as evidence.", "Quote the project's code."
+            )
         if file not in self._tree.files:
             raise Refused(
                 f"The project has no file {file}, or git ignores it.",

@@ -46,7 +46,7 @@ class Tails:
 
 
 class Project:
-    """One scan's view of the project. Git is asked only if an entry gives cause."""
+    """One scan's view of the project. Git is run only if an entry needs it."""
 
     def __init__(self, store: Store, memory_files: Collection[str], known: Project | None) -> None:
         self.store, self._memory_files = store, memory_files
@@ -116,7 +116,7 @@ class Project:
                 return folder.relative_to(repository.root).as_posix() + "/"
             return ""
 
-        # One memory citing another is a link; counting it would make each stamp void the others.
+        # Other memories are not sources, or verifying one would invalidate those that cite it.
         prefix = inside(self.store.root)
         within = self.store.root.is_relative_to(repository.root)
         memory = {prefix + file for file in self._memory_files} if within else set()

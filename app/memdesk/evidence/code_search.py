@@ -78,7 +78,7 @@ class CodeSearch:
             self._searched, files = earlier or Searched(), sorted(filter(wanted, tree.files))
             self._searched.prepare_for(keys.keys())
             self._search_present(files)
-            if not self._searched.given_up <= self.common:  # One is no longer common.
+            if not self._searched.given_up <= self.common:  # A skipped text has become rare.
                 self._searched.forget()
                 self._search_present(files)
             if followed := {

@@ -33,7 +33,7 @@ from memdesk.text.lines import digest
 _PATHS = (ClaimKind.PATH, ClaimKind.LINE)
 _IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
 _NO_CLAIM = "another memory, or an ordinary word"
-_LATE_SECONDS = 30 * 86_400  # How much older than its commit memory that came in bulk may be.
+_LATE_SECONDS = 30 * 86_400  # Memory committed in bulk may be this much older than its commit.
 _RARE_FILES = 12  # A change to a name that more files have says little about one entry.
 
 
@@ -73,7 +73,7 @@ def _facts(subject: Subject, code: Code, why: str, signs: float, claims: Iterabl
 
 
 def _worth_showing(mention: Mention, claim: Claim) -> bool:
-    """Much that only looks like a claim is an ordinary word or number."""
+    """Leaves out ordinary words and numbers that only look like claims."""
     plainly_code = mention.in_code and claim.kind not in (ClaimKind.QUOTE, ClaimKind.VERSION)
     plainly_path = claim.kind in _PATHS and "/" in mention.key
     if claim.detail == _NO_CLAIM:

@@ -40,7 +40,7 @@ class Surroundings:
         if any(map(self._exists, self._readings(file, link))):
             return True
         if link.form != "mention":
-            return False  # A link promises a place, so a namesake elsewhere does not keep it.
+            return False  # A link gives an exact path, so the same name elsewhere is no match.
         below_its_root = link.target.partition("/")[2]  # As in `shop/docs/setup.md`.
         return self._has_document(fold(link.target)) or (
             "/" in below_its_root and any(self._exists(r / below_its_root) for r in self._roots)
@@ -126,6 +126,6 @@ def _ignored_in(
         return set()
     asked = [name for _, path in paths for name in spellings(path)]
     ignored = git.ignored(folder, [*asked, "any-topic.md"])
-    if "any-topic.md" in ignored:  # Then every topic is, which explains nothing.
+    if "any-topic.md" in ignored:  # Git ignores every topic, so that explains no missing link.
         return set()
     return {link for link, path in paths if not ignored.isdisjoint(spellings(path))}

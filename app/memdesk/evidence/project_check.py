@@ -63,7 +63,7 @@ def _since_verified(entry: Entry, stamp: Stamp, day: date, project: Project) -> 
     sources = stamped_sources(stamp) if stamp.hash else {}
     # A stamp made with no repository at hand says as little about sources as a bare date.
     bare = not sources and not (stamp.hash and stamp.commit)
-    since = day - timedelta(1) if stamp.hash else day  # Its own day's changes may be later ones.
+    since = day - timedelta(1) if stamp.hash else day  # A change that day may follow the stamp.
     changed = project.changed_after(entry, since) if bare else project.differing(sources)
     remark = (
         project.remark(stamp.commit if sources else "", day) if sources or entry.citations else ""

@@ -1,7 +1,7 @@
-"""Whether a sentence tells something as history, or says that it is not there yet.
+"""Whether a sentence describes the past, or something that does not exist yet.
 
-The main guard against flagging history needs no words: what had gone before a line was written
-is never held against it. These words only cover a line that was written as the change was made.
+The main guard against flagging such a sentence is elsewhere: a claim is never refuted by a change
+that is older than its line. These words only cover a line that was written along with the change.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Bullets as the hub's rule counts them: by lines, since lines are what the budget pays for."""
+"""Bullets as the hub's rule counts them: by lines, since the host limits lines."""
 
 from __future__ import annotations
 

@@ -231,7 +231,7 @@ def quote(value: str) -> str:
 
 
 def set_values(text: str, values: dict[str, str]) -> str:
-    """Set each key where it stands, or add it beside its fellows. No other byte changes,
+    """Set each key where it stands, or add it beside related keys. No other byte changes,
     unless the block is in flow style, which has no line for a key until it is expanded.
     """
     block = parse(text)

@@ -1,4 +1,4 @@
-"""Tells the hidden characters that can go with no change of meaning from the rest."""
+"""Finds which hidden characters can be removed without changing the meaning."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ class Answer(NamedTuple):
 
     @property
     def decision(self) -> str:
-        """What accepting it does. With no correction, an entry that is wrong can only leave."""
+        """What accepting it does. With no correction, an entry that is wrong is archived."""
         if self.verdict is Verdict.HOLDS:
             return "Verify"
         return "Correct" if self.replace else "Archive"

@@ -1,4 +1,4 @@
-"""Words with a colour. A colour never appears without them."""
+"""Messages with a tone. A tone's colour is never shown without words."""
 
 from __future__ import annotations
 

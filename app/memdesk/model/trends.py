@@ -82,7 +82,7 @@ def _last_change(samples: Sequence[Sample]) -> int:
 
 
 def direction(of: Trend) -> Direction:
-    """Today against a month before the figures last changed. More entries are neither."""
+    """Today against a month before the figures last changed. The entry count is ignored."""
     trend = of.samples
     if of.problem:
         return Direction("Unassessed", Tone.WARNING, of.problem)

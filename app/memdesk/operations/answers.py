@@ -43,7 +43,7 @@ def checked(state: StoreState, answer: Answer) -> Answer:
     if entry is None:
         raise Refused(f"There is no active entry {answer.entry!r}.", "Use the id from the brief.")
     if answer.version != version_of(entry):
-        raise Stale(f"This answers another text of {entry.id}.", "Ask for a new brief.")
+        raise Stale(f"This answer is for another version of {entry.id}.", "Ask for a new brief.")
     if answer.verdict is Verdict.CANNOT_TELL:
         return Answer(answer.entry, answer.version, answer.verdict)
     if not answer.quotes and not answer.absent:
@@ -69,7 +69,7 @@ def notes_on(answer: Answer, entry: Entry) -> list[Note]:
     badge, tone = _SAYS[answer.verdict]
     notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone, whole=True)]
     for absence in answer.absent:
-        # Anything that is made up is absent, so this is evidence only if the entry claims it.
+        # Any invented text is absent, so an absence counts only if the entry names it.
         named = (absence.text or absence.path) in entry.text
         remark = "" if named else " The entry does not mention it."
         notes.append(Note("Absent", f"The project has {absence}.{remark}"))

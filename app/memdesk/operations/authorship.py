@@ -33,7 +33,7 @@ class Authorship:
         self._reviewed_words = _vocabularies(self._reviewed) if self._agents else []
 
     def is_agents(self, line: bytes) -> bool:
-        """In doubt, yes: one item too many costs a key press, and one too few breaks a promise."""
+        """Yes if unsure: an extra Inbox item costs a key press, but a missing one skips review."""
         line = line.strip()
         if not self._agents or line in self._reviewed or line in self._agents:
             return line in self._agents

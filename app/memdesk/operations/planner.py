@@ -1,4 +1,4 @@
-"""Turns intents into one plan, and proves it before anyone previews or writes it."""
+"""Turns intents into one plan, and checks it before anyone previews or writes it."""
 
 from __future__ import annotations
 

@@ -126,7 +126,7 @@ def _close(transaction: Transaction, item: Item) -> None:
 
 
 def parts(files: Mapping[str, bytes], item: Item) -> list[Part]:
-    """Those of an agent's change that can be decided apart. A file's coming or going cannot."""
+    """The parts of a change that can be decided separately. A new or deleted file has none."""
     edits = edits_of(files, item.patches)
     divisible = item.change is not Change.OVERWRITTEN and all(
         edit.before is not None and edit.after is not None for edit in edits
@@ -189,7 +189,7 @@ def conflict_of(transaction: Transaction, item: Item) -> stored.Conflict:
 def _take_theirs(transaction: Transaction, item: Item, text: str | None) -> None:
     conflict, live = conflict_of(transaction, item), transaction.files.get(item.file)
     theirs = conflict.theirs if text is None else text.encode()
-    if conflict.base is None:  # Only a carried append, which goes back at the end.
+    if conflict.base is None:  # Text that was appended mid-commit. It goes back at the end.
         ended = not live or live.endswith(b"\n")
         transaction.put(item.file, (live or b"") + (b"\n" if not ended else b"") + theirs)
         return

@@ -40,7 +40,7 @@ def _listings(file: str, text: str, topic: str) -> Iterator[str]:
 
 
 class Purge:
-    """What belongs to the entry goes whole. Elsewhere, only the lines that repeat it do."""
+    """Erases the entry's own records whole, and elsewhere only the lines that repeat it."""
 
     def __init__(self, state: StoreState, database: Database, name: str) -> None:
         self._database, self.name = database, name

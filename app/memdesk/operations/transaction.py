@@ -125,7 +125,7 @@ class Transaction(Draft):
         authorship = Authorship(() if trusted else staying, reviewed)
         loaded_texts = {loaded_text.file for loaded_text in self.original.loaded_texts}
         for file, base in bases.items():
-            # A page is reviewed a piece at a time, so part of it can be before all of it is.
+            # A hub is reviewed item by item, so it may have no reviewed text yet.
             known, now = (
                 reviewed.get(file, b"" if file in loaded_texts else None),
                 self.files.get(file),
@@ -137,7 +137,7 @@ class Transaction(Draft):
         self.renamed.clear()
 
     def settle_loaded_texts(self) -> None:
-        """Make each page's reviewed text its live text less the items that still wait.
+        """Set each loaded file's reviewed text to its live text without the waiting items.
 
         Following one item among its neighbours can misplace their lines, which would then
         come back as changes that nobody made.
@@ -192,7 +192,7 @@ class Transaction(Draft):
         self.note("Both kept", text, Tone.WARNING)
 
     def retire_carried(self) -> None:
-        """A carried append needs no more watching once a curator has kept or removed it."""
+        """Stop tracking text that an agent appended mid-commit, once a person has decided on it."""
         for key, data in list(self.records[Area.CARRIED].items()):
             carried = stored.load_conflict(data)
             was, now, reviewed = (

@@ -36,7 +36,7 @@ def undo(transaction: Transaction, number: int | None) -> Operation:
                 transaction.records.put(step.area, step.key, step.before)
             elif step.after is not None:
                 raise Stale(
-                    f"A later decision built on “{operation.label}”.", "Undo that one first."
+                    f"A later decision depends on “{operation.label}”.", "Undo that one first."
                 )
     transaction.entries += operation.entries
     return operation

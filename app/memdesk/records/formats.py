@@ -32,7 +32,7 @@ class ArchiveRecord(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """An agent's write that met ours. With no `base`, it is an append that we carried over."""
+    """An agent's write that collided with ours. With no `base`, it is text that it appended."""
 
     file: str
     at: str

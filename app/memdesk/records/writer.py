@@ -156,7 +156,7 @@ class Writer:
         for swap in swaps:
             file, before = swap.step.key, swap.step.before
             current, whole = self._folder.disk.read_whole(swap.target, timeout=0.5)
-            # Waiting for a quiet moment would starve the curator, so a tail is carried instead.
+            # A busy agent may never pause, so what it has appended is added to our new text.
             grown = file in read_whole and current and before and current.startswith(before)
             if not whole or not (current == before or grown):
                 raise Moved(file)

@@ -113,7 +113,9 @@ def _html(audit: Json) -> str:
     from jinja2 import Environment, FileSystemLoader
 
     def visible(value: object) -> object:
-        if isinstance(value, str) and not hasattr(value, "__html__"):  # A macro's output has that.
+        if isinstance(value, str) and not hasattr(
+            value, "__html__"
+        ):  # Markup from a macro is safe.
             return reveal(value)
         return "" if value is None else value
 

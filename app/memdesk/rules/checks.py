@@ -43,14 +43,14 @@ class Context(NamedTuple):
     snapshot: Snapshot
     today: date
     actions: Sequence[type[Action]]
-    # Of links that the store cannot answer, each with its file: those whose target is in the
-    # project or is a skill, and those whose target git ignores.
+    # Takes links whose targets are not in the store. Returns those whose target is in the project
+    # or is a skill, and those whose target git ignores.
     explained: Callable[[FileLinks], tuple[FileLinks, FileLinks]]
     # Which of some files git ignores, if it tracks the first one named.
     left_out_of_git: Callable[[str, Collection[str]], Collection[str]]
     trust: Mapping[str, Verification] = {}
     archived: Sequence[tuple[Entry, date]] = ()
-    previewing: bool = False  # The snapshot is what a plan would leave. Slow checks may pass.
+    previewing: bool = False  # The snapshot is a plan's result, so slow checks may be skipped.
 
 
 class TextCheck(NamedTuple):

@@ -112,7 +112,7 @@ def lines_cut(scan: ScanResult) -> int:
 
 
 def owners(scans: Sequence[ScanResult]) -> str:
-    """Everyone who answers for one of these stores, and how many have nobody."""
+    """Everyone who owns one of these stores, and how many have nobody."""
     named = list(dict.fromkeys(str(scan.owner) for scan in scans if scan.owner.source))
     unowned = sum(not scan.owner.source for scan in scans)
     gap = [f"{counted(unowned, 'store')} with no owner"] if named and unowned else []

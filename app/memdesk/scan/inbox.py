@@ -41,7 +41,7 @@ def build_inbox(
         *_proposals(kind, snapshot, records),
         *_answers(snapshot, answers),
     ]
-    # A reading that may be behind would show changes that never happened.
+    # A read-only copy, such as bd's export, may be old and show changes that never happened.
     if database and not snapshot.sources.read_only:
         undone, reviewed = overwritten_items(
             kind, snapshot, records[Area.REVIEWED], database, history
@@ -161,7 +161,7 @@ def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:
 
 
 def holds_lines(files: Mapping[str, bytes], file: str, tail: bytes | None) -> bool:
-    """Whether every line of a carried append is in the file."""
+    """Whether the file still has every line that an agent appended during a commit."""
     live = files.get(file, b"")
     return all(line in live for line in bare(byte_lines(tail)))
 

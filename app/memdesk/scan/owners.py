@@ -1,4 +1,4 @@
-"""Who answers for a store: the policy's owner, or else whoever CODEOWNERS names."""
+"""Who is responsible for a store: the policy's owner, or else whoever CODEOWNERS names."""
 
 from __future__ import annotations
 

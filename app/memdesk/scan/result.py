@@ -124,7 +124,7 @@ class ScanResult(_ScanFields):
             return f"{len(self.items)} to review", Tone.INFO
         if warnings:
             return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
-        if never := self.states[Trust.NEVER]:  # Or leaving dates out would look best.
+        if never := self.states[Trust.NEVER]:  # Or a store with no dates would look best.
             return f"{never} unverified", Tone.WARNING
         return ("not checked yet", Tone.QUIET) if self.unchecked else ("clear", Tone.GOOD)
 

@@ -85,7 +85,7 @@ class AgentChecks:
                 at=datetime.now(UTC).isoformat(timespec="seconds"),
                 project=_mark(state.facts_of(state.snapshot.by_id[parsed.entry])),
             )
-            # A later shrug must not take a finding out of the Inbox before a person has seen it.
+            # A later cannot-tell must not replace an answer that still waits in the Inbox.
             earlier = (a for a in state.answers if a.waiting and a[:2] == answer[:2])
             if state.database and not dry_run and (answer.waiting or not any(earlier)):
                 state.database.put(Area.ANSWER, {record_key(answer.entry): stored.dump(answer)})

@@ -1,4 +1,4 @@
-"""Takes back what a branch's own verification stamps would excuse. Anyone can write a stamp."""
+"""Keeps the findings that a branch's own stamps would hide, since anyone can write a stamp."""
 
 from __future__ import annotations
 

@@ -93,7 +93,7 @@ def _diffs(
     entry: Entry, claims: Sequence[Claim], scan: ScanResult, project: Project
 ) -> Iterator[str]:
     changed = [claim for claim in claims if claim.refuted or claim.touched]
-    changed.sort(key=lambda claim: claim.kind is ClaimKind.PATH)  # A whole file says least.
+    changed.sort(key=lambda claim: claim.kind is ClaimKind.PATH)  # A changed path tells least.
     by_commit = {claim.commit or claim.touched[:1]: claim for claim in reversed(changed)}
     for claim in sorted(by_commit.values(), key=changed.index)[:_MOST_DIFFS]:
         source = evidence_for(claim, scan.trust[entry.id], project)

@@ -118,7 +118,7 @@ class Stores:
             raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
         from memdesk.service import moved_stores
 
-        with suppress(MemdeskError):  # A store with no history has none to follow it.
+        with suppress(MemdeskError):  # With no history, there is nothing to find after a move.
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
         self._registry.remove(store)
 

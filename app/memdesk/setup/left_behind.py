@@ -1,4 +1,4 @@
-"""Works out whose a store in Claude Code's folder was, when no project uses it any more."""
+"""Works out which project an unused store in Claude Code's folder belonged to."""
 
 from __future__ import annotations
 

@@ -78,7 +78,7 @@ def preview(stores: Stores, setup: Setup) -> Plan:
         f"Claude Code will not load {store.name}: {loading.cause}.{advice}",
         Tone.WARNING,
     )
-    # A good word on the budget would say that the agent gets these lines.
+    # A “Fits” note would wrongly say that the agent gets these lines.
     return plan._replace(notes=(warning, *(n for n in plan.notes if n.tone is not Tone.GOOD)))
 
 

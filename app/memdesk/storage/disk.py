@@ -1,4 +1,4 @@
-"""The file-system moves on which a commit stands, each with a portable fallback."""
+"""The file operations that a commit needs, each with a portable fallback."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the commit from which a branch set out, and lays its files out in a scratch folder.
+"""Finds a branch's merge base, and writes that commit's files to a scratch folder.
 
 The files are written here and not by `git checkout`, which can run a repository's filters.
 Nothing is written to the repository itself.

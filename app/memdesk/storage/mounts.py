@@ -1,4 +1,4 @@
-"""Tells network folders, where a watch starts without complaint and then sees no remote write."""
+"""Detects network folders, where a watch starts without error but sees no remote write."""
 
 from __future__ import annotations
 

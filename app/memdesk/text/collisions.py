@@ -10,9 +10,9 @@ _MOST_COMPARISONS = 10_000
 
 
 class _Changes(NamedTuple):
-    """Both go by the index of a line in the base."""
+    """The keys of both fields are indexes of lines in the base."""
 
-    replaced: dict[int, list[bytes]]  # By no line, if it was removed.
+    replaced: dict[int, list[bytes]]  # An empty list means that the line was removed.
     inserted_before: dict[int, list[bytes]]
 
 
@@ -48,7 +48,7 @@ def _changes(old: list[bytes], new: list[bytes]) -> _Changes:
 
 
 def _counterparts(fewer: list[bytes], more: list[bytes]) -> list[int]:
-    """For each line of the shorter run, in order, the index of the likest in the longer one."""
+    """For each line of the shorter run, in order, the index of the closest in the longer one."""
     from rapidfuzz.fuzz import ratio  # Slow to import, and seldom needed.
 
     spare = len(more) - len(fewer) if len(fewer) * len(more) <= _MOST_COMPARISONS else 0

@@ -43,7 +43,7 @@ def as_markdown(bead: Bead, beads: Beads) -> str:
 
 def _role(relation: str, other: Bead | None) -> str:
     if relation != RELATES:
-        # bd stores both edges on the bead that gives way.
+        # bd stores both edges on the bead that is superseded or blocked.
         return {"supersedes": "superseded by", "blocks": "blocked by"}.get(relation, relation)
     if other and contract.is_anchor(other):
         return "anchor"

@@ -1,4 +1,4 @@
-"""Which of the hub's rules a host has no use for."""
+"""Which of the hub's rules do not apply to a host."""
 
 from __future__ import annotations
 

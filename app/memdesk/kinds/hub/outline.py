@@ -1,4 +1,4 @@
-"""The structure of a hub: its sections, bullets and links, and the page that the host loads."""
+"""The structure of a hub: its sections, bullets and links, and the text that the host loads."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class Lifetime(IntEnum):
 
 def lifetime(title: str, policy: Policy) -> Lifetime:
     words = " ".join(re.findall(r"[^\W_]+", title.lower()))
-    # “Session handling” and “Background tasks” last, so a perishable name must open the title.
+    # “Background tasks” is not perishable, so the word only counts at the start of a title.
     if re.match(r"20\d\d \d\d", words) or any(_opens(words, name) for name in policy.perishable):
         return Lifetime.PERISHABLE
     return Lifetime.DURABLE if any(name in words for name in policy.durable) else Lifetime.UNKNOWN

@@ -133,7 +133,7 @@ def read_hub(data: bytes) -> Hub:
 
 
 def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
-    """The parts of the hub that hold content of their own, and not just the way to it."""
+    """The parts of the hub that hold content of their own, and not just links to topics."""
     by_line: dict[int, list[Link]] = {}
     for link in links:
         by_line.setdefault(link.line - 1, []).append(link)

@@ -83,7 +83,7 @@ class NodesKind(Kind):
             file = replaced.file
             text = head.removesuffix(replaced.body) + proposal.body.strip() + "\n"
         if not (pair := read.read_node(file, text.encode())):
-            raise MemdeskError("The proposal does not make a node.", "Give a summary and a body.")
+            raise MemdeskError("The proposal is not a valid node.", "Give a summary and a body.")
         return pair[1]._replace(state=State.PENDING, line=0)
 
     def choices(self, snapshot: Snapshot, entry: Entry, replaces: str) -> Iterable[Field]:
@@ -111,7 +111,7 @@ class NodesKind(Kind):
 
     def stamp(self, draft: Draft, entry: Entry, fields: Mapping[str, str]) -> bool:
         if entry.type == "baseline":
-            raise Refused("A baseline ages from its measurement.", "Re-measure it instead.")
+            raise Refused("A baseline's age counts from its measurement.", "Re-measure it instead.")
         return False
 
     def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:

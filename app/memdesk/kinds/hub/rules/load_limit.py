@@ -1,4 +1,4 @@
-"""What of the hub the host does not load."""
+"""The parts of the hub that the host does not load."""
 
 from __future__ import annotations
 

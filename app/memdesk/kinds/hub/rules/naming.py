@@ -85,7 +85,11 @@ def incomplete(entry: Entry) -> Iterator[Finding]:
     stem = stem_of(file.replace(PENDING_SUFFIX, ".md"))
     if stem != stem.lower() or " " in stem or _VAGUE_NAME.match(stem):
         yield FILE_NAME.at(
-            file, None, "Not lower case and descriptive", entry=file, fix=Rename(entry=file)
+            file,
+            None,
+            "The name is not lower case, or says too little",
+            entry=file,
+            fix=Rename(entry=file),
         )
 
 

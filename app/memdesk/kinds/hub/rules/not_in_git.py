@@ -1,4 +1,4 @@
-"""Topics that git leaves behind when it takes the hub to a teammate."""
+"""Topics that git ignores although it tracks the hub that links to them."""
 
 from __future__ import annotations
 

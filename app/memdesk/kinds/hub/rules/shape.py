@@ -1,4 +1,4 @@
-"""A hub whose order or growth would cost it its lasting guidance."""
+"""A hub whose durable sections would be cut off, because of their order or a growing log."""
 
 from __future__ import annotations
 
