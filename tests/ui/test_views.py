@@ -67,7 +67,7 @@ def test_findings_are_fixed_and_dismissed(store, open_window):
     store.add()
     curator = open_window()
     curator.press("Ctrl+3")
-    curator.sees("Broken link", "promised a memory", "gone.md does not exist")
+    curator.sees("Broken link", "sent to a file", "gone.md does not exist")
     curator.press("F")
     curator.confirm()
     assert store.read("MEMORY.md").endswith("- See this too.\n")
