@@ -160,3 +160,41 @@ def test_trust_does_not_excuse_losing_what_is_not_pushed_yet(team):
 def test_the_settings_need_git_and_a_real_ref(first, hub):
     assert "no branch or tag" in first.run("add", "--trust", "nothing").err
     assert "not in a git repository" in hub.run("add", "--share-reviews").err
+
+
+def test_an_old_receipt_does_not_vouch_for_text_that_is_committed_again(first, second):
+    first.agent_adds("cache")
+    first.promote()
+    first.push()
+    first.add("--no-share-reviews").ok("archive", "cache.md", "--reason", "Wrong")
+    first.push()
+    first.agent_adds("cache")
+    first.push()
+    second.pull()
+    assert reviewers(second) == {"cache.md": None}
+
+
+def test_a_receipt_may_follow_its_commit(first, second):
+    first.agent_adds("cache")
+    first.push()
+    first.promote()
+    first.push()
+    second.pull()
+    assert reviewers(second) == {"cache.md": "First"}
+
+
+@pytest.mark.parametrize("mistake", ["reworded", "removed", "added"])
+def test_a_rejection_reaches_a_teammate_who_had_accepted_the_change(first, second, mistake):
+    if mistake == "reworded":
+        first.replace("deploy.md", "never", "always")
+    elif mistake == "removed":
+        (first.root / "deploy.md").unlink()
+    else:
+        first.agent_adds("guess")
+    first.push()
+    second.pull()
+    second.promote()
+    first.reject()
+    first.push()
+    second.pull()
+    assert set(reviewers(second).values()) == {"First"}

@@ -2,226 +2,227 @@
 
 A line may come or go without review only for one of these reasons:
 
-- it belongs to a branch or a stash that was left, or it returns from one;
+- it leaves with a branch or a stash, or it returns from one;
 - it is on the ref that the person trusts;
 - the person decided it in another worktree, and a commit has brought that here.
 
-Everything else, such as an agent writing old text back, is left for the Inbox.
+Everything else, such as an agent writing old text back, is left for the Inbox. So is a line that
+left, and that fails to return when its branch is merged or deleted, or its stash is dropped.
 """
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from memdesk.git_review.decisions import Decisions
+from memdesk.git_review.departures import Departure, Departures
 from memdesk.git_review.line_keys import (
+    NO_CHANGE,
+    NO_KEYS,
     Keys,
     LineChange,
-    key_of_each_line,
+    in_part,
     keys_of,
-    line_change,
+    same_order,
     text_key,
+    without_lines,
 )
-from memdesk.git_review.store_log import StoreLog, Texts
+from memdesk.git_review.position import Position, Source
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step
-from memdesk.records.database import Database
-from memdesk.text.merge import bare, byte_lines, hunks, joined, same_lines
-
-VERSION = 1
-_MOST_REMEMBERED, _MOST_DECISIONS = 12, 60  # For one file.
-_NOTHING = LineChange(frozenset(), frozenset())
+from memdesk.text.merge import same_lines
 
 
-class _Departure(NamedTuple):
-    """What leaving a branch or a stash did to a file's reviewed text."""
-
-    source: str
-    text: str  # The key of that text before.
-    went: Sequence[str]
-    came: Sequence[str]
-
-
-class _Memory(NamedTuple):
-    departures: list[_Departure]
-    applied: list[str]  # Stashes whose text has returned, and that explain no later loss.
-
-    @classmethod
-    def load(cls, data: bytes | None) -> _Memory:
-        stored = json.loads(data) if data else {}
-        if stored.get("version") != VERSION:
-            return cls([], [])
-        return cls([_Departure(*each) for each in stored["departures"]], stored["applied"])
-
-    def dump(self) -> bytes | None:
-        kept = {name: values[-_MOST_REMEMBERED:] for name, values in self._asdict().items()}
-        return json.dumps({"version": VERSION, **kept}).encode() if any(self) else None
+def following(
+    edits: Sequence[FileEdit],
+    stored: Mapping[str, Departures],
+    git: Position,
+    decisions_on: Callable[[str], Decisions],
+) -> Iterator[Step]:
+    """The steps for Memdesk's records. Each edit leads from a reviewed text to a live one."""
+    for edit in edits:
+        before = stored.get(edit.file, Departures())
+        reviewed, after = _File(edit, before, git, decisions_on).followed()
+        if reviewed != edit.before:
+            yield Step(Area.REVIEWED, edit.file, edit.before, reviewed)
+        if after != before:
+            yield Step(Area.LEFT, edit.file, None, after.dump())
 
 
-class Follower:
-    """Works out, for one reading of the store, which differences git accounts for."""
+class _File:
+    """The rules work on `_expected`, the lines that the file should have. The text comes last."""
 
     def __init__(
         self,
-        log: StoreLog,
-        head: str,
-        edits: Sequence[FileEdit],
-        database: Database,
-        worktrees: Sequence[Database],
-        trusted_ref: str,
+        edit: FileEdit,
+        departures: Departures,
+        git: Position,
+        decisions_on: Callable[[str], Decisions],
     ) -> None:
-        self._log, self._head, self._edits = log, head, edits
-        self._database, self._worktrees, self._trusted_ref = database, worktrees, trusted_ref
-        self._files = [edit.file for edit in edits]
+        self._edit, self._name, self._stored = edit, edit.file, departures
+        self._git, self._decisions_on = git, decisions_on
+        self._reviewed, self._live = (keys_of(edit.file, data) for data in edit[1:])
+        self._expected = self._reviewed
+        self._away = list(departures.away)
+        # Lines that only change places are followed if git had the whole text in that order.
+        self._order_is_known = any(each.text == self._live_text for each in self._away)
 
-    def steps(self) -> Iterator[Step]:
-        stored = self._database.texts(Area.LEFT)[Area.LEFT]
-        for edit in self._edits:
-            memory = _Memory.load(stored.get(edit.file))
-            if (reviewed := self._followed(edit, memory)) != edit.before:
-                yield Step(Area.REVIEWED, edit.file, edit.before, reviewed)
-                yield Step(Area.LEFT, edit.file, None, memory.dump())
+    def followed(self) -> tuple[bytes | None, Departures]:
+        self._end_departures()
+        self._leave_with_stashes()
+        if self._git.checkout not in self._stored.spent:
+            self._leave_with_branches()
+        self._return_early()
+        self._allow(self._on_trusted_ref())
+        self._allow(self._decided_elsewhere())
+        reviewed, away = self._text(), tuple(self._away)
+        if (reviewed, away) == (self._edit.before, self._stored.away):
+            return reviewed, self._stored
+        return reviewed, Departures(away, self._git.events)
 
-    def _followed(self, edit: FileEdit, memory: _Memory) -> bytes | None:
-        file, reviewed, live = edit
-        change, committed = line_change(*edit), self._committed.get(file)
-        # Lines that only change places are followed if the whole text is one that git had.
-        same_as_git = any(each.text == text_key(file, live) for each in memory.departures)
-        same_as_git |= bool(self._trusted) and same_lines(self._trusted[0].get(file), live)
-        on_ref = self._on_trusted_ref(file, change)
-        allowed = [self._returning(edit, change, memory), on_ref, self._decided_elsewhere(file)]
-        for source, texts in self._left.items():
-            if source in memory.applied or same_lines(texts.get(file), committed):
+    # Leaving and returning
+
+    def _end_departures(self) -> None:
+        """Once a source is merged or gone, its lines are expected here, so that a loss shows."""
+        for each in reversed(self._stored.away):
+            if each.source not in self._git.still_away:
+                self._take_back(each)
+            elif not self._git.is_stash(each.source):
+                # These came by another way, such as a squash, and then a commit took them out.
+                self._return(LineChange(each.went & self._ever_removed - self._committed, NO_KEYS))
+
+    def _leave_with_stashes(self) -> None:
+        for stash in self._git.stashes(besides=self._stored.spent):
+            went, came = self._own_lines(stash)
+            # If none of its lines is gone, it may have been applied again.
+            self._leave(stash, went, came if went else came & self._live)
+
+    def _leave_with_branches(self) -> None:
+        """What a branch takes with it depends on the present one, so all are worked out anew."""
+        still_here = self._reviewed & self._expected
+        for each in self._away[::-1]:
+            if not self._git.is_stash(each.source):
+                self._take_back(each)
+        for branch in self._git.branches:
+            went, came = self._own_lines(branch)
+            if went or came:
+                # What this branch has itself lost or gained, as by a reset, is its own doing.
+                visited = self._git.since_checkout(self._name)
+                went = went.difference(self._ever_removed, *visited)
+                came = came.intersection(*visited) - self._ever_removed | (came & still_here)
+            self._leave(branch, went, came)
+
+    def _own_lines(self, source: Source) -> tuple[Keys, Keys]:
+        """The lines that it added and that are gone here, and the reviewed ones that it removed."""
+        added, removed = source.change(self._name)
+        went = added & self._expected - self._live - self._committed
+        return went, self._taken_out(removed - self._expected)
+
+    def _leave(self, source: Source, went: Keys, came: Keys) -> None:
+        _, reviewed, live = self._edit
+        committed = self._git.text(self._git.head, self._name)
+        whole = same_lines(source.texts.get(self._name), reviewed) and same_lines(committed, live)
+        only_moves = whole and self._reviewed == self._live and not same_lines(reviewed, live)
+        if went or came or only_moves:
+            self._order_is_known |= whole
+            known = (each.text for each in self._stored.away if each.source == source.id)
+            text = next(known, text_key(self._name, reviewed))
+            self._away.append(Departure(source.id, text, went, came))
+            self._expected = self._expected - went | came
+
+    def _take_back(self, departure: Departure) -> None:
+        self._away = [each for each in self._away if each.source != departure.source]
+        self._expected = self._expected - departure.came | departure.went
+
+    def _return_early(self) -> None:
+        """Lines whose source is still away, as after a cherry-pick or `git stash apply`."""
+        for _, _, went, came in self._away.copy():
+            added, removed = self._change.within(LineChange(went, came))
+            if not (added or removed):
                 continue
-            allowed.append(undone := self._undone_by_leaving(file, change, texts.get(file)))
-            exact = same_lines(texts.get(file), reviewed) and same_lines(committed, live)
-            if any(undone) or (exact and not any(change)):
-                same_as_git |= exact
-                went, came = sorted(undone.removed), sorted(undone.added)
-                memory.departures.append(_Departure(source, text_key(file, reviewed), went, came))
-        added, removed = (
-            side & frozenset().union(*sets) for side, *sets in zip(change, *allowed, strict=True)
-        )
-        if (added, removed) == change and (any(change) or same_as_git):
-            return live
-        return _in_part(edit, added, removed) if added or removed else reviewed
+            if not (went <= self._live and came.isdisjoint(self._live)):  # Only a part is back.
+                added, removed = added & self._committed, removed - self._committed
+            if went and went.isdisjoint(self._live):  # Nothing has taken their place.
+                removed = NO_KEYS
+            self._return(LineChange(added - self._taken_out(added & self._ever_removed), removed))
 
-    def _returning(self, edit: FileEdit, change: LineChange, memory: _Memory) -> LineChange:
-        """Takes what returns out of `memory`, so that it is excused only once."""
-        live, committed = (
-            keys_of(edit.file, d) for d in (edit.after, self._committed.get(edit.file))
-        )
-        added, removed = set[str](), set[str]()
-        for each in list(memory.departures):
-            went, came = (
-                change.added.intersection(each.went),
-                change.removed.intersection(each.came),
-            )
-            # Uncommitted text is a stash coming back only if all of it is there.
-            if not (live.issuperset(each.went) and live.isdisjoint(each.came)):
-                went, came = went & committed, came - committed
-            elif not (went or came) and each.text != text_key(edit.file, edit.after):
-                continue
-            elif each.source in self._stashes:
-                memory.applied.append(each.source)
-            added, removed = added | went, removed | came
-            rest = each._replace(went=sorted({*each.went} - went), came=sorted({*each.came} - came))
-            memory.departures.remove(each)
-            if rest.went or rest.came:
-                memory.departures.append(rest)
-        return LineChange(frozenset(added), frozenset(removed))
+    def _return(self, lines: LineChange) -> None:
+        """A line is let back only once."""
+        self._expected = self._expected - lines.removed | lines.added
+        rest = (each.without(lines) for each in self._away)
+        self._away = [each for each in rest if each]
 
-    def _undone_by_leaving(self, file: str, change: LineChange, left: bytes | None) -> LineChange:
-        """What this branch has itself added or removed is its own doing, as after a squash."""
-        there, here = keys_of(file, left), keys_of(file, self._committed.get(file))
-        went, came = change.removed & there - here, change.added & here - there
-        if not (went or came):
-            return _NOTHING
-        ever_removed = self._ever_removed(self._head, file)
-        return LineChange(
-            came & _decisions(self._database, file).removed - ever_removed, went - ever_removed
-        )
+    # The other two reasons
 
-    def _on_trusted_ref(self, file: str, change: LineChange) -> LineChange:
+    def _allow(self, lines: LineChange) -> None:
+        added, removed = self._change.within(lines)
+        self._expected = self._expected - removed | added
+
+    def _on_trusted_ref(self) -> LineChange:
         """A line that the person has taken out still waits if it is written again."""
-        if not self._trusted:
-            return _NOTHING
-        ours, latest = (keys_of(file, texts.get(file)) for texts in self._trusted)
-        added = change.added & (ours | latest) - _decisions(self._database, file).removed
-        removed = change.removed - ours
+        if not (trusted := self._git.trusted):
+            return NO_CHANGE
+        text = self._git.text(trusted.common, self._name)
+        self._order_is_known |= same_lines(text, self._edit.after)
+        common, latest = (self._git.keys(commit, self._name) for commit in trusted)
+        added, removed = self._change.added & (common | latest), self._change.removed - common
+        if removed:
+            removed &= self._git.ever_removed(trusted.common, self._name)
+        return LineChange(added - self._taken_out(added), removed)
+
+    def _decided_elsewhere(self) -> LineChange:
+        """Once a commit has reversed such a decision, making it again is a new change."""
+        added, removed = self._decisions.elsewhere if any(self._change) else NO_CHANGE
+        if not (added or removed):
+            return NO_CHANGE
         return LineChange(
-            added, removed and removed & self._ever_removed(self._trusted_commit, file)
+            added & self._committed - self._ever_removed,
+            removed & self._ever_removed - self._committed,
         )
 
-    def _decided_elsewhere(self, file: str) -> LineChange:
-        if not (decided := [_decisions(database, file) for database in self._worktrees]):
-            return _NOTHING
-        here, own = keys_of(file, self._committed.get(file)), _decisions(self._database, file)
-        added, removed = (frozenset[str]().union(*side) for side in zip(*decided, strict=True))
-        # Once it has been followed and then reversed by a commit, it is a new change.
-        log = [line_change(*edit) for _, edit in self._log.edits(self._head, self._files)[file]]
-        again = {k for c in log for k in c.added} & {k for c in log for k in c.removed}
-        return LineChange(added & here - own.removed - again, removed - here - own.added)
+    # From lines to text
 
-    def _ever_removed(self, commit: str, file: str) -> Keys:
-        edits = self._log.edits(commit, self._files)[file] if commit else ()
-        return frozenset(key for _, edit in edits for key in line_change(*edit).removed)
+    def _text(self) -> bytes | None:
+        name, reviewed, live = self._edit
+        if same_lines(reviewed, live) and self._expected == self._live:
+            return reviewed
+        absent = self._expected - self._live - self._reviewed
+        missing = absent - self._taken_out(absent)
+        if self._expected - absent == self._live and not missing:
+            followed = self._live != self._reviewed and same_order(self._edit)
+            if followed or self._order_is_known:
+                return live
+        lines = LineChange(self._expected - self._reviewed, self._reviewed - self._expected)
+        text = in_part(self._edit, lines)
+        for each in self._stored.away:
+            if former := each.went & missing and self._git.former_text(each.source, name):
+                text = in_part(FileEdit(name, text, former), LineChange(missing, NO_KEYS))
+        return without_lines(name, text, lines.removed)
 
-    @cached_property
-    def _committed(self) -> Texts:
-        return self._log.texts(self._head, self._files)
+    # What is known of the file
 
-    @cached_property
-    def _stashes(self) -> Mapping[str, Texts]:
-        texts = self._log.texts
-        return {
-            stash.id: texts(stash.id, self._files) | texts(stash.untracked, self._files)
-            for stash in self._log.stashes()
-        }
-
-    @cached_property
-    def _left(self) -> Mapping[str, Texts]:
-        tips = {tip: self._log.texts(tip, self._files) for tip in self._log.branches_left()}
-        return {**self._stashes, **tips}
+    @property
+    def _change(self) -> LineChange:
+        """What no rule has accounted for yet."""
+        return LineChange(self._live - self._expected, self._expected - self._live)
 
     @cached_property
-    def _trusted_tip(self) -> str:
-        return self._trusted_ref and self._log.commit_of(self._trusted_ref)
+    def _live_text(self) -> str:
+        return text_key(self._name, self._edit.after)
+
+    def _taken_out(self, lines: Keys) -> Keys:
+        """Those that were reviewed text until the person removed them."""
+        return lines and lines & self._decisions.anywhere.removed
 
     @cached_property
-    def _trusted_commit(self) -> str:
-        """As much of the trusted ref as this branch has."""
-        return self._trusted_tip and self._log.common_commit(self._head, self._trusted_tip)
+    def _committed(self) -> Keys:
+        return self._git.keys(self._git.head, self._name)
 
     @cached_property
-    def _trusted(self) -> list[Texts]:
-        commits = (self._trusted_commit, self._trusted_tip) if self._trusted_tip else ()
-        return [self._log.texts(commit, self._files) for commit in commits]
+    def _ever_removed(self) -> Keys:
+        return self._git.ever_removed(self._git.head, self._name)
 
-
-def _decisions(database: Database, file: str) -> LineChange:
-    """The lines that the person has let in and taken out, by their latest decision on each."""
-    added, removed = _NOTHING
-    for _, step in reversed(database.writes_to([file], _MOST_DECISIONS, Area.REVIEWED)[file]):
-        change = line_change(file, step.before, step.after)
-        added = (added | change.added) - change.removed
-        removed = (removed | change.removed) - change.added
-    return LineChange(added, removed)
-
-
-def _in_part(edit: FileEdit, added: Keys, removed: Keys) -> bytes:
-    """The reviewed text with only these lines added and removed."""
-    old, new = byte_lines(edit.before), byte_lines(edit.after)
-    old_keys, new_keys = (key_of_each_line(edit.file, data) for data in edit[1:])
-    for run in reversed(hunks(bare(old), bare(new))):
-        olds, news = range(run.old_start, run.old_end), range(run.new_start, run.new_end)
-        kept = [at for at in olds if old_keys[at] not in removed]
-        taken = [at for at in news if new_keys[at] in added]
-        if not any(old_keys[at] for at in kept) and len(kept) < len(olds):
-            kept = []
-        if taken:  # With the blank lines among them.
-            taken = [at for at in news if at in taken or (not new_keys[at] and at < taken[-1])]
-        old[run.old_start : run.old_end] = [*(old[at] for at in kept), *(new[at] for at in taken)]
-    return joined(old, like=edit.after or edit.before or b"")
+    @cached_property
+    def _decisions(self) -> Decisions:
+        return self._decisions_on(self._name)

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from memdesk.git_review.line_keys import LineChange, key_of_each_line, line_change, text_key
+from memdesk.git_review.line_keys import (
+    LineChange,
+    key_of_each_line,
+    keys_of,
+    line_change,
+    text_key,
+)
 from memdesk.git_review.store_log import StoreLog
 from memdesk.model.inbox import Review
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import RECEIPTS_FOLDER
 from memdesk.text.encoding import text_of, well_formed
-from memdesk.text.merge import byte_lines
+from memdesk.text.merge import byte_lines, same_lines
 from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import find_secrets, redact
 
 VERSION = 1
+UNKNOWN_TEXT = "unknown"  # The key of no text.
 _MOST_RECEIPTS = 2000  # The newest are read.
 
 
@@ -32,12 +39,15 @@ class Receipt(NamedTuple):
     review: Review
     files: dict[str, ReviewedText]
     undoes: str  # The file of another receipt.
+    file: str = ""
 
 
-def receipt_for(plan: Plan, by: str, at: datetime, undone: Sequence[Step]) -> Step | None:
+def receipt_for(
+    plan: Plan, by: str, at: datetime, undone: Sequence[Step], reviewed: Mapping[str, bytes]
+) -> Step | None:
     """Each has a new name, so no two conflict. `undone` has the steps that the plan reverses."""
     earlier = next((s.key for s in undone if s.key.startswith(f"{RECEIPTS_FOLDER}/")), "")
-    files = {} if plan.undoes else dict(_changes(plan))
+    files = {} if plan.undoes else dict(_changes(plan, reviewed))
     if not (files or earlier):
         return None
     receipt = {"version": VERSION, "by": by, "at": at.isoformat(), "decision": plan.op}
@@ -47,20 +57,23 @@ def receipt_for(plan: Plan, by: str, at: datetime, undone: Sequence[Step]) -> St
     return Step(Area.LOG, name, None, well_formed(text).encode())
 
 
-def _changes(plan: Plan) -> Iterator[tuple[str, dict[str, object]]]:
+def _changes(plan: Plan, reviewed: Mapping[str, bytes]) -> Iterator[tuple[str, dict[str, object]]]:
     """Only reviewed lines count as let in, though a write may also move an agent's."""
-    reviewed = {step.key: step for step in plan.steps if step.area is Area.REVIEWED}
-    written = {e.file: e for e in plan.edits if e.before and not os.path.isabs(e.file)}
-    for file in reviewed | written:
-        step, edit = reviewed.get(file), written.get(file)
-        added, removed = line_change(file, *step[2:4]) if step else line_change(file, None, None)
-        if edit:
-            removed |= line_change(*edit).removed - _secret_lines(file, edit.before)
+    accepted = {step.key: step.after for step in plan.steps if step.area is Area.REVIEWED}
+    written = {edit.file: edit for edit in plan.edits if not os.path.isabs(edit.file)}
+    for file in accepted | written:
+        text = accepted.get(file, reviewed.get(file))
+        added, removed = line_change(file, reviewed.get(file), text)
+        if edit := written.get(file):
+            wrote, took_out = line_change(*edit)
+            added |= wrote & keys_of(file, text)  # What a rejection puts back.
+            removed |= took_out - _secret_lines(file, edit.before)
         change: dict[str, object] = {"added": sorted(added), "removed": sorted(removed)}
         # If an agent's other changes to the file still wait, the whole text was not reviewed.
-        if step or (edit and edit.after is None):
-            change["text"] = text_key(file, step.after if step else None)
-        yield file, change
+        if file in accepted or (edit and same_lines(edit.after, text)):
+            change["text"] = text_key(file, text)
+        if added or removed or "text" in change:
+            yield file, change
 
 
 def _secret_lines(file: str, data: bytes | None) -> set[str]:
@@ -78,7 +91,7 @@ def committed_receipts(log: StoreLog, head: str) -> list[Receipt]:
     for receipt, name in sorted(read, key=lambda each: each[0].review.at, reverse=True):
         if name not in undone:
             undone.add(receipt.undoes)
-            in_force.append(receipt)
+            in_force.append(receipt._replace(file=name))
     return in_force
 
 
@@ -90,7 +103,7 @@ def _read(data: bytes) -> Receipt | None:
         by, decision, reason = (_words(stored[key]) for key in ("by", "decision", "reason"))
         files = {
             file: ReviewedText(
-                str(change.get("text", "unknown")),
+                str(change.get("text", UNKNOWN_TEXT)),
                 LineChange(_keys(change["added"]), _keys(change["removed"])),
             )
             for file, change in stored["files"].items()

@@ -15,13 +15,15 @@ _MOST_COMMITS = 500
 _MOST_VERSIONS = 60  # Of one file.
 _MOST_NAMED_FILES = 200  # More might not fit on a command line.
 _MOST_KEPT_TEXTS = 4000
-_RECENT_MOVES, _RECENT_STASHES = 40, 10
+_MOST_KEPT_COMMITS = 100
+_RECENT_MOVES = 200
 
 Texts = dict[str, bytes]
 
 
 class Stash(NamedTuple):
     id: str
+    base: str
     untracked: str  # The commit that holds its new files, if it has any.
 
 
@@ -52,22 +54,31 @@ class StoreLog:
     def common_commit(self, one: str, other: str) -> str:
         return self._ask("merge-base", one, other, fine=(0, 1))
 
-    def branches_left(self) -> list[str]:
-        """The tips of branches that were checked out lately, and are no part of this one."""
-        listing = ("for-each-ref", "--no-merged=HEAD", "--format=%(objectname)", "refs/heads")
-        tips = set(self._ask(*listing).split())
-        visited = tips and self._ask("rev-list", "-g", f"-n{_RECENT_MOVES}", "HEAD", "--").split()
-        return sorted(tips.intersection(visited))
+    def moves_of_head(self) -> list[tuple[str, str]]:
+        """Each commit that HEAD went to lately, with git's reason, the oldest first."""
+        listing = self._ask("log", "-g", f"-n{_RECENT_MOVES}", "--format=%H %gs", "HEAD", "--")
+        rows = (row.partition(" ") for row in reversed(listing.split("\n")) if row)
+        return [(commit, reason) for commit, _, reason in rows]
+
+    def on_other_refs(self, commits: Collection[str], head: str) -> set[str]:
+        """Those of the commits that `head` lacks, and that a branch or a tag has."""
+        apart = self._lacking(commits, head)
+        return apart - self._lacking(apart, "--branches", "--remotes", "--tags")
+
+    def _lacking(self, commits: Collection[str], *holders: str) -> set[str]:
+        asked = ("rev-list", "--ignore-missing", *commits, "--not", *holders, "--")
+        return set(self._ask(*asked).split()).intersection(commits) if commits else set()
 
     def stashes(self) -> list[Stash]:
-        listing = ("log", "-g", f"-n{_RECENT_STASHES}", "--format=%H %P", "--ignore-missing")
-        rows = map(str.split, self._ask(*listing, "refs/stash", "--").splitlines())
-        return [Stash(row[0], "".join(row[3:4])) for row in rows]
+        """The newest first."""
+        listing = ("log", "-g", "--format=%H %P", "--ignore-missing", "refs/stash", "--")
+        rows = map(str.split, self._ask(*listing).splitlines())
+        return [Stash(row[0], "".join(row[1:2]), "".join(row[3:4])) for row in rows]
 
     def tree(self, commit: str) -> dict[str, str]:
         """Each file of the store, with the id of its content."""
         if commit and commit not in self._trees:
-            if len(self._trees) > _RECENT_MOVES:
+            if len(self._trees) > _MOST_KEPT_COMMITS:
                 self._trees.clear()
             listing = self._ask("ls-tree", "-rz", commit, "--", *self._paths([""]))
             rows = (row.partition("\t") for row in listing.split("\0"))
@@ -99,9 +110,16 @@ class StoreLog:
             for file, own in rows.items()
         }
 
+    def ages(self, head: str, files: Collection[str], folder: str) -> dict[str, int]:
+        """Numbers the commits from the newest. A file in `folder` gets that of its first commit."""
+        ages: dict[str, int] = {}
+        for commit, file, *_ in self._log(head, frozenset([*files, folder])):
+            ages[file] = ages.setdefault(commit.id, len(ages))
+        return ages
+
     def _log(self, head: str, files: frozenset[str]) -> list[tuple[Commit, str, str, str]]:
         if (head, files) not in self._logs:
-            if len(self._logs) > _RECENT_MOVES:
+            if len(self._logs) > _MOST_KEPT_COMMITS:
                 self._logs.clear()
             paths = self._paths(sorted(files) if len(files) <= _MOST_NAMED_FILES else [""])
             output = self._ask(

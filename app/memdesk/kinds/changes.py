@@ -18,10 +18,10 @@ def differing(
     snapshot: Snapshot, reviewed: Mapping[str, bytes], wanted: Callable[[str], object]
 ) -> Iterator[FileEdit]:
     """Files that changed. One that could not be read is unassessed, not removed."""
-    files, unread = snapshot.files, snapshot.sources.unread
+    files = snapshot.files
     changed = [file for file, data in files.items() if reviewed.get(file) != data]
     for file in sorted([*changed, *(reviewed.keys() - files.keys())]):
-        hidden = any(file == name or file.startswith(f"{name}/") or name == "." for name in unread)
+        hidden = snapshot.sources.is_unread(file)
         if wanted(file) and not hidden and not same_lines(reviewed.get(file), files.get(file)):
             yield FileEdit(file, reviewed.get(file), files.get(file))
 

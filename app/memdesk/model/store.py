@@ -151,6 +151,9 @@ class Sources(NamedTuple):
     polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
     exported_to: Mapping[str, str] = {}  # For a database's records, by the prefix of their names.
 
+    def is_unread(self, file: str) -> bool:
+        return any(name in (file, ".") or file.startswith(f"{name}/") for name in self.unread)
+
     def disk_file(self, file: str) -> str:
         """The file on disk to which a report should point."""
         return next((f for prefix, f in self.exported_to.items() if file.startswith(prefix)), file)

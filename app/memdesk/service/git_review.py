@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from memdesk.git_review.follow import Follower
+from memdesk.errors import Refused
+from memdesk.git_review.decisions import decisions_on
+from memdesk.git_review.departures import Departures
+from memdesk.git_review.follow import following
 from memdesk.git_review.origins import with_origins
+from memdesk.git_review.position import Position
 from memdesk.git_review.receipts import receipt_for
 from memdesk.git_review.store_log import StoreLog
 from memdesk.kinds.changes import differing
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Snapshot
-from memdesk.model.inbox import Commit, Item
+from memdesk.model.inbox import Commit, FileEdit, Item
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import Policy, Sources, Store, own_file_title
 from memdesk.records.app_dirs import WORKTREES
@@ -42,18 +47,51 @@ class GitReview:
         self.notice = ""
         if not (self._store.authorized and (log := self._log)) or sources.read_only:
             return []
-        reviewed = Records(self._database, sources.files)[Area.REVIEWED]
-        edits = list(differing(Snapshot(sources, Policy()), reviewed, self._reviews))
-        trusted = self._store.trusted_ref
+        records = Records(self._database, sources.files)
+        departures = {file: Departures.load(data) for file, data in records[Area.LEFT].items()}
+        edits = self._edits(sources, records[Area.REVIEWED], departures)
         try:
             if not (edits and (head := log.commit_of("HEAD"))):
                 return []
-            if trusted and not log.commit_of(trusted):
-                self.notice = f"The trusted ref {trusted} is gone, so every change is reviewed."
-            return list(Follower(log, head, edits, self._database, self.others(), trusted).steps())
+            files = [edit.file for edit in edits]
+            sources_away = {each.source for own in departures.values() for each in own.away}
+            git = Position(log, head, files, sources_away, self._trusted_tip(log))
+            decisions = partial(decisions_on, own=self._database, others=self.others())
+            return list(following(edits, departures, git, decisions))
         except ProjectUnreadable as error:
             self._failed(error)
             return []
+
+    def _edits(
+        self, sources: Sources, reviewed: Mapping[str, bytes], departures: Mapping[str, Departures]
+    ) -> list[FileEdit]:
+        """The files that differ from their reviewed text, and those with lines that are away."""
+        edits = {e.file: e for e in differing(Snapshot(sources, Policy()), reviewed, self._reviews)}
+        for file, stored in departures.items():
+            if stored.away and not sources.is_unread(file):
+                edits[file] = FileEdit(file, reviewed.get(file), sources.files.get(file))
+        return list(edits.values())
+
+    def _trusted_tip(self, log: StoreLog) -> str:
+        ref = self._store.trusted_ref
+        tip = ref and log.commit_of(ref)
+        if ref and not tip:
+            self.notice = f"The trusted ref {ref} is gone, so every change is reviewed."
+        return tip
+
+    def note_decision(self, plan: Plan) -> None:
+        """A checkout or a stash from before a decision must not explain a change after it."""
+        files = [step.key for step in plan.steps if step.area is Area.REVIEWED]
+        with suppress(ProjectUnreadable, Refused):  # The decision itself has been made.
+            if files and (log := self._log) and (head := log.commit_of("HEAD")):
+                events = Position(log, head).events
+                stored = self._database.texts(Area.LEFT)[Area.LEFT]
+                before = ((file, Departures.load(stored.get(file))) for file in files)
+                after = {
+                    f: Departures(d.away, events).dump() for f, d in before if d.spent != events
+                }
+                if after:
+                    self._database.put(Area.LEFT, after)
 
     def with_origins(self, items: Sequence[Item], sources: Sources) -> tuple[Item, ...]:
         log = self._log if any(item.patches for item in items) else None
@@ -71,9 +109,9 @@ class GitReview:
         head = self._log.commit_of("HEAD") if self._log else ""
         return self._log.commits(head, file) if self._log and head else []
 
-    def with_receipt(self, plan: Plan, signer: str) -> Plan:
+    def with_receipt(self, plan: Plan, signer: str, reviewed: Mapping[str, bytes]) -> Plan:
         undone = self._database.steps(plan.undoes) if plan.undoes else ()
-        receipt = receipt_for(plan, signer, datetime.now(UTC), undone)
+        receipt = receipt_for(plan, signer, datetime.now(UTC), undone, reviewed)
         return plan._replace(steps=(*plan.steps, receipt)) if receipt else plan
 
     @cached_property

@@ -215,8 +215,11 @@ class StoreService(StoreReader):
         if self.store.project:
             self._facts.keep_first_seen(first_seen(map(Parts.of, edited), state.snapshot))
         if self.store.shares_reviews:
-            plan = self._git.with_receipt(plan, state.project.signer(self.actor))
-        return Applied(plan, self._writer.commit(plan, self.actor, reading.whole))
+            signer = state.project.signer(self.actor)
+            plan = self._git.with_receipt(plan, signer, state.records[Area.REVIEWED])
+        operation = self._writer.commit(plan, self.actor, reading.whole)
+        self._git.note_decision(plan)
+        return Applied(plan, operation)
 
     def require_authorized(self) -> None:
         if not self.store.authorized:
