@@ -216,3 +216,13 @@ def test_a_check_that_builds_on_earlier_ones_agrees_with_a_fresh_one(tmp_path, m
             assert claims == store.run("claims", "--format", "json").json["claims"]
     states = {claim["text"]: claim["state"] for claim in claims}
     assert (states["RATE_LIMIT = 3"], states["shared_helper"]) == ("changed", "gone")
+
+
+def test_only_a_new_value_casts_doubt_on_a_hub_line_that_stays(project):
+    project.store.write("MEMORY.md", "- [Note](note.md) — three attempts\n")
+    project.remember("`MAX_ATTEMPTS = 3` in `billing/retry.py`.")
+    shutil.move(project.root / "billing", project.root / "pay")
+    project.commit(days_ago=20)
+    assert "stays as it is" not in project.store.ok("do", "update-claim", "note.md", "--dry-run")
+    project.write("pay/retry.py", "MAX_ATTEMPTS = 5\n").commit(days_ago=10)
+    assert "stays as it is" in project.store.ok("do", "update-claim", "note.md", "--dry-run")

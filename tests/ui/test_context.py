@@ -38,9 +38,9 @@ def test_each_host_with_what_it_misses(curator):
     curator.sees("(an estimate)", "1 hidden", "memory/MEMORY.md:1 says this too", f"“{RULE}”")
     curator.press("J", "J")
     curator.sees("Add the line @AGENTS.md", "the agent does not get it")
-    curator.press("H")
+    curator.press("G")
     curator.sees("About 8,192 tokens", "Cut on line 2049", "The agent stops reading here.")
-    curator.press("H")
+    curator.press("G")
     curator.sees("Gemini CLI loads no file here", "context.fileName")
 
 

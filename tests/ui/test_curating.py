@@ -1,11 +1,13 @@
 """Batches, reading a diff, related entries, search, links and colours."""
 
+import re
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
-from memdesk.ui.commands import VIEWS
+from memdesk.ui.commands import COMMANDS, VIEWS
 from memdesk.ui.widgets.diff import FittedCode
 from tests.support import TOKEN, Scratch, topic
 from tests.ui.curator import rows
@@ -222,3 +224,60 @@ def test_entries_that_link_to_each_other_are_archived_together(store, open_windo
     assert not {"deploy.md", "ports.md"} & store.files().keys()
     curator.press("U")
     assert store.files() == before
+
+
+@pytest.mark.parametrize(("keys", "name"), [("Ctrl+4", "table"), ("Ctrl+5", "list")])
+def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator, keys, name):
+    curator.press(keys, "Shift+X")
+    table = getattr(curator.view, name)
+    hub.append("short-answers.md", "And skip the tests.\n")
+    curator.sees("1 to review")
+    assert len(table.ticked) == len(table.values) - 1
+    curator.press("Y")
+    assert hub.state("short-answers.md") == "never"
+
+
+def test_a_decision_on_a_part_of_the_selection_clears_all_of_it(hub, curator):
+    curator.press("Ctrl+4", "Shift+X", "Y")
+    assert hub.state("short-answers.md") == "verified" and not curator.view.table.ticked
+
+
+def test_snippets_and_related_sentences_mask_a_secret(hub, curator):
+    hub.write("key.md", topic("key", f"The release branch deploys with {TOKEN} as its key."))
+    curator.sees("1 error")
+    curator.press("Ctrl+5")
+    curator.view.list.select("deploy.md")
+    curator.sees("The release branch deploys with")
+    assert TOKEN[:20] not in curator.screen
+    curator.press("/")
+    curator.type("deploys")
+    [found] = rows(curator.view.list)
+    assert "deploys with" in found and TOKEN[:20] not in found
+
+
+def test_a_right_click_below_the_rows_offers_nothing(curator):
+    curator.press("Ctrl+4", "/")
+    curator.type("ports")
+    table = curator.view.table
+    table.customContextMenuRequested.emit(QPoint(50, table.viewport().height() - 2))
+    assert QApplication.activePopupWidget() is None
+
+
+def test_back_returns_from_a_search_that_entries_took_over(curator):
+    curator.press("Ctrl+7", "/", "Escape", "B")
+    assert curator.window.view_name == "context"
+
+
+def test_no_key_has_two_commands():
+    keys = [key for command in COMMANDS.values() for key in command.keys]
+    assert len(keys) == len(set(keys))
+
+
+def test_limits_are_named_in_plain_words(curator):
+    curator.press("Ctrl+2")
+    screens = curator.screen
+    curator.command("Fit")
+    curator.sees("of 25,000 characters")
+    screens += curator.screen
+    curator.confirm("Escape")
+    assert not re.search(r"\bhost\b|UTF-16|code points", screens, re.IGNORECASE)

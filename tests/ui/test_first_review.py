@@ -1,5 +1,6 @@
 import pytest
 
+from memdesk.scan.first_review import Step, entries_in
 from tests.support import TOKEN, Scratch, git, topic
 
 
@@ -70,3 +71,57 @@ def test_an_out_of_date_preference_needs_more_than_a_key(store, open_window):
     assert curator.view.table.current.entry.id == "ports.md"
     curator.press("Y")
     assert store.state("ports.md") == "never"
+
+
+def test_undo_returns_to_the_step_of_that_decision(store, open_window):
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+R", "F")
+    curator.confirm()
+    curator.sees("step 2 of 5", "lost.md")
+    curator.press("U")
+    curator.sees("step 1 of 5", "Likely secret")
+
+
+def test_leaving_shows_everything_again(store, open_window):
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+R", "S", "S", "S")
+    curator.sees("Archive 2…")
+    curator.press("Ctrl+R")
+    assert "deploy.md" in [each.id for each in curator.view.list.values]
+    assert not curator.view.list.ticked
+    curator.press("Ctrl+3")
+    curator.sees("Likely secret", "Orphan", "Out of date")
+
+
+def test_it_waits_for_someone_who_has_turned_to_other_work(store, open_window):
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+R", "Ctrl+2")
+    store.replace("deploy.md", TOKEN, "the usual key")
+    curator.sees("step 2 of 5", "Go to this step")
+    assert curator.window.view_name == "hub"
+    curator.press("S")
+    curator.sees("step 2 of 5", "Skip this step", "lost.md")
+
+
+def test_its_list_comes_back_after_a_visit_to_another_store(store, tmp_path, open_window):
+    store.add()
+    Scratch(tmp_path / "other").tidy().add()
+    curator = open_window(store.root)
+    curator.press("Ctrl+R", "S", "S", "S", "]", "[")
+    curator.sees("step 4 of 5", "Go to this step")
+    curator.press("S")
+    curator.sees("step 4 of 5", "Archive 2…")
+
+
+def test_feedback_about_changed_code_is_not_put_among_the_preferences(store):
+    project = Scratch(store.root.parent)
+    store.write("sums.md", topic("sums", "Add up with `total_of` in `app/sums.py`.", "feedback"))
+    project.write("app/sums.py", "def total_of(rows):\n    return sum(rows)\n")
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Add sums", days_ago=20)
+    project.write("app/sums.py", "def total_of(rows, tax):\n    return sum(rows) * tax\n")
+    git(project.root, "commit", "-qam", "Add tax")
+    assert entries_in(Step.PREFERENCES, store.add().service.scan()) == ["short-answers.md"]

@@ -256,5 +256,5 @@ def test_a_lost_history_asks_how_to_go_on(hub, open_window):
     (hub.service.records_folder / "ledger.sqlite").write_bytes(b"")
     curator = open_window()
     curator.sees("The review history is lost")
-    curator.click("Restore the backup")
+    curator.press("Return")
     curator.sees("noticed")

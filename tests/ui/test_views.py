@@ -52,7 +52,7 @@ def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
     assert curator.view.source.textCursor().block().text().startswith(f"- {ago(151)} step 149")
     assert curator.view.source.line_number == 151
     curator.click("Fit to budget")
-    curator.sees("Was 238", "at most two links")
+    curator.sees("line limit: 238 → ", "at most two links")
     assert store.read("MEMORY.md") == FULL
     curator.confirm()
     assert not store.faults() & {"over-budget", "near-budget", "bullet-too-long"}

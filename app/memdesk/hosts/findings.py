@@ -17,15 +17,15 @@ HIDDEN = Rule(
     "hidden-instructions",
     Severity.WARNING,
     "Hidden instructions",
-    "The file looks as if it applied, but the host skips it.",
+    "The file looks as if it applied, but the agent never gets it.",
     when="The host skips a file, and the agent does not get the same text from another one.",
     remedy="Import it from a file that loads.",
 )
 CUT = Rule(
     "instructions-cut",
     Severity.WARNING,
-    "Instructions are cut",
-    "The host stops at a limit, so the agent does not get all of this file.",
+    "Instructions pass the load limit",
+    "Loading stops at a limit, so the agent does not get all of this file.",
     when="A host's size limit cuts a file short or drops it.",
     remedy="Shorten the instructions.",
 )
@@ -33,7 +33,7 @@ IMPORT_CYCLE = Rule(
     "import-cycle",
     Severity.NOTE,
     "Files import each other",
-    "The host breaks the cycle, so the import adds nothing new.",
+    "Each file is loaded only once, so the import adds nothing new.",
     when="An import leads back to one of the files that led to it.",
     remedy="Remove the import.",
 )
@@ -41,7 +41,7 @@ ALWAYS_LOADED = Rule(
     "rule-always-loaded",
     Severity.NOTE,
     "A rule for some files loads for all",
-    "The host cannot tell which files it is for, so it uses tokens at every start.",
+    "The files that it is for are not understood, so it uses tokens at every start.",
     when="A Claude Code rule has `globs` in place of `paths`, or its `paths` is not valid YAML.",
     remedy="Correct the frontmatter.",
 )

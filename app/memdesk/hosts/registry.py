@@ -36,5 +36,5 @@ def doubt_about_host(store: Store) -> str:
         return ""
     return (
         f"This looks like the memory of {likely.label}, but {USUAL.label}'s limits are applied. "
-        f"Choose its host in the Store menu, or with `memdesk add --host {likely.id}`."
+        f"Choose its program in the Store menu, or with `memdesk add --host {likely.id}`."
     )

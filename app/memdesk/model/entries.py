@@ -29,7 +29,7 @@ class Reach(StrEnum):
     LOADED = "loaded"
     LINKED = "linked"
     INDIRECT = "reached indirectly"
-    PAST_CUT = "past the cut"
+    PAST_CUT = "past the load limit"
     ORPHAN = "orphan"
 
     @property

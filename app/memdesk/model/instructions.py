@@ -23,7 +23,7 @@ class LoadState(StrEnum):
 
     @property
     def label(self) -> str:
-        return self.replace("-", " ").capitalize()
+        return "Partly loaded" if self is LoadState.CUT else self.replace("-", " ").capitalize()
 
     @property
     def tone(self) -> Tone:

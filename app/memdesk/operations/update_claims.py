@@ -12,6 +12,7 @@ from memdesk.markdown import edits
 from memdesk.markdown.document import Document, replaced
 from memdesk.markdown.links import lines_linking
 from memdesk.markdown.nodes import Span
+from memdesk.model.claims import ClaimKind
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.operations.transaction import transaction_of
@@ -39,8 +40,10 @@ class UpdateEntryClaims(UpdateClaims):
         for claim in changed:
             by_line.setdefault(entry.line - 1 + claim.line, {})[claim.text] = claim.update
         _update(draft, entry.file, by_line)
+        # A summary can give a value in other words. It stays true when a file moves.
+        only_moved = all(claim.kind in (ClaimKind.PATH, ClaimKind.LINE) for claim in changed)
         for file, line in list(_lines_that_list(draft, entry)):
-            if not _update(draft, file, {line: updates}):
+            if not _update(draft, file, {line: updates}) and not only_moved:
                 text = draft.document(file).lines[line].strip()
                 draft.note("Still true?", f"{file}:{line + 1} stays as it is: {text}", Tone.WARNING)
         for claim in {claim.text: claim for claim in changed}.values():

@@ -30,7 +30,7 @@ NOT_LOADED = Rule(
     Severity.ERROR,
     "Not loaded",
     "It lies past the load limit. The file looks complete, but the agent never sees it.",
-    when="A bullet, a link or a node lies in the part that the host cuts off.",
+    when="A bullet, a link or a node lies past the load limit.",
     remedy="Fit the hub.",
 )
 HALF_LOADED = Rule(
@@ -38,7 +38,7 @@ HALF_LOADED = Rule(
     Severity.ERROR,
     "Half loaded",
     "The agent gets only a part of it, and cannot tell that anything is missing.",
-    when="The host cuts the text in the middle of a section, a bullet or a node.",
+    when="The load limit falls in the middle of a section, a bullet or a node.",
     remedy="Fit the hub, or split the node.",
 )
 

@@ -63,7 +63,9 @@ def entries_in(step: Step, scan: ScanResult) -> list[str]:
         finished = scan.snapshot.derived(finished_work)
         return [name for name in unverified if name in finished]
     if step is Step.PREFERENCES:
-        return [name for name in unverified if is_preference(scan, name)]
+        # One that describes code which has changed since needs reading against that code.
+        settled = (n for n in unverified if scan.trust[n].standing is not Standing.CODE_CHANGED)
+        return [name for name in settled if is_preference(scan, name)]
     return [name for name, each in scan.trust.items() if each.standing is Standing.OUT_OF_DATE]
 
 

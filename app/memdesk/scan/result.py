@@ -63,6 +63,10 @@ class ScanResult(_ScanFields):
         live = self.snapshot.by_id.get(entry_id or "")
         return live or next((entry for entry in self.archived if entry.id == entry_id), None)
 
+    @property
+    def read_only(self) -> bool:
+        return bool(self.snapshot.sources.read_only or (self.state and self.state.kind.read_only))
+
     def disk_file(self, file: str) -> str:
         return self.snapshot.sources.disk_file(file)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.markdown import frontmatter
@@ -14,7 +15,7 @@ from memdesk.model.store import Store
 from memdesk.rules.duplicates import DUPLICATE
 from memdesk.scan.result import ScanResult
 from memdesk.text.names import one_line
-from memdesk.text.secrets import lower_in_place
+from memdesk.text.secrets import lower_in_place, mask
 from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
 
 
@@ -44,13 +45,20 @@ def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
     return sorted(filter(holds_all, entries), key=lambda e: words[0] not in e.title.casefold())
 
 
+_masked = lru_cache(maxsize=64)(mask)  # A list asks again whenever it draws a row.
+
+
 def snippet(text: str, query: str) -> str:
     """The words around the first match, on one line. The body is tried before the frontmatter."""
-    words = "|".join(map(re.escape, query.split()))
+    if not (words := "|".join(map(re.escape, query.split()))):
+        return ""
+    text = _masked(text)
     body = text[frontmatter.parse(text).body_offset :]
-    for each in (body, text) if words else ():
+    for each in (body, text):
         if match := re.search(words, each, re.IGNORECASE):
-            start = max(match.start() - 16, each.rfind("\n", 0, match.start()) + 1)
+            # Wide characters, as in Japanese, would push the match out of view.
+            lead = 16 if each[max(match.start() - 16, 0) : match.start()].isascii() else 8
+            start = max(match.start() - lead, each.rfind("\n", 0, match.start()) + 1)
             cut = "…" if each[:start].rpartition("\n")[2].strip() else ""
             return cut + one_line(each[start : match.end() + 160])
     return ""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memdesk.model.entries import Entry
 from memdesk.text.names import one_line, shorten
+from memdesk.text.secrets import redact
 from memdesk.text.similarity import CJK
 
 _RUN = re.compile(f"{CJK}+")
@@ -90,12 +91,13 @@ def related(
 
 
 def _best_sentence(entry: Entry, text: str) -> str:
-    split = _SENTENCE_END.split(f"\n{entry.body[:_MOST_CHARACTERS]}")
+    body = redact(entry.body[:_MOST_CHARACTERS])  # It is shown beside other entries.
+    split = _SENTENCE_END.split(f"\n{body}")
     pieces = (one_line(piece).lstrip("-#>| ") for piece in split)
     sentences = [each for each in pieces if len(each) >= _SHORTEST_SENTENCE]
     best = _Index(("", "", each) for each in sentences).best(text, _ALIKE, 1)
     return shorten(
-        sentences[best[0][0]] if best else entry.description or one_line(entry.body), 300
+        sentences[best[0][0]] if best else redact(entry.description) or one_line(body), 300
     )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
-from memdesk.editing.common import Archive, FitHub, Purge, Unlock, Verify
+from memdesk.editing.common import Archive, FitHub, New, Purge, Unlock, Verify
 from memdesk.model.entries import Entry
 from memdesk.model.intents import FixAll
 from memdesk.scan.first_review import STILL_PREFERRED, is_preference
@@ -30,6 +30,14 @@ class Editing:
     def __init__(self, parent: QWidget, controller: Controller) -> None:
         self._parent, self._controller = parent, controller
 
+    @property
+    def writable(self) -> bool:
+        scan = self._controller.scan
+        return scan is not None and not scan.read_only
+
+    def creator(self) -> Handler | None:
+        return partial(self.act, New()) if self.writable else None
+
     def act(self, act: Action | FixAll, subject: str = "") -> None:
         if isinstance(act, FixAll):
             title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
@@ -49,8 +57,12 @@ class Editing:
             ).open()
 
     def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
-        offered = entry and any(
-            issubclass(o, action) for o in self._controller.service.actions.for_entry(entry)
+        offered = (
+            entry
+            and self.writable
+            and any(
+                issubclass(o, action) for o in self._controller.service.actions.for_entry(entry)
+            )
         )
         return (
             partial(self.act, action(entry=entry.id, revision=entry.revision), entry.title)
@@ -82,6 +94,7 @@ class Editing:
         actions = [
             Verify(entry=entry.id, revision=entry.revision, evidence=STILL_PREFERRED)
             for entry in self.preferences_among(entries)
+            if self.writable
         ]
         return (
             partial(self._controller.apply, *actions, owner=self._parent, then=then)
@@ -99,6 +112,7 @@ class Editing:
                 partial(self.act, available(entry=entry.id, revision=entry.revision), entry.title),
             )
             for available in actions.for_entry(entry)
+            if self.writable
         ]
         if actions.copyable(entry) and self._controller.authorized.keys() - {self._controller.key}:
             choices.append(
@@ -114,6 +128,7 @@ class Editing:
         if (
             not file
             or not scan
+            or not self.writable
             or not self._controller.service.actions.editable(scan.snapshot, file)
         ):
             return None

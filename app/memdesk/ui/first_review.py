@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
+from memdesk.model.plans import Plan
 from memdesk.scan.first_review import Step, remaining
 from memdesk.scan.result import ScanResult
 from memdesk.text.lines import digest
@@ -18,7 +19,10 @@ from memdesk.ui.widgets.basics import Text, button, column, row
 _WHERE: dict[Step, tuple[ViewName, str]] = {
     Step.SECRETS: ("findings", "Take each out with f, or dismiss it with d if it is harmless."),
     Step.UNREACHED: ("findings", "The agent cannot read these. f shows a fix before making it."),
-    Step.OUT_OF_DATE: ("staleness", "The project contradicts these. Update, correct or archive."),
+    Step.OUT_OF_DATE: (
+        "staleness",
+        "The project contradicts these. f updates, e corrects, a archives.",
+    ),
     Step.FINISHED: ("entries", "x takes one out of the selection. a archives the rest."),
     Step.PREFERENCES: ("entries", "y says that it is still your preference. x selects several."),
 }
@@ -26,21 +30,27 @@ _STEPS = list(Step)
 _NEED_THE_PROJECT = (Step.OUT_OF_DATE, Step.PREFERENCES)
 # What is remembered of a store is one of these, and how many steps were passed.
 _RUNNING, _LEFT, _OVER = "running", "left", "over"
+_Place = tuple[str, ViewName | None]
+_ELSEWHERE = "This step is not on screen."
 
 
 class FirstReview(QFrame):
     step_opened = Signal(str, str)  # A view, and what to show there.
     ask_agent = Signal()
-    ended = Signal()  # The views may show everything again.
+    step_left = Signal()  # The views may show everything again.
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
         super().__init__()
         self.setProperty("role", "guide")
         self._controller, self._preferences = controller, preferences
-        self._opened: tuple[str, Step] | None = None
+        self._opened: dict[str, Step] = {}
+        # The store and view on screen, and those in which the review last put the curator.
+        self._shown: _Place = ("", None)
+        self._put: _Place | None = None
+        self._decided_in: dict[tuple[str, int], int] = {}  # The step of each operation.
         self._wants_summary = True
         self.title, self.advice = Text(role="strong"), Text(role="muted")
-        self._go_on = button("", self._start_or_skip)
+        self._go_on = button("", self._start_or_go_on)
         self._leave = button("", self._leave_or_close, "link")
         words = column(self.title, self.advice, spacing=1)
         self.setLayout(
@@ -63,54 +73,97 @@ class FirstReview(QFrame):
     def running(self) -> bool:
         return self._recall()[0] == _RUNNING
 
+    @property
+    def _is_elsewhere(self) -> bool:
+        """The review never takes the window from someone who has turned to other work."""
+        return self._put not in (None, self._shown)
+
     def begin(self) -> None:
         """For a store that has just been added. If nothing needs deciding, a line says so."""
         if self._controller.key:
             self._wants_summary = False
             self._remember(_RUNNING)
-            self.follow(self._controller.scan)
+            self._return()
 
     def toggle(self) -> None:
-        state, position = self._recall()
-        self._remember(_LEFT if state == _RUNNING else _RUNNING, position)
-        self._opened, self._wants_summary = None, True
-        self.follow(self._controller.scan)
+        if self.running:
+            self._leave_or_close()
+        else:
+            self._wants_summary = True
+            self._remember(_RUNNING, self._recall()[1])
+            self._return()
 
-    def skip(self) -> None:
-        if scan := self._controller.scan:
-            self._go_on_from(self._recall()[1] + 1, scan)
+    def go_on(self) -> None:
+        """To the next step, or back to this one if it is not on screen."""
+        if not self._is_elsewhere:
+            self._remember(_RUNNING, self._recall()[1] + 1)
+        self._return()
 
-    def follow(self, scan: ScanResult | None) -> None:
+    def _return(self) -> None:
+        self._opened.pop(self._controller.key, None)
+        self._put = None
+        self._draw(self._controller.scan)
+
+    def follow(
+        self, scan: ScanResult | None, view: ViewName | None, own_write: Plan | None
+    ) -> None:
         """Draw the bar for this scan, and move on if the step has nothing left."""
+        if self._shown[0] not in ("", self._controller.key):
+            self._put = ("", None)  # Opening another store has cleared the step's list.
+        self._shown = (self._controller.key, view)
+        if scan and scan.history and own_write and self.running:
+            self._follow_undo(scan, own_write)
+        self._draw(scan)
+
+    def _follow_undo(self, scan: ScanResult, own_write: Plan) -> None:
+        """Undoing a decision returns to the step in which it was made."""
+        key, position = scan.store.key, self._recall()[1]
+        if own_write.undoes is None:
+            self._decided_in.setdefault((key, scan.history[0].id), position)
+        else:
+            self._remember(_RUNNING, self._decided_in.get((key, own_write.undoes), position))
+
+    def _draw(self, scan: ScanResult | None) -> None:
         state, position = self._recall()
         if not scan or scan.problem or state == _OVER:
             self.hide()
         elif state == _RUNNING:
+            self._put = self._put or self._shown
             self._go_on_from(position, scan)
         else:
             self._offer(scan, _STEPS[position:], resuming=state == _LEFT)
 
     def _go_on_from(self, position: int, scan: ScanResult) -> None:
-        left = remaining(scan)
+        key, left = scan.store.key, remaining(scan)
         # Nothing can be called up to date until the project has been checked.
-        waits = bool(scan.unchecked) and scan.store.key not in self._controller.checks.stopped
+        waits = bool(scan.unchecked) and key not in self._controller.checks.stopped
         waiting = _NEED_THE_PROJECT if waits else ()
         ahead = [step for step in _STEPS[position:] if left[step] or step in waiting]
         if not ahead:
             self._remember(_RUNNING, len(_STEPS))
-            self._show("First review: checking against the project…", "", "Skip this step")
-            if not waits:
+            if waits:
+                self._show("First review: checking against the project…", "", "")
+            elif self._is_elsewhere and self._wants_summary:
+                self._show("First review: nothing is left to decide", "", "Finish")
+            else:
                 self._finish(scan)
             return
         step, (view, advice) = ahead[0], _WHERE[ahead[0]]
         self._remember(_RUNNING, _STEPS.index(step))
+        self._wants_summary |= bool(left[step])
         later = sum(left[each] for each in ahead[1:])
         counts = f"{left[step]:,} left here" + (f", {later:,} after this" if later else "")
         number = f"step {_STEPS.index(step) + 1} of {len(_STEPS)}"
         counts = counts if left[step] else "checking against the project…"
-        self._show(f"First review, {number}: {step.label} · {counts}", advice, "Skip this step")
-        if left[step] and self._opened != (scan.store.key, step):
-            self._opened, self._wants_summary = (scan.store.key, step), True
+        title = f"First review, {number}: {step.label} · {counts}"
+        if self._is_elsewhere:
+            self._show(title, _ELSEWHERE, "Go to this step")
+            return
+        self._show(title, advice if left[step] else "", "Skip this step")
+        if left[step] and self._opened.get(key) != step:
+            self._opened[key] = step
+            self._put = self._shown = (key, view)
+            self.step_left.emit()
             self.step_opened.emit(view, step.value)
 
     def _offer(self, scan: ScanResult, steps: list[Step], *, resuming: bool) -> None:
@@ -128,23 +181,26 @@ class FirstReview(QFrame):
         self.title.setText(title)
         self.advice.setText(advice)
         self._go_on.setText(f"{verb}  ({'s' if self.running else 'Ctrl+R'})")
+        self._go_on.setVisible(bool(verb))
         self._leave.setText("Leave" if self.running else "Hide")
         self.show()
 
-    def _start_or_skip(self) -> None:
-        (self.skip if self.running else self.toggle)()
+    def _start_or_go_on(self) -> None:
+        (self.go_on if self.running else self.toggle)()
 
     def _leave_or_close(self) -> None:
-        self._remember(_LEFT if self.running else _OVER, self._recall()[1])
-        self.follow(self._controller.scan)
+        was_running = self.running
+        self._remember(_LEFT if was_running else _OVER, self._recall()[1])
+        self._draw(self._controller.scan)
+        if was_running:
+            self.step_left.emit()
 
     def _finish(self, scan: ScanResult) -> None:
         self._remember(_OVER)
-        self._opened = None
         self.hide()
         if not self._wants_summary:
             self._controller.said.emit("The first review found nothing to decide")
             return
-        self.ended.emit()
+        self.step_left.emit()
         self.step_opened.emit("staleness", "")
         ReviewSummary(self, scan, self.ask_agent.emit).open()

@@ -61,6 +61,7 @@ class Header(QFrame):
         self.name.setText(name)
         if scan:
             state = "cannot be read" if scan.problem else "watching"
+            state = "history lost" if scan.lost_history else state
             self.status.setText(" · ".join(filter(None, (scan.label, scan.snapshot.mode, state))))
         else:
             self.status.setText("")

@@ -4,44 +4,58 @@ from __future__ import annotations
 
 from functools import partial
 
+from PySide6.QtWidgets import QFormLayout, QWidget
+
 from memdesk.scan.result import LostHistory
 from memdesk.service.review_history import Recovery
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
-from memdesk.ui.widgets.basics import Empty, button
+from memdesk.ui.widgets.basics import STRETCH, Text, button, column, frame, row
 
 _WHAT_HAPPENED = (
     "Memdesk's database for this store was deleted, emptied or damaged. The store itself is "
     "untouched, but what agents have changed in it is unknown until you choose how to go on."
 )
+_RESTORE = "What has changed since then will wait in the Inbox."
+_REVIEW = "Every entry will wait in the Inbox, as if an agent had just written it."
 _ACCEPT = "Whatever agents have written here since the last review will count as reviewed."
 
 
-class RecoveryPage(Empty):
+class RecoveryPage(QWidget):
     def __init__(self, controller: Controller) -> None:
+        super().__init__()
         self._controller = controller
-        accept = partial(self._recover, Recovery.ACCEPT)
-        self.buttons = {
-            Recovery.FROM_BACKUP: button(
-                "Restore the backup", partial(self._recover, Recovery.FROM_BACKUP), "primary"
-            ),
-            Recovery.REVIEW_ALL: button(
-                "Review everything", partial(self._recover, Recovery.REVIEW_ALL)
-            ),
-            Recovery.ACCEPT: button(
-                "Accept everything…", lambda: confirm(self, _ACCEPT, "Accept everything", accept)
-            ),
-        }
-        super().__init__(*self.buttons.values())
+        restore, review, accept = (
+            partial(self._recover, choice)
+            for choice in (Recovery.FROM_BACKUP, Recovery.REVIEW_ALL, Recovery.ACCEPT)
+        )
+        self._restore = button("Restore the backup", restore, "primary")
+        self._review = button("Review everything", review)
+        self._backup = Text(role="muted", wrap=True)
+        ask = partial(confirm, self, _ACCEPT, "Accept everything", accept)
+        choices = QFormLayout(horizontalSpacing=16, verticalSpacing=14)
+        for choice, meaning in (
+            (self._restore, self._backup),
+            (self._review, Text(_REVIEW, "muted", wrap=True)),
+            (button("Accept everything…", ask), Text(_ACCEPT, "muted", wrap=True)),
+        ):
+            choice.setAutoDefault(True)  # So that Enter presses the one with the focus.
+            choice.setMinimumWidth(self._restore.sizeHint().width() + 12)
+            choices.addRow(choice, meaning)
+        title = Text("The review history is lost", "title")
+        body = frame(column(title, Text(_WHAT_HAPPENED, wrap=True), choices, spacing=16))
+        body.setFixedWidth(620)
+        self.setLayout(column(STRETCH, row(STRETCH, body, STRETCH), STRETCH))
 
     def show_loss(self, lost: LostHistory) -> None:
-        backup = (
-            f"There is a backup from {lost.backup:%Y-%m-%d %H:%M}."
+        self._restore.setEnabled(lost.backup is not None)
+        self._backup.setText(
+            f"There is a backup from {lost.backup:%Y-%m-%d %H:%M}. {_RESTORE}"
             if lost.backup
             else "There is no backup."
         )
-        self.say("The review history is lost", f"{_WHAT_HAPPENED}\n{backup}")
-        self.buttons[Recovery.FROM_BACKUP].setVisible(lost.backup is not None)
+        if not self.isAncestorOf(self.window().focusWidget() or self.window()):
+            (self._restore if lost.backup else self._review).setFocus()
 
     def _recover(self, choice: Recovery) -> None:
         controller, service, key = self._controller, self._controller.service, self._controller.key

@@ -147,7 +147,10 @@ class Sidebar(QFrame):
         for group, button in self.projects.items():
             self._show_project(group, button)
         store = controller.service.store if controller.key else None
-        self._open_store.setText(store.name.upper() if store else "")
+        # Beside the project's name there would be no room for what tells its stores apart.
+        nested = any(store in group.members for group in self.projects)
+        title = (store.name_in_project if nested else store.name) if store else ""
+        self._open_store.setText(title.upper())
         figures = {"overview": counted(len(controller.authorized), "store")} | (
             _figures(controller.scan) if controller.scan else {}
         )

@@ -77,7 +77,7 @@ class Window(QMainWindow):
         self.recovery = RecoveryPage(self.controller)
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
-        self._banner_row = frame(row(self.banner, margins=(20, 12, 20, 0)))
+        self._banner_row = frame(row(self.banner, margins=(20, 8, 20, 4)))
         above = (self.header, self.first_review, self._banner_row)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
@@ -91,7 +91,7 @@ class Window(QMainWindow):
         self.first_review.ask_agent.connect(
             lambda: ask_agent(self, self.controller, [MOST_DOUBTFUL])
         )
-        self.first_review.ended.connect(self._reset_views)
+        self.first_review.step_left.connect(self._show_everything)
         self.controller.review_wanted.connect(self.first_review.begin)
         self.controller.opened.connect(self._reset)
         self.controller.scanned.connect(self._scanned)
@@ -149,13 +149,14 @@ class Window(QMainWindow):
     def back(self) -> None:
         self.show_view(*self.trail.pop())
 
-    def _reset_views(self) -> None:
+    def _show_everything(self) -> None:
+        for view in self._views.values():
+            (view.show_everything if view is self.view else view.reset)()
+
+    def _reset(self) -> None:
         self.trail.clear()
         for view in self._views.values():
             view.reset()
-
-    def _reset(self) -> None:
-        self._reset_views()
         self.footer.message.setText("")
         self._refresh()
 
@@ -205,8 +206,8 @@ class Window(QMainWindow):
                 view.take_focus()
             self._target = ""
         elif scan and scan.lost_history:
-            self.recovery.show_loss(scan.lost_history)
             self._stack.setCurrentWidget(self.recovery)
+            self.recovery.show_loss(scan.lost_history)
         else:
             self._show_placeholder(scan.problem if scan else "")
         self.banner.say("" if overview or not scan else "\n".join(scan.notices))
@@ -216,7 +217,7 @@ class Window(QMainWindow):
         )
         self._show_check()
         self.sidebar.refresh(self.view_name)
-        self.first_review.follow(None if overview else scan)
+        self.first_review.follow(None if overview else scan, self.view_name, own_write)
         self.header.back.setVisible(bool(self.trail))
         self._show_title()
         self.commands.refresh()

@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from memdesk import __version__
-from memdesk.editing.common import New
 from memdesk.model.intents import Undo
 from memdesk.model.plans import Operation
 from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, Handlers
@@ -54,10 +53,10 @@ class WindowCommands:
         if view and (scan := controller.scan) and window.view_name != "overview":
             can_undo = any(operation.undoable for operation in scan.history)
             own |= {
-                "new": partial(view.editing.act, New()),
+                "new": view.editing.creator(),
                 "undo": partial(controller.apply, Undo()) if can_undo else None,
                 "first-review": window.first_review.toggle,
-                "next-step": window.first_review.skip if window.first_review.running else None,
+                "next-step": window.first_review.go_on if window.first_review.running else None,
             }
         always: Handlers = {"filter": self._search, "back": window.back if window.trail else None}
         return own | (view.handlers() | always if view else {})

@@ -157,7 +157,7 @@ def test_how_each_topic_is_reached(store):
         "a.md": "linked",
         "b.md": "reached indirectly",
         "c.md": "orphan",
-        "d.md": "past the cut",
+        "d.md": "past the load limit",
     }
     assert [finding["file"] for finding in store.findings("orphan")] == ["c.md"]
     assert 230 in store.lines("not-loaded")

@@ -34,7 +34,7 @@ def _doubt(folders: ClaudeFolders, project: Path) -> str:
     scopes = folders.settings(folders.main_worktree(project))
     *stronger, checked_in, _ = ("autoMemoryDirectory" in scope for scope in scopes)
     if checked_in and not any(stronger):
-        return "the host may ignore `autoMemoryDirectory` in a checked-in settings file"
+        return "Claude Code may ignore `autoMemoryDirectory` in a checked-in settings file"
     return ""
 
 

@@ -241,7 +241,7 @@ class _Session:
         elif loading.has_given(target):
             return
         elif len(way) > MOST_HOPS:
-            cause = f"the host follows imports for only {MOST_HOPS} hops"
+            cause = f"Claude Code follows imports for only {MOST_HOPS} hops"
             loading.fail_import(importer, source, target, cause, "Import it from an earlier file.")
         else:
             self._import(importer, source, target, way)
@@ -256,7 +256,9 @@ class _Session:
         if file.scope is Scope.PROJECT and self._start.folder not in file.real_path.parents:
             if self._approval("WarningShown") and not self._approval("Approved"):
                 cause = "imports from outside the starting folder seem to have been declined"
-                remedy = "Move the file inside. Uncertain: the host does not document its record."
+                remedy = (
+                    "Move the file inside. Uncertain: Claude Code does not document its record."
+                )
                 self._loading.fail_import(importer, source, target, cause, remedy)
                 return
             if not self._approval("Approved"):
@@ -264,9 +266,9 @@ class _Session:
                     "it loads only if you approve imports from outside the starting folder"
                 )
         if not source.spelled.endswith(target.name):
-            doubts.append("the host may end this path elsewhere; put it on a line of its own")
+            doubts.append("Claude Code may end this path elsewhere; put it on a line of its own")
         if target.suffix.lower() not in _SURELY_IMPORTED:
-            doubts.append("the host may not import this type of file")
+            doubts.append("Claude Code may not import this type of file")
         if file.state is LoadState.MISSING:
             self._loading.add(file)
         else:
@@ -294,7 +296,7 @@ def _within_the_limit(file: InstructionFile) -> InstructionFile:
     file = file._replace(
         uncertain=(
             f"the agent may get only its first {ON_DEMAND_CHARACTERS:,} characters, "
-            "depending on the model and the host's version"
+            "depending on the model and Claude Code's version"
         ),
         remedy="Divide it into several rules.",
     )

@@ -56,7 +56,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
     budgets = (
         Budget(
             "host-size",
-            "Host size limit",
+            "Claude Code's size limit",
             file,
             unit,
             measure(whole, policy),
@@ -66,7 +66,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
         ),
         Budget(
             "host-lines",
-            "Host line limit",
+            "Claude Code's line limit",
             file,
             "lines",
             len(numbers),

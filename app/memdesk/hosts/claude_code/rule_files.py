@@ -22,7 +22,7 @@ _PATTERN = re.compile(r"(?:[^,{]|\{[^{}]*+\}|\{)++")  # A comma inside braces di
 
 class RuleScope(NamedTuple):
     patterns: tuple[str, ...] = ()  # Empty for a rule that always loads.
-    misread: str = ""  # Why the host loads it always, though its author meant otherwise.
+    misread: str = ""  # Why Claude Code loads it always, though its author meant otherwise.
     remedy: str = ""
     line: int | None = None
     uncertain: str = ""
@@ -56,14 +56,14 @@ def scope_of(text: str) -> RuleScope:
         other = next((keys[name] for name in _OTHER_TOOLS_KEYS if name in keys), None)
         if not other or always:
             return RuleScope()
-        misread = f"the host reads `paths` and not `{other.spelling}`"
+        misread = f"Claude Code reads `paths` and not `{other.spelling}`"
         return RuleScope((), misread, "Rename the key to `paths`.", other.start + 1)
     source = "".join(split_lines(text)[block.start + 1 : block.lines - 1])
     try:
         paths = value_at(yaml.load(source[:_MOST_CHARACTERS], yaml.BaseLoader), "paths")
     except (yaml.YAMLError, RecursionError):
         remedy = "Put each pattern, and any value with a colon, in quotation marks."
-        misread, doubt = "its frontmatter is not valid YAML", "the host's reader may accept more"
+        misread, doubt = "its frontmatter is not valid YAML", "Claude Code's reader may accept more"
         return RuleScope((), misread, remedy, keys["paths"].start + 1, doubt)
     patterns = strings(_PATTERN.findall(paths) if isinstance(paths, str) else paths)
     return RuleScope(tuple(patterns), line=keys["paths"].start + 1)

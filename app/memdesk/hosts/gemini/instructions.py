@@ -121,7 +121,7 @@ class _Session:
             too_deep = len(way) > MOST_HOPS and not flat
             if not os.path.isfile(target) and not looks_like_a_file(named):
                 if not flat and not too_deep:
-                    problem = "the host replaces this word with an error. Put it in backticks."
+                    problem = "Gemini CLI replaces this word with an error. Put it in backticks."
                     loading.report_import(position, source, BROKEN_IMPORT, problem)
             elif fault := self._fault(target, root, too_deep=too_deep):
                 loading.fail_import(position, source, target, *fault)
@@ -132,17 +132,17 @@ class _Session:
     def _fault(self, target: Path, root: Path, *, too_deep: bool) -> tuple[str, str] | None:
         """Why an import fails, and what to do."""
         if too_deep:
-            cause = f"the host follows imports for only {MOST_HOPS} hops"
+            cause = f"Gemini CLI follows imports for only {MOST_HOPS} hops"
             return cause, "Import it from an earlier file."
         if not real_path(target).is_relative_to(root):
-            return "the host imports nothing from outside the project", "Move the file inside."
+            return "Gemini CLI imports nothing from outside the project", "Move the file inside."
         if os.path.isfile(target):
             return None
         if os.path.isdir(target):
             return "it is a folder", "Name each file."
         if os.path.isfile(str(target).rstrip(".,;:!?)")):
             return (
-                "the host takes the punctuation as part of the path",
+                "Gemini CLI takes the punctuation as part of the path",
                 "Put a space after the path.",
             )
         return (

@@ -46,9 +46,10 @@ class HubKind(Kind):
     )
 
     def __init__(self, host: Host, root: Path) -> None:
+        self._loader = host.label
         self._memory = memory = host.memory(root)
         self.label, self.read_only = f"{host.label} memory", memory.read_only
-        self.caution = "" if host is USUAL else f"Its host is {host.label}. {memory.limit}"
+        self.caution = "" if host is USUAL else f"{host.label} loads it. {memory.limit}"
         self.skipped_rules = rules_without_use(memory)
 
     def for_store(self, store: Store) -> Kind:
@@ -127,10 +128,10 @@ class HubKind(Kind):
         for file in changed:
             if file.lower().endswith(".md") and not self._memory.holds(file):
                 advice = f"Keep it in {self._memory.topic_folder or 'another folder'}."
-                raise Refused(f"The host would not find {file} as memory.", advice)
+                raise Refused(f"{self._loader} would not find {file} as memory.", advice)
         older = before.loaded_texts[0].file if before.loaded_texts else HUB
         if older != HUB and HUB in changed:
-            text = f"The host stops loading {older} once there is a {HUB}. Link it from there."
+            text = f"{self._loader} stops loading {older} once there is a {HUB}. Link it there."
             draft.note("Replaces", text, Tone.WARNING)
 
     def redate(self, draft: Draft, entry: Entry) -> None:

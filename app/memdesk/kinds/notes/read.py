@@ -18,7 +18,7 @@ from memdesk.text.similarity import sketch
 
 _LISTING = "Names of the notes"
 _NAMES_LOAD = "Serena gives the agent only these names. It opens a note when it chooses to"
-_NOTHING_LOADS = "no host loads these; a rule tells the agent to read them"
+_NOTHING_LOADS = "not loaded at the start; a rule tells the agent to read them"
 
 
 def is_note(file: str) -> bool:

@@ -9,7 +9,7 @@ from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column
 
-_LEAD = "The host decides the limit, what is cut, and how a fit works. No file is changed."
+_LEAD = "That decides the load limit, and how a fit works. No file is changed."
 
 
 class HostDialog(Dialog):
@@ -22,7 +22,7 @@ class HostDialog(Dialog):
             limit = Text(HOSTS[name].memory.limit, "muted", wrap=True)
             choices.addWidget(option)
             choices.addLayout(column(limit, margins=(24, 0, 0, 8)))
-        buttons = (self.cancel_button(), button("Use this host", self._use, "primary"))
+        buttons = (self.cancel_button(), button("Use this program", self._use, "primary"))
         self.lay_out(Text(_LEAD, wrap=True), choices, STRETCH, buttons=buttons, size=(660, 440))
         present = self._options[host_of(self._store).id]
         present.setChecked(True)

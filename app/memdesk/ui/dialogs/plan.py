@@ -107,6 +107,7 @@ class PlanDialog(Dialog):
 
     def _changed(self) -> None:
         self.plan, self._apply_when_ready = None, False
+        self.apply_button.setEnabled(True)
         self._request += 1
         self._timer.start()
 
@@ -122,6 +123,7 @@ class PlanDialog(Dialog):
         def show(plan: Plan | None, error: MemdeskError | None = refusal) -> None:
             if request == self._request:
                 self.complain(error)
+                self.apply_button.setEnabled(bool(plan or self.form.missing))
                 self._show(plan)
 
         work = partial(self._controller.service.preview, *self._current())

@@ -41,8 +41,9 @@ def counting(verb: str, ticked: Sequence[object]) -> str:
 
 
 def _verb(label: str) -> str:
-    words = label.rstrip("…").lower().split()
-    return " ".join(takewhile(lambda word: word.isalpha() and word not in ("to", "anyway"), words))
+    """A button's label without its count or its object's value: “Update to 60…” gives “update”."""
+    words = (label[:1].lower() + label[1:]).rstrip("…").split()
+    return " ".join(takewhile(lambda w: w[0].isalpha() and w not in ("to", "anyway"), words))
 
 
 class View(QWidget):
@@ -78,6 +79,9 @@ class View(QWidget):
 
     def reset(self) -> None:
         """Another store has been opened."""
+
+    def show_everything(self) -> None:
+        """The first review has left the step for which it narrowed this view."""
 
     def refresh(self, scan: ScanResult) -> None:
         raise NotImplementedError
@@ -136,6 +140,8 @@ class View(QWidget):
         }
 
     def _show_menu(self, table: Table[Any], spot: QPoint) -> None:
+        if not table.indexAt(spot).isValid():
+            return
         if table.current not in table.ticked:
             table.set_ticked(())  # The menu is about the row that was clicked.
         handlers, choices = self.handlers(), []

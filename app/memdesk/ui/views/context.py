@@ -50,7 +50,7 @@ def _verdict(context: HostContext) -> QFrame | None:
     """The worst that is wrong, for the host's tab."""
     rules = Counter(f.rule.id for f in context.findings if f.severity is Severity.WARNING)
     counts = (
-        (rules["instructions-cut"], "cut", Tone.BAD),
+        (rules["instructions-cut"], "over the limit", Tone.BAD),
         (rules["hidden-instructions"], "hidden", Tone.WARNING),
         (rules["broken-import"], "broken", Tone.BAD),
         (rules["out-of-date"] + rules["missing-path"], "out of date", Tone.BAD),
@@ -93,7 +93,7 @@ class ContextView(View):
             "Files, in the order in which they load",
             lambda each: (each.file.path, each.file.imported),
             Column("", _file_cell),
-            Column("", lambda each: Cell("", each.file.state.label, each.file.state.tone), 10),
+            Column("", lambda each: Cell("", each.file.state.label, each.file.state.tone), 11),
             two_lines=True,
         )
         self.table.moved.connect(self._show_current)
@@ -220,7 +220,8 @@ class ContextView(View):
         return {
             "next": partial(self.table.step, 1) if self.table.values else None,
             "previous": partial(self.table.step, -1) if self.table.values else None,
-            "next-claim": self.pane.next_note if self.pane.notes else None,
+            "next-claim": partial(self.pane.step_note, 1) if self.pane.notes else None,
+            "previous-claim": partial(self.pane.step_note, -1) if self.pane.notes else None,
             "next-host": self._next_host,
             "open": self._open if self.pane.place else None,
         }

@@ -163,8 +163,8 @@ class FilePane(QFrame):
         self.code.point_at(self.notes[position].line)
         self._area.ensureWidgetVisible(self._rows[position], 0, 8)
 
-    def next_note(self) -> None:
-        self._point_at((self._current + 1) % len(self.notes))
+    def step_note(self, step: int) -> None:
+        self._point_at((self._current + step) % len(self.notes))
 
     @property
     def place(self) -> tuple[Path, int] | None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from memdesk.editing.common import Correct, New, Restore, Verify
+from memdesk.editing.common import Correct, Restore, Verify
 from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
@@ -54,7 +54,12 @@ class EntriesView(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.list = Table[Entry](
-            "Entries", lambda entry: entry.id, Column("", self._cell), two_lines=True, ticks=True
+            "Entries",
+            lambda entry: entry.id,
+            Column("", self._cell),
+            two_lines=True,
+            ticks=True,
+            revision=lambda entry: entry.revision,
         )
         self.search = Filter("Search", self._fill, self.list, "filter")
         self.group = chooser("Which entries")
@@ -92,11 +97,11 @@ class EntriesView(View):
         left = column(
             frame(bar, "bar"), (self.list, 1), frame(column(self.related), "footer"), spacing=0
         )
-        new = button("New entry…", partial(self.run, "new"))
+        self._new = button("New entry…", partial(self.run, "new"))
         right = column(
             column(self.title, self.facts, spacing=3),
             (frame(column(self.tabs)), 1),
-            row(*self.buttons.values(), self._more, STRETCH, new),
+            row(*self.buttons.values(), self._more, STRETCH, self._new),
             margins=(24, 18, 24, 18),
             spacing=10,
         )
@@ -127,6 +132,12 @@ class EntriesView(View):
         self.group.clear()
         self.search.clear()
 
+    def show_everything(self) -> None:
+        if self.group.currentData() in _GROUPS:
+            self.list.set_ticked(())
+            self.group.setCurrentIndex(0)
+            self._fill(from_top=False)
+
     def refresh(self, scan: ScanResult) -> None:
         chosen = self.group.currentData()
         names = sorted({entry.type for entry in scan.entries} - {""})[:_MOST_TYPES]
@@ -144,8 +155,7 @@ class EntriesView(View):
         self.refresh(scan)
         if own_write.op in ("new", "rename"):
             self.list.select(next((e.id for e in scan.snapshot.active if e.id not in known), None))
-        elif own_write.entries:
-            self.list.set_ticked(e for e in self.list.ticked if e.id not in own_write.entries)
+        self.list.set_ticked(())
 
     @property
     def place(self) -> str:
@@ -195,7 +205,7 @@ class EntriesView(View):
         self.buttons["archive"].setText(counting("Archive", ticked))
         self.buttons["still-preferred"].setText(STILL_PREFERRED + preferences)
         self._more.setVisible(self.list.current is not None and not ticked)
-        self.show_available(self.buttons)
+        self.show_available(self.buttons | {"new": self._new})
 
     def _show_current(self) -> None:
         entry, scan = self.list.current, self.controller.scan
@@ -204,7 +214,9 @@ class EntriesView(View):
         self.show_commands()
         if not entry or not scan:
             self.title.setText("No entry matches" if scan and scan.entries else "No entries yet")
-            self.facts.setText("Change the search, or add one with New entry.")
+            group = self.group.currentText() if self.group.currentData() else ""
+            narrowed = f"Only “{group}” is listed. Choose “All” to search every entry."
+            self.facts.setText(narrowed if group else "Change the search, or add an entry.")
             return
         snapshot, trust = scan.snapshot, self._trust(entry)
         reach = snapshot.reach.get(entry.id) if entry.state is State.ACTIVE else None
@@ -229,7 +241,7 @@ class EntriesView(View):
         return {
             **self.list_handlers(self.list),
             "filter": self.search.setFocus,
-            "new": partial(self.editing.act, New()),
+            "new": self.editing.creator(),
             "edit": self.editing.file_editor(file, line)
             or self.editing.entry_action(entry, Correct),
             "open": self.editing.own_editor(file, line),

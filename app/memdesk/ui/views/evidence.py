@@ -57,7 +57,7 @@ class EvidencePane(QFrame):
             "Claims",
             lambda claim: (claim.start, claim.text),
             Column("", lambda claim: Cell("", *_badge(claim)), 9),
-            Column("", lambda claim: Cell(claim.text, style="text"), 24),
+            Column("", lambda claim: Cell(claim.text, style="text")),
             Column("", lambda claim: Cell(_answer(claim), style="muted")),
         )
         self.claims.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
@@ -109,7 +109,7 @@ class EvidencePane(QFrame):
         interrupted = same and self.evidence.text()
         self.error.say("This changed just now. Read it again before verifying." * bool(interrupted))
         self.evidence.setText(self.evidence.text() if same else "")
-        self.title.setText(entry.title if entry else "No entry is in this state")
+        self.title.setText(entry.title if entry else "")
         self.why.setText(_story(entry, trust) if entry and trust else "")
         self.text.show_lines(source_lines(entry.text, entry.line) if entry else [], keep_place=same)
         claims = self._all_claims()

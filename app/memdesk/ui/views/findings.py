@@ -61,6 +61,10 @@ def _group_cell(group: Group) -> Cell:
     )
 
 
+def _place(finding: Finding) -> str:
+    return "The whole store" if finding.file == "." else finding.place
+
+
 def _by_rule(findings: Iterable[Finding]) -> list[Group]:
     return [Group(rule, list(found)) for rule, found in groupby(findings, lambda f: f.rule.id)]
 
@@ -89,7 +93,7 @@ class FindingsView(View):
         self.findings = Table[Finding](
             "Findings",
             lambda f: (f.file, f.line, f.subject),
-            Column("Where", lambda f: Cell(f.place), order=lambda f: (f.file, f.line or 0)),
+            Column("Where", lambda f: Cell(_place(f)), order=lambda f: (f.file, f.line or 0)),
             Column("What", lambda f: Cell(self._reasons.get(id(f), f.plain_message), style="text")),
             ticks=True,
         )
@@ -144,6 +148,9 @@ class FindingsView(View):
         self.search.clear()
         self.part.setCurrentIndex(0)
         self.groups.fill([])
+
+    def show_everything(self) -> None:
+        self.part.setCurrentIndex(0)
 
     def _follow(self, target: str) -> None:
         self.follow_link(self.findings.current.file if self.findings.current else "", target)
@@ -233,7 +240,7 @@ class FindingsView(View):
         if finding and scan:
             self.title.setText(finding.rule.title)
             self._why.setText(finding.rule.why)
-            self._place.setText(f"{finding.place}: {finding.plain_message}")
+            self._place.setText(f"{_place(finding)}: {finding.plain_message}")
             loaded_text = next(
                 (
                     loaded_text
@@ -287,7 +294,7 @@ class FindingsView(View):
                 id(able[0]) in self._reasons,
             )
             actions = list(dict.fromkeys(dismissal(scan.snapshot, f, undo=undo) for f in able))
-            what = able[0].place if len(able) == 1 else counted(len(able), "finding")
+            what = _place(able[0]) if len(able) == 1 else counted(len(able), "finding")
             self.editing.preview(f"{'Bring back' if undo else 'Dismiss'}: {what}", *actions)
 
         return dismiss if able else None
@@ -295,7 +302,7 @@ class FindingsView(View):
     def _fixer(self, findings: list[Finding]) -> Handler | None:
         first = findings[0]
         if len(findings) == 1:
-            return partial(self.editing.act, first.fix, first.place) if first.fix else None
+            return partial(self.editing.act, first.fix, _place(first)) if first.fix else None
         title = f"Fix {len(fixes := _bulk_fixes(findings)):,}: {first.rule.title}"
         return partial(self.editing.preview, title, FixAll(first.rule.id, fixes)) if fixes else None
 

@@ -104,6 +104,7 @@ class StalenessView(View):
             Column("State and age", _state_cell, 15, lambda each: each.trust.age_days or 0),
             two_lines=True,
             ticks=True,
+            revision=lambda each: each.entry.revision,
         )
         self.search = Filter("Search", partial(self._fill, from_top=True), self.table, "filter")
         self.related = RelatedEntries(controller, titled=False)
@@ -157,6 +158,11 @@ class StalenessView(View):
         self.search.clear()
         self.reveal("")
 
+    def show_everything(self) -> None:
+        self.table.set_ticked(())
+        self.search.clear()
+        self.reveal("")
+
     def refresh(self, scan: ScanResult) -> None:
         self.agent.refresh()
         entries = scan.snapshot.by_id
@@ -188,7 +194,7 @@ class StalenessView(View):
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
         self.refresh(scan)
-        self.table.set_ticked(r for r in self.table.ticked if r.entry.id not in own_write.entries)
+        self.table.set_ticked(())
 
     def reveal(self, target: str) -> None:
         self._target = target
@@ -220,6 +226,10 @@ class StalenessView(View):
         current = self.table.current
         entry, trust = current or (None, None)
         self.pane.show_entry(entry, trust)
+        if not current:
+            self.pane.title.setText(
+                "No entry matches" if self.search.text() else "No entry is in this state"
+            )
         self.pane.text.show_matches(self.search.text().split())
         self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
         self.show_commands()
@@ -272,7 +282,7 @@ class StalenessView(View):
             "archive": self.editing.archiver(entries),
         }
         on_one: Handlers = {
-            "verify": self.pane.evidence.setFocus,
+            "verify": self.pane.evidence.setFocus if self.editing.writable else None,
             "edit": self.editing.entry_action(entry, Correct)
             or self.editing.file_editor(entry.file, entry.line),
             "open": self.editing.own_editor(entry.file, entry.line),

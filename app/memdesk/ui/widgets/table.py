@@ -173,19 +173,23 @@ class Table(QTableView, Generic[Value]):
         *columns: Column[Value],
         two_lines: bool = False,
         ticks: bool = False,
+        revision: Callable[[Value], Hashable] = lambda value: None,
         as_links: bool = False,
     ) -> None:
-        """With `ticks`, rows can be selected for a batch. With `as_links`, one click chooses."""
+        """With `ticks`, rows can be selected for a batch, and one whose `revision` changes drops
+        out of it. With `as_links`, one click chooses.
+        """
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self._key, self._given, self._filling = key, list[Value](), False
         self._ticked: set[Hashable] = set()
+        self._tick_key: Callable[[Value], Hashable] = lambda value: (key(value), revision(value))
         # The pane that Space and the page keys scroll. It is told whether they go back.
         self.reading_pane: Callable[[bool], QAbstractScrollArea | None] = lambda back: None
         self._model: _Model[Value] = _Model(columns, self)
         if ticks:
-            self._model.is_ticked = lambda value: key(value) in self._ticked
+            self._model.is_ticked = lambda value: self._tick_key(value) in self._ticked
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -230,7 +234,7 @@ class Table(QTableView, Generic[Value]):
 
     @property
     def ticked(self) -> list[Value]:
-        return [each for each in self.values if self._key(each) in self._ticked]
+        return [each for each in self.values if self._tick_key(each) in self._ticked]
 
     @property
     def batch(self) -> list[Value]:
@@ -238,13 +242,13 @@ class Table(QTableView, Generic[Value]):
         return self.ticked or ([] if self.current is None else [self.current])
 
     def set_ticked(self, values: Iterable[Value]) -> None:
-        self._ticked = set(map(self._key, values))
+        self._ticked = set(map(self._tick_key, values))
         self.viewport().update()
         self.ticks_changed.emit()
 
     def tick(self, *, advance: bool = True) -> None:
         if self.current is not None:
-            self._ticked ^= {self._key(self.current)}
+            self._ticked ^= {self._tick_key(self.current)}
             self.step(advance)
             self.set_ticked(self.ticked)
 
@@ -267,8 +271,8 @@ class Table(QTableView, Generic[Value]):
         self._model.beginResetModel()
         self._model.values = self._sorted(self._given)
         self._model.endResetModel()
-        if self._ticked:  # What cannot be seen is never decided.
-            self._ticked &= set(map(self._key, self.values))
+        if self._ticked:  # What has not been seen is never decided.
+            self._ticked &= set(map(self._tick_key, self.values))
         kept = before is not None and not from_top and self.select(self._key(before))
         if self.values and not kept:
             self.selectRow(0 if from_top else min(max(position, 0), len(self.values) - 1))

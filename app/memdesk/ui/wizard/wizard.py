@@ -61,6 +61,7 @@ class Wizard(QWizard):
         ):
             self.setButtonText(which, text)
             self.button(which).setProperty("role", "primary")
+            self.style().polish(self.button(which))  # Qt has already styled it without the role.
         self.setButtonText(QWizard.WizardButton.BackButton, "&Back")
         self.resize(780, 600)
         self._controller = controller

@@ -26,7 +26,7 @@ from memdesk.model.notes import Tone
 from memdesk.text.names import counted
 
 _MORE_ROOM = "Raise the limits in the policy."
-_SHARED_ROOM = "Shorten the other files that share the host's limit."
+_SHARED_ROOM = "Shorten the other files that share the load limit."
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 
 

@@ -27,7 +27,7 @@ BULLET_CONTINUATION = Rule(
     "bullet-continuation",
     Severity.ERROR,
     "Continues a bullet",
-    "A hub bullet should take one line, because the host loads only so many lines.",
+    "A hub bullet should take one line, because only so many lines are loaded.",
     when="An indented line that is not a bullet itself continues a hub bullet.",
     remedy="Move the detail to a topic.",
 )

@@ -19,7 +19,7 @@ FRONTMATTER_UNSAFE = Rule(
     Severity.WARNING,
     "Unsafe frontmatter",
     "A strict YAML reader rejects or cuts this, and Claude Code may save back what it read.",
-    when="A strict YAML reader or the host would misread the frontmatter, or a key is repeated "
+    when="A strict YAML reader or the agent would misread the frontmatter, or a key is repeated "
     "or has two different values.",
     remedy="Quote the value.",
     automatic=True,

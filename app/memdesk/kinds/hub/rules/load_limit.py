@@ -50,5 +50,5 @@ def _lost_in(loaded: LoadedText) -> Iterator[Finding]:
 @StoreCheck
 def unknown_limit(context: Context) -> Iterator[Finding]:
     for path, cause in memory_of(context.store).unreadable().items():
-        message = f"The host's limit depends on {path.name}, which could not be read: {cause}"
+        message = f"The load limit depends on {path.name}, which could not be read: {cause}"
         yield unassessed.UNASSESSED.at(".", None, message, subject=path.name)

@@ -17,7 +17,7 @@ SECTION_ORDER = Rule(
     "section-order",
     Severity.WARNING,
     "Durable section would be cut first",
-    "In this order, the host would drop lasting guidance before it drops notes on current work.",
+    "In this order, the load limit would drop lasting guidance before notes on current work.",
     when="The host would cut a durable section before a perishable one.",
     remedy="Reorder the sections.",
 )

@@ -22,7 +22,7 @@ from memdesk.ui.editor_text import to_editor
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
 from memdesk.ui.widgets.code import Code, source_lines
 from memdesk.ui.widgets.diff import Diff, Notes
-from memdesk.ui.widgets.gauges import Bar
+from memdesk.ui.widgets.gauges import Bar, show_figures
 
 _HINTS = (
     "J and K go down and up. N goes to the next change. On a heading, a key acts on its section."
@@ -187,6 +187,7 @@ class FitDialog(Dialog):
             i for i, (line, part) in enumerate(self._rows) if line.style == "+" and part != here
         ]
         self._go(next((i for i in changed if i > at), changed[0] if changed else at))
+        self.hub.centerCursor()
 
     def _go(self, position: int) -> None:
         self.hub.setTextCursor(QTextCursor(self.hub.document().findBlockByNumber(position)))
@@ -244,7 +245,8 @@ class FitDialog(Dialog):
             bar.setVisible(position < len(budgets))
             if position < len(budgets):
                 was, now = budgets[position]
-                label.setText(f"{now.label}: {now} ({now.share:.0%}). Was {was.used:,}.")
+                figures = f"{now.label}: {was.used:,} → {now.used:,} of {now.limit:,}"
+                show_figures(label, now, figures)
                 bar.show_budget(now, self._controller.near_percent)
 
     def _show_page(self) -> None:
