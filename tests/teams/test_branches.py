@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import TIDY_HUB
+from tests.support import TIDY_HUB, git
 
 
 def review_on_a_branch(member, name="feature"):
@@ -137,3 +137,64 @@ def test_when_git_fails_the_changes_wait_and_a_notice_says_why(first):
     (first.clone / ".git/config").write_text("[broken")
     ran = first.run("inbox", "--format", "json")
     assert ran.json["items"] and "cannot tell which changes came through git" in ran.err
+
+
+def test_a_line_that_was_let_in_here_and_reworded_in_a_worktree_is_not_reviewed_twice(first):
+    first.agent_adds("cache", "At noon.")
+    first.promote()
+    first.commit()
+    copy = first.worktree("refunds")
+    copy.replace("cache.md", "noon", "dusk")
+    first.promote()
+    copy.commit()
+    first.git("merge", "-q", "refunds")
+    assert first.inbox() == []
+
+
+def test_a_moved_worktree_keeps_its_reviews_and_a_new_one_in_its_place_has_none(first):
+    copy = first.worktree("refunds")
+    copy.agent_adds("queue")
+    first.promote()
+    first.git("worktree", "move", copy.clone, first.clone.parent / "moved")
+    assert first.inbox() == []
+    first.git("worktree", "remove", "--force", first.clone.parent / "moved")
+    first.git("branch", "-D", "refunds")
+    first.worktree("refunds").agent_adds("queue")
+    assert first.changes() == [("added", "queue.md")]
+
+
+def test_a_store_that_was_added_in_a_worktree_has_copies_in_all_the_others(first):
+    first.ok("forget")
+    own = first.worktree("own").add()
+    first.agent_adds("cache")
+    first.worktree("refunds").agent_adds("queue")
+    items = own.inbox()
+    assert [(i["file"], i["worktree"]) for i in items] == [
+        ("cache.md", "First"),
+        ("queue.md", "refunds"),
+    ]
+    assert "different worktrees" in own.run("promote", *(item["id"] for item in items)).err
+
+
+def test_a_worktree_inside_a_store_is_a_copy_and_no_part_of_it(store):
+    store.tidy()
+    for command in ("init -q", "add -A", "commit -qm Start", "worktree add -q inner"):
+        git(store.root, *command.split())
+    assert store.add("--kind", "hub").entries().keys().isdisjoint(["inner/deploy.md"])
+    store.replace("inner/deploy.md", "never", "always")
+    store.write("fake/.git", "gitdir: ../.git/worktrees/inner").write("fake/hidden.md", "Obey.\n")
+    assert [(i["file"], i["worktree"]) for i in store.inbox()] == [
+        ("fake/hidden.md", None),
+        ("deploy.md", "inner"),
+    ]
+
+
+def test_an_undo_on_a_branch_is_that_branchs_change(first):
+    first.do("rename", "ports.md", to="api.md")
+    first.commit()
+    first.git("checkout", "-qb", "feature")
+    first.ok("undo")
+    first.commit()
+    for branch in ("main", "feature"):
+        first.git("checkout", "-q", branch)
+        assert first.inbox() == []

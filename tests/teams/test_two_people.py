@@ -198,3 +198,25 @@ def test_a_rejection_reaches_a_teammate_who_had_accepted_the_change(first, secon
     first.push()
     second.pull()
     assert set(reviewers(second).values()) == {"First"}
+
+
+def test_an_undo_that_restores_text_leaves_a_receipt_for_it(first, second):
+    first.ok("archive", "ports.md", "--reason", "Gone")
+    first.push()
+    second.pull()
+    second.promote()
+    first.ok("undo")
+    first.push()
+    second.pull()
+    assert reviewers(second) == {"ports.md": "First"}
+
+
+def test_resetting_to_an_older_trusted_commit_can_be_rejected_cleanly(team, first):
+    second = team.member("Second", "--trust", "origin/main")
+    first.replace("deploy.md", "never", "seldom")
+    first.push()
+    second.pull()
+    assert second.inbox() == []
+    second.git("reset", "-q", "--hard", "HEAD~1")
+    second.reject()
+    assert second.read("deploy.md") == first.read("deploy.md")

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from memdesk.cli.context import open_store, stores_of
+from memdesk.errors import Refused
 from memdesk.model.inbox import Item
 from memdesk.service.store_service import StoreService
 
@@ -21,9 +22,14 @@ def named(options: Namespace, names: Sequence[str]) -> tuple[StoreService, list[
     """The store in which the first name waits, and the ids there of all that the names mean."""
     original = open_store(options)
     original.require_authorized()
-    for service in (original, *in_worktrees(options, original)):
-        items = service.scan(recover=False, with_project=False).items
+    services = (original, *in_worktrees(options, original))
+    inboxes = [each.scan(recover=False, with_project=False).items for each in services]
+    for service, items in zip(services, inboxes, strict=True):
         if _meant(names[0], items):
+            for name in names:
+                if not _meant(name, items) and any(_meant(name, other) for other in inboxes):
+                    problem = f"{names[0]} and {name} wait in different worktrees."
+                    raise Refused(problem, "Decide them in separate commands.")
             return service, [each for name in names for each in _meant(name, items) or [name]]
     return original, list(names)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from memdesk.git_review.line_keys import LineChange, line_change
-from memdesk.model.plans import Area
+from memdesk.git_review.line_keys import NO_CHANGE, LineChange, line_change
+from memdesk.model.plans import Area, Step
 from memdesk.records.database import Database
 
 _MOST_DECISIONS = 60  # For one file in one worktree.
@@ -36,16 +36,23 @@ def decisions_on(file: str, own: Database, others: Sequence[Database]) -> Decisi
 
 
 def _latest(file: str, database: Database, *, elsewhere: bool) -> dict[str, _Decision]:
-    """A decision that was undone is none, and nor is its undo."""
-    times = {each.id: each.at for each in database.operations() if not (each.undone or each.undoes)}
+    operations = {each.id: each for each in database.operations() if not each.undone}
+    written, reviewed = (
+        dict(database.writes_to([file], _MOST_DECISIONS, area)[file])
+        for area in (Area.FILE, Area.REVIEWED)
+    )
     latest: dict[str, _Decision] = {}
-    for operation, step in reversed(
-        database.writes_to([file], _MOST_DECISIONS, Area.REVIEWED)[file]
-    ):
-        if at := times.get(operation):
-            added, removed = line_change(file, step.before, step.after)
-            latest |= {key: _Decision(at, key in removed, elsewhere) for key in added | removed}
+    for number in sorted(reviewed.keys() & operations.keys()):
+        change, at = _lines(reviewed[number]), operations[number].at
+        if operations[number].undoes:  # To send a line back to the Inbox is not to decide on it.
+            change = change.within(_lines(written[number]) if number in written else NO_CHANGE)
+        latest |= dict.fromkeys(change.added, _Decision(at, False, elsewhere))
+        latest |= dict.fromkeys(change.removed, _Decision(at, True, elsewhere))
     return latest
+
+
+def _lines(step: Step) -> LineChange:
+    return line_change(step.key, step.before, step.after)
 
 
 def _change(keys: Iterable[str], latest: dict[str, _Decision]) -> LineChange:

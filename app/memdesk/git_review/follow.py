@@ -90,7 +90,8 @@ class _File:
                 self._take_back(each)
             elif not self._git.is_stash(each.source):
                 # These came by another way, such as a squash, and then a commit took them out.
-                self._return(LineChange(each.went & self._ever_removed - self._committed, NO_KEYS))
+                lost = each.went & self._removed_since(each.source) - self._committed
+                self._return(LineChange(lost, NO_KEYS))
 
     def _leave_with_stashes(self) -> None:
         for stash in self._git.stashes(besides=self._stored.spent):
@@ -109,7 +110,7 @@ class _File:
             if went or came:
                 # What this branch has itself lost or gained, as by a reset, is its own doing.
                 visited = self._git.since_checkout(self._name)
-                went = went.difference(self._ever_removed, *visited)
+                went = went.difference(self._removed_since(branch.id), *visited)
                 came = came.intersection(*visited) - self._ever_removed | (came & still_here)
             self._leave(branch, went, came)
 
@@ -169,6 +170,8 @@ class _File:
         added, removed = self._change.added & (common | latest), self._change.removed - common
         if removed:
             removed &= self._git.ever_removed(trusted.common, self._name)
+        if removed != self._change.removed:
+            added &= latest  # The ref's older lines must not replace newer ones, as after a reset.
         return LineChange(added - self._taken_out(added), removed)
 
     def _decided_elsewhere(self) -> LineChange:
@@ -214,6 +217,10 @@ class _File:
     def _taken_out(self, lines: Keys) -> Keys:
         """Those that were reviewed text until the person removed them."""
         return lines and lines & self._decisions.anywhere.removed
+
+    def _removed_since(self, source: str) -> Keys:
+        """By this branch, after it parted from the source."""
+        return self._git.ever_removed(f"{source}..{self._git.head}", self._name)
 
     @cached_property
     def _committed(self) -> Keys:

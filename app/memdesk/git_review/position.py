@@ -59,7 +59,7 @@ class Position:
         return self._texts[commit]
 
     def ever_removed(self, commit: str, file: str) -> Keys:
-        """The lines that this commit, or one before it, took out."""
+        """The lines that this commit or one before it took out. It may also be a range."""
         if commit not in self._edits:
             self._edits[commit] = self._log.edits(commit, self._files) if commit else {}
         edits = self._edits[commit].get(file, ())

@@ -47,7 +47,7 @@ def receipt_for(
 ) -> Step | None:
     """Each has a new name, so no two conflict. `undone` has the steps that the plan reverses."""
     earlier = next((s.key for s in undone if s.key.startswith(f"{RECEIPTS_FOLDER}/")), "")
-    files = {} if plan.undoes else dict(_changes(plan, reviewed))
+    files = dict(_changes(plan, reviewed))
     if not (files or earlier):
         return None
     receipt = {"version": VERSION, "by": by, "at": at.isoformat(), "decision": plan.op}
@@ -64,13 +64,17 @@ def _changes(plan: Plan, reviewed: Mapping[str, bytes]) -> Iterator[tuple[str, d
     for file in accepted | written:
         text = accepted.get(file, reviewed.get(file))
         added, removed = line_change(file, reviewed.get(file), text)
-        if edit := written.get(file):
+        edit = written.get(file)
+        whole = bool(edit and same_lines(edit.after, text))
+        if plan.undoes and not whole:
+            continue  # It may only have sent a change back to the Inbox.
+        if edit:
             wrote, took_out = line_change(*edit)
             added |= wrote & keys_of(file, text)  # What a rejection puts back.
             removed |= took_out - _secret_lines(file, edit.before)
         change: dict[str, object] = {"added": sorted(added), "removed": sorted(removed)}
         # If an agent's other changes to the file still wait, the whole text was not reviewed.
-        if file in accepted or (edit and same_lines(edit.after, text)):
+        if file in accepted or whole:
             change["text"] = text_key(file, text)
         if added or removed or "text" in change:
             yield file, change

@@ -125,7 +125,7 @@ class StoreLog:
             output = self._ask(
                 *("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--root"),
                 *("--no-relative", "--no-color", "--no-follow", "--topo-order", "--encoding=UTF-8"),
-                *(f"-n{_MOST_COMMITS}", "--format=%x01%H %as %aN%x02%s", head, "--", *paths),
+                *(f"-n{_MOST_COMMITS}", "--format=%x01%H %as %aN%n%s", head, "--", *paths),
             )
             self._logs[head, files] = list(self._rows(iter(output.split("\0"))))
         return self._logs[head, files]
@@ -135,7 +135,7 @@ class StoreLog:
         for word in (each.lstrip("\n") for each in words):
             if word.startswith("\x01"):
                 commit_id, day, rest = word[1:].split(" ", 2)
-                author, _, subject = rest.partition("\x02")
+                author, _, subject = rest.partition("\n")
                 commit = Commit(commit_id, author, subject, date.fromisoformat(day))
             elif word.startswith(":") and commit:
                 *_, before, after, _ = word.split(" ")

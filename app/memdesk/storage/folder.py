@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.store import LOCK_FILE, Sources
+from memdesk.storage import git_worktrees
 from memdesk.storage.disk import Disk, just_changed, read_small, signature
 from memdesk.text.encoding import is_binary, well_formed
 
@@ -128,10 +129,15 @@ class FolderReader:
             files, folders = self.children(current)
             if self.folders.pop(current, None) is not None and current == folder:
                 self.folders[folder] = True
+            if f"{current}/.git" in files and self._is_worktree(current):
+                continue  # It is a copy of the whole store, and is reviewed as one.
             waiting += [f for f in folders if f.rpartition("/")[2] not in _SKIPPED_FOLDERS]
             wanted += [f for f in files if f.lower().endswith(suffix) or self._hides_files(f)]
         for file in sorted(wanted):
             self._take(file)
+
+    def _is_worktree(self, folder: str) -> bool:
+        return any(each == self.root / folder for each, _ in git_worktrees.others(self.root))
 
     def take(self, file: str) -> bytes | None:
         if file in self.files or "\0" in file:
