@@ -1,16 +1,21 @@
-"""What a released Memdesk stored must open whole in every later one. Never regenerate `v1`."""
+"""What a released Memdesk stored must open whole in every later one. Never regenerate a sample."""
 
 import json
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path, PurePosixPath
 
 from memdesk.model.store import Store
+from memdesk.records.agent_settings import AgentSettings
 from memdesk.records.app_dirs import AppDirs
-from tests.support import TIDY_HUB, Scratch
+from memdesk.records.recalls import RecallLog
+from memdesk.records.registry import Registry
+from memdesk.ui.preferences import Preferences
+from tests.support import TIDY_HUB, Scratch, git
 
-V1 = Path(__file__).parent / "v1"
+V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
 
 
 def released_store(source, tmp_path):
@@ -66,3 +71,53 @@ def test_a_version_1_history_is_migrated_with_its_interrupted_commit_and_every_u
         ("MEMORY.md", TIDY_HUB.encode())
     }
     assert set(TIDY_HUB.splitlines()) <= set(store.read("MEMORY.md").splitlines())
+
+
+def test_a_version_1_policy_and_baseline_excuse_what_they_did(tmp_path):
+    store = Scratch(shutil.copytree(V1 / "settings/store", tmp_path / "memory"))
+    policy = store.service.assess().snapshot.policy
+    assert (policy.readers, policy.review_days, policy.retention_days) == ("Web team", 400, 30)
+    assert [finding["file"] for finding in store.findings("orphan")] == ["stray.md"]
+    flags = ("--today=2026-01-06", "--fail-on=warning")
+    assert store.run("check", *flags).code == 1
+    assert store.run("check", *flags, "--baseline", V1 / "settings/baseline.json").code == 0
+
+
+def test_version_1_settings(tmp_path):
+    folder = shutil.copytree(V1 / "settings", tmp_path / "config")
+    [store] = Registry(folder).stores()
+    assert (store.root, store.kind, store.trusted_ref) == (Path("/srv/memory"), "hub", "")
+    window = Preferences(folder)
+    assert list(map(window.get, ("scheme", "notify", "store"))) == ["dark", "on", "hub:/srv/memory"]
+
+
+def test_version_2_settings_and_recalls():
+    [store] = Registry(V2).stores()
+    assert (store.trusted_ref, store.shares_reviews) == ("refs/heads/main", True)
+    choice, agreed = AgentSettings(V2).read()
+    assert (choice.command, choice.seconds, agreed) == (
+        ("helper", "--json"),
+        60,
+        (choice.identity,),
+    )
+    assert list(RecallLog(V2).recent(date(2026, 1, 6))) == [("5f3a", 2, 1)]
+
+
+def test_a_version_2_history_with_an_answer_and_lines_that_left_with_a_branch(tmp_path):
+    store = released_store(V2, tmp_path)
+    git(store.root, "init", "-q")
+    git(store.root, "commit", "--allow-empty", "-qm", "Start")
+    store.agent_adds("queue")
+    assert store.changes() == [("checked", "ports.md")]
+    assert [operation["op"] for operation in store.log()] == ["promote", "verify", "promote"]
+
+
+def test_the_first_receipts_and_stamp_files_still_vouch_for_their_text(store):
+    store.tidy()
+    git(store.root, "init", "-q")
+    store.add("--kind", "hub")
+    shutil.copytree(V2 / "store", store.root, dirs_exist_ok=True)
+    git(store.root, "add", "-A")
+    git(store.root, "commit", "-qm", "Work")
+    assert [item["reviewed_by"] for item in store.inbox()] == ["First", "First"]
+    assert store.state("MEMORY.md#upcoming-tasks", "--today=2026-01-06") == "verified"

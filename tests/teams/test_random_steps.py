@@ -141,3 +141,20 @@ def test_nothing_enters_unreviewed_and_nothing_is_lost_in_silence(first, run):
             play.look()
             assert play.reviewed() <= play.accepted, "\n".join(play.story)
             assert play.wanted <= play.reviewed() | play.in_git(), "\n".join(play.story)
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_no_earlier_step_excuses_a_line_that_is_deleted(first, run):
+    play = Play(first, run)
+    for _ in range(8):
+        for _ in range(3):
+            play.random.choice([play.write, play.accept, play.harmless_step, play.switch])()
+        play.accept()
+        file = play.random.choice(FILES)
+        text = first.read(file)
+        away = facts(first.git("log", "-p", "--all", "--not", "HEAD"))
+        if lines := sorted(facts(text) - away):
+            first.write(file, text.replace(f"{play.random.choice(lines)} holds.\n", ""))
+            play.random.choice([play.commit, play.branch, play.look])()
+            assert play.look(), "\n".join(play.story)
+            first.write(file, text)

@@ -19,20 +19,24 @@ class _Decision(NamedTuple):
     elsewhere: bool
 
 
-class Decisions(NamedTuple):
+class Decided(NamedTuple):
     """Each line counts by the latest decision on it."""
 
     anywhere: LineChange
     elsewhere: LineChange  # The part that was decided in other worktrees.
 
 
-def decisions_on(file: str, own: Database, others: Sequence[Database]) -> Decisions:
-    latest = _latest(file, own, elsewhere=False)
-    for database in others:
-        for key, decision in _latest(file, database, elsewhere=True).items():
-            latest[key] = max(decision, latest.get(key, decision))
-    elsewhere = (key for key, decision in latest.items() if decision.elsewhere)
-    return Decisions(_change(latest, latest), _change(elsewhere, latest))
+class Decisions(NamedTuple):
+    own: Database
+    others: Sequence[Database]  # Of the store's copies in other worktrees.
+
+    def on(self, file: str) -> Decided:
+        latest = _latest(file, self.own, elsewhere=False)
+        for database in self.others:
+            for key, decision in _latest(file, database, elsewhere=True).items():
+                latest[key] = max(decision, latest.get(key, decision))
+        elsewhere = (key for key, decision in latest.items() if decision.elsewhere)
+        return Decided(_change(latest, latest), _change(elsewhere, latest))
 
 
 def _latest(file: str, database: Database, *, elsewhere: bool) -> dict[str, _Decision]:

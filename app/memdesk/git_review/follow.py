@@ -12,10 +12,10 @@ left, and that fails to return when its branch is merged or deleted, or its stas
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from memdesk.git_review.decisions import Decisions
+from memdesk.git_review.decisions import Decided, Decisions
 from memdesk.git_review.departures import Departure, Departures
 from memdesk.git_review.line_keys import (
     NO_CHANGE,
@@ -38,12 +38,12 @@ def following(
     edits: Sequence[FileEdit],
     stored: Mapping[str, Departures],
     git: Position,
-    decisions_on: Callable[[str], Decisions],
+    decisions: Decisions,
 ) -> Iterator[Step]:
     """The steps for Memdesk's records. Each edit leads from a reviewed text to a live one."""
     for edit in edits:
         before = stored.get(edit.file, Departures())
-        reviewed, after = _File(edit, before, git, decisions_on).followed()
+        reviewed, after = _File(edit, before, git, decisions).followed()
         if reviewed != edit.before:
             yield Step(Area.REVIEWED, edit.file, edit.before, reviewed)
         if after != before:
@@ -58,10 +58,10 @@ class _File:
         edit: FileEdit,
         departures: Departures,
         git: Position,
-        decisions_on: Callable[[str], Decisions],
+        decisions: Decisions,
     ) -> None:
         self._edit, self._name, self._stored = edit, edit.file, departures
-        self._git, self._decisions_on = git, decisions_on
+        self._git, self._decisions = git, decisions
         self._reviewed, self._live = (keys_of(edit.file, data) for data in edit[1:])
         self._expected = self._reviewed
         self._away = list(departures.away)
@@ -81,6 +81,9 @@ class _File:
             return reviewed, self._stored
         return reviewed, Departures(away, self._git.events)
 
+    def _expect(self, lines: Keys, *, without: Keys) -> None:
+        self._expected = (self._expected - without) | lines
+
     # Leaving and returning
 
     def _end_departures(self) -> None:
@@ -90,7 +93,7 @@ class _File:
                 self._take_back(each)
             elif not self._git.is_stash(each.source):
                 # These came by another way, such as a squash, and then a commit took them out.
-                lost = each.went & self._removed_since(each.source) - self._committed
+                lost = (each.went & self._removed_since(each.source)) - self._committed
                 self._return(LineChange(lost, NO_KEYS))
 
     def _leave_with_stashes(self) -> None:
@@ -101,7 +104,7 @@ class _File:
 
     def _leave_with_branches(self) -> None:
         """What a branch takes with it depends on the present one, so all are worked out anew."""
-        still_here = self._reviewed & self._expected
+        still_here = self._reviewed & self._expected  # If this branch lacks one, that must show.
         for each in self._away[::-1]:
             if not self._git.is_stash(each.source):
                 self._take_back(each)
@@ -111,13 +114,14 @@ class _File:
                 # What this branch has itself lost or gained, as by a reset, is its own doing.
                 visited = self._git.since_checkout(self._name)
                 went = went.difference(self._removed_since(branch.id), *visited)
-                came = came.intersection(*visited) - self._ever_removed | (came & still_here)
+                always_here = came.intersection(*visited) - self._ever_removed
+                came = always_here | (came & still_here)
             self._leave(branch, went, came)
 
     def _own_lines(self, source: Source) -> tuple[Keys, Keys]:
         """The lines that it added and that are gone here, and the reviewed ones that it removed."""
         added, removed = source.change(self._name)
-        went = added & self._expected - self._live - self._committed
+        went = (added & self._expected) - self._live - self._committed
         return went, self._taken_out(removed - self._expected)
 
     def _leave(self, source: Source, went: Keys, came: Keys) -> None:
@@ -130,11 +134,11 @@ class _File:
             known = (each.text for each in self._stored.away if each.source == source.id)
             text = next(known, text_key(self._name, reviewed))
             self._away.append(Departure(source.id, text, went, came))
-            self._expected = self._expected - went | came
+            self._expect(came, without=went)
 
     def _take_back(self, departure: Departure) -> None:
         self._away = [each for each in self._away if each.source != departure.source]
-        self._expected = self._expected - departure.came | departure.went
+        self._expect(departure.went, without=departure.came)
 
     def _return_early(self) -> None:
         """Lines whose source is still away, as after a cherry-pick or `git stash apply`."""
@@ -150,7 +154,7 @@ class _File:
 
     def _return(self, lines: LineChange) -> None:
         """A line is let back only once."""
-        self._expected = self._expected - lines.removed | lines.added
+        self._expect(lines.added, without=lines.removed)
         rest = (each.without(lines) for each in self._away)
         self._away = [each for each in rest if each]
 
@@ -158,7 +162,7 @@ class _File:
 
     def _allow(self, lines: LineChange) -> None:
         added, removed = self._change.within(lines)
-        self._expected = self._expected - removed | added
+        self._expect(added, without=removed)
 
     def _on_trusted_ref(self) -> LineChange:
         """A line that the person has taken out still waits if it is written again."""
@@ -176,32 +180,36 @@ class _File:
 
     def _decided_elsewhere(self) -> LineChange:
         """Once a commit has reversed such a decision, making it again is a new change."""
-        added, removed = self._decisions.elsewhere if any(self._change) else NO_CHANGE
+        added, removed = self._decided.elsewhere if self._decisions.others else NO_CHANGE
         if not (added or removed):
             return NO_CHANGE
         return LineChange(
-            added & self._committed - self._ever_removed,
-            removed & self._ever_removed - self._committed,
+            (added & self._committed) - self._ever_removed,
+            (removed & self._ever_removed) - self._committed,
         )
 
     # From lines to text
 
     def _text(self) -> bytes | None:
-        name, reviewed, live = self._edit
-        if same_lines(reviewed, live) and self._expected == self._live:
-            return reviewed
+        _, reviewed, live = self._edit
         absent = self._expected - self._live - self._reviewed
-        missing = absent - self._taken_out(absent)
-        if self._expected - absent == self._live and not missing:
-            followed = self._live != self._reviewed and same_order(self._edit)
-            if followed or self._order_is_known:
+        lost = absent - self._taken_out(absent)  # An old branch's old lines are not wanted back.
+        if self._expected - absent == self._live and not lost:
+            if same_lines(reviewed, live):
+                return reviewed
+            if self._order_is_known or (self._live != self._reviewed and same_order(self._edit)):
                 return live
-        lines = LineChange(self._expected - self._reviewed, self._reviewed - self._expected)
-        text = in_part(self._edit, lines)
-        for each in self._stored.away:
-            if former := each.went & missing and self._git.former_text(each.source, name):
-                text = in_part(FileEdit(name, text, former), LineChange(missing, NO_KEYS))
-        return without_lines(name, text, lines.removed)
+        change = LineChange(self._expected - self._reviewed, self._reviewed - self._expected)
+        text = self._with_lost(in_part(self._edit, change), lost)
+        return without_lines(self._name, text, change.removed)
+
+    def _with_lost(self, text: bytes | None, lost: Keys) -> bytes | None:
+        """Only digests of these lines are stored, so their words come from git."""
+        sources = (each.source for each in self._stored.away if each.went & lost)
+        for source in sources:
+            if former := self._git.former_text(source, self._name):
+                text = in_part(FileEdit(self._name, text, former), LineChange(lost, NO_KEYS))
+        return text
 
     # What is known of the file
 
@@ -216,7 +224,7 @@ class _File:
 
     def _taken_out(self, lines: Keys) -> Keys:
         """Those that were reviewed text until the person removed them."""
-        return lines and lines & self._decisions.anywhere.removed
+        return lines and lines & self._decided.anywhere.removed
 
     def _removed_since(self, source: str) -> Keys:
         """By this branch, after it parted from the source."""
@@ -231,5 +239,5 @@ class _File:
         return self._git.ever_removed(self._git.head, self._name)
 
     @cached_property
-    def _decisions(self) -> Decisions:
-        return self._decisions_on(self._name)
+    def _decided(self) -> Decided:
+        return self._decisions.on(self._name)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from memdesk.errors import Refused
-from memdesk.git_review.decisions import decisions_on
+from memdesk.git_review.decisions import Decisions
 from memdesk.git_review.departures import Departures
 from memdesk.git_review.follow import following
 from memdesk.git_review.origins import with_origins
@@ -56,7 +56,7 @@ class GitReview:
             files = [edit.file for edit in edits]
             sources_away = {each.source for own in departures.values() for each in own.away}
             git = Position(log, head, files, sources_away, self._trusted_tip(log))
-            decisions = partial(decisions_on, own=self._database, others=self.others())
+            decisions = Decisions(self._database, self.others())
             return list(following(edits, departures, git, decisions))
         except ProjectUnreadable as error:
             self._failed(error)
