@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -220,3 +221,30 @@ def test_resetting_to_an_older_trusted_commit_can_be_rejected_cleanly(team, firs
     second.git("reset", "-q", "--hard", "HEAD~1")
     second.reject()
     assert second.read("deploy.md") == first.read("deploy.md")
+
+
+def test_trust_does_not_excuse_losing_what_was_restored_after_the_team_removed_it(team):
+    member = team.member("Second", "--trust", "origin/main")
+    member.ok("archive", "ports.md", "--reason", "Gone")
+    member.push()
+    member.ok("restore", "ports.md")
+    member.git("commit", "-qm", "Other work", "--allow-empty")
+    member.git("push", "-q")
+    member.git("checkout", "-q", "--", ".")
+    member.git("clean", "-qf")
+    assert [file for _, file in member.changes()] == ["ports.md"]
+
+
+def test_pulling_with_a_rebase_that_conflicts_queues_only_the_teammates_change(first, second):
+    for member, name in ((first, "cache"), (second, "queue")):
+        member.agent_adds(name)
+        member.promote()
+        member.commit()
+    first.git("push", "-q")
+    with pytest.raises(subprocess.CalledProcessError):
+        second.git("pull", "-q", "--rebase")
+    second.inbox()
+    second.write("MEMORY.md", first.read("MEMORY.md") + "- [queue](queue.md) — new\n")
+    second.git("add", "-A")
+    second.git("-c", "core.editor=true", "rebase", "--continue")
+    assert reviewers(second) == {"cache.md": "First"}

@@ -29,6 +29,7 @@ class Departures(NamedTuple):
     away: tuple[Departure, ...] = ()  # The oldest first.
     # The stashes and the checkout from before the reviewed text last changed. They explain no more.
     spent: frozenset[str] = frozenset()
+    trusted: str = ""  # How much of the trusted ref the branch had then.
 
     @classmethod
     def load(cls, data: bytes | None) -> Departures:
@@ -39,9 +40,9 @@ class Departures(NamedTuple):
             Departure(source, text, frozenset(went), frozenset(came))
             for source, text, went, came in stored["departures"]
         )
-        return cls(tuple(away), frozenset(stored.get("spent", ())))
+        return cls(tuple(away), frozenset(stored.get("spent", ())), stored.get("trusted", ""))
 
-    def dump(self) -> bytes | None:
-        away = self.away[-_MOST_DEPARTURES:]
-        stored = {"version": VERSION, "departures": away, "spent": self.spent}
-        return json.dumps(stored, default=sorted).encode() if away or self.spent else None
+    def dump(self) -> bytes:
+        away, spent, trusted = self
+        stored = {"departures": away[-_MOST_DEPARTURES:], "spent": spent, "trusted": trusted}
+        return json.dumps({"version": VERSION, **stored}, default=sorted).encode()

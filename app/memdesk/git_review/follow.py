@@ -79,7 +79,7 @@ class _File:
         reviewed, away = self._text(), tuple(self._away)
         if (reviewed, away) == (self._edit.before, self._stored.away):
             return reviewed, self._stored
-        return reviewed, Departures(away, self._git.events)
+        return reviewed, self._git.noted(away)
 
     def _expect(self, lines: Keys, *, without: Keys) -> None:
         self._expected = (self._expected - without) | lines
@@ -173,7 +173,7 @@ class _File:
         common, latest = (self._git.keys(commit, self._name) for commit in trusted)
         added, removed = self._change.added & (common | latest), self._change.removed - common
         if removed:
-            removed &= self._git.ever_removed(trusted.common, self._name)
+            removed &= self._git.removed_between(self._stored.trusted, trusted.common, self._name)
         if removed != self._change.removed:
             added &= latest  # The ref's older lines must not replace newer ones, as after a reset.
         return LineChange(added - self._taken_out(added), removed)
@@ -228,7 +228,7 @@ class _File:
 
     def _removed_since(self, source: str) -> Keys:
         """By this branch, after it parted from the source."""
-        return self._git.ever_removed(f"{source}..{self._git.head}", self._name)
+        return self._git.removed_between(source, self._git.head, self._name)
 
     @cached_property
     def _committed(self) -> Keys:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memdesk.git_review.checkouts import Checkouts, checkouts
+from memdesk.git_review.departures import Departure, Departures
 from memdesk.git_review.line_keys import Keys, LineChange, keys_of, line_change
 from memdesk.git_review.store_log import Stash, StoreLog, Texts
 from memdesk.model.inbox import Commit, FileEdit
@@ -44,6 +45,7 @@ class Position:
     ) -> None:
         self._log, self.head, self._files = log, head, files
         self._earlier_sources, self._trusted_tip = earlier_sources, trusted_tip
+        self._exists: dict[str, bool] = {}
         self._texts: dict[str, Texts] = {}
         self._edits: dict[str, dict[str, list[tuple[Commit, FileEdit]]]] = {}
 
@@ -57,6 +59,13 @@ class Position:
         if commit not in self._texts:
             self._texts[commit] = self._log.texts(commit, self._files)
         return self._texts[commit]
+
+    def removed_between(self, earlier: str, commit: str, file: str) -> Keys:
+        """If there is no such earlier commit, all of the history counts."""
+        if earlier not in self._exists:
+            self._exists[earlier] = bool(earlier and self._log.commit_of(earlier))
+        span = f"{earlier}..{commit}" if commit and self._exists[earlier] else commit
+        return self.ever_removed(span, file)
 
     def ever_removed(self, commit: str, file: str) -> Keys:
         """The lines that this commit or one before it took out. It may also be a range."""
@@ -81,9 +90,10 @@ class Position:
         """Names the latest move from one branch to another."""
         return self._checkouts.latest
 
-    @property
-    def events(self) -> frozenset[str]:
-        return frozenset([self.checkout, *(stash.id for stash in self._stashes)])
+    def noted(self, away: tuple[Departure, ...]) -> Departures:
+        """What to store when a file's reviewed text changes here."""
+        spent = frozenset([self.checkout, *(stash.id for stash in self._stashes)])
+        return Departures(away, spent, self.trusted.common if self.trusted else "")
 
     def is_stash(self, source: str) -> bool:
         return any(stash.id == source for stash in self._stashes)

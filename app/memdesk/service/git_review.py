@@ -84,14 +84,11 @@ class GitReview:
         files = [step.key for step in plan.steps if step.area is Area.REVIEWED]
         with suppress(ProjectUnreadable, Refused):  # The decision itself has been made.
             if files and (log := self._log) and (head := log.commit_of("HEAD")):
-                events = Position(log, head).events
+                git = Position(log, head, trusted_tip=self._trusted_tip(log))
                 stored = self._database.texts(Area.LEFT)[Area.LEFT]
-                before = ((file, Departures.load(stored.get(file))) for file in files)
-                after = {
-                    f: Departures(d.away, events).dump() for f, d in before if d.spent != events
-                }
-                if after:
-                    self._database.put(Area.LEFT, after)
+                noted = {f: git.noted(Departures.load(stored.get(f)).away).dump() for f in files}
+                if changed := dict(noted.items() - stored.items()):
+                    self._database.put(Area.LEFT, changed)
 
     def with_origins(self, items: Sequence[Item], sources: Sources) -> tuple[Item, ...]:
         log = self._log if any(item.patches for item in items) else None
