@@ -5,10 +5,11 @@ import re
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton
 
+from memdesk.model.notes import Note
 from memdesk.ui.commands import COMMANDS, VIEWS
-from memdesk.ui.widgets.diff import FittedCode
+from memdesk.ui.widgets.diff import FittedCode, Notes
 from tests.support import TOKEN, Scratch, topic
 from tests.ui.curator import rows
 
@@ -281,3 +282,29 @@ def test_limits_are_named_in_plain_words(curator):
     screens += curator.screen
     curator.confirm("Escape")
     assert not re.search(r"\bhost\b|UTF-16|code points", screens, re.IGNORECASE)
+
+
+def test_many_warnings_scroll_and_leave_the_buttons_on_screen(qtbot, themed):
+    notes = Notes()
+    qtbot.addWidget(notes)
+    notes.show_notes([Note("Evidence", f"File {n} has moved.") for n in range(90)])
+    notes.findChild(QPushButton).click()
+    assert any(each.text() == "File 89 has moved." for each in notes.findChildren(QLabel))
+    assert notes.minimumSizeHint().height() < 360
+
+
+def test_a_violation_has_a_context_menu(hub, curator):
+    hub.append("MEMORY.md", "- [Gone](gone.md)\n")
+    curator.press("Ctrl+2")
+    curator.sees("Broken link")
+    curator.view.violations.customContextMenuRequested.emit(QPoint(50, 10))
+    menu = QApplication.activePopupWidget()
+    labels = [action.text() for action in menu.actions()]
+    menu.close()
+    assert "Repoint or drop the link…\tf" in labels
+
+
+def test_a_search_of_all_stores_shows_a_snippet(curator):
+    curator.press("Ctrl+0", "/")
+    curator.type("8000")
+    curator.sees("on port 8000 during development.", "found in 1 store")

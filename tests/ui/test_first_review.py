@@ -125,3 +125,18 @@ def test_feedback_about_changed_code_is_not_put_among_the_preferences(store):
     project.write("app/sums.py", "def total_of(rows, tax):\n    return sum(rows) * tax\n")
     git(project.root, "commit", "-qam", "Add tax")
     assert entries_in(Step.PREFERENCES, store.add().service.scan()) == ["short-answers.md"]
+
+
+def test_an_edited_entry_keeps_its_row_until_it_is_checked_again(store, open_window):
+    store.add()
+    curator = open_window()
+    curator.press("Ctrl+4")
+    curator.sees("Out of date: 1")
+    curator.click("Out of date: 1")
+    controller = curator.window.controller
+    controller.checks.stop(controller.key)
+    store.append("ports.md", "It is per minute.\n")
+    curator.sees("Not checked yet")
+    assert [each.entry.id for each in curator.view.table.values] == ["ports.md"]
+    curator.click("Out of date: 0")
+    assert curator.view.table.values[0].entry.id == "ports.md"

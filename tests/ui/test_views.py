@@ -121,7 +121,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     curator.confirm()
     assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
     curator.sees("Out of date: 0")
-    curator.press("K", "K", "K")
+    assert curator.view.table.current.entry.id == "ports.md"
     assert [each.entry.id for each in curator.view.table.values[:2]] == ["ports.md", "deploy.md"]
     curator.press("V", "Return")
     curator.sees("not evidence")

@@ -1,4 +1,4 @@
-"""The header, with the tightest budget, and the footer, with the keys and the last word said."""
+"""The header with the tightest budget, the notices below it, and the footer with the keys."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from memdesk.scan.result import ScanResult
 from memdesk.text.invisible import reveal
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, CommandId
-from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, clear, frame, row
+from memdesk.ui.widgets.basics import RIGHT, STRETCH, Banner, Text, button, clear, frame, row
 from memdesk.ui.widgets.gauges import Bar, show_figures
 
 _SLOW_MS = 400  # Quicker work would only make the bar flicker.
@@ -94,6 +94,27 @@ class Header(QFrame):
         if check:
             self.checking.setText("Checking against the project")
             self.stop.show()
+
+
+class Notices(QFrame):
+    """What a scan has to say of the whole store. A closed notice returns at the next start."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: list[tuple[str, str]] = []
+        self._hidden: set[tuple[str, str]] = set()
+        self._banner = Banner(button("Close", self._hide_these, "link"))
+        self.setLayout(row(self._banner, margins=(20, 8, 20, 4)))
+
+    def show_scan(self, scan: ScanResult | None) -> None:
+        notices = [(scan.store.key, text) for text in scan.notices] if scan else []
+        self._shown = [each for each in notices if each not in self._hidden]
+        self._banner.say("\n".join(text for _, text in self._shown))
+        self.setVisible(bool(self._shown))
+
+    def _hide_these(self) -> None:
+        self._hidden.update(self._shown)
+        self.hide()
 
 
 class Footer(QFrame):

@@ -19,7 +19,7 @@ from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, ask_agent
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.first_review import FirstReview
-from memdesk.ui.header_footer import Footer, Header
+from memdesk.ui.header_footer import Footer, Header, Notices
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
@@ -33,7 +33,7 @@ from memdesk.ui.views.hub import HubView
 from memdesk.ui.views.inbox.view import InboxView
 from memdesk.ui.views.overview import OverviewView
 from memdesk.ui.views.staleness import StalenessView
-from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
+from memdesk.ui.widgets.basics import Empty, button, column, frame, row
 from memdesk.ui.widgets.preview import Preview
 from memdesk.ui.window_commands import WindowCommands
 
@@ -69,7 +69,7 @@ class Window(QMainWindow):
         self.first_review = FirstReview(self.controller, self.preferences)
         self.commands = WindowCommands(self)
         self.footer = Footer(self.commands.reverse_latest)
-        self.banner, self._stack = Banner(), QStackedWidget()
+        self.notices, self._stack = Notices(), QStackedWidget()
         self._add_button = button(
             "Add a store…", partial(open_wizard, self, self.controller), "primary"
         )
@@ -77,8 +77,7 @@ class Window(QMainWindow):
         self.recovery = RecoveryPage(self.controller)
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
-        self._banner_row = frame(row(self.banner, margins=(20, 8, 20, 4)))
-        above = (self.header, self.first_review, self._banner_row)
+        above = (self.header, self.first_review, self.notices)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
         self.resize(1360, 820)
@@ -210,8 +209,7 @@ class Window(QMainWindow):
             self.recovery.show_loss(scan.lost_history)
         else:
             self._show_placeholder(scan.problem if scan else "")
-        self.banner.say("" if overview or not scan else "\n".join(scan.notices))
-        self._banner_row.setVisible(not self.banner.isHidden())
+        self.notices.show_scan(None if overview else scan)
         self.header.show_store(
             "Overview" if overview else name or "Memdesk", None if overview else scan
         )

@@ -28,6 +28,7 @@ from memdesk.ui.widgets.marked_code import MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _DISMISSED, _STYLE = "dismissed", "style"
+_WHOLE_STORE = "."
 
 
 class Group(NamedTuple):
@@ -62,7 +63,7 @@ def _group_cell(group: Group) -> Cell:
 
 
 def _place(finding: Finding) -> str:
-    return "The whole store" if finding.file == "." else finding.place
+    return "The whole store" if finding.file == _WHOLE_STORE else finding.place
 
 
 def _by_rule(findings: Iterable[Finding]) -> list[Group]:
@@ -302,7 +303,8 @@ class FindingsView(View):
     def _fixer(self, findings: list[Finding]) -> Handler | None:
         first = findings[0]
         if len(findings) == 1:
-            return partial(self.editing.act, first.fix, _place(first)) if first.fix else None
+            subject = "" if first.file == _WHOLE_STORE else first.place
+            return partial(self.editing.act, first.fix, subject) if first.fix else None
         title = f"Fix {len(fixes := _bulk_fixes(findings)):,}: {first.rule.title}"
         return partial(self.editing.preview, title, FixAll(first.rule.id, fixes)) if fixes else None
 

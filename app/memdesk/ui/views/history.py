@@ -57,6 +57,7 @@ class HistoryView(View):
         self.undo_button = button("Undo…", self._undo, "primary")
         self.buttons["undo"] = self.undo_button
         self.list.reading_pane = self.diff.to_scroll
+        self.work_on(self.list)
         self.list.moved.connect(self._show_current)
         left = column(frame(row(self.filter, margins=6), "bar"), self.list, spacing=0)
         right = column(

@@ -68,6 +68,7 @@ class HubView(View):
         self._actions = column()
         self.violations.reading_pane = lambda back: self.source
         self.violations.moved.connect(self._point)
+        self.work_on(self.violations)
         self.violations.clicked.connect(self._point)
         self.source.cursorPositionChanged.connect(self.commands_changed)
 

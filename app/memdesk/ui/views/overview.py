@@ -7,9 +7,11 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from memdesk.model.entries import State
 from memdesk.scan.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
+from memdesk.text.names import counted
 from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.export import ExportDialog
@@ -34,14 +36,7 @@ class OverviewView(View):
         self.results = Table[Located](
             "Search results",
             lambda each: (each.store.key, each.entry.id),
-            Column(
-                "",
-                lambda each: Cell(
-                    each.entry.title,
-                    detail=f"{each.store.name} · {each.entry.id}",
-                    trailing=each.entry.state,
-                ),
-            ),
+            Column("", self._result_cell),
             two_lines=True,
         )
         self.twins = Table[Twins](
@@ -82,6 +77,15 @@ class OverviewView(View):
         )
         self._lists.setFocusProxy(self.stores)
 
+    def _result_cell(self, found: Located) -> Cell:
+        entry = found.entry
+        return Cell(
+            entry.title,
+            "" if entry.state is State.ACTIVE else entry.state.capitalize(),
+            detail=search.snippet(entry.text, self.search.text()) or entry.id,
+            trailing=found.store.name,
+        )
+
     @property
     def _scans(self) -> list[ScanResult]:
         return [
@@ -109,7 +113,7 @@ class OverviewView(View):
             self._lists.setCurrentWidget(shown)
             self._lists.setFocusProxy(shown)
             if query:
-                self.controller.said.emit(f"{len(found):,} found in {len(scans)} stores")
+                self.controller.said.emit(f"{len(found):,} found in {counted(len(scans), 'store')}")
 
         def show_twins(found: list[Twins]) -> None:
             self.twins.fill(found)

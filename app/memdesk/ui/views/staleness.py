@@ -165,8 +165,11 @@ class StalenessView(View):
 
     def refresh(self, scan: ScanResult) -> None:
         self.agent.refresh()
-        entries = scan.snapshot.by_id
-        self._rows = [Row(entries[name], scan.trust[name]) for name in scan.by_doubt]
+        entries, names = scan.snapshot.by_id, list(scan.by_doubt)
+        if scan.unchecked:  # An edited entry has no rank yet, and must not move twice.
+            earlier = {each.entry.id: at for at, each in enumerate(self._rows)}
+            names.sort(key=lambda name: earlier.get(name, len(earlier)))
+        self._rows = [Row(entries[name], scan.trust[name]) for name in names]
         for tile in self.tiles:
             tile.show_count(scan.standings[tile.state])
         ages = [each.trust.age_days for each in self._rows]
@@ -206,13 +209,17 @@ class StalenessView(View):
         self.reveal(tile.state if tile.isChecked() else "")
 
     def _fill(self, *, from_top: bool = False) -> None:
-        def wanted(trust: Verification) -> bool:
+        listed = set() if from_top else {each.entry.id for each in self.table.values}
+
+        def wanted(entry: Entry, trust: Verification) -> bool:
+            if trust.facts is None and entry.id in listed:  # It stays until it has been checked.
+                return True
             if self._target == NEEDING_A_LOOK:
                 return trust.needs_look
             return self._target in ("", trust.standing, trust.state)
 
         found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
-        visible = [each for each in self._rows if wanted(each.trust) and each.entry.id in found]
+        visible = [each for each in self._rows if wanted(*each) and each.entry.id in found]
         self.table.fill(visible, from_top=from_top)
         self._show_current()
 

@@ -29,6 +29,7 @@ from memdesk.ui.widgets.code import Code, Line, diff_lines, source_lines
 _MOST_CARDS = 6
 _MOST_FITTED_LINES = 150
 _MOST_NOTES = 5
+_SCROLLED_LINES = 12
 _BESIDE_A_NOTE_PIXELS = 170  # Margins, and the buttons on its line.
 _GRAVEST = (Tone.BAD, Tone.WARNING, Tone.INFO, Tone.GOOD, Tone.QUIET)
 _LONG_CARD_PIXELS = 420
@@ -122,9 +123,13 @@ class Notes(QFrame):
         self.setProperty("role", "card")
         self._compare = compare
         self._rows, self._more = column(spacing=5), button("", self._toggle, "link")
-        self.setLayout(
-            row((self._rows, 1), column(STRETCH, self._more, spacing=0), margins=(12, 8, 12, 8))
-        )
+        self._many = column(spacing=5)
+        self._area = scrolled(column(self._many, STRETCH, spacing=0))
+        self._area.setFixedHeight(self.fontMetrics().height() * _SCROLLED_LINES)
+        self._area.hide()
+        more = column(STRETCH, self._more, spacing=0)
+        lines = column(self._rows, self._area, spacing=0)
+        self.setLayout(row((lines, 1), more, margins=(12, 8, 12, 8)))
         self.notes: Sequence[Note] = ()
         self._in_full = False
         self.hide()
@@ -140,8 +145,11 @@ class Notes(QFrame):
 
     def _draw(self) -> None:
         clear(self._rows)
+        clear(self._many)
         notes = sorted(self.notes, key=lambda note: (not note.whole, _GRAVEST.index(note.tone)))
         shown = notes if self._in_full else notes[:_MOST_NOTES]
+        scrolls = len(shown) > _MOST_NOTES  # Or they would push the buttons off the screen.
+        self._area.setVisible(scrolls)
         for note in shown:
             line = row(
                 column(Badge(note.badge, note.tone), STRETCH, spacing=0),
@@ -151,7 +159,7 @@ class Notes(QFrame):
                 line.addWidget(
                     button("Compare", partial(compare, note), "link"), 0, Qt.AlignmentFlag.AlignTop
                 )
-            self._rows.addLayout(line)
+            (self._many if scrolls else self._rows).addLayout(line)
         hidden = len(notes) - len(shown)
         self._more.setText("Less" if self._in_full else f"{hidden} more" if hidden else "In full")
         self._offer_more()

@@ -229,7 +229,7 @@ class FitDialog(Dialog):
         self._text = next(fitted, hub.text if hub else "")
         is_first = not self._rows
         self._show_page()
-        if is_first:
+        if is_first and self._rows[0].line.style != "+":
             self._next_change()
         self.files.show_edits(sorted(others, key=lambda edit: edit.before is not None))
         self._tabs.setTabText(1, f"Other files ({len(others)})")
