@@ -17,7 +17,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
 from memdesk.ui.commands import ViewName
-from memdesk.ui.dialogs.fit.dialog import FitDialog
 from memdesk.ui.window import Window
 
 # The picture's name, the store, the view, and a command or an action to start in it.
@@ -65,8 +64,6 @@ def scenes(window: Window, wanted: Scenes) -> Iterator[tuple[str, QWidget]]:
             window.view.editing.act(window.controller.service.actions.named(start)())
         settle(window)
         dialog = QApplication.activeModalWidget()
-        if isinstance(dialog, FitDialog):
-            dialog.hub.centerCursor()  # On its first change.
         yield name, dialog or window
         if isinstance(dialog, QDialog):
             dialog.reject()

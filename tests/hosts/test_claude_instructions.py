@@ -64,7 +64,7 @@ def test_an_imported_or_identical_agents_file_is_no_loss(project):
 def test_a_linked_agents_file_loads_once(project):
     (project.write("AGENTS.md", "Rules.").root / "CLAUDE.md").symlink_to("AGENTS.md")
     assert [file.reason for file in project.context(HOST).files] == [
-        "The project's; a link to AGENTS.md"
+        "Part of the project; a link to AGENTS.md"
     ]
 
 

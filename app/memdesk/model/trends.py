@@ -89,7 +89,9 @@ def direction(of: Trend) -> Direction:
     if len(trend) < 2:
         return Direction("No history", Tone.QUIET)
     now, changed = trend[-1], trend[_last_change(trend)].day
-    then = next((s for s in reversed(trend) if s.day <= changed - _PERIOD), trend[0])
+    # The shares of a store's first few entries say nothing about the whole.
+    grown = [s for s in trend[:-1] if s.entries is None or s.entries * 2 >= (now.entries or 0)]
+    then = next((s for s in reversed(grown) if s.day <= changed - _PERIOD), (grown or trend)[0])
     moves = []  # Each with whether it is for the better.
     for name, was, is_, rises_are_good in (
         ("out of date", then.out_of_date_share, now.out_of_date_share, False),

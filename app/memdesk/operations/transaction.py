@@ -10,7 +10,7 @@ from memdesk.editing.draft import Draft, Removal
 from memdesk.errors import Stale
 from memdesk.kinds.changes import without
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, FileEdit, Item, Patch
+from memdesk.model.inbox import Change, FileEdit, Item
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
 from memdesk.model.store import own_file_title
@@ -42,36 +42,22 @@ class Transaction(Draft):
         """Whether an earlier decision of this transaction has dealt with the item as well."""
         first = next((item for item in self.state.items if item.id == item_id), None)
         return bool(first and first.patches) and not any(
-            p.file == first.file for p in self._waiting_patches() if first
+            p.file == first.file for item in self._items_now() for p in item.patches if first
         )
 
-    def _waiting_patches(self) -> list[Patch]:
+    def _items_now(self) -> tuple[Item, ...]:
         state = self.state
-        items = build_inbox(
-            self.kind,
-            self.snapshot,
-            self.records,
-            state.database,
-            state.history,
-            state.answers,
+        return build_inbox(
+            self.kind, self.snapshot, self.records, state.database, state.history, state.answers
         )
-        return [patch for item in items for patch in item.patches]
 
     def item(self, item_id: str) -> Item:
         """The item as it stands after this transaction's earlier decisions."""
         item = self._items.get(item_id)
         files = [item.file, *(patch.file for patch in item.patches)] if item else []
         if item and any(self._items_from.get(file) != self.files.get(file) for file in files):
-            state = self.state
-            items = build_inbox(
-                self.kind,
-                self.snapshot,
-                self.records,
-                state.database,
-                state.history,
-                state.answers,
-            )
-            self._items, self._items_from = {each.id: each for each in items}, self.snapshot.files
+            self._items = {each.id: each for each in self._items_now()}
+            self._items_from = self.snapshot.files
             item = self._items.get(item_id)
         if item is None:
             raise Stale(

@@ -95,7 +95,7 @@ class _Session:
         if below:
             reason = f"Loads once a file under {self._start.name(folder)}/ is read"
         elif folder.is_relative_to(self._start.project):
-            reason = "The project's"
+            reason = "Part of the project"
         else:
             reason = "In a folder above the project"
         *shared, local = (folder / name for name in CLAUDE_NAMES)

@@ -54,7 +54,7 @@ def load(loading: Loading) -> None:
 
 def _reason(name: str) -> str:
     if name in _NAMES:
-        return "The project's"
+        return "Part of the project"
     return "The project's, named in `project_doc_fallback_filenames`"
 
 

@@ -56,7 +56,7 @@ class _Session:
         off = "this folder is not trusted" if settings.trusted is False else ""
         folders = start.folders_from(start.root_by(settings.markers))
         for path in self._files_in(folders):
-            self._file(path, Scope.PROJECT, "The project's", off=off)
+            self._file(path, Scope.PROJECT, "Part of the project", off=off)
         for path in self._files_in(start.folders_below(settings.names)):
             reason = f"Loads once a tool touches {start.name(path.parent)}/"
             self._file(path, Scope.PROJECT, reason, off=off, state=LoadState.ON_DEMAND)

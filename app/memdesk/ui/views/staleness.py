@@ -186,7 +186,8 @@ class StalenessView(View):
         self._interval.setText(f"due after {interval} days")
         # The first order is provisional, so a cursor that has not been moved stays at the top.
         provisional, self._unchecked = self._unchecked, scan.unchecked == len(scan.trust)
-        self._fill(from_top=provisional and self.table.currentIndex().row() <= 0)
+        untouched = self.table.currentIndex().row() <= 0 and not self.pane.evidence.hasFocus()
+        self._fill(from_top=provisional and untouched)
         if self._next:
             self.table.select(self._next)
             self._next = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -231,6 +231,7 @@ class FitDialog(Dialog):
         self._show_page()
         if is_first and self._rows[0].line.style != "+":
             self._next_change()
+            QTimer.singleShot(0, self.hub, self.hub.centerCursor)  # Once the gauges have room.
         self.files.show_edits(sorted(others, key=lambda edit: edit.before is not None))
         self._tabs.setTabText(1, f"Other files ({len(others)})")
         self.notes.show_notes([n for n in plan.notes if n.badge != "Fits"])  # The gauges say so.
