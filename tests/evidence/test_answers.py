@@ -167,3 +167,10 @@ def test_an_agent_recalls_what_changed_and_answers_through_mcp(project):
     assert "does not have" in refused
     assert taken["item"] == store.item("checked")
     assert "memory_check_next" in converse(store, prompt="check_memory")
+
+
+@pytest.mark.parametrize("layout", ["```json\n{}\n```\n", "[\n{}\n]", "{}"])
+def test_an_answer_may_be_laid_out_as_agents_do(asked, layout):
+    spread = json.dumps(json.loads(line(asked.store, verdict="Holds")), indent=2)
+    asked.store.ok("answer", "--file", "-", stdin=layout.format(spread))
+    assert [item["verdict"] for item in asked.store.inbox()] == ["holds"]

@@ -37,9 +37,14 @@ def check_project(
     kept: FactFiles,
     today: date,
     progress: Progress,
+    earlier: ProjectCheck,
 ) -> ProjectCheck:
     entries = (*snapshot.active, *waiting)
-    facts = StoreFacts(snapshot, project, kept).of(entries, progress)
+    # With no project, only a change to an entry can change its facts.
+    known = dict(earlier.waiting) if project.folder is None and not earlier.watch_files else {}
+    new = [entry for entry in entries if entry.text not in known]
+    found = iter(StoreFacts(snapshot, project, kept).of(new, progress))
+    facts = [known.get(entry.text) or next(found) for entry in entries]
     stamps, sources = snapshot.derived(stamps_of)[0], {}
     for done, entry in enumerate(snapshot.active):
         progress.report(done, len(snapshot.active))

@@ -107,12 +107,12 @@ def holding_stamp(entry: Entry, snapshot: Snapshot) -> Stamp | None:
 
 def expiry_of(entry: Entry) -> tuple[str, str]:
     """The key of its frontmatter that says when it expires, and the value."""
-    values = frontmatter.parse(entry.text).values() if "expires" in entry.text else {}
+    values = frontmatter.parse(entry.text).values()
     return next(((k, values[k]) for k in ("expires_at", "expires") if values.get(k)), ("", ""))
 
 
 def expired_on(entry: Entry, today: date) -> date | None:
-    day = date_or_none(expiry_of(entry)[1])
+    day = date_or_none(expiry_of(entry)[1]) if "expires" in entry.text else None
     return day if day and day < today else None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from memdesk.model.claims import Code, Facts
@@ -72,7 +73,7 @@ class SourceCheck(NamedTuple):
     facts: Facts | None = None
 
 
-class Verification(NamedTuple):
+class _VerificationFields(NamedTuple):
     state: Trust
     why: str
     day: date | None = None
@@ -84,6 +85,8 @@ class Verification(NamedTuple):
     doubt: float = 0
     expired: date | None = None
 
+
+class Verification(_VerificationFields):
     @property
     def facts(self) -> Facts | None:
         return self.sources.facts if self.sources else None
@@ -101,7 +104,7 @@ class Verification(NamedTuple):
     def needs_look(self) -> bool:
         return self.out_of_date or bool(self.expired) or self.state.needs_look
 
-    @property
+    @cached_property
     def standing(self) -> Standing:
         code = self.facts.code if self.facts else Code.UNASSESSED
         if self.out_of_date or self.expired:

@@ -71,7 +71,7 @@ def _replacement(fields: dict[str, Any]) -> Replacement:
 def parse(fields: object) -> Answer:
     if not isinstance(fields, dict):
         raise Refused("An answer is one JSON object.", _AGAIN)
-    if (verdict := _text(fields, "verdict")) not in set(Verdict):
+    if (verdict := _text(fields, "verdict").strip().lower()) not in set(Verdict):
         raise Refused(f'"verdict" must be one of {", ".join(Verdict)}.', _AGAIN)
     return Answer(
         _text(fields, "entry", required=True),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
@@ -27,10 +28,16 @@ _BAD_BYTES = re.compile("[\udc80-\udcff]+")
 _PARTS = (("whole", "The whole file"), ("stray", "Only the bytes that are not UTF-8"))
 
 
+@lru_cache(maxsize=20_000)  # Every scan asks about every file.
+def _is_utf8(data: bytes) -> bool:
+    decoded = decode(data)
+    return decoded.codec == "utf-8" and not decoded.bad_line
+
+
 @StoreCheck
 def encodings(context: Context) -> Iterator[Finding]:
     for file, data in context.snapshot.raw_files():
-        decoded = decode(data) if file.lower().endswith(".md") else None
+        decoded = decode(data) if file.lower().endswith(".md") and not _is_utf8(data) else None
         if decoded and (decoded.bad_line or decoded.codec != "utf-8"):
             saved = f"Saved as {decoded.codec_name}"
             yield NOT_UTF8.at(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memdesk.evidence.tense import open_matters
 from memdesk.markdown import frontmatter
@@ -29,14 +30,20 @@ _LASTING_TYPES = ("user", "feedback", "reference", "preference", "lesson")
 
 def finished_work(snapshot: Snapshot) -> dict[str, str]:
     """For each such entry, what says so."""
-    listed = dict(_listed(snapshot))
-    found = {}
-    for entry in (each for each in snapshot.active if each.type not in _LASTING_TYPES):
-        line, section = listed.get(entry.id, ("", ""))
-        summaries = (entry.title, entry.description, line)
-        if not any(open_matters(each) or _GOES_ON.search(each) for each in summaries):
-            found[entry.id] = next(_signs(entry, summaries, section), "")
-    return {entry: sign for entry, sign in found.items() if sign}
+    listed = {
+        k: v for each in snapshot.loaded_texts for k, v in _listed(each.file, each.text).items()
+    }
+    entries = (each for each in snapshot.active if each.type not in _LASTING_TYPES)
+    signs = {entry.id: _sign(entry, *listed.get(entry.id, ("", ""))) for entry in entries}
+    return {entry: sign for entry, sign in signs.items() if sign}
+
+
+@lru_cache(maxsize=20_000)  # Every scan asks about every entry.
+def _sign(entry: Entry, line: str, section: str) -> str:
+    summaries = (entry.title, entry.description, line)
+    sign = next(_signs(entry, summaries, section), "")
+    goes_on = sign and any(open_matters(each) or _GOES_ON.search(each) for each in summaries)
+    return "" if goes_on else sign
 
 
 def _signs(entry: Entry, summaries: tuple[str, ...], section: str) -> Iterator[str]:
@@ -50,14 +57,19 @@ def _signs(entry: Entry, summaries: tuple[str, ...], section: str) -> Iterator[s
         yield "Its file is named as finished"
 
 
-def _listed(snapshot: Snapshot) -> Iterator[tuple[str, tuple[str, str]]]:
+@lru_cache(maxsize=16)
+def _listed(file: str, hub: str) -> dict[str, tuple[str, str]]:
     """Each entry that has a line of the hub to itself, with that line and its section."""
-    for loaded in snapshot.loaded_texts:
-        document = parse(loaded.text)
-        for link in document.links:
-            line = document.line_of(link.start)
-            alone = document.lines[line].count(".md") == 1
-            if alone and (target := path_of(loaded.file, link)):
-                over = [h for h in document.headings_over(link.start) if h is not document.title]
-                section = without_marker(document.source(over[-1])) if over else ""
-                yield target, (plain(without_marker(document.lines[line][:600])), section)
+    document, found = parse(hub), {}
+    for link in document.links:
+        line = document.lines[document.line_of(link.start)]
+        if line.count(".md") == 1 and (target := path_of(file, link)):
+            over = [h for h in document.headings_over(link.start) if h is not document.title]
+            section = without_marker(document.source(over[-1])) if over else ""
+            found[target] = (_words_of(line), section)
+    return found
+
+
+@lru_cache(maxsize=2000)
+def _words_of(line: str) -> str:
+    return plain(without_marker(line[:600]))

@@ -51,22 +51,28 @@ def is_preference(scan: ScanResult, entry: str) -> bool:
     trust = scan.trust.get(entry)
     return bool(
         trust
-        and trust.facts
-        and not (trust.out_of_date or trust.expired)
         and scan.snapshot.by_id[entry].type in _PREFERENCE_TYPES
+        and trust.facts
+        and trust.standing is not Standing.OUT_OF_DATE
     )
 
 
 def entries_in(step: Step, scan: ScanResult) -> list[str]:
-    unverified = [name for name, each in scan.trust.items() if each.state is not Trust.VERIFIED]
-    if step is Step.FINISHED:
-        finished = scan.snapshot.derived(finished_work)
-        return [name for name in unverified if name in finished]
-    if step is Step.PREFERENCES:
+    return scan.derived(_entries_by_step)[step]
+
+
+def _entries_by_step(scan: ScanResult) -> dict[Step, list[str]]:
+    trust, finished = scan.trust, scan.snapshot.derived(finished_work)
+    unverified = [name for name, each in trust.items() if each.state is not Trust.VERIFIED]
+    preferences = (name for name in unverified if is_preference(scan, name))
+    return {
+        Step.OUT_OF_DATE: [n for n in trust if trust[n].standing is Standing.OUT_OF_DATE],
+        Step.FINISHED: [name for name in unverified if name in finished],
         # One that describes code which has changed since needs reading against that code.
-        settled = (n for n in unverified if scan.trust[n].standing is not Standing.CODE_CHANGED)
-        return [name for name in settled if is_preference(scan, name)]
-    return [name for name, each in scan.trust.items() if each.standing is Standing.OUT_OF_DATE]
+        Step.PREFERENCES: [
+            n for n in preferences if trust[n].standing is not Standing.CODE_CHANGED
+        ],
+    }
 
 
 def remaining(scan: ScanResult) -> dict[Step, int]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code.memory_loading import Loads
@@ -28,6 +28,8 @@ from memdesk.scan.owners import Owner, owner_of
 from memdesk.scan.store_state import StoreState
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
 from memdesk.text.names import counted
+
+Result = TypeVar("Result")
 
 
 class LostHistory(NamedTuple):
@@ -58,6 +60,13 @@ class ScanResult(_ScanFields):
     @property
     def entries(self) -> tuple[Entry, ...]:
         return self.snapshot.entries + self.archived
+
+    def derived(self, function: Callable[[ScanResult], Result]) -> Result:
+        """`function(self)`, worked out once for this scan."""
+        known: dict[object, Result] = vars(self).setdefault("_derived", {})
+        if function not in known:
+            known[function] = function(self)
+        return known[function]
 
     def entry(self, entry_id: str | None) -> Entry | None:
         live = self.snapshot.by_id.get(entry_id or "")
@@ -92,7 +101,7 @@ class ScanResult(_ScanFields):
         """How many entries have not been compared with the project yet."""
         return sum(verification.sources is None for verification in self.trust.values())
 
-    @property
+    @cached_property
     def stale_count(self) -> int:
         return sum(verification.needs_look for verification in self.trust.values())
 

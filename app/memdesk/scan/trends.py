@@ -57,12 +57,10 @@ def unrecorded_modes(modes: Mapping[str, int], recorded: Mapping[str, bytes]) ->
 
 def keep(state: StoreState, scan: ScanResult) -> None:
     """Write only what is new, since a write makes an open window rescan."""
-    fresh = [Step(Area.TREND, scan.today.isoformat(), None, sample_record(today(scan)))]
-    fresh = [
-        step
-        for step in fresh
-        if not scan.unchecked and state.records[Area.TREND].get(step.key) != step.after
-    ]
+    day, figures = scan.today.isoformat(), None if scan.unchecked else sample_record(today(scan))
+    fresh = []
+    if figures and figures != state.records[Area.TREND].get(day):
+        fresh.append(Step(Area.TREND, day, None, figures))
     fresh += unrecorded_modes(state.snapshot.sources.modes, state.records[Area.MODE])
     for event in state.snapshot.events:
         if _key(event) not in state.records[Area.EVENT]:

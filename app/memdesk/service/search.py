@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,16 +30,21 @@ class Twins(NamedTuple):
     how: str
 
 
+@lru_cache(maxsize=20_000)  # Each letter that is typed searches every entry again.
+def _folded(fold: Callable[[str], str], *texts: str) -> str:
+    return fold("\n".join(texts))
+
+
 def matching(entries: Iterable[Entry], query: str) -> list[Entry]:
     """Entries that hold every word of the query, those with it in the title first."""
     words = query.casefold().split()
     if not words:
         return list(entries)
     # Full case folding is slow, and ASCII words have no need of it.
-    folded = lower_in_place if query.isascii() else str.casefold
+    fold = lower_in_place if query.isascii() else str.casefold
 
     def holds_all(entry: Entry) -> bool:
-        text = folded(f"{entry.title}\n{entry.id}\n{entry.text}")
+        text = _folded(fold, entry.title, entry.id, entry.text)
         return all(word in text for word in words)
 
     return sorted(filter(holds_all, entries), key=lambda e: words[0] not in e.title.casefold())

@@ -77,8 +77,10 @@ class StoreReader:
             for item in items
             if item.text and item.text not in live
         ]
-        checked = check_project(snapshot, waiting, project, self._facts, self.today, progress)
-        earlier, self._checked = self._checked, checked
+        earlier = self._checked
+        self._checked = check_project(
+            snapshot, waiting, project, self._facts, self.today, progress, earlier
+        )
         self._project = project
         return self._checked != earlier
 

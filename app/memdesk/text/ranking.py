@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 from memdesk.model.entries import Entry
@@ -36,44 +39,71 @@ def _spaced(text: str, *, singles: bool) -> str:
         grams = [characters[at : at + 2] for at in range(len(characters) - 1)]
         return " ".join(["", *grams, *(characters if singles or not grams else ""), ""])
 
-    return _RUN.sub(pairs, text.replace("ı", "i"))
+    return text if text.isascii() else _RUN.sub(pairs, text.replace("ı", "i"))
 
 
 class _Index:
-    def __init__(self, rows: Iterable[Fields]) -> None:
+    """Between searches it changes only the rows that differ, which is usually one or none."""
+
+    def __init__(self) -> None:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute(
             "CREATE VIRTUAL TABLE memory USING fts5(t, d, b, content='', "
             "tokenize='porter unicode61 remove_diacritics 2')"
         )
-        spaced = ([_spaced(text, singles=True) for text in row] for row in rows)
-        self._db.executemany("INSERT INTO memory VALUES (?, ?, ?)", spaced)
+        self._ids: dict[tuple[object, Fields], int] = {}
+        self._new_ids, self._lock = count(1), threading.Lock()
 
-    def __del__(self) -> None:
+    def close(self) -> None:
         self._db.close()
 
-    def best(self, query: str, weights: str, limit: int) -> list[tuple[int, float]]:
-        """Positions of rows, with their scores."""
+    def best(
+        self, rows: Sequence[tuple[object, Fields]], query: str, weights: str, limit: int
+    ) -> list[tuple[int, float]]:
+        """Positions in `rows`, with their scores. Each row has a name that tells it apart."""
         words = re.findall(r"[^\W_]+", _spaced(query, singles=False).lower())
         terms = list(dict.fromkeys([word for word in words if word not in _STOP_WORDS] or words))
         if not terms:
             return []
-        return self._db.execute(
-            f"SELECT rowid - 1, -bm25(memory, {weights}) AS score FROM memory"
-            " WHERE memory MATCH ? ORDER BY score DESC LIMIT ?",
-            (" OR ".join(f'"{term}"' for term in terms[:_MOST_TERMS]), limit),
-        ).fetchall()
+        with self._lock:
+            self._hold(rows)
+            positions = {self._ids[row]: position for position, row in enumerate(rows)}
+            found = self._db.execute(
+                f"SELECT rowid, -bm25(memory, {weights}) AS score FROM memory"
+                " WHERE memory MATCH ? ORDER BY score DESC LIMIT ?",
+                (" OR ".join(f'"{term}"' for term in terms[:_MOST_TERMS]), limit),
+            )
+            return [(positions[row_id], score) for row_id, score in found]
+
+    def _hold(self, rows: Sequence[tuple[object, Fields]]) -> None:
+        def values(row_id: int, fields: Fields) -> tuple[int | str, ...]:
+            return row_id, *(_spaced(text, singles=True) for text in fields)
+
+        gone = [values(self._ids.pop(row), row[1]) for row in self._ids.keys() - set(rows)]
+        new = {row: next(self._new_ids) for row in rows if row not in self._ids}
+        with self._db:
+            self._db.executemany(
+                "INSERT INTO memory (memory, rowid, t, d, b) VALUES ('delete', ?, ?, ?, ?)", gone
+            )
+            self._db.executemany(
+                "INSERT INTO memory (rowid, t, d, b) VALUES (?, ?, ?, ?)",
+                (values(row_id, row[1]) for row, row_id in new.items()),
+            )
+        self._ids |= new
 
 
-_cached_index = lru_cache(maxsize=2)(_Index)
+_index_of_entries = cache(_Index)
 
 
-def _index_of(entries: Sequence[Entry]) -> _Index:
-    return _cached_index(tuple((each.title, each.description, each.body) for each in entries))
+def _best(
+    entries: Sequence[Entry], query: str, weights: str, limit: int
+) -> list[tuple[int, float]]:
+    rows = [(each.id, (each.title, each.description, each.body)) for each in entries]
+    return _index_of_entries().best(rows, query, weights, limit)
 
 
 def recall(entries: Sequence[Entry], query: str, limit: int) -> list[Entry]:
-    return [entries[at] for at, _ in _index_of(entries).best(query[:1000], _FOR_A_QUERY, limit)]
+    return [entries[at] for at, _ in _best(entries, query[:1000], _FOR_A_QUERY, limit)]
 
 
 def whole_text(entry: Entry) -> str:
@@ -85,7 +115,7 @@ def related(
 ) -> list[Related]:
     """The entries closest to a text, other than the one whose id is `own`."""
     text = text[:_MOST_CHARACTERS]
-    ranked = _index_of(entries).best(text, _ALIKE, limit + 1)
+    ranked = _best(entries, text, _ALIKE, limit + 1)
     closest = [(entries[at], score) for at, score in ranked if entries[at].id != own][:limit]
     return [Related(entry, score, _best_sentence(entry, text)) for entry, score in closest]
 
@@ -95,7 +125,8 @@ def _best_sentence(entry: Entry, text: str) -> str:
     split = _SENTENCE_END.split(f"\n{body}")
     pieces = (one_line(piece).lstrip("-#>| ") for piece in split)
     sentences = [each for each in pieces if len(each) >= _SHORTEST_SENTENCE]
-    best = _Index(("", "", each) for each in sentences).best(text, _ALIKE, 1)
+    with closing(_Index()) as index:
+        best = index.best(list(enumerate(("", "", each) for each in sentences)), text, _ALIKE, 1)
     return shorten(
         sentences[best[0][0]] if best else redact(entry.description) or one_line(body), 300
     )

@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from math import inf
+from time import monotonic
+from typing import NamedTuple, TypeVar
 
 import shiboken6
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,6 +17,7 @@ from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.plans import Plan
 from memdesk.model.projects import by_project
 from memdesk.model.store import Policy
+from memdesk.scan.first_review import remaining
 from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
@@ -29,6 +32,12 @@ _DAY_CHECK_MS = 60_000
 _log = logging.getLogger(__name__)
 
 
+class _Scanned(NamedTuple):
+    scan: ScanResult
+    interest: Interest
+    began: float
+
+
 class Controller(QObject):
     scanned = Signal(str, object)  # A store, and the plan if the scan follows our own write.
     asking = Signal(str, object)  # A warning, and what to call if the curator goes on.
@@ -37,7 +46,7 @@ class Controller(QObject):
     review_wanted = Signal()  # The wizard has added the open store.
     said = Signal(str)
     failed = Signal(object)
-    _changed_on_disk = Signal(str)
+    _changed_on_disk = Signal(str, float)  # A store, and when the change was noticed.
 
     def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
@@ -56,8 +65,9 @@ class Controller(QObject):
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._timer.timeout.connect(self._scan_due)
+        self._noticed: dict[str, float] = {}  # The latest change that a due scan is for.
         self._changed_on_disk.connect(self.rescan)
-        self._watching = Watching(stores, self._changed_on_disk.emit)
+        self._watching = Watching(stores, lambda key: self._changed_on_disk.emit(key, monotonic()))
         clock = QTimer(self, interval=_DAY_CHECK_MS)
         clock.timeout.connect(self._rescan_if_aged)
         clock.start()
@@ -109,6 +119,7 @@ class Controller(QObject):
         known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
         self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
         self._due |= stores.keys() - known.keys()
+        self._noticed |= dict.fromkeys(stores.keys() - known.keys(), inf)
         self.open(
             next(
                 (key for key in (preferred, self.key, *stores) if key in stores),
@@ -123,11 +134,12 @@ class Controller(QObject):
             self.opened.emit()
         self._scan_due()
 
-    def rescan(self, key: str) -> None:
+    def rescan(self, key: str, noticed: float = inf) -> None:
         if key == REGISTRY:
             self.load_stores()
             return
         self._only_redraw.discard(key)
+        self._noticed[key] = max(noticed, self._noticed.get(key, 0))
         self._due.add(key)
         if not self._timer.isActive():
             self._timer.start()
@@ -154,6 +166,7 @@ class Controller(QObject):
         for key in sorted(self._due - self._scanning, key=lambda each: each != self.key):
             if key == self.key or (len(self._scanning - {self.key}) < 2 and self.scan):
                 self._due.remove(key)
+                self._noticed.pop(key, None)
                 self._scanning.add(key)
                 self._scan(key)
 
@@ -161,7 +174,7 @@ class Controller(QObject):
         service, check = self.services[key], key not in self._only_redraw
         self._only_redraw.discard(key)
 
-        def finish(outcome: tuple[ScanResult, Interest] | Exception) -> None:
+        def finish(outcome: _Scanned | Exception) -> None:
             self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
@@ -180,12 +193,17 @@ class Controller(QObject):
         key: str,
         scan: ScanResult,
         interest: Interest,
+        began: float,
         own_write: Plan | None = None,
         *,
         check: bool = True,
     ) -> None:
         if key in self.services:
             self.scans[key] = scan
+            # This scan has seen what was noticed before it began, such as our own write.
+            if self._noticed.get(key, inf) < began:
+                self._due.discard(key)
+                check = True
             self._watching.follow(key, interest)
             self.scanned.emit(key, own_write)
             if check and not scan.problem and self._is_listed(key):
@@ -228,10 +246,10 @@ class Controller(QObject):
         key, service, owner = self.key, self.service, owner or self
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
-        def work() -> tuple[Applied, tuple[ScanResult, Interest]]:
+        def work() -> tuple[Applied, _Scanned]:
             return service.apply(*intents, seen=seen, confirmed=confirmed), _scanned(service)
 
-        def done(outcome: tuple[Applied, tuple[ScanResult, Interest]]) -> None:
+        def done(outcome: tuple[Applied, _Scanned]) -> None:
             applied, scanned = outcome
             self._release(key)
             if shiboken6.isValid(owner):
@@ -258,9 +276,10 @@ class Controller(QObject):
         self.failed.emit(in_words(error))
 
 
-def _scanned(service: StoreService) -> tuple[ScanResult, Interest]:
-    scan = service.scan(with_project=False)
-    return scan, interest_in(service, scan)
+def _scanned(service: StoreService) -> _Scanned:
+    began, scan = monotonic(), service.scan(with_project=False)
+    remaining(scan)  # It is kept with the scan, and would hold up the UI thread.
+    return _Scanned(scan, interest_in(service, scan), began)
 
 
 def in_words(error: BaseException) -> MemdeskError:

@@ -29,18 +29,29 @@ def _take(options: Namespace, service: StoreService, line: str) -> Json:
     return taken._asdict() | {"refused": None}
 
 
+def _answers_in(text: str) -> list[tuple[int, str]]:
+    """Each with its line. Agents also put them in a code fence, or lay them out as one list."""
+    numbered = enumerate(text.split("\n"), 1)
+    lines = [(n, line) for n, line in numbered if line.strip() and not line.startswith("```")]
+    try:
+        whole = json.loads("\n".join(line for _, line in lines))
+    except (ValueError, RecursionError):
+        return lines
+    return [(lines[0][0], json.dumps(each)) for each in (whole if type(whole) is list else [whole])]
+
+
 def run(options: Namespace) -> int:
     service = open_store(options)
     service.require_authorized()
     given = decode(read_input(options.file, _MOST_BYTES))
     if given.bad_line:
         raise MemdeskError(f"Line {given.bad_line} is not UTF-8.", "Save it as UTF-8.")
-    lines = {n: line for n, line in enumerate(given.text.split("\n"), 1) if line.strip()}
+    lines = _answers_in(given.text)
     if not lines:
         raise MemdeskError("There is no answer in it.", "Give one JSON object a line.")
     if len(lines) > _MOST_ANSWERS:
         raise Refused(f"There are over {_MOST_ANSWERS} answers.", "Send fewer at a time.")
-    rows = [{"line": number} | _take(options, service, line) for number, line in lines.items()]
+    rows = [{"line": number} | _take(options, service, line) for number, line in lines]
     for row in rows:
         if row["refused"]:
             output.warn(f"Line {row['line']} is refused. {row['refused']}")

@@ -33,7 +33,6 @@ _MOST_TYPES = 40
 _GROUPS = {f":{step}": step for step in (Step.FINISHED, Step.PREFERENCES)}
 # Each order's label, and the figure whose highest value comes first.
 _ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
-    "In the store's order": lambda entry, trust: 0,
     "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
     "Largest first": lambda entry, trust: len(entry.text.encode(errors="replace")),
     "Most doubtful first": lambda entry, trust: trust.doubt if trust else -1,
@@ -63,7 +62,9 @@ class EntriesView(View):
         )
         self.search = Filter("Search", self._fill, self.list, "filter")
         self.group = chooser("Which entries")
-        self.order = chooser("Order", [(label, label) for label in _ORDERS])
+        self.order = chooser(
+            "Order", [(label, label) for label in ("In the store's order", *_ORDERS)]
+        )
         for each in (self.group, self.order):
             each.activated.connect(lambda: self._fill())
             each.activated.connect(lambda: self.list.setFocus())
@@ -194,9 +195,10 @@ class EntriesView(View):
             entries = [scan.snapshot.by_id[name] for name in entries_in(step, scan)]
         else:
             entries = [e for e in scan.entries if not chosen or chosen in (e.type, e.state)]
-        figure = _ORDERS[self.order.currentData()]
         found = matching(entries, self.search.text())
-        self.list.fill(sorted(found, key=lambda e: -figure(e, self._trust(e))), from_top=from_top)
+        if figure := _ORDERS.get(self.order.currentData()):
+            found.sort(key=lambda entry: -figure(entry, self._trust(entry)))
+        self.list.fill(found, from_top=from_top)
         self._show_current()
 
     def show_commands(self) -> None:

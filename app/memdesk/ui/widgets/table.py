@@ -234,7 +234,8 @@ class Table(QTableView, Generic[Value]):
 
     @property
     def ticked(self) -> list[Value]:
-        return [each for each in self.values if self._tick_key(each) in self._ticked]
+        values = self.values if self._ticked else ()
+        return [each for each in values if self._tick_key(each) in self._ticked]
 
     @property
     def batch(self) -> list[Value]:
