@@ -230,7 +230,7 @@ def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
     assert (curator.window.view_name, curator.view.pane.title.text()) == ("inbox", "zebra")
     curator.press("Ctrl+0", "/")
     curator.type("quagga")
-    curator.sees("project-49 · quagga.md")
+    curator.sees("name: quagga · project-49")
     curator.press("Return", "Return")
     assert (curator.window.view_name, curator.view.title.text()) == ("entries", "quagga")
     curator.press("Ctrl+0", "Ctrl+E")

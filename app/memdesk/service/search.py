@@ -65,7 +65,8 @@ def snippet(text: str, query: str) -> str:
             lead = 16 if each[max(match.start() - 16, 0) : match.start()].isascii() else 8
             start = max(match.start() - lead, each.rfind("\n", 0, match.start()) + 1)
             cut = "…" if each[:start].rpartition("\n")[2].strip() else ""
-            return cut + one_line(each[start : match.end() + 160])
+            found = each[start : match.end() + 160]
+            return cut + one_line(found if each is body else found.partition("\n")[0])
     return ""
 
 

@@ -84,7 +84,9 @@ class CorrectBead(Correct, _Wording):
             text = remembered.value_of(snapshot.files[self.entry])
             yield Field("text", "Text", Input.TEXT, text, required=True)
         else:
-            yield from wording.fields(beads_of(snapshot)[self.entry])
+            # What the bead already lacks has its own finding, and must not hold up a correction.
+            for field in wording.fields(beads_of(snapshot)[self.entry]):
+                yield field._replace(required=field.required and bool(field.default))
         yield REASON
 
     def plan(self, draft: Draft) -> None:
@@ -113,7 +115,7 @@ class Supersede(Action):
 
     def form(self, snapshot: Snapshot) -> Iterator[Field]:
         others = (e.id for e in snapshot.active if e.id != self.entry and self.applies_to(e))
-        options = (("", "Choose…"), *((name, named(name, beads_of(snapshot))) for name in others))
+        options = tuple((name, named(name, beads_of(snapshot))) for name in others)
         yield Field("by", "Superseded by", Input.CHOICE, options=options, required=True)
 
     def plan(self, draft: Draft) -> None:
