@@ -49,7 +49,7 @@ OTHERS: Scenes = (
 def settle(window: Window) -> None:
     for _ in range(2):
         QTest.qWait(200)
-        while window.controller.jobs.busy:
+        while not window.controller.idle:
             QTest.qWait(20)
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -18,6 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+_SLOW = ("ui", "teams", "agents", "evidence", "storage", "cli")
 _HOST_VARIABLES = (
     *(
         "CLAUDE_CONFIG_DIR",
@@ -39,9 +41,23 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # As in the command line. Collections would otherwise walk every imported module again.
+    gc.freeze()
+    gc.set_threshold(100_000)
     if not config.getoption("exhaustive"):
-        config.hook.pytest_deselected(items=[i for i in items if "exhaustive" in i.keywords])
-        items[:] = [item for item in items if "exhaustive" not in item.keywords]
+        sweeps = set(_sweeps(items))
+        config.hook.pytest_deselected(items=list(sweeps))
+        items[:] = [item for item in items if item not in sweeps]
+
+
+def _sweeps(items):
+    """Those so marked, and each further case of a test that needs a window or other processes."""
+    seen = set()
+    for item in items:
+        test = item.nodeid.partition("[")[0]
+        if "exhaustive" in item.keywords or (test in seen and item.path.parent.name in _SLOW):
+            yield item
+        seen.add(test)
 
 
 @pytest.fixture(autouse=True)

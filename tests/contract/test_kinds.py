@@ -79,6 +79,7 @@ def test_an_entry_is_verified_archived_and_restored(any_store):
 
 
 @posix_only
+@pytest.mark.exhaustive
 def test_an_interrupted_operation_recovers(any_store):
     before, item = memory(any_store), any_store.propose()
     for step in itertools.count(2, 3):

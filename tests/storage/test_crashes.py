@@ -25,14 +25,11 @@ def no_agent_to_wait_for(monkeypatch):
 @pytest.mark.parametrize(
     ("how", "apart"),
     [
-        ("kill", False),
-        *(pytest.param(how, False, marks=pytest.mark.exhaustive) for how in ("ENOSPC", "clean")),
-        *(
-            pytest.param(how, True, marks=pytest.mark.exhaustive)
-            for how in ("kill", "EROFS", "clean", "kill and clean")
-        ),
+        *((how, False) for how in ("kill", "ENOSPC", "clean")),
+        *((how, True) for how in ("kill", "EROFS", "clean", "kill and clean")),
     ],
 )
+@pytest.mark.exhaustive
 def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
     tmp_path, how, apart, either_protocol, request
 ):

@@ -11,6 +11,7 @@ from tests.support import MEMDESK, TIDY_HUB, linux_only, posix_only
 
 @posix_only
 @pytest.mark.parametrize("style", WRITERS)
+@pytest.mark.exhaustive
 def test_no_write_of_a_racing_agent_is_lost(style, either_protocol, tmp_path):
     outcome = race(style, 400, tmp_path / "race")
     assert (outcome.lost, outcome.leftovers) == (0, 0)

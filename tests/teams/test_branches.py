@@ -73,6 +73,7 @@ def test_joining_two_reviewed_branches_queues_nothing(first, joining):
 
 @pytest.mark.parametrize("way", ["write", "commit", "revert", "reset", "amend"])
 @pytest.mark.parametrize("merged", ["on the branch", "squashed"])
+@pytest.mark.exhaustive
 def test_an_agent_that_brings_old_text_back_is_caught(first, way, merged):
     review_on_a_branch(first)
     if merged == "squashed":

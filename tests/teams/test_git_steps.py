@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import TIDY_HUB
 
+pytestmark = pytest.mark.exhaustive
+
 
 @pytest.fixture(params=["watching", "closed"])
 def steps(request, first):

@@ -12,6 +12,8 @@ from memdesk.model.plans import Area
 from memdesk.records.database import Database
 from tests.support import topic
 
+pytestmark = pytest.mark.exhaustive
+
 RUNS = range(*map(int, os.environ.get("MEMDESK_RANDOM_RUNS", "0,3").split(",")))
 FILES = ("a.md", "b.md")
 

@@ -66,7 +66,7 @@ class Curator:
 
     def settle(self):
         QApplication.processEvents()
-        self.until(lambda: not self.window.controller.jobs.busy)
+        self.until(lambda: self.window.controller.idle)
         if not self.front.isActiveWindow():
             self.front.activateWindow()
             self.until(self.front.isActiveWindow)

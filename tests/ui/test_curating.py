@@ -166,6 +166,7 @@ def test_search_shows_a_snippet_and_goes_to_the_match(hub, curator):
 
 
 @pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.exhaustive
 def test_slash_searches_in_every_view(hub, curator, view):
     before = hub.files()
     curator.window.run(view)
@@ -188,6 +189,7 @@ def test_the_title_counts_what_waits_in_other_stores(hub, tmp_path, open_window)
 
 
 @pytest.mark.parametrize("view", ["inbox", "hub", "staleness", "entries"])
+@pytest.mark.exhaustive
 def test_a_hidden_view_follows_a_change_of_colours(hub, open_window, view):
     hub.replace("ports.md", "8000", "`9000`")
     for file in ("deploy.md", "short-answers.md"):

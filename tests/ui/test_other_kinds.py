@@ -49,7 +49,7 @@ def test_an_agent_is_retired_from_the_palette(tmp_path, open_window):
     curator.sees("Assemble the agents")
     assert "Retire" not in curator.screen
     curator.command("retire")
-    curator.press("Down", "Down", "Tab")
+    curator.press("Down", "Tab")
     curator.type("Unused")
     curator.sees("1 node that no other agent reads")
     curator.confirm()

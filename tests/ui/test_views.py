@@ -265,6 +265,7 @@ def test_every_sample_opens_in_every_view(sample, open_window, name):
     assert curator.window.controller.scan.snapshot.active
 
 
+@pytest.mark.exhaustive
 def test_the_demo_has_sound_models_named_controls_and_plain_labels(
     tmp_path, open_window, qtmodeltester
 ):

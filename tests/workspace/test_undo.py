@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -201,5 +202,5 @@ class NothingIsLost(RuleBasedStateMachine):
         ] == []
 
 
-TestNothingIsLost = NothingIsLost.TestCase
+TestNothingIsLost = pytest.mark.exhaustive(NothingIsLost.TestCase)
 TestNothingIsLost.settings = settings(max_examples=20, stateful_step_count=20)

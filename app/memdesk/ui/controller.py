@@ -96,6 +96,11 @@ class Controller(QObject):
         return wanted or not self.services[key].store.worktree
 
     @property
+    def idle(self) -> bool:
+        """Whether no work is running, and no scan is about to."""
+        return not (self.jobs.busy or self._timer.isActive())
+
+    @property
     def near_percent(self) -> int:
         return (self.scan.snapshot.policy if self.scan else Policy()).near_percent
 

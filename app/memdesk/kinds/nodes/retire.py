@@ -36,7 +36,7 @@ class RetireAgent(Action):
             (name, f"{name} ({counted(sum(name in each for each in readers), 'node')})")
             for name in sorted(set(known_agents(snapshot.sources)).union(*readers))
         )
-        choices = (("", "Choose…"), *options)
+        choices = tuple(options)
         yield Field("agent", "Agent", Input.CHOICE, self.entry, choices, required=True)
         yield REASON
         hint = "What would justify giving them to another agent"

@@ -104,10 +104,12 @@ class EvidencePane(QFrame):
         earlier = self._entry
         if (entry, trust) == (earlier, self._trust):
             return
+        refuted = _refuted(self._trust)
         self._entry, self._trust = entry, trust
         same = entry is not None and earlier is not None and entry.id == earlier.id
-        interrupted = same and self.evidence.text()
-        self.error.say("This changed just now. Read it again before verifying." * bool(interrupted))
+        if entry != earlier or _refuted(trust) != refuted:
+            interrupted = bool(same and self.evidence.text())
+            self.error.say("This changed just now. Read it again before verifying." * interrupted)
         self.evidence.setText(self.evidence.text() if same else "")
         self.title.setText(entry.title if entry else "")
         self.why.setText(_story(entry, trust) if entry and trust else "")
@@ -186,6 +188,10 @@ def _row_of(claim: Claim, lines: list[Line]) -> int:
             if rows:
                 return next((at for at in rows if lines[at].style), rows[0])
     return next((at for at, line in enumerate(lines) if line.number == claim.file_line), 0)
+
+
+def _refuted(trust: Verification | None) -> list[Claim]:
+    return [claim for claim in trust.facts.claims if claim.refuted] if trust and trust.facts else []
 
 
 def _urgency(claim: Claim) -> tuple[bool, int, bool, int]:
