@@ -74,3 +74,14 @@ def test_rejecting_an_imported_topic_asks_first(imported, open_window):
         curator.click(answer)
         assert ("zebra.md" in imported.files(), curator.front) == (stays, curator.window)
     curator.sees("Nothing is waiting")
+
+
+def test_a_checks_result_is_drawn_when_it_meets_a_change_that_a_scan_has_seen(curator):
+    controller, scans = curator.window.controller, []
+    controller.scanned.connect(lambda: scans.append(controller.scan))
+    controller.rescan(controller.key)
+    controller.open(controller.key)  # A scan is now under way.
+    controller.rescan(controller.key, noticed=0)
+    controller.checks.changed.emit(controller.key)
+    curator.settle()
+    assert len(scans) >= 2

@@ -155,8 +155,9 @@ class Controller(QObject):
 
     def _redraw(self, key: str) -> None:
         """Scan with what the project check found. That alone is no reason for another check."""
-        if key not in self._due:
-            self.rescan(key)
+        only_for_this = key not in self._due or key in self._only_redraw
+        self.rescan(key)
+        if only_for_this:
             self._only_redraw.add(key)
 
     def _rescan_if_aged(self) -> None:
