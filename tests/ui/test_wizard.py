@@ -126,6 +126,7 @@ def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_pat
         curator.click(label)
     curator.click("MCP server")
     curator.click("Next")
+    curator.sees("PreToolUse", "mcpServers")
     assert curator.screen.count("PreToolUse") == curator.screen.count("mcpServers") == 1
     curator.press("Return", "Return")
     assert len(authorized()) == 10 and committed.faults() == set()
