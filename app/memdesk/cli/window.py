@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
-from memdesk.cli import display
-
 
 def window(options: Namespace) -> int:
+    from memdesk.cli import display
+
     if obstacle := display.obstacle():
         raise obstacle
     from memdesk.cli.context import stores_of

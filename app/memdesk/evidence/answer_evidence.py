@@ -14,10 +14,11 @@ from memdesk.model.answers import Absence, Answer, Excerpt, Quote
 from memdesk.model.progress import Progress
 from memdesk.text.encoding import text_of
 from memdesk.text.names import one_line, shorten
+from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 _AROUND = 3  # Lines.
-_MEMORY_FOLDERS = re.compile(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
+_MEMORY_FOLDERS = regex(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
 
 
 class AnswerEvidence:

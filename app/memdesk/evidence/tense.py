@@ -11,32 +11,34 @@ from enum import Enum, auto
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import Span
+from memdesk.text.patterns import Phrases, regex
+from memdesk.text.secrets import lower_in_place
 
 _NEAR = 70  # Characters on either side.
-_PAST = re.compile(
+_PAST = regex(
     r"\b(?:remov(?:ed|es|ing|al)|delet(?:ed|es|ing|ion)|renam(?:ed|es|ing)|dropped|retired|replaced"
     r"|superseded|deprecated|obsolete|gone|no longer|used to|formerly|former|previously|originally"
     r"|old|earlier|moved (?:from|to)|e\.g|for example|such as|was|were)\b"
     r"|削除|廃止|以前|旧|删除|已移除|삭제|이전|entfernt|gelöscht|supprimé|eliminad[oa]|удал[её]н",
     re.IGNORECASE,
 )
-_ABSENT = re.compile(
+_ABSENT = regex(
     r"\b(?:not yet (?:exist|creat|writ|add|implement)|(?:does|do)(?: not|n't) (?:yet )?exist"
     r"|not (?:been )?(?:created|written|added) yet|to be (?:created|written|added))"
     r"|未作成|存在しない|尚未创建|不存在",
     re.IGNORECASE,
 )
-# For text in lower case. Starting from a space is many times quicker than from a word's edge.
-_OPEN = re.compile(
-    r"[ \t\n*(\[/\"“:,-](?:todo|not yet|still|pending|deferred|currently|for now|remaining"
-    r"|in progress|in flight"
-    r"|next steps?|follow-ups?|known (?:bug|issue|gap|problem)s?|gaps?|open (?:bug|issue|item)s?"
-    r"|as of|today|unfixed|missing)\b"
+_OPEN = Phrases(
+    *"todo still pending deferred currently remaining today unfixed missing gap follow-up".split(),
+    *("not yet", "for now", "in progress", "in flight", "next step", "as of"),
+    *("known bug", "known issue", "known problem", "open bug", "open issue", "open item"),
 )
-_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
-_LOG_HEADING = re.compile(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
-_DATED_LINE = re.compile(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
+_BEFORE_A_WORD = frozenset(' \t\n*([/":,-?')  # “?” is any mark beyond ASCII.
+_OPEN_IN_CJK = regex("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
+_WORD_END = regex(r"s?\b")
+_LOG_HEADING = regex(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
+_DATED_LINE = regex(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
+_SENTENCE_END = regex(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
 
 
 class Tense(Enum):
@@ -62,4 +64,9 @@ def tense_at(document: Document, span: Span) -> Tense:
 
 def open_matters(text: str) -> int:
     """How often a text speaks of unfinished work, which is what goes out of date soonest."""
-    return len(_OPEN.findall(f" {text.lower()}")) + len(_OPEN_IN_CJK.findall(text))
+    lowered = f" {lower_in_place(text)} "
+    count = sum(
+        lowered[start - 1] in _BEFORE_A_WORD and bool(_WORD_END.match(lowered, end))
+        for start, end in _OPEN.spans_in(lowered)
+    )
+    return count if text.isascii() else count + len(_OPEN_IN_CJK.findall(text))

@@ -15,6 +15,7 @@ from memdesk.evidence.mentions import Mention
 from memdesk.evidence.searched import Line
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.model.claims import NOT_THERE, Claim
+from memdesk.text.patterns import regex
 
 Counts = Callable[[str, Line], bool]  # Whether a line of a file is evidence.
 Values = Callable[[str, Line], str]  # The value that it gives, if any.
@@ -23,9 +24,9 @@ _LITERAL = r"""(-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|(?i:true|false))[fFuUlL]?""
 _TYPE = r"(?:\s*:\s*[\w.\[\]<>&| ]+?|\s+[\w.]+)?"
 _END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
 # What follows the name. A pattern of each name's own would take longer to compile than to run.
-_SETTING = re.compile(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
-_DEFINED = re.compile(rf"#define\s+(\w+)\s+{_LITERAL}")
-_WORD = re.compile(r"\w+")
+_SETTING = regex(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
+_DEFINED = regex(rf"#define\s+(\w+)\s+{_LITERAL}")
+_WORD = regex(r"\w+")
 
 
 def _in_code(file: str, line: Line) -> bool:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-_CHECKOUT = re.compile(r"checkout: moving from (\S+) to (.+)")
-_REBASE_START = re.compile(r"[^:]*\(start\): checkout ")
-_REBASE_END = re.compile(r"[^:]*\((finish|abort)\): returning to (?:refs/heads/)?(.+)")
+from memdesk.text.patterns import regex
+
+_CHECKOUT = regex(r"checkout: moving from (\S+) to (.+)")
+_REBASE_START = regex(r"[^:]*\(start\): checkout ")
+_REBASE_END = regex(r"[^:]*\((finish|abort)\): returning to (?:refs/heads/)?(.+)")
 
 
 class Checkouts(NamedTuple):

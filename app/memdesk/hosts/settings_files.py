@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 
 from memdesk.storage.disk import MIB, read_small
 from memdesk.text.encoding import text_of
+from memdesk.text.patterns import regex
 
 Settings = dict[str, Any]
 Value = TypeVar("Value")
 _MOST_BYTES = 64 * MIB
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING_OR_COMMENT = regex(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
 class SettingsFiles:
@@ -33,9 +34,12 @@ class SettingsFiles:
         return self._read(path, "JSON", parse)
 
     def json5(self, path: Path) -> Settings:
-        import json5
+        def loads(text: str) -> object:
+            import json5  # Most people have no such file.
 
-        return self._read(path, "JSON5", lambda text: json5.loads(text.strip() or "{}"))
+            return json5.loads(text.strip() or "{}")
+
+        return self._read(path, "JSON5", loads)
 
     def toml(self, path: Path) -> Settings:
         import tomllib

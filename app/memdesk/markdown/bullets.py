@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import BlockType
+from memdesk.text.patterns import regex
 
-MARKER = re.compile(r"[ \t]*+(?:[-*+]|[0-9]{1,9}+[.)])[ \t]")
+MARKER = regex(r"[ \t]*+(?:[-*+]|[0-9]{1,9}+[.)])[ \t]")
 _VERBATIM = (BlockType.CODE, BlockType.COMMENT, BlockType.RULE)
 
 

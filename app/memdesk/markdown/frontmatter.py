@@ -14,17 +14,18 @@ from typing import NamedTuple
 
 from memdesk.text.lines import newline_of, splice
 from memdesk.text.names import one_line
+from memdesk.text.patterns import regex
 
-_OPENING = re.compile(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
-_PLAIN_LINE = re.compile(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a short cut.
-_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
-_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
-_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
-_WORD_AND_COMMENT = re.compile(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
+_OPENING = regex(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
+_CLOSING = regex(r"\n(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
+_KEY = regex(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
+_PLAIN_LINE = regex(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a short cut.
+_DOUBLE_QUOTED = regex(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
+_SINGLE_QUOTED = regex(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
+_BLOCK_SCALAR = regex(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
+_WORD_AND_COMMENT = regex(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
 _INDICATORS = frozenset("\"'`@%&*!|>[]{},?-#")
-_FLOW = re.compile(r"(?:metadata:)?[ \t]*+\{")
+_FLOW = regex(r"(?:metadata:)?[ \t]*+\{")
 _MAX_YAML_CHARACTERS = 2000
 _MOST_BLOCK_CHARACTERS = 50_000
 
@@ -56,18 +57,25 @@ class Frontmatter(NamedTuple):
         return {key.name: key.value for key in ordered}
 
 
-@lru_cache(maxsize=32)
+_NO_BLOCK = Frontmatter()
+
+
 def parse(text: str) -> Frontmatter:
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
+    closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:
-        return Frontmatter()
+        return _NO_BLOCK
     first = text.count("\n", 0, opening.end())
-    lines = [line.rstrip() for line in text[opening.end() : closing.start()].split("\n")[:-1]]
-    keys = _flow_keys(lines, first) or _keys(lines, first)
+    return _block(text[opening.end() : closing.start() + 1], first, closing.end())
+
+
+@lru_cache(maxsize=20_000)  # As many as a store can hold, since a scan asks several times.
+def _block(inside: str, first: int, body_offset: int) -> Frontmatter:
+    lines = [line.rstrip() for line in inside.split("\n")[:-1]]
+    keys = ("{" in inside and _flow_keys(lines, first)) or _keys(lines, first)
     if not keys and any(lines):
-        return Frontmatter()  # Prose between two rules.
-    return Frontmatter(keys, first - 1, first + len(lines) + 1, closing.end())
+        return _NO_BLOCK  # Prose between two rules.
+    return Frontmatter(keys, first - 1, first + len(lines) + 1, body_offset)
 
 
 def _flow_keys(lines: list[str], first: int) -> tuple[Key, ...]:
@@ -126,7 +134,7 @@ def strict_values(text: str) -> dict[str, object] | None:
 
 def _keys(lines: list[str], first: int) -> tuple[Key, ...]:
     keys, index, in_metadata = [], 0, False
-    margin = min((len(line) - len(line.lstrip()) for line in lines if line), default=0)
+    margin = min([len(line) - len(line.lstrip()) for line in lines if line], default=0)
     while index < len(lines):
         if plain := _PLAIN_LINE.fullmatch(lines[index]) if _stands_alone(lines, index) else None:
             keys.append(Key(plain[1], plain[1], plain[2], first + index, first + index + 1, "", ""))

@@ -12,17 +12,20 @@ from urllib.parse import quote, unquote
 from memdesk.markdown.document import Document, parse
 from memdesk.markdown.nodes import LinkForm, LinkNode, Span
 from memdesk.model.entries import Link
+from memdesk.text.lines import LineCounter
+from memdesk.text.patterns import regex
 
-_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.|$")
-_MD_SUFFIX = re.compile(r"\.md(?![\w-]|\.\w)")
-_NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
+_SCHEME = regex(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.|$")
+_MD_SUFFIX = regex(r"\.md(?![\w-]|\.\w)")
+_NAME_BACKWARDS = regex(r"[\w./~-]{1,200}")
 # What `_PATH` cannot tell from other words: `Makefile` and its like, and a path with spaces.
-_UNUSUAL_PATH = re.compile(r"[A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++")
-_PATH = re.compile(
+_UNUSUAL_PATH = regex(r"[A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++")
+_PATH = regex(
     r"(?:\./)?((?:[\w.@+-]++/)*+[\w@+-]*+(?:\.[\w+-]++)++|(?:[\w.@+-]++/)++[\w.-]++)"
     r"(?::\d[\d,:-]*+|#L\d[\dL-]*+|::?\w++)?$"
 )
-_LINE_NUMBER = re.compile(r"\.[a-z]{1,5}(?=:\d)")
+_FORMS = {LinkForm.REFERENCE: "reference", LinkForm.HTML: "mention"}
+_LINE_NUMBER = regex(r"\.[a-z]{1,5}(?=:\d)")
 
 
 @lru_cache(maxsize=4096)
@@ -59,19 +62,18 @@ def link_text(words: str, file: str, target: str) -> str:
 def find_links(file: str, document: Document) -> tuple[Link, ...]:
     """Links, wikilinks and bare `.md` names, once a line. A reference counts where defined."""
     found: dict[Link, None] = {}
+    lines = LineCounter(document.text)
     for link in document.links:
-        line = document.line_of(link.start) + 1
+        line = lines.at(link.start)
         unused = link.form is LinkForm.DEFINITION and link.label not in document.used_labels
         if link.form is LinkForm.WIKI:
             found[Link(link.target, line, "wiki")] = None
         elif (target := resolve(file, link.target)) and (not unused or ".md" in target):
-            form = {LinkForm.REFERENCE: "reference", LinkForm.HTML: "mention"}.get(
-                link.form, "link"
-            )
-            found[Link(target, line, form)] = None
+            found[Link(target, line, _FORMS.get(link.form, "link"))] = None
+    lines = LineCounter(document.text)
     for span in mentions(document):
         name = document.source(span).removeprefix("./")
-        found[Link(name, document.line_of(span.start) + 1, "mention")] = None
+        found[Link(name, lines.at(span.start), "mention")] = None
     return tuple(found)
 
 

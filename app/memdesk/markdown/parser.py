@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
 import pyromark
 
 from memdesk.markdown.nodes import Span
+from memdesk.text.patterns import regex
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 )
-_WIDE = re.compile(r"[^\x00-\x7f]")
+# Turns each byte of UTF-8 into a plus if it continues a character, and else into a space.
+_CONTINUATIONS = b" " * 0x80 + b"+" * 0x40 + b" " * 0x40
+_PLUS = regex(rb"\+")
 # Each level would cost memory, and no reader follows so many. The rest of such a line is text.
-_TOO_DEEP = re.compile(r"^((?:[ \t]{0,4}+(?:>|[-*+][ \t]|\d{1,9}+[.)][ \t])){50}+).", re.MULTILINE)
+_TOO_DEEP = regex(r"(\n(?=[^a-z]{50})(?:[ \t]{0,4}+(?:>|[-*+][ \t]|\d{1,9}+[.)][ \t])){50}+).")
 
 Place = dict[str, int]
 
@@ -33,17 +34,15 @@ class Events:
         for begin, end in attached:
             first += text[begin:end] + "\n\n"
             text = text[:begin] + " " * (end - begin) + text[end:]
-        source = _for_the_parser(first + text[start:])
-        self.all: list[tuple[Any, Any]] = list(_PARSER.events_with_range(source))
+        data = _for_the_parser(first + text[start:]).encode(errors="replace")
+        self.all: list[tuple[Any, Any]] = list(_PARSER.events_with_range(data.decode()))
         # The parser counts bytes, so the extra ones of earlier characters are taken off.
-        wide = [] if source.isascii() else list(_WIDE.finditer(source))
-        extra = list(accumulate(len(match[0].encode()) - 1 for match in wide))
-        self._wide_ends = [match.end() + more for match, more in zip(wide, extra, strict=True)]
-        self._shifts = [start - len(first) - more for more in (0, *extra)]
+        extra = () if data.isascii() else _PLUS.finditer(data.translate(_CONTINUATIONS))
+        self._extra, self._shift = [byte.start() for byte in extra], start - len(first)
 
     def span(self, place: Place) -> tuple[int, int]:
-        start, end, ends, shifts = place["start"], place["end"], self._wide_ends, self._shifts
-        return start + shifts[bisect_right(ends, start)], end + shifts[bisect_right(ends, end)]
+        start, end, extra, shift = place["start"], place["end"], self._extra, self._shift
+        return start + shift - bisect_left(extra, start), end + shift - bisect_left(extra, end)
 
     def trimmed(self, start: int, end: int) -> Span:
         while start < end - 1 and self.text[start].isspace():
@@ -58,6 +57,7 @@ def _for_the_parser(text: str) -> str:
 
     A host keeps such a comment, and the agent reads all that follows it.
     """
-    closed = text.rfind("-->") + 1
-    text = text[:closed] + text[closed:].replace("<!--", "x!--")
-    return _TOO_DEEP.sub(r"\1x", text).encode(errors="replace").decode()
+    if "<" in text:
+        closed = text.rfind("-->") + 1
+        text = text[:closed] + text[closed:].replace("<!--", "x!--")
+    return _TOO_DEEP.sub(r"\1x", f"\n{text}")[1:]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,10 +17,11 @@ from memdesk.scan.health import tied
 from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
 from memdesk.text.lines import digest
+from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 SCHEMA = 1
-_HEADING_IN_ID = re.compile(r"(?<=\.md#)[\w-]+")
+_HEADING_IN_ID = regex(r"(?<=\.md#)[\w-]+")
 Json = dict[str, Any]
 
 

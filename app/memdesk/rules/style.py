@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from memdesk.markdown.document import parse
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
 from memdesk.rules.checks import Passage, TextCheck
+from memdesk.text.patterns import Phrases, regex
 from memdesk.text.secrets import lower_in_place
 
 RELATIVE_DATE = Rule(
@@ -39,34 +40,32 @@ PERSONAL_DATA = Rule(
     style=True,
 )
 
-# Each pattern opens with a literal, to which the engine can skip.
 _PERIOD = r"(?:week(?:end)?|month|quarter|sprint|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
-_RELATIVE = [
-    *(
-        re.compile(rf"{word}(?<!\w{word})(?<!the {word}) {_PERIOD}")
-        for word in ("next", "last", "this")
-    ),
-    re.compile(r"s ago(?:(?<=\bdays ago)|(?<=\bweeks ago)|(?<=\bmonths ago))"),
-    *(re.compile(rf"{word}(?<![\w./-]{word})(?![\w(])") for word in ("yesterday", "tomorrow")),
-]
-_A_DATE = re.compile(
+# Each pattern opens with its literal, to which the engine can skip.
+_RELATIVE = {
+    **{w: regex(rf"{w}(?<!\w{w})(?<!the {w}) {_PERIOD}") for w in ("next", "last", "this")},
+    "s ago": regex(r"s ago(?:(?<=\bdays ago)|(?<=\bweeks ago)|(?<=\bmonths ago))"),
+    **{w: regex(rf"{w}(?<![\w./-]{w})(?![\w(])") for w in ("yesterday", "tomorrow")},
+}
+_CUES = Phrases(*_RELATIVE, "@", "home/", "users", "assistant", "session ", "handoff", "hand-off")
+_A_DATE = regex(
     r"(?<!\d)20\d\d(?:[-/._年]\d|-?[wq]\d|[01]\d[0-3]\d(?!\d))|\d[-/.]\d\d?[-/.]20\d\d"
     r"|\b(?:q[1-4]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
     r"(?: \d\d?(?:st|nd|rd|th)?)?),?[ -]20\d\d",
     re.IGNORECASE,
 )
 # The quotes around a description are only YAML's.
-_OPEN_QUOTE = re.compile(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
+_OPEN_QUOTE = regex(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
 _NEAR = 300  # Characters, on the same line.
-_EMAIL_DOMAIN = re.compile(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
-_NOT_A_DOMAIN = re.compile(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
-_HOME_PATH = re.compile(
+_EMAIL_DOMAIN = regex(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
+_NOT_A_DOMAIN = regex(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
+_HOME_PATH = regex(
     r"[/\\](?<![\w.][/\\])(?:home/|users[/\\])"
     r"(?!user|runner|you|name|(?:me|app|node|ubuntu|vscode|linuxbrew|shared|public)\b)[a-z][\w.-]"
 )
-_HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
-_SPEAKER = re.compile(r"\n[>* ]{0,4}(user|human|assistant)\**:")
-_BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
+_HANDOFF = regex(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
+_SPEAKER = regex(r"\n[>* ]{0,4}(user|human|assistant)\**:")
+_BARE_HASH = regex(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
 
 
 @TextCheck
@@ -75,10 +74,6 @@ def wording(passage: Passage) -> Iterator[Finding]:
     notes = ((rule, passage.line_at(offset), why) for rule, offset, why in _notes(passage))
     for rule, line, message in dict.fromkeys(notes):
         yield rule.at(passage.file, line, message, entry=passage.entry)
-
-
-def _matches(pattern: re.Pattern[str], lowered: str) -> Iterator[re.Match[str]]:
-    return islice(pattern.finditer(lowered), MOST_PER_FILE)
 
 
 def _drifts(passage: Passage, offset: int) -> bool:
@@ -100,18 +95,26 @@ def _drifts(passage: Passage, offset: int) -> bool:
 
 def _notes(passage: Passage) -> Iterator[tuple[Rule, int, str]]:
     lowered, body = lower_in_place(passage.text), passage.body
-    dates = sorted(match.start() for each in _RELATIVE for match in _matches(each, lowered))
-    for offset in dates[:MOST_PER_FILE]:
+    present = _CUES.found_in(lowered)
+
+    def matches(pattern: re.Pattern[str], *cues: str) -> Iterable[re.Match[str]]:
+        """A pattern can match only where the text has one of its cues."""
+        return () if present.isdisjoint(cues) else islice(pattern.finditer(lowered), MOST_PER_FILE)
+
+    dates = (m.start() for cue in present & _RELATIVE.keys() for m in matches(_RELATIVE[cue], cue))
+    for offset in sorted(dates)[:MOST_PER_FILE]:
         if _drifts(passage, offset):
             yield RELATIVE_DATE, offset, "A date that depends on when it is read"
-    for address in _matches(_EMAIL_DOMAIN, lowered):
+    for address in matches(_EMAIL_DOMAIN, "@"):
         if not _NOT_A_DOMAIN.search(address[1]):
             yield PERSONAL_DATA, address.start(), "An e-mail address"
-    for home in _matches(_HOME_PATH, lowered):
+    for home in matches(_HOME_PATH, "home/", "users"):
         if not passage.text.startswith(("/users/", "/Home/"), home.start()):  # Those are routes.
             yield PERSONAL_DATA, home.start(), "A path in someone's home folder"
-    turns = list(_SPEAKER.finditer(f"\n{lowered}"))
-    if handoff := _HANDOFF.search(lowered, 0, 400):
+    turns = list(_SPEAKER.finditer(f"\n{lowered}")) if "assistant" in present else []
+    if present & {"session ", "handoff", "hand-off"} and (
+        handoff := _HANDOFF.search(lowered, 0, 400)
+    ):
         yield EPHEMERAL, handoff.start(), "A session handoff"
     elif len(turns) > 1 and any(turn[1] == "assistant" for turn in turns):
         yield EPHEMERAL, turns[0].start(), "A transcript"

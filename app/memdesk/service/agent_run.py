@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,11 +13,12 @@ from memdesk.service.own_agent import Launch
 from memdesk.storage import process
 from memdesk.text.json_in_prose import last_object_with
 from memdesk.text.names import counted, shorten
+from memdesk.text.patterns import regex
 from memdesk.text.secrets import mask
 
 _REPLY = "\n\nReply with that JSON object alone. Do not hand it to any tool or command."
 _MOST_SILENCES = 2  # In a row. After that, more tries would only cost time and money.
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Outcome(NamedTuple):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-import re
 
-_OPENING = re.compile(r'\{\s*"')
+from memdesk.text.patterns import regex
+
+_OPENING = regex(r'\{\s*"')
 _MOST_TRIES = 2000  # Each failed try costs a pass over the text.
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from memdesk.text.patterns import Phrases, regex
+
 REDACTED = "[redacted]"
 
 # Each pattern runs only if one of its lower-case cues is in the text, which keeps scans fast.
 _TOKENS = (
     ("a GitHub token", ("github_pat_",), r"github_pat_\w{22,255}"),
-    ("a GitHub token", ("_",), r"gh[pousr]_[A-Za-z0-9]{30,255}"),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{30,255}"),
     ("a GitLab token", ("glpat-",), r"glpat-[\w-]{20,255}"),
     ("an AWS access key", ("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}\b"),
     ("an API key", ("sk-",), r"sk-(?<![\w-]sk-)(?=[\w-]{0,99}[A-Z0-9]{2})[\w-]{24,255}"),
@@ -29,31 +31,32 @@ _TOKENS = (
     ),
     ("a password in a URL", ("@",), r"://[^\s:/@]{1,99}+:(?P<value>[^\s@/]{4,99}+)@"),
 )
-_URL_AROUND = re.compile(r"://(?P<user>[^:]++):(?P<value>[^@]++)@(?P<host>\[[\w:]++\]|[\w.-]*+)")
-_LOCAL_HOST = re.compile(
+_URL_AROUND = regex(r"://(?P<user>[^:]++):(?P<value>[^@]++)@(?P<host>\[[\w:]++\]|[\w.-]*+)")
+_LOCAL_HOST = regex(
     r"localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.(?:docker|containers)\.internal"
     r"|.+\.(?:localhost|test|example|invalid)|(?:.+\.)?example\.(?:com|org|net)"
 )
-_TEST_WORD = re.compile(r"test|dev|local|demo|fake|sample|mock|passw")
-_FOR_TESTS = re.compile(
+_TEST_WORD = regex(r"test|dev|local|demo|fake|sample|mock|passw")
+_FOR_TESTS = regex(
     r"(?:(?:testing|test|dev|local|demo|fake|sample|mock)[-_]?)++"
     r"(?:(?:pass(?:word|wd)?|secret|token|api|key|user)[-_]?)*+\d{0,9}!?",
     re.IGNORECASE,
 )
 _SHORTEST_GENERATED = 16
-_ASSIGNMENT_CUE = re.compile(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
+_ASSIGNMENT_CUE = regex(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
 _ASSIGNMENT_CUES = ("passw", "secret", "token", "key", "bearer")
-_ASSIGNED = re.compile(
+_CUES = Phrases(*_ASSIGNMENT_CUES, *(cue for _, cues, _ in _TOKENS for cue in cues))
+_ASSIGNED = regex(
     r"(?:(?:_key)?[\"'`*]{0,3}[ \t]{0,3}[:=][*]{0,2}[ \t]{0,3}|(?<=bearer) )[\"'`]?"
     r"(?P<value>[^\s\"'`,;]{8,255}+)",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"example|placeholder|change_?me|your[_-]|dummy|redacted|x{5}|\*{3}|\.{3}|…|[<{(\[]|^[$%]"
     r"|^(?:password|passwd|pass|secret|postgres|admin|root|test|guest|user)$",
     re.IGNORECASE,
 )
-_NOT_RANDOM = re.compile(
+_NOT_RANDOM = regex(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|[0-9a-f]{7,12}$|[0-9a-f]{40}$"
     r"|[A-Z_0-9]+_[A-Z_0-9]+$|[\d.:TZ-]+$|.*(?:::|://|\.[a-z]{1,4}(?::\d+)?$)|[./~]"
     r"|[a-z]+\d{0,3}(?:[-_./][a-z]*\d{0,3})+$"
@@ -66,18 +69,19 @@ class Secret(NamedTuple):
     label: str
 
 
-def find_secrets(text: str, lowered: str | None = None) -> list[Secret]:
-    lowered = lower_in_place(text) if lowered is None else lowered
+def find_secrets(text: str) -> list[Secret]:
+    if not (present := _CUES.found_in(lowered := lower_in_place(text))):
+        return []
     found = []
     for label, cues, pattern in _TOKENS:
-        if cues[0] in lowered or (len(cues) > 1 and cues[1] in lowered):
+        if not present.isdisjoint(cues):
             for match in re.finditer(pattern, text):
                 start, end = match.span("value" if "value" in match.re.groupindex else 0)
                 if label == "a password in a URL" and _guards_nothing(text, match.start()):
                     continue
                 if label == "a private key" or not _is_placeholder(text[start:end]):
                     found.append(Secret(start, end, label))
-    if any(cue in lowered for cue in _ASSIGNMENT_CUES):
+    if not present.isdisjoint(_ASSIGNMENT_CUES):
         for cue in _ASSIGNMENT_CUE.finditer(lowered):
             assigned = _ASSIGNED.match(text, cue.end())
             if assigned and _looks_random(assigned["value"].rstrip(".)")):

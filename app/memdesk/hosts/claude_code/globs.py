@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from memdesk.text.patterns import regex
+
 _MOST_PATTERNS = 1000  # That one list's braces may expand to.
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
-_UNCLOSED = re.compile(r"(?<!\\)\[[^\]\[]*+(?:\[|$)")
-_ESCAPED = re.compile(r"\\(.)")
+_BRACES = regex(r"\{([^{},]*+,[^{}]*+)\}")
+_UNCLOSED = regex(r"(?<!\\)\[[^\]\[]*+(?:\[|$)")
+_ESCAPED = regex(r"\\(.)")
 
 
 def is_valid(pattern: str) -> bool:

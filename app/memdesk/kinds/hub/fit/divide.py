@@ -10,10 +10,11 @@ from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.markdown.document import Document, blanked
 from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.markdown.nodes import BlockType, Span
+from memdesk.text.patterns import regex
 
 # The second part must open with a letter, or it could turn into a bullet or a heading.
-_AFTER_SENTENCE = re.compile(r"(?:(?<=[.!?])\s++|(?<=[。！？]))(?=[^\W\d_])")
-_AFTER_WORD = re.compile(r"\s++(?=[^\W\d_])")
+_AFTER_SENTENCE = regex(r"(?:(?<=[.!?])\s++|(?<=[。！？]))(?=[^\W\d_])")
+_AFTER_WORD = regex(r"\s++(?=[^\W\d_])")
 _FEWEST_SENTENCES = 20
 
 

@@ -6,29 +6,31 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from memdesk.text.patterns import regex
+
 # No phrase ends inside one of these.
-_ENCLOSED = re.compile(
+_ENCLOSED = regex(
     r"""(`++).*?\1|~~.*?~~|\((?:[^()`]++|`[^`]*+`|\([^()]*+\))*+\)|"[^"]*+"|“[^”]*+”"""
     r"|（[^）]*+）|「[^」]*+」|(?<![\w*/])\*(?=[^\s*])[^*`]++\*"
 )
-_CLAUSE_END = re.compile(
+_CLAUSE_END = regex(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bincl)(?<!\bapprox)(?<!\.)(?<!\b\d)\.(?= |$)"
     r"|(?<=[!?])(?= |$)|;(?= )| [—–·] | -- |(?<=[\w`)]{3}) - (?=[^\W\d]{2})|[。；]|(?<=[！？])"
 )
-_LESSER_END = re.compile(r":(?= )|：|,? (?:because|so that|which|since) |, (?:so|and|but|while) ")
-_LAST_RESORT = re.compile(r",(?= )|[，、]| and ")
+_LESSER_END = regex(r":(?= )|：|,? (?:because|so that|which|since) |, (?:so|and|but|while) ")
+_LAST_RESORT = regex(r",(?= )|[，、]| and ")
 # What opens so needs its second half.
-_UNFINISHED = re.compile(r"(?i)\W*+(?:if|when(?:ever)?|before|after|unless|once|while|for|on|in)\b")
-_CONDITION = re.compile(
+_UNFINISHED = regex(r"(?i)\W*+(?:if|when(?:ever)?|before|after|unless|once|while|for|on|in)\b")
+_CONDITION = regex(
     r"\b(?:(?i:but (?:only|not|never)|unless|except|only (?:if|when|after|with))|NEVER|ONLY)\b"
 )
-_REVERSAL = re.compile(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|REVERTED|(?i:no longer))\b")
-_NAME = re.compile(
+_REVERSAL = regex(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|REVERTED|(?i:no longer))\b")
+_NAME = regex(
     r"`([A-Za-z_.][\w./:-]{3,34}(?:\(\))?)`|`[^`]*+`"
     r"|(?<![\w./-])([a-z]+(?:_[a-z]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+)(?![\w/-]|\.\w)"
 )
-_SPECIFIC = re.compile(r"[a-z][A-Z]|\w[_./]\w|::|\(\)")
-_DATED_ASIDE = re.compile(r"\([^()]*+\)|\S*\d\S*")
+_SPECIFIC = regex(r"[a-z][A-Z]|\w[_./]\w|::|\(\)")
+_DATED_ASIDE = regex(r"\([^()]*+\)|\S*\d\S*")
 _FEWEST_WORDS = 3
 _LONGEST = 1200  # No phrase is this long, so no more is searched.
 

@@ -25,18 +25,19 @@ from memdesk.markdown.nodes import BlockType, LinkForm, LinkNode, Span
 from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
 from memdesk.text.names import FreeNames, one_line, shorten, slug
+from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 USUAL_WIDTH = 200
 SHARED_TITLE = "More notes"
 _MOVED = "Notes that were moved out of the hub"
-_JOINT = re.compile(r"(?:[\s*_:;—–。，：]|[-.]+(?!\S))*")  # Spares `--flag` and `.env`.
-_AFTER_TITLE = re.compile(r"[.:;] | [—–] |[。：]|$")
+_JOINT = regex(r"(?:[\s*_:;—–。，：]|[-.]+(?!\S))*")  # Spares `--flag` and `.env`.
+_AFTER_TITLE = regex(r"[.:;] | [—–] |[。：]|$")
 _USUAL_CUE = "before relying on this"
 _CUES = {"feedback": "before similar work", "project": "when working on this"}  # By topic type.
 _MORE_ON = "when you need more on "
 _TITLE_WIDTH = 60
-_BOLD = re.compile(r"\*\*([^*]++)\*\*")
+_BOLD = regex(r"\*\*([^*]++)\*\*")
 
 
 class Home(NamedTuple):
