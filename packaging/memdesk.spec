@@ -20,6 +20,8 @@ analysis = Analysis(
     datas=[(str(root / "resources"), "memdesk/resources"), *notices, *metadata, *copy_metadata("mcp", recursive=True)],
     # Commands and rules are imported by name.
     hiddenimports=[*collect_submodules("memdesk"), "PySide6.QtSvg"],
+    # Rules are found by listing their folders.
+    module_collection_mode={name: "pyz+py" for name in collect_submodules("memdesk") if name.endswith(".rules")},
     excludes=["tkinter", "mypy", "pytest", "hypothesis", "setuptools"],
 )
 code = PYZ(analysis.pure)

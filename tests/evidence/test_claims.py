@@ -1,6 +1,7 @@
 """Claims are judged by what the project had when they were written, and has now."""
 
 import shutil
+import time
 
 import pytest
 
@@ -137,7 +138,7 @@ def test_an_inbox_item_names_what_the_project_does_not_have(project):
 
 
 def test_the_cache_follows_the_project_survives_damage_and_is_purged(project, monkeypatch):
-    monkeypatch.setattr("memdesk.storage.disk.just_changed", lambda status: False)
+    monkeypatch.setattr("memdesk.storage.disk.settled_before", lambda: time.time() + 60)
     project.remember("Call `backoff_for`.")
     cache, first = project.store.service.records_folder / "cache/facts.json", project.claims()
     assert "backoff_for" in cache.read_text()
@@ -193,7 +194,7 @@ def test_an_archived_neighbour_does_not_put_an_entry_out_of_date(tmp_path):
 
 
 def test_a_check_that_builds_on_earlier_ones_agrees_with_a_fresh_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("memdesk.storage.disk.just_changed", lambda status: False)
+    monkeypatch.setattr("memdesk.storage.disk.settled_before", lambda: time.time() + 60)
     project = Scratch(tmp_path / "apart").write("limits.py", "RATE_LIMIT = 3\n")
     for number in range(70):
         project.write(f"users/{number}.py", "shared_helper()\n")

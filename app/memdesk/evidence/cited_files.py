@@ -16,7 +16,8 @@ from memdesk.model.store import Store
 from memdesk.storage import git, lock
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder
-from memdesk.storage.git import ProjectUnreadable, Repository
+from memdesk.storage.git import LogCache, ProjectUnreadable, Repository
+from memdesk.storage.git_log import Commit, History
 from memdesk.text.encoding import text_of
 
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
@@ -48,8 +49,10 @@ class Tails:
 class Project:
     """One scan's view of the project. Git is run only if an entry needs it."""
 
-    def __init__(self, store: Store, memory_files: Collection[str], known: Project | None) -> None:
-        self.store, self._memory_files = store, memory_files
+    def __init__(
+        self, store: Store, memory_files: Collection[str], known: Project | None, cache: LogCache
+    ) -> None:
+        self.store, self._memory_files, self._cache = store, memory_files, cache
         self.folder = store.project or git.repository_around(store.root)
         self._known: Repository | None = known._known if known else None
         self.followed: set[str] = set()
@@ -82,7 +85,7 @@ class Project:
 
     @cached_property
     def _opened(self) -> Repository | str:
-        opened = self._once(lambda: Repository.open(self.folder, self._known))
+        opened = self._once(lambda: Repository.open(self.folder, self._known, self._cache))
         self._known = opened if isinstance(opened, Repository) else None
         return opened
 
@@ -135,10 +138,10 @@ class Project:
     def _departed(self) -> Tails:
         if not (repository := self.repository):
             return Tails((), "")
-        return self._tails(repository, self.history.commits.keys() - repository.tracked.keys())
+        return self._tails(repository, self.history.changes.keys() - repository.tracked.keys())
 
     @property
-    def history(self) -> git.History:
+    def history(self) -> History:
         repository = self.repository
         assert repository
         return self._once(lambda: repository.history)
@@ -191,18 +194,18 @@ class Project:
             or repository.edited_after(file, day)
         )
 
-    def _dating(self, entry: Entry, day: date) -> set[git.Commit]:
+    def _dating(self, entry: Entry, day: date) -> set[Commit]:
         """The commit that brought the date, when it came just after that day had ended."""
         if not (self.repository and self.store.root.is_relative_to(self.repository.root)):
             return set()
         file = (self.store.root / entry.file).relative_to(self.repository.root).as_posix()
         return {c for c in self.commits_after(file, day)[-1:] if (c.day - day).days == 1}
 
-    def commits_after(self, file: str, day: date, commit: str = "") -> list[git.Commit]:
+    def commits_after(self, file: str, day: date, commit: str = "") -> list[Commit]:
         if not self.repository:
             return []
         history = self.history
-        commits = history.commits.get(file, [])
+        commits = history.commits_to(file)
         if not history.complete:  # The oldest commit of a shallow clone seems to add every file.
             commits = [each for each in commits if history.order[each.id] < len(history.order) - 1]
         if commit in history.order:

@@ -17,7 +17,7 @@ from memdesk.evidence.mentions import (
     names_a_task,
 )
 from memdesk.evidence.path_claims import PathJudge
-from memdesk.evidence.searched import Searched
+from memdesk.evidence.search_index import SearchIndex
 from memdesk.evidence.tense import Tense
 from memdesk.evidence.verdicts import unknown
 from memdesk.evidence.working_tree import WorkingTree
@@ -26,7 +26,7 @@ from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts
 from memdesk.model.entries import Stamp
 from memdesk.model.progress import Progress
 from memdesk.storage import git
-from memdesk.storage.git import Commit
+from memdesk.storage.git_log import UNCOMMITTED, Commit
 from memdesk.text.dates import date_or_none
 from memdesk.text.lines import digest
 
@@ -45,6 +45,16 @@ class Subject(NamedTuple):
     written: Written
     perishable: float
     stamp: Stamp | None = None  # Only one that still holds for this text.
+
+
+class Inputs(NamedTuple):
+    """What an entry's facts depend on. While none of it changes, they need no new check."""
+
+    texts: Sequence[str]  # Searched for in the code.
+    names: Sequence[str]  # Of files and folders, without their paths.
+    commit: str  # Of its stamp, which this clone may not have yet.
+    manifests: bool
+    moves: bool  # A path of it has gone, so any file that comes or goes may be its new place.
 
 
 def mark_of(claim: Claim) -> str:
@@ -89,7 +99,7 @@ class FactCheck:
         memory: Iterable[str],
         subjects: Sequence[Subject],
         progress: Progress,
-        searched: Searched | None = None,
+        index: SearchIndex | None = None,
     ) -> None:
         self._neighbours = {name for file in memory for name in (file, file.rpartition("/")[2])}
         self._tree, self._history = tree, tree.repository.history
@@ -107,17 +117,19 @@ class FactCheck:
                 if kind not in _PATHS:
                     keys = in_manifests if kind in _IN_MANIFESTS else in_code
                     keys[mention.key] = max(since, keys.get(mention.key, 0))
-        self._code = CodeSearch(tree, in_code, file_roles.is_searched, progress, earlier=searched)
-        self._manifests = CodeSearch(tree, in_manifests, _is_manifest, progress, fold_case=True)
+        self._code = (index or SearchIndex()).search(tree, in_code, progress)
+        self._manifests = CodeSearch(
+            tree, in_manifests, file_roles.is_searched_manifest, progress, fold_case=True
+        )
         self._paths.fetch(cited_lines)
         every = (m for subject in subjects for m in mentions_in(subject.text))
         absent = {m.key for m in every if m.claim.kind in _PATHS} - tree.files
-        removed = self._history.changes.keys() - tree.files
+        removed = self._history.changes.keys() - tree.files if absent else ()
         named = {key.rpartition("/")[2] for key in absent}
         absent |= {file for file in removed if file.rpartition("/")[2] in named}
-        submodules = tree.repository.submodules
         self._ignored = git.ignored(
-            tree.repository.root, (a for a in absent if not a.startswith(submodules))
+            tree.repository.root,
+            (a for a in absent if not a.startswith(tree.repository.submodules)),
         )
 
     def _position(self, moment: Moment) -> int:
@@ -152,6 +164,19 @@ class FactCheck:
             and not self._after_verification(self._history.timeline[position], stamp)
         )
 
+    def inputs(self, subject: Subject, file: str) -> Inputs:
+        """`file` is the entry's own, whose commits tell when it was written."""
+        mentions = mentions_in(subject.text)
+        paths = [each for each in mentions if each.claim.kind in _PATHS]
+        names = (name for each in paths for name in self._paths.names_in(each, subject.folder))
+        return Inputs(
+            texts=sorted({m.key for m in mentions if m.claim.kind not in _PATHS + _IN_MANIFESTS}),
+            names=sorted({file.rpartition("/")[2], *names}),
+            commit=subject.stamp.commit if subject.stamp else "",
+            manifests=any(each.claim.kind in _IN_MANIFESTS for each in mentions),
+            moves=any(self._paths.has_departed(each, subject.folder) for each in paths),
+        )
+
     def facts(self, subject: Subject) -> Facts:
         mentions = mentions_in(subject.text)
         named = {self._paths.place(m, subject.folder) for m in mentions if m.claim.kind in _PATHS}
@@ -171,7 +196,10 @@ class FactCheck:
                 written = self._position(subject.written.of(mention))
                 later = (c for c in commits if c.position < written)
                 fresh = (c.id for c in later if self._after_verification(c, subject.stamp))
-                claim = claim._replace(touched=tuple(dict.fromkeys(fresh)))
+                touched = tuple(dict.fromkeys(fresh))
+                claim = claim._replace(
+                    touched=touched, touched_file=claim.touched_file if touched else ""
+                )
             if _worth_showing(mention, claim):
                 claims.append(claim._replace(accepted=self._accepted(claim, subject.stamp)))
         claims = list(_without_overlaps(claims))
@@ -193,8 +221,8 @@ class FactCheck:
             if claim.lacking and not self._paths.looks_like_one(mention.key):
                 return unknown(mention, _NO_CLAIM), []
             commits = [change.commit for change in self._tree.changes(claim.file)]
-            if claim.file in self._code.edited:
-                commits.insert(0, git.UNCOMMITTED)
+            if self._is_edited(claim.file):
+                commits.insert(0, UNCOMMITTED)
             if kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
                 written = self._position(subject.written.of(mention))
                 claim = self._paths.judge_line(mention, claim.file, written)
@@ -217,6 +245,10 @@ class FactCheck:
             claim = claim._replace(touched_file=in_code[0].file)
         return claim, [change.commit for change in in_code]
 
+    def _is_edited(self, file: str) -> bool:
+        """Other files may be stored through a filter, and then never equal their content in git."""
+        return file_roles.is_searched(file) and self._tree.is_edited(file, self._tree.read(file))
+
     def _hidden(self, subject: Subject, mentions: Sequence[Mention], claims: list[Claim]) -> str:
         if len(mentions) > MOST_MENTIONS:
             return f"only its first {MOST_MENTIONS} claims were read"
@@ -226,9 +258,9 @@ class FactCheck:
         if not history.complete and oldest >= len(history.timeline) - 1:
             what = "this shallow clone has" if self._tree.repository.shallow else "Memdesk reads"
             return f"{what} no history before {history.since}"
-        unread = self._code.unread or self._manifests.unread
+        unread = [*self._code.unread[:1], *self._manifests.unread[:1]]
         unanswered = any(c.state is ClaimState.UNKNOWN and c.kind not in _PATHS for c in claims)
-        if unread and unread.position < oldest and unanswered:
+        if unanswered and any(change.commit.position < oldest for change in unread):
             return "this clone lacks earlier versions of some files"
         return ""
 
@@ -239,11 +271,6 @@ _JUDGES = {
     ClaimKind.COMMAND: text_claims.judge_task,
     ClaimKind.VERSION: text_claims.judge_version,
 }
-
-
-def _is_manifest(file: str) -> bool:
-    named = file_roles.is_manifest(file) or file_roles.defines_tasks(file)
-    return named and file_roles.is_searched(file)
 
 
 def _without_overlaps(claims: list[Claim]) -> Iterator[Claim]:

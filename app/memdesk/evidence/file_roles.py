@@ -42,6 +42,11 @@ def defines_tasks(file: str) -> bool:
     return bool(_TASKS.search(file))
 
 
+def is_searched_manifest(file: str) -> bool:
+    """Where versions and tasks are looked for."""
+    return (is_manifest(file) or defines_tasks(file)) and is_searched(file)
+
+
 def is_test(file: str) -> bool:
     return bool(_TEST.search(file))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ from memdesk.model.progress import Progress
 from memdesk.model.store import Sources
 from memdesk.model.trends import Sample, out_of_date_share
 from memdesk.model.verification import SourceCheck, Trust
-from memdesk.storage.git import Commit, Repository
+from memdesk.storage.git import Repository
+from memdesk.storage.git_log import Commit
 from memdesk.text.lines import digest
 
 MOST_SAMPLES = 12
@@ -44,11 +46,11 @@ class _Earlier(Repository):
 
     def __init__(self, now: Repository, then: _Then) -> None:
         super().__init__(now.root, then.commit.id, now.shallow)
-        changes = {
+        self.tracked, self.history = dict(then.blobs), copy(now.history)
+        self.history.changes = {
             file: [change for change in own if change.commit.position >= then.commit.position]
             for file, own in now.history.changes.items()
         }
-        self.tracked, self.history = dict(then.blobs), now.history._replace(changes=changes)
 
 
 class Past:

@@ -13,16 +13,17 @@ from memdesk.evidence.tense import Tense
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
 from memdesk.model.claims import Claim
-from memdesk.storage.git import UNCOMMITTED, FileChange
+from memdesk.storage.git_log import UNCOMMITTED, FileChange
 
 _MEANINGFUL_LINE = 12  # A shorter line, such as a bracket, cannot be followed.
 
 
 def _with_folders(files: Iterable[str]) -> set[str]:
     paths = set(files)
-    for path in list(paths):
-        while (path := path.rpartition("/")[0]) and path not in paths:
-            paths.add(path)
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in paths:
+            paths.add(folder)
+            folder = folder.rpartition("/")[0]
     return paths
 
 
@@ -57,6 +58,14 @@ class PathJudge:
         """The one present file or folder that is meant, if there is one."""
         return next(filter(None, map(self._present.one, self._readings(mention, beside))), "")
 
+    def names_in(self, mention: Mention, beside: str) -> set[str]:
+        """What a file or folder must be called to be the one that is meant."""
+        return {path.rpartition("/")[2] for path in self._readings(mention, beside)}
+
+    def has_departed(self, mention: Mention, beside: str) -> bool:
+        readings = self._readings(mention, beside)
+        return not self.place(mention, beside) and any(map(self._departed.all, readings))
+
     def judge(self, mention: Mention, since: int, beside: str) -> Claim:
         """`beside` is the folder of the entry, within the project."""
         readings = self._readings(mention, beside)
@@ -79,7 +88,7 @@ class PathJudge:
 
     def _under(self, path: str) -> list[str]:
         changes = self._tree.repository.history.changes
-        return [path] if path in changes else [f for f in changes if f.startswith(f"{path}/")]
+        return [path] if path in changes else sorted(f for f in changes if f.startswith(f"{path}/"))
 
     def _removals(self, path: str) -> list[FileChange]:
         latest = (next(self._tree.changes(file)) for file in self._under(path))

@@ -68,7 +68,7 @@ def _changed(file: str, verification: Verification, project: Project) -> Source:
         return Source(file, "changed")
     history = repository.history
     commits = project.commits_after(file, day, stamp.commit)
-    earlier = [each for each in history.commits.get(file, ()) if each not in commits]
+    earlier = [each for each in history.commits_to(file) if each not in commits]
     base = stamp.commit if stamp.commit in history.order else earlier[0].id if earlier else ""
     summary = (
         f"{counted(len(commits), 'commit')} since" if commits else "differs from what was verified"
@@ -77,7 +77,7 @@ def _changed(file: str, verification: Verification, project: Project) -> Source:
     if now is None and repository.has(file):
         return Source(file, f"{summary}; too large to show")
     if now is None:
-        renamed = history.renamed.get(file)
+        renamed = history.last_renamed_to(file)
         summary = f"renamed to {renamed}" if renamed else "gone"
         now = repository.read(renamed) if renamed else None
     if stamp.commit and stamp.commit not in history.order:

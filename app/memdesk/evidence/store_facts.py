@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from memdesk import __version__
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.doubt import perishability
+from memdesk.evidence.fact_cache import FactCache
 from memdesk.evidence.fact_check import FactCheck, Subject, unchecked, without_project
-from memdesk.evidence.searched import Searched
 from memdesk.evidence.verification import holding_stamp
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.evidence.written import Parts, first_seen, when_written
@@ -94,20 +94,18 @@ class StoreFacts:
     def _checked(
         self, entries: Sequence[Entry], repository: Repository, progress: Progress
     ) -> list[Facts]:
-        (tree, prefix), folder = (
-            self.tree_and_prefix(repository),
-            _prefix(self._root, repository.root),
-        )
-        version = tree.version and digest(tree.version, prefix, __version__, length=24)
-        known: Mapping[str, Facts] = self._kept.cached(version)
+        tree, prefix = self.tree_and_prefix(repository)
+        folder, own = _prefix(self._root, repository.root), self._own_repository(repository)
+        memory_head = own.head if own and own is not repository else ""
+        scope = repr((__version__, str(repository.root), repository.shallow, prefix, memory_head))
+        cache = FactCache(tree, digest(scope), self._snapshot.files)
+        cache.load(self._kept.facts(), progress)
         keys = list(map(self._key, entries))
-        if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in known}:
-            subjects = self._subjects(list(new.values()), self._own_repository(repository), folder)
-            searched = Searched.load(self._kept.searched())
-            check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress, searched)
-            self._kept.keep_searched(searched.dump())
-            known = {**known, **dict(zip(new, map(check.facts, subjects), strict=True))}
-            if version:
-                current = {*keys, *map(self._key, self._snapshot.active)}
-                self._kept.keep(version, {key: known[key] for key in current & known.keys()})
-        return [known[key] for key in keys]
+        if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in cache}:
+            subjects = self._subjects(list(new.values()), own, folder)
+            check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress, cache.index)
+            for (key, entry), subject in zip(new.items(), subjects, strict=True):
+                cache.put(key, check.facts(subject), check.inputs(subject, entry.file))
+        if not cache.is_saved:
+            self._kept.keep_facts(cache.dump({*keys, *map(self._key, self._snapshot.active)}))
+        return [cache[key] for key in keys]

@@ -10,9 +10,8 @@ import re
 from collections.abc import Callable, Collection
 
 from memdesk.evidence import file_roles as roles
-from memdesk.evidence.code_search import CodeSearch
+from memdesk.evidence.code_search import CodeSearch, Line
 from memdesk.evidence.mentions import Mention
-from memdesk.evidence.searched import Line
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.model.claims import NOT_THERE, Claim
 from memdesk.text.patterns import regex
@@ -122,9 +121,10 @@ def _valued(
     changes = [
         (change, values(change.file, change.before), values(change.file, change.after))
         for change in search.changes.get(mention.key, ())
+        if change.commit.position < since
     ]
     lost = next((change for change, old, _ in changes if any(map(same, old))), None)
-    if lost is None or lost.commit.position >= since or mention.key in search.common:
+    if lost is None or mention.key in search.common:
         others = {each for given in present.values() for each in given}
         if len(others) == 1:
             return lacking(mention, f"the project has {min(others)}")

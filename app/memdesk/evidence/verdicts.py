@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memdesk.evidence.mentions import Mention
 from memdesk.model.claims import NOT_THERE, Claim, ClaimState
-from memdesk.storage.git import Commit
+from memdesk.storage.git_log import Commit
 
 
 def found(mention: Mention, file: str, line: int = 0, detail: str = "") -> Claim:

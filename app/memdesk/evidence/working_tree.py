@@ -8,11 +8,13 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from memdesk.storage import disk
-from memdesk.storage.git import UNCOMMITTED, FileChange, ProjectUnreadable, Repository
+from memdesk.storage.git import ProjectUnreadable, Repository
+from memdesk.storage.git_log import UNCOMMITTED, FileChange
 from memdesk.text.lines import digest
 
 MOST_FILES = 100_000
 LARGEST_FILE = 1 << 20  # Larger ones are data, and are not searched.
+_NOT_CHECKED_OUT = 1
 
 
 class WorkingTree:
@@ -23,32 +25,32 @@ class WorkingTree:
             raise ProjectUnreadable(f"it has over {MOST_FILES:,} files")
         self.not_checked_out = {file for file, there in listed.items() if not there}
         self._status: dict[str, os.stat_result] = {}
+        root = str(repository.root)
         for file in listed:
             if file not in memory:
                 try:
-                    self._status[file] = os.lstat(f"{repository.root}/{file}")
+                    self._status[file] = os.lstat(f"{root}/{file}")
                 except (FileNotFoundError, NotADirectoryError):
                     continue
                 except OSError as error:
                     raise ProjectUnreadable(f"{file} cannot be read ({error.strerror})") from None
 
     @cached_property
-    def version(self) -> str:
-        """Differs whenever a file does. Empty just after a write, when file times cannot tell."""
-        statuses = self._status.values()
-        if statuses and disk.just_changed(max(statuses, key=lambda each: each.st_mtime)):
-            return ""
-        marks = [
-            (file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in self._status.items()
-        ]
-        return digest(self.repository.head, str(self.repository.shallow), repr(marks), length=24)
+    def marks(self) -> dict[str, int]:
+        """For each file, a number that differs after a write. 0 while file times cannot tell."""
+        settled = disk.settled_before()
+        return {
+            file: hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns))
+            if s.st_mtime < settled > s.st_ctime
+            else 0
+            for file, s in self._status.items()
+        } | dict.fromkeys(self.not_checked_out - self._status.keys(), _NOT_CHECKED_OUT)
 
-    def mark_of(self, file: str) -> str:
-        """Like `version`, for one file."""
-        status = self._status.get(file)
-        if not status or disk.just_changed(status):
-            return ""
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    @cached_property
+    def version(self) -> str:
+        """Differs whenever a file does. Empty just after a write."""
+        state = repr((self.repository.head, self.repository.shallow, self.marks))
+        return digest(state, length=24) if all(self.marks.values()) else ""
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -70,6 +72,13 @@ class WorkingTree:
             return None
         except OSError as error:
             raise ProjectUnreadable(f"{file} cannot be read ({error.strerror})") from None
+
+    def is_edited(self, file: str, data: bytes | None) -> bool:
+        """Whether what was read from the file is not what HEAD has, line endings aside."""
+        if data is None:
+            return False
+        forms = (data, data.replace(b"\r\n", b"\n")) if b"\r\n" in data else (data,)
+        return self.repository.tracked.get(file, "") not in map(self.repository.id_of, forms)
 
     def changes(self, file: str) -> Iterator[FileChange]:
         """Newest first. An uncommitted deletion counts, but not an uncommitted edit."""

@@ -12,7 +12,8 @@ from memdesk.evidence.mentions import Mention, mentions_in
 from memdesk.evidence.working_tree import LARGEST_FILE
 from memdesk.model.claims import Claim, Source
 from memdesk.model.entries import Entry, Snapshot
-from memdesk.storage.git import Commit, FileChange, Repository
+from memdesk.storage.git import Repository
+from memdesk.storage.git_log import Commit, FileChange
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 

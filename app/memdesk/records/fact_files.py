@@ -10,9 +10,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
 from memdesk.model.trends import Sample
 from memdesk.storage import disk
+from memdesk.storage.git_log import Log
 
 VERSION = 1
 
@@ -58,7 +58,7 @@ class FactFiles:
         # In folders of their own, since a write to the history's folder starts a scan.
         self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
         self._cache = _JsonFile(folder and folder / "cache/facts.json")
-        self._searched = _JsonFile(folder and folder / "cache/searched.json")
+        self._log = _JsonFile(folder and folder / "cache/log.json")
         self._trend = _JsonFile(folder and folder / "cache/trend.json")
 
     def keep_first_seen(self, times: Iterable[tuple[str, float]]) -> Mapping[str, float]:
@@ -70,21 +70,19 @@ class FactFiles:
             self._seen.write(known | new)
         return known
 
-    def cached(self, version: str) -> dict[str, Facts]:
-        stored = self._cache.read().get(version, {}) if version else {}
-        with suppress(ValueError, TypeError, AttributeError):
-            return {key: _facts(*row) for key, row in stored.items()}
-        return {}
+    def facts(self) -> Mapping[str, Any]:
+        return self._cache.read()
 
-    def keep(self, version: str, facts: Mapping[str, Facts]) -> None:
-        rows = {key: (each.written.isoformat(), *each[1:]) for key, each in facts.items()}
-        self._cache.write({version: rows})
+    def keep_facts(self, facts: dict[str, Any]) -> None:
+        self._cache.write(facts)
 
-    def searched(self) -> dict[str, Any]:
-        return self._searched.read()
+    def log(self) -> Log:
+        with suppress(TypeError):
+            return Log(**self._log.read())
+        return Log()
 
-    def keep_searched(self, searched: dict[str, Any]) -> None:
-        self._searched.write(searched)
+    def keep_log(self, log: Log) -> None:
+        self._log.write(log._asdict())
 
     def trend(self, version: str) -> list[Sample] | None:
         with suppress(KeyError, ValueError, TypeError):
@@ -100,9 +98,3 @@ class FactFiles:
         if self._cache.path:
             for file in self._cache.path.parent.glob("*"):
                 file.unlink(missing_ok=True)
-
-
-def _facts(day: str, source: str, code: str, why: str, signs: float, rows: list[Any]) -> Facts:
-    claims = (Claim(*row)._replace(touched=tuple(row[-1])) for row in rows)
-    typed = (c._replace(kind=ClaimKind(c.kind), state=ClaimState(c.state)) for c in claims)
-    return Facts(date.fromisoformat(day), Source(source), Code(code), why, signs, tuple(typed))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -95,9 +95,10 @@ class RuleSet:
 
 @cache
 def _declared_in(package: ModuleType) -> list[object]:
-    modules = (
-        import_module(f"{package.__name__}.{m.name}") for m in iter_modules(package.__path__)
-    )
+    # Not with pkgutil, which imports `inspect` and would add a twentieth to a command's start.
+    files = sorted(Path(package.__path__[0]).iterdir())
+    names = (file.stem for file in files if file.suffix == ".py" and file.stem[0].isalpha())
+    modules = (import_module(f"{package.__name__}.{name}") for name in names)
     return [
         value
         for module in modules

@@ -70,7 +70,7 @@ class StoreReader:
         self, snapshot: Snapshot, progress: Progress, items: Iterable[Item] = ()
     ) -> bool:
         """The slow stage, which takes no lock. Returns whether the next scan will differ."""
-        project = Project(self.store, snapshot.files, self._project)
+        project = Project(self.store, snapshot.files, self._project, self._facts)
         live = {entry.text for entry in snapshot.active}
         waiting = [
             Entry(item.id, "", item.title, item.text, item.text, item.id)
@@ -89,7 +89,7 @@ class StoreReader:
         from memdesk.scan import git_trend, trends
 
         try:
-            project = Project(self.store, scan.snapshot.files, self._project)
+            project = Project(self.store, scan.snapshot.files, self._project, self._facts)
             past = git_trend.git_trend(scan.state, project, progress) if scan.state else []
         except ProjectUnreadable as error:
             return Trend(trends.with_past(scan, []), f"git's history is unassessed: {error.cause}")
@@ -129,7 +129,7 @@ class StoreReader:
     ) -> StoreState:
         sources = sources or self._read().finish()
         database = self._database if self.store.authorized and with_records else None
-        project = Project(self.store, sources.files, self._project)
+        project = Project(self.store, sources.files, self._project, self._facts)
         state = StoreState(
             self.store,
             self.kind,

@@ -192,9 +192,13 @@ def signature(status: os.stat_result) -> tuple[int, ...]:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
+def settled_before() -> float:
+    """A file that changed after this time could change again and keep its signature."""
+    return time.time() - 2
+
+
 def just_changed(status: os.stat_result) -> bool:
-    """Whether the file is so fresh that it could change again and keep its signature."""
-    return time.time() - max(status.st_ctime, status.st_mtime) < 2
+    return max(status.st_ctime, status.st_mtime) > settled_before()
 
 
 def _lease(descriptor: int) -> bool | None:

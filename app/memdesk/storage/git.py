@@ -8,20 +8,22 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from hashlib import file_digest, sha1, sha256
 from itertools import accumulate, groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Protocol
 
 from memdesk.errors import MemdeskError
 from memdesk.storage import disk
+from memdesk.storage.git_log import FORMAT, MAX_COMMITS, History, Log
 from memdesk.storage.programs import NO_CONSOLE, find_program
 from memdesk.text.lines import digest
 from memdesk.text.names import shorten
 
-MAX_COMMITS = 20_000
+_COMMITS_WORTH_KEEPING = 50  # Asking git for fewer is quicker than saving the whole log again.
 _TIMEOUT_SECONDS = 30
 _BATCH_BYTES = 24 << 20
 _OVERRIDES = ("core.fsmonitor=false", "log.showSignature=false", "core.hooksPath=" + os.devnull)
@@ -40,35 +42,12 @@ class ProjectUnreadable(MemdeskError):
         self.cause = cause
 
 
-class Commit(NamedTuple):
-    id: str
-    day: date
-    subject: str
-    time: int = 0
-    position: int = -1  # From 0 for the newest.
+class LogCache(Protocol):
+    """Keeps a project's log between runs, so that git is asked only for newer commits."""
 
+    def log(self) -> Log: ...
 
-UNCOMMITTED = Commit("", date.max, "Not committed yet")
-
-
-class FileChange(NamedTuple):
-    """The ids of a file's content before and after a commit; empty where there was no file."""
-
-    commit: Commit
-    file: str
-    before: str
-    after: str
-    other_name: str = ""  # Of a renamed file, which has one change under each name.
-
-
-class History(NamedTuple):
-    commits: dict[str, list[Commit]]  # By file, newest first.
-    renamed: dict[str, str]
-    order: dict[str, int]  # Of every commit, from 0 for the newest.
-    complete: bool
-    since: date
-    changes: dict[str, list[FileChange]]  # By file, newest first.
-    timeline: list[Commit]  # Newest first.
+    def keep_log(self, log: Log) -> None: ...
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
@@ -149,18 +128,20 @@ def tracks(folder: Path, name: str = ".") -> bool:
 
 
 def _names(output: bytes) -> list[str]:
-    return [name.decode(errors="replace") for name in output.split(b"\0") if name]
+    return list(filter(None, output.decode(errors="replace").split("\0")))
 
 
 class Repository:
     """A project at one commit. Each answer is fetched when first needed, and only once."""
 
-    def __init__(self, root: Path, head: str, shallow: bool) -> None:
-        self.root, self.head, self.shallow = root, head, shallow
+    def __init__(self, root: Path, head: str, shallow: bool, cache: LogCache | None = None) -> None:
+        self.root, self.head, self.shallow, self._cache = root, head, shallow, cache
         self._digests: dict[str, tuple[tuple[int, ...] | None, str]] = {}
 
     @classmethod
-    def open(cls, project: Path | None, known: Repository | None) -> Repository | str:
+    def open(
+        cls, project: Path | None, known: Repository | None, cache: LogCache | None = None
+    ) -> Repository | str:
         """The repository, reusing `known` if HEAD has not moved; or why there is none."""
         root = repository_around(project) if project else None
         if root is None:
@@ -173,62 +154,55 @@ class Repository:
             return "the project has no commit yet"
         if known and (known.root, known.head, known.shallow) == (root, head, shallow == "true"):
             return known
-        return cls(root, head, shallow == "true")
+        return cls(root, head, shallow == "true", cache)
 
     @cached_property
-    def _tree(self) -> list[tuple[str, str, str]]:
-        return [row.partition("\t") for row in _names(git(self.root, "ls-tree", "-rz", self.head))]
+    def _tree(self) -> list[str]:
+        """Each row is a mode, a type, an id and a name."""
+        return _names(git(self.root, "ls-tree", "-rz", self.head))
 
     @cached_property
     def tracked(self) -> dict[str, str]:
         """Each file of HEAD with the id of its content."""
-        return {name: info.split()[2] for info, _, name in self._tree if info.startswith("100")}
+        start = len("100644 blob ")
+        end = start + len(self.head)
+        return {row[end + 1 :]: row[start:end] for row in self._tree if row.startswith("100")}
 
     @cached_property
     def submodules(self) -> tuple[str, ...]:
-        return tuple(f"{name}/" for info, _, name in self._tree if info.startswith("160"))
+        return tuple(row.partition("\t")[2] + "/" for row in self._tree if row[:3] == "160")
 
-    def _log(self, renames: str) -> bytes:
-        return git(
+    def _log_after(self, earlier: Log, renames: str = "-M") -> Log | None:
+        if earlier.head == self.head:
+            return earlier
+        output = git(
             self.root,
             *("log", "-z", "--raw", "--no-abbrev", renames, "--no-ext-diff", "--root"),
             *("--diff-merges=first-parent", "--first-parent", "--no-relative", "--no-color"),
-            *(f"--max-count={MAX_COMMITS}", "--format=%x01%H %cs %ct %s", "--encoding=UTF-8"),
+            *(f"--max-count={MAX_COMMITS - len(earlier.commits)}", f"--format={FORMAT}"),
+            *("--encoding=UTF-8", f"{earlier.head}..{self.head}".lstrip("."), "--"),
         )
+        return earlier.continued(output)
+
+    def _log(self) -> Log:
+        """Where history is cut off, its oldest commit can change, so that log is not kept."""
+        cache, log = None if self.shallow else self._cache, None
+        if (earlier := cache.log() if cache else Log()).commits:
+            with suppress(ProjectUnreadable):  # That commit may be gone.
+                log = self._log_after(earlier)
+        if log and len(log.commits) < len(earlier.commits) + _COMMITS_WORTH_KEEPING:
+            return log
+        try:
+            log = log or self._log_after(Log()) or Log()
+        except ProjectUnreadable:  # A partial clone lacks old contents, and this needs none.
+            return self._log_after(Log(), "-M100%") or Log()
+        if cache and len(log.commits) < MAX_COMMITS:
+            cache.keep_log(log)
+        return log
 
     @cached_property
     def history(self) -> History:
-        try:
-            log = self._log("-M")
-        except ProjectUnreadable:
-            log = self._log("-M100%")  # A partial clone lacks old contents, and this needs none.
-        history = History({}, {}, {}, complete=False, since=date.max, changes={}, timeline=[])
-        words, commit = iter(_names(log)), UNCOMMITTED
-        for word in words:
-            word = word.lstrip("\n")
-            if word.startswith("\x01"):
-                commit_id, day, time, subject = word[1:].split(" ", 3)
-                position = history.order[commit_id] = len(history.order)
-                commit = Commit(commit_id, date.fromisoformat(day), subject, int(time), position)
-                history.timeline.append(commit)
-            elif word:
-                *_, before, after, status = word.split(" ")
-                file = next(words)
-                if status[0] == "R":
-                    new = next(words)
-                    history.renamed.setdefault(file, new)
-                    changes = [
-                        FileChange(commit, file, before, "", new),
-                        FileChange(commit, new, "", after, file),
-                    ]
-                else:
-                    sides = ("" if status == "A" else before, "" if status == "D" else after)
-                    changes = [FileChange(commit, file, *sides)]
-                for change in changes:
-                    history.commits.setdefault(change.file, []).append(commit)
-                    history.changes.setdefault(change.file, []).append(change)
-        complete = not self.shallow and len(history.order) < MAX_COMMITS
-        return history._replace(complete=complete, since=commit.day)
+        return History(self._log(), shallow=self.shallow)
 
     def working_files(self) -> dict[str, bool]:
         """Tracked and new files, each with whether it is checked out. Ignored ones are left out."""

@@ -6,6 +6,7 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, combinations
 
 NEARLY_SAME = 0.6
@@ -41,11 +42,12 @@ def words(text: str) -> list[bytes]:
     return _plain(text).split()[:_MAX_WORDS]
 
 
-def _phrases(text: str) -> set[int]:
+@lru_cache(maxsize=200)  # A text is usually compared with several others.
+def _phrases(text: str) -> frozenset[int]:
     tokens = words(text)
     if len(tokens) < 3:
-        return {hash(tuple(tokens))} if tokens else set()
-    return set(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False)))
+        return frozenset([hash(tuple(tokens))] if tokens else ())
+    return frozenset(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False)))
 
 
 def sketch(text: str) -> tuple[int, ...]:
@@ -65,7 +67,8 @@ def sketch(text: str) -> tuple[int, ...]:
 def likeness(one: str, other: str) -> float:
     """The share of phrases that two texts have in common, from 0 to 1."""
     left, right = _phrases(one), _phrases(other)
-    return len(left & right) / (len(left | right) or 1)
+    shared = len(left & right)
+    return shared / (len(left) + len(right) - shared or 1)
 
 
 def overlap(one: str, other: str) -> float:

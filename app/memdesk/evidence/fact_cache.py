@@ -1,0 +1,137 @@
+"""The facts of earlier checks, less those that the project's changes since could have altered."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Set
+from datetime import date
+from typing import Any, NamedTuple
+
+from memdesk.evidence.fact_check import Inputs
+from memdesk.evidence.file_roles import is_searched_manifest
+from memdesk.evidence.search_index import SearchIndex
+from memdesk.evidence.working_tree import WorkingTree
+from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
+from memdesk.model.progress import Progress
+
+_RECENT_COMMITS = 200  # A branch that parted from the last check's before these starts afresh.
+_MOST_TEXTS = 100_000
+_KINDS, _STATES = {each.value: each for each in ClaimKind}, {e.value: e for e in ClaimState}
+
+
+class _Project(NamedTuple):
+    """As it was at a check."""
+
+    scope: str
+    commits: list[str]  # The newest first.
+    oldest: str
+    marks: Mapping[str, int]
+    memory: list[str]
+
+
+class _Changes(NamedTuple):
+    files: set[str]  # Written, removed or committed.
+    names: set[str]  # Of those files, and of the folders of any that came or went.
+    commits: set[str]
+    manifests: bool
+    moves: bool
+    affect_all: bool
+
+    def affect(self, inputs: Inputs, texts: set[str]) -> bool:
+        """`texts` are those that the changed files hold, or have held."""
+        return (
+            not (texts.isdisjoint(inputs.texts) and self.names.isdisjoint(inputs.names))
+            or inputs.commit in self.commits
+            or (self.manifests and inputs.manifests)
+            or (self.moves and inputs.moves)
+        )
+
+
+class FactCache:
+    """`scope` is whatever else all facts depend on. `memory` names the store's files."""
+
+    def __init__(self, tree: WorkingTree, scope: str, memory: Iterable[str]) -> None:
+        self._tree, self._scope, self._memory = tree, scope, sorted(memory)
+        self._known: dict[str, tuple[Facts, Inputs]] = {}
+        self.index, self.is_saved = SearchIndex(), False
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._known
+
+    def __getitem__(self, key: str) -> Facts:
+        return self._known[key][0]
+
+    def put(self, key: str, facts: Facts, inputs: Inputs) -> None:
+        self._known[key], self.is_saved = (facts, inputs), False
+
+    def dump(self, keys: Collection[str]) -> dict[str, Any]:
+        timeline = self._tree.repository.history.timeline
+        commits = [commit.id for commit in timeline[:_RECENT_COMMITS]]
+        return {
+            "project": _Project(
+                self._scope, commits, timeline[-1].id, self._tree.marks, self._memory
+            ),
+            "places": self.index.places,
+            "unread": sorted(self.index.unread),
+            "facts": {key: each for key, each in self._known.items() if key in keys},
+        }
+
+    def load(self, stored: Mapping[str, Any], progress: Progress) -> None:
+        """What cannot be read, or is of another project, is left out."""
+        try:
+            then = _Project(*stored["project"])
+            known = {k: (_facts(*f), Inputs(*i)) for k, (f, i) in stored["facts"].items()}
+            index = SearchIndex(stored["places"], stored["unread"])
+        except (KeyError, TypeError, ValueError, AttributeError):
+            return
+        if then.scope != self._scope or len(index.places) > _MOST_TEXTS:
+            return
+        now = (self._tree.repository.head, self._tree.marks, self._memory)
+        if (then.commits[0], then.marks, then.memory) == now and all(then.marks.values()):
+            self._known, self.index, self.is_saved = known, index, True
+        elif changes := self._changes_since(then):
+            texts = index.update(self._tree, changes.files.difference(self._tree.memory), progress)
+            self.index = index
+            # A version that this clone lacks leaves every unanswered claim in doubt.
+            if not (changes.affect_all or (changes.commits and index.unread)):
+                self._known = {k: v for k, v in known.items() if not changes.affect(v[1], texts)}
+
+    def _changes_since(self, then: _Project) -> _Changes | None:
+        """None if the two histories have too little in common."""
+        history, now = self._tree.repository.history, self._tree.marks
+        shared = next((commit for commit in then.commits if commit in history.order), None)
+        if not shared or then.oldest != history.timeline[-1].id:
+            return None
+        newer = history.order[shared]
+        committed, gone = history.files_changed_in(newer), then.marks.keys() - now.keys()
+        written = {file for file, mark in now.items() if not mark or mark != then.marks.get(file)}
+        files = committed | gone | written
+        in_git = (c for f in committed for c in history.changes[f] if c.commit.position < newer)
+        came_or_went = gone.union(
+            written.difference(then.marks),
+            (change.file for change in in_git if not (change.before and change.after)),
+            set(then.memory).symmetric_difference(self._memory),
+        )
+        names = {file.rpartition("/")[2] for file in files}
+        names.update(part for file in came_or_went for part in file.split("/"))
+        # The endings of the project's files decide what counts as a path.
+        new_endings = bool(came_or_went) and _endings(then.marks) != _endings(now)
+        return _Changes(
+            files,
+            names,
+            commits={commit.id for commit in history.timeline[:newer]},
+            manifests=any(map(is_searched_manifest, files)),
+            moves=bool(came_or_went),
+            affect_all=shared != then.commits[0] or ".gitignore" in names or new_endings,
+        )
+
+
+def _endings(files: Iterable[str]) -> Set[str]:
+    return {file.rpartition(".")[2] for file in files}
+
+
+def _facts(day: date | str, source: str, code: str, why: str, signs: float, rows: Any) -> Facts:
+    claims = tuple(
+        Claim._make((_KINDS[kind], text, start, line, _STATES[state], *rest, tuple(touched)))
+        for kind, text, start, line, state, *rest, touched in rows
+    )
+    return Facts(date.fromisoformat(str(day)), Source(source), Code(code), why, signs, claims)
