@@ -50,7 +50,7 @@ def promote(root):
     until(lambda: window.view and window.view.pane.ready)
     pane, times = window.view.pane, []
     for _ in range(15):
-        pause(0.5)
+        pause(0.7)  # The last write's late file events have been dealt with by then.
         shown = pane.item.id
         times.append(
             timed(

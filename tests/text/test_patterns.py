@@ -1,4 +1,3 @@
-import gc
 import pkgutil
 import re
 from importlib import import_module
@@ -13,11 +12,11 @@ def test_a_pattern_is_compiled_when_first_used_and_with_its_flags():
 
 
 def test_every_pattern_of_the_product_compiles():
-    for module in pkgutil.walk_packages(memdesk.__path__, "memdesk."):
-        if module.name != "memdesk.__main__":
-            import_module(module.name)
-    patterns = [each for each in gc.get_objects() if type(each) is type(regex(""))]
-    assert len([each.groups for each in patterns if each.pattern != "("]) > 100
+    names = [each.name for each in pkgutil.walk_packages(memdesk.__path__, "memdesk.")]
+    modules = [import_module(name) for name in names if name != "memdesk.__main__"]
+    values = [value for module in modules for value in vars(module).values()]
+    patterns = [each for each in values if type(each) is type(regex(""))]
+    assert len([each.groups for each in patterns]) > 100
 
 
 def test_phrases_are_found_where_they_overlap_and_counted_in_characters():

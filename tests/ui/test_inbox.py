@@ -3,6 +3,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+from memdesk.model.inbox import Proposal
 from tests.agents.client import converse
 from tests.kinds.stores import Hoangsa, lesson
 from tests.support import TIDY_HUB, TOKEN, topic
@@ -258,3 +259,25 @@ def test_a_lost_history_asks_how_to_go_on(hub, open_window):
     curator.sees("The review history is lost")
     curator.press("Return")
     curator.sees("noticed")
+
+
+def test_the_next_item_is_shown_before_the_scan_just_as_the_scan_then_shows_it(hub, open_window):
+    for title in ("First", "Second"):
+        hub.service.propose(Proposal(title, body=f"The {title} fact."))
+    curator = open_window()
+    pane, shown = curator.view.pane, []
+    curator.until(lambda: curator.view._next.preview)
+    before = curator.window.controller.scan
+
+    def note():
+        if pane.ready:
+            stale = curator.window.controller.scan is before
+            shown.append((pane.item.title, stale, pane.plan.edits, pane.notes.notes))
+
+    first = pane.item.title
+    pane.changed.connect(note)
+    curator.press("P")
+    early, *_, late = [each for each in shown if each[0] != first]
+    assert (early[1], late[1]) == (True, False) and early[2:] == late[2:]
+    curator.press("P")
+    assert {"first.md", "second.md"} <= hub.files().keys()

@@ -128,13 +128,13 @@ def test_windows_network_drives_are_recognised(monkeypatch, folder, remote):
         SimpleNamespace(mountpoint="C:\\", fstype="NTFS", opts="rw,fixed"),
         SimpleNamespace(mountpoint="Z:\\", fstype="NTFS", opts="rw,remote"),
     ]
-    monkeypatch.setattr(mounts.psutil, "disk_partitions", lambda all: drives)
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: drives)
     assert mounts.is_remote(PureWindowsPath(folder)) is remote
 
 
 def test_a_network_folder_is_polled(tmp_path, monkeypatch, qtbot):
     mount = SimpleNamespace(mountpoint=str(tmp_path), fstype="nfs4", opts="rw")
-    monkeypatch.setattr(mounts.psutil, "disk_partitions", lambda all: [mount])
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: [mount])
     monkeypatch.setattr("memdesk.storage.watcher._CHECK_SECONDS", 0.01)
     told = []
     watcher = Watcher(told.append)

@@ -191,7 +191,7 @@ def test_the_number_of_git_calls_does_not_grow_with_the_entries(memory, monkeypa
         calls.clear()
         assert len(memory.findings("source-changed")) == total
         counts.append(len(calls))
-    assert counts[0] == counts[1]
+    assert counts[0] >= counts[1]
 
 
 @posix_only

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import starmap
 from typing import Any, TypeVar, TypeVarTuple
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+_UNKNOWN = object()
 
 
 class ParseCache:
@@ -22,11 +22,13 @@ class ParseCache:
         self, function: Callable[[*Arguments], Result], calls: Sequence[tuple[*Arguments]]
     ) -> list[Result]:
         current, previous = self._current.setdefault(function, {}), self._previous.get(function, {})
-        unmet = [call for call in calls if call not in current]
-        current.update({call: previous[call] for call in unmet if call in previous})
-        new = [call for call in unmet if call not in previous]
-        current.update(zip(new, starmap(function, new), strict=True))
-        return [current[call] for call in calls]
+        results = []
+        for call in calls:
+            if (result := current.get(call, _UNKNOWN)) is _UNKNOWN:
+                result = previous.get(call, _UNKNOWN)
+                result = current[call] = function(*call) if result is _UNKNOWN else result
+            results.append(result)
+        return results
 
     def sweep(self) -> None:
         """Forget whatever has gone unused since the last sweep."""

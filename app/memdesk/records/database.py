@@ -76,6 +76,9 @@ class Database:
                 self._values, self._epoch = {}, epoch
             for area in areas:
                 known = self._values.get(area, {})
+                query = "SELECT count(*), coalesce(max(id), 0) FROM texts WHERE area = ?"
+                if db.execute(query, (area,)).fetchone() == (len(known), next(reversed(known), 0)):
+                    continue
                 ids = [row[0] for row in db.execute("SELECT id FROM texts WHERE area = ?", (area,))]
                 fresh = db.execute(
                     "SELECT id, key, value FROM texts WHERE id > ? AND +area = ?",
@@ -83,7 +86,7 @@ class Database:
                 )
                 known = known | {row_id: (key, value) for row_id, key, value in fresh}
                 self._values[area] = {row_id: known[row_id] for row_id in sorted(ids)}
-        return {area: dict(self._values[area].values()) for area in areas}
+        return {area: dict(self._values.get(area, {}).values()) for area in areas}
 
     def get(self, area: Area, key: str) -> bytes | None:
         with self._open() as db:

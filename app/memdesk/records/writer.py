@@ -102,7 +102,9 @@ class Writer:
             with suppress(Locked), self.locked(timeout=0):
                 pass
 
-    def commit(self, plan: Plan, actor: str, read_whole: Collection[str]) -> int:
+    def commit(
+        self, plan: Plan, actor: str, read_whole: Collection[str], written: Callable[[], object]
+    ) -> int:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
         swaps = self._swaps(plan.steps, self._token)
         self._recheck(swaps, read_whole)
@@ -120,7 +122,7 @@ class Writer:
                     self._roll_back(operation, swaps)
             raise
         try:
-            self._finish(operation, plan.steps, swaps, resumed=False)
+            self._finish(operation, plan.steps, swaps, resumed=False, written=written)
         except (OSError, Refused) as error:
             raise MemdeskError(
                 f"The change was interrupted: {_cause(error)}.",
@@ -196,7 +198,13 @@ class Writer:
         return None
 
     def _finish(
-        self, operation: int, steps: tuple[Step, ...], swaps: list[Swap], *, resumed: bool
+        self,
+        operation: int,
+        steps: tuple[Step, ...],
+        swaps: list[Swap],
+        *,
+        resumed: bool,
+        written: Callable[[], object] = lambda: None,
     ) -> None:
         try:
             for swap in swaps:
@@ -208,6 +216,7 @@ class Writer:
                 if step.area is Area.LOG and step.after:
                     _append_once(self._path(step.key), step.after, resumed)
             self._database.advance(operation, Phase.SETTLING, steps)
+            written()
             self._settle(operation, swaps, resumed=resumed)
         finally:
             for swap in swaps:

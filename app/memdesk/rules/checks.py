@@ -59,6 +59,12 @@ class TextCheck(NamedTuple):
     run: Callable[[Passage], Iterable[Finding]]
 
 
+class FileCheck(NamedTuple):
+    """A decorator. It gets a file's name and bytes, and the result is kept until they change."""
+
+    run: Callable[[str, bytes], Iterable[Finding]]
+
+
 class EntryCheck(NamedTuple):
     """A decorator. The result is kept until the entry changes."""
 
@@ -82,12 +88,16 @@ class RuleSet:
 
         self.rules: list[Rule] = of(Rule)
         self.text_checks: list[TextCheck] = of(TextCheck)
+        self.file_checks: list[FileCheck] = of(FileCheck)
         self.entry_checks: list[EntryCheck] = of(EntryCheck)
         self.store_checks: list[StoreCheck] = of(StoreCheck)
         self.fixes: list[type[Action]] = [each for each in of(type) if issubclass(each, Action)]
 
     def check_text(self, passage: Passage) -> tuple[Finding, ...]:
         return tuple(finding for check in self.text_checks for finding in check.run(passage))
+
+    def check_file(self, file: str, data: bytes) -> tuple[Finding, ...]:
+        return tuple(finding for check in self.file_checks for finding in check.run(file, data))
 
     def check_entry(self, entry: Entry) -> tuple[Finding, ...]:
         return tuple(finding for check in self.entry_checks for finding in check.run(entry))
@@ -96,7 +106,7 @@ class RuleSet:
 @cache
 def _declared_in(package: ModuleType) -> list[object]:
     # Not with pkgutil, which imports `inspect` and would add a twentieth to a command's start.
-    files = sorted(Path(package.__path__[0]).iterdir())
+    files = sorted(file for folder in package.__path__ for file in Path(folder).iterdir())
     names = (file.stem for file in files if file.suffix == ".py" and file.stem[0].isalpha())
     modules = (import_module(f"{package.__name__}.{name}") for name in names)
     return [

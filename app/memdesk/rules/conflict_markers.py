@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
-from memdesk.rules.checks import Context, StoreCheck
+from memdesk.rules.checks import FileCheck
 
 CONFLICT_MARKERS = Rule(
     "conflict-markers",
@@ -18,9 +18,7 @@ CONFLICT_MARKERS = Rule(
 )
 
 
-@StoreCheck
-def conflict_markers(context: Context) -> Iterator[Finding]:
-    for file, data in context.snapshot.raw_files():
-        for line in conflict_lines(data)[:MOST_PER_FILE]:
-            entry = context.snapshot.whole_file_entries.get(file)
-            yield CONFLICT_MARKERS.at(file, line, "An unfinished merge", entry=entry)
+@FileCheck
+def conflict_markers(file: str, data: bytes) -> Iterator[Finding]:
+    for line in conflict_lines(data)[:MOST_PER_FILE]:
+        yield CONFLICT_MARKERS.at(file, line, "An unfinished merge")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
@@ -12,7 +11,7 @@ from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.model.intents import Field, Input, Place
 from memdesk.model.notes import Tone
-from memdesk.rules.checks import Context, StoreCheck
+from memdesk.rules.checks import FileCheck
 from memdesk.text.encoding import decode
 from memdesk.text.patterns import regex
 
@@ -28,25 +27,13 @@ _BAD_BYTES = regex("[\udc80-\udcff]+")
 _PARTS = (("whole", "The whole file"), ("stray", "Only the bytes that are not UTF-8"))
 
 
-@lru_cache(maxsize=20_000)  # Every scan asks about every file.
-def _is_utf8(data: bytes) -> bool:
-    decoded = decode(data)
-    return decoded.codec == "utf-8" and not decoded.bad_line
-
-
-@StoreCheck
-def encodings(context: Context) -> Iterator[Finding]:
-    for file, data in context.snapshot.raw_files():
-        decoded = decode(data) if file.lower().endswith(".md") and not _is_utf8(data) else None
-        if decoded and (decoded.bad_line or decoded.codec != "utf-8"):
-            saved = f"Saved as {decoded.codec_name}"
-            yield NOT_UTF8.at(
-                file,
-                decoded.bad_line,
-                f"Line {decoded.bad_line} is not UTF-8" if decoded.bad_line else saved,
-                entry=context.snapshot.whole_file_entries.get(file),
-                fix=Convert(place=Place(file)),
-            )
+@FileCheck
+def encodings(file: str, data: bytes) -> Iterator[Finding]:
+    if file.lower().endswith(".md"):
+        decoded = decode(data)
+        if (line := decoded.bad_line) or decoded.codec != "utf-8":
+            message = f"Line {line} is not UTF-8" if line else f"Saved as {decoded.codec_name}"
+            yield NOT_UTF8.at(file, line, message, fix=Convert(place=Place(file)))
 
 
 class Convert(Action):

@@ -21,7 +21,9 @@ _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 
 def run_rules(kind: Kind, context: Context, cache: ParseCache) -> Iterator[Finding]:
     rules, snapshot = rules_of(kind), context.snapshot
+    of_files = chain.from_iterable(cache.each(rules.check_file, snapshot.raw_files()))
     found = chain(
+        (each._replace(entry=snapshot.whole_file_entries.get(each.file)) for each in of_files),
         *cache.each(rules.check_text, [(passage,) for passage in kind.passages(snapshot)]),
         *cache.each(rules.check_entry, [(entry,) for entry in snapshot.entries]),
         *(check.run(context) for check in rules.store_checks),

@@ -65,11 +65,12 @@ class StoreState:
         project: Project,
         checked: ProjectCheck,
         fact_files: FactFiles,
+        records: Records | None = None,
     ) -> None:
         self.fact_files = fact_files
         self.store, self.kind, self.database, self.today = store, kind, database, today
         self.project, self.checked, self._cache = project, checked, cache
-        self.records = Records(database, sources.files)
+        self.records = records or Records(database, sources.files)
         # An agent must not be able to loosen the rules by editing the policy.
         in_force = (self.records[Area.REVIEWED] if database else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))
@@ -79,6 +80,15 @@ class StoreState:
         except TomlMistake as mistake:
             self.policy_mistake = mistake
         self.snapshot = self.reread(sources)
+
+    def with_changes(self, sources: Sources, records: Records) -> StoreState:
+        """As it would be after a plan that is not written yet."""
+        later = StoreState(
+            *(self.store, self.kind, sources, self.database, self._cache, self.today),
+            *(self.project, self.checked, self.fact_files, records.copy()),
+        )
+        later.history = self.history
+        return later
 
     def judge_by(self, policy: Policy) -> None:
         """In place of the store's own policy. Call it before asking for any verdict."""

@@ -19,7 +19,7 @@ from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
-from memdesk.model.intents import Values
+from memdesk.model.intents import Promote, Values
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, Sources, Store
 from memdesk.operations import planner, proposals
@@ -136,8 +136,16 @@ class StoreService(StoreReader):
     ) -> ItemPreview:
         """The item as that scan found it, or else as it is now."""
         with self._lock:
-            state = self._state_of(scan)
-            preview = ItemPreviewer(state).preview_item(item, values or {}, self.actor)
+            return self._preview_item(self._state_of(scan), item, values or {})
+
+    def preview_after(self, first: Promote, then: Promote, state: StoreState) -> ItemPreview:
+        """An item as it will be once another is promoted. It takes no lock, so nothing waits."""
+        planner.plan(transaction := Transaction(state, self.actor), [first])
+        later = state.with_changes(transaction.snapshot.sources, transaction.records)
+        return self._preview_item(later, then.item, then.values)
+
+    def _preview_item(self, state: StoreState, item: str, values: Values) -> ItemPreview:
+        preview = ItemPreviewer(state).preview_item(item, values, self.actor)
         facts = state.checked.waiting.get(preview.item.text)
         if facts is None or preview.item.change in (Change.REMOVED, Change.CHECKED):
             return preview
@@ -176,15 +184,24 @@ class StoreService(StoreReader):
             plan = planner.plan(transaction, intents)
             return EditPreview(plan, tuple(transaction.findings()))
 
-    def apply(self, *intents: Intent, seen: Plan | None = None, confirmed: bool = False) -> Applied:
-        """Plan under the lock and commit. With `seen`, refuse any edit but the one previewed."""
+    def apply(
+        self,
+        *intents: Intent,
+        seen: Plan | None = None,
+        confirmed: bool = False,
+        written: Callable[[], object] = lambda: None,
+    ) -> Applied:
+        """Plan under the lock and commit. With `seen`, refuse any edit but the one previewed.
+
+        `written` is called once the change is in effect, before the wait for late writers.
+        """
         self.require_authorized()
         self._folder.require_present()
         deadline = time.monotonic() + _BUSY_SECONDS
         with self._lock, self._writer.locked():
             while True:
                 try:
-                    applied = self._apply_once(intents, seen, confirmed)
+                    applied = self._apply_once(intents, seen, confirmed, written)
                     break
                 except Moved as moved:
                     if time.monotonic() > deadline:
@@ -195,7 +212,13 @@ class StoreService(StoreReader):
         self.history.back_up()
         return applied
 
-    def _apply_once(self, intents: Sequence[Intent], seen: Plan | None, confirmed: bool) -> Applied:
+    def _apply_once(
+        self,
+        intents: Sequence[Intent],
+        seen: Plan | None,
+        confirmed: bool,
+        written: Callable[[], object],
+    ) -> Applied:
         reading = self._read(careful=True)
         if reading.read_only:
             raise Refused(reading.read_only)
@@ -217,7 +240,7 @@ class StoreService(StoreReader):
         if self.store.shares_reviews:
             signer = state.project.signer(self.actor)
             plan = self._git.with_receipt(plan, signer, state.records[Area.REVIEWED])
-        operation = self._writer.commit(plan, self.actor, reading.whole)
+        operation = self._writer.commit(plan, self.actor, reading.whole, written)
         self._git.note_decision(plan)
         return Applied(plan, operation)
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from pathlib import PurePath
 
-import psutil
-
 # Any FUSE file system counts, as do the folders that virtual machines share with their host.
 _REMOTE_TYPES = (
     *("nfs", "cifs", "smb", "afp", "afs", "webdav", "davfs", "ceph", "lustre", "gpfs"),
@@ -15,6 +13,8 @@ _REMOTE_TYPES = (
 
 def is_remote(folder: PurePath) -> bool:
     """In doubt, yes: polling a local folder only costs a little time."""
+    import psutil  # Slow to import, and the window should not wait for it.
+
     if folder.drive.startswith("\\\\"):
         return True
     try:

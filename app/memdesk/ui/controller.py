@@ -245,15 +245,21 @@ class Controller(QObject):
         seen: Plan | None = None,
         confirmed: bool = False,
         owner: QObject | None = None,
+        written: Callable[[], object] = lambda: None,
         then: Callable[[], object] = lambda: None,
         failed: Callable[[MemdeskError], object] | None = None,
     ) -> None:
-        """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome."""
+        """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome.
+
+        `written` is called once the change is on disk, and `then` just before the scan is drawn.
+        """
         key, service, owner = self.key, self.service, owner or self
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
         def work() -> tuple[Applied, _Scanned]:
-            return service.apply(*intents, seen=seen, confirmed=confirmed), _scanned(service)
+            tell = partial(self.jobs.interject, owner, written)
+            applied = service.apply(*intents, seen=seen, confirmed=confirmed, written=tell)
+            return applied, _scanned(service)
 
         def done(outcome: tuple[Applied, _Scanned]) -> None:
             applied, scanned = outcome

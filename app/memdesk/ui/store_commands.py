@@ -13,7 +13,6 @@ from memdesk.operations.settings import Configure
 from memdesk.setup.disconnecting import disconnect
 from memdesk.ui.commands import Handlers
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.export import ExportDialog
 from memdesk.ui.dialogs.host import HostDialog
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
@@ -34,7 +33,7 @@ def store_handlers(window: QWidget, controller: Controller) -> Handlers:
         "team": lambda: TeamDialog(window, controller).open(),
         "project": partial(_choose_project, window, controller) if readable else None,
         "host": (lambda: HostDialog(window, controller).open()) if is_hub else None,
-        "export": lambda: ExportDialog(window, controller, every_store=False).open(),
+        "export": partial(_export, window, controller),
         "rescan": controller.check_again,
         "forget": partial(_forget, window, controller),
     }
@@ -46,6 +45,12 @@ def open_wizard(
     from memdesk.ui.wizard.wizard import Wizard  # Most starts do not need it.
 
     Wizard(window, controller, folder, kind).open()
+
+
+def _export(window: QWidget, controller: Controller) -> None:
+    from memdesk.ui.dialogs.export import ExportDialog  # With all the reports behind it.
+
+    ExportDialog(window, controller, every_store=False).open()
 
 
 def _settings(window: QWidget, controller: Controller) -> None:

@@ -25,28 +25,27 @@ from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
 from memdesk.ui.store_commands import open_wizard
 from memdesk.ui.views.base import View
-from memdesk.ui.views.context import ContextView
-from memdesk.ui.views.entries import EntriesView
-from memdesk.ui.views.findings import FindingsView
-from memdesk.ui.views.history import HistoryView
-from memdesk.ui.views.hub import HubView
 from memdesk.ui.views.inbox.view import InboxView
-from memdesk.ui.views.overview import OverviewView
-from memdesk.ui.views.staleness import StalenessView
 from memdesk.ui.widgets.basics import Empty, button, column, frame, row
 from memdesk.ui.widgets.preview import Preview
 from memdesk.ui.window_commands import WindowCommands
 
-_VIEWS: dict[ViewName, type[View]] = {
-    "overview": OverviewView,
-    "inbox": InboxView,
-    "hub": HubView,
-    "findings": FindingsView,
-    "staleness": StalenessView,
-    "entries": EntriesView,
-    "history": HistoryView,
-    "context": ContextView,
-}
+
+def _view_class(name: ViewName) -> type[View]:
+    """The other views are imported when first opened, so that the Inbox does not wait for them."""
+    if name == "inbox":
+        return InboxView
+    from memdesk.ui.views import context, entries, findings, history, hub, overview, staleness
+
+    return {
+        "overview": overview.OverviewView,
+        "hub": hub.HubView,
+        "findings": findings.FindingsView,
+        "staleness": staleness.StalenessView,
+        "entries": entries.EntriesView,
+        "history": history.HistoryView,
+        "context": context.ContextView,
+    }[name]
 
 
 class Window(QMainWindow):
@@ -238,7 +237,7 @@ class Window(QMainWindow):
     def _view(self, name: ViewName) -> View:
         """Views are built when first shown, which keeps the start quick."""
         if name not in self._views:
-            view = self._views[name] = _VIEWS[name](self.controller)
+            view = self._views[name] = _view_class(name)(self.controller)
             view.commands_changed.connect(self.commands.refresh)
             view.open_store.connect(self.open_store)
             view.entry_wanted.connect(self.go_to_entry)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from bisect import bisect
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import MemdeskError
@@ -30,6 +31,11 @@ def candidate(snapshot: Snapshot, proposal: Proposal, folder: str) -> Entry:
     if replaced and not is_topic(replaced.file):
         raise MemdeskError("Only a topic file can be replaced.", "Propose a new entry instead.")
     file = replaced.file if replaced else free_name(snapshot, proposal.title, folder)
+    return _as_topic(proposal, file, folder, replaced.name if replaced else "")
+
+
+@lru_cache(maxsize=500)  # Every scan and every write asks about every proposal.
+def _as_topic(proposal: Proposal, file: str, folder: str, replaced_name: str) -> Entry:
     block = frontmatter.parse(proposal.body)
     description = one_line(proposal.description or block.values().get("description", ""))
     if block.lines:  # The proposer wrote a whole topic file.
@@ -49,8 +55,8 @@ def candidate(snapshot: Snapshot, proposal: Proposal, folder: str) -> Entry:
             proposal.type,
             proposal.body,
         )
-    if replaced and replaced.name:
-        text = frontmatter.set_values(text, {"name": replaced.name})  # Wikilinks depend on it.
+    if replaced_name:
+        text = frontmatter.set_values(text, {"name": replaced_name})  # Wikilinks depend on it.
     entry = read_topic(file, text.encode(), proposal.title)
     return entry._replace(state=State.PENDING, line=0, title=shorten(proposal.title, 120))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -38,18 +38,25 @@ _LONG_CARD_PIXELS = 420
 class FittedCode(Code):
     """As tall as its text, so that a short diff needs no scroll bar of its own."""
 
-    def __init__(self, name: str, lines: list[Line], *, numbered: bool = True) -> None:
-        super().__init__(name, numbered=numbered)
+    _fits = False
+
+    def show_fitted(self, lines: list[Line]) -> None:
         self._fits = (
             len(lines) <= _MOST_FITTED_LINES and sum(len(line.text) for line in lines) < 30_000
         )
         self.show_lines(lines)
-        self.setFixedHeight(
-            len(lines) * self.fontMetrics().height() + 12 if self._fits else _LONG_CARD_PIXELS
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOff if self._fits else policy.ScrollBarAsNeeded
         )
-        if self._fits:
-            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            self._near = range(_MOST_FITTED_LINES)
+        if not self._fits:
+            self.setFixedHeight(_LONG_CARD_PIXELS)
+            return
+        self._near = range(_MOST_FITTED_LINES)
+        if self.isVisible():
+            self._fit_height()
+        else:  # Its width is not known yet.
+            self.setFixedHeight(len(lines) * self.fontMetrics().height() + 12)
 
     @property
     def scrolls(self) -> bool:
@@ -58,20 +65,37 @@ class FittedCode(Code):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._fits:
-            document = self.document()
-            blocks = (document.findBlockByNumber(at) for at in range(document.blockCount()))
-            self.setFixedHeight(
-                int(sum(self.blockBoundingRect(block).height() for block in blocks)) + 6
-            )
-            self._fit_gutter()
+            self._fit_height()
+
+    def _fit_height(self) -> None:
+        document = self.document()
+        blocks = (document.findBlockByNumber(at) for at in range(document.blockCount()))
+        self.setFixedHeight(int(sum(self.blockBoundingRect(b).height() for b in blocks)) + 6)
+        self._fit_gutter()
+
+
+class _Card:
+    """It is filled again for the next change, which is far quicker than styling a new one."""
+
+    def __init__(self, *, numbered: bool = True) -> None:
+        self._title, self._summary = Text(role="strong"), Text(role="small")
+        self._code = FittedCode("", numbered=numbered)
+        self.frame = card(self._code, (self._title, 1), self._summary)
+
+    def fill(self, title: str, summary: str, lines: list[Line], name: str = "") -> None:
+        self._title.setText(title)
+        self._summary.setText(summary)
+        self._code.setAccessibleName(name or f"Changes to {title}")
+        self._code.show_fitted(lines or [Line(None, "No line reads differently.", "gap")])
 
 
 class Diff(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._cards = column(spacing=12)
+        self._column, self._known = column(spacing=12), column()
+        self._cards: list[_Card] = []
         self._shown: object = None
-        self.area = scrolled(column(self._cards, STRETCH, spacing=0))
+        self.area = scrolled(column(self._column, self._known, STRETCH, spacing=12))
         self.setLayout(column(self.area))
 
     def to_scroll(self, back: bool) -> QAbstractScrollArea:
@@ -90,29 +114,38 @@ class Diff(QWidget):
         if (edits, rival, excerpts) == self._shown:
             return
         self._shown = (edits, rival, excerpts)
-        clear(self._cards)
-        for each in excerpts:
-            numbered = enumerate(each.lines, each.first_line)
-            lines = [Line(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
-            self._add(each.file, "quoted by the agent, as it is in the project", lines)
-        own, rest = edits[:_MOST_CARDS], edits[_MOST_CARDS:]
-        for edit in own:
-            is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.
-            summary = diff_summary(edit) if is_file else ""
-            self._add(edit.file, summary, list(diff_lines([edit], headed=False)))
-        if rest:
-            self._add("Further files", str(len(rest)), list(diff_lines(rest)))
+        contents = list(_contents(edits, excerpts))
+        for spare in self._cards[len(contents) :]:
+            spare.frame.hide()
+            spare.frame.deleteLater()
+        del self._cards[len(contents) :]
+        for position, content in enumerate(contents):
+            if position == len(self._cards):
+                self._cards.append(_Card())
+                self._column.addWidget(self._cards[-1].frame)
+            self._cards[position].fill(*content)
+        clear(self._known)
         if rival:
-            known = FittedCode("Already known", source_lines(rival.beside), numbered=False)
-            heading = (Text("Already known", "strong"), 1), Text(rival.badge, "small")
-            self._cards.addWidget(card(known, *heading))
+            known = _Card(numbered=False)
+            known.fill("Already known", rival.badge, source_lines(rival.beside), "Already known")
+            self._known.addWidget(known.frame)
         self.area.verticalScrollBar().setValue(0)
 
-    def _add(self, title: str, summary: str, lines: list[Line]) -> None:
-        code = FittedCode(
-            f"Changes to {title}", lines or [Line(None, "No line reads differently.", "gap")]
-        )
-        self._cards.addWidget(card(code, (Text(title, "strong"), 1), Text(summary, "small")))
+
+def _contents(
+    edits: Sequence[FileEdit], excerpts: Sequence[Excerpt]
+) -> Iterator[tuple[str, str, list[Line]]]:
+    """Each card's title, summary and lines."""
+    for each in excerpts:
+        numbered = enumerate(each.lines, each.first_line)
+        lines = [Line(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
+        yield each.file, "quoted by the agent, as it is in the project", lines
+    for edit in edits[:_MOST_CARDS]:
+        is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.
+        summary = diff_summary(edit) if is_file else ""
+        yield edit.file, summary, list(diff_lines([edit], headed=False))
+    if rest := edits[_MOST_CARDS:]:
+        yield "Further files", str(len(rest)), list(diff_lines(rest))
 
 
 class Notes(QFrame):

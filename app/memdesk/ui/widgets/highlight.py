@@ -1,48 +1,26 @@
-"""Colours Markdown with Pygments, one visible line at a time."""
+"""Colours Markdown, one visible line at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
+from memdesk.markdown.styles import Style, styles_in
 from memdesk.text.changed_words import Spans
 from memdesk.text.invisible import MARKER
 from memdesk.ui import theme
 
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-
-_LONGEST_LEXED = 600  # The lexer's patterns are not linear, and a line can be any length.
+_LONGEST_COLOURED = 2000
 _COLOURS = {
-    "Generic.Heading": "link",
-    "Generic.Subheading": "link",
-    "Name.Tag": "link",
-    "Name.Attribute": "muted",
-    "Literal.String": "good",
-    "Keyword": "muted",
+    Style.HEADING: "link",
+    Style.STRONG: "text",
+    Style.CODE: "good",
+    Style.LINK_WORDS: "link",
+    Style.MARKS: "muted",
 }
 DONE = 1
 PLAIN = ("lost", "gap", "file", "cut")
-
-
-@cache
-def _lexer() -> Lexer:
-    from pygments.lexers import get_lexer_by_name
-
-    return get_lexer_by_name("markdown", handlecodeblocks=False)
-
-
-def _spans(text: str) -> Iterator[tuple[int, int, str]]:
-    for start, token, value in _lexer().get_tokens_unprocessed(text + "\n"):
-        name = str(token).removeprefix("Token.")
-        if known := next(
-            (key for key in _COLOURS if name.startswith(key)),
-            "Strong" if name.endswith("Strong") else "",
-        ):
-            yield start, start + len(value), known
 
 
 class Highlighter(QSyntaxHighlighter):
@@ -69,15 +47,9 @@ class Highlighter(QSyntaxHighlighter):
                 {"cut": "bad", "file": "text"}.get(style, "faint"),
                 bold=style in ("cut", "file"),
             )
-        elif len(text) <= _LONGEST_LEXED:
-            for start, end, token in _spans(text):
-                self._paint(
-                    text,
-                    start,
-                    end,
-                    _COLOURS.get(token, "text"),
-                    bold=token.endswith(("eading", "Strong")),
-                )
+        elif len(text) <= _LONGEST_COLOURED:
+            for span, part in styles_in(text):
+                self._paint(text, *span, _COLOURS[part], bold=part in (Style.HEADING, Style.STRONG))
         for start, end in self._changed_in(self.currentBlock().blockNumber()):
             back = "added_word" if style == "+" else "removed_word"
             self._paint(text, start, end, "text", bold=False, back=back)

@@ -90,7 +90,8 @@ class ItemPane(QWidget):
         self.banner.say(why)
         self.changed.emit()
 
-    def show_item(self, item: Item | None) -> None:
+    def show_item(self, item: Item | None, preview: ItemPreview | None = None) -> None:
+        """Without a `preview`, one is worked out from the latest scan."""
         if not item or not self.item or item.id != self.item.id:
             self._preview = None
             self.form.show_fields((), {})
@@ -104,7 +105,22 @@ class ItemPane(QWidget):
             self.tabs.show_text(item.text, sought=self.sought, markdown=markdown)
             self.tabs.show_history(scan.history, item.entry, item.file)
             self.tabs.offer_only_first(bool(item.members))
-        self._examine()
+        if item and preview:
+            self._request += 1
+            self._show_preview(item, preview)
+        else:
+            self._examine()
+
+    def _show_preview(self, item: Item, preview: ItemPreview) -> None:
+        self._preview = preview
+        collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
+        self.diff.show_edits(
+            preview.edits, None if collided else _rival(preview.notes), preview.excerpts
+        )
+        if preview.fields != self.form.fields:
+            self.form.show_fields(preview.fields, self.chosen_for(item))
+        self.notes.show_notes((*review_notes(item), *preview.notes))
+        self.changed.emit()
 
     def comparison(self) -> Callable[[], None] | None:
         note = _rival(self.notes.notes)
@@ -136,15 +152,7 @@ class ItemPane(QWidget):
 
         def show(preview: ItemPreview | None) -> None:
             if preview and request == self._request and not self.held:
-                self._preview = preview
-                collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
-                self.diff.show_edits(
-                    preview.edits, None if collided else _rival(preview.notes), preview.excerpts
-                )
-                if preview.fields != self.form.fields:
-                    self.form.show_fields(preview.fields, values)
-                self.notes.show_notes((*review_notes(item), *preview.notes))
-                self.changed.emit()
+                self._show_preview(item, preview)
 
         def failed(error: MemdeskError) -> None:
             if not isinstance(error, Stale):  # A newer scan is on its way, and will say so.
