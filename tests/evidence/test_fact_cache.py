@@ -102,7 +102,7 @@ class Work:
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in range(1, 6))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in (1, 2, 3, 13, 47))]
 )
 def test_after_any_work_on_the_project_the_cache_changes_no_answer(project, seed, monkeypatch):
     monkeypatch.setattr("memdesk.evidence.code_search._COMMON_FILES", 3)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import NamedTuple
+from zlib import crc32
 
 from memdesk.evidence.file_roles import is_prose
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
@@ -79,8 +80,10 @@ class CodeSearch:
         self.now: dict[str, dict[str, list[Line]]] = defaultdict(dict)
         self.changes: dict[str, list[LineChange]] = defaultdict(list)  # Newest first.
         self.common: set[str] = set()
-        self.seen_in: dict[str, set[str]] = defaultdict(set)  # Files, now or earlier.
-        self.unread: list[FileChange] = []  # Those that this clone cannot show, newest first.
+        # Each file that has or had the text, with a checksum of the lines that hold it now.
+        self.seen_in: dict[str, dict[str, int]] = defaultdict(dict)
+        # Each version that this clone lacks, with the newest commit that cannot be shown for it.
+        self.lacking: dict[str, Commit] = {}
         self._tree, self._progress, self._fold_case = tree, progress, fold_case
         self._edited: list[str] = []
         if keys:
@@ -110,7 +113,7 @@ class CodeSearch:
                 if spread[key] <= _COMMON_FILES:
                     self.now[key][file] = lines
                 if spread[key] <= _MOST_FILES:
-                    self.seen_in[key].add(file)
+                    self.seen_in[key][file] = crc32("\n".join([n.text for n in lines]).encode())
                     spread[key] += not is_prose(file)
         self.common = {key for key, count in spread.items() if count > _COMMON_FILES}
 
@@ -136,16 +139,17 @@ class CodeSearch:
         for done, (blob, data) in enumerate(repository.contents(small)):
             self._progress.report(len(small) + done, 2 * len(small))
             hits[blob] = matcher.lines(data)
-        for change in sorted(changes, key=lambda each: each.commit.position):
-            if change.before in hits and change.after in hits:
-                if hits[change.before] or hits[change.after]:
-                    self._take_change(change, hits[change.before], hits[change.after])
-            elif not all(b in hits or b in sizes for b in (change.before, change.after)):
-                self.unread.append(change)
+        for change in sorted(changes, key=lambda each: (each.commit.position, each.file)):
+            before, after = hits.get(change.before), hits.get(change.after)
+            if before is not None and after is not None and (before or after):
+                self._take_change(change, before, after)
+            for blob in (change.before, change.after):
+                if blob not in hits and blob not in sizes:
+                    self.lacking.setdefault(blob, change.commit)
 
     def _take_change(self, change: FileChange, before: Hits, after: Hits) -> None:
         for key in before.keys() | after.keys():
-            self.seen_in[key].add(change.file)
+            self.seen_in[key].setdefault(change.file, 0)
             old, new = before.get(key, []), after.get(key, [])
             if [line.text for line in old] != [line.text for line in new]:
                 self.changes[key].append(LineChange(change.commit, change.file, old, new))

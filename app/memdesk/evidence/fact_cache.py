@@ -12,10 +12,12 @@ from memdesk.evidence.search_index import SearchIndex
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
 from memdesk.model.progress import Progress
+from memdesk.records.fact_files import FactFiles
 
 _RECENT_COMMITS = 200  # A branch that parted from the last check's before these starts afresh.
-_MOST_TEXTS = 100_000
+_MOST_CONCLUSIONS = 100_000  # Those about text that was since edited are never asked for again.
 _KINDS, _STATES = {each.value: each for each in ClaimKind}, {e.value: e for e in ClaimState}
+_Known = dict[str, tuple[Facts, Inputs]]
 
 
 class _Project(NamedTuple):
@@ -37,7 +39,7 @@ class _Changes(NamedTuple):
     affect_all: bool
 
     def affect(self, inputs: Inputs, texts: set[str]) -> bool:
-        """`texts` are those that the changed files hold, or have held."""
+        """`texts` are those whose lines differ."""
         return (
             not (texts.isdisjoint(inputs.texts) and self.names.isdisjoint(inputs.names))
             or inputs.commit in self.commits
@@ -49,9 +51,11 @@ class _Changes(NamedTuple):
 class FactCache:
     """`scope` is whatever else all facts depend on. `memory` names the store's files."""
 
-    def __init__(self, tree: WorkingTree, scope: str, memory: Iterable[str]) -> None:
-        self._tree, self._scope, self._memory = tree, scope, sorted(memory)
-        self._known: dict[str, tuple[Facts, Inputs]] = {}
+    def __init__(
+        self, files: FactFiles, tree: WorkingTree, scope: str, memory: Iterable[str]
+    ) -> None:
+        self._files, self._tree, self._scope, self._memory = files, tree, scope, sorted(memory)
+        self._known: _Known = {}
         self.index, self.is_saved = SearchIndex(), False
 
     def __contains__(self, key: str) -> bool:
@@ -63,45 +67,53 @@ class FactCache:
     def put(self, key: str, facts: Facts, inputs: Inputs) -> None:
         self._known[key], self.is_saved = (facts, inputs), False
 
-    def dump(self, keys: Collection[str]) -> dict[str, Any]:
+    def save(self, keys: Collection[str]) -> None:
+        """The facts of other entries are forgotten."""
         timeline = self._tree.repository.history.timeline
         commits = [commit.id for commit in timeline[:_RECENT_COMMITS]]
-        return {
-            "project": _Project(
-                self._scope, commits, timeline[-1].id, self._tree.marks, self._memory
-            ),
-            "places": self.index.places,
-            "unread": sorted(self.index.unread),
-            "facts": {key: each for key, each in self._known.items() if key in keys},
-        }
+        project = _Project(self._scope, commits, timeline[-1].id, self._tree.marks, self._memory)
+        facts = {key: each for key, each in self._known.items() if key in keys}
+        self._files.keep_facts({"project": project, "facts": facts}, vars(self.index))
 
-    def load(self, stored: Mapping[str, Any], progress: Progress) -> None:
-        """What cannot be read, or is of another project, is left out."""
+    def load(self, keys: Iterable[str], progress: Progress) -> None:
+        """For a check of these entries. What is damaged, or of another project, is left out."""
+        stored, tree = self._files.facts(), self._tree
         try:
             then = _Project(*stored["project"])
             known = {k: (_facts(*f), Inputs(*i)) for k, (f, i) in stored["facts"].items()}
-            index = SearchIndex(stored["places"], stored["unread"])
-        except (KeyError, TypeError, ValueError, AttributeError):
+            now = (self._scope, tree.repository.head, tree.marks, self._memory)
+            same = (then.scope, then.commits[0], then.marks, then.memory) == now
+            if same and all(tree.marks.values()) and known.keys() >= set(keys):
+                self._known, self.is_saved = known, True
+                return
+            index = SearchIndex(**self._files.index_behind(stored))
+        except (LookupError, TypeError, ValueError, AttributeError):
             return
-        if then.scope != self._scope or len(index.places) > _MOST_TEXTS:
-            return
-        now = (self._tree.repository.head, self._tree.marks, self._memory)
-        if (then.commits[0], then.marks, then.memory) == now and all(then.marks.values()):
-            self._known, self.index, self.is_saved = known, index, True
-        elif changes := self._changes_since(then):
-            texts = index.update(self._tree, changes.files.difference(self._tree.memory), progress)
-            self.index = index
-            # A version that this clone lacks leaves every unanswered claim in doubt.
-            if not (changes.affect_all or (changes.commits and index.unread)):
-                self._known = {k: v for k, v in known.items() if not changes.affect(v[1], texts)}
+        usable = then.scope == self._scope and len(index.conclusions) <= _MOST_CONCLUSIONS
+        # A partial clone may since have fetched a version that it lacked.
+        if usable and not tree.repository.sizes(index.lacking):
+            self._catch_up(then, known, index, progress)
 
-    def _changes_since(self, then: _Project) -> _Changes | None:
-        """None if the two histories have too little in common."""
-        history, now = self._tree.repository.history, self._tree.marks
+    def _catch_up(
+        self, then: _Project, known: _Known, index: SearchIndex, progress: Progress
+    ) -> None:
+        tree, history = self._tree, self._tree.repository.history
         shared = next((commit for commit in then.commits if commit in history.order), None)
         if not shared or then.oldest != history.timeline[-1].id:
-            return None
-        newer = history.order[shared]
+            return
+        newer, rewritten = history.order[shared], shared != then.commits[0]
+        if rewritten:
+            index.go_back(len(history.timeline) - newer)
+        changes, lacking = self._changes_since(then, newer), len(index.lacking)
+        texts = index.update(tree, changes.files.difference(tree.memory), newer, progress)
+        self.index = index
+        # A version that this clone lacks leaves every unanswered claim in doubt.
+        if not (rewritten or changes.affect_all or len(index.lacking) > lacking):
+            self._known = {k: v for k, v in known.items() if not changes.affect(v[1], texts)}
+
+    def _changes_since(self, then: _Project, newer: int) -> _Changes:
+        """`newer` is the number of commits that the last check did not see."""
+        history, now = self._tree.repository.history, self._tree.marks
         committed, gone = history.files_changed_in(newer), then.marks.keys() - now.keys()
         written = {file for file, mark in now.items() if not mark or mark != then.marks.get(file)}
         files = committed | gone | written
@@ -121,7 +133,7 @@ class FactCache:
             commits={commit.id for commit in history.timeline[:newer]},
             manifests=any(map(is_searched_manifest, files)),
             moves=bool(came_or_went),
-            affect_all=shared != then.commits[0] or ".gitignore" in names or new_endings,
+            affect_all=".gitignore" in names or new_endings,
         )
 
 

@@ -6,20 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from memdesk.evidence import file_roles, text_claims
-from memdesk.evidence.code_search import CodeSearch
+from memdesk.evidence import file_roles
 from memdesk.evidence.doubt import summary
 from memdesk.evidence.mentions import (
     MOST_MENTIONS,
     Mention,
-    is_plain_word,
     mentions_in,
-    names_a_task,
 )
 from memdesk.evidence.path_claims import PathJudge
 from memdesk.evidence.search_index import SearchIndex
 from memdesk.evidence.tense import Tense
-from memdesk.evidence.verdicts import unknown
+from memdesk.evidence.text_judge import IN_MANIFESTS, Question, TextJudge
+from memdesk.evidence.verdicts import NO_CLAIM, no_claim, unknown
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.evidence.written import Moment, Written
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts
@@ -31,10 +29,7 @@ from memdesk.text.dates import date_or_none
 from memdesk.text.lines import digest
 
 _PATHS = (ClaimKind.PATH, ClaimKind.LINE)
-_IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
-_NO_CLAIM = "another memory, or an ordinary word"
 _LATE_SECONDS = 30 * 86_400  # Memory committed in bulk may be this much older than its commit.
-_RARE_FILES = 12  # A change to a name that more files have says little about one entry.
 
 
 class Subject(NamedTuple):
@@ -69,11 +64,11 @@ def without_project(subject: Subject) -> Facts:
 
 def unchecked(subject: Subject, why: str) -> Facts:
     """For a project that cannot be read."""
-    code, no_claim, signs = summary((), subject.perishable, "")
+    code, nothing, signs = summary((), subject.perishable, "")
     claims = [
         unknown(m, "not checked") for m in mentions_in(subject.text) if _worth_showing(m, m.claim)
     ]
-    return _facts(subject, *((Code.UNASSESSED, why) if claims else (code, no_claim)), signs, claims)
+    return _facts(subject, *((Code.UNASSESSED, why) if claims else (code, nothing)), signs, claims)
 
 
 def _facts(subject: Subject, code: Code, why: str, signs: float, claims: Iterable[Claim]) -> Facts:
@@ -86,7 +81,7 @@ def _worth_showing(mention: Mention, claim: Claim) -> bool:
     """Leaves out ordinary words and numbers that only look like claims."""
     plainly_code = mention.in_code and claim.kind not in (ClaimKind.QUOTE, ClaimKind.VERSION)
     plainly_path = claim.kind in _PATHS and "/" in mention.key
-    if claim.detail == _NO_CLAIM:
+    if claim.detail == NO_CLAIM:
         return False
     return claim.state is not ClaimState.UNKNOWN or plainly_code or plainly_path
 
@@ -105,25 +100,18 @@ class FactCheck:
         self._tree, self._history = tree, tree.repository.history
         self._paths = PathJudge(tree, prefix)
         self._positions: dict[Moment, int] = {}
-        in_code: dict[str, int] = {}
-        in_manifests: dict[str, int] = {}
-        cited_lines = []
-        for subject in subjects:
-            for mention in mentions_in(subject.text):
-                since, kind = self._since(subject, mention), mention.claim.kind
-                if kind is ClaimKind.LINE:
-                    place = self._paths.place(mention, subject.folder)
-                    cited_lines.append((place, self._position(subject.written.of(mention))))
-                if kind not in _PATHS:
-                    keys = in_manifests if kind in _IN_MANIFESTS else in_code
-                    keys[mention.key] = max(since, keys.get(mention.key, 0))
-        self._code = (index or SearchIndex()).search(tree, in_code, progress)
-        self._manifests = CodeSearch(
-            tree, in_manifests, file_roles.is_searched_manifest, progress, fold_case=True
+        questions = (each for subject in subjects for each in self._questions(subject).values())
+        self._texts = TextJudge(tree, questions, index or SearchIndex(), progress)
+        paths = [(subject, mention) for subject in subjects for mention in _paths_in(subject)]
+        self._paths.fetch(
+            (
+                self._paths.place(mention, subject.folder),
+                self._position(subject.written.of(mention)),
+            )
+            for subject, mention in paths
+            if mention.claim.kind is ClaimKind.LINE
         )
-        self._paths.fetch(cited_lines)
-        every = (m for subject in subjects for m in mentions_in(subject.text))
-        absent = {m.key for m in every if m.claim.kind in _PATHS} - tree.files
+        absent = {mention.key for _, mention in paths} - tree.files
         removed = self._history.changes.keys() - tree.files if absent else ()
         named = {key.rpartition("/")[2] for key in absent}
         absent |= {file for file in removed if file.rpartition("/")[2] in named}
@@ -131,6 +119,16 @@ class FactCheck:
             tree.repository.root,
             (a for a in absent if not a.startswith(tree.repository.submodules)),
         )
+
+    def _questions(self, subject: Subject) -> dict[int, Question]:
+        """For each of its mentions but the paths, by their order."""
+        places = {self._paths.place(each, subject.folder) for each in _paths_in(subject)}
+        documents = tuple(sorted(filter(file_roles.is_prose, places)))
+        return {
+            number: Question(mention, self._since(subject, mention), documents)
+            for number, mention in enumerate(mentions_in(subject.text))
+            if mention.claim.kind not in _PATHS
+        }
 
     def _position(self, moment: Moment) -> int:
         """How many of the project's commits are later."""
@@ -164,26 +162,26 @@ class FactCheck:
             and not self._after_verification(self._history.timeline[position], stamp)
         )
 
-    def inputs(self, subject: Subject, file: str) -> Inputs:
+    def inputs(self, subject: Subject, file: str, facts: Facts) -> Inputs:
         """`file` is the entry's own, whose commits tell when it was written."""
-        mentions = mentions_in(subject.text)
-        paths = [each for each in mentions if each.claim.kind in _PATHS]
+        mentions, paths = mentions_in(subject.text), _paths_in(subject)
+        files = (file, *(claim.file for claim in facts.claims))
         names = (name for each in paths for name in self._paths.names_in(each, subject.folder))
         return Inputs(
-            texts=sorted({m.key for m in mentions if m.claim.kind not in _PATHS + _IN_MANIFESTS}),
-            names=sorted({file.rpartition("/")[2], *names}),
+            texts=sorted({m.key for m in mentions if m.claim.kind not in _PATHS + IN_MANIFESTS}),
+            names=sorted({*(each.rpartition("/")[2] for each in files), *names}),
             commit=subject.stamp.commit if subject.stamp else "",
-            manifests=any(each.claim.kind in _IN_MANIFESTS for each in mentions),
+            manifests=any(each.claim.kind in IN_MANIFESTS for each in mentions),
             moves=any(self._paths.has_departed(each, subject.folder) for each in paths),
         )
 
     def facts(self, subject: Subject) -> Facts:
-        mentions = mentions_in(subject.text)
-        named = {self._paths.place(m, subject.folder) for m in mentions if m.claim.kind in _PATHS}
-        judged = [(m, *self._judge(subject, m, named)) for m in mentions]
-
-        claims = []
-        for mention, claim, commits in judged:
+        mentions, questions, claims = mentions_in(subject.text), self._questions(subject), []
+        for number, mention in enumerate(mentions):
+            if question := questions.get(number):
+                claim, commits = self._texts.judge(question)
+            else:
+                claim, commits = self._judge_path(subject, mention)
             if claim.refuted and mention.tense is Tense.PAST:
                 claim = unknown(mention, "told as history")
             elif (
@@ -206,44 +204,20 @@ class FactCheck:
         hidden = self._hidden(subject, mentions, claims)
         return _facts(subject, *summary(claims, subject.perishable, hidden), claims)
 
-    def _judge(
-        self, subject: Subject, mention: Mention, named: set[str]
-    ) -> tuple[Claim, list[Commit]]:
-        """The claim, and the commits that touched what it speaks of."""
-        since, kind = self._since(subject, mention), mention.claim.kind
-        if kind in _PATHS:
-            claim = self._paths.judge(mention, since, subject.folder)
-            if (
-                claim.file in self._tree.memory
-                or mention.key.removeprefix("./") in self._neighbours
-            ):
-                return unknown(mention, _NO_CLAIM), []
-            if claim.lacking and not self._paths.looks_like_one(mention.key):
-                return unknown(mention, _NO_CLAIM), []
-            commits = [change.commit for change in self._tree.changes(claim.file)]
-            if self._is_edited(claim.file):
-                commits.insert(0, UNCOMMITTED)
-            if kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
-                written = self._position(subject.written.of(mention))
-                claim = self._paths.judge_line(mention, claim.file, written)
-            return claim, commits
-        search = self._manifests if kind in _IN_MANIFESTS else self._code
-        if kind is ClaimKind.QUOTE:
-            claim = text_claims.judge_quote(mention, search, since, named)
-        else:
-            claim = _JUDGES[kind](mention, search, since)
-        widespread = len(search.now.get(mention.key, ())) > _RARE_FILES
-        if widespread and kind is ClaimKind.NAME and is_plain_word(mention.key):
-            return unknown(mention, _NO_CLAIM), []
-        if kind is ClaimKind.COMMAND and claim.lacking and not names_a_task(claim.text):
-            return unknown(mention, _NO_CLAIM), []
-        if widespread or kind in _IN_MANIFESTS:
-            return claim, []
-        changes = search.changes.get(mention.key, ())
-        in_code = [change for change in changes if not file_roles.is_prose(change.file)]
-        if in_code and claim.state is ClaimState.FOUND:
-            claim = claim._replace(touched_file=in_code[0].file)
-        return claim, [change.commit for change in in_code]
+    def _judge_path(self, subject: Subject, mention: Mention) -> tuple[Claim, list[Commit]]:
+        """The claim, and the commits that touched its file."""
+        claim = self._paths.judge(mention, self._since(subject, mention), subject.folder)
+        if claim.file in self._tree.memory or mention.key.removeprefix("./") in self._neighbours:
+            return no_claim(mention), []
+        if claim.lacking and not self._paths.looks_like_one(mention.key):
+            return no_claim(mention), []
+        commits = [change.commit for change in self._tree.changes(claim.file)]
+        if self._is_edited(claim.file):
+            commits.insert(0, UNCOMMITTED)
+        if claim.kind is ClaimKind.LINE and claim.state is ClaimState.FOUND:
+            written = self._position(subject.written.of(mention))
+            claim = self._paths.judge_line(mention, claim.file, written)
+        return claim, commits
 
     def _is_edited(self, file: str) -> bool:
         """Other files may be stored through a filter, and then never equal their content in git."""
@@ -258,19 +232,14 @@ class FactCheck:
         if not history.complete and oldest >= len(history.timeline) - 1:
             what = "this shallow clone has" if self._tree.repository.shallow else "Memdesk reads"
             return f"{what} no history before {history.since}"
-        unread = [*self._code.unread[:1], *self._manifests.unread[:1]]
         unanswered = any(c.state is ClaimState.UNKNOWN and c.kind not in _PATHS for c in claims)
-        if unanswered and any(change.commit.position < oldest for change in unread):
+        if unanswered and self._texts.readable < oldest:
             return "this clone lacks earlier versions of some files"
         return ""
 
 
-_JUDGES = {
-    ClaimKind.NAME: text_claims.judge_name,
-    ClaimKind.VALUE: text_claims.judge_value,
-    ClaimKind.COMMAND: text_claims.judge_task,
-    ClaimKind.VERSION: text_claims.judge_version,
-}
+def _paths_in(subject: Subject) -> list[Mention]:
+    return [each for each in mentions_in(subject.text) if each.claim.kind in _PATHS]
 
 
 def _without_overlaps(claims: list[Claim]) -> Iterator[Claim]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from memdesk.text.patterns import regex
 
@@ -29,6 +30,7 @@ def is_searched(file: str) -> bool:
     return not _NOT_TEXT.search(file)
 
 
+@lru_cache(maxsize=4096)  # It is asked for every line that is found.
 def is_prose(file: str) -> bool:
     """Documents go out of date as memory does, so they cannot vouch for it."""
     return bool(_PROSE.search(file)) and not (is_manifest(file) or file.endswith("CMakeLists.txt"))
@@ -47,6 +49,7 @@ def is_searched_manifest(file: str) -> bool:
     return (is_manifest(file) or defines_tasks(file)) and is_searched(file)
 
 
+@lru_cache(maxsize=4096)
 def is_test(file: str) -> bool:
     return bool(_TEST.search(file))
 

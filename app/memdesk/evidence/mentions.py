@@ -49,9 +49,13 @@ _QUOTED = regex(r'"([^"\n`]{16,200})"|“([^”\n`]{16,200})”|「([^」\n`]{8,
 class Mention(NamedTuple):
     claim: Claim  # Not yet judged.
     key: str  # What to look for.
-    value: str = ""  # A value, a version or a line number.
-    tense: Tense = Tense.PRESENT
-    in_code: bool = True  # Marked as code. Other text is often just an ordinary word.
+    value: str  # A value, a version or a line number.
+    in_code: bool  # Marked as code. Other text is often just an ordinary word.
+    source: str  # The whole text.
+
+    @property
+    def tense(self) -> Tense:
+        return tense_at(parse(self.source), Span(self.claim.start, self.claim.end))
 
 
 @lru_cache(maxsize=20_000)  # As many as a store can hold, since a check asks several times.
@@ -64,7 +68,7 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
             continue
         claim = Claim(kind, document.source(span), span.start, line)
         in_code = document.code_at(span.start) is not None
-        found[kind, key, line] = Mention(claim, key, value, tense_at(document, span), in_code)
+        found[kind, key, line] = Mention(claim, key, value, in_code, text)
         if len(found) > MOST_MENTIONS:
             break
     return tuple(sorted(found.values(), key=lambda each: each.claim.start))

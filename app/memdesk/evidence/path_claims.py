@@ -9,7 +9,7 @@ from functools import cached_property
 
 from memdesk.evidence.cited_files import Tails
 from memdesk.evidence.mentions import Mention
-from memdesk.evidence.tense import Tense
+from memdesk.evidence.tense import Tense, may_say_absent
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.evidence.working_tree import LARGEST_FILE, WorkingTree
 from memdesk.model.claims import Claim
@@ -70,7 +70,7 @@ class PathJudge:
         """`beside` is the folder of the entry, within the project."""
         readings = self._readings(mention, beside)
         if place := self.place(mention, beside):
-            if mention.tense is Tense.NOT_YET:
+            if may_say_absent(mention.source, mention.claim.end) and mention.tense is Tense.NOT_YET:
                 return self._arrived(mention, place, since)
             return found(mention, place)
         if any(map(self._present.all, readings)):

@@ -98,14 +98,15 @@ class StoreFacts:
         folder, own = _prefix(self._root, repository.root), self._own_repository(repository)
         memory_head = own.head if own and own is not repository else ""
         scope = repr((__version__, str(repository.root), repository.shallow, prefix, memory_head))
-        cache = FactCache(tree, digest(scope), self._snapshot.files)
-        cache.load(self._kept.facts(), progress)
         keys = list(map(self._key, entries))
+        cache = FactCache(self._kept, tree, digest(scope), self._snapshot.files)
+        cache.load(keys, progress)
         if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in cache}:
             subjects = self._subjects(list(new.values()), own, folder)
             check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress, cache.index)
             for (key, entry), subject in zip(new.items(), subjects, strict=True):
-                cache.put(key, check.facts(subject), check.inputs(subject, entry.file))
+                facts = check.facts(subject)
+                cache.put(key, facts, check.inputs(subject, entry.file, facts))
         if not cache.is_saved:
-            self._kept.keep_facts(cache.dump({*keys, *map(self._key, self._snapshot.active)}))
+            cache.save({*keys, *map(self._key, self._snapshot.active)})
         return [cache[key] for key in keys]

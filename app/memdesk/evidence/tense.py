@@ -62,6 +62,11 @@ def tense_at(document: Document, span: Span) -> Tense:
     return Tense.NOT_YET if _ABSENT.search(after[:30]) else Tense.PRESENT
 
 
+def may_say_absent(text: str, end: int) -> bool:
+    """A quick first test of whether the tense of what ends here can be `NOT_YET`."""
+    return bool(_ABSENT.search(text[end : end + _NEAR]))
+
+
 def open_matters(text: str) -> int:
     """How often a text speaks of unfinished work, which is what goes out of date soonest."""
     lowered = f" {lower_in_place(text)} "

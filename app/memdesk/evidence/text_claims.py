@@ -25,7 +25,7 @@ _END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
 # What follows the name. A pattern of each name's own would take longer to compile than to run.
 _SETTING = regex(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
 _DEFINED = regex(rf"#define\s+(\w+)\s+{_LITERAL}")
-_WORD = regex(r"\w+")
+_WORD = regex(r"\w")
 
 
 def _in_code(file: str, line: Line) -> bool:
@@ -77,8 +77,11 @@ def judge_value(mention: Mention, search: CodeSearch, since: int) -> Claim:
 
 
 def _value_of(name: str, line: str) -> str:
-    for word in _WORD.finditer(line):
-        if word[0] == name and (setting := _SETTING.match(line, word.end())):
+    end = 0
+    while (start := line.find(name, end)) >= 0:
+        end = start + len(name)
+        inside_a_word = _WORD.search(line[max(start - 1, 0) : start] + line[end : end + 1])
+        if not inside_a_word and (setting := _SETTING.match(line, end)):
             return setting[1]
     return defined[2] if (defined := _DEFINED.match(line)) and defined[1] == name else ""
 

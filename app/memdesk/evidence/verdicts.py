@@ -6,6 +6,8 @@ from memdesk.evidence.mentions import Mention
 from memdesk.model.claims import NOT_THERE, Claim, ClaimState
 from memdesk.storage.git_log import Commit
 
+NO_CLAIM = "another memory, or an ordinary word"
+
 
 def found(mention: Mention, file: str, line: int = 0, detail: str = "") -> Claim:
     detail = detail or _place(file, line)
@@ -18,6 +20,10 @@ def lacking(mention: Mention, why: str = NOT_THERE) -> Claim:
 
 def unknown(mention: Mention, why: str) -> Claim:
     return mention.claim._replace(detail=why)
+
+
+def no_claim(mention: Mention) -> Claim:
+    return unknown(mention, NO_CLAIM)
 
 
 def gone(mention: Mention, commit: Commit, file: str, line: int) -> Claim:

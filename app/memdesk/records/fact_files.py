@@ -58,6 +58,7 @@ class FactFiles:
         # In folders of their own, since a write to the history's folder starts a scan.
         self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
         self._cache = _JsonFile(folder and folder / "cache/facts.json")
+        self._index = _JsonFile(folder and folder / "cache/index.json")
         self._log = _JsonFile(folder and folder / "cache/log.json")
         self._trend = _JsonFile(folder and folder / "cache/trend.json")
 
@@ -73,8 +74,16 @@ class FactFiles:
     def facts(self) -> Mapping[str, Any]:
         return self._cache.read()
 
-    def keep_facts(self, facts: dict[str, Any]) -> None:
-        self._cache.write(facts)
+    def index_behind(self, facts: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Raises `LookupError` unless it was saved together with these facts."""
+        index: Mapping[str, Any] = self._index.read()[facts["saved"]]
+        return index
+
+    def keep_facts(self, facts: dict[str, Any], index: Mapping[str, Any]) -> None:
+        """Apart, since the index is large and a check of an unchanged project needs none of it."""
+        saved = os.urandom(8).hex()
+        self._index.write({saved: index})
+        self._cache.write({"saved": saved, **facts})
 
     def log(self) -> Log:
         with suppress(TypeError):

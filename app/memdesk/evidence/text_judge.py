@@ -1,0 +1,103 @@
+"""Answers the claims that are about text in the project, searching once for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memdesk.evidence import file_roles, text_claims
+from memdesk.evidence.code_search import CodeSearch
+from memdesk.evidence.mentions import Mention, is_plain_word, names_a_task
+from memdesk.evidence.search_index import Conclusion, SearchIndex
+from memdesk.evidence.verdicts import no_claim
+from memdesk.evidence.working_tree import WorkingTree
+from memdesk.model.claims import Claim, ClaimKind, ClaimState
+from memdesk.model.progress import Progress
+from memdesk.storage.git_log import UNCOMMITTED, Commit
+
+IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
+_RARE_FILES = 12  # A change to a name that more files have says little about one entry.
+_ANSWER = slice(Claim._fields.index("state"), Claim._fields.index("touched"))
+
+
+class Question(NamedTuple):
+    mention: Mention
+    since: int  # How many commits came after it was written.
+    documents: tuple[str, ...]  # That its entry names, and so may quote from.
+
+
+class TextJudge:
+    def __init__(
+        self,
+        tree: WorkingTree,
+        questions: Iterable[Question],
+        index: SearchIndex,
+        progress: Progress,
+    ) -> None:
+        self._history = tree.repository.history
+        self._known = index.conclusions
+        in_code, in_manifests = dict[str, int](), dict[str, int]()
+        for question in questions:
+            (claim, key, *_), since = question.mention, question.since
+            if claim.kind in IN_MANIFESTS:
+                in_manifests[key] = max(since, in_manifests.get(key, 0))
+            elif self._name(question) not in self._known:
+                in_code[key] = max(since, in_code.get(key, 0))
+        self._code = index.search(tree, in_code, progress)
+        self._manifests = CodeSearch(
+            tree, in_manifests, file_roles.is_searched_manifest, progress, fold_case=True
+        )
+        total = len(self._history.timeline)
+        unread = [total - number for number in index.lacking.values()]
+        unread += (commit.position for commit in self._manifests.lacking.values())
+        # How many of the newest commits this clone can show in full.
+        self.readable = min(unread, default=total)
+
+    def _name(self, question: Question) -> str:
+        """Counts the commits before it, since that number stays the same as more are made."""
+        claim, earlier = question.mention.claim, len(self._history.timeline) - question.since
+        documents = question.documents if claim.kind is ClaimKind.QUOTE else ()
+        return "\n".join([claim.kind, claim.text, str(earlier), *documents])
+
+    def judge(self, question: Question) -> tuple[Claim, list[Commit]]:
+        """The claim, and the later commits that touched what it speaks of."""
+        mention = question.mention
+        if mention.claim.kind in IN_MANIFESTS:
+            return self._in_manifests(mention, question.since), []
+        if (name := self._name(question)) not in self._known:
+            claim, commits = self._in_code(question)
+            values = (claim[_ANSWER], [commit.id for commit in commits])
+            self._known[name] = Conclusion(mention.key, claim.file, values)
+        (state, *answer), ids = self._known[name].values
+        timeline, order = self._history.timeline, self._history.order
+        return (
+            Claim._make((*mention.claim[: _ANSWER.start], ClaimState(state), *answer, ())),
+            [timeline[order[each]] if each else UNCOMMITTED for each in ids],
+        )
+
+    def _in_manifests(self, mention: Mention, since: int) -> Claim:
+        if mention.claim.kind is ClaimKind.VERSION:
+            return text_claims.judge_version(mention, self._manifests, since)
+        claim = text_claims.judge_task(mention, self._manifests, since)
+        return no_claim(mention) if claim.lacking and not names_a_task(claim.text) else claim
+
+    def _in_code(self, question: Question) -> tuple[Claim, list[Commit]]:
+        (mention, since, documents), search = question, self._code
+        widespread = len(search.now.get(mention.key, ())) > _RARE_FILES
+        if mention.claim.kind is ClaimKind.QUOTE:
+            claim = text_claims.judge_quote(mention, search, since, documents)
+        elif mention.claim.kind is ClaimKind.VALUE:
+            claim = text_claims.judge_value(mention, search, since)
+        elif widespread and is_plain_word(mention.key):
+            claim = no_claim(mention)
+        else:
+            claim = text_claims.judge_name(mention, search, since)
+        if widespread or claim.state is not ClaimState.FOUND:
+            return claim, []
+        changes = [
+            change
+            for change in search.changes.get(mention.key, ())
+            if change.commit.position < since and not file_roles.is_prose(change.file)
+        ]
+        claim = claim._replace(touched_file=changes[0].file) if changes else claim
+        return claim, [change.commit for change in changes]
