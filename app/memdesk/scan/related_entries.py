@@ -5,26 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from memdesk.evidence.cited_files import Project
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
-from memdesk.model.entries import Entry, State
+from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.notes import Note, Tone
+from memdesk.records.archive import Archived
 from memdesk.rules.duplicates import DUPLICATE
-from memdesk.scan.store_state import StoreState
 from memdesk.text.similarity import NEARLY_SAME, likeness, sketch, vocabulary
 
 
 class Comparisons:
-    def __init__(self, state: StoreState) -> None:
-        self._state = state
+    def __init__(self, snapshot: Snapshot, project: Project, archive: Sequence[Archived]) -> None:
+        self._snapshot, self._project, self._archive = snapshot, project, archive
 
     def copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
         phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
         for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
-            entry = self._state.snapshot.active[position]
+            entry = self._snapshot.active[position]
             if entry.id != item.entry and likeness(claim, entry.body) >= NEARLY_SAME:
                 yield entry
 
@@ -32,7 +33,7 @@ class Comparisons:
     def _sharers(self) -> dict[int, list[int]]:
         """For each phrase, the positions of the active entries that have it."""
         sharers: dict[int, list[int]] = {}
-        for position, entry in enumerate(self._state.snapshot.active):
+        for position, entry in enumerate(self._snapshot.active):
             for phrase in entry.sketch:
                 sharers.setdefault(phrase, []).append(position)
         return sharers
@@ -41,7 +42,7 @@ class Comparisons:
     def _passages(self) -> list[tuple[str, str, set[bytes]]]:
         return [
             (file, passage.strip(), words)
-            for file, text in self._state.project.instructions.items()
+            for file, text in self._project.instructions.items()
             for passage in map(parse(text).source, parse(text).leaves)
             if len(words := vocabulary(passage)) > 3
         ]
@@ -59,7 +60,7 @@ class Comparisons:
                 return
 
     def notes(self, item: Item, findings: Sequence[Finding]) -> Iterator[Note]:
-        by_id = self._state.snapshot.by_id
+        by_id = self._snapshot.by_id
         close = {entry.id: entry for entry in self.copies(item)}
         pointing = [f for f in findings if f.related in by_id and f.related != item.entry]
         for finding in sorted(pointing, key=lambda each: each.rule != DUPLICATE):
@@ -75,9 +76,9 @@ class Comparisons:
         for file, passage in self.restated(item):
             text = f"{file} already says this, and it outranks a memory. A pointer to it would do."
             yield Note("In the instructions", text, Tone.WARNING, passage)
-        for file, reason in self._state.project.unread_instructions.items():
+        for file, reason in self._project.unread_instructions.items():
             yield Note("Not compared", f"{file} could not be read: {reason}.", Tone.QUIET)
-        for archived in self._state.archive:
+        for archived in self._archive:
             if archived.entry.state is State.REJECTED and archived.record.text == item.text:
                 yield Note(
                     "Rejected before",

@@ -131,7 +131,7 @@ class StoreState:
     def comparisons(self) -> Comparisons:
         from memdesk.scan.related_entries import Comparisons
 
-        return Comparisons(self)
+        return Comparisons(self.snapshot, self.project, self.archive)
 
     @cached_property
     def archive(self) -> tuple[Archived, ...]:
