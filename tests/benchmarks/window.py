@@ -36,7 +36,9 @@ def opened():
     from memdesk.service.stores import Stores
     from memdesk.ui.app import open_window
 
-    return open_window(Stores.default())
+    window = open_window(Stores.default())
+    window.activateWindow()  # Xvfb has no window manager to do it.
+    return window
 
 
 def promote(root):

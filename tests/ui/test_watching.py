@@ -1,5 +1,6 @@
 import shutil
 import threading
+import weakref
 
 import pytest
 from PySide6.QtWidgets import QSystemTrayIcon
@@ -106,3 +107,15 @@ def test_a_notification_is_optional_and_holds_no_memory_text(hub, curator, monke
     curator.command("notif")
     arrives_unwatched("After switching on")
     assert shown == [("Memdesk", f"1 new item in {curator.window.controller.service.store.name}")]
+
+
+def test_a_replaced_scan_is_freed_without_the_garbage_collector(hub, curator, monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda *generation: 0)
+    curator.press("Ctrl+5")
+    hub.write("first.md", topic("first", "It waits in the Inbox."))
+    curator.sees("Inbox 1")
+    earlier = weakref.ref(curator.window.controller.scan.state)
+    hub.write("second.md", topic("second", "So does this."))
+    curator.sees("Inbox 2")
+    curator.until(lambda: earlier() is None)
+    curator.until(lambda: earlier() is None)

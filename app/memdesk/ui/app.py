@@ -18,7 +18,9 @@ from memdesk.service.stores import Stores
 from memdesk.ui import theme
 from memdesk.ui.window import Window
 
-_SWITCH_SECONDS = 0.0002  # Painting calls back into Python often, and must not wait on a scan.
+# Painting calls back into Python often, and must not wait on a scan. Each file that a scan reads
+# or parses restarts Python's count toward a switch, so the interval is shorter than that work.
+_SWITCH_SECONDS = 0.00001
 
 
 class _WithoutMessages(logging.Formatter):

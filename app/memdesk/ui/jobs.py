@@ -12,9 +12,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import shiboken6
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 Result = TypeVar("Result")
-_YOUNG_OBJECTS = 20_000
+_YOUNG_OBJECTS, _YOUNG_COLLECTIONS = 20_000, 10
 
 
 class _Waiter(NamedTuple):
@@ -123,6 +124,10 @@ class Jobs(QObject):
 
 
 def _collect() -> None:
-    young, middle, old = gc.get_count()
-    if young > _YOUNG_OBJECTS:
-        gc.collect(2 if old > 10 else 1 if middle > 10 else 0)
+    """A full collection stalls the window on a large store, so it waits until nobody looks."""
+    young, collections, _ = gc.get_count()
+    in_use = QGuiApplication.applicationState() is Qt.ApplicationState.ApplicationActive
+    if collections > _YOUNG_COLLECTIONS and not in_use:
+        gc.collect()
+    elif young > _YOUNG_OBJECTS:
+        gc.collect(0)
