@@ -140,7 +140,7 @@ def test_an_inbox_item_names_what_the_project_does_not_have(project):
 def test_the_cache_follows_the_project_survives_damage_and_is_purged(project, monkeypatch):
     monkeypatch.setattr("memdesk.storage.disk.settled_before", lambda: time.time() + 60)
     project.remember("Call `backoff_for`.")
-    cache, first = project.store.service.records_folder / "cache/facts.json", project.claims()
+    cache, first = project.store.service.records_folder / "cache/facts.jsonl", project.claims()
     assert "backoff_for" in cache.read_text()
     assert project.claims() == first
     cache.write_text('{"version": 1, "content": [')

@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -153,3 +154,85 @@ def test_a_kept_log_is_continued_only_along_the_same_first_parents(project):
     cached, fresh = logs()
     assert cached == fresh and len(kept.log().commits) == 2
     assert fresh[1]["billing/retry.py"][0].other_name == "billing/again and again.py"
+
+
+def checked_both_ways(store):
+    cached = facts(store)
+    assert cached == facts_without_the_cache(store)
+    return cached["note.md"].code
+
+
+def test_a_pattern_outside_the_project_s_files_is_followed(project):
+    project.write("gen/out.py", "x = 1\n").commit(days_ago=50)
+    project.remember("See `gen/out.py`.")
+    git(project.root, "rm", "-q", "gen/out.py")
+    project.commit(days_ago=10)
+    project.write(".git/info/exclude", "gen/\n")
+    assert checked_both_ways(project.store) == "nothing-to-check"
+    project.write(".git/info/exclude", "")
+    assert checked_both_ways(project.store) == "out-of-date"
+
+
+@pytest.mark.parametrize("project", ["outside"], indirect=True)
+def test_a_commit_with_an_earlier_date_gives_the_same_answer_as_a_first_check(project):
+    project.remember("`MAX_ATTEMPTS = 3`")
+    project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").commit(days_ago=10)
+    assert checked_both_ways(project.store) == "out-of-date"
+    project.write("other.py", "y = 1\n").commit(days_ago=45)
+    checked_both_ways(project.store)
+
+
+@pytest.mark.parametrize("project", ["inside"], indirect=True)
+def test_archiving_one_of_a_bulk_import_does_not_change_the_age_of_the_others(project):
+    project.commit(days_ago=55)
+    project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").commit(days_ago=45)
+    for n in range(4):
+        project.store.write(f"n{n}.md", topic(f"n{n}", f"Plain fact {n}."))
+    project.remember("`MAX_ATTEMPTS = 3`")
+    assert checked_both_ways(project.store) == "out-of-date"
+    project.store.ok("archive", "n0.md", "--reason", "Done")
+    assert checked_both_ways(project.store) == "out-of-date"
+
+
+@pytest.mark.parametrize("project", ["outside"], indirect=True)
+@pytest.mark.parametrize(
+    ("clone", "fetch"),
+    [("--depth=1", ["--deepen=2"]), ("--filter=blob:none", ["--refetch", "--no-filter"])],
+)
+def test_history_that_is_fetched_later_is_used(project, tmp_path, clone, fetch):
+    project.write("other.py", "y = 1\n").commit(days_ago=55)
+    project.write("other.py", "y = 2\n").commit(days_ago=50)
+    project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").commit(days_ago=10)
+    project.write("other.py", "y = 3\n").commit(days_ago=5)
+    git(project.root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", clone, project.root.as_uri(), "clone")
+    project.store.add("--project", tmp_path / "clone")
+    project.remember("`MAX_ATTEMPTS = 3`")
+    assert checked_both_ways(project.store) == "unassessed"
+    git(tmp_path / "clone", "fetch", "-q", *fetch)
+    assert checked_both_ways(project.store) == "out-of-date"
+
+
+@pytest.mark.parametrize("project", ["outside"], indirect=True)
+def test_a_damaged_cache_that_is_still_json_is_not_believed(project):
+    project.remember("`MAX_ATTEMPTS = 3`")
+    project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").commit(days_ago=10)
+    facts(project.store)
+    cache = project.store.service.records_folder / "cache/facts.jsonl"
+    assert '"out-of-date"' in cache.read_text()
+    cache.write_text(cache.read_text().replace('"out-of-date"', '"unchanged"'))
+    assert checked_both_ways(project.store) == "out-of-date"
+
+
+@pytest.mark.parametrize("project", ["outside"], indirect=True)
+def test_the_cache_keeps_no_text_of_an_entry_that_has_gone(project):
+    def cached():
+        return "".join(map(Path.read_text, project.store.service.records_folder.glob("cache/*")))
+
+    project.remember("`MAX_ATTEMPTS = 3`")
+    project.remember('Use `MAX_ATTEMPTS = "hunter_two"`, or `hunter_two`.', name="key")
+    facts(project.store)
+    assert "hunter_two" in cached()
+    (project.store.root / "key.md").unlink()
+    facts(project.store)
+    assert "hunter_two" not in cached()

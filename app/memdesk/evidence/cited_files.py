@@ -220,7 +220,7 @@ class Project:
         if commit and commit not in history.order:
             cause = (
                 "this clone is shallow"
-                if self.repository.shallow
+                if self.repository.shallow_from
                 else "it was rewritten or is on another branch"
             )
             return f"; its commit is not in this history ({cause}), so content alone was compared"
@@ -232,7 +232,7 @@ class Project:
             return ""
         if self.history.complete or self.history.since <= day:
             return ""
-        what = "this shallow clone has" if repository.shallow else "Memdesk reads"
+        what = "this shallow clone has" if repository.shallow_from else "Memdesk reads"
         return f"{what} no history before {self.history.since}"
 
     def explained(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Set
 from datetime import date
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memdesk.evidence.fact_check import Inputs
@@ -13,6 +14,7 @@ from memdesk.evidence.working_tree import WorkingTree
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code, Facts, Source
 from memdesk.model.progress import Progress
 from memdesk.records.fact_files import FactFiles
+from memdesk.storage import git
 
 _RECENT_COMMITS = 200  # A branch that parted from the last check's before these starts afresh.
 _MOST_CONCLUSIONS = 100_000  # Those about text that was since edited are never asked for again.
@@ -28,6 +30,7 @@ class _Project(NamedTuple):
     oldest: str
     marks: Mapping[str, int]
     memory: list[str]
+    lacking: list[str]  # Versions of files that a partial clone had not fetched.
 
 
 class _Changes(NamedTuple):
@@ -68,31 +71,43 @@ class FactCache:
         self._known[key], self.is_saved = (facts, inputs), False
 
     def save(self, keys: Collection[str]) -> None:
-        """The facts of other entries are forgotten."""
-        timeline = self._tree.repository.history.timeline
-        commits = [commit.id for commit in timeline[:_RECENT_COMMITS]]
-        project = _Project(self._scope, commits, timeline[-1].id, self._tree.marks, self._memory)
+        """All that is about other entries is forgotten."""
+        tree, timeline = self._tree, self._tree.repository.history.timeline
+        commits, lacking = [each.id for each in timeline[:_RECENT_COMMITS]], [*self.index.lacking]
+        project = _Project(self._scope, commits, timeline[-1].id, tree.marks, self._memory, lacking)
         facts = {key: each for key, each in self._known.items() if key in keys}
-        self._files.keep_facts({"project": project, "facts": facts}, vars(self.index))
+        texts = {text for _, inputs in facts.values() for text in inputs.texts}
+        self._files.keep_facts({"project": project, "facts": facts}, self.index.saved(texts))
 
-    def load(self, keys: Iterable[str], progress: Progress) -> None:
-        """For a check of these entries. What is damaged, or of another project, is left out."""
+    def load(self, keys: Set[str], others: Set[str], progress: Progress) -> None:
+        """For a check of these entries. `others` may be in the cache too, and stay there."""
         stored, tree = self._files.facts(), self._tree
         try:
             then = _Project(*stored["project"])
             known = {k: (_facts(*f), Inputs(*i)) for k, (f, i) in stored["facts"].items()}
-            now = (self._scope, tree.repository.head, tree.marks, self._memory)
-            same = (then.scope, then.commits[0], then.marks, then.memory) == now
-            if same and all(tree.marks.values()) and known.keys() >= set(keys):
+            if then.scope != self._scope or tree.repository.sizes(then.lacking):
+                return
+            known = self._with_same_ignored(known)
+            now = (tree.repository.head, tree.marks, self._memory)
+            same = (then.commits[0], then.marks, then.memory) == now and all(tree.marks.values())
+            if same and keys <= known.keys() and stored["facts"].keys() <= keys | others:
                 self._known, self.is_saved = known, True
                 return
             index = SearchIndex(**self._files.index_behind(stored))
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except (LookupError, TypeError, ValueError):  # There is none, or it has another layout.
             return
-        usable = then.scope == self._scope and len(index.conclusions) <= _MOST_CONCLUSIONS
-        # A partial clone may since have fetched a version that it lacked.
-        if usable and not tree.repository.sizes(index.lacking):
+        if len(index.conclusions) <= _MOST_CONCLUSIONS:
             self._catch_up(then, known, index, progress)
+
+    def _with_same_ignored(self, known: _Known) -> _Known:
+        """git is asked again, since its patterns also come from files outside the project."""
+        paths = {path for _, inputs in known.values() for path in inputs.ignored}
+        ignored = git.ignored(self._tree.repository.root, paths)
+        return {
+            key: (facts, inputs)
+            for key, (facts, inputs) in known.items()
+            if all((path in ignored) == was for path, was in inputs.ignored.items())
+        }
 
     def _catch_up(
         self, then: _Project, known: _Known, index: SearchIndex, progress: Progress
@@ -127,13 +142,15 @@ class FactCache:
         names.update(part for file in came_or_went for part in file.split("/"))
         # The endings of the project's files decide what counts as a path.
         new_endings = bool(came_or_went) and _endings(then.marks) != _endings(now)
+        # Text outside git is placed among the commits by its time.
+        backdated = any(a.time < b.time for a, b in pairwise(history.timeline[: newer + 1]))
         return _Changes(
             files,
             names,
             commits={commit.id for commit in history.timeline[:newer]},
             manifests=any(map(is_searched_manifest, files)),
             moves=bool(came_or_went),
-            affect_all=".gitignore" in names or new_endings,
+            affect_all=backdated or new_endings,
         )
 
 

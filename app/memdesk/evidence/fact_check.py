@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from memdesk.evidence import file_roles
@@ -47,6 +49,7 @@ class Inputs(NamedTuple):
 
     texts: Sequence[str]  # Searched for in the code.
     names: Sequence[str]  # Of files and folders, without their paths.
+    ignored: Mapping[str, bool]  # Whether git ignores each path that it may mean, and that is gone.
     commit: str  # Of its stamp, which this clone may not have yet.
     manifests: bool
     moves: bool  # A path of it has gone, so any file that comes or goes may be its new place.
@@ -111,14 +114,21 @@ class FactCheck:
             for subject, mention in paths
             if mention.claim.kind is ClaimKind.LINE
         )
-        absent = {mention.key for _, mention in paths} - tree.files
-        removed = self._history.changes.keys() - tree.files if absent else ()
-        named = {key.rpartition("/")[2] for key in absent}
-        absent |= {file for file in removed if file.rpartition("/")[2] in named}
-        self._ignored = git.ignored(
-            tree.repository.root,
-            (a for a in absent if not a.startswith(tree.repository.submodules)),
-        )
+        absent = set[str]().union(*map(self._absent, subjects))
+        self._ignored = git.ignored(tree.repository.root, absent)
+
+    @cached_property
+    def _removed_by_name(self) -> Mapping[str, list[str]]:
+        removed = defaultdict(list)
+        for file in self._history.changes.keys() - self._tree.files:
+            removed[file.rpartition("/")[2]].append(file)
+        return removed
+
+    def _absent(self, subject: Subject) -> set[str]:
+        """Its paths that the project lacks, and the removed files of the same names."""
+        keys = {mention.key for mention in _paths_in(subject)} - self._tree.files
+        paths = keys.union(*(self._removed_by_name.get(k.rpartition("/")[2], ()) for k in keys))
+        return {path for path in paths if not path.startswith(self._tree.repository.submodules)}
 
     def _questions(self, subject: Subject) -> dict[int, Question]:
         """For each of its mentions but the paths, by their order."""
@@ -170,6 +180,7 @@ class FactCheck:
         return Inputs(
             texts=sorted({m.key for m in mentions if m.claim.kind not in _PATHS + IN_MANIFESTS}),
             names=sorted({*(each.rpartition("/")[2] for each in files), *names}),
+            ignored={path: path in self._ignored for path in self._absent(subject)},
             commit=subject.stamp.commit if subject.stamp else "",
             manifests=any(each.claim.kind in IN_MANIFESTS for each in mentions),
             moves=any(self._paths.has_departed(each, subject.folder) for each in paths),
@@ -230,7 +241,8 @@ class FactCheck:
             return ""
         oldest, history = max(self._since(subject, each) for each in mentions), self._history
         if not history.complete and oldest >= len(history.timeline) - 1:
-            what = "this shallow clone has" if self._tree.repository.shallow else "Memdesk reads"
+            shallow = self._tree.repository.shallow_from
+            what = "this shallow clone has" if shallow else "Memdesk reads"
             return f"{what} no history before {history.since}"
         unanswered = any(c.state is ClaimState.UNKNOWN and c.kind not in _PATHS for c in claims)
         if unanswered and self._texts.readable < oldest:

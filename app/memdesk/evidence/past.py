@@ -45,7 +45,7 @@ class _Earlier(Repository):
     """A repository without its later commits."""
 
     def __init__(self, now: Repository, then: _Then) -> None:
-        super().__init__(now.root, then.commit.id, now.shallow)
+        super().__init__(now.root, then.commit.id, now.shallow_from)
         self.tracked, self.history = dict(then.blobs), copy(now.history)
         self.history.changes = {
             file: [change for change in own if change.commit.position >= then.commit.position]

@@ -12,12 +12,21 @@ from memdesk.model.progress import Progress
 
 
 class _Places(NamedTuple):
+    """Where one text is. Commits are counted from the oldest, so new ones change no number."""
+
     files: Mapping[str, int]  # As `CodeSearch.seen_in` gives them.
-    # For a common text, the search stopped after this file, and left its history alone.
-    last: str
-    # These two count commits from the oldest.
-    skipped: int  # Those that were not searched.
-    changed: int  # Up to the newest that changed its lines.
+    last_file: str  # For a common text, the search stopped here, and left its history alone.
+    commits_skipped: int
+    last_commit: int  # The newest that changed its lines.
+
+    def updated(self, key: str, search: CodeSearch, searched: Set[str], total: int) -> _Places:
+        """After a search of only some files."""
+        last = min(filter(None, (self.last_file, _last_file(search, key))), default="")
+        every = {**self.files, **dict.fromkeys(searched & self.files.keys(), 0)}
+        every |= search.seen_in[key]
+        files = {file: lines for file, lines in every.items() if not last or file <= last}
+        commit = 0 if last else _last_commit(search, key, total)
+        return _Places(files, last, self.commits_skipped, commit or self.last_commit)
 
 
 class Conclusion(NamedTuple):
@@ -25,7 +34,8 @@ class Conclusion(NamedTuple):
 
     text: str
     file: str
-    values: Sequence[Any]
+    answer: Mapping[str, Any]  # Fields of the claim.
+    commits: Sequence[str]  # That touched it.
 
 
 class SearchIndex:
@@ -39,29 +49,37 @@ class SearchIndex:
         self.conclusions = {name: Conclusion(*each) for name, each in conclusions.items()}
         self.lacking = dict(lacking)  # As a search gives it, with commits counted from the oldest.
 
+    def saved(self, texts: Set[str]) -> dict[str, Any]:
+        """As the constructor's arguments. Other texts may be from entries that were purged."""
+        return {
+            "places": {key: each for key, each in self.places.items() if key in texts},
+            "conclusions": {n: each for n, each in self.conclusions.items() if each.text in texts},
+            "lacking": self.lacking,
+        }
+
     def search(self, tree: WorkingTree, keys: Mapping[str, int], progress: Progress) -> CodeSearch:
         """As a `CodeSearch` of the whole project, but it reads only the files that can matter."""
         total = len(tree.repository.history.timeline)
         known = {key: self.places[key] for key in keys.keys() & self.places.keys()}
-        if all(key in known and known[key].skipped <= total - keys[key] for key in keys):
+        covered = {key: total - each.commits_skipped for key, each in known.items()}
+        if all(key in covered and keys[key] <= covered[key] for key in keys):
             files = set[str]().union(*(each.files for each in known.values()))
             search = CodeSearch(tree, keys, files.__contains__, progress)
-            if all(_stops_by(search, key, each.last) for key, each in known.items() if each.last):
+            common = {key: each.last_file for key, each in known.items() if each.last_file}
+            if all(_stops_by(search, key, last) for key, last in common.items()):
                 return search
-        keys = {k: max(n, total - known[k].skipped) if k in known else n for k, n in keys.items()}
+        keys = {key: max(commits, covered.get(key, commits)) for key, commits in keys.items()}
         search = CodeSearch(tree, keys, is_searched, progress)
         for key, commits in keys.items():
-            changed = _changed(search, key, total)
-            self.places[key] = _Places(
-                search.seen_in[key], _last(search, key), total - commits, changed
-            )
-        self._note_lacking(search, total)
+            last_file, last_commit = _last_file(search, key), _last_commit(search, key, total)
+            self.places[key] = _Places(search.seen_in[key], last_file, total - commits, last_commit)
+        self.note_lacking(search, total)
         return search
 
     def go_back(self, commits: int) -> None:
         """Forget what rests on more than that many of the oldest commits."""
-        self.places = {k: each for k, each in self.places.items() if each.skipped <= commits}
-        unchanged = {key for key, each in self.places.items() if each.changed <= commits}
+        self.places = {k: p for k, p in self.places.items() if p.commits_skipped <= commits}
+        unchanged = {key for key, each in self.places.items() if each.last_commit <= commits}
         self.conclusions = {n: c for n, c in self.conclusions.items() if c.text in unchanged}
         self.lacking = {blob: n for blob, n in self.lacking.items() if n <= commits}
 
@@ -74,35 +92,30 @@ class SearchIndex:
         keys = dict.fromkeys(self.places if files else (), commits)
         search = CodeSearch(tree, keys, files.__contains__, progress)
         for key, before in self.places.items():
-            if key not in search.seen_in and files.isdisjoint(before.files):
-                continue
-            last = min(filter(None, (before.last, _last(search, key))), default="")
-            every = {**before.files, **dict.fromkeys(files & before.files.keys(), 0)}
-            every |= search.seen_in[key]
-            now = {file: lines for file, lines in every.items() if not last or file <= last}
-            committed = 0 if last else _changed(search, key, total)
-            self.places[key] = _Places(now, last, before.skipped, committed or before.changed)
-            if committed or self.places[key] != before:
-                differing.add(key)
+            if key in search.seen_in or not files.isdisjoint(before.files):
+                now = self.places[key] = before.updated(key, search, files, total)
+                # An amended commit has the number of the one that it replaces.
+                if now != before or now.last_commit > total - commits:
+                    differing.add(key)
         self.conclusions = {
             name: each
             for name, each in self.conclusions.items()
             if each.text not in differing and each.file not in changed
         }
-        self._note_lacking(search, total)
+        self.note_lacking(search, total)
         return differing
 
-    def _note_lacking(self, search: CodeSearch, total: int) -> None:
+    def note_lacking(self, search: CodeSearch, total: int) -> None:
         for blob, commit in search.lacking.items():
             self.lacking[blob] = max(total - commit.position, self.lacking.get(blob, 0))
 
 
-def _changed(search: CodeSearch, key: str, total: int) -> int:
+def _last_commit(search: CodeSearch, key: str, total: int) -> int:
     commits = (change.commit for change in search.changes.get(key, ()))
     return next((total - commit.position for commit in commits if commit.id), 0)
 
 
-def _last(search: CodeSearch, key: str) -> str:
+def _last_file(search: CodeSearch, key: str) -> str:
     return max(search.seen_in[key]) if key in search.common else ""
 
 

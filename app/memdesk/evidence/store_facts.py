@@ -97,10 +97,13 @@ class StoreFacts:
         tree, prefix = self.tree_and_prefix(repository)
         folder, own = _prefix(self._root, repository.root), self._own_repository(repository)
         memory_head = own.head if own and own is not repository else ""
-        scope = repr((__version__, str(repository.root), repository.shallow, prefix, memory_head))
+        scope = repr(
+            (__version__, str(repository.root), repository.shallow_from, prefix, memory_head)
+        )
         keys = list(map(self._key, entries))
         cache = FactCache(self._kept, tree, digest(scope), self._snapshot.files)
-        cache.load(keys, progress)
+        active = set(map(self._key, self._snapshot.active))
+        cache.load(set(keys), active, progress)
         if new := {key: e for key, e in zip(keys, entries, strict=True) if key not in cache}:
             subjects = self._subjects(list(new.values()), own, folder)
             check = FactCheck(tree, prefix, self._snapshot.files, subjects, progress, cache.index)
@@ -108,5 +111,5 @@ class StoreFacts:
                 facts = check.facts(subject)
                 cache.put(key, facts, check.inputs(subject, entry.file, facts))
         if not cache.is_saved:
-            cache.save({*keys, *map(self._key, self._snapshot.active)})
+            cache.save(active.union(keys))
         return [cache[key] for key in keys]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdesk.evidence import file_roles, text_claims
 from memdesk.evidence.code_search import CodeSearch
@@ -14,16 +14,22 @@ from memdesk.evidence.working_tree import WorkingTree
 from memdesk.model.claims import Claim, ClaimKind, ClaimState
 from memdesk.model.progress import Progress
 from memdesk.storage.git_log import UNCOMMITTED, Commit
+from memdesk.text.lines import digest
 
 IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
 _RARE_FILES = 12  # A change to a name that more files have says little about one entry.
-_ANSWER = slice(Claim._fields.index("state"), Claim._fields.index("touched"))
 
 
 class Question(NamedTuple):
     mention: Mention
     since: int  # How many commits came after it was written.
     documents: tuple[str, ...]  # That its entry names, and so may quote from.
+
+
+def _answer_of(claim: Claim) -> dict[str, Any]:
+    """The fields that judging it has set. The others say where an entry has it."""
+    unset = Claim._field_defaults
+    return {name: value for name in unset if (value := getattr(claim, name)) != unset[name]}
 
 
 class TextJudge:
@@ -48,16 +54,15 @@ class TextJudge:
             tree, in_manifests, file_roles.is_searched_manifest, progress, fold_case=True
         )
         total = len(self._history.timeline)
-        unread = [total - number for number in index.lacking.values()]
-        unread += (commit.position for commit in self._manifests.lacking.values())
+        index.note_lacking(self._manifests, total)
         # How many of the newest commits this clone can show in full.
-        self.readable = min(unread, default=total)
+        self.readable = total - max(index.lacking.values(), default=0)
 
     def _name(self, question: Question) -> str:
         """Counts the commits before it, since that number stays the same as more are made."""
         claim, earlier = question.mention.claim, len(self._history.timeline) - question.since
         documents = question.documents if claim.kind is ClaimKind.QUOTE else ()
-        return "\n".join([claim.kind, claim.text, str(earlier), *documents])
+        return digest(claim.kind, claim.text, str(earlier), *documents, length=20)
 
     def judge(self, question: Question) -> tuple[Claim, list[Commit]]:
         """The claim, and the later commits that touched what it speaks of."""
@@ -66,13 +71,13 @@ class TextJudge:
             return self._in_manifests(mention, question.since), []
         if (name := self._name(question)) not in self._known:
             claim, commits = self._in_code(question)
-            values = (claim[_ANSWER], [commit.id for commit in commits])
-            self._known[name] = Conclusion(mention.key, claim.file, values)
-        (state, *answer), ids = self._known[name].values
-        timeline, order = self._history.timeline, self._history.order
+            ids = [commit.id for commit in commits]
+            self._known[name] = Conclusion(mention.key, claim.file, _answer_of(claim), ids)
+        known, timeline, order = self._known[name], self._history.timeline, self._history.order
+        claim = mention.claim._replace(**known.answer)
         return (
-            Claim._make((*mention.claim[: _ANSWER.start], ClaimState(state), *answer, ())),
-            [timeline[order[each]] if each else UNCOMMITTED for each in ids],
+            claim._replace(state=ClaimState(claim.state)),
+            [timeline[order[each]] if each else UNCOMMITTED for each in known.commits],
         )
 
     def _in_manifests(self, mention: Mention, since: int) -> Claim:

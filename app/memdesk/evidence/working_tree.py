@@ -41,7 +41,7 @@ class WorkingTree:
         settled = disk.settled_before()
         return {
             file: hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns))
-            if s.st_mtime < settled > s.st_ctime
+            if max(s.st_mtime, s.st_ctime) < settled
             else 0
             for file, s in self._status.items()
         } | dict.fromkeys(self.not_checked_out - self._status.keys(), _NOT_CHECKED_OUT)
@@ -49,7 +49,7 @@ class WorkingTree:
     @cached_property
     def version(self) -> str:
         """Differs whenever a file does. Empty just after a write."""
-        state = repr((self.repository.head, self.repository.shallow, self.marks))
+        state = repr((self.repository.head, self.repository.shallow_from, self.marks))
         return digest(state, length=24) if all(self.marks.values()) else ""
 
     @cached_property

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import posixpath
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
@@ -115,15 +117,39 @@ def _order(moment: Moment) -> tuple[float, int]:
     return moment.time, -moment.commit.position if moment.commit else 1
 
 
+def _sort_of(file: str) -> tuple[str, str]:
+    """Its folder and its ending."""
+    return posixpath.dirname(file), posixpath.splitext(file)[1]
+
+
+def _is_new(change: FileChange) -> bool:
+    return not (change.before or change.other_name)
+
+
 class MemoryHistory:
     """The committed versions of memory files, following moves."""
 
     def __init__(self, repository: Repository, files: Iterable[str]) -> None:
         self._repository = repository
         self._versions = {file: self._follow(file) for file in files if file in repository.tracked}
-        self._added: Mapping[str, list[str]] = defaultdict(list)
-        for file, versions in self._versions.items():
-            self._added[versions[-1].commit.id if versions else ""].append(file)
+
+    @cached_property
+    def _added(self) -> Counter[tuple[str, str, str]]:
+        """How many files like these each commit added, whether or not they are still there."""
+        changes = self._repository.history.changes
+        sorts = {_sort_of(versions[-1].file) for versions in self._versions.values() if versions}
+        folders = tuple({folder for folder, _ in sorts})
+        alike = (file for file in changes if file.startswith(folders) and _sort_of(file) in sorts)
+        return Counter(
+            (change.commit.id, *_sort_of(file))
+            for file in alike
+            for change in changes[file]
+            if _is_new(change)
+        )
+
+    def _in_bulk(self, change: FileChange) -> bool:
+        added = self._added[change.commit.id, *_sort_of(change.file)]
+        return _is_new(change) and added >= _BULK_FILES
 
     def _follow(self, file: str) -> list[FileChange]:
         versions: list[FileChange] = []
@@ -158,8 +184,8 @@ class MemoryHistory:
             remaining = texts[file]
             for version in self._versions[file]:
                 remaining = remaining & held.get((file, version.after), set())
-                commit = version.commit
-                late = file in self._added[commit.id] and len(self._added[commit.id]) >= _BULK_FILES
-                moment = Moment(commit.time, Source.GIT, commit, late)
+                moment = Moment(
+                    version.commit.time, Source.GIT, version.commit, self._in_bulk(version)
+                )
                 found.update({(file, text): moment for text in remaining})
         return found

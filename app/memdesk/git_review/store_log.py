@@ -33,7 +33,7 @@ class StoreLog:
     def __init__(self, repository: Path, root: Path) -> None:
         self._folder = repository
         self._prefix = "".join(f"{part}/" for part in root.relative_to(repository).parts)
-        self._objects = Repository(repository, "", shallow=False)
+        self._objects = Repository(repository, "", shallow_from="")
         self._trees: dict[str, dict[str, str]] = {}
         self._blobs: Texts = {}
         self._logs: dict[tuple[str, frozenset[str]], list[tuple[Commit, str, str, str]]] = {}

@@ -9,12 +9,18 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from memdesk.model.trends import Sample
 from memdesk.storage import disk
 from memdesk.storage.git_log import Log
 
 VERSION = 1
+
+
+def _first_line(data: bytes) -> bytes:
+    """With a checksum, since damage that is still JSON could give a wrong answer."""
+    return json.dumps({"version": VERSION, "checksum": crc32(data)}).encode()
 
 
 class _JsonFile:
@@ -33,9 +39,9 @@ class _JsonFile:
     def read(self) -> dict[str, Any]:
         if self.path and self._signature != (signature := self._signature_now()):
             self._content, self._signature = {}, signature
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                stored = json.loads(self.path.read_bytes())
-                self._content = dict(stored["content"]) if stored["version"] == VERSION else {}
+            with suppress(OSError):
+                first_line, _, data = self.path.read_bytes().partition(b"\n")
+                self._content = json.loads(data) if first_line == _first_line(data) else {}
         return self._content
 
     def write(self, content: dict[str, Any]) -> None:
@@ -44,8 +50,8 @@ class _JsonFile:
             staged = self.path.with_suffix(f".{os.urandom(4).hex()}")
             with suppress(OSError):
                 self.path.parent.mkdir(mode=0o700, exist_ok=True)
-                data = json.dumps({"version": VERSION, "content": content}, default=str)
-                disk.write_new(staged, data.encode(), 0o600)
+                data = json.dumps(content, default=str).encode()
+                disk.write_new(staged, _first_line(data) + b"\n" + data, 0o600)
                 staged.replace(self.path)
             with suppress(OSError):
                 staged.unlink()
@@ -56,11 +62,11 @@ class FactFiles:
 
     def __init__(self, folder: Path | None) -> None:
         # In folders of their own, since a write to the history's folder starts a scan.
-        self._seen = _JsonFile(folder and folder / "ages/first-seen.json")
-        self._cache = _JsonFile(folder and folder / "cache/facts.json")
-        self._index = _JsonFile(folder and folder / "cache/index.json")
-        self._log = _JsonFile(folder and folder / "cache/log.json")
-        self._trend = _JsonFile(folder and folder / "cache/trend.json")
+        self._seen = _JsonFile(folder and folder / "ages/first-seen.jsonl")
+        self._cache = _JsonFile(folder and folder / "cache/facts.jsonl")
+        self._index = _JsonFile(folder and folder / "cache/index.jsonl")
+        self._log = _JsonFile(folder and folder / "cache/log.jsonl")
+        self._trend = _JsonFile(folder and folder / "cache/trend.jsonl")
 
     def keep_first_seen(self, times: Iterable[tuple[str, float]]) -> Mapping[str, float]:
         """Adds those that are new, and returns the record as it was."""

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from memdesk.editing.action import Action
+from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry, Link, Snapshot
 from memdesk.model.findings import Finding, Rule
 from memdesk.model.store import Store
@@ -87,6 +88,8 @@ class RuleSet:
             return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
 
         self.rules: list[Rule] = of(Rule)
+        if not self.rules:  # Or every store would look fine.
+            raise MemdeskError("Memdesk's rules are missing.", "Install Memdesk again.")
         self.text_checks: list[TextCheck] = of(TextCheck)
         self.file_checks: list[FileCheck] = of(FileCheck)
         self.entry_checks: list[EntryCheck] = of(EntryCheck)

@@ -27,7 +27,14 @@ def git_trend(state: StoreState, project: Project, progress: Progress) -> list[S
     if not isinstance(repository, git.Repository) or snapshot.sources.exported_to:
         return []
     until = min(state.today.toordinal(), repository.history.timeline[0].day.toordinal() + 1)
-    asked = (repository.head, repository.shallow, until, state.policy, project.folder, __version__)
+    asked = (
+        repository.head,
+        repository.shallow_from,
+        until,
+        state.policy,
+        project.folder,
+        __version__,
+    )
     if (known := state.fact_files.trend(version := digest(repr(asked), length=24))) is not None:
         return known
     folders = {posixpath.dirname(file) for file in snapshot.files} - {""}

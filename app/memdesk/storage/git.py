@@ -134,8 +134,11 @@ def _names(output: bytes) -> list[str]:
 class Repository:
     """A project at one commit. Each answer is fetched when first needed, and only once."""
 
-    def __init__(self, root: Path, head: str, shallow: bool, cache: LogCache | None = None) -> None:
-        self.root, self.head, self.shallow, self._cache = root, head, shallow, cache
+    def __init__(
+        self, root: Path, head: str, shallow_from: str, cache: LogCache | None = None
+    ) -> None:
+        """`shallow_from` is the oldest commit of a shallow clone, and empty for a full one."""
+        self.root, self.head, self.shallow_from, self._cache = root, head, shallow_from, cache
         self._digests: dict[str, tuple[tuple[int, ...] | None, str]] = {}
 
     @classmethod
@@ -152,9 +155,11 @@ class Repository:
             git(root, "for-each-ref", "--count=1")
             git(root, "symbolic-ref", "HEAD")  # Either fails if HEAD is damaged and not just new.
             return "the project has no commit yet"
-        if known and (known.root, known.head, known.shallow) == (root, head, shallow == "true"):
+        oldest = ("rev-list", "--first-parent", "--max-parents=0", head, "--")
+        shallow_from = git(root, *oldest).decode().strip() if shallow == "true" else ""
+        if known and (known.root, known.head, known.shallow_from) == (root, head, shallow_from):
             return known
-        return cls(root, head, shallow == "true", cache)
+        return cls(root, head, shallow_from, cache)
 
     @cached_property
     def _tree(self) -> list[str]:
@@ -186,7 +191,7 @@ class Repository:
 
     def _log(self) -> Log:
         """Where history is cut off, its oldest commit can change, so that log is not kept."""
-        cache, log = None if self.shallow else self._cache, None
+        cache, log = None if self.shallow_from else self._cache, None
         if (earlier := cache.log() if cache else Log()).commits:
             with suppress(ProjectUnreadable):  # That commit may be gone.
                 log = self._log_after(earlier)
@@ -202,7 +207,7 @@ class Repository:
 
     @cached_property
     def history(self) -> History:
-        return History(self._log(), shallow=self.shallow)
+        return History(self._log(), shallow=bool(self.shallow_from))
 
     def working_files(self) -> dict[str, bool]:
         """Tracked and new files, each with whether it is checked out. Ignored ones are left out."""

@@ -42,12 +42,12 @@ def merge_base(repository: Repository, ref: str) -> str:
     commit = git(root, *question, f"{ref}^{{commit}}", fine=(0, 1)).decode().strip()
     if not commit.isalnum():  # A range or a negation names no one commit either.
         problem = f"{ref!r} is not a branch, tag or commit of {root}"
-        if repository.shallow:
+        if repository.shallow_from:
             raise MemdeskError(f"{problem}, which is a shallow clone.", f"Fetch it. {_DEEPEN}")
         raise MemdeskError(f"{problem}.", "Check its spelling, or fetch it; Memdesk never fetches.")
     if base := git(root, "merge-base", commit, repository.head, fine=(0, 1)).decode().strip():
         return base
-    if repository.shallow:
+    if repository.shallow_from:
         raise MemdeskError(f"This clone is too shallow to tell where HEAD left {ref}.", _DEEPEN)
     raise MemdeskError(f"HEAD and {ref} have no commit in common.", "Name another base.")
 
@@ -60,7 +60,7 @@ def checked_out(repository: Repository, commit: str) -> Iterator[Checkout]:
         root.mkdir(exist_ok=True)
         _borrow_history(repository, commit, root)
         # Asked of a partial clone itself, git would try to fetch the files that it lacks.
-        lacking = _write_files(Repository(root, commit, repository.shallow))
+        lacking = _write_files(Repository(root, commit, repository.shallow_from))
         yield Checkout(repository, commit, root, lacking)
 
 

@@ -15,7 +15,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 Result = TypeVar("Result")
-_YOUNG_OBJECTS, _YOUNG_COLLECTIONS = 20_000, 10
+_YOUNG_OBJECTS = 20_000
+_COLLECTIONS_IDLE, _COLLECTIONS_IN_USE = 10, 500  # Of young objects, between two full ones.
 
 
 class _Waiter(NamedTuple):
@@ -127,7 +128,7 @@ def _collect() -> None:
     """A full collection stalls the window on a large store, so it waits until nobody looks."""
     young, collections, _ = gc.get_count()
     in_use = QGuiApplication.applicationState() is Qt.ApplicationState.ApplicationActive
-    if collections > _YOUNG_COLLECTIONS and not in_use:
+    if collections > (_COLLECTIONS_IN_USE if in_use else _COLLECTIONS_IDLE):
         gc.collect()
     elif young > _YOUNG_OBJECTS:
         gc.collect(0)
