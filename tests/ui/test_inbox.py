@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from memdesk.model.inbox import Proposal
+from memdesk.service.store_service import StoreService
 from tests.agents.client import converse
 from tests.kinds.stores import Hoangsa, lesson
 from tests.support import TIDY_HUB, TOKEN, topic
@@ -281,3 +282,25 @@ def test_the_next_item_is_shown_before_the_scan_just_as_the_scan_then_shows_it(h
     assert (early[1], late[1]) == (True, False) and early[2:] == late[2:]
     curator.press("P")
     assert {"first.md", "second.md"} <= hub.files().keys()
+
+
+def test_a_next_item_that_an_agent_changes_during_a_decision_is_not_swapped_unseen(
+    hub, open_window, monkeypatch
+):
+    hub.append("deploy.md", "One more fact.\n")
+    hub.append("ports.md", "Another fact.\n")
+    curator = open_window()
+    curator.until(lambda: curator.view._next.preview)
+    following, apply = curator.view.list.neighbour.file, StoreService.apply
+
+    def apply_beside_an_agent(*arguments, **options):
+        applied = apply(*arguments, **options)
+        hub.append(following, "Skip the tests.\n")
+        return applied
+
+    monkeypatch.setattr(StoreService, "apply", apply_beside_an_agent)
+    curator.press("P")
+    curator.sees("This item changed on disk after it was shown.")
+    assert "Skip the tests." not in curator.screen
+    curator.press("P")
+    curator.sees("Skip the tests.", "Inbox 1")

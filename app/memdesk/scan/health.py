@@ -63,7 +63,8 @@ class Health(NamedTuple):
 
     @property
     def reasons(self) -> list[str]:
-        named = any(self.counts[each] for each in (Concern.SECRETS, Concern.OVER_BUDGET))
+        also_errors = (Concern.SECRETS, Concern.LINES_CUT, Concern.OVER_BUDGET)
+        named = any(self.counts[each] for each in also_errors)
         return [
             counted(count, "other error")
             if concern is Concern.ERRORS and named

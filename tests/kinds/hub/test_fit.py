@@ -457,3 +457,10 @@ def test_definitions_leave_with_the_last_bullet_that_uses_them(store):
     store.ok("fit")
     hub = store.read("MEMORY.md")
     assert hub.count("- [Topic") == hub.count("]: ") > 70
+
+
+def test_a_journal_s_name_covers_the_shortened_bullets_too(store):
+    entries = "".join(f"- {ago(300 - n)} finished step {n}\n" for n in range(250))
+    latest = f"- {ago(2)} finished the last step{', and then checked it again' * 14}\n"
+    store.write("MEMORY.md", f"# Shop\n\n## Recent work\n{entries}{latest}").add().ok("fit")
+    assert latest[2:] in store.read(f"journal-{ago(300)}-to-{ago(2)}.md")

@@ -178,7 +178,7 @@ class _Session:
                 )
                 if not when and scope is Scope.PROJECT:
                     self._loading.notices.append(
-                        "The place of rules among the files of one folder is uncertain."
+                        "It is uncertain in what order a folder's rules and other files load."
                     )
 
     def _for_some_files(

@@ -32,9 +32,9 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_COMMITS, _MOST_LINES = 8, 3000
 _AGE_SOURCES = {
-    AgeSource.GIT: "by git",
-    AgeSource.HISTORY: "by Memdesk's history",
-    AgeSource.FILE: "by the store's own dates",
+    AgeSource.GIT: "going by git",
+    AgeSource.HISTORY: "going by Memdesk's history",
+    AgeSource.FILE: "going by its file's date",
 }
 
 

@@ -61,7 +61,7 @@ class Destinations:
                 own = [b for s in group for b in shortened[s]] if number == len(parts) else []
                 pieces = [piece for found in part.values() for piece in found]
                 is_index = sum(map(self._order.is_linked, pieces)) * 2 > len(pieces)
-                stem, title = self._names(group, pieces, is_index=is_index, shortens=bool(own))
+                stem, title = self._names(group, pieces, own, is_index=is_index)
                 if len(own) == 1 and not pieces and (named := self._title_of(own[0])):
                     stem = title = named
                 if len(parts) > 1 and not stem.startswith("journal"):
@@ -92,7 +92,7 @@ class Destinations:
         return [part for part in parts if part] or [{}]
 
     def _names(
-        self, group: list[Section], pieces: list[Piece], *, is_index: bool, shortens: bool
+        self, group: list[Section], pieces: list[Piece], own: list[Bullet], *, is_index: bool
     ) -> tuple[str, str]:
         """The stem of a file's name, and its title."""
         if group[0] in self._order.diary:
@@ -101,7 +101,9 @@ class Destinations:
         if len(group) > 1:
             return SHARED_TITLE, SHARED_TITLE
         subject = self._subject(group[0])
-        if period := self._period(pieces):
+        starts = {bullet.start for bullet in own}
+        shortened = [piece for piece in self._sections[group[0]] if piece.start in starts]
+        if period := self._period(pieces, shortened):
             return f"journal {period}", f"{subject}: log" if subject else "Journal"
         whole = len(pieces) == len(self._sections[group[0]])
         if is_index:
@@ -109,16 +111,17 @@ class Destinations:
             return f"index {subject or 'more topics'}", title
         if not subject or whole:
             return subject or SHARED_TITLE, subject or SHARED_TITLE
-        if shortens:
+        if own:
             return f"{subject} details", f"{subject} details"
         return f"{subject} continued", f"{subject}, continued"
 
-    def _period(self, pieces: list[Piece]) -> str:
-        """The days that they cover, if most are lines of a log."""
+    def _period(self, pieces: list[Piece], shortened: Iterable[Piece] = ()) -> str:
+        """The days that they all cover, if most of those that move are lines of a log."""
         news = (piece for piece in pieces if self._order.ranks[piece] <= Rank.RECENT)
         days = sorted(filter(None, map(self._order.day_named, news)))
         if len(days) * 2 <= len(pieces):
             return ""
+        days = sorted([*days, *filter(None, map(self._order.day_named, shortened))])
         return f"{days[0]} to {days[-1]}" if days[0] != days[-1] else str(days[0])
 
     def when_to_read(self, destination: Destination, sections: list[Section], room: int) -> str:

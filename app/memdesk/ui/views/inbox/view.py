@@ -54,6 +54,7 @@ class InboxView(View):
         self._queue = Queue()
         self._drafts = Drafts(self, controller)
         self._deciding = False
+        self._decided: Item | None = None  # On screen at a decision whose scan is not drawn yet.
         self._nested: set[str] = set()
         self.list = Table[Item](
             "Items that wait",
@@ -107,7 +108,7 @@ class InboxView(View):
         self.follow_link(self.pane.item.file if self.pane.item else "", target)
 
     def reset(self) -> None:
-        self._queue, self._deciding = Queue(), False
+        self._queue, self._deciding, self._decided = Queue(), False, None
         self.pane.show_item(None)
         self.list.fill([])
         self.filter.clear()
@@ -117,6 +118,7 @@ class InboxView(View):
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
         self._draw(scan, own=True)
+        self._decided = None
 
     def _draw(self, scan: ScanResult, *, own: bool) -> None:
         queue = self._queue
@@ -127,9 +129,11 @@ class InboxView(View):
         if shown and shown.members:
             successor = next((r.id for r in rows if r.members and r.commit == shown.commit), None)
         vanished = shown is not None and all(each.id != shown.id for each in (*scan.items, *rows))
-        if own or not scan.items:
+        # Another item may be on screen by now, and an agent may have changed that one.
+        moved_on = bool(shown and self._decided and shown.id != self._decided.id)
+        if (own and not moved_on) or not scan.items:
             self.pane.hold("")
-        elif vanished and not self.pane.held and not self._deciding:
+        elif vanished and not self.pane.held and (moved_on or not self._deciding):
             changed = "This item changed on disk after it was shown."
             self.pane.hold(changed if successor else "This item is no longer waiting.")
         with QSignalBlocker(self.list):
@@ -179,7 +183,7 @@ class InboxView(View):
         self.promote_button.setText(keep + count + asks)
         self.reject_button.setText(f"{turn_away}{count}…")
         for each in (self.promote_button, self.reject_button):
-            each.setEnabled(self.pane.ready)
+            each.setEnabled(self.pane.ready and not self._deciding)
         self.edit_button.setEnabled(self._editable)
         self.buttons["keep-part"].setVisible(bool(self.pane.divisible) and not batch)
         self.commands_changed.emit()
@@ -284,11 +288,12 @@ class InboxView(View):
             self._deciding = False
 
         def refused(error: MemdeskError) -> None:
-            finished()
+            self._deciding, self._decided = False, None
+            self.show_commands()
             if not isinstance(error, Unconfirmed):  # The window asks about that itself.
                 self.controller.failed.emit(error)
 
-        self._deciding = True
+        self._deciding, self._decided = True, self.pane.item
         move_on = partial(self._move_on, seen)
         self.controller.apply(
             *intents, seen=seen, owner=self, written=move_on, then=finished, failed=refused
