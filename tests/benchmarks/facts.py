@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.measure import MEMDESK, in_window, once, report
+from tests.benchmarks.measure import MEMDESK, in_window, once, report, report_stalls
 
 FILES, COMMITS, ENTRIES, FUNCTIONS = 15_000, 3_000, 200, 40
 _SETTLING_SECONDS = 3  # Files that have only just changed are never cached.
@@ -104,9 +104,11 @@ def measure(scratch):
     )
     measured = f"{later:.2f} s, {later / first:.0%} of the first"
     report("After one new commit", measured, "20%", later <= first / 5)
-    forget()
-    stall = in_window("checking", project / "memory")
-    report("Longest stall during a fact check", f"{stall * 1000:.0f} ms", "100 ms", stall <= 0.1)
+    stalls = []
+    for _ in range(5):
+        forget()
+        stalls.append(in_window("checking", project / "memory"))
+    report_stalls("Longest stall during a fact check", stalls)
 
 
 if __name__ == "__main__":

@@ -44,5 +44,12 @@ def in_window(what, store, checkout=None):
     return json.loads(subprocess.check_output(command, cwd=checkout, env=environment))
 
 
+def report_stalls(work, longest):
+    """Each is one run's longest. A pause of the whole machine can spoil any one run."""
+    usual = statistics.median(longest)
+    measured = f"{usual * 1000:.0f} ms; {max(longest) * 1000:.0f} ms in the worst run"
+    report(work, measured, "100 ms", usual <= 0.1)
+
+
 def report(work, measured, target, met):
     print(f"| {work} | {measured} | {target} | {'met' if met else '**missed**'} |", flush=True)

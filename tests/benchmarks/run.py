@@ -9,7 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks import facts, growth
-from tests.benchmarks.measure import HEADER, MEMDESK, in_window, once, report, side_by_side
+from tests.benchmarks.measure import (
+    HEADER,
+    MEMDESK,
+    in_window,
+    once,
+    report,
+    report_stalls,
+    side_by_side,
+)
 from tests.benchmarks.stores import generate
 
 RELEASED = "ee1961c"  # Version 1.0.0.
@@ -123,7 +131,8 @@ def window(stores, scratch):
     )
 
     authorize(5000)
-    figures = in_window("large", stores[5000])
+    runs = [in_window("large", stores[5000]) for _ in range(5)]
+    figures = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
     share = figures["save"] / figures["scan"]
     report(
         "One save until it shows, 5,000 topics",
@@ -131,12 +140,7 @@ def window(stores, scratch):
         "20%, and 300 ms",
         share < 0.2 and figures["save"] <= 0.3,
     )
-    report(
-        "Longest stall, 5,000 topics",
-        f"{figures['stall'] * 1000:.0f} ms, while {figures['stalled_in']}",
-        "100 ms",
-        figures["stall"] <= 0.1,
-    )
+    report_stalls("Longest stall, 5,000 topics", [run["stall"] for run in runs])
     report(
         "Idle, 5,000 topics",
         f"{figures['idle']:.2%} of a core, {figures['megabytes']:.0f} MB",

@@ -64,20 +64,19 @@ def promote(root):
 
 
 class Stalls:
-    """The longest gap between the ticks of a 5 ms timer, and what was going on."""
+    """The longest gap between the ticks of a 5 ms timer."""
 
     def __init__(self):
-        self.longest, self.doing, self._last = (0, ""), "scanning", time.perf_counter()
+        self.longest, self._last = 0, time.perf_counter()
         self.timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self.timer.start()
 
     def _tick(self):
         now = time.perf_counter()
-        self.longest, self._last = max(self.longest, (now - self._last, self.doing)), now
+        self.longest, self._last = max(self.longest, now - self._last), now
 
-    def during(self, doing, steps):
-        self.doing = doing
+    def during(self, steps):
         for step in steps:
             step()
             pause(0.03)
@@ -90,8 +89,8 @@ def checking(root):
     pause(0.3)
     stalls = Stalls()
     while window.controller.scan.unchecked or window.controller.jobs.busy:
-        stalls.during("checking", [lambda: window.run("next")])
-    return stalls.longest[0]
+        stalls.during([lambda: window.run("next")])
+    return stalls.longest
 
 
 def large(root):
@@ -103,7 +102,7 @@ def large(root):
         pause(1)
     topic, saves = root / window.view.list.current.file, []
     for number in range(7):
-        words = f"Saved {number}."
+        words = f"Saved {number} in process {os.getpid()}."
 
         def save(words=words):
             topic.write_text(topic.read_text("utf-8") + words + "\n", "utf-8")
@@ -116,15 +115,12 @@ def large(root):
         root
     )  # Nothing is cached.
     window.run("rescan")
-    stalls.during("scanning and scrolling", [lambda: bar.setValue(bar.value() + 300)] * 100)
+    stalls.during([lambda: bar.setValue(bar.value() + 300)] * 100)
     until(lambda: not window.controller.jobs.busy)
-    stalls.during(
-        "filtering", [lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)]
-    )
-    stalls.during("opening a view", [lambda: window.show_view("staleness")])
+    stalls.during([lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)])
+    stalls.during([lambda: window.show_view("staleness")])
     table = window.view.table
     stalls.during(
-        "sorting",
         [lambda c=c, o=o: table.sortByColumn(c, o) for c in range(4) for o in Qt.SortOrder],
     )
     stalls.timer.stop()
@@ -139,8 +135,7 @@ def large(root):
     return {
         "scan": scan,
         "save": statistics.median(saves),
-        "stall": stalls.longest[0],
-        "stalled_in": stalls.longest[1],
+        "stall": stalls.longest,
         "idle": idle,
         "megabytes": megabytes,
     }
