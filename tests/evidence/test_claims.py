@@ -65,6 +65,19 @@ def test_one_update_changes_values_paths_and_the_hub_line(project, ending):
     assert project.store.files() == before
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_a_no_break_space_reads_as_a_space_and_survives_an_update(project, space):
+    said = "`MAX_ATTEMPTS = 3` with React 18. Run `make publish`. We no longer call `backoff_for`."
+    project.remember(said.replace(" ", space))
+    project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").write("Makefile", "all:\n")
+    project.write("package.json", '{"react": "^19.0.1"}').commit(days_ago=10)
+    refuted = {text for text, state in project.states().items() if state in ("changed", "gone")}
+    assert refuted == {f"MAX_ATTEMPTS{space}={space}3", f"React{space}18", f"make{space}publish"}
+    project.store.do("update-claim", "note.md")
+    updated = said.replace("= 3", "= 5").replace("18", "19").replace(" ", space)
+    assert project.store.read("note.md") == topic("note", updated)
+
+
 def test_still_true_holds_until_the_code_changes_again(project):
     project.remember("`MAX_ATTEMPTS = 3`").write("billing/retry.py", "MAX_ATTEMPTS = 5\n")
     assert project.claims()["MAX_ATTEMPTS = 3"]["commit"] is None

@@ -17,6 +17,7 @@ MOST_MENTIONS = 400  # In one entry.
 _LONGEST = 200
 _NUMBER = r"-?\d[\d_]*(?:,\d{3})*(?:\.\d+)?"
 _LITERAL = rf"""{_NUMBER}(?![\w%]|[.,/:-]\d)|"[^"\n]{{1,60}}"|'[^'\n]{{1,60}}'|(?i:true|false)\b"""
+_NO_BREAK_SPACE = regex(r"[\xa0\u2007\u202f]")
 _URL = regex(r"\b[a-z][a-z+]{1,9}://[^\s`)>]+")
 _PATH = regex(
     r"(?<![\w./\\@~$*{}<>-])(?P<path>[\w.@+-]{1,100}+(?:[/\\][\w.@+\[\]-]{1,100}+){0,20}+/?)"
@@ -51,7 +52,7 @@ class Mention(NamedTuple):
     key: str  # What to look for.
     value: str  # A value, a version or a line number.
     in_code: bool  # Marked as code. Other text is often just an ordinary word.
-    source: str  # The whole text.
+    source: str  # The whole text, with ordinary spaces.
 
     @property
     def tense(self) -> Tense:
@@ -60,15 +61,15 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=20_000)  # As many as a store can hold, since a check asks several times.
 def mentions_in(text: str) -> tuple[Mention, ...]:
-    document = parse(text)
+    document = parse(_NO_BREAK_SPACE.sub(" ", text))  # Pasted text often has them.
     found: dict[tuple[ClaimKind, str, int], Mention] = {}
     for kind, span, key, value in _spans(document):
         line = document.line_of(span.start)
         if (kind, key, line) in found:
             continue
-        claim = Claim(kind, document.source(span), span.start, line)
+        claim = Claim(kind, text[span.start : span.end], span.start, line)
         in_code = document.code_at(span.start) is not None
-        found[kind, key, line] = Mention(claim, key, value, in_code, text)
+        found[kind, key, line] = Mention(claim, key, value, in_code, document.text)
         if len(found) > MOST_MENTIONS:
             break
     return tuple(sorted(found.values(), key=lambda each: each.claim.start))
