@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
 import sys
+import threading
 
 from memdesk.errors import MemdeskError
 
@@ -18,6 +20,8 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A scan builds many objects and no cycles, so frequent collection only costs time.
     gc.set_threshold(500_000)
+    code: int | None = None
+    atexit.register(lambda: _skip_shutdown_if_busy(code))  # First, so that it runs after Qt's.
     try:
         code = main(sys.argv[1:])
         sys.stdout.flush()
@@ -28,6 +32,16 @@ def run() -> None:
         code = 130
     gc.freeze()  # Or Python walks every object once more on its way out.
     sys.exit(code)
+
+
+def _skip_shutdown_if_busy(code: int | None) -> None:
+    """Closing the window leaves a scan running on its thread.
+
+    Python's shutdown would end that thread, which aborts the process if it is in `ahocorasick_rs`.
+    """
+    if code is not None and threading.active_count() > 1:
+        sys.stdout.flush()
+        os._exit(code)
 
 
 def main(arguments: list[str]) -> int:
