@@ -102,9 +102,8 @@ class Work:
             ending()
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in (1, 2, 3, 13, 47))]
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 13, 47])
 def test_after_any_work_on_the_project_the_cache_changes_no_answer(project, seed, monkeypatch):
     monkeypatch.setattr("memdesk.evidence.code_search._COMMON_FILES", 3)
     monkeypatch.setattr("memdesk.evidence.code_search._MOST_FILES", 4)

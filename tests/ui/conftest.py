@@ -17,6 +17,7 @@ def themed(qapp):
 def open_window(qtbot, themed):
     """Opens real windows. An error that no test expected, or a dialog left open, fails it."""
     curators = []
+    gc.freeze()  # The collection below then walks only what this test made.
 
     def opened(*arguments):
         curators.append(Curator(qtbot, *arguments))

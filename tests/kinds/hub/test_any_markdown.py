@@ -266,6 +266,7 @@ def run_all(tmp_path_factory, examples, phases=tuple(Phase)):
     return outcomes
 
 
+@pytest.mark.exhaustive
 def test_every_action_keeps_the_meaning_of_any_markdown(tmp_path_factory):
     outcomes = run_all(tmp_path_factory, 30)
     refusals = Counter({key: number for key, number in outcomes.items() if key[1]})
