@@ -6,7 +6,8 @@ from tests.kinds.stores import AGENT_FILE, Nodes, node
 from tests.support import ago
 
 ALPHA = AGENT_FILE.format("alpha")
-MEASURED = f'measuredCommand: "make bench"\nmeasuredDate: {ago(120)}\nmeasuredResult: "41 s"\n'
+MEASURED_ON = ago(120)
+MEASURED = f'measuredCommand: "make bench"\nmeasuredDate: {MEASURED_ON}\nmeasuredResult: "41 s"\n'
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_assembly_order_measurement_and_detail(repo):
         "# alpha\n<!-- folio:memory:begin -->\n\n## STABLE — about units\n\nPressure is in "
         "kilopascals.\n\n"
         "## TRAP — about b\n\nIt broke once.\n\n## BASELINE — about a:time\n\nMeasure again.\n\n"
-        f"> Measured `make bench` on {ago(120)}: 41 s\n\nMore: "
+        f"> Measured `make bench` on {MEASURED_ON}: 41 s\n\nMore: "
         "`detail/a%3Atime.md`\n\n<!-- folio:memory:end -->\nNotes.\n"
     )
     assert {name.rpartition("/")[2] for name in repo.files() if "/detail/" in name} == {

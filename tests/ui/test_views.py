@@ -49,7 +49,7 @@ def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
         "Line 6 | Bullet too long",
     )
     curator.press("J", "J")
-    assert curator.view.source.textCursor().block().text().startswith(f"- {ago(151)} step 149")
+    assert curator.view.source.textCursor().block().text() == FULL.splitlines()[150]
     assert curator.view.source.line_number == 151
     curator.click("Fit to budget")
     curator.sees("line limit: 238 → ", "at most two links")

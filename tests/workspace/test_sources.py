@@ -8,6 +8,7 @@ from tests.support import Scratch, ago, git, posix_only, topic
 
 CLAIM = "Signatures are checked in `hooks/verify.py:3`."
 SOURCE = "src/hooks/verify.py"
+LONG_AGO = str(ago(100))
 
 
 @pytest.fixture
@@ -137,10 +138,10 @@ def test_a_stamp_survives_a_clone_with_other_endings_and_the_hosts_rewrite(proje
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(str(ago(100)), str(ago(1))), ("Signatures", "Hashes"), ("About a", "Other")]
+    ("old", "new"), [(LONG_AGO, str(ago(1))), ("Signatures", "Hashes"), ("About a", "Other")]
 )
 def test_changing_the_date_or_the_text_by_hand_never_verifies(memory, old, new):
-    memory.ok("verify", "a.md", "--evidence", "Looked", "--today", ago(100))
+    memory.ok("verify", "a.md", "--evidence", "Looked", "--today", LONG_AGO)
     assert memory.state("a.md") == "overdue"
     memory.replace("a.md", old, new)
     assert memory.state("a.md") == "edited-since"

@@ -106,7 +106,7 @@ CASES = {
         saying("Clone git@example.org:x, see /home/user/x and react@18.2."),
     ),
     "file-name": (a(topic("a"), "My Notes.md"), a(topic("a"), "feedback_retry-policy.md")),
-    "overdue": (stamped(ago(91)), stamped(ago(90))),
+    "overdue": (stamped(ago(91)), stamped(ago(89))),
     "edited-since": (
         a(topic("a", more=f"last_verified: {ago(1)}\nverified_hash: v1:0\n")),
         stamped(ago(1)),
@@ -135,6 +135,16 @@ def test_rule(store, rule, fires):
     for file, content in CASES[rule][not fires].items():
         store.write(file, content)
     assert bool(store.findings(rule)) == fires
+
+
+def test_an_entry_is_overdue_from_the_day_after_its_limit(store):
+    for file, content in stamped("2020-01-01").items():
+        store.write(file, content)
+    overdue = [
+        any(f["rule"] == "overdue" for f in store.checked("--today", day)["findings"])
+        for day in ("2020-03-31", "2020-04-01")
+    ]
+    assert overdue == [False, True]
 
 
 def test_every_rule_has_a_case():
