@@ -1,8 +1,9 @@
 """Races a curator against an agent that takes no lock, and against a cleaner: `make stress`.
 
 The agent is a separate process that makes numbered writes 0 to 1 ms apart. A write is lost if it
-is neither in the live file nor, for an agent that rewrites the file, in a conflict item. The
-cleaner is a third process, which removes Memdesk's files from the store as `git clean` would.
+is neither in the live file nor, for an agent that rewrites the file, in a conflict item. It is
+joined if it is there only at the end of a piece of another line. The cleaner is a third process,
+which removes Memdesk's files from the store as `git clean` would.
 """
 
 import os
@@ -67,6 +68,7 @@ def _read_when_there(path):
 class Outcome(NamedTuple):
     writes: int = 0
     lost: int = 0
+    joined: int = 0
     in_conflicts: int = 0
     commits: int = 0
     refused: int = 0
@@ -106,14 +108,18 @@ def race(style, count, folder):
         cleaned = int(cleaner.stdout.read())
     assert agent.returncode == 0
 
-    def numbers(text):
-        return set(map(int, re.findall(r"(?m)^- agent (\d+)\.$", text)))
+    def numbers(text, start="^"):
+        return set(map(int, re.findall(rf"(?m){start}- agent (\d+)\.$", text)))
 
     conflicts = [item.text for item in service.scan().items if item.change is Change.CONFLICT]
-    missing = set(range(count)) - numbers(hub.read_text("utf-8"))
-    kept = missing & numbers("\n".join(conflicts)) if style in ("rename", "in-place") else set()
+    live = hub.read_text("utf-8")
+    saved = "\n".join(conflicts) if style in ("rename", "in-place") else ""
+    missing = set(range(count)) - numbers(live)
+    kept = missing & numbers(saved)
+    joined = (missing - kept) & numbers(f"{live}\n{saved}", start=".")
+    lost = len(missing - kept - joined)
     leftovers = len([*hub.parent.glob(".memdesk*"), *service.records_folder.glob("commit/*")])
-    return Outcome(count, len(missing - kept), len(kept), decisions, refused, cleaned, leftovers)
+    return Outcome(count, lost, len(joined), len(kept), decisions, refused, cleaned, leftovers)
 
 
 def row(protocol, style):
@@ -134,7 +140,7 @@ def main():
     with ProcessPoolExecutor(4) as pool:  # The fallback spends most of its time waiting.
         for names, total in zip(rows, pool.map(row, *zip(*rows, strict=True)), strict=True):
             print("|", " | ".join([*names, *(f"{n:,}" for n in total)]), "|", flush=True)
-            failed |= bool(total.lost or total.leftovers)
+            failed |= bool(total.lost or total.leftovers or (total.joined and names[0] == "Linux"))
     return int(failed)
 
 

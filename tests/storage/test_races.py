@@ -1,7 +1,11 @@
 import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from memdesk.model.intents import Promote
 from memdesk.service import store_service
 from memdesk.storage import disk
 from memdesk.storage.disk import Disk
@@ -16,6 +20,7 @@ def test_no_write_of_a_racing_agent_is_lost(style, either_protocol, tmp_path):
     outcome = race(style, 400, tmp_path / "race")
     assert (outcome.lost, outcome.leftovers) == (0, 0)
     assert outcome.commits > 0
+    assert outcome.joined == 0 or either_protocol == "portable" or sys.platform != "linux"
 
 
 @pytest.fixture
@@ -57,6 +62,37 @@ def test_a_late_append_survives_the_removal_of_the_displaced_file(
     assert hub.read("MEMORY.md").endswith("- Late.\n") and "(retry-policy.md)" in hub.read(
         "MEMORY.md"
     )
+
+
+def test_a_late_append_that_the_agent_saves_again_is_not_doubled(
+    hub, either_protocol, at_the_last_moment, monkeypatch
+):
+    at_the_last_moment(lambda: hub.append("MEMORY.md", "- Late.\n"))
+    saved = TIDY_HUB + "- Late.\n- Later.\n"
+    monkeypatch.setattr(disk, "sync_folder", lambda at: hub.write("MEMORY.md", saved))
+    hub.ok("promote", hub.propose())
+    assert hub.read("MEMORY.md") == saved
+
+
+@linux_only
+def test_no_reader_sees_half_of_a_carried_append(hub, at_the_last_moment, monkeypatch):
+    """An agent that saved such a reading would join its next line to the half line."""
+    path, late = hub.root / "MEMORY.md", b"- A late line, one of many.\n" * 100_000
+    at_the_last_moment(lambda: hub.append("MEMORY.md", late.decode()))
+    append, sizes = disk.append, set()
+
+    def watched(*arguments, **options):
+        before = path.stat().st_size
+        with ThreadPoolExecutor(1) as pool:
+            appending = pool.submit(append, *arguments, **options)
+            while not appending.done():
+                sizes.add(len(disk.read_small(path)) - before)
+                time.sleep(0.00005)
+        sizes.add(path.stat().st_size - before)
+
+    monkeypatch.setattr(disk, "append", watched)
+    hub.service.apply(Promote(hub.propose()))
+    assert sizes - {0} == {len(late)}
 
 
 def test_rejecting_a_carried_append_is_no_conflict(hub, at_the_last_moment):

@@ -253,7 +253,10 @@ class Writer:
             tail = found.removeprefix(base)
             carried = formats.Conflict(file, now, tail)
             self._database.put(Area.CARRIED, {digest(file, tail): formats.dump(carried)})
-            _append_once(swap.target, tail, resumed)
+            # An agent that read the old file may have saved it again, with this text in it.
+            live, _ = self._folder.disk.read_whole(swap.target, timeout=0.05)
+            if not (live and live.startswith(found)):
+                _append_once(swap.target, tail, resumed, alone=self._folder.disk.native)
         else:
             conflict = formats.Conflict(file, now, found, swap.step.after, swap.step.before or b"")
             self._database.put(Area.CONFLICT, {digest(file, found): formats.dump(conflict)})
@@ -265,10 +268,10 @@ class Writer:
                 folder = folder.parent
 
 
-def _append_once(path: Path, data: bytes, resumed: bool) -> None:
+def _append_once(path: Path, data: bytes, resumed: bool, *, alone: bool = False) -> None:
     if data and not (resumed and path.exists() and data in path.read_bytes()):
         path.parent.mkdir(parents=True, exist_ok=True)
-        disk.append(path, data)
+        disk.append(path, data, alone=alone)
 
 
 def _cause(error: Exception) -> str:

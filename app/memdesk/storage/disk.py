@@ -16,6 +16,7 @@ MIB = 1024 * 1024
 MAX_FILE_BYTES = 4 * MIB
 _MOST_RESCUED_BYTES = 256 * MIB
 _SHARING_SECONDS = 5.0
+_READER_SECONDS = 0.5  # A program that has a file open for longer is unlikely to be reading it.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _STILL_SECONDS = 0.05  # Without leases, a file this long unchanged is taken to be whole.
@@ -42,7 +43,7 @@ class Disk(NamedTuple):
             time.sleep(0.0003)
 
     def _read_once(self, path: Path, deadline: float) -> tuple[bytes, bool]:
-        with open(os.open(path, _READ_FLAGS), "rb") as file:
+        with open(_open_to_read(path), "rb") as file:
             leased = _lease(file.fileno()) if self.native else None
             file.seek(0)  # On macOS, /dev/fd shares its position with the descriptor.
             data = read_at_most(file, _MOST_RESCUED_BYTES)
@@ -60,7 +61,7 @@ class Disk(NamedTuple):
             return data, False
 
     def can_see_writers(self, path: Path) -> bool:
-        with suppress(FileNotFoundError), open(os.open(path, _READ_FLAGS), "rb") as file:
+        with suppress(FileNotFoundError), open(_open_to_read(path), "rb") as file:
             return self.native and _lease(file.fileno()) is not None
         return False
 
@@ -135,14 +136,22 @@ def fill(file: BinaryIO, data: bytes, mode: int | None, owned_like: Path | None 
     os.fsync(file.fileno())
 
 
-def append(path: Path, data: bytes) -> None:
-    """Add whole lines at the end in one write, as agents do."""
+def append(path: Path, data: bytes, *, alone: bool = False) -> None:
+    """Add whole lines at the end in one write, as agents do.
+
+    A reader can see half of a write. `alone` keeps readers out, where the system has leases.
+    """
     with path.open("a+b") as file:
-        if (size := file.tell()) and data[:1] not in b"\r\n":
+        deadline = time.monotonic() + _READER_SECONDS
+        while alone and _lease(file.fileno(), alone=True) is False and time.monotonic() < deadline:
+            time.sleep(0.0003)
+        if (size := file.seek(0, os.SEEK_END)) and data[:1] not in b"\r\n":
             file.seek(size - 1)  # Not from the end: an agent may truncate the file at any moment.
             data = data if file.read(1) in (b"\n", b"") else b"\n" + data
         file.write(data)
         file.flush()
+        if alone:
+            _end_lease(file.fileno())  # Readers need not wait for the disk.
         os.fsync(file.fileno())
 
 
@@ -155,9 +164,18 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _open_to_read(path: str | Path) -> int:
+    """Does not wait for the writer of a named pipe, but does wait for a lease to end."""
+    while True:
+        try:
+            return os.open(path, _READ_FLAGS)
+        except BlockingIOError:
+            time.sleep(0.001)
+
+
 def read_small(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a regular file within the size limit. The OSError says why not."""
-    descriptor = os.open(path, _READ_FLAGS)
+    descriptor = _open_to_read(path)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -201,8 +219,11 @@ def just_changed(status: os.stat_result) -> bool:
     return max(status.st_ctime, status.st_mtime) > settled_before()
 
 
-def _lease(descriptor: int) -> bool | None:
-    """True if nobody has the file open for writing, and nobody will until it is closed."""
+def _lease(descriptor: int, *, alone: bool = False) -> bool | None:
+    """True if nobody has the file open for writing, and nobody will until it is closed.
+
+    With `alone`, the same goes for reading.
+    """
     if sys.platform != "linux":
         return None
     import fcntl
@@ -211,10 +232,18 @@ def _lease(descriptor: int) -> bool | None:
     try:
         # Breaking a lease sends SIGIO, which would end this process; SIGURG is ignored.
         fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_WRLCK if alone else fcntl.F_RDLCK)
     except OSError as error:
         return False if error.errno == errno.EAGAIN else None
     return True
+
+
+def _end_lease(descriptor: int) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # None was granted.
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
 
 
 def _exchange(one: Path, other: Path) -> bool:
