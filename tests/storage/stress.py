@@ -140,7 +140,7 @@ def main():
     with ProcessPoolExecutor(4) as pool:  # The fallback spends most of its time waiting.
         for names, total in zip(rows, pool.map(row, *zip(*rows, strict=True)), strict=True):
             print("|", " | ".join([*names, *(f"{n:,}" for n in total)]), "|", flush=True)
-            failed |= bool(total.lost or total.leftovers or (total.joined and names[0] == "Linux"))
+            failed |= bool(total.lost or total.joined or total.leftovers)
     return int(failed)
 
 

@@ -1,5 +1,4 @@
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,9 +17,8 @@ from tests.support import MEMDESK, TIDY_HUB, linux_only, posix_only
 @pytest.mark.exhaustive
 def test_no_write_of_a_racing_agent_is_lost(style, either_protocol, tmp_path):
     outcome = race(style, 400, tmp_path / "race")
-    assert (outcome.lost, outcome.leftovers) == (0, 0)
+    assert (outcome.lost, outcome.joined, outcome.leftovers) == (0, 0, 0)
     assert outcome.commits > 0
-    assert outcome.joined == 0 or either_protocol == "portable" or sys.platform != "linux"
 
 
 @pytest.fixture
