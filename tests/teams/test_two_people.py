@@ -68,7 +68,7 @@ def test_review_push_pull_branch_worktree_merge_and_pull_request(first, second):
 def test_a_receipt_has_no_memory_text_and_has_a_version(first):
     curate(first)
     receipts = [data for file, data in first.files().items() if "reviews/" in file]
-    assert [json.loads(data)["version"] for data in receipts] == [1] * 4
+    assert [json.loads(data)["version"] for data in receipts] == [2] * 4
     assert not any(words in data for data in receipts for words in (b"midnight", b"8000"))
 
 
@@ -93,7 +93,7 @@ def test_such_a_receipt_counts_for_nothing(first, second, fault):
     elif fault == "uncommitted":
         (first.root / name).unlink()
     else:
-        first.write(name, data[:-9] if fault == "broken" else data.replace(b'n": 1', b'n": 2'))
+        first.write(name, data[:-9] if fault == "broken" else data.replace(b'n": 2', b'n": 9'))
     first.push()
     second.pull()
     if fault == "uncommitted":

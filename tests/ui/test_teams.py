@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 from tests.teams.team import Team
+from tests.teams.test_moved_branches import discard
 from tests.teams.test_two_people import curate
 from tests.ui.curator import rows
 
@@ -52,3 +55,24 @@ def test_the_team_settings_are_changed_in_the_window(team, open_window):
     curator.confirm()
     store = first.service.store
     assert (store.shares_reviews, store.trusted_ref) == (True, "refs/remotes/origin/main")
+
+
+def test_a_discarded_branch_is_restored_with_one_decision(team, open_window):
+    first = team.member("First")
+    discard(first)
+    curator = open_window()
+    curator.sees("Lost with a discarded branch", "3 changes", "Restore all")
+    assert rows(curator.view.list)[0].startswith("Discarded branch · Remember retry")
+    curator.press("P")
+    curator.sees("Nothing is waiting")
+
+
+def test_a_deleted_copy_and_a_damaged_receipt_are_named_in_the_inbox(team, open_window):
+    first = team.member("First")
+    copy = first.worktree("refunds")
+    curator = open_window()
+    curator.press("Ctrl+1")
+    shutil.rmtree(copy.root)
+    curator.sees("Part of the store is unassessed", "worktree refunds is missing")
+    first.write(".memdesk/reviews/20260105-100000-ab.json", "{").agent_adds("cache")
+    curator.sees("Something that an agent noticed", "This receipt cannot be read")

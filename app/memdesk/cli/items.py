@@ -23,18 +23,23 @@ def named(options: Namespace, names: Sequence[str]) -> tuple[StoreService, list[
     original = open_store(options)
     original.require_authorized()
     services = (original, *in_worktrees(options, original))
-    inboxes = [each.scan(recover=False, with_project=False).items for each in services]
-    for service, items in zip(services, inboxes, strict=True):
-        if _meant(names[0], items):
+    inboxes = [_Names(each.scan(recover=False, with_project=False).items) for each in services]
+    for service, inbox in zip(services, inboxes, strict=True):
+        if inbox.meant(names[0]):
             for name in names:
-                if not _meant(name, items) and any(_meant(name, other) for other in inboxes):
+                if not inbox.meant(name) and any(other.meant(name) for other in inboxes):
                     problem = f"{names[0]} and {name} wait in different worktrees."
                     raise Refused(problem, "Decide them in separate commands.")
-            return service, [each for name in names for each in _meant(name, items) or [name]]
+            return service, [each for name in names for each in inbox.meant(name) or [name]]
     return original, list(names)
 
 
-def _meant(name: str, items: Sequence[Item]) -> list[str]:
-    of_commit = [item.id for item in items if item.commit and item.commit.id.startswith(name)]
-    own = [item.id for item in items if item.id == name]
-    return own or (of_commit if len(name) >= _SHORTEST_COMMIT else [])
+class _Names:
+    def __init__(self, items: Sequence[Item]) -> None:
+        self._items = {item.id: item for item in items}
+
+    def meant(self, name: str) -> list[str]:
+        if name in self._items:
+            return [name]
+        items = self._items.values() if len(name) >= _SHORTEST_COMMIT else ()
+        return [item.id for item in items if item.commit and item.commit.id.startswith(name)]

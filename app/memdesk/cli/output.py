@@ -134,7 +134,7 @@ def show_items(scan: ScanResult) -> None:
 
     for commit, items in groupby(scan.items, lambda item: item.commit):
         if commit:
-            say(f"Commit {commit}: {redact(commit.subject)}")
+            say(f"{commit.label} {commit}: {redact(commit.subject)}")
         table(list(map(cells, items)), "  " if commit else "")
     unread = scan.snapshot.sources.unread
     nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memdesk.text.patterns import regex
 
 _CHECKOUT = regex(r"checkout: moving from (\S+) to (.+)")
+_RENAME = regex(r"[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/(.+)")
 _REBASE_START = regex(r"[^:]*\(start\): checkout ")
 _REBASE_END = regex(r"[^:]*\((finish|abort)\): returning to (?:refs/heads/)?(.+)")
 
@@ -19,6 +20,7 @@ class Checkouts(NamedTuple):
     left: list[str]
     since: list[str]  # Where HEAD has been since it last left one.
     latest: str  # Names the last move to another commit.
+    earlier: list[str]  # Where the present branch stood when it was checked out before.
 
 
 def checkouts(moves: Iterable[tuple[str, str]]) -> Checkouts:
@@ -28,11 +30,19 @@ def checkouts(moves: Iterable[tuple[str, str]]) -> Checkouts:
     """
     visits: list[list[str]] = [[]]
     branch, rebasing = "", False
+    stood: dict[str, list[str]] = {}
+    moved_meanwhile: set[int] = set()  # The visits to a branch that was not where it was left.
     for commit, reason in moves:
         if moved := _CHECKOUT.match(reason):
             branch = moved[2]
             if moved[1] != branch:
+                stood.setdefault(moved[1], []).extend(visits[-1])
                 visits.append([])
+                if stood.get(branch, [])[-1:] not in ([], [commit]):
+                    moved_meanwhile.add(id(visits[-1]))
+        elif renamed := _RENAME.match(reason):
+            stood.setdefault(renamed[1], []).extend(visits[-1])
+            branch = renamed[2]
         elif _REBASE_START.match(reason):
             rebasing = True
             visits.append([])
@@ -44,9 +54,15 @@ def checkouts(moves: Iterable[tuple[str, str]]) -> Checkouts:
             branch, rebasing = name, False
         visits[-1].append(commit)
     visits = [visit for visit in visits if visit] or [[]]
-    steps = [(visit[-1], following[0]) for visit, following in pairwise(visits)][::-1]
+    steps = list(pairwise(visits))[::-1]
+    moves_away = (
+        f"{left[-1]}..{came[0]}"
+        for left, came in steps
+        if left[-1] != came[0] or id(came) in moved_meanwhile
+    )
     return Checkouts(
-        left=list(dict.fromkeys(left for left, _ in steps)),
+        left=list(dict.fromkeys(left[-1] for left, _ in steps)),
         since=list(dict.fromkeys(reversed(visits[-1]))),
-        latest=next((f"{left}..{came}" for left, came in steps if left != came), "none"),
+        latest=next(moves_away, "none"),
+        earlier=[] if rebasing else list(dict.fromkeys(reversed(stood.get(branch, [])))),
     )

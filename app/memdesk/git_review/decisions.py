@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from memdesk.git_review.line_keys import NO_CHANGE, LineChange, line_change
-from memdesk.model.plans import Area, Step
+from memdesk.git_review.line_keys import NO_CHANGE, Keys, LineChange, line_change
+from memdesk.model.plans import Area, Operation, Step
 from memdesk.records.database import Database
 
 _MOST_DECISIONS = 60  # For one file in one worktree.
@@ -24,35 +24,42 @@ class Decided(NamedTuple):
 
     anywhere: LineChange
     elsewhere: LineChange  # The part that was decided in other worktrees.
+    ever_out: Keys  # Taken out at some time, whatever was decided later.
 
 
-class Decisions(NamedTuple):
-    own: Database
-    others: Sequence[Database]  # Of the store's copies in other worktrees.
+class Decisions:
+    def __init__(self, own: Database, others: Sequence[Database]) -> None:
+        """`others` are those of the store's copies in other worktrees."""
+        self._own, self.others = own, others
+        self._standing: dict[Database, dict[int, Operation]] = {}
 
     def on(self, file: str) -> Decided:
-        latest = _latest(file, self.own, elsewhere=False)
-        for database in self.others:
-            for key, decision in _latest(file, database, elsewhere=True).items():
-                latest[key] = max(decision, latest.get(key, decision))
+        latest: dict[str, _Decision] = {}
+        ever_out: set[str] = set()
+        for database in (self._own, *self.others):
+            own: dict[str, _Decision] = {}
+            for at, (added, removed) in self._made(file, database):
+                own |= dict.fromkeys(added, _Decision(at, False, database is not self._own))
+                own |= dict.fromkeys(removed, _Decision(at, True, database is not self._own))
+                ever_out |= removed
+            latest |= {key: max(each, latest.get(key, each)) for key, each in own.items()}
         elsewhere = (key for key, decision in latest.items() if decision.elsewhere)
-        return Decided(_change(latest, latest), _change(elsewhere, latest))
+        return Decided(_change(latest, latest), _change(elsewhere, latest), frozenset(ever_out))
 
-
-def _latest(file: str, database: Database, *, elsewhere: bool) -> dict[str, _Decision]:
-    operations = {each.id: each for each in database.operations() if not each.undone}
-    written, reviewed = (
-        dict(database.writes_to([file], _MOST_DECISIONS, area)[file])
-        for area in (Area.FILE, Area.REVIEWED)
-    )
-    latest: dict[str, _Decision] = {}
-    for number in sorted(reviewed.keys() & operations.keys()):
-        change, at = _lines(reviewed[number]), operations[number].at
-        if operations[number].undoes:  # To send a line back to the Inbox is not to decide on it.
-            change = change.within(_lines(written[number]) if number in written else NO_CHANGE)
-        latest |= dict.fromkeys(change.added, _Decision(at, False, elsewhere))
-        latest |= dict.fromkeys(change.removed, _Decision(at, True, elsewhere))
-    return latest
+    def _made(self, file: str, database: Database) -> Iterator[tuple[datetime, LineChange]]:
+        """The oldest first."""
+        if database not in self._standing:
+            self._standing[database] = {o.id: o for o in database.operations() if not o.undone}
+        operations = self._standing[database]
+        written, reviewed = (
+            dict(database.writes_to([file], _MOST_DECISIONS, area)[file])
+            for area in (Area.FILE, Area.REVIEWED)
+        )
+        for number in sorted(filter(operations.__contains__, reviewed)):
+            change = _lines(reviewed[number])
+            if operations[number].undoes:  # To send a line back to the Inbox is no decision on it.
+                change = change.within(_lines(written[number]) if number in written else NO_CHANGE)
+            yield operations[number].at, change
 
 
 def _lines(step: Step) -> LineChange:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdesk.git_review.line_keys import Keys, LineChange
 
-VERSION = 1
+VERSION = 2  # Version 1 differs only in its keys of lines.
 _MOST_DEPARTURES = 30  # For one file.
 
 
@@ -34,7 +34,7 @@ class Departures(NamedTuple):
     @classmethod
     def load(cls, data: bytes | None) -> Departures:
         stored = json.loads(data) if data else {}
-        if stored.get("version") != VERSION:
+        if stored.get("version") not in (1, VERSION):
             return cls()
         away = (
             Departure(source, text, frozenset(went), frozenset(came))

@@ -1,6 +1,6 @@
 """Keeps the reviewed text in step when git changes a store's files.
 
-A line may come or go without review only for one of these reasons:
+A line is known by its words and its place. It may come or go without review only because:
 
 - it leaves with a branch or a stash, or it returns from one;
 - it is on the ref that the person trusts;
@@ -22,11 +22,14 @@ from memdesk.git_review.line_keys import (
     NO_KEYS,
     Keys,
     LineChange,
+    are_old,
     in_part,
     keys_of,
+    renewed,
     same_order,
     text_key,
     without_lines,
+    without_strays,
 )
 from memdesk.git_review.position import Position, Source
 from memdesk.model.inbox import FileEdit
@@ -43,11 +46,22 @@ def following(
     """The steps for Memdesk's records. Each edit leads from a reviewed text to a live one."""
     for edit in edits:
         before = stored.get(edit.file, Departures())
-        reviewed, after = _File(edit, before, git, decisions).followed()
+        current = before._replace(away=tuple(_renewed(each, edit, git) for each in before.away))
+        reviewed, after = _File(edit, current, git, decisions).followed()
         if reviewed != edit.before:
             yield Step(Area.REVIEWED, edit.file, edit.before, reviewed)
         if after != before:
             yield Step(Area.LEFT, edit.file, None, after.dump())
+
+
+def _renewed(departure: Departure, edit: FileEdit, git: Position) -> Departure:
+    """A line with an old key gets its place from the text that left, or else cannot return."""
+    source, text, went, came = departure
+    if are_old(went):
+        is_back = text == text_key(edit.file, edit.after)
+        former = edit.after if is_back else git.former_text(source, edit.file)
+        went = renewed(went, edit.file, former)
+    return Departure(source, text, went, renewed(came, edit.file, edit.before))
 
 
 class _File:
@@ -116,6 +130,10 @@ class _File:
                 went = went.difference(self._removed_since(branch.id), *visited)
                 always_here = came.intersection(*visited) - self._ever_removed
                 came = always_here | (came & still_here)
+                lost, returned = self._git.moved_back(self._name)
+                if went & lost:  # Once the person has accepted that loss, it is no news.
+                    went -= lost - self._decided.ever_out
+                came -= returned
             self._leave(branch, went, came)
 
     def _own_lines(self, source: Source) -> tuple[Keys, Keys]:
@@ -201,7 +219,8 @@ class _File:
                 return live
         change = LineChange(self._expected - self._reviewed, self._reviewed - self._expected)
         text = self._with_lost(in_part(self._edit, change), lost)
-        return without_lines(self._name, text, change.removed)
+        text = without_lines(self._name, text, change.removed)
+        return without_strays(FileEdit(self._name, text, live), self._expected | self._reviewed)
 
     def _with_lost(self, text: bytes | None, lost: Keys) -> bytes | None:
         """Only digests of these lines are stored, so their words come from git."""

@@ -3,42 +3,75 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from math import inf
 
-from memdesk.git_review.line_keys import LineChange, keys_of, line_change, text_key
-from memdesk.git_review.receipts import UNKNOWN_TEXT, Receipt, ReviewedText, committed_receipts
+from memdesk.git_review.item_lines import Lines, lines_of
+from memdesk.git_review.line_keys import (
+    LineChange,
+    are_old,
+    keys_of,
+    line_change,
+    renewed,
+    text_key,
+)
+from memdesk.git_review.position import Position
+from memdesk.git_review.receipts import Receipt, ReviewedText
 from memdesk.git_review.store_log import StoreLog
-from memdesk.kinds.changes import edits_of
 from memdesk.model.inbox import Commit, FileEdit, Item, Review
 from memdesk.model.store import RECEIPTS_FOLDER
 from memdesk.text.merge import same_lines
 
 
 def with_origins(
-    items: Sequence[Item], files: Mapping[str, bytes], log: StoreLog, head: str
+    items: Sequence[Item],
+    files: Mapping[str, bytes],
+    log: StoreLog,
+    head: str,
+    receipts: Sequence[Receipt],
 ) -> tuple[Item, ...]:
-    """The same items, with those of one commit together."""
+    """The same items, with those of one commit or of one discarded branch together."""
     changed = {patch.file for item in items for patch in item.patches}
     committed = log.texts(head, changed)
-    edits = {item.id: edits_of(files, item.patches) for item in items if item.patches}
-    edits = {i: own for i, own in edits.items() if all(_is_in(committed, edit) for edit in own)}
-    if not edits:
+    is_clean = {file: same_lines(committed.get(file), files.get(file)) for file in changed}
+
+    def is_committed(lines: Lines) -> bool:
+        if is_clean[lines.file] or not any(lines.net):
+            return is_clean[lines.file]
+        keys = keys_of(lines.file, committed.get(lines.file))
+        return lines.change.added <= keys and keys.isdisjoint(lines.net.removed)
+
+    changes = {i: own for i, own in lines_of(items, files).items() if all(map(is_committed, own))}
+    if not changes:
         return tuple(items)
-    history, receipts = log.edits(head, changed), committed_receipts(log, head)
+    history, git = log.edits(head, changed), Position(log, head, changed)
     ages = log.ages(head, changed, RECEIPTS_FOLDER) if receipts else {}
+    by_file: dict[str, list[Receipt]] = {file: [] for file in changed}
+    for receipt in receipts:
+        for file in changed.intersection(receipt.files):
+            by_file[file].append(receipt)
+    pasts = {f: _Past(f, files.get(f), history[f], by_file[f], ages) for f in changed}
+    described = cache(log.described)
+
+    @cache
+    def lost_with(file: str) -> list[tuple[str, LineChange]]:
+        return [(source.id, source.change(file)) for source in git.discarded]
+
+    def discarded(lines: Lines) -> Commit | None:
+        added, removed = lines.net
+        if not any(lines.net) or pasts[lines.file].took_out(removed):
+            return None
+        tips = (i for i, own in lost_with(lines.file) if removed <= own[0] and added <= own[1])
+        return described(tip)._replace(discarded=True) if (tip := next(tips, "")) else None
 
     def told(item: Item) -> Item:
-        own = edits.get(item.id)
-        commit = _commit_of(own[0], history[own[0].file]) if own else None
-        if not (own and commit):
+        if not (own := changes.get(item.id)):
             return item
-        whole = {p.file for p in item.patches if p.end - p.start == len(files.get(p.file, b""))}
-        reviews = [
-            _reviews_of(
-                edit, _current(edit, receipts, history[edit.file], ages), edit.file in whole
-            )
-            for edit in own
-        ]
+        if commit := discarded(own[0]):
+            return item._replace(commit=commit)
+        if not (commit := pasts[own[0].file].commit_of(own[0])):
+            return item
+        reviews = [pasts[lines.file].reviews_of(lines) for lines in own]
         every = dict.fromkeys(each for own in reviews for each in own) if all(reviews) else ()
         return item._replace(commit=commit, reviews=tuple(every))
 
@@ -48,57 +81,104 @@ def with_origins(
     return tuple(item for group in groups.values() for item in group)
 
 
-def _is_in(committed: Mapping[str, bytes], edit: FileEdit) -> bool:
-    text, change = committed.get(edit.file), line_change(*edit)
-    if not any(change):
-        return same_lines(text, edit.after)
-    keys = keys_of(edit.file, text)
-    return change.added <= keys and not change.removed & keys
+class _Past:
+    """One file's commits and receipts, the newest first, looked up by line."""
 
+    def __init__(
+        self,
+        file: str,
+        live: bytes | None,
+        history: Sequence[tuple[Commit, FileEdit]],
+        receipts: Sequence[Receipt],
+        ages: Mapping[str, float],
+    ) -> None:
+        self._file, self._live, self._history = file, live, history
+        self._receipts, self._ages = receipts, ages
 
-def _commit_of(edit: FileEdit, history: Sequence[tuple[Commit, FileEdit]]) -> Commit | None:
-    wanted = line_change(*edit)
-    for commit, made in history:
-        change = line_change(*made)
-        if change.added & wanted.added or change.removed & wanted.removed or not any(wanted):
-            return commit
-    return None
+    @cached_property
+    def _latest(self) -> tuple[dict[str, int], dict[str, int]]:
+        """For each line, the newest commit that added it, and the newest that removed it."""
+        added: dict[str, int] = {}
+        removed: dict[str, int] = {}
+        for number, (_, edit) in reversed(list(enumerate(self._history))):
+            change = line_change(*edit)
+            added |= dict.fromkeys(change.added, number)
+            removed |= dict.fromkeys(change.removed, number)
+        return added, removed
 
+    def took_out(self, keys: frozenset[str]) -> bool:
+        return any(key in self._latest[1] for key in keys)
 
-def _current(
-    edit: FileEdit,
-    receipts: Sequence[Receipt],
-    history: Sequence[tuple[Commit, FileEdit]],
-    ages: Mapping[str, float],
-) -> list[tuple[Review, ReviewedText]]:
-    """A receipt vouches for no line that a later commit wrote or removed again."""
-    own = [each for each in receipts if edit.file in each.files]
-    changes = [(ages.get(commit.id, inf), line_change(*made)) for commit, made in history if own]
-    current = []
-    for receipt in own:
-        text, lines = receipt.files[edit.file]
-        later = [change for age, change in changes if age < ages.get(receipt.file, inf)]
-        again = LineChange.union(later)
-        lines = LineChange(lines.added - again.added, lines.removed - again.removed)
-        current.append((receipt.review, ReviewedText(UNKNOWN_TEXT if later else text, lines)))
-    return current
+    def commit_of(self, lines: Lines) -> Commit | None:
+        sides = zip(lines.net, self._latest, strict=True)
+        numbers = [latest[key] for keys, latest in sides for key in keys if key in latest]
+        if numbers or (self._history and not any(lines.change)):
+            return self._history[min(numbers, default=0)][0]
+        return None
 
+    def _is_later(self, number: int | None, receipt: Receipt) -> bool:
+        if number is None or not self._history:
+            return False
+        return self._ages.get(self._history[number][0].id, inf) < self._ages.get(receipt.file, inf)
 
-def _reviews_of(
-    edit: FileEdit, receipts: Sequence[tuple[Review, ReviewedText]], whole: bool
-) -> list[Review]:
-    """Empty unless they cover exactly this text, and no later receipt says otherwise."""
-    added, removed = line_change(*edit)
-    exact = bool(receipts) and receipts[0][1].text == text_key(edit.file, edit.after)
-    if whole and not exact:
-        return []
-    reviews = []
-    for review, (_, lines) in receipts:
-        if not exact and (added & lines.removed or removed & lines.added):
+    @cached_property
+    def _vouched(self) -> list[LineChange]:
+        """A receipt vouches for no line that a later commit wrote or removed again."""
+        vouched = []
+        for receipt in self._receipts:
+            sides = zip(self._placed(receipt.files[self._file]), self._latest, strict=True)
+            added, removed = (
+                frozenset(key for key in keys if not self._is_later(latest.get(key), receipt))
+                for keys, latest in sides
+            )
+            vouched.append(LineChange(added, removed))
+        return vouched
+
+    def _placed(self, reviewed: ReviewedText) -> LineChange:
+        """Old keys prove a place only in a commit of the very text that was reviewed.
+
+        Otherwise each line counts as both added and removed, which contradicts any change to it.
+        """
+        added, removed = reviewed.lines
+        if not are_old(added | removed):
+            return reviewed.lines
+        edits = [edit for _, edit in self._history]
+        for file, before, after in edits:
+            if text_key(file, after) == reviewed.text:
+                return LineChange(renewed(added, file, after), renewed(removed, file, before))
+        texts = (self._live, *(edit.before for edit in edits))
+        doubted = frozenset().union(*(renewed(added | removed, self._file, t) for t in texts))
+        return LineChange(doubted, doubted)
+
+    @cached_property
+    def _naming(self) -> dict[str, list[int]]:
+        naming: dict[str, list[int]] = {}
+        for number, (added, removed) in enumerate(self._vouched):
+            for key in added | removed:
+                naming.setdefault(key, []).append(number)
+        return naming
+
+    @cached_property
+    def _is_exact(self) -> bool:
+        """Whether the newest receipt is for the whole live text."""
+        return any(
+            each.files[self._file].text == text_key(self._file, self._live)
+            and not self._is_later(0, each)
+            for each in self._receipts[:1]
+        )
+
+    def reviews_of(self, lines: Lines) -> list[Review]:
+        """Empty unless they cover exactly this text, and no later receipt says otherwise."""
+        (added, removed), exact, reviews = lines.change, self._is_exact, []
+        if lines.whole and not exact:
             return []
-        if added & lines.added or removed & lines.removed:
-            added, removed = added - lines.added, removed - lines.removed
-            reviews.append(review)
-    if exact:
-        return reviews or [receipts[0][0]]
-    return [] if added or removed else reviews
+        for number in sorted({n for key in added | removed for n in self._naming.get(key, ())}):
+            vouched = self._vouched[number]
+            if not exact and (added & vouched.removed or removed & vouched.added):
+                return []
+            if added & vouched.added or removed & vouched.removed:
+                added, removed = added - vouched.added, removed - vouched.removed
+                reviews.append(self._receipts[number].review)
+        if exact:
+            return reviews or [self._receipts[0].review]
+        return [] if added or removed else reviews

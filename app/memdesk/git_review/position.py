@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memdesk.git_review.checkouts import Checkouts, checkouts
@@ -45,7 +45,7 @@ class Position:
     ) -> None:
         self._log, self.head, self._files = log, head, files
         self._earlier_sources, self._trusted_tip = earlier_sources, trusted_tip
-        self._exists: dict[str, bool] = {}
+        self._commit_of = cache(log.commit_of)
         self._texts: dict[str, Texts] = {}
         self._edits: dict[str, dict[str, list[tuple[Commit, FileEdit]]]] = {}
 
@@ -62,9 +62,7 @@ class Position:
 
     def removed_between(self, earlier: str, commit: str, file: str) -> Keys:
         """If there is no such earlier commit, all of the history counts."""
-        if earlier not in self._exists:
-            self._exists[earlier] = bool(earlier and self._log.commit_of(earlier))
-        span = f"{earlier}..{commit}" if commit and self._exists[earlier] else commit
+        span = f"{earlier}..{commit}" if commit and earlier and self._commit_of(earlier) else commit
         return self.ever_removed(span, file)
 
     def ever_removed(self, commit: str, file: str) -> Keys:
@@ -79,6 +77,31 @@ class Position:
         since = self._checkouts.since
         commits = {self.head, *since[:_MOST_VISITED], *since[-1:]}
         return [self.keys(commit, file) for commit in commits]
+
+    def moved_back(self, file: str) -> LineChange:
+        """What the commits did that this branch had on an earlier visit, and has no more."""
+        return LineChange.union(source.change(file) for source in self._dropped)
+
+    @cached_property
+    def _dropped(self) -> list[Source]:
+        return self._tips(self._log.lacking(self._checkouts.earlier, self.head))
+
+    @cached_property
+    def discarded(self) -> list[Source]:
+        """The ends of deleted branches, and what this branch was moved back from."""
+        left, since, _, earlier = self._checkouts
+        gone = {*since, *earlier, *(set(left) - self.still_away)}
+        return self._tips(self._log.lacking(gone, self.head))
+
+    def _tips(self, commits: set[str]) -> list[Source]:
+        """Those that no other of them includes, the latest first."""
+        left, since, _, earlier = self._checkouts
+        tips = self._log.independent(commits)
+        latest = [each for each in dict.fromkeys([*since, *left, *earlier]) if each in tips]
+        return list(map(self._branch, latest[:_MOST_SOURCES]))
+
+    def _branch(self, tip: str) -> Source:
+        return Source(tip, self._texts_at(self._base_of(tip)), self._texts_at(tip))
 
     @cached_property
     def trusted(self) -> Trusted | None:
@@ -108,11 +131,8 @@ class Position:
         """Those that were left and are still away, the latest first."""
         latest = [tip for tip in self._checkouts.left if tip in self.still_away][:_MOST_SOURCES]
         earlier = (tip for tip in sorted(self._earlier_sources) if tip in self.still_away)
-        return [
-            Source(tip, self._texts_at(self._base_of(tip)), self._texts_at(tip))
-            for tip in dict.fromkeys([*latest, *earlier])
-            if not self.is_stash(tip)
-        ]
+        tips = dict.fromkeys([*latest, *earlier])
+        return [self._branch(tip) for tip in tips if not self.is_stash(tip)]
 
     @cached_property
     def still_away(self) -> set[str]:
@@ -123,7 +143,7 @@ class Position:
 
     def former_text(self, source: str, file: str) -> bytes | None:
         """Git keeps a dropped stash or a deleted branch for some weeks. After that, it is None."""
-        commits = (self._log.commit_of(name) for name in (source, f"{source}^3"))
+        commits = map(self._commit_of, (source, f"{source}^3"))
         return next(filter(None, (self.text(commit, file) for commit in commits)), None)
 
     def _base_of(self, other: str) -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdesk.git_review.line_keys import (
@@ -17,17 +19,22 @@ from memdesk.git_review.line_keys import (
     text_key,
 )
 from memdesk.git_review.store_log import StoreLog
+from memdesk.markdown.conflict_markers import conflict_lines
 from memdesk.model.inbox import Review
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import RECEIPTS_FOLDER
+from memdesk.storage import disk
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.merge import byte_lines, same_lines
 from memdesk.text.names import one_line, shorten
+from memdesk.text.patterns import regex
 from memdesk.text.secrets import find_secrets, redact
 
-VERSION = 1
+VERSION = 2  # In version 1, the keys of lines know only the nearest heading.
 UNKNOWN_TEXT = "unknown"  # The key of no text.
 _MOST_RECEIPTS = 2000  # The newest are read.
+_DAMAGED = "it is damaged"
+_WRITTEN = regex(r"/(\d{8}-\d{6})-\w+\.json\Z")
 
 
 class ReviewedText(NamedTuple):
@@ -86,23 +93,69 @@ def _secret_lines(file: str, data: bytes | None) -> set[str]:
     return {key for key, line in lines if find_secrets(text_of(line))}
 
 
-def committed_receipts(log: StoreLog, head: str) -> list[Receipt]:
-    """Those in force, the newest first. One that cannot be read vouches for nothing."""
-    names = sorted(file for file in log.tree(head) if file.startswith(f"{RECEIPTS_FOLDER}/"))
-    texts = log.texts(head, names[-_MOST_RECEIPTS:])
-    read = [(receipt, name) for name, data in texts.items() if (receipt := _read(data))]
+def committed_receipts(
+    log: StoreLog, head: str, unreadable: Iterable[str]
+) -> tuple[list[Receipt], dict[str, str]]:
+    """Those in force, the newest first, and why each of the others cannot be read.
+
+    One that cannot be read, here or in the folder, may withdraw any that is not newer.
+    """
+    names = _newest(file for file in log.tree(head) if file.startswith(f"{RECEIPTS_FOLDER}/"))
+    texts = log.texts(head, names)
+    read = {name: _read(texts[name]) if name in texts else "git lacks it" for name in names}
+    faults = {name: why for name, why in read.items() if isinstance(why, str)}
+    doubted = max((_written(name) or "later" for name in (*faults, *unreadable)), default=None)
+    receipts = [
+        each._replace(file=name) for name, each in read.items() if isinstance(each, Receipt)
+    ]
     in_force, undone = [], set[str]()
-    for receipt, name in sorted(read, key=lambda each: each[0].review.at, reverse=True):
-        if name not in undone:
+    for receipt in sorted(receipts, key=lambda each: each.review.at, reverse=True):
+        if receipt.file not in undone:
             undone.add(receipt.undoes)
-            in_force.append(receipt._replace(file=name))
-    return in_force
+            if doubted is None or _written(receipt.file) > doubted:
+                in_force.append(receipt)
+    return in_force, faults
 
 
-@lru_cache(maxsize=_MOST_RECEIPTS)
-def _read(data: bytes) -> Receipt | None:
+def unreadable_receipts(root: Path) -> dict[str, str]:
+    """Each receipt in the store's folder that cannot be read, with the reason."""
+    try:
+        names = _newest(f"{RECEIPTS_FOLDER}/{name}" for name in os.listdir(root / RECEIPTS_FOLDER))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        return {RECEIPTS_FOLDER: str(error.strerror).lower()}
+    faults = {}
+    for name in names:
+        try:
+            path = root / name
+            is_plain = stat.S_ISREG(path.lstat().st_mode)
+            read = _read(disk.read_small(path)) if is_plain else "it is not a regular file"
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            read = str(error.strerror).lower()
+        if isinstance(read, str):
+            faults[well_formed(name)] = read
+    return faults
+
+
+def _newest(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if name.endswith(".json"))[-_MOST_RECEIPTS:]
+
+
+def _written(name: str) -> str:
+    """The time in a receipt's name, in a form that sorts. Empty if it has none."""
+    return found[1] if (found := _WRITTEN.search(name)) else ""
+
+
+@lru_cache(maxsize=2 * _MOST_RECEIPTS)
+def _read(data: bytes) -> Receipt | str:
+    """Or else why it cannot be read."""
     try:
         stored: dict[str, Any] = json.loads(data)
+        if stored["version"] not in (1, VERSION):
+            return "it is from a newer Memdesk" if stored["version"] > VERSION else _DAMAGED
         at = datetime.fromisoformat(stored["at"]).astimezone()
         by, decision, reason = (_words(stored[key]) for key in ("by", "decision", "reason"))
         files = {
@@ -112,10 +165,10 @@ def _read(data: bytes) -> Receipt | None:
             )
             for file, change in stored["files"].items()
         }
-        receipt = Receipt(Review(by, at, decision, reason), files, str(stored.get("undoes", "")))
+        receipt = Receipt(Review(by, at, decision, reason), files, stored.get("undoes", ""))
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        return None
-    return receipt if stored.get("version") == VERSION and by else None
+        return "it has conflict markers" if conflict_lines(data) else _DAMAGED
+    return receipt if by and isinstance(receipt.undoes, str) else _DAMAGED
 
 
 def _words(text: str) -> str:

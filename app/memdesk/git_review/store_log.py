@@ -17,6 +17,7 @@ _MOST_NAMED_FILES = 200  # More might not fit on a command line.
 _MOST_KEPT_TEXTS = 4000
 _MOST_KEPT_COMMITS = 100
 _RECENT_MOVES = 200
+_FORMAT = "%H %as %aN%n%s"
 
 Texts = dict[str, bytes]
 
@@ -62,12 +63,30 @@ class StoreLog:
 
     def on_other_refs(self, commits: Collection[str], head: str) -> set[str]:
         """Those of the commits that `head` lacks, and that a branch or a tag has."""
-        apart = self._lacking(commits, head)
-        return apart - self._lacking(apart, "--branches", "--remotes", "--tags")
+        apart = self.lacking(commits, head)
+        return apart - self.lacking(apart, "--branches", "--remotes", "--tags")
 
-    def _lacking(self, commits: Collection[str], *holders: str) -> set[str]:
+    def lacking(self, commits: Collection[str], *holders: str) -> set[str]:
         asked = ("rev-list", "--ignore-missing", *commits, "--not", *holders, "--")
         return set(self._ask(*asked).split()).intersection(commits) if commits else set()
+
+    def independent(self, commits: Collection[str]) -> set[str]:
+        """Those of the commits that lead to no other of them."""
+        return set(self._ask("merge-base", "--independent", *commits).split() if commits else ())
+
+    def described(self, commit: str) -> Commit:
+        return _commit(
+            self._ask("log", "-n1", "--encoding=UTF-8", f"--format={_FORMAT}", commit, "--")
+        )
+
+    def ever_held_store(self, head: str) -> bool:
+        return bool(self._ask("rev-list", "-n1", head, "--", *self._paths([""])))
+
+    def is_sparse(self) -> bool:
+        """Whether a sparse checkout leaves the store out."""
+        rows = self._ask("ls-files", "-tz", "--", *self._paths([""])).split("\0")[:-1]
+        sparse = self._ask("config", "--type=bool", "core.sparseCheckout", fine=(0, 1)) == "true"
+        return sparse and bool(rows) and all(row.startswith("S") for row in rows)
 
     def stashes(self) -> list[Stash]:
         """The newest first."""
@@ -125,7 +144,7 @@ class StoreLog:
             output = self._ask(
                 *("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--root"),
                 *("--no-relative", "--no-color", "--no-follow", "--topo-order", "--encoding=UTF-8"),
-                *(f"-n{_MOST_COMMITS}", "--format=%x01%H %as %aN%n%s", head, "--", *paths),
+                *(f"-n{_MOST_COMMITS}", f"--format=%x01{_FORMAT}", head, "--", *paths),
             )
             self._logs[head, files] = list(self._rows(iter(output.split("\0"))))
         return self._logs[head, files]
@@ -134,9 +153,7 @@ class StoreLog:
         commit = None
         for word in (each.lstrip("\n") for each in words):
             if word.startswith("\x01"):
-                commit_id, day, rest = word[1:].split(" ", 2)
-                author, _, subject = rest.partition("\n")
-                commit = Commit(commit_id, author, subject, date.fromisoformat(day))
+                commit = _commit(word[1:])
             elif word.startswith(":") and commit:
                 *_, before, after, _ = word.split(" ")
                 yield commit, next(words).removeprefix(self._prefix), before, after
@@ -152,3 +169,9 @@ class StoreLog:
         small = {blob: size for blob, size in sizes.items() if size <= disk.MAX_FILE_BYTES}
         self._blobs.update(self._objects.contents(small))
         return self._blobs
+
+
+def _commit(row: str) -> Commit:
+    commit_id, day, rest = row.split(" ", 2)
+    author, _, subject = rest.partition("\n")
+    return Commit(commit_id, author, subject, date.fromisoformat(day))

@@ -68,19 +68,23 @@ def new_bytes(files: Mapping[str, bytes], patch: Patch) -> bytes:
 
 def without(files: Mapping[str, bytes], patches: Iterable[Patch]) -> dict[str, bytes | None]:
     """Each patched file as it would be without these changes."""
-    result: dict[str, bytes | None] = {}
-    # From the end, so that offsets hold; patches at one spot keep their order.
-    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end))[::-1]:
-        data = result.get(patch.file, files.get(patch.file)) or b""
-        head, tail = data[: patch.start], data[patch.end :]
-        if patch.old is None:
-            result[patch.file] = None
-            continue
-        pieces = [piece for piece in (head, patch.old, tail) if piece]
-        newline = b"\r\n" if b"\r\n" in data else b"\n"
-        ended = [piece if piece.endswith(b"\n") else piece + newline for piece in pieces[:-1]]
-        result[patch.file] = b"".join(ended + pieces[-1:])
-    return result
+    by_file: dict[str, list[Patch]] = {}
+    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end)):
+        by_file.setdefault(patch.file, []).append(patch)
+    return {file: _without(files.get(file, b""), own) for file, own in by_file.items()}
+
+
+def _without(data: bytes, patches: Sequence[Patch]) -> bytes | None:
+    if patches[0].old is None:
+        return None
+    pieces, at = [], 0
+    for patch in patches:
+        pieces += [data[at : patch.start], patch.old or b""]
+        at = max(at, patch.end)
+    pieces = [piece for piece in (*pieces, data[at:]) if piece]
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    ended = [piece if piece.endswith(b"\n") else piece + newline for piece in pieces[:-1]]
+    return b"".join(ended + pieces[-1:])
 
 
 def edits_of(files: Mapping[str, bytes], patches: Sequence[Patch]) -> tuple[FileEdit, ...]:

@@ -68,6 +68,11 @@ class Commit(NamedTuple):
     author: str
     subject: str
     day: date
+    discarded: bool = False  # It is the end of a branch that is gone, and its loss is the change.
+
+    @property
+    def label(self) -> str:
+        return "Discarded branch" if self.discarded else "Commit"
 
     def __str__(self) -> str:
         return f"{self.id[:7]} · {self.author} · {self.day}"
@@ -123,7 +128,8 @@ class Item(NamedTuple):
     @property
     def verbs(self) -> tuple[str, str]:
         if self.members:
-            return ("Keep all", "Revert all")
+            is_loss = self.commit and self.commit.discarded
+            return ("Accept all", "Restore all") if is_loss else ("Keep all", "Revert all")
         if self.answer:
             return (self.answer.decision, "Reject")
         if self.proposal and self.proposal.about:

@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from memdesk.errors import Refused
+from memdesk.errors import HistoryLost, Refused
 from memdesk.git_review.decisions import Decisions
 from memdesk.git_review.departures import Departures
 from memdesk.git_review.follow import following
 from memdesk.git_review.origins import with_origins
 from memdesk.git_review.position import Position
-from memdesk.git_review.receipts import receipt_for
+from memdesk.git_review.receipts import committed_receipts, receipt_for
 from memdesk.git_review.store_log import StoreLog
+from memdesk.git_review.worktree_start import corrected, starting_text
 from memdesk.kinds.changes import differing
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Snapshot
@@ -26,6 +27,8 @@ from memdesk.records.app_dirs import WORKTREES
 from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
 from memdesk.storage.git import ProjectUnreadable
+
+_STARTED = "worktree-start"  # Absent where a worktree began with whatever its commit held.
 
 
 class GitReview:
@@ -90,14 +93,19 @@ class GitReview:
                 if changed := dict(noted.items() - stored.items()):
                     self._database.put(Area.LEFT, changed)
 
-    def with_origins(self, items: Sequence[Item], sources: Sources) -> tuple[Item, ...]:
+    def with_origins(
+        self, items: Sequence[Item], sources: Sources, unreadable: Mapping[str, str]
+    ) -> tuple[tuple[Item, ...], Mapping[str, str]]:
+        """Also gives the `unreadable` receipts of the folder together with those of the commit."""
         log = self._log if any(item.patches for item in items) else None
         try:
             if log and (head := log.commit_of("HEAD")):
-                return with_origins(items, sources.files, log, head)
+                receipts, faults = committed_receipts(log, head, unreadable)
+                unreadable = {**faults, **unreadable}
+                return with_origins(items, sources.files, log, head, receipts), unreadable
         except ProjectUnreadable as error:
             self._failed(error)
-        return tuple(items)
+        return tuple(items), unreadable
 
     def _failed(self, error: ProjectUnreadable) -> None:
         self.notice = f"The Inbox cannot tell which changes came through git: {error.cause}."
@@ -122,12 +130,32 @@ class GitReview:
         others = (Database(folder) for folder in folders if folder != self._database.folder)
         return [each for each in others if each.exists()]
 
-    def text_at_branch_point(self) -> dict[str, bytes]:
-        """What a worktree began with. Any of that which is unreviewed waits in the original."""
-        worktree, log = self._store.worktree, self._log
+    def has_started(self) -> bool:
+        """Of a worktree's copy. If its records are damaged, reading them says so."""
+        database = self._database
+        with suppress(HistoryLost):
+            return database.file.path.exists() and bool(database.get(Area.META, _STARTED))
+        return True
+
+    def start(self, sources: Sources) -> None:
+        """Give a worktree's copy its reviewed text."""
+        worktree, log, database = self._store.worktree, self._log, self._database
         original = StoreLog.around(worktree.original.root) if worktree else None
-        heads = (log.commit_of("HEAD"), original.commit_of("HEAD")) if log and original else ("",)
-        if not (log and all(heads)):
-            return {}
-        start = log.common_commit(*heads)
-        return log.texts(start, filter(self._reviews, log.tree(start)))
+        assert log and original
+        heads = (log.commit_of("HEAD"), original.commit_of("HEAD"))
+        parting = log.common_commit(*heads) if all(heads) else ""
+        records = Database(self._original_records)
+        reviewed = records.texts(Area.REVIEWED)[Area.REVIEWED]
+        files = sorted(filter(self._reviews, {*reviewed, *log.tree(parting)}))
+        git = Position(log, parting, files)
+        decisions = Decisions(
+            records, [each for each in self.others() if each.folder != records.folder]
+        )
+        texts = dict(starting_text(files, reviewed, sources.files, git, decisions))
+        if database.file.path.exists():
+            own = database.texts(Area.REVIEWED)[Area.REVIEWED]
+            decisions = Decisions(database, self.others())
+            database.put(Area.REVIEWED, dict(corrected(files, own, texts, git, decisions)))
+        else:
+            database.start(texts)
+        database.put(Area.META, {_STARTED: b"2"})

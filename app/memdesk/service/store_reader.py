@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError
 from memdesk.evidence.cited_files import Project
 from memdesk.evidence.project_check import ProjectCheck, check_project
+from memdesk.git_review.worktrees import lost_copies
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
-from memdesk.model.store import OWN_FILES, STAMPS_FOLDER, Sources, Store
+from memdesk.model.store import OWN_FILES, RECEIPTS_FOLDER, STAMPS_FOLDER, Sources, Store
 from memdesk.model.trends import Trend
 from memdesk.records.database import Database
 from memdesk.records.fact_files import FactFiles
 from memdesk.records.recalls import Recall, RecallLog
+from memdesk.rules.unassessed import UNASSESSED
 from memdesk.scan import result
 from memdesk.scan.result import LostHistory, ScanResult
 from memdesk.scan.store_state import StoreState
@@ -52,7 +55,8 @@ class StoreReader:
         with self._lock:
             try:
                 try:
-                    return result.assessment(self._read_state(with_project=True))
+                    scan = result.assessment(self._read_state(with_project=True))
+                    return self._with_gaps(scan, self._unreadable_receipts())
                 except HistoryLost as lost:
                     scan = result.assessment(
                         self._read_state(with_project=True, with_records=False)
@@ -60,6 +64,36 @@ class StoreReader:
                     return scan._replace(findings=self.failure(lost).findings + scan.findings)
             except MemdeskError as problem:
                 return self.failure(problem)
+
+    def _unreadable_receipts(self) -> dict[str, str]:
+        if not os.path.lexists(self.store.root / RECEIPTS_FOLDER):
+            return {}
+        from memdesk.git_review.receipts import unreadable_receipts
+
+        return unreadable_receipts(self.store.root)
+
+    def _with_gaps(self, scan: ScanResult, receipts: Mapping[str, str]) -> ScanResult:
+        """Adds what the review could not read beside the store's text."""
+        gaps = {}
+        if receipts:
+            more = f" (and {len(receipts) - 1:,} more)" if len(receipts) > 1 else ""
+            gaps[max(receipts)] = (
+                f"This receipt{more} cannot be read: {receipts[max(receipts)]}. "
+                "It may withdraw a review, so no earlier one counts"
+            )
+        if self.store.authorized and not self.store.worktree:
+            gaps |= {str(root): why for root, why in lost_copies(self.store, self.records_folder)}
+        if not gaps:
+            return scan
+        sources = scan.snapshot.sources
+        sources = sources._replace(unread={**sources.unread, **gaps})
+        found = (
+            UNASSESSED.at("." if os.path.isabs(file) else file, None, why)
+            for file, why in gaps.items()
+        )
+        return scan._replace(
+            snapshot=scan.snapshot._replace(sources=sources), findings=(*found, *scan.findings)
+        )
 
     def snapshot(self) -> Snapshot:
         """The store's text and entries, with no rule run."""

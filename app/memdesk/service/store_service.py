@@ -67,10 +67,10 @@ class StoreService(StoreReader):
 
     def begin_in_worktree(self) -> None:
         """A worktree's copy is authorized with its original, and gets records when first used."""
-        if self.store.worktree and not self._database.file.path.exists():
-            with self._writer.exclusive():
-                if not self._database.file.path.exists():
-                    self._database.start(self._git.text_at_branch_point())
+        if self.store.worktree and not self._git.has_started():
+            with self._lock, self._writer.exclusive():
+                if not self._git.has_started():
+                    self._git.start(self._sources())
 
     def _sources(self) -> Sources:
         with self._lock:
@@ -102,10 +102,13 @@ class StoreService(StoreReader):
         self._cache.sweep()
         state = self._read_state(self._followed_sources(), with_project=with_project)
         scan = result.assessment(state)
+        items, unreadable = self._git.with_origins(
+            ItemPreviewer(state).with_warnings(),
+            state.snapshot.sources,
+            self._unreadable_receipts(),
+        )
         scan = scan._replace(
-            items=self._git.with_origins(
-                ItemPreviewer(state).with_warnings(), state.snapshot.sources
-            ),
+            items=items,
             history=state.history,
             notices=(*trouble, *filter(None, [self._git.notice]), *scan.notices),
         )
@@ -113,7 +116,8 @@ class StoreService(StoreReader):
             trends.keep(state, scan)
             if state.database and not state.database.file.backup_time():
                 self.history.back_up()
-        return scan._replace(trend=trends.trend(state, scan), events=tuple(trends.events(state)))
+        scan = scan._replace(trend=trends.trend(state, scan), events=tuple(trends.events(state)))
+        return self._with_gaps(scan, unreadable)
 
     def _recover_commit(self) -> tuple[str, ...]:
         try:

@@ -21,6 +21,8 @@ def interest_in(service: StoreService, scan: ScanResult) -> Interest:
     files = scan.state.checked.watch_files if scan.state else ()
     files += tuple(root / name for name in scan.snapshot.sources.polled)
     files += service.store.links
+    if not service.store.worktree:  # The original reports a copy that has gone.
+        files += tuple(copy.root for copy in copies_of(service.store))
     return Interest((folders or {root: False}) | {service.records_folder: False}, files)
 
 

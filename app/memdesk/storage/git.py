@@ -26,7 +26,11 @@ from memdesk.text.names import shorten
 _COMMITS_WORTH_KEEPING = 50  # Asking git for fewer is quicker than saving the whole log again.
 _TIMEOUT_SECONDS = 30
 _BATCH_BYTES = 24 << 20
-_OVERRIDES = ("core.fsmonitor=false", "log.showSignature=false", "core.hooksPath=" + os.devnull)
+_OVERRIDES = (
+    "core.fsmonitor=",  # Before git 2.36, “false” would be the name of a program to run.
+    *("log.showSignature=false", "core.hooksPath=" + os.devnull),
+    "log.diffMerges=first-parent",  # What `-m` then means. Git 2.30 has no option that says so.
+)
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
@@ -91,8 +95,8 @@ def shared_folder(root: Path) -> Path:
     """The `.git` folder that all of a repository's worktrees share."""
     if not (root / ".git").is_file():
         return root / ".git"
-    common = git(root, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    return Path(os.fsdecode(common.strip()))
+    common = git(root, "rev-parse", "--git-common-dir")
+    return (root / os.fsdecode(common.strip())).resolve()
 
 
 def main_worktree(folder: Path) -> Path | None:
@@ -183,7 +187,7 @@ class Repository:
         output = git(
             self.root,
             *("log", "-z", "--raw", "--no-abbrev", renames, "--no-ext-diff", "--root"),
-            *("--diff-merges=first-parent", "--first-parent", "--no-relative", "--no-color"),
+            *("-m", "--first-parent", "--no-relative", "--no-color"),
             *(f"--max-count={MAX_COMMITS - len(earlier.commits)}", f"--format={FORMAT}"),
             *("--encoding=UTF-8", f"{earlier.head}..{self.head}".lstrip("."), "--"),
         )

@@ -23,6 +23,9 @@ def run(options: Namespace) -> int:
         unread |= {str(copy.store.root / file): reason for file, reason in problems.items()}
     for file, reason in unread.items():
         output.warn(f"{file} is unassessed: {reason}.")
+    # An id decides the original's item first, and keeping a commit's change there keeps it in all.
+    own = {item.id for item in scan.items if item.commit}
+    copies = [c._replace(items=tuple(i for i in c.items if i.id not in own)) for c in copies]
     waiting = [each for each in (scan, *copies) if each.items]
     if options.format == "json":
         items = [data.item_json(item, each) for each in waiting for item in each.items]

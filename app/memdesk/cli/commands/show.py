@@ -53,7 +53,7 @@ def run(options: Namespace) -> int:
         return 0
     output.say(f"{item.id}  {item.change}  {item.title}\n")
     if item.commit:
-        output.say(f"Commit {item.commit}: {output.masked(item.commit.subject)}\n")
+        output.say(f"{item.commit.label} {item.commit}: {output.masked(item.commit.subject)}\n")
     for each in preview.excerpts:
         output.say(f"--- {each.file}, quoted by the agent")
         for number, line in enumerate(

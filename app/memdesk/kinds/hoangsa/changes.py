@@ -15,6 +15,8 @@ from memdesk.model.inbox import FileEdit, Item
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 
+_Key = tuple[str, int]  # A heading, and which of those with the same words.
+
 
 def reviews(file: str) -> bool:
     installed_skill = file.startswith("skills/") and ".draft/" not in file
@@ -37,9 +39,9 @@ def _by_entry(snapshot: Snapshot, edit: FileEdit) -> Iterator[Item]:
     diff, old, new = LineDiff(edit), _keyed(edit.before), _keyed(edit.after)
     was = {entry.line: entry for entry in read_file(edit.file, edit.before or b"")}
     now = {entry.line: entry for entry in snapshot.entries if entry.file == edit.file}
-    after_survivor = 0
+    after_survivor, moved = 0, _moved(old, new)
     for key, block in old.items():
-        if key in new:
+        if key in new and key not in moved:
             after_survivor = new[key].end
         elif _substance(block, edit.file):
             patch = diff.patch(after_survivor, after_survivor, range(block.start, block.end))
@@ -47,7 +49,7 @@ def _by_entry(snapshot: Snapshot, edit: FileEdit) -> Iterator[Item]:
                 snapshot.files, [patch], _title(block, edit.file), was.get(block.start + 1)
             )
     for key, block in new.items():
-        earlier = old.get(key)
+        earlier = None if key in moved else old.get(key)
         if _substance(block, edit.file) != (_substance(earlier, edit.file) if earlier else []):
             patch = diff.patch(
                 block.start, block.end, range(earlier.start, earlier.end) if earlier else ()
@@ -57,7 +59,24 @@ def _by_entry(snapshot: Snapshot, edit: FileEdit) -> Iterator[Item]:
             )
 
 
-def _keyed(data: bytes | None) -> dict[tuple[str, int], EntryLines]:
+def _moved(old: Mapping[_Key, EntryLines], new: Mapping[_Key, EntryLines]) -> set[_Key]:
+    """Blocks under other headings than before. A heading that came or went is its own item."""
+    was, now = (dict(_under(blocks, old.keys() & new.keys())) for blocks in (old, new))
+    return {key for key in was.keys() & now.keys() if was[key] != now[key]}
+
+
+def _under(
+    blocks: Mapping[_Key, EntryLines], common: set[_Key]
+) -> Iterator[tuple[_Key, list[tuple[int, _Key]]]]:
+    above: list[tuple[int, _Key]] = []
+    for key, block in blocks.items():
+        if key in common and block.heading:
+            level = block.lines[0].index(" ")
+            yield key, (above := [each for each in above if each[0] < level])
+            above = [*above, (level, key)]
+
+
+def _keyed(data: bytes | None) -> dict[_Key, EntryLines]:
     seen: Counter[str] = Counter()
     keyed = {}
     for block in grammar.blocks(text_of(data)):

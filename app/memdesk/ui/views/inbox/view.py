@@ -28,8 +28,8 @@ from memdesk.ui.views.inbox.drafts import Drafts
 from memdesk.ui.views.inbox.item_pane import ItemPane
 from memdesk.ui.views.inbox.next_item import NextItem
 from memdesk.ui.views.inbox.order import Queue
-from memdesk.ui.views.inbox.wording import in_a_batch, item_cell
-from memdesk.ui.widgets.basics import STRETCH, Filter, button, column, frame, row
+from memdesk.ui.views.inbox.wording import in_a_batch, item_cell, unassessed
+from memdesk.ui.widgets.basics import STRETCH, Banner, Filter, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
@@ -97,7 +97,8 @@ class InboxView(View):
         related = frame(column(self.related), "footer")
         left = column(bar, self._accept_bar, (self.list, 1), related, spacing=0)
         buttons = row(*decisions, STRETCH, button("Skip", partial(self.list.step, 1)))
-        right = column((self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
+        self._gaps = Banner()
+        right = column(self._gaps, (self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
         self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
 
     def _cell(self, item: Item) -> Cell:
@@ -142,7 +143,10 @@ class InboxView(View):
                 self.list.select(wanted)
         if not self.pane.held:
             self._show_current()
-        self.show_empty("" if scan.items else "Nothing is waiting", _WHEN_EMPTY)
+        gaps = unassessed(scan.snapshot.sources.unread)
+        self._gaps.say(gaps)
+        title = "Part of the store is unassessed" if gaps else "Nothing is waiting"
+        self.show_empty("" if scan.items else title, gaps or _WHEN_EMPTY)
 
     def _rows(self) -> list[Item]:
         return with_groups(self._queue.matching(self.filter.text(), self.queue.currentData()))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
+from itertools import islice
 
 from memdesk.model.inbox import GRAVE_RULES, Change, Item
 from memdesk.model.notes import Tone
@@ -12,6 +14,7 @@ from memdesk.service.search import snippet
 from memdesk.text.dates import age_words
 from memdesk.ui.widgets.table import Cell
 
+_MOST_GAPS = 3
 _TONES = {
     Change.PROPOSED: Tone.INFO,
     Change.CHECKED: Tone.INFO,
@@ -40,16 +43,23 @@ def item_cell(item: Item, query: str, *, nested: bool, has_draft: bool) -> Cell:
         reviewed = [f"reviewed by {item.reviewed_by}"] if item.reviews and not grave else []
         made = [] if nested else [commit.author, str(commit.day)]
         detail = " · ".join([*(reviewed or warned), *made] or [item.summary or item.file])
-    if item.members:
+    if commit and item.members:
         return Cell(
             item.title,
-            "Commit",
+            commit.label,
             Tone.BAD if grave else Tone.INFO,
             detail,
             str(len(item.members)),
         )
     found = snippet(item.text, query)
     return Cell(item.title, item.change.capitalize(), tone, found or detail, nested=nested)
+
+
+def unassessed(unread: Mapping[str, str]) -> str:
+    """What could hide an item or a review."""
+    told = [f"{file} is unassessed: {why}." for file, why in islice(unread.items(), _MOST_GAPS)]
+    more = len(unread) - len(told)
+    return "\n".join([*told, f"Findings has {more:,} more."] if more else told)
 
 
 def in_a_batch(item: Item) -> str:
