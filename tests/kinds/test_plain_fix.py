@@ -39,7 +39,7 @@ def test_a_file_cut_inside_a_character_is_never_copied_from(hub):
 
 def test_utf16_with_no_mark_is_unassessed_until_it_is_converted(hub):
     hub.write("deploy.md", topic("deploy").encode("utf-16-be"))
-    assert {"unassessed", "not-utf8"} <= hub.faults()
+    assert hub.faults() == {"unassessed"}
     hub.do("convert", "deploy.md", encoding="utf-16-be")
     assert (hub.read("deploy.md"), hub.changes()) == (topic("deploy"), [("changed", "deploy.md")])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memdesk.editing.common import MakeRoom
+from memdesk.model.budgets import Budget
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
 
@@ -14,7 +15,7 @@ OVER_BUDGET = Rule(
     "Over budget",
     "Past its limit, memory is cut or refused, and no person is told.",
     when="A budget is exceeded.",
-    remedy="Fit the hub, or triage a hoangsa store.",
+    remedy="Fit the hub, triage a hoangsa store, or archive remembered texts.",
 )
 NEAR_BUDGET = Rule(
     "near-budget",
@@ -23,7 +24,7 @@ NEAR_BUDGET = Rule(
     "Little room is left, and an agent that is told to prune decides by itself what to delete.",
     when="A budget is more than 80% used, which is where Claude Code starts telling the agent "
     "to prune.",
-    remedy="Fit the hub, or triage a hoangsa store.",
+    remedy="Fit the hub, triage a hoangsa store, or archive remembered texts.",
 )
 NOT_LOADED = Rule(
     "not-loaded",
@@ -46,13 +47,19 @@ HALF_LOADED = Rule(
 @StoreCheck
 def budgets(context: Context) -> Iterator[Finding]:
     near_percent = context.snapshot.policy.near_percent
+    full: dict[tuple[str, str], list[Budget]] = {}
     for budget in context.snapshot.budgets:
         if (budget.above(near_percent) or budget.over) and not budget.has_own_rule:
-            yield (OVER_BUDGET if budget.over else NEAR_BUDGET).at(
-                budget.file,
-                budget.first_line_over,
-                f"{budget.id}: {budget}",
-                fix=MakeRoom(),
-                subject=budget.id,
-                amount=budget.used,
-            )
+            # The hub's budget is a margin under the host's, so the two measure one fault.
+            measure = "hub-bytes" if budget.id == "host-size" else budget.id
+            full.setdefault((budget.file, measure), []).append(budget)
+    for first, *others in full.values():
+        worst = min((first, *others), key=lambda budget: budget.urgency)
+        yield (OVER_BUDGET if worst.over else NEAR_BUDGET).at(
+            first.file,
+            worst.first_line_over,
+            "; ".join(f"{budget.id}: {budget}" for budget in (first, *others)),
+            fix=MakeRoom(),
+            subject=first.id,
+            amount=first.used,
+        )

@@ -35,6 +35,7 @@ from memdesk.records.fact_files import FactFiles
 from memdesk.records.working_copy import Records
 from memdesk.rules.checks import Context
 from memdesk.rules.unassessed import UNASSESSED
+from memdesk.scan.echoes import without_echoes
 from memdesk.scan.run_rules import judged, run_rules
 from memdesk.text.merge import same_lines
 
@@ -150,7 +151,8 @@ class StoreState:
         kept = [(each.entry, date.fromisoformat(each.record.at[:10])) for each in self.archive]
         context = self._context(self.snapshot)._replace(trust=self.trust, archived=kept)
         found = list(run_rules(self.kind, context, self._cache))
-        return judged([*found, *self._unassessed()], self.snapshot)
+        standing, dismissed = judged([*found, *self._unassessed()], self.snapshot)
+        return without_echoes(standing, self.snapshot), dismissed
 
     @cached_property
     def findings_by_file(self) -> dict[str, list[Finding]]:

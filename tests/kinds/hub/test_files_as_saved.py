@@ -73,7 +73,7 @@ def test_what_cannot_be_read_is_unassessed_and_the_rest_is_reviewed(hub, tmp_pat
     assert unassessed == {"binary.md", "huge.md", "pipe.md", "loop.md", "out.md", "away"}
     assert (hub.run("check").code, hub.faults()) == (
         2,
-        {"unassessed", "not-utf8", "bullet-too-long"},
+        {"unassessed", "bullet-too-long"},
     )
     hub.ok("fit")
     assert (tmp_path / "outside.md").read_text() == "- private words"
