@@ -1,7 +1,9 @@
 """Runs the action's script as the runner would, but for the install, which needs a network."""
 
+import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -71,3 +73,25 @@ def test_a_missing_or_odd_base_fails_with_its_reason(run_action, tmp_path):
     done, summary, _ = run_action(base=f"$(touch {tmp_path}/ran)")
     assert (done.returncode, "is not a branch" in done.stderr, summary) == (2, True, "")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+@pytest.mark.parametrize("has_own", [False, True])
+def test_the_documented_comment_step_edits_only_its_own_comment(tmp_path, has_own):
+    page = (FILE.parents[2] / "docs/pull-requests.md").read_text("utf-8")
+    [step] = yaml.safe_load(page.split("```yaml\n")[-1].partition("```")[0])
+    mark, bot = "<!-- memdesk-report -->\n", "github-actions[bot]"
+    rows = [(bot, mark)] * has_own + [(bot, "Coverage"), ("someone", mark)]
+    comments = [{"id": n, "user": {"login": who}, "body": b} for n, (who, b) in enumerate(rows, 1)]
+    (tmp_path / "comments").write_text(json.dumps(comments))
+    (tmp_path / "report").write_text("The report\n")
+    gh = 'gh() { if [ "$2" = --paginate ]; then jq "$5" comments; else echo "$*"; cat; fi; }\n'
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", gh + step["run"]],
+        cwd=tmp_path,
+        env=os.environ | {"GITHUB_REPOSITORY": "o/r", "NUMBER": "7", "REPORT": "report"},
+        capture_output=True,
+        text=True,
+    )
+    call = "-X PATCH repos/o/r/issues/comments/1" if has_own else "repos/o/r/issues/7/comments"
+    assert done.stdout == f"api --silent {call} -F body=@-\n{mark}The report\n"

@@ -39,7 +39,7 @@ def commit(project, days_ago):
 def test_projects_come_worst_first_with_their_reasons_and_owners(tmp_path, audit):
     calm, _ = new_project(tmp_path, "calm", "reviewer")
     shop, reviewer, tester = new_project(tmp_path, "shop", "reviewer", "tester")
-    shop.write(".github/CODEOWNERS", f"* @all\n/{MEMORY}/tester/ @<b>qa</b> qa@example.invalid\n")
+    shop.write(".github/CODEOWNERS", f"* @all\n/{MEMORY}/tester/ @qa <qa>@example.invalid\n")
     reviewer.write(".memdesk.toml", 'owner = "Web"\n')
     tester.append("ports.md", TOKEN)
     commit(shop, 1)
@@ -50,14 +50,14 @@ def test_projects_come_worst_first_with_their_reasons_and_owners(tmp_path, audit
     assert [(store["owner"], store["owner_from"]) for store in report["stores"]] == [
         ("", None),
         ("Web", "policy"),
-        ("@<b>qa</b> qa@example.invalid", "CODEOWNERS"),
+        ("@qa <qa>@example.invalid", "CODEOWNERS"),
     ]
     rows = list(csv.reader(audit(calm, shop, suffix="csv").splitlines()))
     assert rows[0][-3:] == ["text", "project", "owner"]
-    assert rows[1][-2:] == [str(shop.root), "'@<b>qa</b> qa@example.invalid"]
+    assert rows[1][-2:] == [str(shop.root), "'@qa <qa>@example.invalid"]
     page = audit(calm, shop, suffix="html")
-    assert page.index("1 likely secret") < page.index("calm") and "<b>qa" not in page
-    assert cli("check", calm.root, shop.root).out.startswith("Project shop (@<b>qa")
+    assert page.index("1 likely secret") < page.index("calm") and "<qa>" not in page
+    assert cli("check", calm.root, shop.root).out.startswith("Project shop (@qa <qa>")
 
 
 def test_a_store_that_was_never_checked_looks_no_better_than_one_with_old_dates(tmp_path, audit):
@@ -80,6 +80,10 @@ def test_a_store_that_was_never_checked_looks_no_better_than_one_with_old_dates(
         (".claude/**/MEMORY.md @a\n.claude/mem @b", ["@a"]),
         ("**/my\\ memory @a\n**/memory @b", ["@b"]),
         ("* @a\n[Agents][2] @b\n.claude/\n^[Code] @c\n*.py", ["@a", "@b"]),
+        ("* @a\n.claude/ nobody", ["@a"]),
+        ("* @a\n.claude/ @b nobody\n*.md @\nMEMORY.md @c,@d", ["@a"]),
+        ("* @a\n.claude/ @org/team dev@example.invalid", ["@org/team", "dev@example.invalid"]),
+        ("[Agents] @a\n.claude/ nobody @b", ["@b"]),
         ("# * @a\nMEMORY.md/ @b", []),
     ],
 )

@@ -15,6 +15,7 @@ _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEO
 _MOST_BYTES = 3 * 1024 * 1024  # GitHub ignores a larger file.
 _SECTION = regex(r"\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)")
 _WORD = regex(r"(?:\\.|\S)+")
+_OWNER = regex(r"@@?[\w.-]++(?:/[\w.-]++)*+|[^\s@,;]++@[\w-]++(?:\.[\w-]++)++")
 
 
 def owners_in(repository: Path, file: str) -> list[str]:
@@ -28,7 +29,10 @@ def owners_in(repository: Path, file: str) -> list[str]:
 
 
 def owners_of(text: str, file: str) -> list[str]:
-    """The last matching line of each section counts."""
+    """The last matching line of each section counts.
+
+    GitHub skips a line with an invalid owner. GitLab, which alone has sections, skips that owner.
+    """
     by_section: dict[str, list[str]] = {}
     section, defaults = "", list[str]()
     for line in map(str.strip, text.splitlines()):
@@ -36,12 +40,14 @@ def owners_of(text: str, file: str) -> list[str]:
         if heading := _SECTION.match(line):
             section, defaults = heading[0].casefold(), _names(line[heading.end() :].split())
         elif (words := _WORD.findall(line)) and _matches(words[0], file.split("/")):
-            by_section[section] = _names(words[1:]) or defaults
+            names = _names(words[1:])
+            if section or names == words[1:]:
+                by_section[section] = names or defaults
     return list(dict.fromkeys(name for names in by_section.values() for name in names))
 
 
 def _names(words: Sequence[str]) -> list[str]:
-    return [word for word in words if "@" in word]
+    return [word for word in words if _OWNER.fullmatch(word)]
 
 
 def _matches(pattern: str, parts: Sequence[str]) -> bool:

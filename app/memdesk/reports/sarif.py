@@ -13,11 +13,12 @@ from memdesk.model.findings import Finding, Severity
 from memdesk.reports.data import Json, without_headings
 from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
+from memdesk.storage import git
 from memdesk.text.invisible import reveal
 
 
 def sarif(scans: Sequence[ScanResult], base: Path) -> Json:
-    """Locations are relative to `base` where they lie under it, as such services expect."""
+    """Locations are relative to the repository, as such services expect, or else to `base`."""
     rules = {finding.rule.id: finding.rule for scan in scans for finding in scan.findings}
     described = [
         {
@@ -67,6 +68,8 @@ def _plain(message: str) -> str:
 
 def _location(scan: ScanResult, finding: Finding, base: Path) -> Json:
     path = scan.store.root / scan.disk_file(finding.file)
+    around = (git.repository_around(base), git.repository_around(scan.store.root))
+    base = next((each for each in around if each and path.is_relative_to(each)), base)
     uri = quote(path.relative_to(base).as_posix()) if path.is_relative_to(base) else path.as_uri()
     located = finding.line and scan.disk_file(finding.file) == finding.file
     line = finding.line if located else 1  # GitHub requires one.
