@@ -45,7 +45,9 @@ class Bd:
         return file.startswith((bead.PREFIX, remembered.PREFIX))
 
     def read_into(self, reader: FolderReader) -> None:
-        reader.exported_to |= {bead.PREFIX: _EXPORT, remembered.PREFIX: _EXPORT}
+        reader.exported_to |= dict.fromkeys(
+            (bead.PREFIX, remembered.PREFIX, remembered.PRIME), _EXPORT
+        )
         # bd may write in .beads even as it reads, so watching that folder could never settle.
         reader.polled = (".beads/last-touched", _EXPORT)
         try:

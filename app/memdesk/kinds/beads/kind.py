@@ -171,6 +171,10 @@ class BeadsKind(Kind):
             if file in draft.files and not draft.text(file).strip():
                 raise Refused("bd cannot remember an empty text.", "Archive it instead.")
 
+    def make_room(self, snapshot: Snapshot, file: str) -> list[tuple[Entry, int]]:
+        texts = (entry for entry in snapshot.active if remembered.is_one(entry.file))
+        return [(entry, len(entry.text.encode())) for entry in texts if file == remembered.PRIME]
+
     def editable(self, entry: Entry) -> bool:
         return entry.state is State.PENDING or remembered.is_one(entry.file)
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations
-from memdesk.model.budgets import LoadedText
+from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.lines import digest
@@ -19,7 +19,12 @@ from memdesk.text.similarity import sketch
 
 TYPE = "remembered"
 PREFIX = f"{TYPE}:"  # Each is handled as a file named `remembered:<key>`, which is also its id.
-_PRIME = "bd prime"
+PRIME = "bd prime"
+_LIMIT = 10_000
+_CAVEAT = (
+    "Past it, the agent gets a short preview and a file's name. bd's own instructions count too, "
+    "and are not included here."
+)
 
 
 def is_one(file: str) -> bool:
@@ -70,4 +75,10 @@ def read_entry(file: str, data: bytes) -> Entry:
 def loaded_text(entries: Iterable[Entry]) -> LoadedText:
     by_key = sorted(entries, key=lambda entry: entry.name)
     text = "\n".join(f"### {entry.name}\n{entry.text}" for entry in by_key)
-    return LoadedText(_PRIME, text, text, status="the remembered texts", generated=True)
+    used = len(text.encode("utf-16-le", errors="replace")) // 2
+    label = "Claude Code's limit on a hook's output"
+    budget = Budget("remembered-size", label, PRIME, "UTF-16 units", used, _LIMIT, caveat=_CAVEAT)
+    status = "the remembered texts"
+    if budget.over:
+        status = "the remembered texts, which are too long for Claude Code to hand over"
+    return LoadedText(PRIME, text, text, (budget,), status=status, generated=True)

@@ -40,9 +40,10 @@ def referring_to(snapshot: Snapshot, file: str) -> list[str]:
     return [other for other, targets in snapshot.links_out.items() if file in targets]
 
 
-def warn_of_references(draft: Draft, before: Snapshot, file: str) -> None:
+def warn_of_references(draft: Draft, file: str) -> None:
     """They are parts of sentences, which only a person can mend."""
-    if others := [each for each in referring_to(before, file) if each in draft.files]:
+    notes = draft.snapshot.entries
+    if others := [note.file for note in notes if any(k.target == file for k in note.links)]:
         named = ", ".join(others[:5]) + (" and others" if others[5:] else "")
         draft.note("Still named", f"{file} is still referred to in {named}.", Tone.WARNING)
 

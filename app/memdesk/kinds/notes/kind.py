@@ -62,6 +62,5 @@ class NotesKind(Kind):
         draft.write(entry.file, text)
 
     def finish(self, draft: Draft) -> None:
-        renamed = set(draft.renamed.values())
-        for file in sorted(draft.original.files.keys() - draft.files.keys() - renamed):
-            warn_of_references(draft, draft.original, file)
+        for file in sorted(draft.original.files.keys() - draft.files.keys()):
+            warn_of_references(draft, file)
