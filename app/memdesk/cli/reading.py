@@ -3,78 +3,100 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from memdesk.cli import output
 from memdesk.cli.context import stores_of
 from memdesk.errors import MemdeskError
+from memdesk.hosts.registry import HOSTS
 from memdesk.model.findings import Severity
 from memdesk.model.store import Store
 from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores, root_of, with_host
+from memdesk.setup.loose_hubs import is_project
+from memdesk.text.names import counted
+
+
+class Coverage(NamedTuple):
+    stores: list[Store]
+    unread: Sequence[str] = ()  # What could hide a store of the project.
+    notices: tuple[str, ...] = ()  # What was left out on purpose.
 
 
 def stores_at(
-    stores: Stores,
-    folder: Path,
-    kind: str | None,
-    project: Path | None,
-    unread: Callable[[str], object] = output.warn,
-) -> list[Store]:
-    """The store in a folder, or else every store of the project there.
-
-    `unread` is told of each thing that could hide a store of the project.
-    """
+    stores: Stores, folder: Path, kind: str | None, project: Path | None, host: str | None = None
+) -> Coverage:
+    """The store in a folder, and if the folder is a project's, all of that project's stores."""
     root = root_of(folder)
     try:
         store = stores.find(folder, kind, project)
     except MemdeskError:
-        if own := _stores_of_project(stores, root, unread):
+        if host and (topics := HOSTS[host].memory.topic_folder) and (root / topics).is_dir():
+            return Coverage([stores.find(folder, "hub", project)])
+        if (own := _of_project(stores, root)).stores:
             return own
         raise
     # A project's Markdown files can make its folder look like a store that lacks its hub.
-    certain = kind or store.authorized or store.kind != "hub" or (root / "MEMORY.md").exists()
-    return [store] if certain else _stores_of_project(stores, root, unread) or [store]
+    certain = store.authorized or store.kind != "hub" or (root / "MEMORY.md").exists()
+    if kind or (certain and (host or not is_project(store))):
+        return Coverage([store])
+    own = _of_project(stores, root)
+    if certain:
+        return own._replace(stores=[store, *(s for s in own.stores if s.key != store.key)])
+    return own if own.stores else own._replace(stores=[store])
 
 
-def _stores_of_project(
-    stores: Stores, project: Path, unread: Callable[[str], object]
-) -> list[Store]:
+def _of_project(stores: Stores, project: Path) -> Coverage:
     from memdesk.setup.discovery import Hosts
 
     if not project.is_dir() or project == Path.home().resolve():
-        return []
+        return Coverage([])
     hosts, known = Hosts(), {store.key: store for store in stores.authorized()}
     found = [known.get(store.key, store) for store in hosts.stores_of(project)]
-    for warning in hosts.warnings() if found else ():
-        unread(warning)
-    return list(dict.fromkeys([*found, *(s for s in known.values() if s.project == project)]))
+    found = list(dict.fromkeys([*found, *(s for s in known.values() if s.project == project)]))
+    left = [f for f in hosts.samples if all(store.root != f for store in found)]
+    names = ", ".join(folder.relative_to(project).as_posix() for folder in left[:10])
+    notice = (
+        f"Not checked, as test data or examples: the {counted(len(left), 'hub')} in {names}"
+        f"{' and elsewhere' * (len(left) > 10)}. Name such a folder to check it."
+    )
+    if left and not found:
+        output.warn(notice)
+    return Coverage(found, hosts.warnings() if found else (), (notice,) if left else ())
+
+
+def folders_of(options: Namespace) -> list[Path]:
+    """`--project` alone stands for that project's stores."""
+    return list(options.folders or filter(None, [options.project]))
 
 
 def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
-    stores = stores_of(options)
+    stores, host = stores_of(options), getattr(options, "host", None)
 
     def scan_of(store: Store) -> ScanResult:
         if store.kind == "hub":
-            store = with_host(store, getattr(options, "host", None))
+            store = with_host(store, host)
         if with_inbox:
             return stores.service(store).scan(recover=False)
         return stores.reader(store).assess()
 
     def scans_at(folder: Path) -> list[ScanResult]:
-        itself, unread = stores.reader(Store(root_of(folder), options.kind or "hub")), list[str]()
+        itself = stores.reader(Store(root_of(folder), options.kind or "hub"))
         try:
-            found = stores_at(stores, folder, options.kind, options.project, unread.append)
+            found, unread, notices = stores_at(stores, folder, options.kind, options.project, host)
+            first, *others = map(scan_of, found)
             return [
-                *map(scan_of, found),
+                first._replace(notices=(*first.notices, *notices)),
+                *others,
                 *(itself.failure(MemdeskError(why)) for why in unread[:1]),
             ]
         except MemdeskError as problem:
             return [itself.failure(problem)]
 
-    if options.folders:
-        return [scan for folder in options.folders for scan in scans_at(folder)]
+    if folders := folders_of(options):
+        return [scan for folder in folders for scan in scans_at(folder)]
     if found := list(map(scan_of, stores.authorized())):
         return found
     raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")

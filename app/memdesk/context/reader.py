@@ -10,8 +10,9 @@ from memdesk.context.repeats import Memory, with_repeats
 from memdesk.hosts.loading import context_of
 from memdesk.hosts.registry import HOSTS, WITH_INSTRUCTIONS
 from memdesk.hosts.start import Start
-from memdesk.model.instructions import HostContext, Scope
+from memdesk.model.instructions import HostContext, InstructionFile, Scope
 from memdesk.model.progress import Progress
+from memdesk.rules import hidden_text
 
 
 class ContextReader:
@@ -36,13 +37,24 @@ class ContextReader:
             return [each for each in memories if owners.get(each.store, each.host) in ("", host)]
 
         wanted = set(hosts) or WITH_INSTRUCTIONS
-        return [with_repeats(c, memory_of(c.host), start) for c in contexts if c.host in wanted]
+        chosen = (
+            each._replace(files=tuple(map(_with_hidden_text, each.files)))
+            for each in contexts
+            if each.host in wanted
+        )
+        return [with_repeats(each, memory_of(each.host), start) for each in chosen]
 
     def checked(
         self, start: Start, contexts: Sequence[HostContext], progress: Progress
     ) -> list[HostContext]:
         """The slow stage, which reads the project's files and history."""
         return self._claims.added_to(contexts, start, progress)
+
+
+def _with_hidden_text(file: InstructionFile) -> InstructionFile:
+    if not file.given and "\0" in file.text:  # A picture, say, that the host refuses.
+        return file
+    return file.with_findings(*hidden_text.without_a_fix(str(file.path), file.text))
 
 
 def starting_folders(start: Start) -> list[Path]:

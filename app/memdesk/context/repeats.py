@@ -53,7 +53,7 @@ class _Sentence(NamedTuple):
 
 
 def memories_in(store: Store, snapshot: Snapshot) -> list[Memory]:
-    root, host = store.root, host_of(store).id if store.kind == "hub" else ""
+    root, host = store.root, (host_of(store).id or "other") if store.kind == "hub" else ""
     loaded = [
         Memory(root, host, root / each.file, each.text, lines[0], lines[-1])
         for each in snapshot.loaded_texts

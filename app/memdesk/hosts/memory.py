@@ -69,6 +69,10 @@ class Memory:
         """What the agent gets from these files at the start of a session, the main text first."""
         raise NotImplementedError
 
+    def instructions(self) -> Iterator[tuple[str, str]]:
+        """The name and text of each file in the folder that is loaded, but is not memory."""
+        return iter(())
+
     def unreadable(self) -> Mapping[Path, str]:
         """Files outside the store that `load` depends on and could not read, with the causes."""
         return {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memdesk.hosts import claude_code, codex, gemini, openclaw, openhands
+from memdesk.hosts import claude_code, codex, gemini, openclaw, openhands, unread_formats
 from memdesk.hosts.memory import Memory
 from memdesk.hosts.protocol import Host
 from memdesk.model.store import Store
@@ -16,14 +16,18 @@ WITH_INSTRUCTIONS = tuple(host.id for host in HOSTS.values() if host.load_instru
 
 def host_at(root: Path) -> Host:
     """The one that a hub's place suggests."""
-    return next((host for host in HOSTS.values() if host.memory(root).is_in_place()), USUAL)
+    hosts = (*HOSTS.values(), unread_formats.HOST)
+    return next((host for host in hosts if host.memory(root).is_in_place()), USUAL)
 
 
 def host_of(store: Store) -> Host:
     """An authorized store keeps its host until a person changes it."""
-    if store.host:
-        return HOSTS[store.host]
-    return host_at(store.root) if store.kind == "hub" and not store.authorized else USUAL
+    if store.kind == "hub" and not (store.host or store.authorized):
+        return host_at(store.root)
+    host = HOSTS.get(store.host, USUAL)
+    # Earlier versions recorded the usual host for whatever they did not recognize.
+    assumed = store.kind == "hub" and store.authorized and host is USUAL
+    return unread_formats.HOST if assumed and unread_formats.note_on(store.root) else host
 
 
 def memory_of(store: Store) -> Memory:

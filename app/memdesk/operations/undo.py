@@ -92,6 +92,11 @@ def _move_back(
 
 
 def reverse(transaction: Transaction, step: Step) -> None:
+    path, sources = transaction.store.root / step.key, transaction.original.sources
+    known = step.key in transaction.files or step.key in sources.unread
+    left_alone = step.key.endswith(".md") and not (known or transaction.kind.reviews(step.key))
+    if left_alone and path.is_file() and not path.is_symlink():
+        step = step._replace(key=str(path))  # An earlier version took this document for memory.
     live = transaction.current(step.key)
     result = _reversed(step, live)
     if result != live:

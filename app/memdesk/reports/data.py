@@ -144,7 +144,7 @@ def operation_json(operation: Operation, scan: ScanResult) -> Json:
 
 
 def _host(store: Store) -> str | None:
-    return host_of(store).id if store.kind == "hub" else None
+    return (host_of(store).id or None) if store.kind == "hub" else None
 
 
 def place_json(store: Store, notes: tuple[str, ...] = ()) -> Json:

@@ -41,6 +41,12 @@ def hidden_text(passage: Passage) -> Iterator[Finding]:
         )
 
 
+def without_a_fix(file: str, text: str) -> Iterator[Finding]:
+    """For an instruction file, which Memdesk never writes."""
+    for finding in hidden_text.run(Passage(file, text)):
+        yield finding._replace(fix=None, automatic=False, subject=finding.message)
+
+
 class StripHidden(Action):
     id = "strip-hidden"
     label = "Strip hidden characters"

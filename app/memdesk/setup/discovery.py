@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
+from memdesk.hosts import unread_formats
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.memory_loading import AGENT_SCOPES, loading_of
 from memdesk.hosts.settings_files import SettingsFiles, setting, value_at
@@ -18,6 +20,7 @@ from memdesk.model.store import Store
 from memdesk.setup import other_hosts
 from memdesk.setup.found import Found, has_memory
 from memdesk.setup.left_behind import LeftBehind
+from memdesk.setup.loose_hubs import hub_folders, is_part_of, is_sample
 from memdesk.setup.project_stores import COMMITTED_FOLDERS
 from memdesk.storage import git
 from memdesk.storage.disk import Disk
@@ -37,6 +40,7 @@ class Hosts:
         self._files = SettingsFiles()
         self._claude = ClaudeFolders(environment, self._files)
         self.problems = self._files.problems  # What could not be read, so stores may be missing.
+        self.samples: list[Path] = []  # Hubs that were passed over as test data or examples.
 
     def warnings(self) -> list[str]:
         return [
@@ -51,6 +55,7 @@ class Hosts:
     def discover(self, named: Iterable[Path] = (), known: Iterable[Store] = ()) -> list[Found]:
         """Every store that the settings lead to. `named` are projects to look in as well."""
         named = [self._claude.main_worktree(path.resolve()) for path in named]
+        named += [each for folder in named for each in _repositories_below(folder)]
         recorded = [
             *self._recorded_projects(),
             *(store.project for store in known if store.project),
@@ -72,6 +77,8 @@ class Hosts:
         found += other_hosts.stores(projects, self._environment, self._files)
         if has_memory(self._claude.config / "memory"):
             found.append(Found(Store(self._claude.config / "memory", "hub")))
+        for project in named:
+            found += self._loose_hubs(project, found)
         return sorted(
             self._finished(found),
             key=lambda each: (
@@ -92,8 +99,28 @@ class Hosts:
             found += (f for f in self._hoangsa_stores([project]) if f.store.project)
         others = other_hosts.stores([project], self._environment, self._files)
         found += (each for each in others if each.store.project == project)
-        stores = (each.store._replace(root=each.store.root.resolve()) for each in found)
-        return list(dict.fromkeys(s for s in stores if s.kind != "hub" or has_memory(s.root)))
+        stores = (each.store for each in self._distinct(found + self._loose_hubs(project, found)))
+        return [store for store in stores if store.kind != "hub" or has_memory(store.root)]
+
+    def _loose_hubs(self, project: Path, found: Iterable[Found]) -> list[Found]:
+        """Hubs in places that no host names. The samples among them are only noted."""
+        known = [each.store for each in found if each.store.kind in ("hub", "notes", "hoangsa")]
+        loose = []
+        try:
+            folders = hub_folders(project)
+        except git.ProjectUnreadable as error:
+            self.problems[project] = error.cause
+            return []
+        for folder in folders:
+            if any(is_part_of(store, folder) for store in known):
+                continue
+            if is_sample(folder.relative_to(project)):
+                self.samples.append(folder)
+            else:
+                known.append(Store(folder, "hub", project))
+                note = unread_formats.note_on(folder)
+                loose.append(Found(known[-1], (note,) if note else ()))
+        return loose
 
     def _recorded_projects(self) -> list[Path]:
         """Paths that Claude Code or hoangsa wrote down."""
@@ -147,10 +174,18 @@ class Hosts:
             if nodes.detect(Folder(project, Disk()).reading()):
                 yield Found(Store(project, "nodes", project))
         for folder in _folders_with_agent_files(project) if deep else [project]:
-            copied = _copied_from(folder, project)
-            for found in self._hubs_at(folder, project):
+            owner = self._owner_of(folder, project)
+            copied = _copied_from(folder, owner)
+            for found in self._hubs_at(folder, owner):
                 if not (copied and (copied / found.store.root.relative_to(folder)).is_dir()):
                     yield found
+
+    def _owner_of(self, folder: Path, project: Path) -> Path:
+        """Only the folders of one repository, and its worktrees, share a project's memory."""
+        if git.repository_around(folder) == git.repository_around(project):
+            return project if git.repository_around(project) else folder
+        main = self._claude.main_worktree(folder)
+        return project if main == self._claude.main_worktree(project) else main
 
     def _hubs_at(self, folder: Path, project: Path) -> Iterator[Found]:
         """Those that a session started in `folder` could use."""
@@ -163,16 +198,29 @@ class Hosts:
             for root in self._files.subfolders(claude / name):
                 yield _agent_store(project, root, scope)
 
-    def _finished(self, found: Iterable[Found]) -> list[Found]:
-        """Each store once, at its real place, and with a note if it may not load."""
+    def _distinct(self, found: Iterable[Found]) -> Iterable[Found]:
+        """Each store once, at its real place."""
         distinct: dict[str, Found] = {}
         for each in found:
             store = each.store._replace(root=each.store.root.resolve())
-            if store.key not in distinct:
-                doubt = "" if each.belongs_at else str(loading_of(store))
-                notes = (*each.notes, doubt) if doubt else each.notes
-                distinct[store.key] = replace(each, store=store, notes=notes)
-        return list(distinct.values())
+            distinct.setdefault(store.key, replace(each, store=store))
+        return distinct.values()
+
+    def _finished(self, found: Iterable[Found]) -> Iterator[Found]:
+        """With a note on each store that may not load."""
+        for each in self._distinct(found):
+            doubt = "" if each.belongs_at else str(loading_of(each.store))
+            yield replace(each, notes=(*each.notes, doubt)) if doubt else each
+
+
+def _repositories_below(folder: Path) -> Iterator[Path]:
+    """Of a folder that holds projects, and is none itself."""
+    walk = () if git.repository_around(folder) else os.walk(folder)
+    for inner, subfolders, _ in islice(walk, _MOST_FOLDERS):
+        if os.path.isdir(os.path.join(inner, ".git")):
+            subfolders.clear()
+            yield Path(inner)
+        subfolders[:] = sorted(set(subfolders) - _NOT_WALKED)
 
 
 def _agent_store(project: Path, folder: Path, scope: str) -> Found:
@@ -196,7 +244,6 @@ def _folders_with_agent_files(project: Path) -> Iterator[Path]:
 
 
 def _copied_from(folder: Path, project: Path) -> Path | None:
-    """For a folder in a worktree inside the project, the same folder of the project itself."""
-    checkout = git.repository_around(folder)
-    inner = checkout and checkout != project and checkout.is_relative_to(project)
-    return project / folder.relative_to(checkout) if checkout and inner else None
+    """For a folder in another worktree, the same folder of the project's own checkout."""
+    checkout, own = git.repository_around(folder), git.repository_around(project)
+    return own / folder.relative_to(checkout) if checkout and own and checkout != own else None

@@ -16,7 +16,7 @@ from memdesk.cli.arguments import (
     switch,
 )
 from memdesk.cli.context import stores_of
-from memdesk.cli.reading import scans
+from memdesk.cli.reading import folders_of, scans
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.reports import data
@@ -32,7 +32,7 @@ def _since_base(options: Namespace) -> list[ScanResult]:
         raise MemdeskError("A baseline needs every finding.", "Write it without --base.")
     if options.baseline:
         output.warn("--baseline is not read, since a branch could add its own findings to it.")
-    return [each.new for each in comparisons(options, options.folders)]
+    return [each.new for each in comparisons(options, folders_of(options))]
 
 
 def _since_baseline(options: Namespace) -> list[ScanResult]:
@@ -99,5 +99,5 @@ COMMAND = Command(
         ),
     ),
     details="It needs no set-up and no display, and writes nothing into the store. A project's "
-    "folder stands for all of that project's stores.",
+    "folder stands for all of that project's stores, and so does --project with no folder.",
 )

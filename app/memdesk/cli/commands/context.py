@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
     for text in gaps:
         output.warn(f"Unassessed: {text}")
     severities = {finding.severity for context in contexts for finding in context.findings}
-    return 2 if gaps else int(Severity(options.fail_on) in severities)
+    return 2 if gaps else int(bool(severities & {Severity.ERROR, Severity(options.fail_on)}))
 
 
 def _memories(options: Namespace, start: Start) -> Iterator[Memory]:

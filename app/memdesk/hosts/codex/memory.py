@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -36,7 +37,9 @@ class CodexMemory(Memory):
 
     def is_in_place(self) -> bool:
         own = (codex_home(self.environment) / _FOLDER).resolve()
-        return self.root == own or self.root.match(f".codex/{_FOLDER}")
+        files = (self.root / name for name in (SUMMARY, "raw_memories.md"))
+        copied = self.root.name != "memories_v2" and all(map(os.path.isfile, files))
+        return self.root == own or self.root.match(f".codex/{_FOLDER}") or copied
 
     def finds_unaided(self, file: str) -> bool:
         return True

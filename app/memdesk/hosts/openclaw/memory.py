@@ -71,6 +71,10 @@ class OpenClawMemory(Memory):
             files.problems[self.root / name] = str(error.strerror)
             return ""
 
+    def instructions(self) -> Iterator[tuple[str, str]]:
+        others = (name for name in _START_FILES if not self.holds(name))
+        return ((name, self._other_file(name, SettingsFiles())) for name in others)
+
     def unreadable(self) -> Mapping[Path, str]:
         workspaces(self.environment, files := SettingsFiles())
         for name in _START_FILES:
@@ -95,4 +99,9 @@ class OpenClawMemory(Memory):
 
 
 def _has_start_files(folder: Path) -> bool:
-    return all(os.path.isfile(folder / name) for name in ("AGENTS.md", "SOUL.md", HUB))
+    """A new workspace has no hub yet. Hermes has a `SOUL.md` too, but its memory is elsewhere."""
+
+    def has(*names: str) -> bool:
+        return any(os.path.exists(folder / name) for name in names)
+
+    return has("SOUL.md") and has("AGENTS.md", "IDENTITY.md") and has(HUB, USER, "memory")

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from memdesk.hosts.registry import USUAL, host_at
+from memdesk.kinds.hub.project_folder import is_a_projects, is_project_page
 from memdesk.kinds.protocol import Kind
 from memdesk.model.store import Reader
-
-_PROJECT_PAGES = {
-    *("readme", "claude", "claude.local", "agents"),
-    *("changelog", "contributing", "license"),
-}
 
 
 def detect(reader: Reader) -> bool:
     files, folders = reader.list_only()
     # The host makes a memory folder before it saves anything, so an empty one counts.
     empty = not folders and all(name.startswith(".") for name in files)
-    pages = [n for n in files if n.lower().endswith(".md") and n.lower()[:-3] not in _PROJECT_PAGES]
-    if ".git" in folders:  # Probably a project's root, whose own pages have no frontmatter.
+    pages = [n for n in files if n.lower().endswith(".md") and not is_project_page(n)]
+    if ".git" in folders or is_a_projects(reader.root):  # Its own pages have no frontmatter.
         pages = [name for name in pages[:20] if reader.peek(name).startswith(b"---")]
     return (
         "MEMORY.md" in files + folders or bool(pages) or empty or host_at(reader.root) is not USUAL

@@ -18,6 +18,7 @@ from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reor
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.host_rules import rules_without_use
 from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, HUB, PENDING_HUB, hub_links, outline_of
+from memdesk.kinds.hub.project_folder import ProjectFolder, is_a_projects
 from memdesk.kinds.hub.references import files_pointing_at
 from memdesk.kinds.hub.topics import TYPES, dates_in_body, is_topic
 from memdesk.kinds.parse_cache import ParseCache
@@ -50,16 +51,19 @@ class HubKind(Kind):
         self._memory = memory = host.memory(root)
         self.label, self.read_only = f"{host.label} memory", memory.read_only
         self.caution = "" if host is USUAL else f"{host.label} loads it. {memory.limit}"
+        shared = root.is_absolute() and not memory.topic_folder and is_a_projects(root)
+        self._project = ProjectFolder(root) if shared and not memory.is_in_place() else None
         self.skipped_rules = rules_without_use(memory)
 
     def for_store(self, store: Store) -> Kind:
         return HubKind(host_of(store), store.root)
 
     def gather(self, reader: Reader) -> None:
-        self._memory.gather(reader)
+        (self._project or self._memory).gather(reader)
 
     def read(self, sources: Sources, policy: Policy, cache: ParseCache) -> Snapshot:
-        return read.read(sources, policy, cache, self._memory)
+        snapshot = read.read(sources, policy, cache, self._memory)
+        return read.among_documents(snapshot) if self._project else snapshot
 
     def passages(self, snapshot: Snapshot) -> Iterator[Passage]:
         yield from (Passage.of(entry) for entry in snapshot.entries if entry.file != HUB)
@@ -67,9 +71,13 @@ class HubKind(Kind):
             yield Passage(file, text_of(snapshot.files[file]))
 
     def reviews(self, file: str) -> bool:
-        return changes.reviews(file)
+        return changes.reviews(file) and (not self._project or self._project.holds(file))
 
     def changes(self, snapshot: Snapshot, reviewed: Mapping[str, bytes]) -> Iterable[Item]:
+        if self._project:  # Earlier versions took the project's documents for memory too.
+            reviewed = {
+                f: data for f, data in reviewed.items() if f in snapshot.files or self.reviews(f)
+            }
         return changes.changes(snapshot, reviewed)
 
     def candidate(self, snapshot: Snapshot, proposal: Proposal) -> Entry:

@@ -98,6 +98,18 @@ def read(sources: Sources, policy: Policy, cache: ParseCache, memory: Memory) ->
     )
 
 
+def among_documents(snapshot: Snapshot) -> Snapshot:
+    """Says that most of a project's folder is left alone, and names what the hub links there."""
+    sources = snapshot.sources
+    others = sources.names - sources.files.keys() - sources.unread.keys()
+    targets = (link.target for link in hub_links(text_of(sources.files.get(HUB))))
+    linked = sorted({name for name in targets if name in others and is_topic(name)})
+    notice = "This folder is a project's, whose own documents are not checked or changed."
+    if linked:
+        notice += f" The hub leads to {len(linked)}: {shorten(redact(', '.join(linked)), 200)}."
+    return snapshot._replace(notices=(*snapshot.notices, notice))
+
+
 def _notices(hub: str, pending: str) -> Iterator[str]:
     if GENERATED.search(hub):
         yield _GENERATED_NOTICE

@@ -24,7 +24,7 @@ class HostDialog(Dialog):
             choices.addLayout(column(limit, margins=(24, 0, 0, 8)))
         buttons = (self.cancel_button(), button("Use this program", self._use, "primary"))
         self.lay_out(Text(_LEAD, wrap=True), choices, STRETCH, buttons=buttons, size=(660, 440))
-        present = self._options[host_of(self._store).id]
+        present = self._options[host_of(self._store).id or next(iter(HOSTS))]
         present.setChecked(True)
         present.setFocus()
 

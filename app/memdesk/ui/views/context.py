@@ -48,8 +48,9 @@ def _file_cell(each: Row) -> Cell:
 
 def _verdict(context: HostContext) -> QFrame | None:
     """The worst that is wrong, for the host's tab."""
-    rules = Counter(f.rule.id for f in context.findings if f.severity is Severity.WARNING)
+    rules = Counter(f.rule.id for f in context.findings if f.severity is not Severity.NOTE)
     counts = (
+        (rules["hidden-text"], "with invisible text", Tone.BAD),
         (rules["instructions-cut"], "over the limit", Tone.BAD),
         (rules["hidden-instructions"], "hidden", Tone.WARNING),
         (rules["broken-import"], "broken", Tone.BAD),

@@ -39,7 +39,7 @@ class Note(NamedTuple):
 def _notes(file: InstructionFile, name: Callable[[Path], str]) -> Iterator[Note]:
     for finding in file.findings:
         if finding.line and finding.rule is not REPEATED:
-            tone = Tone.BAD if finding.severity is Severity.WARNING else Tone.QUIET
+            tone = Tone.QUIET if finding.severity is Severity.NOTE else Tone.BAD
             said_above = finding.message.startswith(file.explanation)
             yield Note(
                 finding.line, f"{finding.rule.title}." if said_above else finding.message, tone
