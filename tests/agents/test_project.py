@@ -81,7 +81,7 @@ def test_nine_stores_share_one_hook_and_one_server_with_no_path_in_them(project,
     stores = [store.add(*ALL) for store in agents(project, *"abcdefghi")]
     assert len(hooks(project, "Stop")) == len(hooks(project, "PreToolUse")) == 1
     assert list(json.loads(project.read(MCP))["mcpServers"]) == ["memdesk"]
-    assert "/" not in project.read(SHARED) + project.read(MCP) and LOCAL not in project.files()
+    assert "/" not in project.read(SHARED) + project.read(LOCAL) + project.read(MCP)
     assert "deny" in write(project, project.root, stores[7].root / "new.md", topic("new"))
     assert not write(project, project.root, project.root / "README.md", "Code.")
     assert [len(store.inbox()) for store in stores] == [0] * 7 + [1, 0]
@@ -113,6 +113,39 @@ def test_a_write_in_a_worktree_is_held_and_takes_back_nothing_newer(project, pla
     assert "worktree feature" in store.service.scan().items[0].actor
     store.promote()
     assert store.read("MEMORY.md") == changed + "- Newer on main.\n"
+
+
+@pytest.mark.parametrize("own_project", [".", "api"])
+def test_the_gate_is_in_the_file_that_is_read_from_a_subfolder(project, own_project):
+    before = project.write("api/docs/a.txt", "").files()
+    store = Scratch(project.root / own_project / "memory").tidy()
+    store.add("--project", project.root / own_project, "--gate")
+    [hook] = hooks(project, "PreToolUse", LOCAL)
+    assert [hook] == hooks(project, "PreToolUse", f"{own_project}/{SHARED}")
+    assert "settings.local" not in git(project.root, "status", "--porcelain", "-uall")
+    call = {"file_path": str(store.root / "new.md"), "content": topic("new")}
+    assert "deny" in fire(hook, project.root / "api/docs", tool_name="Write", tool_input=call)
+    store.ok("forget", "--disconnect")
+    assert {file for file in project.files() if "memory/" not in file} == set(before)
+    assert "settings.local" not in project.read(".git/info/exclude")
+
+
+def test_a_subfolder_with_its_own_store_is_still_inside_the_outer_project(project):
+    [outer] = (store.add("--gate") for store in agents(project, "reviewer"))
+    Scratch(project.root / "api/memory").tidy().add("--project", project.root / "api")
+    assert "deny" in write(project, project.root / "api", outer.root / "new.md", topic("new"))
+
+
+def test_a_hook_that_is_only_in_the_shared_settings_is_reported_and_repeated(project):
+    [store] = (each.add("--hook", "--gate") for each in agents(project, "reviewer"))
+    (project.root / LOCAL).unlink()
+    shared = project.read(SHARED)
+    assert store.faults() == {"hook-not-in-subfolders"}
+    store.ok("fix")
+    assert (store.faults(), project.read(SHARED)) == (set(), shared)
+    assert json.loads(project.read(LOCAL)) == json.loads(shared)
+    store.add("--no-gate")
+    assert "--gate" not in project.read(LOCAL) + project.read(SHARED) and not store.faults()
 
 
 def test_a_store_at_the_projects_root_does_not_gate_the_projects_own_pages(project):
@@ -151,7 +184,7 @@ def test_released_entries_work_are_repaired_and_give_way_to_the_projects(project
     assert "settings.local" not in git(project.root, "status", "--porcelain", "-uall")
 
     stores[1].add(*ALL)
-    assert json.loads(project.read(LOCAL)) == {"model": "x"}
+    assert json.loads(project.read(LOCAL)) == {"model": "x"} | json.loads(project.read(SHARED))
     assert len(hooks(project, "Stop")) == 1 and "/" not in project.read(MCP)
     assert not stores[0].findings("unsafe-connection")
 

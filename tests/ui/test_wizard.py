@@ -127,7 +127,7 @@ def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_pat
     curator.click("MCP server")
     curator.click("Next")
     curator.sees("PreToolUse", "mcpServers")
-    assert curator.screen.count("PreToolUse") == curator.screen.count("mcpServers") == 1
+    assert (curator.screen.count("PreToolUse"), curator.screen.count("mcpServers")) == (2, 1)
     curator.press("Return", "Return")
     assert len(authorized()) == 10 and committed.faults() == set()
     assert project.read(".claude/settings.json").count('"command": "memdesk"') == 1

@@ -29,13 +29,22 @@ def gate(named_store: str, project: str, event: dict[str, Any]) -> str | None:
         root = Path(os.path.realpath(os.path.expanduser(named_store)))
         stores = [Store(root.parent if root.name == "MEMORY.md" else root, "")]
     else:
-        stores = authorized_around(session_folder(project, working_folder))
+        stores = _stores_around(session_folder(project, working_folder))
     # A store can lie inside another's folder, and then the file is the inner one's.
     for store in sorted(stores, key=lambda each: -len(each.root.parts)):
         folder = copy_around(store, target) or store.root
         if target.is_relative_to(folder):
             return _hold(store, folder, target, event)
     return None
+
+
+def _stores_around(folder: Path) -> list[Store]:
+    """A subfolder may be a project of its own, and is still inside the outer one."""
+    stores = authorized_around(folder)
+    project = stores[0].project if stores else None
+    if not project or project == project.parent or (project / ".git").exists():
+        return stores
+    return stores + _stores_around(project.parent)
 
 
 def _hold(store: Store, folder: Path, target: Path, event: dict[str, Any]) -> str:

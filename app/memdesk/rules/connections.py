@@ -1,4 +1,4 @@
-"""A hook or server entry in the project's settings that is not safe as it stands."""
+"""A hook or server entry in the project's settings that is unsafe, or does not always run."""
 
 from __future__ import annotations
 
@@ -23,6 +23,16 @@ UNSAFE_CONNECTION = Rule(
     remedy="Repair the entry.",
     automatic=True,
 )
+HOOK_NOT_IN_SUBFOLDERS = Rule(
+    "hook-not-in-subfolders",
+    Severity.WARNING,
+    "Hook is off in subfolders",
+    "A session that starts in a subfolder writes to memory without the gate or the budget warning.",
+    when="The hook is in the project's shared settings, but not in your own settings for the "
+    "repository.",
+    remedy="Repeat it there.",
+    automatic=True,
+)
 
 
 @StoreCheck
@@ -33,6 +43,9 @@ def unsafe_connections(context: Context) -> Iterator[Finding]:
     if settings.imports_from_the_project(store):
         message = "Memdesk's entry in the project's settings imports from the working folder"
         yield UNSAFE_CONNECTION.at(".", None, message, fix=fix, subject="imports")
+    if settings.off_in_subfolders(store):
+        message = "Claude Code runs the hook only if it starts in the project's top folder"
+        yield HOOK_NOT_IN_SUBFOLDERS.at(".", None, message, fix=fix)
     try:
         if settings.hooks_could_be_committed(store):
             message = f"Git does not ignore {LOCAL_FILE}"

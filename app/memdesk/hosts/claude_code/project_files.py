@@ -27,7 +27,17 @@ Earlier = Callable[[Path], Iterable[bytes | None]]
 def settings_files(store: Store) -> list[Path]:
     """The only files outside a store that Memdesk will write, and only when a person chooses."""
     names = (SHARED_FILE, LOCAL_FILE, MCP_FILE)
-    return [store.project / name for name in names] if store.project else []
+    own = [store.project / name for name in names] if store.project else []
+    return list(dict.fromkeys(filter(None, (*own, read_everywhere(store)))))
+
+
+def read_everywhere(store: Store) -> Path | None:
+    """The one file that the host reads from every folder and worktree of a repository."""
+    try:
+        root = store.project and git.main_worktree(store.project)
+    except git.ProjectUnreadable:
+        return None
+    return root / LOCAL_FILE if root and root != Path.home() else None
 
 
 def may_write(store: Store, path: Path) -> bool:
@@ -79,40 +89,40 @@ def _exclude_file(store: Store) -> Path | None:
     return git.shared_folder(root) / "info" / "exclude" if root else None
 
 
-def _pattern(store: Store) -> bytes:
-    """The line by which git ignores the personal file."""
-    root = store.project and git.repository_around(store.project)
-    if not store.project or not root:
+def _pattern(folder: Path) -> bytes:
+    """The line by which git ignores the folder's personal file."""
+    if not (root := git.repository_around(folder)):
         return b""
-    path = (store.project / LOCAL_FILE).relative_to(root).as_posix()
+    path = (folder / LOCAL_FILE).relative_to(root).as_posix()
     return os.fsencode("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path))
 
 
-def could_be_committed(store: Store) -> bool:
-    return bool(store.project and _pattern(store) and not git.ignored(store.project, [LOCAL_FILE]))
+def could_be_committed(folder: Path) -> bool:
+    return bool(_pattern(folder) and not git.ignored(folder, [LOCAL_FILE]))
 
 
-def keep_out_of_git(draft: Draft) -> None:
+def keep_out_of_git(draft: Draft, folder: Path | None = None) -> None:
     """Claude Code excludes the personal file only when it has made the file itself."""
-    store = draft.store
     try:
-        if not store.project or not (path := _exclude_file(store)):
+        if not (folder := folder or draft.store.project) or not (
+            path := _exclude_file(draft.store)
+        ):
             return
         old = draft.current(str(path)) or b""
-        if could_be_committed(store) and _pattern(store) not in old.splitlines():
-            draft.put_anywhere(str(path), _with_line(old, _pattern(store)))
-        if git.tracks(store.project, LOCAL_FILE):
+        if could_be_committed(folder) and _pattern(folder) not in old.splitlines():
+            draft.put_anywhere(str(path), _with_line(old, _pattern(folder)))
+        if git.tracks(folder, LOCAL_FILE):
             text = f"Git tracks {LOCAL_FILE}, so a commit would share your own paths."
             draft.note("Tracked", text, Tone.WARNING)
     except git.ProjectUnreadable as error:
         draft.note("Not excluded", f"{LOCAL_FILE} may be committed: {error.cause}.", Tone.WARNING)
 
 
-def take_back_exclusion(draft: Draft, earlier: Earlier) -> None:
+def take_back_exclusion(draft: Draft, folder: Path, earlier: Earlier) -> None:
     """Only if Memdesk's line is all that has changed in git's list since."""
     if path := _exclude_file(draft.store):
         for version in earlier(path):
-            if _with_line(version or b"", _pattern(draft.store)) == draft.current(str(path)):
+            if _with_line(version or b"", _pattern(folder)) == draft.current(str(path)):
                 draft.put_anywhere(str(path), version)
                 return
 

@@ -1,7 +1,9 @@
 """Adds and removes the hook and the MCP server, one of each for all of a project's stores.
 
-Their entries hold no path, so they can be committed. Version 1.0.0 wrote an entry for each store,
-with absolute paths; those keep working, and go when a project's entry takes their place.
+Their entries hold no path, so they can be committed. The host reads the shared settings only in the
+folder where it starts, so each hook is repeated in the personal file, and the host runs two equal
+entries once. Version 1.0.0 wrote an entry for each store, with absolute paths; those keep working,
+and go when a project's entry takes their place.
 """
 
 from __future__ import annotations
@@ -117,8 +119,21 @@ def imports_from_the_project(store: Store) -> bool:
 
 
 def hooks_could_be_committed(store: Store) -> bool:
-    personal = any(path.match(LOCAL_FILE) for path, *_ in _installed(store))
-    return personal and project_files.could_be_committed(store)
+    named = (path for path, name, entry in _installed(store) if entry != _hook(name))
+    return any(
+        p.match(LOCAL_FILE) and project_files.could_be_committed(p.parents[1]) for p in named
+    )
+
+
+def off_in_subfolders(store: Store) -> set[str]:
+    """The hooks that run only in a session that starts in the project's own folder."""
+    if not (everywhere := project_files.read_everywhere(store)):
+        return set()
+    installed = _installed(store)
+    shared = {
+        name for _, name, entry in installed if name in _EVENTS and _subject(entry, "hook") == ""
+    }
+    return shared - {name for path, name, _ in installed if path == everywhere}
 
 
 def left_behind(store: Store) -> str:
@@ -151,22 +166,45 @@ def connect(
         return
     hooks = {name: on for name, on in wanted.items() if name in _EVENTS}
     in_use = {path for path, *_ in _installed(store)}
-    for name, own in ((SHARED_FILE, hooks), (LOCAL_FILE, hooks), (MCP_FILE, wanted.keys() - hooks)):
-        if own or project / name in in_use:
-            change = partial(_change, store, name, {key: wanted[key] for key in own}, every_store)
-            project_files.edit(draft, project / name, change, earlier)
-    personal = draft.current(str(project / LOCAL_FILE)) if project / LOCAL_FILE in in_use else b""
-    if personal is None:
-        project_files.take_back_exclusion(draft, earlier)
-    elif any(_own_entries(store, project_files.parse(project / LOCAL_FILE, personal))):
-        project_files.keep_out_of_git(draft)
+    everywhere = project_files.read_everywhere(store)
+    for path in project_files.settings_files(store):
+        own = {name: on for name, on in wanted.items() if (name in hooks) != path.match(MCP_FILE)}
+        if not own and path not in in_use and not (path == everywhere and off_in_subfolders(store)):
+            continue
+        has_hooks = path in (project / SHARED_FILE, everywhere)
+        change = partial(_change, store, has_hooks, own, every_store)
+        project_files.edit(draft, path, change, earlier)
+        if path == everywhere:
+            project_files.edit(draft, path, partial(_repeat_hooks, draft, project), earlier)
+        if not path.match(LOCAL_FILE):
+            continue
+        if (personal := draft.current(str(path))) is None and path in in_use:
+            project_files.take_back_exclusion(draft, path.parents[1], earlier)
+        elif any(_own_entries(store, project_files.parse(path, personal))):
+            project_files.keep_out_of_git(draft, path.parents[1])
+    if any(hooks.values()) and not everywhere:
+        text = (
+            f"Outside a git repository, Claude Code runs the hook only if it starts in {project}."
+        )
+        draft.note("Not in subfolders", text, Tone.WARNING)
     if any(wanted.values()) and not find_program(_PROGRAM):
         text = f"Claude Code starts `{_PROGRAM}`, which is not on the PATH here. Put it there."
         draft.note("Not on the PATH", text, Tone.WARNING)
 
 
+def _repeat_hooks(draft: Draft, project: Path, personal: Settings) -> None:
+    """Word for word, or the host would run both."""
+    path = project / SHARED_FILE
+    present = {name for name, _ in _own_entries(draft.store, personal)}
+    for name, entry in _own_entries(
+        draft.store, project_files.parse(path, draft.current(str(path)))
+    ):
+        if name in _EVENTS and name not in present and _subject(entry, "hook") == "":
+            _set_hook(personal, name, [], entry)
+
+
 def _change(
-    store: Store, file: str, wanted: Mapping[str, bool], every_store: bool, settings: Settings
+    store: Store, has_hooks: bool, wanted: Mapping[str, bool], every_store: bool, settings: Settings
 ) -> None:
     for name, on in wanted.items():
         command = "mcp" if name == "mcp" else "hook"
@@ -180,7 +218,7 @@ def _change(
         if name == "mcp":
             _set_server(settings, ours, on)
         else:
-            _set_hook(settings, name, ours, on and file == SHARED_FILE)
+            _set_hook(settings, name, ours, _hook(name) if on and has_hooks else None)
     for _, entry in _own_entries(store, settings):
         if _lacks_safe_path(entry):
             entry["args"].insert(0, _SAFE_PATH)
@@ -195,10 +233,13 @@ def _servers(settings: Settings) -> list[Settings]:
     return list(settings.get("mcpServers", {}).values())
 
 
-def _set_hook(settings: Settings, name: str, ours: list[Settings], on: bool) -> None:
+def _hook(name: str) -> Settings:
     arguments = ["hook", *_THIS_PROJECT, *(["--gate"] if name == "gate" else [])]
-    hook = {"type": "command", "command": _PROGRAM, "args": arguments, "timeout": 10}
-    if ours == [hook] * on:
+    return {"type": "command", "command": _PROGRAM, "args": arguments, "timeout": 10}
+
+
+def _set_hook(settings: Settings, name: str, ours: list[Settings], hook: Settings | None) -> None:
+    if ours == ([hook] if hook else []):
         return
     events = settings.setdefault("hooks", {})
     groups = events.setdefault(_EVENTS[name], [])
@@ -208,7 +249,7 @@ def _set_hook(settings: Settings, name: str, ours: list[Settings], on: bool) -> 
             group["hooks"] = others
             if not others:
                 groups.remove(group)
-    if on:
+    if hook:
         groups.append({**({"matcher": "Write|Edit"} if name == "gate" else {}), "hooks": [hook]})
     _drop_if_empty(events, _EVENTS[name])
     _drop_if_empty(settings, "hooks")
