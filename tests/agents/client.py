@@ -9,7 +9,7 @@ from tests.support import MEMDESK
 
 
 def converse(store, *calls, prompt=None, started_as=()):
-    """Each reply's data, or its text if it is an error. With no calls, the tools' names."""
+    """Each reply's data, or its text if it is an error. With no calls, each tool's annotations."""
 
     async def talk():
         server = StdioServerParameters(
@@ -22,7 +22,7 @@ def converse(store, *calls, prompt=None, started_as=()):
             if prompt:
                 return (await client.get_prompt(prompt)).messages[0].content.text
             if not calls:
-                return [tool.name for tool in (await client.list_tools()).tools]
+                return {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             results = [
                 await client.call_tool(f"memory_{name}", arguments) for name, arguments in calls
             ]

@@ -70,7 +70,7 @@ def test_answered_entries_are_not_sent_again(store, agent):
 )
 def test_a_refused_answer_gets_one_more_try_with_the_reason(store, agent, manner, reason):
     assert run(store, agent.command(manner, "good"), "ports.md").code == 0
-    assert reason in agent.starts[1]["brief"].partition("An earlier answer was refused.")[2]
+    assert reason in agent.starts[1]["brief"].partition("An earlier answer was refused.\n| ")[2]
     assert answered(store) == ["ports.md"]
 
 
@@ -151,7 +151,8 @@ def test_a_dry_run_prints_a_presets_command(store, settings, tmp_path, monkeypat
     (folder / program).chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
     shown = store.ok("ask", "--run", "--agent", name, "--dry-run").splitlines()[0]
-    assert split_command(shown) == (str(folder / program), *PRESETS[name].arguments)
+    fixed = (str(folder / program), *PRESETS[name].arguments)
+    assert split_command(shown)[: len(fixed)] == fixed
     assert not settings.exists()
 
 

@@ -7,7 +7,7 @@ from tests.support import TOKEN, ago, topic
 def test_no_tool_decides(hub):
     names = ("recall", "propose", "status", "request_review", "lesson_outcome", "skill_propose")
     names += ("check_next", "check_answer")
-    assert converse(hub) == [f"memory_{name}" for name in names]
+    assert list(converse(hub)) == [f"memory_{name}" for name in names]
 
 
 def test_recall_ranks_live_entries_and_marks_stale_ones(hub):
@@ -92,3 +92,10 @@ def test_reviews_outcomes_skills_and_status(tmp_path):
     root.promote("Review")
     root.promote("Refunds")
     assert (root.read("skills/refunds/SKILL.md"), root.inbox()) == ("Steps.", [])
+
+
+def test_each_tool_says_whether_it_only_reads(hub):
+    tools = converse(hub)
+    reading = {name for name, hints in tools.items() if hints.read_only_hint}
+    assert reading == {"memory_recall", "memory_status", "memory_check_next"}
+    assert all(tools[name].destructive_hint is False for name in tools.keys() - reading)

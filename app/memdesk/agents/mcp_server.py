@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from memdesk import __version__
 from memdesk.agents.served import Served
 from memdesk.errors import MemdeskError, Refused
+from memdesk.hosts.denied import Denied
 from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
@@ -21,6 +24,7 @@ from memdesk.operations import proposals
 from memdesk.reports.data import budget_json, claim_json
 from memdesk.scan.result import ScanResult
 from memdesk.service.store_service import StoreService
+from memdesk.service.withheld import WITHHELD, told_of
 from memdesk.text.ranking import recall
 from memdesk.text.secrets import find_secrets, redact
 
@@ -35,6 +39,9 @@ _SEVERAL_STORES = (
     "`store` that a result or a brief gives."
 )
 Reply = dict[str, Any]
+# A tool that says nothing counts as destructive, and some hosts then ask before each call.
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
 def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
@@ -46,13 +53,13 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
         "memdesk", instructions=instructions, version=__version__, log_level="WARNING"
     )
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     def memory_recall(query: str, limit: int = 5, store: str = "") -> Reply:
         """Search the live memory. A result lists what is out of date in it, and what is so now."""
         with _told_to_the_agent():
             return _recall(served, store, query, min(max(limit, 1), _MOST_RESULTS))
 
-    @server.tool()
+    @server.tool(annotations=_ADDS)
     def memory_propose(
         title: str,
         body: str,
@@ -69,7 +76,7 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
             proposal = Proposal(title, type, body, description, replaces)
             return _propose(served.one(store, replaces), proposal)
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     def memory_status(store: str = "") -> Reply:
         """Budgets, what waits for review, and how much of the memory is verified."""
         with _told_to_the_agent():
@@ -78,14 +85,14 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
                 return _status(named[0], _readable(named[0].scan(recover=False)))
             return {"stores": {served.name_of(s): _status(s, s.scan(recover=False)) for s in named}}
 
-    @server.tool()
+    @server.tool(annotations=_ADDS)
     def memory_request_review(entry: str, reason: str, store: str = "") -> Reply:
         """Ask a person to look at an existing entry that seems wrong or out of date."""
         with _told_to_the_agent():
             proposal = Proposal(f"Review {entry}"[:200], body=reason, about=entry)
             return _propose(served.one(store, entry), proposal)
 
-    @server.tool()
+    @server.tool(annotations=_ADDS)
     def memory_lesson_outcome(
         entry: str, outcome: Literal["success", "failure"], store: str = ""
     ) -> Reply:
@@ -96,7 +103,7 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
             totals = service.assess().snapshot.by_id[entry].outcomes or Outcomes()
         return {"entry": entry, **totals._asdict()}
 
-    @server.tool()
+    @server.tool(annotations=_ADDS)
     def memory_skill_propose(name: str, body: str, store: str = "") -> Reply:
         """Propose a skill, giving the whole text of its SKILL.md."""
         with _told_to_the_agent():
@@ -105,13 +112,13 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
                 return _propose(service, Proposal(name, "skill", body))
             return _propose(service, Proposal(f"Skill: {name}", "reference", body))
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     def memory_check_next(entry: str = "", limit: int = 1, store: str = "") -> Reply:
         """Get briefs for checking the most doubtful entries, or one entry, against the project."""
         with _told_to_the_agent():
             return {"briefs": _briefs(served, store, entry, min(max(limit, 1), _MOST_BRIEFS))}
 
-    @server.tool()
+    @server.tool(annotations=_ADDS)
     def memory_check_answer(
         entry: str,
         version: str,
@@ -172,7 +179,11 @@ def _recall(served: Served, store: str, query: str, limit: int) -> Reply:
         unassessed += (
             [prefix] if scan.problem else (prefix + f for f in scan.snapshot.sources.unread)
         )
-    results = [_result(e, scans[home]) | {"store": served.name_of(home)} for home, e in found]
+    denied = cache(lambda service: service.agent_checks.denied())
+    results = [
+        _result(entry, scans[home], denied(home)) | {"store": served.name_of(home)}
+        for home, entry in found
+    ]
     return {"results": results, "unassessed": unassessed}
 
 
@@ -205,18 +216,21 @@ def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
     return [brief for _, brief in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
 
 
-def _result(entry: Entry, scan: ScanResult) -> Reply:
+def _result(entry: Entry, scan: ScanResult, denied: Denied) -> Reply:
     trust = scan.trust[entry.id]
     claims = trust.facts.claims if trust.facts else ()
+    why = redact(trust.reason) if trust.needs_look else trust.why
+    stale = [claim for claim in claims if claim.out_of_date]
+    told = [told_of(claim, denied) for claim in stale]
     return {
         "id": entry.id,
         "location": f"{scan.disk_file(entry.file)}:{entry.line}",
         "title": redact(entry.title),
         "verification": trust.state,
         "stale": trust.needs_look,
-        "why": redact(trust.reason) if trust.needs_look else trust.why,
+        "why": why if told == stale else WITHHELD,
         "code": trust.facts and trust.facts.code,
-        "out_of_date": [claim_json(c, entry, scan) for c in claims if c.out_of_date],
+        "out_of_date": [claim_json(c, entry, scan) for c in told],
         "text": redact(entry.body.strip())[:_EXCERPT_CHARACTERS],
     }
 

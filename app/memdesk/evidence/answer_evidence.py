@@ -23,7 +23,10 @@ _MEMORY_FOLDERS = regex(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/"
 
 class AnswerEvidence:
     def __init__(self, tree: WorkingTree, prefix: str) -> None:
+        from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
+
         self._tree, self._prefix = tree, prefix
+        self._denied = Denied(tree.repository.root)
 
     def repeated(self, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
         """The answer with each quotation at its real place, and their surroundings."""
@@ -58,6 +61,9 @@ class AnswerEvidence:
             raise Refused(
                 f"{file} is memory, which does not count as evidence.", "Quote the project's code."
             )
+        # Before it is read, since a refusal would tell the agent whether it had guessed the text.
+        if file in self._denied:
+            raise Refused(f"The project denies agents {file}.", "Quote another file.")
         if file not in self._tree.files:
             raise Refused(
                 f"The project has no file {file}, or git ignores it.",
@@ -110,5 +116,5 @@ class AnswerEvidence:
 
             search = CodeSearch(self._tree, {absence.text: -1}, is_code, Progress())
             for file, lines in search.now.get(absence.text, {}).items():
-                place = f"{file}:{lines[0].number}"
+                place = "the project" if file in self._denied else f"{file}:{lines[0].number}"
                 raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)

@@ -46,6 +46,10 @@ class SettingsFiles:
 
         return self._read(path, "TOML", tomllib.loads)
 
+    def lines(self, path: Path) -> list[str]:
+        read = self._read(path, "text", lambda text: {"lines": text.splitlines()})
+        return list(read.get("lines", ()))
+
     def subfolders(self, parent: Path) -> list[Path]:
         try:
             return sorted(child for child in parent.iterdir() if child.is_dir())

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from itertools import filterfalse, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.answers import Brief, Taken
@@ -19,10 +21,14 @@ from memdesk.records.answers import record_key, version_of
 from memdesk.scan.inbox import answer_id
 from memdesk.scan.result import ScanResult
 from memdesk.scan.store_state import StoreState
+from memdesk.service.withheld import is_denied
 from memdesk.storage import git
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
 from memdesk.text.ranking import related, whole_text
+
+if TYPE_CHECKING:
+    from memdesk.hosts.denied import Denied
 
 
 def _mark(facts: Facts | None) -> str:
@@ -48,22 +54,39 @@ class AgentChecks:
             "Name one with `memdesk add DIR --project FOLDER`, or in the Store menu.",
         )
 
+    def denied(self) -> Denied:
+        from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
+
+        folder = self._store.project or self._store.root
+        return Denied(git.repository_around(folder) or folder)
+
     def briefs(self, entries: Sequence[str] = (), limit: int = 10) -> list[Brief]:
         """For those named; or else for the most doubtful that nobody has dealt with."""
         from memdesk.service.brief import brief_for  # Its templates are slow to import.
 
-        _, scan = self.project_root, self._assess()
+        _, denied, scan = self.project_root, self.denied(), self._assess()
         if not (state := scan.state):
             raise MemdeskError(scan.problem)
         if unknown := [name for name in entries if name not in scan.trust]:
             raise MemdeskError(
                 f"There is no active entry {unknown[0]}.", "`memdesk list` shows their ids."
             )
-        names = list(dict.fromkeys(entries)) or self._open(scan, state)[:limit]
+
+        def is_kept_back(name: str) -> bool:
+            return is_denied(scan.snapshot.by_id[name].file, scan, denied)
+
+        for name in filter(is_kept_back, entries):
+            raise Refused(f"The project denies agents the file of {name}.", "Check it yourself.")
+        wanted = list(dict.fromkeys(entries)) or self._open(scan, state)
+        names = list(islice(filterfalse(is_kept_back, wanted), None if entries else limit))
+        if wanted and not names:
+            raise Refused(
+                "The project denies agents every entry that is left.", "Check them yourself."
+            )
         briefs = []
         for entry in map(scan.snapshot.by_id.__getitem__, names):
             near = [e.entry for e in related(scan.snapshot.active, whole_text(entry), entry.id)]
-            briefs.append(brief_for(entry, near, scan, state.project))
+            briefs.append(brief_for(entry, near, scan, state.project, denied))
         return briefs
 
     def _open(self, scan: ScanResult, state: StoreState) -> list[str]:

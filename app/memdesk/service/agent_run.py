@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memdesk.errors import HistoryLost, Locked, MemdeskError
+from memdesk.hosts.headless import TRUST_THE_COPY
 from memdesk.model.answers import Brief, Verdict
 from memdesk.model.progress import Progress
+from memdesk.records.app_dirs import AppDirs
 from memdesk.service.agent_checks import AgentChecks
 from memdesk.service.own_agent import Launch
 from memdesk.storage import process
+from memdesk.text.as_data import as_data
 from memdesk.text.json_in_prose import last_object_with
 from memdesk.text.names import counted, shorten
 from memdesk.text.patterns import regex
@@ -36,6 +43,36 @@ def run_agent(
     checks: AgentChecks, launch: Launch, briefs: Sequence[Brief], progress: Progress
 ) -> Iterator[Outcome]:
     """Each answer is kept before it is yielded. Raises if the agent cannot work at all."""
+    with ExitStack() as stack:
+        folder = checks.project_root
+        if briefs and launch.in_a_copy:
+            folder = _copy(folder, stack, progress)
+        yield from _outcomes(checks, launch, folder, briefs, progress)
+
+
+def _poll(progress: Progress) -> None:
+    progress.report(progress.done, progress.total)
+
+
+def _copy(project: Path, stack: ExitStack, progress: Progress) -> Path:
+    from memdesk.hosts.denied import Denied
+    from memdesk.hosts.gemini.project_copy import copy_project
+
+    # Not in the system's temporary folder: the host looks for settings in the folders above.
+    parent = AppDirs.default().state
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        made = TemporaryDirectory(prefix="check-", dir=parent, ignore_cleanup_errors=True)
+        copy = Path(stack.enter_context(made))
+        copy_project(Denied(project), copy, partial(_poll, progress))
+    except OSError as error:
+        raise MemdeskError(f"The project cannot be copied to {parent}: {error.strerror}.") from None
+    return copy
+
+
+def _outcomes(
+    checks: AgentChecks, launch: Launch, folder: Path, briefs: Sequence[Brief], progress: Progress
+) -> Iterator[Outcome]:
     silences = 0
     for done, brief in enumerate(briefs):
         if silences == _MOST_SILENCES:
@@ -43,16 +80,18 @@ def run_agent(
             raise MemdeskError(f"{problem} The rest were not sent.", launch.remedy)
         progress.report(done, len(briefs))
         try:
-            outcome, silences = _check(checks, launch, brief, progress), 0
+            outcome, silences = _check(checks, launch, folder, brief, progress), 0
         except _NoAnswer as silence:
             outcome, silences = Outcome(brief.entry, problem=str(silence)), silences + 1
         yield outcome
 
 
-def _check(checks: AgentChecks, launch: Launch, brief: Brief, progress: Progress) -> Outcome:
+def _check(
+    checks: AgentChecks, launch: Launch, folder: Path, brief: Brief, progress: Progress
+) -> Outcome:
     request = brief.text + _REPLY
     for _ in range(2):
-        said = _ask(checks, launch, request, progress)
+        said = _ask(launch, folder, request, progress)
         raw = last_object_with("verdict", said)
         if raw is None:
             reason = 'The reply has no JSON object with a "verdict".'
@@ -65,7 +104,8 @@ def _check(checks: AgentChecks, launch: Launch, brief: Brief, progress: Progress
                 raise  # The agent can do nothing about these.
             except MemdeskError as refusal:
                 reason = shorten(mask(str(refusal)), 600)
-        request = f"{brief.text}\n\nAn earlier answer was refused. {reason}{_REPLY}"
+        told = "\n".join(as_data(reason))
+        request = f"{brief.text}\n\nAn earlier answer was refused.\n{told}{_REPLY}"
     if raw is None:
         words = shorten(_last_lines(said, 2), 200)
         raise _NoAnswer(
@@ -75,12 +115,10 @@ def _check(checks: AgentChecks, launch: Launch, brief: Brief, progress: Progress
     return Outcome(brief.entry, problem=f"Its answer was refused. {reason}")
 
 
-def _ask(checks: AgentChecks, launch: Launch, request: str, progress: Progress) -> str:
-    def poll() -> None:
-        progress.report(progress.done, progress.total)
-
+def _ask(launch: Launch, folder: Path, request: str, progress: Progress) -> str:
+    poll, variables = partial(_poll, progress), TRUST_THE_COPY if launch.in_a_copy else None
     try:
-        finished = process.run(launch.command, checks.project_root, request, launch.seconds, poll)
+        finished = process.run(launch.command, folder, request, launch.seconds, poll, variables)
     except process.TooSlow:
         limit = counted(launch.seconds, "second")
         raise _NoAnswer(f"{launch.name} did not answer within {limit}, and was stopped.") from None

@@ -22,6 +22,7 @@ class Launch(NamedTuple):
     command: tuple[str, ...]
     seconds: int
     remedy: str
+    in_a_copy: bool = False
 
 
 class OwnAgent:
@@ -63,7 +64,7 @@ def join_command(command: tuple[str, ...]) -> str:
 
 
 def written_command(choice: AgentChoice) -> tuple[str, ...]:
-    """The command before its program has been looked for."""
+    """The command before its program has been looked for, and the project's rules are added."""
     if preset := PRESETS.get(choice.agent):
         return (preset.program, *preset.arguments)
     if choice.agent != CUSTOM:
@@ -88,7 +89,7 @@ def notice(choice: AgentChoice, project: Path) -> str:
         name, receiver = "your command", "whichever service it uses"
         limits = "Memdesk cannot keep your own command to reading; its arguments must do that."
     return (
-        f"Memdesk starts {name} in {project}, and gives it each entry's text, related entries, "
+        f"Memdesk starts {name} for {project}, and gives it each entry's text, related entries, "
         "and the project's commits and diffs since then, with likely secrets masked. "
         f"The agent sends these, and any file that it reads, unmasked, to {receiver}.\n\n"
         f"{limits}\n\nIts answers wait in the Inbox until you decide."
@@ -98,13 +99,17 @@ def notice(choice: AgentChoice, project: Path) -> str:
 def launch_for(choice: AgentChoice, project: Path) -> Launch:
     program, *arguments = written_command(choice)
     if preset := PRESETS.get(choice.agent):
+        from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
+
         found = [_by_name(project, program, preset.inside_npm_folder)]
         if disk.on_windows() and found[0].endswith(".js"):
             found.insert(0, _by_name(project, "node"))
+        arguments += preset.for_project(Denied(project))
     else:
         found = [_own_program(project, os.path.expanduser(program))]
     remedy = preset.remedy if preset else "Run it in a terminal to see that it is signed in."
-    return Launch(name_of(choice), (*found, *arguments), choice.seconds, remedy)
+    in_a_copy = bool(preset and preset.in_a_copy)
+    return Launch(name_of(choice), (*found, *arguments), choice.seconds, remedy, in_a_copy)
 
 
 def _own_program(project: Path, program: str) -> str:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -51,13 +51,19 @@ class _Tail(threading.Thread):
 
 
 def run(
-    command: Sequence[str], folder: Path, given: str, seconds: float, poll: Callable[[], object]
+    command: Sequence[str],
+    folder: Path,
+    given: str,
+    seconds: float,
+    poll: Callable[[], object],
+    variables: Mapping[str, str] | None = None,
 ) -> Finished:
     """`poll` is called while the program runs, and ends it by raising."""
     poll()
     process = subprocess.Popen(
         command,
         cwd=folder,
+        env={**os.environ, **variables} if variables else None,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -34,6 +34,7 @@ class GeminiSettings:
         )
         if self.trusted is not False:
             scopes.insert(1, read(start.folder / ".gemini" / "settings.json"))
+        self.scopes = scopes
         named = next(filter(None, (value_at(s, "context", "fileName") for s in scopes)), None)
         self.names = list(dict.fromkeys([*strings(named), _DEFAULT_NAME]))
         markers = strings(setting(scopes, "context", "memoryBoundaryMarkers", default=[".git"]))

@@ -112,7 +112,7 @@ class AskAgentDialog(Dialog):
         self.custom.setVisible(is_custom)
         self.notice.setText(own_agent.notice(chosen, self._project))
         self.command.setText(
-            "" if is_custom else own_agent.join_command(own_agent.written_command(chosen))
+            "" if is_custom else own_agent.join_command(own_agent.written_command(chosen)) + " …"
         )
         try:
             agreed = self._agent.is_agreed(self._choice())
