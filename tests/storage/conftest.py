@@ -3,11 +3,13 @@ import os
 
 import pytest
 
+from tests.storage.stress import PROTOCOLS
 
-@pytest.fixture(params=["native", "portable"])
-def either_protocol(request, monkeypatch):
-    """Runs a test with exchange and leases, and again with the fallback."""
-    monkeypatch.setenv("MEMDESK_PORTABLE_WRITES", str(int(request.param == "portable")))
+
+@pytest.fixture(params=PROTOCOLS)
+def any_protocol(request, monkeypatch):
+    """Runs a test with exchange and leases, with exchange alone, and with neither."""
+    monkeypatch.setenv("MEMDESK_PORTABLE_WRITES", PROTOCOLS[request.param])
     return request.param
 
 

@@ -3,7 +3,8 @@
 The agent is a separate process that makes numbered writes 0 to 1 ms apart. A write is lost if it
 is neither in the live file nor, for an agent that rewrites the file, in a conflict item. It is
 joined if it is there only at the end of a piece of another line. The cleaner is a third process,
-which removes Memdesk's files from the store as `git clean` would.
+which removes Memdesk's files from the store as `git clean` would. It and the agent count each time
+that they find the hub missing.
 """
 
 import os
@@ -19,7 +20,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 WRITERS = ("append", "held-open", "rename", "in-place")
+PROTOCOLS = {"Linux": "0", "no leases": "exchange", "fallback": "1"}
 _COMMITS_A_ROW, _WRITES_A_ROW, _WRITES_A_RUN = 1000, 125_000, 1000
+_HELD_SECONDS = {99: 0.02, 199: 0.02, 299: 0.02, 399: 0.8}  # The last outlasts a commit.
 
 
 def remove_ours(root):
@@ -33,42 +36,40 @@ def remove_ours(root):
 
 
 def clean_until_told(root):
-    removed, rng = 0, random.Random(2)
+    removed, missing, rng = 0, 0, random.Random(2)
     while not (root.parent / "stop").exists():
         removed += remove_ours(root)
+        missing += not (root / "MEMORY.md").exists()
         time.sleep(rng.random() / 500)
-    print(removed)
+    print(removed, missing)
 
 
 def write_as_an_agent(style, path, count):
-    rng = random.Random(1)
+    missing, rng = 0, random.Random()
     for number in range(count):
         line = b"- agent %d.\n" % number
+        missing += not path.exists()
         if style in ("append", "held-open"):
             with path.open("ab") as file:
                 if style == "held-open":
-                    time.sleep(0.02 if number % 100 == 99 else rng.random() / 1000)
+                    time.sleep(_HELD_SECONDS.get(number % 500, rng.random() / 1000))
                 file.write(line)
         else:
             target = path.with_suffix(".tmp") if style == "rename" else path
-            target.write_bytes(_read_when_there(path) + line)
+            target.write_bytes(path.read_bytes() + line)
             if style == "rename":
                 target.replace(path)
-        time.sleep(rng.random() / 1000)
-
-
-def _read_when_there(path):
-    while True:
-        try:
-            return path.read_bytes()
-        except FileNotFoundError:
-            continue
+        # Without an exchange, Memdesk waits for an agent that renames to pause.
+        pauses = style == "rename" and number % 50 == 49
+        time.sleep(rng.uniform(0.05, 0.2) if pauses else rng.random() / 1000)
+    print(missing)
 
 
 class Outcome(NamedTuple):
     writes: int = 0
     lost: int = 0
     joined: int = 0
+    missing: int = 0
     in_conflicts: int = 0
     commits: int = 0
     refused: int = 0
@@ -93,7 +94,9 @@ def race(style, count, folder):
     cleaner = subprocess.Popen([*script, "cleaner", hub.parent], stdout=subprocess.PIPE)
     with (
         cleaner,
-        subprocess.Popen([*script, "agent", style, hub, str(count)]) as agent,
+        subprocess.Popen(
+            [*script, "agent", style, hub, str(count)], stdout=subprocess.PIPE
+        ) as agent,
         ExitStack() as last,
     ):
         last.callback((folder / "stop").touch)
@@ -105,7 +108,7 @@ def race(style, count, folder):
             except Refused:
                 refused += 1
         last.close()
-        cleaned = int(cleaner.stdout.read())
+        cleaned, *absences = map(int, (cleaner.stdout.read() + agent.stdout.read()).split())
     assert agent.returncode == 0
 
     def numbers(text, start="^"):
@@ -118,13 +121,15 @@ def race(style, count, folder):
     kept = missing & numbers(saved)
     joined = (missing - kept) & numbers(f"{live}\n{saved}", start=".")
     lost = len(missing - kept - joined)
+    service.remove_displaced()
     leftovers = len([*hub.parent.glob(".memdesk*"), *service.records_folder.glob("commit/*")])
-    return Outcome(count, lost, len(joined), len(kept), decisions, refused, cleaned, leftovers)
+    faults = (lost, len(joined), sum(absences))
+    return Outcome(count, *faults, len(kept), decisions, refused, cleaned, leftovers)
 
 
 def row(protocol, style):
     """Short runs, each on a new store, until there have been enough commits and writes."""
-    os.environ["MEMDESK_PORTABLE_WRITES"] = str(int(protocol == "portable"))
+    os.environ["MEMDESK_PORTABLE_WRITES"] = PROTOCOLS[protocol]
     total = Outcome()
     while total.commits < _COMMITS_A_ROW or total.writes < _WRITES_A_ROW:
         with TemporaryDirectory() as scratch:
@@ -134,13 +139,13 @@ def row(protocol, style):
 
 
 def main():
-    rows = [(protocol, style) for protocol in ("Linux", "portable") for style in WRITERS]
+    rows = [(protocol, style) for protocol in PROTOCOLS for style in WRITERS]
     print("| Protocol | Agent |", " | ".join(Outcome._fields), "|")
     failed = False
-    with ProcessPoolExecutor(4) as pool:  # The fallback spends most of its time waiting.
+    with ProcessPoolExecutor(4) as pool:  # A row spends most of its time waiting.
         for names, total in zip(rows, pool.map(row, *zip(*rows, strict=True)), strict=True):
             print("|", " | ".join([*names, *(f"{n:,}" for n in total)]), "|", flush=True)
-            failed |= bool(total.lost or total.joined or total.leftovers)
+            failed |= bool(total.lost or total.joined or total.missing or total.leftovers)
     return int(failed)
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from memdesk.records import writer
+from memdesk.records import displaced, writer
 from memdesk.records.database import Database
 from memdesk.storage import disk
 from tests.crashing import interrupted
@@ -17,7 +17,8 @@ from tests.support import Scratch, posix_only, topic
 
 @pytest.fixture(autouse=True)
 def no_agent_to_wait_for(monkeypatch):
-    monkeypatch.setattr(writer, "_GRACE_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(writer, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(displaced, "KEPT_SECONDS", 0)
     monkeypatch.setattr(disk, "_STILL_SECONDS", 0)
 
 
@@ -31,7 +32,7 @@ def no_agent_to_wait_for(monkeypatch):
 )
 @pytest.mark.exhaustive
 def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
-    tmp_path, how, apart, either_protocol, request
+    tmp_path, how, apart, any_protocol, request
 ):
     """The promotion creates one file, changes another and removes a third."""
     if apart:
@@ -42,6 +43,7 @@ def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
         absent, item = store.files(), store.item()
         code = interrupted(step, how.split()[0], "promote", store.root, item)
         assert code in {"kill": (99, -9), "clean": (99, 0)}.get(how.split()[0], (99, 0, 2, 3))
+        assert "# Shop" in store.read("MEMORY.md")  # An agent may start before any recovery.
         if how == "kill and clean":
             remove_ours(store.root)
         waiting, done = store.changes(), len(store.log())

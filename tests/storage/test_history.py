@@ -162,7 +162,7 @@ def test_undo_follows_new_line_endings(hub):
 
 @pytest.mark.exhaustive
 def test_history_grows_with_the_change_and_every_undo_still_works(store, monkeypatch):
-    monkeypatch.setattr(writer, "_GRACE_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(writer, "_GRACE_SECONDS", 0)
     lines = [
         f"- Fact {n} is about the number {n**9} and nothing else at all.\n" for n in range(200)
     ]

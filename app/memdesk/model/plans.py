@@ -11,6 +11,8 @@ from memdesk.model.fitting import HubPart
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
 
+CARRY = "carry"  # The operation that adds an agent's late text. It is no part of the history.
+
 
 class Area(StrEnum):
     """Where a step lands: in the store, in the journal alone, or in Memdesk's own records."""
@@ -25,6 +27,8 @@ class Area(StrEnum):
     ARCHIVE = "shelf"  # Rejected and archived text.
     CONFLICT = "conflict"
     CARRIED = "carried"  # An agent's append that a commit moved into the live file.
+    TO_CARRY = "to-carry"  # Those of them that are not in the live file yet.
+    DISPLACED = "displaced"  # A swapped-out file that an agent may still have open.
     ANSWER = "answer"  # From the person's own agent, about one entry.
     LEFT = "left"  # Reviewed lines that went with a branch or a stash, as digests.
     OUTCOME = "outcome"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from memdesk.errors import HistoryLost
-from memdesk.model.plans import Area, Operation, Plan, Step
+from memdesk.model.plans import CARRY, Area, Operation, Plan, Step
 from memdesk.records.chunks import Chunks, create_table
 from memdesk.records.database_file import DatabaseFile
 
@@ -140,8 +140,8 @@ class Database:
             known = self._operations[1] if epoch == self._operations[0] else {}
             fresh = db.execute(
                 "SELECT id, op, label, at, actor, reason, files, entries, undoes FROM operations"
-                " WHERE phase IN ('settling', 'done') AND id > ? ORDER BY id",
-                (next(reversed(known), 0),),
+                " WHERE phase IN ('settling', 'done') AND op != ? AND id > ? ORDER BY id",
+                (CARRY, next(reversed(known), 0)),
             )
             known = known | {row[0]: _operation(row) for row in fresh}
             # An operation that is under way may come into effect behind a later one.
@@ -160,6 +160,11 @@ class Database:
 
     def steps(self, operation: int) -> tuple[Step, ...]:
         return tuple(step for _, step in self._steps("operation = ? ORDER BY rowid", operation))
+
+    def write_in(self, operation: int, file: str) -> Step:
+        condition = "operation = ? AND area = ? AND key = ?"
+        [(_, step)] = self._steps(condition, operation, Area.FILE, file)
+        return step
 
     def steps_under(self, area: Area, key: str) -> list[Step]:
         """The steps whose key is `key`, a colon and a file, each with that file as its key."""

@@ -1,4 +1,4 @@
-"""The stored form of proposals, archived entries and conflicts: versioned JSON."""
+"""The stored form of proposals, archived entries and late writes: versioned JSON."""
 
 from __future__ import annotations
 
@@ -41,6 +41,25 @@ class Conflict(NamedTuple):
     base: bytes | None = None  # The text from which both began.
 
 
+class Tail(NamedTuple):
+    """Appended text that is still to be added to the live file."""
+
+    file: str
+    copies: int  # How often the file had that text already.
+
+
+class Displaced(NamedTuple):
+    """A file that an operation swapped out, as it was last read."""
+
+    file: str
+    operation: int
+    since: float
+    signature: str = ""
+    appended: bytes = b""  # All that has been saved from its end.
+    conflict: str = ""  # The key under which its rewritten text was saved.
+    closed: bool = False  # A lease has proved that nobody has it open.
+
+
 def as_text(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
@@ -49,7 +68,7 @@ def as_bytes(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
 
 
-def dump(record: Proposal | ArchiveRecord | Conflict) -> bytes:
+def dump(record: Proposal | ArchiveRecord | Conflict | Tail | Displaced) -> bytes:
     fields = record._asdict()
     for name in fields.keys() & _EDITS:
         fields[name] = [edit._asdict() for edit in fields[name]]
@@ -68,6 +87,14 @@ def load_conflict(data: bytes) -> Conflict:
     return Conflict(**_fields(data))
 
 
+def load_tail(data: bytes) -> Tail:
+    return Tail(**_fields(data))
+
+
+def load_displaced(data: bytes) -> Displaced:
+    return Displaced(**_fields(data))
+
+
 def _fields(data: bytes) -> dict[str, Any]:
     try:
         fields: dict[str, Any] = json.loads(data)
@@ -77,7 +104,7 @@ def _fields(data: bytes) -> dict[str, Any]:
         raise MemdeskError(problem, "Use `memdesk recover --from-backup`.") from None
     if version > VERSION:
         raise MemdeskError("This store has records from a newer Memdesk.", "Upgrade Memdesk.")
-    for name in fields.keys() & {"theirs", "ours", "base"}:
+    for name in fields.keys() & {"theirs", "ours", "base", "appended"}:
         fields[name] = as_bytes(fields[name])
     for name in fields.keys() & _EDITS:
         fields[name] = tuple(

@@ -1,7 +1,7 @@
 """Replaces one file of a commit, trusting none of its own temporary files.
 
-`git clean` and `git stash -u` remove unknown files at any moment. So ours are kept in Memdesk's
-own folder when that is on the store's file system. Otherwise they lie beside the target, and
+`git clean` and `git stash -u` remove unknown files at any moment. So ours are kept in the first
+private folder that is on the store's file system. With none, they lie beside the target, and
 whichever goes missing is made again from the journal or read through an open descriptor.
 """
 
@@ -9,27 +9,38 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from memdesk.model.plans import Step
 from memdesk.storage import disk
-from memdesk.storage.disk import Disk
+from memdesk.storage.disk import Disk, Reading
 from memdesk.text.merge import bare, byte_lines
 
 PREFIX = ".memdesk-"
 _ATTEMPTS = 200
+_BUSY_SECONDS = 5.0
 _UNFINISHED = ".new"
 
 
 class Swap:
     def __init__(
-        self, step: Step, target: Path, name: str, private: Path, system: Disk, *, hold: bool
+        self,
+        step: Step,
+        target: Path,
+        name: str,
+        private: Sequence[Path],
+        system: Disk,
+        *,
+        hold: bool,
     ) -> None:
         self.step, self.target, self.name = step, target, name
         self.own_files: list[Path] = []  # Staged or displaced, oldest first.
-        self._private, self._disk = private, system
+        self.folders = (*private, target.parent)
+        self._disk = system
         self._may_hold = hold and not disk.on_windows()  # There, an open file cannot be renamed.
         self._staged: Path | None = None
         self._held: dict[Path, int] = {}
@@ -50,7 +61,10 @@ class Swap:
         live = self._content(self.target)
         if live is None or live == before:
             return live == after
-        if any(self._content(path) not in (None, after, b"") for path in self.own_files):
+        own = [self._content(path) for path in self.own_files if not self._is_live(path)]
+        if after is not None and after in own and len(own) > 1:
+            return False  # The old file got its second name, but the new one is still staged.
+        if any(content not in (None, after, b"") for content in own):
             return True  # A displaced file.
         if after is None:
             return False
@@ -72,15 +86,10 @@ class Swap:
         path = self.target.with_name(self.name + _UNFINISHED)
         disk.remove(path)
         disk.create(path, self._mode).close()
-        try:
-            disk.rename(path, self._private / path.name)
-            path = self._private / path.name
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
+        path = self._in_first_folder(partial(disk.rename, path), path.name)
         with path.open("r+b") as file:
             disk.fill(file, self.step.after or b"", self._mode, owned_like=self.target)
-        staged = self._next_name(path.parent)
+        staged = path.with_name(self._next_name())
         disk.rename(path, staged)
         self.own_files.append(staged)
         return staged
@@ -89,32 +98,73 @@ class Swap:
     def _mode(self) -> int | None:
         return self.step.new_mode or disk.mode_of(self.target) or self.step.old_mode
 
-    def _next_name(self, folder: Path) -> Path:
+    def _next_name(self) -> str:
         self._number += 1
-        return folder / f"{self.name}.{self._number - 1}"
+        return f"{self.name}.{self._number - 1}"
+
+    def _in_first_folder(self, make: Callable[[Path], object], name: str) -> Path:
+        for folder in self.folders[:-1]:
+            try:
+                folder.mkdir(mode=0o700, exist_ok=True)
+                make(folder / name)
+                return folder / name
+            except OSError as error:
+                if error.errno != errno.EXDEV:
+                    raise
+        make(self.target.with_name(name))
+        return self.target.with_name(name)
 
     def carry_out(self) -> None:
         """Whatever had the target's name survives as one of `own_files`."""
         if self.step.after is None:
             self._set_aside()
             return
-        for _ in range(_ATTEMPTS):
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while time.monotonic() < deadline:
             staged = self._sound_staged_file()
-            try:
-                self._hold(self.target, staged)
-                if self._disk.exchange(staged, self.target):
-                    self._hold(staged, staged)
+            if not os.path.lexists(self.target):
+                with suppress(FileExistsError):
+                    self._place(staged)
                     return
-                # Replacing would destroy a file that an agent renamed in at the last moment.
-                # Moving it aside cannot, at the price of the name being vacant for an instant.
-                self._release(staged)
-                self._set_aside()
-            except FileNotFoundError:
-                self._release(staged)
+            with suppress(FileNotFoundError):
+                if self._exchange(staged) or self._replace(staged):
+                    return
+        raise self._disturbed()
+
+    def _exchange(self, staged: Path) -> bool:
+        self._hold(self.target, staged)
+        try:
+            exchanged = self._disk.exchange(staged, self.target)
+        except FileNotFoundError:
+            self._release(staged)
+            raise
+        if exchanged:
+            self._hold(staged, staged)
+        else:
+            self._release(staged)
+        return exchanged
+
+    def _replace(self, staged: Path) -> bool:
+        """Give the old file a second name, and then its first name to the new file."""
+        aside = staged.with_name(self._next_name())
+        if not disk.link(self.target, aside):
+            # Here only moving it can keep it, at the price of its name being vacant for an instant.
+            self._set_aside()
             with suppress(FileExistsError):
                 self._place(staged)
-                return
-        raise self._disturbed()
+                return True
+            return False
+        replaced = False
+        try:
+            self._hold(aside, aside)
+            replaced = disk.replace_if_still(staged, self.target, known_as=aside)
+        finally:
+            if replaced:
+                self.own_files.append(aside)
+            else:
+                self._release(aside)
+                disk.remove(aside)
+        return replaced
 
     def _sound_staged_file(self) -> Path:
         if self._staged and self._content(self._staged) != self.step.after:
@@ -133,24 +183,20 @@ class Swap:
             disk.write_new(self.target, self.step.after or b"", self._mode)
 
     def _set_aside(self) -> None:
-        for folder in (self._private, self.target.parent):
-            aside = self._next_name(folder)
-            try:
-                self._hold(self.target, aside)
-                disk.rename(self.target, aside)
-                self.own_files.append(aside)
-                self._hold(aside, aside)
-            except FileNotFoundError:
-                self._release(aside)
-            except OSError as error:
-                if error.errno != errno.EXDEV:
-                    raise
-                continue
+        name = self._next_name()
+        beside = self.target.with_name(name)
+        self._hold(self.target, beside)
+        try:
+            aside = self._in_first_folder(partial(disk.rename, self.target), name)
+        except FileNotFoundError:
+            self._release(beside)
             return
+        self.own_files.append(aside)
+        self._hold(aside, aside)
 
     def _hold(self, path: Path, displaced_to: Path) -> None:
         """Keep a file open, so that it can be read even if its new name is removed."""
-        if self._may_hold and displaced_to.parent != self._private:
+        if self._may_hold and displaced_to.parent == self.target.parent:
             with suppress(FileNotFoundError):
                 descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
                 self._release(displaced_to)
@@ -167,38 +213,36 @@ class Swap:
     def can_read(self, path: Path) -> bool:
         return path in self._held or path.exists()
 
-    def displaced(self, timeout: float) -> Iterator[tuple[bytes, bool]]:
-        """The text of each displaced file, and whether its writers are done.
-
-        A file is removed once the caller has asked for the next.
-        """
+    def displaced(self, timeout: float) -> Iterator[tuple[Path, Reading]]:
+        """Each file that may yet give us an agent's text. The others are removed."""
         for path in self.own_files:
-            if not self._is_live(path):
-                found, whole = self._disk.read_whole(path, timeout)
-                if found is None and path in self._held:
-                    open_file = Path(f"/dev/fd/{self._held[path]}")
-                    found, whole = self._disk.read_whole(open_file, timeout)
-                if found is not None and (found != self.step.after or not whole):
-                    yield found, whole
-            disk.remove(path)
+            reading = None if self._is_live(path) else self._disk.read_displaced(path, timeout)
+            if reading is None and path in self._held and not path.exists():
+                reading = self._disk.read_displaced(Path(f"/dev/fd/{self._held[path]}"), timeout)
+            untouched = reading and reading.closed and reading.data == self.step.before
+            if reading is None or untouched or reading.data == self.step.after:
+                disk.remove(path)
+            else:
+                yield path, reading
 
     def _is_live(self, path: Path) -> bool:
-        """A crash between linking a staged file and unlinking it leaves it with two names."""
+        """A crash after a link was made leaves the live file with two names."""
         with suppress(FileNotFoundError):
             return path.samefile(self.target)
         return False
 
     def discard(self) -> None:
-        unfinished = (f / (self.name + _UNFINISHED) for f in (self._private, self.target.parent))
+        unfinished = (f / (self.name + _UNFINISHED) for f in self.folders)
         for path in (*unfinished, *self.own_files):
             if path.exists():
                 disk.remove(path)
 
     def _content(self, path: Path) -> bytes | None:
-        return self._disk.read_whole(path, timeout=0.05)[0]
+        reading = self._disk.read_whole(path, timeout=0.05)
+        return reading.data if reading else None
 
     def _disturbed(self) -> OSError:
-        cause = "Another program keeps removing or replacing files"
+        cause = f"Another program holds or keeps replacing {self.target.name}"
         return OSError(errno.EBUSY, cause, str(self.target))
 
 

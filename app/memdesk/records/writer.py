@@ -10,14 +10,14 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from memdesk.errors import Locked, MemdeskError, Refused
 from memdesk.kinds.protocol import Backend
 from memdesk.model.plans import Area, Plan, Step
-from memdesk.records import formats
+from memdesk.records import late_writes
 from memdesk.records.database import Database, Phase
+from memdesk.records.displaced import DisplacedFiles, first_records
 from memdesk.records.swap import PREFIX, Swap
 from memdesk.storage import disk, lock
 from memdesk.storage.folder import Folder
@@ -26,10 +26,9 @@ from memdesk.text.lines import digest
 
 _LOCK_TIMEOUT = 3.0
 _QUEUE_TIMEOUT = 30.0  # Our own processes hold the mutex only while they make progress.
-_WRITER_TIMEOUT = 5.0
-# A writer may have found the old file by name and not yet opened it. Without leases, it may
-# also hold the file open unseen.
-_GRACE_SECONDS = {True: 0.015, False: 0.3}
+_WRITER_TIMEOUT = 0.3
+_GRACE_SECONDS = 0.015  # A writer may have found the old file by name and not yet opened it.
+_CARRY_ROUNDS = 3  # Each swap can displace more text. What is left waits for the next scan.
 _MOST_HELD_OPEN = 100
 _VERSION_1_ATTEMPT = "attempt"  # The token of a lock that version 1 was about to take.
 
@@ -48,8 +47,7 @@ class Writer:
     ) -> None:
         self._folder, self._database, self._backend = folder, database, backend
         self._may_write_outside = may_write_outside
-        self._private = database.folder / "commit"
-        self._token = ""
+        self._displaced = DisplacedFiles(folder, database)
 
     @contextmanager
     def exclusive(self, timeout: float = _QUEUE_TIMEOUT) -> Iterator[None]:
@@ -66,16 +64,16 @@ class Writer:
             mark = self._mark()
             for token in self._left_behind(mark):
                 lock.release(root, token)
-            self._token = mark + os.urandom(4).hex()
+            own = _new_token(mark)
             try:
-                lock.acquire(root, self._token, min(timeout, _LOCK_TIMEOUT))
+                lock.acquire(root, own, min(timeout, _LOCK_TIMEOUT))
                 for operation, phase, token in self._database.unfinished():
                     self._recover(operation, phase, token)
                 self._remove_strays(mark)
                 yield
             finally:
                 with suppress(OSError):  # The next call removes it.
-                    lock.release(root, self._token)
+                    lock.release(root, own)
 
     def _mark(self) -> str:
         """How the tokens of this database on this machine begin."""
@@ -85,30 +83,46 @@ class Writer:
         """Our tokens that are still in the store: after a crash, or back from `git stash`."""
         root = self._folder.root
         holder = lock.holder_of(root)
-        names = (name for name in os.listdir(root) if name.startswith(PREFIX))
-        tokens = {name.split("-")[1] for name in names} | {holder.token if holder else ""}
+        tokens = {name.split("-")[1] for name in self._strays()} | {holder.token if holder else ""}
         earlier = (self._database.get(Area.META, _VERSION_1_ATTEMPT) or b"").decode()
         return {token for token in tokens if token.startswith(mark) or token == earlier != ""}
 
+    def _strays(self) -> set[str]:
+        names = {name for name in os.listdir(self._folder.root) if name.startswith(PREFIX)}
+        return names - self._displaced.kept().keys() if names else names
+
     def _remove_strays(self, mark: str) -> None:
-        in_use = tuple(PREFIX + token for *_, token in self._database.unfinished())
-        for name in os.listdir(self._folder.root):
-            if name.startswith(PREFIX + mark) and not name.startswith(in_use):
+        for name in self._strays():
+            if name.startswith(PREFIX + mark):
                 disk.remove(self._folder.root / name)
 
     def recover(self) -> None:
-        """Finish or roll back an interrupted commit, unless a live one is under way."""
-        if self._database.unfinished() or self._left_behind(self._mark()):
+        """Finish an interrupted commit and save late writes, unless a commit is under way."""
+        if (
+            self._database.unfinished()
+            or self._left_behind(self._mark())
+            or self._displaced.have_news()
+            or late_writes.files_to_carry_to(self._database)
+        ):
             with suppress(Locked), self.locked(timeout=0):
-                pass
+                self._save_late_writes()
 
     def commit(
         self, plan: Plan, actor: str, read_whole: Collection[str], written: Callable[[], object]
     ) -> int:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
-        swaps = self._swaps(plan.steps, self._token)
+        operation = self._commit(plan, actor, read_whole, written)
+        with suppress(OSError, MemdeskError):  # The next scan tries again, and says why not.
+            self._save_late_writes()
+        return operation
+
+    def _commit(
+        self, plan: Plan, actor: str, read_whole: Collection[str], written: Callable[[], object]
+    ) -> int:
+        token = _new_token(self._mark())
+        swaps = self._swaps(plan.steps, token)
         self._recheck(swaps, read_whole)
-        operation = self._database.begin(plan, actor, self._token)
+        operation = self._database.begin(plan, actor, token)
         try:
             for swap in swaps:
                 if swap.step.after is not None:
@@ -131,13 +145,13 @@ class Writer:
         return operation
 
     def _swaps(self, steps: tuple[Step, ...], token: str) -> list[Swap]:
-        self._private.mkdir(mode=0o700, exist_ok=True)
+        private = self._displaced.private_folders()
         return [
             Swap(
                 step,
                 self._path(step.key),
                 f"{PREFIX}{token}-{number}",
-                self._private,
+                private,
                 self._folder.disk,
                 hold=number < _MOST_HELD_OPEN,
             )
@@ -157,10 +171,11 @@ class Writer:
     def _recheck(self, swaps: list[Swap], read_whole: Collection[str]) -> None:
         for swap in swaps:
             file, before = swap.step.key, swap.step.before
-            current, whole = self._folder.disk.read_whole(swap.target, timeout=0.5)
+            reading = self._folder.disk.read_whole(swap.target, timeout=0.5)
+            current = reading.data if reading else None
             # A busy agent may never pause, so what it has appended is added to our new text.
             grown = file in read_whole and current and before and current.startswith(before)
-            if not whole or not (current == before or grown):
+            if (reading and not reading.whole) or not (current == before or grown):
                 raise Moved(file)
             if swap.step.after is None and (self._folder.root / file).is_symlink():
                 raise Refused(
@@ -180,7 +195,7 @@ class Writer:
         steps = self._database.steps(operation)
         swaps = self._swaps(steps, token)
         found: dict[str, list[Path]] = {}
-        for folder in {self._private, *(swap.target.parent for swap in swaps)}:
+        for folder in {folder for swap in swaps for folder in swap.folders}:
             for path in folder.glob(f"{PREFIX}{token}-*"):
                 found.setdefault(path.stem, []).append(path)
         for swap in swaps:
@@ -194,7 +209,7 @@ class Writer:
                 return self._roll_back(operation, swaps)
             self._finish(operation, steps, swaps, resumed=True)
         else:
-            self._settle(operation, swaps, resumed=True)
+            self._settle(operation, swaps)
         return None
 
     def _finish(
@@ -217,49 +232,39 @@ class Writer:
                     _append_once(self._path(step.key), step.after, resumed)
             self._database.advance(operation, Phase.SETTLING, steps)
             written()
-            self._settle(operation, swaps, resumed=resumed)
+            self._settle(operation, swaps)
         finally:
             for swap in swaps:
                 swap.close()
 
-    def _settle(self, operation: int, swaps: list[Swap], *, resumed: bool) -> None:
-        displaced = [path for swap in swaps for path in swap.own_files if swap.can_read(path)]
-        if displaced:
-            time.sleep(_GRACE_SECONDS[self._folder.disk.can_see_writers(displaced[0])])
-        # A file that stays open is left for a later call, which finds this phase in the journal.
-        timeout = 0.05 if resumed else _WRITER_TIMEOUT
-        if all([self._examine(swap, timeout, resumed) for swap in swaps]):  # noqa: C419
-            self._database.advance(operation, Phase.DONE)
+    def _settle(self, operation: int, swaps: list[Swap]) -> None:
+        """Record what agents wrote to the displaced files, and which of those stay watched."""
+        if any(swap.can_read(path) for swap in swaps for path in swap.own_files):
+            time.sleep(_GRACE_SECONDS)
+        records: list[Step] = []
+        for swap in swaps:
+            for path, reading in swap.displaced(_WRITER_TIMEOUT):
+                records += first_records(path, operation, swap.step, reading)
+            if swap.step.after is None:
+                self._prune(swap.target.parent)
+        self._database.advance(operation, Phase.DONE, records)
 
-    def _examine(self, swap: Swap, timeout: float, resumed: bool) -> bool:
-        """Save whatever an agent wrote to the displaced files, then remove them."""
-        base, first = swap.step.before or b"", True
-        for found, whole in swap.displaced(timeout):
-            if not whole:
-                return False
-            if found and found != base:
-                self._rescue(swap, base, found, first=first, resumed=resumed)
-                base = found
-            first = False
-        if swap.step.after is None:
-            self._prune(swap.target.parent)
-        return True
+    def _save_late_writes(self) -> None:
+        for _ in range(_CARRY_ROUNDS):
+            self._displaced.read_again()
+            if not (files := late_writes.files_to_carry_to(self._database)):
+                return
+            for file in sorted(files):
+                live = self._folder.disk.read_whole(self._path(file), _WRITER_TIMEOUT)
+                if live is None or live.whole:
+                    plan = late_writes.carrying(self._database, file, live.data if live else None)
+                    with suppress(Moved):
+                        self._commit(plan, "", [file], lambda: None)
 
-    def _rescue(self, swap: Swap, base: bytes, found: bytes, *, first: bool, resumed: bool) -> None:
-        file, now = swap.step.key, datetime.now(UTC).isoformat(timespec="seconds")
-        # In the instant when the name was vacant, an append starts a file of its own.
-        started_afresh = not first and found.partition(b"\n")[0] != base.partition(b"\n")[0]
-        if found.startswith(base) or started_afresh:
-            tail = found.removeprefix(base)
-            carried = formats.Conflict(file, now, tail)
-            self._database.put(Area.CARRIED, {digest(file, tail): formats.dump(carried)})
-            # An agent that read the old file may have saved it again, with this text in it.
-            live, _ = self._folder.disk.read_whole(swap.target, timeout=0.05)
-            if not (live and live.startswith(found)):
-                _append_once(swap.target, tail, resumed, alone=self._folder.disk.native)
-        else:
-            conflict = formats.Conflict(file, now, found, swap.step.after, swap.step.before or b"")
-            self._database.put(Area.CONFLICT, {digest(file, found): formats.dump(conflict)})
+    def remove_displaced(self) -> None:
+        """Read each kept file for the last time."""
+        with self.exclusive(), _explained():
+            self._displaced.remove_all()
 
     def _prune(self, folder: Path) -> None:
         with suppress(OSError):
@@ -268,10 +273,14 @@ class Writer:
                 folder = folder.parent
 
 
-def _append_once(path: Path, data: bytes, resumed: bool, *, alone: bool = False) -> None:
-    if data and not (resumed and path.exists() and data in path.read_bytes()):
+def _new_token(mark: str) -> str:
+    return mark + os.urandom(4).hex()
+
+
+def _append_once(path: Path, data: bytes, resumed: bool) -> None:
+    if not (resumed and path.exists() and data in path.read_bytes()):
         path.parent.mkdir(parents=True, exist_ok=True)
-        disk.append(path, data, alone=alone)
+        disk.append(path, data)
 
 
 def _cause(error: Exception) -> str:

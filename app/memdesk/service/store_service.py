@@ -302,6 +302,8 @@ class StoreService(StoreReader):
 
     def purge(self, name: str, *, dry_run: bool = False) -> str:
         """Erase an entry from our records for good, and say where its text may still be."""
+        if not dry_run:
+            self.remove_displaced()
         with self._own_records() as state:
             purge = Purge(state, self._database, name)
             if not dry_run:
@@ -311,6 +313,12 @@ class StoreService(StoreReader):
         others = self._git.others()
         remaining += [f"the records of another worktree ({each.folder})" for each in others]
         return f"A secret of it may still be in {', '.join(remaining)}." if remaining else ""
+
+    def remove_displaced(self) -> None:
+        """Stop watching the old copies of files that commits have kept."""
+        self.require_authorized()
+        with self._lock:
+            self._writer.remove_displaced()
 
     def lock_holder(self) -> lock.Holder | None:
         return lock.holder_of(self.store.root)

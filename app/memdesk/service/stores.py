@@ -120,6 +120,7 @@ class Stores:
 
         with suppress(MemdeskError):  # With no history, there is nothing to find after a move.
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
+            self.service(store).remove_displaced()
         self._registry.remove(store)
 
 

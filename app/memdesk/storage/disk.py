@@ -16,58 +16,66 @@ MIB = 1024 * 1024
 MAX_FILE_BYTES = 4 * MIB
 _MOST_RESCUED_BYTES = 256 * MIB
 _SHARING_SECONDS = 5.0
-_READER_SECONDS = 0.5  # A program that has a file open for longer is unlikely to be reading it.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _STILL_SECONDS = 0.05  # Without leases, a file this long unchanged is taken to be whole.
+_DRAFT_SECONDS = 0.5  # No program takes longer between writing a draft and renaming it.
 _AT_CURRENT_FOLDER, _SWAP = -100, 2
 
 
+class Reading(NamedTuple):
+    data: bytes
+    signature: str
+    whole: bool  # It was read between writes, and not during one.
+    closed: bool = False  # A lease proved that nobody has it open for writing.
+
+
 class Disk(NamedTuple):
-    native: bool = True  # Use exchange and leases where the system has them.
+    exchanges: bool = True  # Each is used where the system has it.
+    leases: bool = True
 
     @classmethod
     def from_environment(cls) -> Disk:
-        return cls(native=os.environ.get("MEMDESK_PORTABLE_WRITES", "0") in ("", "0"))
+        portable = os.environ.get("MEMDESK_PORTABLE_WRITES") or "0"
+        return cls(exchanges=portable in ("0", "exchange"), leases=portable == "0")
 
-    def read_whole(self, path: Path, timeout: float) -> tuple[bytes | None, bool]:
-        """A file's bytes, and whether it was read between writes and not during one."""
+    def read_whole(self, path: Path, timeout: float) -> Reading | None:
+        """Wait for a moment between writes. None if there is no such file."""
         deadline = time.monotonic() + timeout
         while True:
             try:
-                data, whole = self._read_once(path, deadline)
+                reading = self._read_once(path)
             except FileNotFoundError:
-                return None, True
-            if whole or time.monotonic() >= deadline:
-                return data, whole
+                return None
+            if reading.whole or time.monotonic() >= deadline:
+                return reading
             time.sleep(0.0003)
 
-    def _read_once(self, path: Path, deadline: float) -> tuple[bytes, bool]:
+    def read_displaced(self, path: Path, timeout: float) -> Reading | None:
+        """A writer may keep such a file open for days, so a pause will do if it is not closed."""
+        reading = self.read_whole(path, timeout)
+        if self.leases and reading and not reading.whole:
+            return self._replace(leases=False).read_whole(path, timeout)
+        return reading
+
+    def _read_once(self, path: Path) -> Reading:
         with open(_open_to_read(path), "rb") as file:
-            leased = _lease(file.fileno()) if self.native else None
+            leased = _lease(file.fileno()) if self.leases else None
+            mark = content_mark(os.fstat(file.fileno()))
             file.seek(0)  # On macOS, /dev/fd shares its position with the descriptor.
             data = read_at_most(file, _MOST_RESCUED_BYTES)
             if leased is not None:
-                return data, leased
-            age = time.time() - os.fstat(file.fileno()).st_mtime
-            if not 0 <= age < _STILL_SECONDS:
-                return data, True
+                return Reading(data, mark, whole=leased, closed=leased)
+            if not _changed_within(os.fstat(file.fileno()), _STILL_SECONDS):
+                return Reading(data, mark, whole=True)
             # A rewrite in progress is empty or stops mid-line; only a finished file stays so.
-            if data.endswith(b"\n"):
-                time.sleep(0.001)
-                file.seek(0)
-                return data, file.read().startswith(data)
-            time.sleep(min(0.002, max(deadline - time.monotonic(), 0)))
-            return data, False
-
-    def can_see_writers(self, path: Path) -> bool:
-        with suppress(FileNotFoundError), open(_open_to_read(path), "rb") as file:
-            return self.native and _lease(file.fileno()) is not None
-        return False
+            time.sleep(0.001)
+            file.seek(0)
+            return Reading(data, mark, data.endswith(b"\n") and file.read().startswith(data))
 
     def exchange(self, one: Path, other: Path) -> bool:
         """Swap two names atomically; False where that is not supported."""
-        return self.native and _exchange(one, other)
+        return self.exchanges and _exchange(one, other)
 
 
 def on_windows() -> bool:
@@ -76,6 +84,51 @@ def on_windows() -> bool:
 
 def rename(old: Path, new: Path) -> None:
     _when_readers_allow(lambda: old.rename(new))
+
+
+def link(path: Path, second_name: Path) -> bool:
+    """False on a volume that has no hard links."""
+    try:
+        os.link(path, second_name)
+    except OSError as error:
+        if error.errno not in (*_UNSUPPORTED, errno.EPERM):
+            raise
+        return False
+    return True
+
+
+def replace_if_still(staged: Path, target: Path, known_as: Path) -> bool:
+    """Rename over a file, unless another program is renaming files over it too.
+
+    No system call does this in one step, and a file that arrived in between would be destroyed.
+    So the name must have led to the same file for a while, with no draft of the next beside it.
+    """
+    if _changed_within(known_as.stat(), _STILL_SECONDS):
+        time.sleep(_STILL_SECONDS)
+    if _has_draft(target) or not known_as.samefile(target):
+        time.sleep(0.01)
+        return False
+    try:
+        staged.replace(target)
+    except PermissionError:
+        if not on_windows():  # There, it means that another program has the file open.
+            raise
+        time.sleep(0.01)
+        return False
+    return True
+
+
+def _has_draft(target: Path) -> bool:
+    for name in os.listdir(target.parent):
+        if (target.stem in name or "tmp" in name) and not name.endswith(target.suffix):
+            with suppress(FileNotFoundError):
+                if _changed_within((target.parent / name).lstat(), _DRAFT_SECONDS):
+                    return True
+    return False
+
+
+def _changed_within(status: os.stat_result, seconds: float) -> bool:
+    return 0 <= time.time() - status.st_mtime < seconds
 
 
 def remove(path: Path) -> None:
@@ -97,12 +150,8 @@ def _when_readers_allow(change: Callable[[], object]) -> None:
 
 def place(staged: Path, target: Path) -> None:
     """Rename, raising FileExistsError instead of overwriting."""
-    try:
-        os.link(staged, target)
-    except OSError as error:
-        if error.errno not in (*_UNSUPPORTED, errno.EPERM):
-            raise
-        write_new(target, staged.read_bytes(), mode_of(staged))  # No hard links on this volume.
+    if not link(staged, target):
+        write_new(target, staged.read_bytes(), mode_of(staged))
     remove(staged)
 
 
@@ -136,22 +185,14 @@ def fill(file: BinaryIO, data: bytes, mode: int | None, owned_like: Path | None 
     os.fsync(file.fileno())
 
 
-def append(path: Path, data: bytes, *, alone: bool = False) -> None:
-    """Add whole lines at the end in one write, as agents do.
-
-    A reader can see half of a write. `alone` keeps readers out, where the system has leases.
-    """
+def append(path: Path, data: bytes) -> None:
+    """Add whole lines to a log, in one write."""
     with path.open("a+b") as file:
-        deadline = time.monotonic() + _READER_SECONDS
-        while alone and _lease(file.fileno(), alone=True) is False and time.monotonic() < deadline:
-            time.sleep(0.0003)
         if (size := file.seek(0, os.SEEK_END)) and data[:1] not in b"\r\n":
             file.seek(size - 1)  # Not from the end: an agent may truncate the file at any moment.
             data = data if file.read(1) in (b"\n", b"") else b"\n" + data
         file.write(data)
         file.flush()
-        if alone:
-            _end_lease(file.fileno())  # Readers need not wait for the disk.
         os.fsync(file.fileno())
 
 
@@ -210,6 +251,11 @@ def signature(status: os.stat_result) -> tuple[int, ...]:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
+def content_mark(status: os.stat_result) -> str:
+    """Differs after a write, but not after the file gains or loses a name."""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 def settled_before() -> float:
     """A file that changed after this time could change again and keep its signature."""
     return time.time() - 2
@@ -219,11 +265,8 @@ def just_changed(status: os.stat_result) -> bool:
     return max(status.st_ctime, status.st_mtime) > settled_before()
 
 
-def _lease(descriptor: int, *, alone: bool = False) -> bool | None:
-    """True if nobody has the file open for writing, and nobody will until it is closed.
-
-    With `alone`, the same goes for reading.
-    """
+def _lease(descriptor: int) -> bool | None:
+    """True if nobody has the file open for writing, and nobody will until it is closed."""
     if sys.platform != "linux":
         return None
     import fcntl
@@ -232,18 +275,10 @@ def _lease(descriptor: int, *, alone: bool = False) -> bool | None:
     try:
         # Breaking a lease sends SIGIO, which would end this process; SIGURG is ignored.
         fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_WRLCK if alone else fcntl.F_RDLCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
     except OSError as error:
         return False if error.errno == errno.EAGAIN else None
     return True
-
-
-def _end_lease(descriptor: int) -> None:
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # None was granted.
-            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
 
 
 def _exchange(one: Path, other: Path) -> bool:

@@ -195,10 +195,9 @@ class FolderReader:
 
         racy = just_changed(status)
         data = read_small(path)
-        if racy and self._careful:
-            again, whole = self._folder.disk.read_whole(Path(path), timeout=0.1)
-            data = data if again is None else again
-            if whole:
+        if racy and self._careful and (again := self._folder.disk.read_whole(Path(path), 0.1)):
+            data = again.data
+            if again.whole:
                 self.whole.add(file)
         if known and known[1] == data:
             data = known[1]  # The same object makes every later comparison free.
