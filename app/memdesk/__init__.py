@@ -16,7 +16,7 @@ from typing import Any
 from memdesk.errors import MemdeskError
 
 __all__ = ["MemdeskError", "__version__", "check"]
-__version__ = "1.1.0"
+__version__ = "1.2.0.dev0"
 
 
 def check(path: str | os.PathLike[str]) -> dict[str, Any]:

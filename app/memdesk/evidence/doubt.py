@@ -8,6 +8,7 @@ from math import log1p
 from memdesk.evidence.tense import open_matters
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code
 from memdesk.model.verification import Trust
+from memdesk.text.credentials import mask_settings
 from memdesk.text.names import counted, shorten
 
 _FIRM = 10  # More than all other signs together can reach.
@@ -45,14 +46,18 @@ def summary(claims: Sequence[Claim], perishable: float, hidden: str) -> tuple[Co
     if stale:
         first = min(stale, key=lambda claim: not claim.update)
         more = f", and {len(stale) - 1} more" if len(stale) > 1 else ""
-        why = f"{shorten(first.text, 60)}: {first.detail}{more}"
+        why = f"{_named(first)}: {first.detail}{more}"
         return Code.OUT_OF_DATE, why, _FIRM + log1p(len(stale)) + signs
     if hidden:
         return Code.UNASSESSED, f"Not fully checked: {hidden}", signs
     if busy:
         most = max(lines or busy.values(), key=lambda claim: len(claim.touched))
         what = "Lines with " if lines else ""
-        return Code.CHANGED, f"{what}{shorten(most.text, 60)} {changes_since(most)}", signs
+        return Code.CHANGED, f"{what}{_named(most)} {changes_since(most)}", signs
     if found:
         return Code.UNCHANGED, f"No sign of change in {counted(len(found), 'claim')}", signs
     return Code.NOTHING, "It says nothing that the project can answer", signs
+
+
+def _named(claim: Claim) -> str:
+    return shorten(mask_settings(claim.text), 60)  # A secret that is cut short is not recognised.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from memdesk.text.credentials import mask_settings
+from memdesk.text.encoding import text_of
 from memdesk.text.patterns import regex
 
 _NOT_TEXT = regex(
@@ -21,6 +23,10 @@ _MANIFEST = regex(
 )
 _TASKS = regex(
     r"(?:^|/)(?:(?:GNU)?makefile|\.?justfile|taskfile\.ya?ml|[\w-]+\.mk)$", re.IGNORECASE
+)
+_PROGRAM = regex(
+    r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|swift|dart|rb|php|cs|[ch]|[ch]pp|cc"
+    r"|exs?|lua)$"
 )
 _TEST = regex(r"(?:^|[/._-])(?:tests?|specs?|__tests__|fixtures|testdata)[/._]|Tests?[/.]")
 _COMMENT = regex(r"//|/\*|\* |\*$|#(?!\[|define|if|include)|-- |<!--|% |;;")
@@ -56,3 +62,8 @@ def is_test(file: str) -> bool:
 
 def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
+
+
+def shown_text(file: str, data: bytes) -> str:
+    """The only form in which a project's file may be shown or passed on."""
+    return mask_settings(text_of(data), in_program=bool(_PROGRAM.search(file)))

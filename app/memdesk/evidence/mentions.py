@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memdesk.evidence.tense import Tense, tense_at
-from memdesk.markdown.document import Document, blanked, parse
+from memdesk.markdown.document import Document, blanked, parse, replaced
 from memdesk.markdown.nodes import BlockType, Span
 from memdesk.model.claims import Claim, ClaimKind
 from memdesk.text.patterns import regex
@@ -90,10 +90,8 @@ def _said(document: Document) -> str:
     for index in range(document.frontmatter.lines):
         if not document.lines[index].startswith("description:"):
             hidden.append(document.span_of(range(index, index + 1)))
-    text = document.text
-    for span in hidden:
-        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
-    return text
+    spaces = ((start, end, " " * (end - start)) for start, end in sorted(hidden))
+    return replaced(document.text, spaces)
 
 
 def _spans(document: Document) -> Iterator[tuple[ClaimKind, Span, str, str]]:

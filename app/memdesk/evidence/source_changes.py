@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from memdesk.evidence.cited_files import Project
+from memdesk.evidence.file_roles import shown_text
 from memdesk.model.claims import Claim
 from memdesk.model.inbox import FileEdit
 from memdesk.model.verification import Verification
 from memdesk.storage.git import ProjectUnreadable, Repository
 from memdesk.text.names import counted
+from memdesk.text.secrets import redact
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,18 @@ class Source:
 
 def evidence_for(claim: Claim, verification: Verification, project: Project) -> Source:
     """The commit that refuted or last touched a claim; or else its file, with no edit."""
+    source = _source(claim, verification, project)
+    edit = source.edit and FileEdit(
+        source.edit.file, *(_masked(source.edit.file, side) for side in source.edit[1:])
+    )
+    return Source(source.file, redact(source.summary), tuple(map(redact, source.commits)), edit)
+
+
+def _masked(file: str, data: bytes | None) -> bytes | None:
+    return data and shown_text(file, data).encode()
+
+
+def _source(claim: Claim, verification: Verification, project: Project) -> Source:
     try:
         if not claim.file or not (repository := project.repository):
             return Source(claim.text, claim.detail)

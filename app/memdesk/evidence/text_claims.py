@@ -14,7 +14,9 @@ from memdesk.evidence.code_search import CodeSearch, Line
 from memdesk.evidence.mentions import Mention
 from memdesk.evidence.verdicts import changed, found, gone, lacking, unknown
 from memdesk.model.claims import NOT_THERE, Claim
+from memdesk.text.credentials import is_credential
 from memdesk.text.patterns import regex
+from memdesk.text.secrets import REDACTED
 
 Counts = Callable[[str, Line], bool]  # Whether a line of a file is evidence.
 Values = Callable[[str, Line], str]  # The value that it gives, if any.
@@ -26,6 +28,7 @@ _END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
 _SETTING = regex(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
 _DEFINED = regex(rf"#define\s+(\w+)\s+{_LITERAL}")
 _WORD = regex(r"\w")
+_ANOTHER = "another value, which may be a secret"
 
 
 def _in_code(file: str, line: Line) -> bool:
@@ -130,7 +133,8 @@ def _valued(
     if lost is None or mention.key in search.common:
         others = {each for given in present.values() for each in given}
         if len(others) == 1:
-            return lacking(mention, f"the project has {min(others)}")
+            hidden = is_credential(mention.key, min(others))
+            return lacking(mention, f"the project has {_ANOTHER if hidden else min(others)}")
         return unknown(mention, "it has no one plain value") if present else lacking(mention)
     holders = {file: given for file, given in present.items() if given}
     holders = {lost.file: holders[lost.file]} if lost.file in holders else holders
@@ -141,5 +145,8 @@ def _valued(
     file, given = next(iter(holders.items()))
     [(now, line)] = given.items()
     edits = (c.commit for c, old, new in changes if old and now in new and now not in old)
+    commit = next(edits, lost.commit)
+    if is_credential(mention.key, now):
+        return changed(mention, commit, file, line, REDACTED, said=f"now {_ANOTHER}")
     update = mention.claim.text.removesuffix(mention.value) + now
-    return changed(mention, next(edits, lost.commit), file, line, now, update=update)
+    return changed(mention, commit, file, line, now, update=update)

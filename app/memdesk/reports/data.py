@@ -16,6 +16,7 @@ from memdesk.model.store import Store
 from memdesk.scan.health import tied
 from memdesk.scan.result import ScanResult
 from memdesk.scan.run_rules import Fingerprints
+from memdesk.text.credentials import mask_settings
 from memdesk.text.lines import digest
 from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
@@ -100,7 +101,7 @@ def claim_json(claim: Claim, entry: Entry, scan: ScanResult) -> Json:
         "file": scan.disk_file(entry.file),
         "line": entry.line + claim.line,
         "kind": claim.kind,
-        "text": redact(claim.text),
+        "text": mask_settings(claim.text),
         "state": claim.state,
         "now": redact(claim.now) or None,
         "commit": claim.commit or None,

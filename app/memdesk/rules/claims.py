@@ -8,6 +8,7 @@ from memdesk.editing.common import Archive, UpdateClaims, Verify
 from memdesk.model.claims import Claim, ClaimKind
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
+from memdesk.text.credentials import mask_settings
 from memdesk.text.secrets import redact
 
 OUT_OF_DATE = Rule(
@@ -45,7 +46,7 @@ def rule_for(claim: Claim) -> Rule:
 def claim_message(claim: Claim) -> str:
     """Findings go into reports that must hold no memory text."""
     what = "A quotation" if claim.kind is ClaimKind.QUOTE else claim.text
-    return redact(f"{what}: {claim.detail}")
+    return f"{mask_settings(what)}: {redact(claim.detail)}"
 
 
 @StoreCheck

@@ -43,11 +43,15 @@ _FOR_TESTS = regex(
     re.IGNORECASE,
 )
 _SHORTEST_GENERATED = 16
-_ASSIGNMENT_CUE = regex(r"passw(?:or)?d|secret|token|api[_ -]?key|access[_-]key|bearer")
-_ASSIGNMENT_CUES = ("passw", "secret", "token", "key", "bearer")
+_ASSIGNMENT_CUE = regex(
+    r"passw(?:or)?d|passphrase|[_.]pass\b|pwd|secret|token|credentials?|bearer|api[_ -]?key"
+    r"|(?:access|private|signing|encryption|master)[_-]?key"
+)
+_ASSIGNMENT_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "bearer")
 _CUES = Phrases(*_ASSIGNMENT_CUES, *(cue for _, cues, _ in _TOKENS for cue in cues))
 _ASSIGNED = regex(
-    r"(?:(?:_key)?[\"'`*]{0,3}[ \t]{0,3}[:=][*]{0,2}[ \t]{0,3}|(?<=bearer) )[\"'`]?"
+    r"(?:(?:_key(?:_base)?|_(?:prod(?:uction)?|live|staging|\d))?"
+    r"[\"'`*]{0,3}[ \t]{0,3}[:=][*]{0,2}[ \t]{0,3}|(?<=bearer) )[\"'`]?"
     r"(?P<value>[^\s\"'`,;]{8,255}+)",
     re.IGNORECASE,
 )
@@ -79,12 +83,12 @@ def find_secrets(text: str) -> list[Secret]:
                 start, end = match.span("value" if "value" in match.re.groupindex else 0)
                 if label == "a password in a URL" and _guards_nothing(text, match.start()):
                     continue
-                if label == "a private key" or not _is_placeholder(text[start:end]):
+                if label == "a private key" or not is_placeholder(text[start:end]):
                     found.append(Secret(start, end, label))
     if not present.isdisjoint(_ASSIGNMENT_CUES):
         for cue in _ASSIGNMENT_CUE.finditer(lowered):
             assigned = _ASSIGNED.match(text, cue.end())
-            if assigned and _looks_random(assigned["value"].rstrip(".)")):
+            if assigned and looks_random(assigned["value"].rstrip(".)")):
                 found.append(Secret(*assigned.span("value"), "an assigned password or key"))
     distinct: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
@@ -98,7 +102,7 @@ def lower_in_place(text: str) -> str:
     return text.encode("ascii", "replace").decode().lower()
 
 
-def _is_placeholder(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.search(value)) or len(set(value[-16:])) < 3
 
 
@@ -109,15 +113,15 @@ def _guards_nothing(text: str, start: int) -> bool:
     value, host = url["value"], url["host"].lower().rstrip(".")
     for_tests = value == url["user"] or bool(_TEST_WORD.search(value.lower()))
     if _LOCAL_HOST.fullmatch(host):  # A generated one may be for a tunnel to something real.
-        return for_tests or len(value) < _SHORTEST_GENERATED or not _looks_random(value)
+        return for_tests or len(value) < _SHORTEST_GENERATED or not looks_random(value)
     return for_tests and host.replace("-", "_").isidentifier()
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     if _FOR_TESTS.fullmatch(value):
         return False
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-    return mixed and value.isascii() and not _is_placeholder(value) and not _NOT_RANDOM.match(value)
+    return mixed and value.isascii() and not is_placeholder(value) and not _NOT_RANDOM.match(value)
 
 
 def redact(text: str) -> str:
