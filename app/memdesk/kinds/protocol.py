@@ -37,6 +37,7 @@ class Kind(Protocol):
     choice_names: tuple[str, ...]  # Of every field that `choices` can offer.
     caution: str = ""  # Said when a store of this kind is authorized.
     read_only: str = ""  # Why Memdesk changes no file of such a store.
+    records_corrections: bool = False  # Then text is corrected only through its `Correct`.
     skipped_rules: frozenset[str] = frozenset()  # Those of its own that this store has no use for.
     rules: ModuleType  # The package of its own rules.
     actions: tuple[type[Action], ...]  # In the order of the menu. Its rules bring their fixes.
@@ -94,6 +95,10 @@ class Kind(Protocol):
 
     def reject(self, draft: Draft, entry: Entry, reason: str) -> None:
         """Take a pending entry out of the store's own queue, if it has one."""
+        return
+
+    def keep(self, draft: Draft, item: Item) -> None:
+        """Mend what an agent's live change has left broken, now that it is accepted."""
         return
 
     def revert(self, draft: Draft, item: Item, reason: str) -> None:

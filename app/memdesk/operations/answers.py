@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
-from memdesk.editing.action import Intent
+from memdesk.editing.action import Action
 from memdesk.editing.common import Archive, Correct, Verify
 from memdesk.errors import Refused, Stale
 from memdesk.evidence.answer_evidence import AnswerEvidence
 from memdesk.evidence.store_facts import StoreFacts
-from memdesk.model.answers import Answer, Excerpt, Replacement, Verdict
+from memdesk.markdown.document import replaced
+from memdesk.model.answers import Answer, Excerpt, Verdict
 from memdesk.model.entries import Entry
-from memdesk.model.intents import Edit
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Area
+from memdesk.operations import replacements
 from memdesk.operations.available_actions import AvailableActions
+from memdesk.operations.replacements import ReplaceSpans
 from memdesk.operations.transaction import Transaction
 from memdesk.records import answers as stored
 from memdesk.records.answers import record_key, version_of
 from memdesk.scan.store_state import StoreState
-from memdesk.text.encoding import decode
-from memdesk.text.names import one_line, shorten
-from memdesk.text.secrets import find_secrets, redact
+from memdesk.text.credentials import mask_settings
+from memdesk.text.names import shorten
+from memdesk.text.secrets import redact
 
 _SAYS = {
     Verdict.HOLDS: ("Still true", Tone.GOOD),
@@ -52,16 +52,11 @@ def checked(state: StoreState, answer: Answer) -> Answer:
         )
     if answer.replace and answer.verdict is not Verdict.OUTDATED:
         raise Refused('Only the verdict outdated can have "replace".', "Change one or the other.")
-    said = (answer.summary, answer.evidence, *(q.text for q in answer.quotes))
-    if any(map(find_secrets, (*said, *(each.new for each in answer.replace)))):
+    said: tuple[str, ...] = (answer.summary, answer.evidence, *(q.text for q in answer.quotes))
+    said += tuple(each.new for each in answer.replace)
+    if any(mask_settings(text, in_program=True) != text for text in said):
         raise Refused("The answer holds a likely secret.", "Nothing was stored. Leave it out.")
-    body = entry.body
-    for old, new in answer.replace:
-        if (count := body.count(old)) > 1 or not (count or old in entry.description):
-            found = f"occurs {count} times in" if count else "is not in"
-            advice = 'Each "old" is exact text that occurs once.'
-            raise Refused(f"“{shorten(one_line(old), 80)}” {found} the entry.", advice)
-        body = body.replace(old, new)
+    replacements.located(replacements.texts_of(state.snapshot, entry), answer.replace)
     return repeated(state, answer)[0]._replace(waiting=True)
 
 
@@ -76,40 +71,32 @@ def notes_on(answer: Answer, entry: Entry) -> list[Note]:
     return notes
 
 
-def decision(transaction: Transaction, answer: Answer) -> Intent:
+def decision(transaction: Transaction, answer: Answer) -> Action:
     try:
         answer = repeated(transaction.state, answer)[0]
     except Refused as error:
         problem = f"The agent's evidence no longer holds. {error.problem}"
         raise Stale(problem, "Reject this answer, and ask again.") from None
     reason = redact(f"Checked by {answer.agent} against {shorten(answer.evidence, 300)}")
+    if answer.replace:
+        return _correction(transaction, answer, reason)
+    request: Action = Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
     if answer.verdict is Verdict.HOLDS:
         files = tuple(dict.fromkeys(quote.file for quote in answer.quotes))
-        return Verify(entry=answer.entry, evidence=reason, sources=files)
-    if not answer.replace:
-        return Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
-    return _correction(transaction, answer, reason)
+        request = Verify(entry=answer.entry, evidence=reason, sources=files)
+    return AvailableActions(transaction.kind).resolve(transaction.snapshot, request)
 
 
-def _correction(draft: Transaction, answer: Answer, reason: str) -> Intent:
-    """Each kind words a correction its own way, so the replacements are made in its form."""
+def _correction(draft: Transaction, answer: Answer, reason: str) -> Action:
+    """A format that records its corrections gets the replacements made in its own form."""
+    available = AvailableActions(draft.kind)
     action = Correct(entry=answer.entry, reason=reason)
-    if action.among((available := AvailableActions(draft.kind)).everything) is None:
-        entry = draft.snapshot.by_id[answer.entry]
-        text = draft.text(entry.file).replace(entry.body, _replaced(entry.body, answer.replace), 1)
-        before = draft.files[entry.file]
-        return Edit(entry.file, before, decode(before).encode(text, entry.file), reason=reason)
-    fields = available.form(draft.snapshot, action)
-    for old, _ in answer.replace:
-        if not any(old in field.default for field in fields):
-            problem = f"“{shorten(one_line(old), 80)}” is not in the part that can be corrected."
-            raise Refused(problem, "Correct the entry by hand.")
-    values = {f.name: _replaced(f.default, answer.replace) for f in fields if f.default}
+    if not draft.kind.records_corrections:
+        return ReplaceSpans(entry=answer.entry, reason=reason, spans=answer.replace)
+    fields = {f.name: f.default for f in available.form(draft.snapshot, action) if f.default}
+    found = replacements.located(fields, answer.replace)
+    values = {name: replaced(text, found.get(name, ())) for name, text in fields.items()}
     return available.own_form_of(action).with_values(values)
-
-
-def _replaced(text: str, replacements: tuple[Replacement, ...]) -> str:
-    return reduce(lambda done, each: done.replace(each.old, each.new, 1), replacements, text)
 
 
 def close(transaction: Transaction, answer: Answer) -> None:

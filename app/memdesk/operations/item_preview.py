@@ -78,6 +78,9 @@ class ItemPreviewer:
         plan, over_budget = None, False
         try:
             plan = planner.plan(transaction, [Promote(item.id, values, allow_over_budget=True)])
+            if item.patches and plan.edits:  # Keeping it mends what it has left broken.
+                text = f"Keeping this also changes {', '.join(each.file for each in plan.edits)}."
+                notes += [Note("With it", text), *(n for n in plan.notes if n not in notes)]
             if not item.live:
                 edits, notes = plan.edits or edits, [*notes, *plan.notes]
                 if any(edit.file == item.file and edit.after for edit in edits) and _is_whole(item):

@@ -145,7 +145,7 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
         case Promote():
             item = transaction.item(intent.item)
             if item.answer:
-                outcome = _carry_out(transaction, answers.decision(transaction, item.answer))
+                outcome = _perform_own(transaction, [answers.decision(transaction, item.answer)])
                 answers.close(transaction, item.answer)
                 return outcome._replace(
                     needs_room=not intent.allow_over_budget and bool(item.answer.replace)
@@ -205,9 +205,14 @@ def _label(item: Item, *, promoted: bool) -> str:
 
 
 def _perform(transaction: Transaction, requests: Sequence[Action]) -> _Outcome:
-    """Carry out actions of one type together."""
     snapshot, available = transaction.snapshot, AvailableActions(transaction.kind)
-    actions = [_completed(transaction, available.resolve(snapshot, each)) for each in requests]
+    return _perform_own(transaction, [available.resolve(snapshot, each) for each in requests])
+
+
+def _perform_own(transaction: Transaction, resolved: Sequence[Action]) -> _Outcome:
+    """Carry out actions of one type together."""
+    snapshot = transaction.snapshot
+    actions = [_completed(transaction, each) for each in resolved]
     first = actions[0]
     transaction.entries += filter(None, (action.entry for action in actions))
     with transaction.change(follow=not first.reverses):

@@ -50,6 +50,8 @@ def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
         _take_theirs(transaction, item, text)
     elif item.live:
         _keep(transaction, item, text)
+        if text is None:
+            transaction.kind.keep(transaction, item)
     elif item.proposal and item.proposal.edits:
         _let_through(transaction, item.proposal, text)
     elif item.candidate:

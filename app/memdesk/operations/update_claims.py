@@ -10,13 +10,10 @@ from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document, replaced
-from memdesk.markdown.links import lines_linking
-from memdesk.markdown.nodes import Span
 from memdesk.model.claims import ClaimKind
-from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
+from memdesk.operations.replacements import Splice, lines_that_list, rewrites
 from memdesk.operations.transaction import transaction_of
-from memdesk.text.secrets import find_secrets
 
 ByLine = Mapping[int, Mapping[str, str]]  # For each line's index, old texts with their new ones.
 
@@ -33,28 +30,20 @@ class UpdateEntryClaims(UpdateClaims):
                 f"{entry.id} has no claim that the project gives a new value or place for.",
                 f"{facts.why}. `memdesk claims` lists them.",
             )
-        if any(find_secrets(claim.update) for claim in changed):
-            raise Refused("The new value is a likely secret.", "Correct the entry by hand.")
         updates = {claim.text: claim.update for claim in changed}
         by_line: dict[int, dict[str, str]] = {}
         for claim in changed:
             by_line.setdefault(entry.line - 1 + claim.line, {})[claim.text] = claim.update
+        listed = lines_that_list(draft.snapshot, entry)
         _update(draft, entry.file, by_line)
         # A summary can give a value in other words. It stays true when a file moves.
         only_moved = all(claim.kind in (ClaimKind.PATH, ClaimKind.LINE) for claim in changed)
-        for file, line in list(_lines_that_list(draft, entry)):
+        for file, line in listed:
             if not _update(draft, file, {line: updates}) and not only_moved:
                 text = draft.document(file).lines[line].strip()
                 draft.note("Still true?", f"{file}:{line + 1} stays as it is: {text}", Tone.WARNING)
         for claim in {claim.text: claim for claim in changed}.values():
             draft.note("Evidence", f"{claim.sentence}.")
-
-
-def _lines_that_list(draft: Draft, entry: Entry) -> Iterator[tuple[str, int]]:
-    for loaded in draft.snapshot.loaded_texts:
-        if not loaded.generated and loaded.file != entry.file and loaded.file in draft.files:
-            for line in lines_linking(loaded.file, draft.text(loaded.file), entry.file):
-                yield loaded.file, line
 
 
 def _whole(updates: Mapping[str, str]) -> re.Pattern[str]:
@@ -65,7 +54,7 @@ def _whole(updates: Mapping[str, str]) -> re.Pattern[str]:
 
 def _update(draft: Draft, file: str, by_line: ByLine) -> bool:
     document = draft.document(file)
-    changes = list(_in_body(document, by_line))
+    changes = rewrites(document, list(_in_body(document, by_line)))
     in_frontmatter = [each for at, each in by_line.items() if at < document.frontmatter.lines]
     for updates in in_frontmatter[:1]:
         old = document.frontmatter.values()["description"]
@@ -76,15 +65,9 @@ def _update(draft: Draft, file: str, by_line: ByLine) -> bool:
     return bool(changes)
 
 
-def _in_body(document: Document, by_line: ByLine) -> Iterator[edits.TextEdit]:
-    """The planner lets code change only as a whole, so each edit covers its paragraph or block."""
-    by_block: dict[Span, list[tuple[int, int, str]]] = {}
+def _in_body(document: Document, by_line: ByLine) -> Iterator[Splice]:
     for line, updates in sorted(by_line.items()):
-        if line >= document.frontmatter.lines and (leaf := document.leaf_on(line)):
-            for match in _whole(updates).finditer(
-                document.text, *document.span_of(range(line, line + 1))
-            ):
-                change = (match.start() - leaf.start, match.end() - leaf.start, updates[match[0]])
-                by_block.setdefault(Span(leaf.start, leaf.end), []).append(change)
-    for block, changes in by_block.items():
-        yield edits.rewrite(block, replaced(document.source(block), changes))
+        if line >= document.frontmatter.lines and document.leaf_on(line):
+            span = document.span_of(range(line, line + 1))
+            for match in _whole(updates).finditer(document.text, *span):
+                yield Splice(*match.span(), updates[match[0]])

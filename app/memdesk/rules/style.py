@@ -58,6 +58,7 @@ _A_DATE = regex(
 _OPEN_QUOTE = regex(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
 _NEAR = 300  # Characters, on the same line.
 _EMAIL_DOMAIN = regex(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
+_USER_OF_URL = regex(r"(?:://[^\s/]*+|\$\{?\w++|\b(?:ssh|scp|rsync|sftp) (?:\S++ ){0,6}[\w.-]++)$")
 _NOT_A_DOMAIN = regex(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
 _HOME_PATH = regex(
     r"[/\\](?<![\w.][/\\])(?:home/|users[/\\])"
@@ -106,7 +107,8 @@ def _notes(passage: Passage) -> Iterator[tuple[Rule, int, str]]:
         if _drifts(passage, offset):
             yield RELATIVE_DATE, offset, "A date that depends on when it is read"
     for address in matches(_EMAIL_DOMAIN, "@"):
-        if not _NOT_A_DOMAIN.search(address[1]):
+        in_url = _USER_OF_URL.search(lowered, max(address.start() - _NEAR, 0), address.start())
+        if not in_url and not _NOT_A_DOMAIN.search(address[1]):
             yield PERSONAL_DATA, address.start(), "An e-mail address"
     for home in matches(_HOME_PATH, "home/", "users"):
         if not passage.text.startswith(("/users/", "/Home/"), home.start()):  # Those are routes.

@@ -26,8 +26,18 @@ class Comparisons:
         phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
         for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
             entry = self._snapshot.active[position]
-            if entry.id != item.entry and likeness(claim, entry.body) >= NEARLY_SAME:
+            if not self._is_own(item, entry) and likeness(claim, entry.body) >= NEARLY_SAME:
                 yield entry
+
+    def _is_own(self, item: Item, entry: Entry) -> bool:
+        """Live text is in the store already, and may reach over several entries of its file."""
+        patches = (patch for patch in item.patches if patch.file == entry.file)
+        data = self._snapshot.files.get(entry.file, b"")
+        lines = ((data.count(b"\n", 0, p.start), data.count(b"\n", 0, p.end - 1)) for p in patches)
+        return entry.id == item.entry or any(
+            entry.line <= last + 1 and first < (entry.end_line or first + 1)
+            for first, last in lines
+        )
 
     @cached_property
     def _sharers(self) -> dict[int, list[int]]:

@@ -46,6 +46,7 @@ class BeadsKind(Kind):
         dict.fromkeys(("project", "reference", "user", "feedback", "decision"), "soft")
     )
     choice_names = ("anchor", "evidence")
+    records_corrections = True
     rules = rules
     actions = (NewBead, CorrectBead, Supersede, Link, ArchiveBead, RestoreBead)
     caution = (

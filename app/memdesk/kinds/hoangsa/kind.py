@@ -36,6 +36,7 @@ class HoangsaKind(Kind):
         {"project": "fact", "reference": "fact", "feedback": "lesson", "user": "preference"}
     )
     choice_names = ("name", "conflict", "merge", "remove")
+    records_corrections = True
     rules = rules
     actions = (
         NewEntry,

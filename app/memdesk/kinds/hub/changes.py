@@ -130,6 +130,8 @@ def _hub_item(snapshot: Snapshot, patches: list[Patch]) -> Item:
     text = text_of(new_bytes(snapshot.files, patches[0])).strip() or text_of(patches[0].old).strip()
     first = text.partition("\n")[0][:400]
     title = shorten(plain(without_marker(first)), 80)
-    line = snapshot.files[HUB].count(b"\n", 0, patches[0].start) + 1
+    added = new_bytes(snapshot.files, patches[0])
+    start = patches[0].start + (len(added) - len(added.lstrip()) if added.strip() else 0)
+    line = snapshot.files[HUB].count(b"\n", 0, start) + 1
     section = next((e for e in snapshot.entries if e.file == HUB and e.holds(line)), None)
     return live_item(snapshot.files, patches, title or "Hub edit", section)

@@ -9,7 +9,7 @@ from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
 from memdesk.hosts.protocol import Host
 from memdesk.hosts.registry import USUAL, host_of
-from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules
+from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules, stranded
 from memdesk.kinds.hub.actions.entries import ArchiveEntry, CorrectEntry, NewTopic, Supersede
 from memdesk.kinds.hub.actions.merge import MergeTopic
 from memdesk.kinds.hub.actions.move import Move
@@ -96,6 +96,9 @@ class HubKind(Kind):
             listings.withdraw(draft, targets_in(draft.snapshot), entry.file)
         if entry.line:
             promote.reject(draft, entry)
+
+    def keep(self, draft: Draft, item: Item) -> None:
+        stranded.mend_after(draft, item)
 
     def revert(self, draft: Draft, item: Item, reason: str) -> None:
         created = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
 from memdesk.kinds.hub.graph import Targets
@@ -26,6 +27,12 @@ from memdesk.text.similarity import vocabulary
 _WORD = regex(r"\w++(?:[./:-]++\w++)*+")
 _NO_MARKUP = regex(r"[\w./:,'’ -]++")
 _MOST_WORDS_SWAPPED = 4
+_FEWEST_TELLING = 4  # Characters.
+
+
+class _Swap(NamedTuple):
+    new: str
+    neighbours: set[str]
 
 
 class Correction:
@@ -34,7 +41,7 @@ class Correction:
     def __init__(self, file: str, old: str, new: str) -> None:
         self.changed = old.split() != new.split()
         self._opening = redact(first_sentence(new))
-        self._opening_changed = first_sentence(old) != first_sentence(new)
+        self._old_opening = first_sentence(old)
         self._dropped = vocabulary(old) - vocabulary(new) - vocabulary(stem_of(file))
         was, now = (list(_WORD.finditer(text)) for text in (old, new))
         runs = hunks([word[0] for word in was], [word[0] for word in now])
@@ -43,23 +50,43 @@ class Correction:
             for run in runs
             for size in (run.old_end - run.old_start, run.new_end - run.new_start)
         )
-        pairs = (
-            (_run_of(was[run.old_start : run.old_end]), _run_of(now[run.new_start : run.new_end]))
-            for run in (runs if small else ())
-        )
-        self._swaps = {a: redact(b) for a, b in pairs if _NO_MARKUP.fullmatch(a + b)}
+        self._only_swapped = small
+        self._still_said = {word[0] for word in now}
+        self._swaps: dict[str, _Swap] = {}
+        for run in runs if small else ():
+            a, b = (
+                _run_of(was[run.old_start : run.old_end]),
+                _run_of(now[run.new_start : run.new_end]),
+            )
+            if _NO_MARKUP.fullmatch(a + b):
+                beside = (
+                    *was[run.old_start - 1 : run.old_start],
+                    *was[run.old_end : run.old_end + 1],
+                )
+                self._swaps[a] = _Swap(redact(b), {word[0].lower() for word in beside})
+            else:
+                self._only_swapped = False
 
     def _swapped(self, summary: str) -> str:
         olds = "|".join(map(re.escape, sorted(self._swaps, key=len, reverse=True))) or "(?!)"
-        return re.sub(rf"(?<!\w)(?:{olds})(?!\w)", lambda match: self._swaps[match[0]], summary)
+        return re.sub(rf"(?<!\w)(?<!\d\.)(?:{olds})(?!\w|\.\d)", self._new_words, summary)
+
+    def _new_words(self, old: re.Match[str]) -> str:
+        """A short or common word may mean something else here, unless its neighbour is the same."""
+        new, neighbours = self._swaps[old[0]]
+        before, after = (
+            _WORD.findall(s.lower()) for s in (old.string[: old.start()], old.string[old.end() :])
+        )
+        telling = len(old[0]) >= _FEWEST_TELLING and old[0] not in self._still_said
+        return new if telling or neighbours.intersection(before[-1:] + after[:1]) else old[0]
 
     def _is_stale(self, summary: str) -> bool:
-        return not self._dropped.isdisjoint(vocabulary(summary))
+        return not self._only_swapped and not self._dropped.isdisjoint(vocabulary(summary))
 
     def summary(self, old: str) -> str:
         """With the same words swapped if that is enough, and else the new text's first sentence."""
         swapped = self._swapped(old)
-        if self._is_stale(swapped) or (swapped == old and self._opening_changed):
+        if self._is_stale(swapped) or old.rstrip(".") == self._old_opening.rstrip("."):
             return self._opening or swapped
         return swapped
 

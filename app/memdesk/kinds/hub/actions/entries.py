@@ -8,7 +8,7 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New
 from memdesk.editing.draft import Draft
 from memdesk.hosts.registry import memory_of
-from memdesk.kinds.hub import hub_lines, listings, promote, summaries
+from memdesk.kinds.hub import hub_lines, listings, promote, stranded, summaries
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.outline import HUB, outline
 from memdesk.kinds.hub.references import files_pointing_at
@@ -156,6 +156,7 @@ class Supersede(Action):
             listings.unlist(draft, targets_in(snapshot), index, file)
         if HUB in draft.touched and not hub_lines.is_listed(draft.text(HUB), self.by):
             hub_lines.list_topics(draft, [(snapshot.by_id[self.by], "")])
+        stranded.list_in_hub(draft, stranded.stranded_by(draft, file, draft.text(file)))
 
 
 class ArchiveEntry(Archive):
@@ -170,6 +171,7 @@ class ArchiveEntry(Archive):
             draft.delete(entry.file)
         else:
             _remove_section(draft, entry)
+        stranded.list_in_hub(draft, stranded.stranded_by(draft, entry.file, entry.text))
         draft.keep_in_archive(entry, State.ARCHIVED, self.reason, self.restore_when)
 
 
