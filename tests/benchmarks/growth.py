@@ -1,6 +1,6 @@
 """How time and space grow with the input. It needs no display and no peers.
 
-`python -m tests.benchmarks.growth [fix] [fit] [markup] [history]` runs some parts, or all.
+`python -m tests.benchmarks.growth [fix] [fit] [commands] [markup] [history]` runs some parts, or all.
 Times are CPU times, which other work on the machine disturbs less.
 """
 
@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks.measure import HEADER, MEMDESK, once, report
+from tests.support import git, topic
 
 _WORDS = (
     "queue retry ledger invoice cache worker branch schema timeout refund index bucket token "
@@ -77,6 +78,41 @@ def fix(scratch):
 
 def fit(scratch):
     _growth("`fit`: 1,000, 3,000, 9,000 lines", scratch, long_hub, (1000, 3000, 9000), "fit")
+
+
+def waiting_items(project, count):
+    """A committed store in which every topic waits for review."""
+    lines = [f"- [Topic {n}](topic-{n}.md) — on part {n}" for n in range(count)]
+    project.mkdir()
+    root, rng = _store(project / "memory", lines), random.Random(count)
+    for n in range(count):
+        body = f"{_words(rng, 20)} in `src/part_{n}.py`, as http://wiki.test/{n} says."
+        (root / f"topic-{n}.md").write_text(topic(f"topic-{n}", body), "utf-8")
+    for arguments in (("init",), ("add", "-A"), ("commit", "-m", "Remember")):
+        git(project, *arguments, days_ago=5)
+    once([*MEMDESK, "add", root, "--review-all"])
+    return root
+
+
+def many_addresses(project, count):
+    root = waiting_items(project, 1)
+    (root / "topic-0.md").write_text("See http://wiki.test/page\n\n" * count, "utf-8")
+    return root
+
+
+def commands(scratch):
+    """Each at the usual size and at ten times that, without the time that it takes to start."""
+    start = once([*MEMDESK, "stores"]).cpu
+    usual, large = (waiting_items(scratch / f"items-{size}", size) for size in (200, 2000))
+    report_file = ("report", "-o", scratch / "report.html")
+    reading = [(name,) for name in ("inbox", "check", "list", "claims", "log", "loaded", "ask")]
+    runs = [("waiting items: 200, 2,000", usual, large, each) for each in (*reading, report_file)]
+    few, many = (many_addresses(scratch / f"urls-{size}", size) for size in (8000, 80_000))
+    runs.append(("web addresses: 8,000, 80,000", few, many, ("check",)))
+    for work, *roots, (command, *flags) in runs:
+        first, last = (once([*MEMDESK, command, root, *flags]).cpu for root in roots)
+        linear = last - start <= _ABOUT_LINEAR * 10 * max(first - start, start / 2)
+        report(f"`{command}`, {work}", f"{first:.2f}, {last:.2f} s", "About linear", linear)
 
 
 def pathological():
@@ -148,7 +184,7 @@ def history(scratch):
     )
 
 
-PARTS = {part.__name__: part for part in (fix, fit, markup, history)}
+PARTS = {part.__name__: part for part in (fix, fit, commands, markup, history)}
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:

@@ -30,6 +30,7 @@ def no_agent_to_wait_for(monkeypatch):
         *((how, True) for how in ("kill", "EROFS", "clean", "kill and clean")),
     ],
 )
+@pytest.mark.parametrize("any_protocol", ["Linux", "fallback"], indirect=True)
 @pytest.mark.exhaustive
 def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
     tmp_path, how, apart, any_protocol, request

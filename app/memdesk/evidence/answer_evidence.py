@@ -8,11 +8,10 @@ from pathlib import Path
 
 from memdesk.errors import Refused
 from memdesk.evidence.code_search import CodeSearch
-from memdesk.evidence.file_roles import is_prose, is_searched
+from memdesk.evidence.file_roles import is_prose, is_searched, shown_text
 from memdesk.evidence.working_tree import WorkingTree
 from memdesk.model.answers import Absence, Answer, Excerpt, Quote
 from memdesk.model.progress import Progress
-from memdesk.text.encoding import text_of
 from memdesk.text.names import one_line, shorten
 from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
@@ -71,7 +70,7 @@ class AnswerEvidence:
             )
         if (data := self._tree.read(file)) is None:
             raise Refused(f"{file} is a link, or is over 1 MB.", "Quote another file.")
-        return file, text_of(data)
+        return file, shown_text(file, data)
 
     def _place(self, quote: Quote) -> Excerpt:
         file, text = self._read(quote.file)
