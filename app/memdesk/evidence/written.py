@@ -6,21 +6,32 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 from typing import NamedTuple
 
 from memdesk.evidence.mentions import Mention, mentions_in
 from memdesk.evidence.working_tree import LARGEST_FILE
+from memdesk.hosts.memory import HUB
 from memdesk.model.claims import Claim, Source
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.storage.git import Repository
 from memdesk.storage.git_log import Commit, FileChange
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
+from memdesk.text.patterns import regex
 
 _MOST_VERSIONS = 300  # Of one file.
 _BULK_FILES = 5
+_MARKER = regex(r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?")
+_FOLDERS = regex(r"(?<=\]\()(?:[^()\s/]*+/)++(?=[^()\s/]*\.md\b)")
+_LINK_MARKS = regex(r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|[\[\]`]")
+_TOPIC_NAME = regex(
+    r"\[[^\[\]]*+\]\((?=[^()]*\.md\b)[^()]*+\)|\[\[[^\[\]]*+\]\]|mem:[\w/-]++"
+    r"|(?<![\w./-])[\w./-]+\.md\b"
+)
+# Memdesk writes such lines around the text that it moves: headings, fences and pointers.
+_FRAME = regex(r"#{1,6} |\W*+$|\*\*Merged in:\*\* |- \[.*\.md\) — .* \([\d,]+ entr(?:y|ies)\)$")
 
 
 class Moment(NamedTuple):
@@ -36,6 +47,39 @@ class Written(NamedTuple):
 
     def of(self, mention: Mention) -> Moment:
         return self.claims.get(mention.claim.text, self.latest)
+
+
+@lru_cache(maxsize=1 << 16)
+def _forms(line: str) -> tuple[str, ...]:
+    """The line as written, and as it would still read after each thing that Memdesk does to it.
+
+    Those are moving it to another file, taking a link out of it, and renaming what it links.
+    """
+    moved = _MARKER.sub("", line, count=1)
+    if "[" not in moved and ".md" not in moved and "mem:" not in moved:
+        return line, moved, moved.replace("`", "")
+    moved = _FOLDERS.sub("", moved)
+    return line, moved, _LINK_MARKS.sub("", moved), _TOPIC_NAME.sub("[]", moved)
+
+
+def _lines_held(text: str) -> set[str]:
+    """A wrapped bullet is also held as the one line that it may be joined into."""
+    lines = [line.strip() for line in text.split("\n")]
+    bullets: list[list[str]] = [[]]
+    for line in lines:
+        if not line or _is_bullet(line):
+            bullets.append([])
+        bullets[-1] += [line] * bool(line)
+    return {*lines, *(" ".join(each) for each in bullets if each and _is_bullet(each[0]))} - {""}
+
+
+def _is_bullet(line: str) -> bool:
+    return _MARKER.sub("", line, count=1) != line
+
+
+def _line_keys(line: str) -> list[str]:
+    """A line is known in any file, so that it keeps its age wherever it is moved."""
+    return [digest(form, length=12) for form in dict.fromkeys(_forms(line))]
 
 
 class Parts(NamedTuple):
@@ -54,9 +98,8 @@ class Parts(NamedTuple):
     def texts(self) -> set[str]:
         return self.lines | {claim.text for claim in self.claims}
 
-    def key(self, text: str) -> str:
-        """A line is known in any file, so that it keeps its age through a rename or a merge."""
-        return digest(*(() if text in self.lines else (self.entry.id,)), text, length=12)
+    def key(self, claim: str) -> str:
+        return digest(self.entry.id, claim, length=12)
 
 
 def _file_time(entry: Entry, snapshot: Snapshot) -> float:
@@ -66,11 +109,15 @@ def _file_time(entry: Entry, snapshot: Snapshot) -> float:
     return modified or datetime.now().timestamp()
 
 
-def first_seen(entries: Iterable[Parts], snapshot: Snapshot) -> Iterator[tuple[str, float]]:
+def first_seen(entries: Iterable[Parts], snapshot: Snapshot) -> Iterator[tuple[list[str], float]]:
     """For Memdesk's record. Text that is new to it is as old as its file."""
     for parts in entries:
         time = _file_time(parts.entry, snapshot)
-        yield from ((parts.key(text), time) for text in parts.texts)
+        yield from ((_line_keys(line), time) for line in _lines_held(parts.entry.body))
+        yield from (([parts.key(claim.text)], time) for claim in parts.claims)
+    if modified := snapshot.sources.modified.get(HUB):  # Its lines of links belong to no entry.
+        hub = _lines_held(text_of(snapshot.files.get(HUB)))
+        yield from ((_line_keys(line), modified) for line in hub)
 
 
 def when_written(
@@ -81,34 +128,40 @@ def when_written(
     recorded: Mapping[str, float],
 ) -> list[Written]:
     """`repository` is the one that holds the store, at `prefix`."""
-    committed = {}
+    committed, earliest = {}, {}
     if repository:
         texts: dict[str, set[str]] = defaultdict(set)
         for parts in entries:
             texts[prefix + parts.entry.file] |= parts.texts
-        committed = MemoryHistory(repository, (prefix + f for f in snapshot.files)).moments(texts)
+        history = MemoryHistory(repository, (prefix + file for file in snapshot.files))
+        committed = history.moments(texts)
+        earliest = history.earliest(
+            prefix, {f for p in entries for t in p.lines for f in _forms(t)}
+        )
 
     def written(parts: Parts) -> Written:
         entry = parts.entry
         by_file = Moment(_file_time(entry, snapshot), Source.FILE)
-        if not (committed or recorded):
+        if not (committed or earliest or recorded):
             return Written(by_file)
 
-        def moment(text: str) -> Moment:
-            if in_git := committed.get((prefix + entry.file, text)):
-                return in_git
-            seen = recorded.get(parts.key(text), inf)
+        def moment(text: str, forms: Sequence[str] = ()) -> Moment:
+            in_git = [committed.get((prefix + entry.file, text)), *map(earliest.get, forms)]
+            if any(in_git):
+                return min(filter(None, in_git), key=_order)
+            keys = [digest(form, length=12) for form in set(forms)] or [parts.key(text)]
+            seen = min(recorded.get(key, inf) for key in keys)
             return Moment(seen, Source.HISTORY) if seen < by_file.time else by_file
 
-        moments, lines = {text: moment(text) for text in parts.texts}, entry.text.split("\n")
-        claims: dict[str, Moment] = {}
+        lines, claims = entry.text.split("\n"), dict[str, Moment]()
         for claim in parts.claims:
-            own = moments[claim.text]
-            of_line = moments.get(lines[claim.line].strip(), own)
+            own, line = moment(claim.text), lines[claim.line].strip()
+            naming = [line, *(form for form in _forms(line) if claim.text in form)]
+            of_line = moment(line, naming) if line in parts.lines else own
             claims[claim.text] = min(own, of_line, claims.get(claim.text, own), key=_order)
-        return Written(
-            max(map(moments.__getitem__, parts.lines), key=_order, default=by_file), claims
-        )
+        said = [line for line in parts.lines if not _FRAME.match(line)] or parts.lines
+        moments = (moment(line, _forms(line)) for line in said)
+        return Written(max(moments, key=_order, default=by_file), claims)
 
     return list(map(written, entries))
 
@@ -164,18 +217,38 @@ class MemoryHistory:
                     break
         return versions[:_MOST_VERSIONS]
 
+    def _texts(self, blobs: Iterable[str]) -> Iterator[tuple[str, str]]:
+        sizes = self._repository.sizes(blobs)
+        small = {blob: size for blob, size in sizes.items() if size <= 8 * LARGEST_FILE}
+        return ((blob, text_of(data)) for blob, data in self._repository.contents(small))
+
+    def _moment(self, version: FileChange) -> Moment:
+        return Moment(version.commit.time, Source.GIT, version.commit, self._in_bulk(version))
+
+    def earliest(self, prefix: str, forms: set[str]) -> dict[str, Moment]:
+        """When the store first held each line, in any file, even one that has since gone."""
+        versions = [version for each in self._versions.values() for version in each]
+        for file, changes in self._repository.history.changes.items():
+            if file.startswith(prefix) and file.endswith(".md"):
+                versions += [each for each in changes[:_MOST_VERSIONS] if each.after]
+        newest_first = sorted(versions, key=lambda version: version.commit.position)
+        by_blob = {version.after: version for version in newest_first}
+        found: dict[str, FileChange] = {}
+        for blob, text in self._texts(by_blob):
+            version = by_blob[blob]
+            for form in forms.intersection(f for line in _lines_held(text) for f in _forms(line)):
+                if version.commit.position >= found.get(form, version).commit.position:
+                    found[form] = version
+        return {form: self._moment(version) for form, version in found.items()}
+
     def moments(self, texts: Mapping[str, set[str]]) -> dict[tuple[str, str], Moment]:
         """For each file and text, the commit since which the file has held that text."""
         by_blob: dict[str, list[str]] = defaultdict(list)
         for file in texts.keys() & self._versions.keys():
             for version in self._versions[file]:
                 by_blob[version.after].append(file)
-        sizes = self._repository.sizes(by_blob)
         held: dict[tuple[str, str], set[str]] = {}
-        for blob, data in self._repository.contents(
-            {blob: size for blob, size in sizes.items() if size <= 8 * LARGEST_FILE}
-        ):
-            content = text_of(data)
+        for blob, content in self._texts(by_blob):
             lines = {line.strip() for line in content.split("\n")}
             for file in by_blob[blob]:
                 held[file, blob] = {t for t in texts[file] if t in lines or t in content}
@@ -184,8 +257,6 @@ class MemoryHistory:
             remaining = texts[file]
             for version in self._versions[file]:
                 remaining = remaining & held.get((file, version.after), set())
-                moment = Moment(
-                    version.commit.time, Source.GIT, version.commit, self._in_bulk(version)
-                )
+                moment = self._moment(version)
                 found.update({(file, text): moment for text in remaining})
         return found

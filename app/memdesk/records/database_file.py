@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -135,6 +136,8 @@ class DatabaseFile:
         with self._explained():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for path in sorted(other.folder.iterdir(), reverse=True):  # The database goes last.
+                if path.name in ("ages", "cache"):  # Merely looking at a store makes these.
+                    shutil.rmtree(self.folder / path.name, ignore_errors=True)
                 if path.name != "writer":
                     path.replace(self.folder / path.name)
             if other.backup.exists():

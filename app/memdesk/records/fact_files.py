@@ -68,12 +68,18 @@ class FactFiles:
         self._log = _JsonFile(folder and folder / "cache/log.jsonl")
         self._trend = _JsonFile(folder and folder / "cache/trend.jsonl")
 
-    def keep_first_seen(self, times: Iterable[tuple[str, float]]) -> Mapping[str, float]:
-        """Adds those that are new, and returns the record as it was."""
+    def keep_first_seen(self, times: Iterable[tuple[Sequence[str], float]]) -> Mapping[str, float]:
+        """Adds those that are new, and returns the record as it was.
+
+        A text has several keys, and those after the first are as old as that one.
+        """
         if not self._seen.path:
             return {}
-        known = self._seen.read()
-        if new := {key: time for key, time in times if key not in known}:
+        known, new = self._seen.read(), dict[str, float]()
+        for keys, time in times:
+            for key in (each for each in keys if each not in known):
+                new[key] = min(known.get(keys[0], time), new.get(key, time))
+        if new:
             self._seen.write(known | new)
         return known
 
