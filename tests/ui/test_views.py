@@ -55,7 +55,7 @@ def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
     curator.sees("line limit: 238 → ", "at most two links")
     assert store.read("MEMORY.md") == FULL
     curator.confirm()
-    assert not store.faults() & {"over-budget", "near-budget", "bullet-too-long"}
+    assert not store.faults() & {"over-budget", "near-budget"}
     curator.press("U")
     assert store.files() == {"MEMORY.md": FULL.encode()}
 

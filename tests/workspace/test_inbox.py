@@ -88,7 +88,7 @@ def test_pending_bullets_and_topics(hub):
     assert hub.read("MEMORY.md").index("- Short fact.\n") < hub.read("MEMORY.md").index(
         "## Upcoming"
     )
-    assert (hub.inbox(), hub.faults()) == ([], set())
+    assert (hub.inbox(), hub.faults()) == ([], {"bullet-too-long"})
 
 
 def test_each_live_change_can_be_taken_back_byte_for_byte(hub):

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from memdesk.cli import output
 from memdesk.editing.action import Intent
+from memdesk.editing.common import FitHub
 from memdesk.errors import MemdeskError, Refused, Unconfirmed
+from memdesk.model.notes import Tone
 from memdesk.reports.data import document
 from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores
@@ -66,12 +68,15 @@ def carry_out(options: Namespace, *intents: Intent, service: StoreService | None
         plan, operation = applied.plan, applied.operation
     if options.format == "json":
         files = [edit.file for edit in plan.edits]
+        lines = [line for part in plan.hub_parts for line in part.too_long]
         output.say_json(
             document(
                 operation=operation and str(operation),
                 op=plan.op,
                 files=files,
                 dry_run=options.dry_run,
+                notes=[{"badge": note.badge, "text": note.text} for note in plan.notes],
+                **({"reword": lines} if plan.op == FitHub.id else {}),
             )
         )
     elif options.dry_run:
@@ -80,7 +85,9 @@ def carry_out(options: Namespace, *intents: Intent, service: StoreService | None
         output.say(f"{plan.label} (operation {operation}).")
         output.show_notes(plan.notes)
     else:
-        output.say("Nothing to change.")
+        left = [note for note in plan.notes if note.tone is Tone.WARNING]
+        output.say("Nothing was changed." if left else "Nothing to change.")
+        output.show_notes(left)
     return 0
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+REWORD = "Reword"  # The badge of a note that names a bullet which was left too long.
+
 
 class Fate(Enum):
     STAYS = auto()  # Word for word.
@@ -28,9 +30,10 @@ class HubPart(NamedTuple):
     file: str = ""  # Where its full text goes, or what a pointer links.
     pointer: str = ""  # The key of the line that leads to it, once it has moved.
     wording: str | None = None  # What a curator may reword; None if nothing.
+    too_long: tuple[int, ...] = ()  # Those of its lines on which a bullet needs rewording.
 
 
 class FitChoice(NamedTuple):
     key: str
-    fate: Fate  # With `SHORTENED` and no wording, an entry is shortened only if it must be.
+    fate: Fate  # With `SHORTENED` and no wording, an entry stays, and is joined if it is wrapped.
     wording: str = ""

@@ -171,7 +171,8 @@ def test_the_generated_part_of_a_hub_is_never_edited(store):
         "# Agent\n<!-- folio:memory:begin -->\n- " + "long " * 60 + "\n<!-- folio:memory:end -->\n"
     )
     store.write("MEMORY.md", text).add()
-    assert [store.run("fit").code, store.run("do", "shorten", "MEMORY.md:3").code] == [3, 3]
+    shorten = "do", "shorten", "MEMORY.md:3", "--set=wording=Short"
+    assert [store.run("fit").code, store.run(*shorten).code] == [3, 3]
     assert "memory nodes" in store.checked()["notices"][0]
 
 

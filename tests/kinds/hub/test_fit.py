@@ -167,19 +167,22 @@ def assert_fits(store, *, stays_half_full=True):
             if f["rule"] in ("orphan", "broken-link", "frontmatter-unsafe")
         }
 
-    original, known, was_over = store.files(), complaints(), "over-budget" in store.faults()
-    store.add().ok("fit")
+    original, known = store.files(), complaints()
+    was_cut = any(b["used"] > b["limit"] for id, b in store.budgets().items() if id != "hub-bytes")
+    fit = store.add().run("fit", "--format", "json").json
     shares = [budget["used"] / budget["limit"] for budget in store.budgets().values()]
-    assert max(shares) <= 0.8
-    assert max(shares) > 0.5 or not was_over or not stays_half_full
+    assert max(shares) <= 0.8 or "Still full" in [note["badge"] for note in fit["notes"]]
+    assert not store.faults() & {"not-loaded", "half-loaded", "section-order"}
+    assert max(shares) > 0.5 or not was_cut or not stays_half_full
+    assert set(store.lines("bullet-too-long")) <= set(fit["reword"])
     assert store.read("MEMORY.md").count("…") <= original["MEMORY.md"].decode().count("…")
     assert len(store.files().keys() - original.keys()) <= 8
-    assert not store.faults() & {"bullet-too-long", "bullet-continuation", "section-order"}
     assert set(re.findall(r"\w+", original["MEMORY.md"].decode())) <= within_two_links(store)
     assert complaints() <= known
     assert store.inbox() == []
     fitted = store.files()
-    assert store.ok("fit") == "Nothing to change.\n"
+    store.ok("fit")
+    assert store.files() == fitted
     if fitted != original:
         store.ok("undo")
     assert store.files() == original
@@ -192,7 +195,7 @@ def assert_fits(store, *, stays_half_full=True):
 def test_every_shape_fits_and_loses_nothing(tmp_path_factory, shape, seed, ending):
     store = Scratch(tmp_path_factory.mktemp("fit"))
     store.write("MEMORY.md", ending.join(shape(random.Random(seed), store)) + ending)
-    assert_fits(store, stays_half_full=shape is not journal)
+    assert_fits(store, stays_half_full=shape is not few_huge_paragraphs)
 
 
 @pytest.mark.parametrize("name", HUB_SAMPLES)
@@ -246,8 +249,8 @@ def test_one_bullet_moves_to_a_topic_with_all_its_text(store):
         "MEMORY.md", f"- {'x' * 250}\n- {long}\n- Short start\n  and its second line\n"
     ).add()
     assert (store.lines("bullet-too-long"), store.lines("bullet-continuation")) == ([2], [4])
-    store.do("shorten", "MEMORY.md:3")
-    store.do("shorten", "MEMORY.md:2")
+    store.do("shorten", "MEMORY.md:3", wording="Start")
+    store.do("shorten", "MEMORY.md:2", wording="Words")
     moved = [store.read(name) for name in re.findall(r"\]\((.+?)\)", store.read("MEMORY.md"))]
     assert long in moved[0] and "Short start\nand its second line" in moved[1]
     assert store.faults() == set()
@@ -281,44 +284,66 @@ def test_a_moved_reference_link_takes_its_definition_along(store):
 FILLER = " ".join(["and so on"] * 25)
 
 
-@pytest.mark.parametrize(
-    ("bullet", "line"),
-    [
-        (
-            f"[A](a.md) — --overview lists every flag. It goes on {FILLER}",
-            "[A](a.md) — --overview lists every flag. Read when working on this.",
-        ),
-        (
-            f"[A](a.md) — the staging data may be dropped; {FILLER} but only after asking",
-            "[A](a.md) — the staging data may be dropped. Read first for the conditions.",
-        ),
-        (
-            f"[A](a.md) — the cache is off by default. Now {FILLER} (RESOLVED)",
-            "[A](a.md) — the cache is off by default. Read first, as part of this has changed.",
-        ),
-        (
-            f"[A](a.md) — always run `a; b. c` first (e.g. daily; or not). See `warm_up` {FILLER}",
-            "[A](a.md) — always run `a; b. c` first (e.g. daily; or not). "
-            "Read when you need more on `warm_up`.",
-        ),
-        (
-            f"[A](a.md) — the total is K + N - 1 in all. It goes on {FILLER}",
-            "[A](a.md) — the total is K + N - 1 in all. Read when working on this.",
-        ),
-        (
-            f"**Deploys**: they run from the main branch; it goes on {FILLER}",
-            "[Deploys](deploys.md) — they run from the main branch. Read before relying on this.",
-        ),
-        (
-            f"If the disk is full, {'then ' * 60}",
-            "Read [More notes](more-notes.md) when you need the note that begins "
-            "“If the disk is full, then”.",
-        ),
-    ],
+LONG_RULES = (
+    f"[A](a.md) — Backup rule: {FILLER}, so copy the database first.",
+    f"The staging data may be dropped. It is {FILLER}. Ask Mia beforehand.",
+    f"**Deploys**: run from any branch; {FILLER} außer freitags",
+    f"Use [A](a.md) {FILLER[:130]} or [B](b.md) {FILLER[:130]} unless the queue is full",
+    f"Restart the worker\n  {FILLER}\n  once it has drained",
 )
-def test_a_shortened_line_is_whole_clauses_and_says_when_to_read_on(store, bullet, line):
-    store.write("a.md", topic("a")).write("MEMORY.md", f"- {bullet}\n").add().ok("fit")
-    assert store.read("MEMORY.md") == f"- {line}\n"
+
+
+@pytest.mark.parametrize("bullet", LONG_RULES)
+@pytest.mark.parametrize(
+    "command", [("fit",), ("fix", "--rule", "bullet-too-long"), ("do", "shorten", "MEMORY.md:2")]
+)
+def test_a_long_rule_stays_whole_and_is_listed(store, bullet, command):
+    store.write("a.md", topic("a")).write("b.md", topic("b"))
+    before = store.write("MEMORY.md", f"# Shop\n- {bullet}\n").add().files()
+    said = store.ok(*command)
+    assert store.files() == before
+    assert "Reword: Line 2 " in said or not store.lines("bullet-too-long")
+
+
+def test_lines_to_reword_are_numbered_as_in_the_fitted_hub(store):
+    store.write("MEMORY.md", f"- One\n  two\n- {LONG_RULES[1]}\n").add()
+    assert store.run("fit", "--format", "json").json["reword"] == [2]
+
+
+def rules(count):
+    return "".join(f"- Rule {n} holds {FILLER}, except on day {n}.\n" for n in range(count))
+
+
+def test_a_full_hub_that_loads_keeps_its_long_rules_and_the_short_lines_beside_them(store):
+    text = rules(80) + "".join(f"- Fact {n}\n" for n in range(30))
+    assert "Still full" in store.write("MEMORY.md", text).add().ok("fit")
+    assert store.files() == {"MEMORY.md": text.encode()}
+
+
+def test_a_hub_that_is_cut_moves_whole_rules_and_keeps_its_short_lasting_lines(store):
+    opening = "# Shop\n\n## Stack\n- Tickets, in Go\n\n## The user\n- New to CSS\n\n"
+    store.write("MEMORY.md", f"{opening}## Rules\n{rules(120)}").add().ok("fit")
+    hub, moved = store.read("MEMORY.md"), store.read("rules-continued.md")
+    assert hub.startswith(opening) and hub.count("](") == 1 and len(hub) > 18_500
+    assert all(line in hub + moved for line in rules(120).splitlines())
+
+
+@pytest.mark.parametrize("title", [f"Progress ({ago(1)})", f"{ago(1)}", "Status", "Notes"])
+def test_old_records_leave_as_one_run_and_no_more_than_is_needed(store, title):
+    log = [f"- **{ago(300 - n)}:** built part {n}, {FILLER}, and tested it\n" for n in range(150)]
+    tools = "## Tools\n- Use pnpm\n"
+    store.write("MEMORY.md", f"# Shop\n\n## {title}\n{''.join(log)}\n{tools}").add().ok("fit")
+    hub = store.read("MEMORY.md")
+    kept = [line for line in log if line in hub]
+    assert kept == log[-len(kept) :] and tools in hub
+    assert hub.count("](") == 1 and 18_500 < len(hub) <= 19_200
+
+
+def test_a_wrapped_sentence_never_leaves_in_part(store):
+    pairs = [f"Table {n} may be dropped\nunless it is number {n}.\n" for n in range(130)]
+    store.write("MEMORY.md", f"## Notes\n{''.join(pairs)}").add().ok("fit")
+    hub = store.read("MEMORY.md")
+    assert 50 < hub.count("dropped") == hub.count("unless") < 130
 
 
 def test_a_wrapped_bullet_is_joined_and_needs_no_file(store):
@@ -330,30 +355,12 @@ def long_notes(name, count):
     return "".join(f"- {name} {n} is in place now. It goes on {FILLER}\n" for n in range(count))
 
 
-def test_the_older_part_of_a_passing_section_moves_whole_and_the_newest_stays(store):
-    start = "- START HERE: the handover page\n"
-    store.write("MEMORY.md", f"# Shop\n\n## Active work\n{start}{long_notes('Step', 30)}")
-    store.add().ok("fit")
-    hub = store.read("MEMORY.md")
-    assert re.findall(r"Step (\d+)", hub) == ["25", "26", "27", "28", "29"]
-    assert start in hub and hub.endswith("(25 entries)\n")
-    assert store.files().keys() == {"MEMORY.md", "active-work-details.md"}
-    assert long_notes("Step", 25) in store.read("active-work-details.md")
-
-
-def test_earlier_days_share_one_journal_and_the_latest_stays(store):
-    days = "".join(f"## {ago(n)}\n{long_notes(f'Day{n}', 3)}\n" for n in (1, 2, 3))
+def test_earlier_days_share_one_journal_and_one_line(store):
+    days = "".join(f"## {ago(n)}\n{long_notes(f'Day{n}', 70 // n**2)}\n" for n in (1, 2, 3))
     store.write("MEMORY.md", f"# Shop\n\n{days}").add().ok("fit")
-    assert re.findall(r"Day\d", store.read("MEMORY.md")) == ["Day1"] * 3
+    hub = store.read("MEMORY.md")
+    assert set(re.findall(r"Day\d", hub)) == {"Day1"} and hub.count("\n## ") == 2
     assert store.files().keys() == {"MEMORY.md", f"journal-{ago(3)}-to-{ago(1)}.md"}
-
-
-@pytest.mark.parametrize("command", [("fit",), ("fix", "--rule", "bullet-too-long")])
-def test_long_bullets_without_topics_share_one_file(store, command):
-    text = f"## Rules\n{long_notes('Rule', 9)}\n## Conventions\n{long_notes('Habit', 9)}"
-    store.write("MEMORY.md", text).add().ok(*command)
-    assert store.files().keys() == {"MEMORY.md", "more-notes.md"}
-    assert store.read("MEMORY.md").count("is in place now. Read [More notes](") == 18
 
 
 def test_an_index_loses_finished_and_project_lines_before_feedback(store):
@@ -371,7 +378,7 @@ def test_an_index_loses_finished_and_project_lines_before_feedback(store):
 class TestChoices:
     HUB = (
         f"# Shop\n\n## Rules\n- Be brief\n{long_notes('Rule', 1)}\n"
-        f"## Status\n{long_notes('Step', 9)}"
+        f"## Status\n{long_notes('Step', 76)}"
     )
 
     def fit(self, store, *wishes):
@@ -390,25 +397,25 @@ class TestChoices:
     def test_parts_know_their_lines(self, store):
         hub, plan = self.fit(store)
         shown = {hub.splitlines()[p.lines[0] - 1][:8]: p.fate for p in plan.hub_parts if p.lines}
-        assert shown["- Be bri"] is Fate.STAYS and shown["- Step 8"] is Fate.SHORTENED
-        assert sum(part.fate is Fate.MOVES for part in plan.hub_parts) == 4
+        assert shown["- Be bri"] is Fate.STAYS and "- Step 0" not in shown
+        assert [p.too_long for p in plan.hub_parts if "Rule 0" in p.before] == [(5,)]
 
     def test_lines_are_kept_and_moved(self, store):
         wishes = ("Step 0", Fate.SHORTENED), ("Rule 0", Fate.STAYS), ("Be brief", Fate.MOVES)
         hub, plan = self.fit(store, *wishes)
-        assert "- Step 0 is in place now. Read" in hub and long_notes("Rule", 1) in hub
-        assert "Be brief" not in hub and "Too long" in [note.badge for note in plan.notes]
+        assert long_notes("Step", 1) in hub and long_notes("Rule", 1) in hub
+        assert "Be brief" not in hub and "Reword" in [note.badge for note in plan.notes]
 
     def test_a_line_a_pointer_and_a_heading_are_reworded(self, store):
         hub, _ = self.fit(
             store,
-            ("Step 8", Fate.SHORTENED, "Refunds\nwork"),
+            ("Step 75", Fate.SHORTENED, "Refunds\nwork"),
             ("pointer", Fate.SHORTENED, "read before a release"),
             ("## Status", Fate.SHORTENED, "Where we are"),
         )
         link = "[Status details](status-details.md)"
         assert hub.endswith(
-            f"- Refunds work ({link})\n- {link} — read before a release (4 entries)\n"
+            f"- Refunds work ({link})\n- {link} — read before a release (11 entries)\n"
         )
         assert "\n## Where we are\n" in hub
 
@@ -435,14 +442,15 @@ def test_a_moved_section_is_summed_up_by_its_subheadings(store):
     parts = "".join(f"### {name}\n- First:\n- Then:\n" for name in ("Setup", "Rollback"))
     store.write("MEMORY.md", f"# Shop\n\n## Webhooks\n{parts}").add()
     store.do("extract-section", "MEMORY.md:3")
-    assert store.read("MEMORY.md").endswith("read when working on Setup or Rollback (4 entries)\n")
+    assert store.read("MEMORY.md").endswith("read when working on Setup and Rollback (4 entries)\n")
 
 
 def test_a_shortened_bullet_goes_to_the_topic_of_its_reference_link(store):
     store.write("a.md", topic("a", "[w]: https://example.org/other"))
     bullet = f"- [A][a] — {'word ' * 60}[wiki][w]"
-    store.write("MEMORY.md", f"{bullet}\n\n[a]: a.md\n[w]: https://example.org/w\n").add().ok("fit")
-    assert store.read("MEMORY.md").startswith("- [A](a.md) — About a. Read ")
+    store.write("MEMORY.md", f"{bullet}\n\n[a]: a.md\n[w]: https://example.org/w\n").add()
+    store.do("shorten", "MEMORY.md:1", wording="Words")
+    assert store.read("MEMORY.md").startswith("- Words ([A](a.md))\n")
     assert store.read("a.md").endswith("[wiki](https://example.org/w)\n")
 
 
@@ -457,10 +465,3 @@ def test_definitions_leave_with_the_last_bullet_that_uses_them(store):
     store.ok("fit")
     hub = store.read("MEMORY.md")
     assert hub.count("- [Topic") == hub.count("]: ") > 70
-
-
-def test_a_journal_s_name_covers_the_shortened_bullets_too(store):
-    entries = "".join(f"- {ago(300 - n)} finished step {n}\n" for n in range(250))
-    latest = f"- {ago(2)} finished the last step{', and then checked it again' * 14}\n"
-    store.write("MEMORY.md", f"# Shop\n\n## Recent work\n{entries}{latest}").add().ok("fit")
-    assert latest[2:] in store.read(f"journal-{ago(300)}-to-{ago(2)}.md")

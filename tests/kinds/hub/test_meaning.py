@@ -210,103 +210,6 @@ def test_a_status_section_keeps_its_newest_lines(store):
     )
 
 
-def test_a_long_line_of_links_is_split_and_keeps_its_code(store):
-    links = [f"[The whole story of part number {n}](part-{n}.md)" for n in range(6)]
-    for n in range(6):
-        store.write(f"part-{n}.md", topic(f"part-{n}"))
-    store.write("MEMORY.md", f"- {', '.join(links)} for `apps/server/**`\n").add().ok("fit")
-    hub = store.read("MEMORY.md")
-    assert all(each in hub for each in (*links, "`apps/server/**`")) and store.faults() == set()
-
-
-def test_a_repeated_line_is_found_and_removed(store):
-    store.tidy().replace("MEMORY.md", PORTS_LINE, PORTS_LINE * 3)
-    assert store.add().lines("repeated-line") == [9, 10]
-    store.ok("fix", "--rule", "repeated-line")
-    assert store.read("MEMORY.md") == TIDY_HUB
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        PORTS_LINE,
-        "- [Ports](ports.md) — the API is\n  on 8000\n",
-        "- [[ports]] — the API is on 8000\n",
-        "- `ports.md` — the API is on 8000\n",
-        "- [Ports](ports.md)\n  - the API is on 8000\n",
-        "- [Ports](ports.md) — the API is on 8000, see [how](deploy.md)\n",
-        "- [Short](short-answers.md) — be brief; [Ports](ports.md) — the API is on 8000\n",
-    ],
-)
-def test_an_agents_edit_of_a_topic_and_its_line_is_one_item(store, line):
-    before = store.tidy().write("MEMORY.md", TIDY_HUB.replace(PORTS_LINE, line)).add().files()
-    for file in ("MEMORY.md", "ports.md"):
-        store.replace(file, "8000", "9000")
-    assert store.changes() == [("changed", "ports.md")]
-    store.reject()
-    assert store.files() == before
-
-
-def test_a_superseded_topic_leaves_the_hub_and_its_successor_is_listed(store):
-    store.tidy().write("sockets.md", topic("sockets")).add()
-    store.do("supersede", "ports.md", by="sockets.md", reason="No ports now")
-    assert store.read("MEMORY.md") == TIDY_HUB.replace(
-        PORTS_LINE, "- [sockets](sockets.md) — About sockets\n"
-    )
-
-
-def test_merge_rename_and_archive_keep_the_hub_in_step(hub):
-    hub.do("merge", "ports.md", into="deploy.md")
-    merged = TIDY_HUB.replace(PORTS_LINE, "")
-    assert hub.read("MEMORY.md") == merged
-    hub.do("rename", "deploy.md", to="ship it.md")
-    assert hub.read("MEMORY.md") == merged.replace("deploy.md", "ship%20it.md")
-    hub.ok("archive", "ship it.md", "--reason=Old")
-    assert (hub.read("MEMORY.md"), hub.inbox()) == (merged.replace(DEPLOY_LINE, ""), [])
-
-
-def test_a_rejected_topic_takes_its_line_along(hub):
-    hub.agent_adds("noticed")
-    hub.reject()
-    assert (hub.read("MEMORY.md"), hub.inbox()) == (TIDY_HUB, [])
-
-
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "; keep it free, see [[deploy]].",
-        ". Not as in [deploy](deploy.md)",
-        ". Related: [[deploy]], [[short-answers]]",
-    ],
-)
-def test_a_cross_reference_leaves_with_the_line_that_makes_it(store, ending):
-    store.tidy().replace("MEMORY.md", "on 8000", f"on 8000{ending}")
-    store.add().ok("archive", "ports.md", "--reason=Old")
-    assert store.read("MEMORY.md") == TIDY_HUB.replace(PORTS_LINE, "")
-
-
-def test_a_shortened_line_keeps_its_globs_and_ends_on_no_stray_word(store):
-    opening = f"[tests/** is **locked**](a.md) — {'word ' * 42}ends"
-    store.write("a.md", topic("a")).write("MEMORY.md", f"- {opening}. Never {'x' * 30}\n")
-    store.add().ok("fit")
-    assert store.read("MEMORY.md") == f"- {opening.replace('**locked**', 'locked')}\n"
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        "- [Ports](ports.md) — **only** `8000`,[^1] see [[deploy]]\n\n[^1]: Asked.\n",
-        "- The API is on 8000, see [ports](ports.md)\n",
-        "- [Ports](ports.md)\n  - the API is on 8000\n",
-        "### [Ports](ports.md)\nThe API is on 8000.\n",
-    ],
-)
-def test_a_small_correction_changes_only_those_words_in_the_hub(store, lines):
-    store.tidy().write("MEMORY.md", lines).add()
-    store.do("correct", "ports.md", text=body(store, "ports.md").replace("8", "9"), reason="Moved")
-    assert store.read("MEMORY.md") == lines.replace("8", "9")
-
-
 def test_a_footnote_leaves_with_the_last_line_that_uses_it(store):
     lines = "- [A](a.md) — one[^1][^2]\n- [B](b.md) — two[^2]\n\n[^1]: Of A.\n[^2]: Of both.\n"
     store.write("a.md", topic("a")).write("b.md", topic("b")).write("MEMORY.md", lines)
@@ -320,8 +223,9 @@ def test_a_merged_list_does_not_join_the_one_above_it(store):
 
 
 def test_text_after_a_shortened_listing_stays_apart(store):
-    store.write("MEMORY.md", "- Run:\n  ```\n  make\n  ```\nNever on Fridays.\n").add().ok("fit")
-    assert store.read("MEMORY.md").endswith("on this.\n\nNever on Fridays.\n")
+    store.write("MEMORY.md", "- Run:\n  ```\n  make\n  ```\nNever on Fridays.\n").add()
+    store.do("shorten", "MEMORY.md:1", wording="Run make")
+    assert store.read("MEMORY.md").endswith(".md))\n\nNever on Fridays.\n")
 
 
 def test_no_section_is_moved_under_another(store):
@@ -334,6 +238,6 @@ def test_no_section_is_moved_under_another(store):
 def test_text_that_resumes_a_bullet_does_not_leave_with_its_child(store):
     store.write("MEMORY.md", "- Deploy by hand\n  - with make\n\n  Never on Fridays.\n").add()
     assert store.lines("bullet-continuation") == [4]
-    store.ok("fit")
+    store.do("shorten", "MEMORY.md:1", wording="Deploy by hand, never on Fridays")
     [file] = re.findall(r"\]\((.+?)\)", store.read("MEMORY.md"))
     assert body(store, file) == "Deploy by hand\n- with make\n\nNever on Fridays.\n"

@@ -16,10 +16,10 @@ from memdesk.kinds.hub.fit.choices import Parts
 from memdesk.kinds.hub.fit.divide import division
 from memdesk.kinds.hub.fit.layout import Arrangement, Layout, Page
 from memdesk.kinds.hub.fit.pieces import Piece
-from memdesk.kinds.hub.fit.shorten import USUAL_WIDTH
-from memdesk.kinds.hub.fit.suggestion import FULL, ROOMY, leaving, old_news
+from memdesk.kinds.hub.fit.shorten import too_long
+from memdesk.kinds.hub.fit.suggestion import FULL, leaving
 from memdesk.kinds.hub.hub_lines import TOP
-from memdesk.kinds.hub.outline import GENERATED, HUB, outline_of
+from memdesk.kinds.hub.outline import GENERATED, HUB, outline, outline_of
 from memdesk.model.entries import Snapshot
 from memdesk.model.intents import Field, Input
 from memdesk.model.notes import Tone
@@ -27,6 +27,7 @@ from memdesk.text.names import counted
 
 _MORE_ROOM = "Raise the limits in the policy."
 _SHARED_ROOM = "Shorten the other files that share the load limit."
+_ROOMY = 0.7  # Of the target.
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
 
 
@@ -44,17 +45,19 @@ class Fit(FitHub):
         parts = Parts(layout)
         arrangement = parts.overruled(suggested, self.choices)
         page = layout.page(arrangement)
-        draft.hub_parts = tuple(parts.described(page, arrangement))
+        long = {bullet.start + 1 for bullet in too_long(draft, outline(page.text))}
+        draft.hub_parts = tuple(
+            part._replace(too_long=tuple(sorted(long.intersection(part.lines))))
+            for part in parts.described(page, arrangement)
+        )
         _carry_out(layout, page, arrangement)
         proof.require_fit(draft, only_warn=bool(self.choices))
 
     def _suggestion(self, draft: Draft, *, may_divide: bool) -> tuple[Layout, list[Piece]]:
         keep, layout, target = set(self.keep.split("\n")), _layout(draft), draft.policy.near_percent
         queue = [p for p in layout.order.queue if (layout.section_of[p].title or TOP) not in keep]
-        if layout.too_long and layout.percent_used(old_news(layout, queue)) <= FULL * target:
-            roomier = _layout(draft, draft.policy.bullet_codepoints)  # Lines can say more.
-            layout = roomier if roomier.percent_used(old_news(layout, queue)) <= target else layout
-        if (least := min(layout.percent_used(queue), layout.percent_used([]))) > target:
+        if layout.is_cut(queue) and layout.is_cut([]):
+            least = min(layout.percent_used(queue), layout.percent_used([]))
             problem = f"The hub would still be at {least:.0f}% with everything movable moved out."
             advice = _MORE_ROOM if layout.memory.cut is Cut.END else _SHARED_ROOM
             raise Refused(problem, "Keep fewer sections in the hub." if any(keep) else advice)
@@ -63,8 +66,7 @@ class Fit(FitHub):
         def may_stay(head: str) -> bool:
             return layout.percent_used(moved, head) <= FULL * target
 
-        pressed = may_divide and len(moved) > len(old_news(layout, queue))
-        emptied = pressed and layout.percent_used(moved) <= ROOMY * target
+        emptied = may_divide and moved and layout.percent_used(moved) <= _ROOMY * target
         if emptied and (edit := division(layout.hub.document, moved[-1], may_stay)):
             draft.edit(HUB, [edit])  # One huge block had to go, and its first part can stay.
             return self._suggestion(draft, may_divide=False)
@@ -102,7 +104,7 @@ class ExtractSection(Action):
         _move(layout, layout.pieces[layout.hub.section_at(draft.line(self.place))])
 
 
-def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
+def _layout(draft: Draft) -> Layout:
     if why := host_of(draft.store).memory.read_only:
         raise Refused(why, "Ask the agent to shorten it.")
     if reason := draft.original.sources.unread.get(HUB):
@@ -111,7 +113,7 @@ def _layout(draft: Draft, width: int = USUAL_WIDTH) -> Layout:
         raise Refused(f"There is no {HUB} to rearrange.", "Create it from Findings first.")
     if GENERATED.search(draft.text(HUB)):
         raise Refused("This hub is generated from memory nodes.", "Edit the nodes instead.")
-    return Layout(draft, width)
+    return Layout(draft)
 
 
 def _move(layout: Layout, moved: list[Piece]) -> None:
@@ -125,13 +127,13 @@ def _carry_out(layout: Layout, page: Page, arrangement: Arrangement) -> None:
     if draft.files[HUB] == draft.original.files.get(HUB):
         return
     proof.require_within_reach(draft)
-    rearranged = len(page.short_lines) - len(page.homes)
+    joined = len(page.short_lines) - len(page.homes)
     extended = len({home.file for home in page.homes.values()} & draft.original.files.keys())
     safe_end = "last" if layout.memory.cut is Cut.START else "first"
     done = {
         f"{counted(len(arrangement.moved), 'entry', 'entries')} moved out": arrangement.moved,
-        f"{counted(len(page.homes), 'bullet')} shortened": page.homes,
-        f"{counted(rearranged, 'bullet')} joined or split": rearranged,
+        f"{counted(len(page.homes), 'bullet')} reworded": page.homes,
+        f"{counted(joined, 'bullet')} joined": joined,
         counted(len(page.destinations), "new file"): page.destinations,
         f"{counted(extended, 'topic')} added to": extended,
         f"durable sections put {safe_end}": layout.reorders,

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from memdesk.errors import Stale
 from memdesk.kinds.hub.fit.layout import Arrangement, Layout, Page, Pointer
 from memdesk.kinds.hub.fit.pieces import Piece
+from memdesk.kinds.hub.fit.shorten import words_of
 from memdesk.kinds.hub.outline import HUB, Section
 from memdesk.model.fitting import Fate, FitChoice, HubPart, Role
 from memdesk.text.lines import digest
@@ -71,25 +72,27 @@ class Parts:
                 )
             for piece in pieces:
                 shown = tuple(n for index in piece.lines for n in numbers.get(index, ()))
-                yield self._entry(page, piece, shown, leading.get(piece))
+                yield self._entry(page, piece, shown, leading.get(piece), arrangement)
         for pointer in pointers:
             key, under = self._pointer_key(pointer), self._keys[pointer.place[0]]
             shown, file = tuple(numbers[pointer]), pointer.home.file
             yield HubPart(key, Role.POINTER, under, Fate.STAYS, "", shown, file, "", pointer.words)
 
     def _entry(
-        self, page: Page, piece: Piece, shown: tuple[int, ...], pointer: Pointer | None
+        self,
+        page: Page,
+        piece: Piece,
+        shown: tuple[int, ...],
+        pointer: Pointer | None,
+        arrangement: Arrangement,
     ) -> HubPart:
         layout, source = self._layout, self._source(piece)
         section = self._keys[layout.section_of[piece]]
         part = HubPart(self._keys[piece], Role.ENTRY, section, Fate.STAYS, source, shown)
         bullets = [layout.bullet_on[index] for index in piece.lines if index in layout.bullet_on]
         if bullets and (first := bullets[0]).start == piece.start:
-            line = page.short_lines.get(first, "") if first in page.homes else ""
-            line = line or self._document.source(self._document.span_of(first.lines))
-            part = part._replace(
-                wording=layout.shortener.wording(first, line, page.homes.get(first))
-            )
+            wording = arrangement.wording.get(first.start) or words_of(layout.hub, first)
+            part = part._replace(wording=wording)
         if pointer:
             key = self._pointer_key(pointer)
             return part._replace(fate=Fate.MOVES, lines=(), file=pointer.home.file, pointer=key)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from memdesk.kinds.hub.fit import phrases
 from memdesk.kinds.hub.fit.order import Order, Rank
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import SHARED_TITLE, Home, title_from
@@ -15,7 +14,6 @@ from memdesk.markdown.bullets import Bullet
 from memdesk.markdown.inline import bold_opening, inert, opening_words, without_marker
 from memdesk.markdown.nodes import BlockType
 from memdesk.text.names import counted, slug
-from memdesk.text.secrets import redact
 
 _PART_BYTES = 40_000  # A file that an agent can open without filling its context.
 _MOST_PARTS = 8
@@ -101,9 +99,7 @@ class Destinations:
         if len(group) > 1:
             return SHARED_TITLE, SHARED_TITLE
         subject = self._subject(group[0])
-        starts = {bullet.start for bullet in own}
-        shortened = [piece for piece in self._sections[group[0]] if piece.start in starts]
-        if period := self._period(pieces, shortened):
+        if period := self._period(pieces):
             return f"journal {period}", f"{subject}: log" if subject else "Journal"
         whole = len(pieces) == len(self._sections[group[0]])
         if is_index:
@@ -115,13 +111,12 @@ class Destinations:
             return f"{subject} details", f"{subject} details"
         return f"{subject} continued", f"{subject}, continued"
 
-    def _period(self, pieces: list[Piece], shortened: Iterable[Piece] = ()) -> str:
+    def _period(self, pieces: list[Piece]) -> str:
         """The days that they all cover, if most of those that move are lines of a log."""
         news = (piece for piece in pieces if self._order.ranks[piece] <= Rank.RECENT)
         days = sorted(filter(None, map(self._order.day_named, news)))
         if len(days) * 2 <= len(pieces):
             return ""
-        days = sorted([*days, *filter(None, map(self._order.day_named, shortened))])
         return f"{days[0]} to {days[-1]}" if days[0] != days[-1] else str(days[0])
 
     def when_to_read(self, destination: Destination, sections: list[Section], room: int) -> str:
@@ -131,23 +126,15 @@ class Destinations:
             return f"read when you need the history of {period}"
         if len(sections) == 1 and pieces and sections[0] in self._order.passing:
             return "read when you need to know what was done earlier, and why"
-        some, room = pieces[:_LOOKED_AT], room - len("read when working on ")
+        some = pieces[:_LOOKED_AT]
         titles = map(self._subject, sections) if len(sections) > 1 else self._subheadings(some)
-        if subjects := phrases.listed(dict.fromkeys(titles), room):
+        if subjects := _listed(titles, room - len("read when working on ")):
             return f"read when working on {subjects}"
-        labels = dict.fromkeys(filter(None, map(self._label, some)))
-        if len(labels) * 2 > len(some) and (
-            covered := phrases.listed((f"“{label}”" for label in labels), room - 30, "and")
-        ):
-            return f"read when no line here covers your task; it has {covered}"
-        document = self._hub.document
-        text = " ".join(document.source(document.span_of(p.lines))[:2000] for p in some)
-        if names := phrases.listed(phrases.names_in(redact(text))[:4], room - 2):
-            return f"read when working with {names}"
-        return (
-            "read before working on this subject"
-            if sections[0].level
-            else "read when no line here covers your task"
+        labels = [f"“{label}”" for label in map(self._label, some) if label]
+        if len(labels) * 2 > len(some) and (named := _listed(labels, room - len("read for "))):
+            return f"read for {named}"
+        return "these did not fit here; read them as part of this " + (
+            "section" if sections[0].level else "file"
         )
 
     def description(self, destination: Destination) -> str:
@@ -170,3 +157,13 @@ class Destinations:
         text = without_marker(self._hub.lines[piece.start][:600])
         label = opening_words(text) if text.startswith("[") and "](" in text else bold_opening(text)
         return inert(title_from(label))
+
+
+def _listed(names: Iterable[str], room: int) -> str:
+    """As many whole names as fit. It says so if there are more."""
+    chosen, every = list[str](), list(dict.fromkeys(filter(None, names)))
+    for name in every:
+        if len(", ".join([*chosen, name, "and more"])) <= room:
+            chosen.append(name)
+    chosen += ["more"] * (0 < len(chosen) < len(every))
+    return " and ".join(filter(None, (", ".join(chosen[:-1]), *chosen[-1:])))

@@ -13,6 +13,7 @@ from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub.fit.destinations import Destination, Destinations
 from memdesk.kinds.hub.fit.order import Order
 from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
+from memdesk.kinds.hub.fit.proof import host_limits_passed
 from memdesk.kinds.hub.fit.shorten import Home, Shortener, new_files, outermost, too_long
 from memdesk.kinds.hub.outline import (
     HUB,
@@ -32,12 +33,12 @@ from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.markdown.excerpt import rebased
 from memdesk.markdown.inline import inert
 from memdesk.markdown.nodes import BlockType
+from memdesk.model.budgets import Budget
 from memdesk.text.encoding import decode
 from memdesk.text.names import counted, one_line
 
 _MOST_EMPTIED_SECTIONS = 6  # Past this, they lose their headings and share the lines at the end.
 _POINTER_WIDTH = 200
-_FAR_TOO_FULL = 1000.0  # Percent.
 
 
 class Arrangement(NamedTuple):
@@ -77,7 +78,7 @@ class Page(NamedTuple):
 
 
 class Layout:
-    def __init__(self, draft: Draft, width: int) -> None:
+    def __init__(self, draft: Draft) -> None:
         self.draft, self.memory = draft, memory_of(draft.store)
         self.hub = hub = outline(draft.text(HUB))
         self._document = document = hub.document
@@ -85,11 +86,12 @@ class Layout:
         self.section_of = {p: section for section, found in self.pieces.items() for p in found}
         self.piece_on = {index: piece for piece in self.section_of for index in piece.lines}
         self.order = Order(hub, self.pieces, draft.original, self.memory.cut)
-        self.shortener = shortener = Shortener(draft, hub, width)
+        self._shortener = shortener = Shortener(draft, hub)
         self.bullet_on = {bullet.start: bullet for bullet in hub.bullets}
         self.too_long = too_long(draft, hub)
-        self.rearranged, self._own_topic = cache(shortener.rearranged), cache(shortener.own_topic)
-        self._short_line = cache(shortener.line)
+        self._joined, self._own_topic = cache(shortener.joined), cache(shortener.own_topic)
+        self._long = [each for each in self.too_long if not self._joined(each)]
+        self.to_reword = {self.piece_on.get(bullet.start) for bullet in self._long}
         self._destinations = Destinations(
             hub, self.pieces, self.order, partial(new_files, draft), shortener.title
         )
@@ -121,16 +123,29 @@ class Layout:
         order = [opening, *ranked[::step]]
         return order if Lifetime.DURABLE in exposed and not would_nest(order) else self.hub.sections
 
-    def percent_used(self, moved: list[Piece], more: str = "") -> float:
+    def percent_used(self, moved: list[Piece], more: str = "", *, reworded: bool = False) -> float:
         """Of the tightest budget, for the hub without these pieces and with `more` at its end."""
+        return max((b.share * 100 for b in self._budgets(moved, more, reworded)), default=0)
+
+    def is_cut(self, moved: list[Piece]) -> bool:
+        return bool(host_limits_passed(self._budgets(moved, "", reworded=False)))
+
+    def _budgets(self, moved: list[Piece], more: str, reworded: bool) -> tuple[Budget, ...]:
         policy, staying = self.draft.policy, len(self.section_of) - len(moved)
-        if self.memory.cut is Cut.END and staying > policy.host_lines * 4:
-            return _FAR_TOO_FULL
-        like = decode(self.draft.files[HUB])
-        text = self.page(Arrangement(frozenset(moved))).text + more
+        if self.memory.cut is Cut.END and staying > policy.host_lines * 4:  # Not worth laying out.
+            return (Budget("lines", "", HUB, "lines", staying, policy.host_lines),)
+        rows = self.page(Arrangement(frozenset(moved))).rows
+        if reworded:  # As if each long bullet were one line of a usual length.
+            inside = {index for bullet in self._long for index in bullet.lines}
+            width = policy.bullet_codepoints // 2
+            rows = [
+                Row(row.text[:width].rstrip() + "\n") if row.origin in inside else row
+                for row in rows
+                if row.origin not in inside or row.origin in self.bullet_on
+            ]
+        like, text = decode(self.draft.files[HUB]), self._text(rows, bool(moved)) + more
         data = like.mark + text.encode(like.codec, errors="replace")
-        budgets = loaded_hub(self.draft.files | {HUB: data}, policy, self.memory)[0].budgets
-        return max((budget.used * 100 / budget.limit for budget in budgets), default=0)
+        return loaded_hub(self.draft.files | {HUB: data}, policy, self.memory)[0].budgets
 
     def page(self, arrangement: Arrangement, *, shorten: bool = True) -> Page:
         moved, whole, wording = arrangement
@@ -140,25 +155,28 @@ class Layout:
         bullets = outermost(
             [
                 bullet
-                for bullet in sorted(reworded.union(self.too_long if shorten else ()))
+                for bullet in sorted(
+                    reworded.union(filter(self._joined, self.too_long if shorten else ()))
+                )
                 if (bullet.start in left or bullet.start not in self._owned)
                 and self.piece_on.get(bullet.start) not in whole
             ]
         )
-        lines = {each: "" if each in reworded else self.rearranged(each) for each in bullets}
-        topics = {each: self._own_topic(each) for each, line in lines.items() if not line}
+        lines = {each: self._joined(each) for each in bullets}
+        topics = {each: self._own_topic(each) for each in lines if each in reworded}
         destinations = self._destinations.choose(moved, (b for b in topics if not topics[b]))
         homes = {bullet: home for bullet, home in topics.items() if home}
         homes |= {bullet: each.home for each in destinations for bullet in each.bullets}
         for bullet, home in homes.items():
-            lines[bullet] = self._short_line(bullet, home, wording.get(bullet.start, ""))
+            lines[bullet] = self._shortener.line(bullet, home, wording[bullet.start])
         rows = self._rows(arrangement, staying, left, destinations, lines)
+        return Page(rows, self._text(rows, bool(moved)), destinations, lines, homes)
+
+    def _text(self, rows: list[Row], has_moves: bool) -> str:
         text, newline = "".join(row.text for row in rows), self._document.newline
-        if moved or self.reorders:
-            text = text.rstrip() + newline
-        elif not self._document.text.endswith("\n"):
-            text = text.removesuffix(newline)
-        return Page(rows, text, destinations, lines, homes)
+        if has_moves or self.reorders:
+            return text.rstrip() + newline
+        return text if self._document.text.endswith("\n") else text.removesuffix(newline)
 
     def write(self, page: Page, arrangement: Arrangement) -> None:
         draft, document = self.draft, self._document
@@ -172,7 +190,7 @@ class Layout:
                 body = rebased(parse(body), HUB, file)
                 draft.create(file, topic_text(file, descriptions[file], kind, body))
         for file, bullets in by_topic.items():
-            self.shortener.write_topic(file, bullets, descriptions.get(file, ""))
+            self._shortener.write_topic(file, bullets, descriptions.get(file, ""))
         # The first edit holds the others, which only declare what may read differently.
         retitled = (h for h in document.headings if h.lines.start in arrangement.wording)
         declared = (TextEdit(each.start, each.end, "", Effect.REWRITE) for each in retitled)
@@ -188,7 +206,9 @@ class Layout:
     ) -> list[Row]:
         hub, newline = self.hub, self._document.newline
         emptied = [s for s, found in self.pieces.items() if s.level and found and not staying[s]]
-        pooled = set(emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else ())
+        days = [section for section in emptied if section in self.order.diary]
+        emptied = emptied if len(emptied) > _MOST_EMPTIED_SECTIONS else days * (len(days) > 1)
+        pooled = set(emptied)
         in_use = [
             block
             for index, needed in self._needs.items()

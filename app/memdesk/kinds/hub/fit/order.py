@@ -15,7 +15,7 @@ from memdesk.kinds.hub.outline import HUB, Lifetime, Outline, Section, lifetime
 from memdesk.markdown.inline import without_marker
 from memdesk.markdown.links import path_of
 from memdesk.markdown.nodes import BlockType
-from memdesk.model.entries import Snapshot, State
+from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.text.dates import first_date
 from memdesk.text.patterns import regex
 
@@ -29,22 +29,23 @@ _STATUS = regex(
 )
 _FINISHED = regex(r"(?i)\W*(?:shipped|completed|resolved|done|finished|archived?)\b")
 _FINISHED_TOPIC = regex(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|HISTORICAL|DONE|SHIPPED)\b")
-_STRESSED = regex(r"(?i)\b(?:key|critical|important|core|current|next|durable|gotchas|pitfalls)\b")
+_LASTING = regex(
+    r"(?i)\b(?:overview|about|user|profile|key|critical|important|core|durable|gotchas|pitfalls)\b"
+)
 _NEXT = regex(r"(?i)\W*(?:next|up next|now|current(?:ly)?)\b")
 _START = regex(r"(?i)\W*(?:start here|read (?:this )?first)\b")
 _NEWEST_KEPT = 2  # Of a status section: the latest news, and what comes next.
 _RECENT = 5
 _SHORT_OPENING = 12  # Pieces. A longer one is an index or a log, not an introduction.
-_TOPIC_TYPES = {"project": 1, "feedback": 3, "user": 4}  # A project's news passes soonest.
+_LASTING_TYPES = ("feedback", "user")
 
 
 class Rank(IntEnum):
     OLD = 0  # The older part of a passing section, or an old line of a log.
     RECENT = 1
     ORDINARY = 2
-    STRESSED = 3
-    LASTING = 4  # A durable section, the opening, or the newest status.
-    POINTER = 5  # Moving it would bury what an earlier fit moved.
+    LASTING = 3  # A durable section, the opening, a rule, or the newest status.
+    POINTER = 4  # Moving it would bury what an earlier fit moved.
 
 
 def is_log_line(text: str) -> bool:
@@ -90,16 +91,16 @@ class Order:
                 newer = len(ages) - 1 - ages[piece] if piece in ages else None
                 self.ranks[piece] = rank = self._rank(section, piece, newer)
                 day = self.days[piece] if rank <= Rank.RECENT else None
-                within = ages.get(piece, 0), self._worth(piece) * is_index, lost_first * piece.start
-                # The largest section makes the most room for one new file.
-                keys[piece] = (
-                    rank,
-                    day or date.max,
-                    is_index,
-                    -size,
-                    lost_first * section.start,
-                    *within,
-                )
+                is_open = not _FINISHED.match(section.title)
+                length = len(hub.document.source(hub.document.span_of(piece.lines)))
+                long = length if length > snapshot.policy.bullet_codepoints else 0
+                spared = rank is Rank.LASTING and not long
+                # The largest section makes the most room for one new file, and its longest lines
+                # let the most others stay.
+                where = spared, is_open, day or date.max, -size, lost_first * section.start
+                worth = (self._worth(piece), not self.days[piece], -long) if is_index else ()
+                within = ages.get(piece, 0), *worth, lost_first * piece.start
+                keys[piece] = rank, *where, *within
         self.queue = sorted(keys, key=keys.__getitem__)
 
     def _text(self, piece: Piece) -> str:
@@ -156,24 +157,26 @@ class Order:
             return Rank.POINTER
         if life is Lifetime.DURABLE or _START.match(self._text(piece)):
             return Rank.LASTING
+        if (topic := self._topic(piece)) and topic.type in _LASTING_TYPES and self._worth(piece):
+            return Rank.LASTING
         if newer is not None:
             return self._rank_of_news(section, newer)
-        introduces = len(self._sections) > 1 and len(pieces) <= _SHORT_OPENING
-        if self.days[piece] and section in self._with_log_lines:
+        if self.days[piece] and section in self._with_log_lines and not self._is_titled(piece):
             return Rank.RECENT
-        if not section.level and (introduces or piece.type is BlockType.PARAGRAPH):
-            return Rank.LASTING  # The opening says what the project is.
-        return Rank.STRESSED if _STRESSED.search(section.title) else Rank.ORDINARY
+        # The opening, or a short first section, says what the project is.
+        short = len(self._sections) > 1 and len(pieces) <= _SHORT_OPENING
+        opens = not section.level and piece.type is BlockType.PARAGRAPH
+        if opens or (short and section in self._hub.sections[:2]) or _LASTING.search(section.title):
+            return Rank.LASTING
+        return Rank.ORDINARY
 
     def _rank_of_news(self, section: Section, newer: int) -> Rank:
         if section in self.diary and self.diary[section] < self._last_day:
-            return Rank.STRESSED if _STRESSED.search(section.title) else Rank.OLD
+            return Rank.ORDINARY if _LASTING.search(section.title) else Rank.OLD
         if _FINISHED.match(section.title) and self._has_open_work:
             return Rank.OLD
         if newer < _NEWEST_KEPT:
             return Rank.LASTING
-        if section in self.diary:
-            return Rank.STRESSED  # The latest day's report is all of it the newest status.
         return Rank.RECENT if newer < _RECENT else Rank.OLD
 
     @cached_property
@@ -190,11 +193,18 @@ class Order:
     def _has_open_work(self) -> bool:
         return not all(_FINISHED.match(section.title) for section in self.passing)
 
-    def _worth(self, piece: Piece) -> int:
-        """Of a line in an index, by the topic that it links."""
+    def _is_titled(self, piece: Piece) -> bool:
+        """A topic with a date in its name may well hold a rule."""
+        return self._text(piece).startswith("[")
+
+    def _topic(self, piece: Piece) -> Entry | None:
         document = self._hub.document
         links = document.links_in(document.span_of(piece.lines))[:1]
-        topic = self._snapshot.by_id.get(path_of(HUB, links[0]) or "") if links else None
+        return self._snapshot.by_id.get(path_of(HUB, links[0]) or "") if links else None
+
+    def _worth(self, piece: Piece) -> int:
+        """Finished work is worth least, and then a project's news."""
+        topic = self._topic(piece)
         if _FINISHED_TOPIC.search(self._text(piece)) or (topic and topic.state is not State.ACTIVE):
             return 0
-        return _TOPIC_TYPES.get(topic.type if topic else "", 2)
+        return 1 if topic and topic.type == "project" else 2

@@ -77,6 +77,12 @@ def _introduces(document: Document, block: Block, following: Block | None) -> bo
     )
 
 
+def _runs_on(line: str, following: str) -> bool:
+    """Whether a sentence is wrapped here, as opposed to each line being an entry."""
+    ended = line.rstrip().endswith((".", "!", "?", "。"))
+    return not ended and not following.lstrip().startswith(("[", "**"))
+
+
 def _split(
     document: Document, block: Block, context: tuple[int, ...], depth: int = 0
 ) -> Iterator[Piece]:
@@ -92,6 +98,7 @@ def _split(
             if block.start <= s.start < block.end
             for i in range(document.line_of(s.start), document.line_of(s.end - 1))
         }
+        joined |= {i for i in lines[:-1] if _runs_on(document.lines[i], document.lines[i + 1])}
         ends = [index + 1 for index in lines if index not in joined]
         yield from (
             Piece(range(a, b), block.type, context)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
-from memdesk.kinds.hub.fit.shorten import too_long
+from memdesk.kinds.hub.fit.shorten import list_for_rewording, too_long
 from memdesk.kinds.hub.outline import HUB, outline_of
+from memdesk.model.budgets import Budget
 from memdesk.model.entries import Reach, Snapshot
 from memdesk.model.notes import Tone
-from memdesk.text.names import counted
 
 _ADVICE = "Nothing was changed. Move the awkward part by hand in the editor, then try again."
 
@@ -25,20 +27,22 @@ def require_within_reach(draft: Draft) -> None:
 
 
 def require_fit(draft: Draft, *, only_warn: bool) -> None:
-    """A curator's own choices may leave the hub too full, or a line too long."""
+    """Only a curator's own choices may leave some of the hub unloaded. Says what is left to do."""
     policy, snapshot = draft.policy, draft.snapshot
-    own = (budget for budget in snapshot.budgets if budget.file == HUB)
-    full = [each for each in own if each.above(policy.near_percent) or each.over]
-    long = [each.start + 1 for each in too_long(draft, outline_of(snapshot))]
-    if full and not only_warn:
-        raise Refused(f"This plan would leave {full[0].id} at {full[0]}.", _ADVICE)
-    if long and not only_warn:
-        raise Refused(f"This plan would leave line {long[0]} too long.", _ADVICE)
-    if long:
-        text = (
-            f"{counted(len(long), 'bullet')} will still be reported, the first on line {long[0]}."
-        )
-        draft.note("Too long", text, Tone.WARNING)
+    own = [budget for budget in snapshot.budgets if budget.file == HUB]
+    if (passed := host_limits_passed(own)) and not only_warn:
+        raise Refused(f"This plan would leave {passed[0].id} at {passed[0]}.", _ADVICE)
+    long = too_long(draft, outline_of(snapshot))
+    if not only_warn and (full := [each for each in own if each.above(policy.near_percent)]):
+        remedy = "Reword its long lines" if long else "Move out what you can spare"
+        text = f"The hub stays at {full[0]}, since all of it loads. {remedy} in the Fit dialog."
+        draft.note("Still full", text, Tone.WARNING)
+    list_for_rewording(draft, long)
+
+
+def host_limits_passed(budgets: Iterable[Budget]) -> list[Budget]:
+    """Memdesk's own budget is only a margin, and cuts nothing."""
+    return [budget for budget in budgets if budget.over and budget.id != "hub-bytes"]
 
 
 def _orphans(snapshot: Snapshot) -> set[str]:

@@ -1,17 +1,19 @@
-"""Turns a long or continued bullet into one short line, and moves its full text to a topic."""
+"""Makes a long or continued bullet one short line, without ever choosing among its words.
+
+No rule can tell which clause holds a condition. So a bullet is joined, or gets a curator's
+wording, or else stays whole and is listed for rewording.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
 from memdesk.hosts.registry import host_of
-from memdesk.kinds.hub.fit import phrases
-from memdesk.kinds.hub.outline import HUB, Outline
+from memdesk.kinds.hub.outline import HUB, Outline, outline
 from memdesk.kinds.hub.topics import is_topic, stem_of, topic_text
 from memdesk.markdown import edits
 from memdesk.markdown.bullets import Bullet, dedented
@@ -19,25 +21,21 @@ from memdesk.markdown.document import parse
 from memdesk.markdown.edits import Effect
 from memdesk.markdown.excerpt import Excerpts
 from memdesk.markdown.inline import bold_opening, checkbox_of, inert, plain
-from memdesk.markdown.links import href, link_text, path_of
+from memdesk.markdown.links import link_text, path_of
 from memdesk.markdown.meaning import content_of
-from memdesk.markdown.nodes import BlockType, LinkForm, LinkNode, Span
+from memdesk.markdown.nodes import BlockType, LinkForm, Span
+from memdesk.model.fitting import REWORD
+from memdesk.model.notes import Tone
 from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
 from memdesk.text.names import FreeNames, one_line, shorten, slug
 from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
-USUAL_WIDTH = 200
 SHARED_TITLE = "More notes"
-_MOVED = "Notes that were moved out of the hub"
-_JOINT = regex(r"(?:[\s*_:;—–。，：]|[-.]+(?!\S))*")  # Spares `--flag` and `.env`.
-_AFTER_TITLE = regex(r"[.:;] | [—–] |[。：]|$")
-_USUAL_CUE = "before relying on this"
-_CUES = {"feedback": "before similar work", "project": "when working on this"}  # By topic type.
-_MORE_ON = "when you need more on "
+_MOVED = "The full text of lines in the hub"
 _TITLE_WIDTH = 60
-_BOLD = regex(r"\*\*([^*]++)\*\*")
+_AFTER_TITLE = regex(r"[.:;] | [—–-] | \(|[。：]")
 
 
 class Home(NamedTuple):
@@ -78,43 +76,57 @@ def outermost(bullets: Sequence[Bullet]) -> Iterator[Bullet]:
 
 
 def title_from(text: str) -> str:
-    """A name for a file or a link: the whole text, or else its first phrase."""
+    """A name for a file or a link: the whole text, or else its first phrase, if that is short."""
     text = re.sub(r"^[^\w`.]+", "", redact(plain(text[:600])))
     bare = re.sub(r" \([^()]*+\)$", "", text)
-    return bare if len(bare) <= _TITLE_WIDTH // 2 else phrases.any_opening(bare, _TITLE_WIDTH)
+    title = bare if len(bare) <= _TITLE_WIDTH // 2 else _AFTER_TITLE.split(bare)[0]
+    return title.rstrip(".:") if len(title) <= _TITLE_WIDTH and not title.count("`") % 2 else ""
 
 
-def shorten_bullets(draft: Draft, hub: Outline, bullets: Sequence[Bullet]) -> None:
-    """Those that link no topic share one new file."""
-    shortener, chosen = Shortener(draft, hub, USUAL_WIDTH), list(outermost(bullets))
-    lines = {each: text for each in chosen if (text := shortener.split(each))}
-    homes = {each: shortener.own_topic(each) for each in chosen if each not in lines}
-    homeless = [each for each, home in homes.items() if not home]
-    title = (len(homeless) == 1 and shortener.title(homeless[0])) or SHARED_TITLE
-    shared = Home(new_files(draft)(slug(title)) if homeless else "", title)
-    by_topic: dict[str, list[Bullet]] = {}
-    for bullet, home in homes.items():
-        lines[bullet] = shortener.line(bullet, home or shared)
-        by_topic.setdefault((home or shared).file, []).append(bullet)
-    for file, moved in by_topic.items():
-        shortener.write_topic(file, moved, _MOVED if len(homeless) > 1 else "")
+def list_for_rewording(draft: Draft, bullets: Iterable[Bullet]) -> None:
+    limit = draft.policy.bullet_codepoints
+    for bullet in bullets:
+        size = f"has {len(bullet.text):,} of {limit} code points"
+        fault = size if len(bullet.text) > limit else "takes several lines"
+        words = shorten(redact(plain(bullet.text[:600])), 50)
+        text = f"Line {bullet.start + 1} {fault}, and stays whole: “{words}”"
+        draft.note(REWORD, text, Tone.WARNING)
+
+
+def words_of(hub: Outline, bullet: Bullet) -> str:
+    """What a curator starts from: all of it on one line, without its marker or checkbox."""
+    text = hub.document.source(hub.document.span_of(bullet.lines)).removeprefix(bullet.prefix)
+    return one_line(text.strip().removeprefix(checkbox_of(bullet.text)))
+
+
+def shorten_bullets(
+    draft: Draft, hub: Outline, bullets: Sequence[Bullet], wording: Mapping[Bullet, str] = {}
+) -> None:
+    shortener, lines = Shortener(draft, hub), dict[Bullet, str]()
+    for bullet in outermost(bullets):
+        if (words := one_line(wording.get(bullet, ""))) and words != words_of(hub, bullet):
+            title = shortener.title(bullet) or SHARED_TITLE
+            home = shortener.own_topic(bullet) or Home(new_files(draft)(slug(title)), title)
+            lines[bullet] = shortener.line(bullet, home, words)
+            shortener.write_topic(home.file, [bullet])
+        elif joined := shortener.joined(bullet):
+            lines[bullet] = joined
     if lines:
         document = hub.document
         changes = (edits.replace_lines(document, b.lines, t, Effect.MOVE) for b, t in lines.items())
         draft.edit(HUB, changes)
+    whole = {bullet.text for bullet in bullets if bullet not in lines}
+    left = too_long(draft, outline(draft.text(HUB)))
+    list_for_rewording(draft, (bullet for bullet in left if bullet.text in whole))
 
 
 class Shortener:
-    def __init__(self, draft: Draft, hub: Outline, width: int) -> None:
+    def __init__(self, draft: Draft, hub: Outline) -> None:
         self._draft, self._document = draft, hub.document
         self._limit = draft.policy.bullet_codepoints
-        self._width = min(width, self._limit)
 
-    def rearranged(self, bullet: Bullet) -> str:
-        """The same words within the rule, if joining or splitting lines is enough."""
-        return self._joined(bullet) or self.split(bullet)
-
-    def _joined(self, bullet: Bullet) -> str:
+    def joined(self, bullet: Bullet) -> str:
+        """The same words on one line, if that is within the rule."""
         leaves = self._document.leaves_in(span := self._span(bullet))
         wrapped = len(bullet.lines) > 1 and [b.type for b in leaves] == [BlockType.PARAGRAPH]
         source = self._document.source(span)
@@ -126,149 +138,27 @@ class Shortener:
         start, end = self._document.span_of(bullet.lines)
         return Span(start + len(bullet.prefix), end)
 
-    def _topic_links(self, bullet: Bullet) -> list[tuple[LinkNode, str]]:
-        links = self._document.links_in(self._span(bullet))
-        paths = (
-            (k, path_of(HUB, k) or "") for k in links if k.form is not LinkForm.HTML and not k.image
-        )
-        return [
-            (link, path) for link, path in paths if path in self._draft.files and is_topic(path)
-        ]
-
-    def split(self, bullet: Bullet) -> str:
-        """A line that links several topics becomes several lines, so the hub keeps every link."""
-        links, limit = self._topic_links(bullet), self._draft.policy.bullet_codepoints
-        if len({path for _, path in links}) < 2 or len(bullet.lines) > 1:
-            return ""
-        start, end = self._span(bullet)
-        cuts = [start, *(self._before(link) for link, _ in links[1:]), end]
-        lines = [""]
-        for piece in (self._document.text[a:b] for a, b in pairwise(cuts)):
-            fits = len((lines[-1] + piece).strip()) <= limit or not lines[-1]
-            lines[-1:] = [lines[-1] + piece] if fits else [lines[-1], piece]
-        if len(lines) < 2 or any(len(line.strip()) > limit for line in lines):
-            return ""
-        # After a label, such as “Never use:”, the rest goes under it and not beside it.
-        nested = links[0][0].start > self._before(links[0][0]) or links[0][0].start > start + 2
-        prefix = f"{' ' * len(bullet.prefix)}- " if nested else bullet.prefix
-        first, *rest = (each.strip().removesuffix(" ·") for each in lines)
-        return "\n".join([bullet.prefix + first, *(prefix + each for each in rest)])
-
-    def _before(self, link: LinkNode) -> int:
-        """Where the link starts, with the emphasis or bracket that opens around it."""
-        return len(self._document.text[: link.start].rstrip("*_("))
-
-    def _own_link(self, bullet: Bullet) -> tuple[LinkNode | None, str]:
-        usable = (each for each in self._topic_links(bullet) if self._can_take(each[1]))
-        return next(usable, (None, ""))
-
     def own_topic(self, bullet: Bullet) -> Home | None:
-        link, file = self._own_link(bullet)
-        if link is None:
-            return None
-        room = self._limit - len(href(HUB, file)) - 40
-        label = plain(self._document.source(link.words))
-        titles = (label, phrases.any_opening(label, room), stem_of(file), "Note")
-        return Home(file, next(each for each in titles if 0 < len(each) <= room))
+        for link in self._document.links_in(self._span(bullet)):
+            file = "" if link.form is LinkForm.HTML or link.image else path_of(HUB, link) or ""
+            if file in self._draft.files and is_topic(file) and self._can_take(file):
+                return Home(file, title_from(self._document.source(link.words)) or stem_of(file))
+        return None
 
     def title(self, bullet: Bullet) -> str:
-        words = self._words(*self._text_span(bullet))
+        words = bullet.text.removeprefix(checkbox_of(bullet.text))
         return title_from(bold_opening(words) or words)
 
-    def _text_span(self, bullet: Bullet) -> Span:
-        """Without its checkbox."""
-        start, end = self._span(bullet)
-        source = self._document.text[start:end]
-        return Span(start + len(source) - len(source.lstrip()) + len(checkbox_of(bullet.text)), end)
-
-    def _phrase(self, bullet: Bullet, room: int, most: int = 0) -> str:
-        words = inert(self._words(*self._text_span(bullet)))
-        return phrases.opening(words, room, most) or phrases.any_opening(words, max(room, most))
-
-    def line(self, bullet: Bullet, home: Home, wording: str = "") -> str:
-        """The line that stands in its place. A curator's wording gets the link if it lacks it."""
-        box = checkbox_of(bullet.text)
-        if not wording:
-            return bullet.prefix + box + self._short_form(bullet, home, self._limit - len(box))
+    def line(self, bullet: Bullet, home: Home, wording: str) -> str:
+        """A curator's wording gets the link to the full text if it lacks it."""
         document = parse(f"x {(wording := one_line(wording))}")
         linked = any(path_of(HUB, link) == home.file for link in document.links)
+        box = "" if checkbox_of(wording) else checkbox_of(bullet.text)
         return bullet.prefix + box + (wording if linked else f"{wording} ({home.link})")
-
-    def wording(self, bullet: Bullet, line: str, home: Home | None) -> str:
-        """What a curator starts from. A new file's name may yet change, so its link is left out."""
-        text = line.removeprefix(bullet.prefix).strip().removeprefix(checkbox_of(bullet.text))
-        if home and not self.own_topic(bullet):
-            text = text.removesuffix(f" ({home.link})").replace(f"Read {home.link}", "Read more")
-        return one_line(text)
-
-    def _short_form(self, bullet: Bullet, home: Home, limit: int) -> str:
-        """Whole clauses of its own, and when to read the rest."""
-        head, source = self._head_and_rest(bullet, home)
-        words, topic = inert(source), self._draft.original.by_id.get(home.file)
-        read, usual = f"Read {'' if head else home.link}".strip(), _USUAL_CUE
-        usual = _CUES.get(topic.type, usual) if topic and head else usual
-        fixed, warned = len(head) + len(read) + len(".  ."), phrases.warning(words)
-        most = limit - fixed - len(warned or usual)
-        room = most - max(limit - self._width, 0)
-        phrase = phrases.opening(words, room, most)
-        if head and not warned:
-            # Beside a title, the author's own words say better than ours when to follow it.
-            fuller = phrases.opening(words, self._width - len(head), limit - len(head))
-            if len(fuller) > 2 * len(phrase):
-                return head + _with_bold(fuller, source, limit - len(head))
-        if not head:
-            phrase = phrase or phrases.any_opening(words, most)
-        elif topic and not phrase:
-            phrase = phrases.opening(inert(redact(topic.description)), room, most)
-        rest = words.removeprefix(phrase)
-        spare = (self._width if phrase else limit) - fixed - len(phrase) - len(_MORE_ON)
-        unsaid = (name for name in phrases.names_in(rest) if name.strip("`") not in phrase)
-        names = phrases.listed(islice(unsaid, 3), spare)
-        cue = phrases.warning(rest) or (_MORE_ON + names if names else usual)
-        if not head and not phrase:
-            cue = f"when you need the note that begins “{phrases.first_words(words, 50)}”"
-        ending = f"{phrases.sentence(phrase)[len(phrase) :]} {read} {cue}."
-        phrase = _with_bold(phrase, source, limit - len(head) - len(ending))
-        line = head + (phrase + ending).lstrip()
-        return line if len(line) <= limit else home.link
-
-    def _head_and_rest(self, bullet: Bullet, home: Home) -> tuple[str, str]:
-        """The link that opens the short line, if the bullet opens with its title, and the rest."""
-        (start, end), (link, _) = self._text_span(bullet), self._own_link(bullet)
-        marks = self._document.text[start : link.start] if link else ""
-        if link and not re.search(r"[^\W_]|[\[\]`<~]", marks):
-            head = f"{re.sub('[*_(]', '', marks).lstrip()}{home.link} — "
-            return head, _JOINT.sub("", self._words(link.end, end), count=1)
-        source = self._words(start, end)
-        words = plain(source)
-        if words.startswith(home.title) and _AFTER_TITLE.match(rest := words[len(home.title) :]):
-            return f"{home.link} — ", _JOINT.sub("", rest, count=1)
-        return "", source
-
-    def _words(self, start: int, end: int) -> str:
-        """Its prose. Where there is little else, the first line of its code as well."""
-        document, words = self._document, []
-        leaves = document.leaves_in(Span(start, end))
-        for leaf in leaves:
-            if leaf.type is not BlockType.CODE:
-                words.append(
-                    document.words(Span(max(leaf.start, start), min(leaf.end, end, start + 4000)))
-                )
-            elif (
-                len(words) < 2
-                and (line := leaf.text.strip().partition("\n")[0])
-                and "`" not in line
-            ):
-                words.append(f"`{line}`")
-        return " ".join(words)
 
     def _can_take(self, file: str) -> bool:
         decoded = decode(self._draft.files[file])
-        return (
-            decoded.codec == "utf-8"
-            and not decoded.bad_line
-            and len(href(HUB, file)) <= self._limit - 60
-        )
+        return decoded.codec == "utf-8" and not decoded.bad_line
 
     def write_topic(self, file: str, bullets: list[Bullet], description: str = "") -> None:
         draft, there = self._draft, self._draft.document(file)
@@ -288,8 +178,7 @@ class Shortener:
         if file in draft.files:
             draft.edit(file, edits.append(there, body, Effect.ARRIVE))
         else:
-            description = description or redact(self._phrase(bullets[0], 150)) or _MOVED
-            draft.create(file, topic_text(file, description, "project", body))
+            draft.create(file, topic_text(file, description or _MOVED, "project", body))
 
     def _context(self, bullet: Bullet) -> str:
         """The headings and bullets over it, such as “Never”, which are part of what it says."""
@@ -303,14 +192,3 @@ class Shortener:
         return " › ".join(
             [*names, *(shorten(inert(document.source(b)), 60) for b in reversed(parents))]
         )
-
-
-def _with_bold(phrase: str, source: str, room: int) -> str:
-    """With the source's bold words in bold again, as far as there is room."""
-    marked = phrase
-    for words in (plain(match[1]) for match in _BOLD.finditer(source[:1000])):
-        words = words if words in phrase else words.rstrip(".:")
-        trial = marked.replace(words, f"**{words}**", 1)
-        if phrase.count(words) == 1 and len(trial) <= room and plain(trial) == phrase:
-            marked = trial
-    return marked

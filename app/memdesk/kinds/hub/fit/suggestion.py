@@ -1,48 +1,41 @@
-"""Suggests what should leave a hub: whole runs of old news first, then whole sections."""
+"""Suggests what should leave a hub: old records first, and no more than is needed."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from memdesk.kinds.hub.fit.layout import Layout
 from memdesk.kinds.hub.fit.order import Rank
 from memdesk.kinds.hub.fit.pieces import Piece
 
-ROOMY, FULL = 0.7, 0.9  # Shares of the target.
+FULL = 0.9  # Of the target.
 _MOST_RETURNS = 40
-_MOST_SHORTENED = 2  # In the older part of a section, or a tenth of it if that is more.
-
-
-def old_news(layout: Layout, queue: list[Piece]) -> list[Piece]:
-    """The older part of each passing section that would otherwise be shortened line by line."""
-    old = [piece for piece in queue if layout.order.ranks[piece] is Rank.OLD]
-    long = {layout.piece_on.get(b.start) for b in layout.too_long if not layout.rearranged(b)}
-    counts = Counter(layout.section_of[piece] for piece in old if piece in long)
-    sizes = Counter(map(layout.section_of.get, old))
-    crowded = {s for s, count in counts.items() if count > max(_MOST_SHORTENED, sizes[s] // 10)}
-    return [piece for piece in old if layout.section_of[piece] in crowded]
 
 
 def leaving(layout: Layout, queue: list[Piece]) -> list[Piece]:
     """The last of them is the one that made the hub fit."""
-    first = old_news(layout, queue)
-    gone = set(first)
-    rest = [piece for piece in queue if piece not in gone]
+    ranks = layout.order.ranks
 
-    def fullness(pieces: list[Piece]) -> float:
-        return layout.percent_used(first + pieces) / layout.draft.policy.near_percent
+    def fullness(pieces: list[Piece], *, reworded: bool = False) -> float:
+        return layout.percent_used(pieces, reworded=reworded) / layout.draft.policy.near_percent
 
-    if moved := _fewest(rest, fullness):
-        # Half a section is harder to use than all of it, in the hub or out of it.
-        section, rank = layout.section_of[moved[-1]], layout.order.ranks[moved[-1]]
-        alike = (
-            p for p in rest if layout.section_of[p] == section and layout.order.ranks[p] is rank
-        )
-        if ROOMY < fullness(rounded := list(dict.fromkeys([*moved, *alike]))) <= 1:
-            moved = rounded
-    return first + moved
+    records = [piece for piece in queue if ranks[piece] <= Rank.RECENT]
+    ordinary = [piece for piece in queue if ranks[piece] is Rank.ORDINARY]
+    if fullness(records) <= 1:
+        return _fewest(records, fullness)
+    if layout.is_cut(records):
+        may_go = queue if layout.is_cut(records + ordinary) else records + ordinary
+        return _fewest(may_go, fullness)
+    # The host loads it all, so a long line stays, and no short one leaves to pay for it.
+    short = [piece for piece in ordinary if piece not in layout.to_reword]
+    torn = {layout.section_of[piece] for piece in layout.to_reword if piece}
+    short.sort(key=lambda piece: layout.section_of[piece] in torn)  # Whole sections go first.
+    once_reworded = partial(fullness, reworded=True)
+    if once_reworded(records + short) <= 1 < once_reworded(records):
+        return records + _fewest(short, lambda pieces: once_reworded(records + pieces))
+    return records
 
 
 def _fewest(queue: list[Piece], fullness: Callable[[list[Piece]], float]) -> list[Piece]:
@@ -53,6 +46,8 @@ def _fewest(queue: list[Piece], fullness: Callable[[list[Piece]], float]) -> lis
 
     if fits([]):
         return []
+    if not fits(queue):
+        return queue
     # At most a few hundred pieces stay, so the search starts from the end of a long queue.
     staying = 1
     while staying < len(queue) and fits(queue[:-staying]):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Self
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.errors import Stale
-from memdesk.kinds.hub.fit.shorten import shorten_bullets
+from memdesk.kinds.hub.fit.shorten import shorten_bullets, words_of
 from memdesk.kinds.hub.outline import HUB, outline, outline_of
+from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Place
+from memdesk.model.intents import Field, Input, Place
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.text.lines import line_digest
 
@@ -21,7 +23,8 @@ BULLET_TOO_LONG = Rule(
     "Bullet too long",
     "The hub is loaded at every start. Detail belongs in a topic file, behind a short line.",
     when="A hub bullet has more than 250 code points after its marker.",
-    remedy="Move the detail to a topic.",
+    remedy="Write a short line that keeps the rule and its conditions. "
+    "The full text moves to a topic.",
 )
 BULLET_CONTINUATION = Rule(
     "bullet-continuation",
@@ -29,7 +32,7 @@ BULLET_CONTINUATION = Rule(
     "Continues a bullet",
     "A hub bullet should take one line, because only so many lines are loaded.",
     when="An indented line that is not a bullet itself continues a hub bullet.",
-    remedy="Move the detail to a topic.",
+    remedy="Join its lines, or write a short line. The full text then moves to a topic.",
 )
 
 
@@ -51,8 +54,16 @@ def long_bullets(context: Context) -> Iterator[Finding]:
 
 class Shorten(Action):
     id = "shorten"
-    label = "Move to a topic file"
+    label = "Shorten the bullet"
     scope = Scope.LINE
+    wording: str = ""
+
+    def form(self, snapshot: Snapshot) -> Iterator[Field]:
+        hub, index = outline_of(snapshot), self.place.line - 1
+        before = bisect_right(hub.bullets, index, key=lambda bullet: bullet.start)
+        own = (hub.bullets[at] for at in range(before)[::-1] if index in hub.bullets[at].lines)
+        now = next((words_of(hub, bullet) for bullet in own), "")
+        yield Field("wording", "Shorten it, keeping the rule and its conditions", Input.TEXT, now)
 
     def plan(self, draft: Draft) -> None:
         self.plan_all(draft, [self])
@@ -66,4 +77,5 @@ class Shorten(Action):
             raise Stale(
                 f"Line {other[0] + 1} is not a bullet of the hub.", "Choose a bullet first."
             )
-        shorten_bullets(draft, hub, sorted({on_line[index] for index in lines}))
+        wording = {on_line[i]: each.wording for i, each in zip(lines, actions, strict=True)}
+        shorten_bullets(draft, hub, sorted(wording), wording)

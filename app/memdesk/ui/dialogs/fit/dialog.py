@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from memdesk.editing.common import FitHub
 from memdesk.errors import MemdeskError
-from memdesk.model.fitting import Fate, FitChoice, HubPart, Role
+from memdesk.model.fitting import REWORD, Fate, FitChoice, HubPart, Role
+from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.text.encoding import text_of
-from memdesk.text.names import one_line
+from memdesk.text.names import counted, one_line
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.fit.page import Row, entries_of, explanation, rows_of
 from memdesk.ui.dialogs.messages import Dialog, confirm
@@ -25,7 +26,8 @@ from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.widgets.gauges import Bar, show_figures
 
 _HINTS = (
-    "J and K go down and up. N goes to the next change. On a heading, a key acts on its section."
+    "J and K go down and up. N goes to the next change or line to reword. On a heading, a key acts "
+    "on its section."
 )
 _Key = Qt.Key
 
@@ -105,7 +107,7 @@ class FitDialog(Dialog):
         return entries_of(part, self._parts) if (part := self.current) else []
 
     def keep(self) -> None:
-        """What has moved comes back. If nothing has, what was shortened stays whole."""
+        """What has moved comes back. If nothing has, a changed line stays as it was."""
         entries = self._entries()
         if moved := [each for each in entries if each.fate is Fate.MOVES]:
             self._choose(*(FitChoice(each.key, Fate.SHORTENED) for each in moved))
@@ -184,7 +186,7 @@ class FitDialog(Dialog):
     def _next_change(self) -> None:
         at, here = self.hub.textCursor().blockNumber(), self.current
         changed = [
-            i for i, (line, part) in enumerate(self._rows) if line.style == "+" and part != here
+            i for i, each in enumerate(self._rows) if each.wants_a_look and each.part != here
         ]
         self._go(next((i for i in changed if i > at), changed[0] if changed else at))
         self.hub.centerCursor()
@@ -229,12 +231,17 @@ class FitDialog(Dialog):
         self._text = next(fitted, hub.text if hub else "")
         is_first = not self._rows
         self._show_page()
-        if is_first and self._rows[0].line.style != "+":
+        if is_first and self._rows and not self._rows[0].wants_a_look:
             self._next_change()
             QTimer.singleShot(0, self.hub, self.hub.centerCursor)  # Once the gauges have room.
         self.files.show_edits(sorted(others, key=lambda edit: edit.before is not None))
         self._tabs.setTabText(1, f"Other files ({len(others)})")
-        self.notes.show_notes([n for n in plan.notes if n.badge != "Fits"])  # The gauges say so.
+        # The gauges say whether it fits, and the page marks each line to reword.
+        notes = [note for note in plan.notes if note.badge not in ("Fits", REWORD)]
+        if long := sum(note.badge == REWORD for note in plan.notes):
+            text = f"{counted(long, 'bullet')} left too long. N goes to the next, and E rewords it."
+            notes.append(Note(REWORD, text, Tone.WARNING))
+        self.notes.show_notes(notes)
         self._show_gauges(plan)
         if self._apply_when_ready:
             self._apply()

@@ -16,6 +16,10 @@ class Row(NamedTuple):
     line: Line
     part: HubPart | None
 
+    @property
+    def wants_a_look(self) -> bool:
+        return self.line.style == "+" or bool(self.part and self.line.number in self.part.too_long)
+
 
 def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> Iterator[Row]:
     """Under each pointer come the entries that it replaces, if it is unfolded."""
@@ -24,6 +28,8 @@ def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> I
         part = on_line.get(line.number or 0)
         is_new = part and (part.fate is Fate.SHORTENED or part.role is Role.POINTER)
         yield from _rows(line._replace(style="+" if is_new else ""), part)
+        if part and line.number in part.too_long:
+            yield Row(Line(None, "  ▴ Too long, and left whole. E rewords it.", "gap"), part)
         if part and part.role is Role.POINTER:
             moved = entries_of(part, parts)
             mark, verb = ("▾", "hides") if part.key in unfolded else ("▸", "shows")
@@ -63,8 +69,13 @@ def explanation(part: HubPart, parts: Sequence[HubPart]) -> tuple[str, str]:
         return "Section", f"Its entries: {told or 'none'}."
     if part.fate is Fate.MOVES:
         return "Moved out", f"It goes to {part.file}, word for word."
+    if part.too_long:
+        return "To reword", (
+            "Cutting it could change its rule. Write a short line that keeps the conditions, and "
+            "the full text goes to a linked file."
+        )
     if part.fate is Fate.STAYS:
         return "Unchanged", "It stays in the hub as it is."
     if part.file:
         return "Shortened", f"Its full text goes to {part.file}."
-    return "Joined or split", "It keeps every word, in lines that follow the bullet rule."
+    return "Joined", "It keeps every word, on one line."
