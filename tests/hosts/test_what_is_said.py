@@ -26,6 +26,8 @@ def test_an_unread_format_is_named_and_not_judged(tmp_path, file, text, program)
     store = Scratch((tmp_path / file).parent)
     assert (store.faults(), store.budgets()) == ({"unassessed", "secret"}, {})
     assert program in store.findings("unassessed")[0]["message"]
+    loaded = store.run("loaded")
+    assert (loaded.code, program in loaded.err, "gets nothing" in loaded.err) == (2, True, False)
 
 
 def test_an_unread_format_that_was_added_as_claude_codes_is_watched_but_not_changed(user_home):

@@ -35,6 +35,7 @@ class Memory:
     limit: ClassVar[str]  # One sentence, for someone who is choosing the host.
     # Whether the hub is meant to be short lines that link topics, as opposed to the memory itself.
     is_index: ClassVar[bool] = True
+    is_understood: ClassVar[bool] = True  # Whether `load` can tell what the agent gets.
     reads_frontmatter: ClassVar[bool] = False
     topic_folder: ClassVar[str] = ""  # Where new files go, so that the host finds them.
     read_only: ClassVar[str] = ""  # Why Memdesk writes nothing here.

@@ -78,6 +78,7 @@ class UnreadMemory(Memory):
     cut = Cut.NOTHING
     limit = "Memdesk does not know its limits."
     is_index = False
+    is_understood = False
     read_only = "Memdesk changes no file whose format it does not know."
 
     @classmethod

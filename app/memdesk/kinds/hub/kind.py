@@ -49,7 +49,8 @@ class HubKind(Kind):
     def __init__(self, host: Host, root: Path) -> None:
         self._loader = host.label
         self._memory = memory = host.memory(root)
-        self.label, self.read_only = f"{host.label} memory", memory.read_only
+        self.label = f"{host.label} memory" if memory.is_understood else "Another program's memory"
+        self.read_only = memory.read_only
         self.caution = "" if host is USUAL else f"{host.label} loads it. {memory.limit}"
         shared = root.is_absolute() and not memory.topic_folder and is_a_projects(root)
         self._project = ProjectFolder(root) if shared and not memory.is_in_place() else None

@@ -89,7 +89,9 @@ def read(sources: Sources, policy: Policy, cache: ParseCache, memory: Memory) ->
         policy,
         entries=(*topics, *hub.sections, *pending),
         loaded_texts=tuple(each for each in loaded.values() if each.file not in sources.unread),
-        unread_loaded=tuple(file for file in loaded if sources.unread.keys() & {file, "."}),
+        unread_loaded=tuple(
+            f for f in loaded if sources.unread.keys() & {f, "."} or not memory.is_understood
+        ),
         broken_links=broken,
         leads_somewhere=lambda file, link: targets.of(file, link) is not None,
         links_out=links_out,
@@ -104,9 +106,9 @@ def among_documents(snapshot: Snapshot) -> Snapshot:
     others = sources.names - sources.files.keys() - sources.unread.keys()
     targets = (link.target for link in hub_links(text_of(sources.files.get(HUB))))
     linked = sorted({name for name in targets if name in others and is_topic(name)})
-    notice = "This folder is a project's, whose own documents are not checked or changed."
+    notice = "The hub lies in a project, whose own documents are not checked or changed."
     if linked:
-        notice += f" The hub leads to {len(linked)}: {shorten(redact(', '.join(linked)), 200)}."
+        notice += f" It links to {len(linked)} of them: {shorten(redact(', '.join(linked)), 200)}."
     return snapshot._replace(notices=(*snapshot.notices, notice))
 
 
