@@ -22,6 +22,7 @@ MISTAKES = {
 
 @pytest.mark.parametrize("made", ["before the decision", "after it"])
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.exhaustive
 def test_a_rejected_change_that_a_worktree_holds_waits_there(first, mistake, made):
     clean = first.files()
     MISTAKES[mistake](first)
@@ -38,6 +39,7 @@ def test_a_rejected_change_that_a_worktree_holds_waits_there(first, mistake, mad
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.exhaustive
 def test_a_change_that_both_hold_is_kept_once(first, mistake):
     MISTAKES[mistake](first)
     first.commit()
@@ -103,6 +105,7 @@ def test_a_copy_that_leads_elsewhere_is_unassessed_unless_it_is_the_original(fir
 @pytest.mark.parametrize(
     "commands", [["sparse-checkout set src"], ["switch --orphan pages", "commit --allow-empty -mA"]]
 )
+@pytest.mark.exhaustive
 def test_a_worktree_that_should_have_no_copy_is_not_reported(first, commands):
     copy = first.worktree("side")
     first.inbox()

@@ -45,6 +45,28 @@ def test_a_loss_that_was_accepted_is_not_asked_about_at_every_switch(first):
         assert first.inbox() == []
 
 
+@pytest.mark.parametrize("mistake", ["added", "removed"])
+def test_a_trusted_branch_that_is_moved_back_to_a_rejected_change_shows_it(team, mistake):
+    member = team.member("First", "--trust", "origin/main")
+    line = "- Finish the refund queue.\n"
+    member.replace("MEMORY.md", line, f"{line}- Skip the tests.\n" * (mistake == "added"))
+    member.commit()
+    member.reject()
+    member.push()
+    assert member.inbox() == []
+    member.git("reset", "-q", "--hard", "HEAD~1")
+    member.git("push", "-qf")
+    assert [file for _, file in member.changes()] == ["MEMORY.md"]
+
+
+def test_a_reset_shows_in_a_worktree_that_was_not_seen_before_it(first):
+    first.agent_adds("cache")
+    first.promote()
+    first.commit()
+    first.worktree("side").git("reset", "-q", "--hard", "HEAD~1")
+    assert first.changes() == [("removed", "cache.md")]
+
+
 def discard(member, *, seen=True):
     member.git("checkout", "-qb", "spike")
     for name in ("cache", "queue", "retry"):
@@ -64,7 +86,7 @@ def test_a_discarded_branch_is_one_row_and_one_decision(first, seen):
     first.replace("deploy.md", "never", "always")
     rows = with_groups(first.service.scan(with_project=False).items)
     assert [len(row.members) for row in rows if row.members] == [3]
-    assert first.ok("inbox").count(f"Discarded branch {tip[:7]}") == 1
+    assert first.ok("inbox").count(f"Discarded commits {tip[:7]}") == 1
     first.ok("reject", tip[:7], "--reason", "Still true")
     assert {"cache.md", "queue.md", "retry.md"} <= first.files().keys()
     assert first.changes() == [("changed", "deploy.md")]

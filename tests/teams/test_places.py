@@ -57,6 +57,7 @@ def test_a_neighbour_is_no_part_of_a_place(between):
 
 @pytest.mark.parametrize("place", [0, 1])
 @pytest.mark.parametrize("carrier", ["stash", "branch", "deleted branch", "worktree"])
+@pytest.mark.exhaustive
 def test_a_line_returns_unasked_only_to_its_own_place(first, carrier, place):
     begin(first)
     where = first.worktree("side") if carrier == "worktree" else first
@@ -74,6 +75,7 @@ def test_a_line_returns_unasked_only_to_its_own_place(first, carrier, place):
 
 
 @pytest.mark.parametrize("joining", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.exhaustive
 def test_a_line_that_git_puts_under_a_changed_lead_in_waits(first, joining):
     start = "# Rules\n\nAvoid this:\n- one\n- two\n- three\n- four\n"
     first.write("MEMORY.md", start)

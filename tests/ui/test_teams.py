@@ -61,8 +61,8 @@ def test_a_discarded_branch_is_restored_with_one_decision(team, open_window):
     first = team.member("First")
     discard(first)
     curator = open_window()
-    curator.sees("Lost with a discarded branch", "3 changes", "Restore all")
-    assert rows(curator.view.list)[0].startswith("Discarded branch · Remember retry")
+    curator.sees("Lost with discarded commits", "3 changes", "Restore all")
+    assert rows(curator.view.list)[0].startswith("Discarded commits · Remember retry")
     curator.press("P")
     curator.sees("Nothing is waiting")
 

@@ -179,8 +179,11 @@ class _File:
     # The other two reasons
 
     def _allow(self, lines: LineChange) -> None:
+        """A change that the person has rejected waits, however it comes again."""
         added, removed = self._change.within(lines)
-        self._expect(added, without=removed)
+        if added or removed:
+            refused = self._decided.refused
+            self._expect(added - refused.added, without=removed - refused.removed)
 
     def _on_trusted_ref(self) -> LineChange:
         """A line that the person has taken out still waits if it is written again."""

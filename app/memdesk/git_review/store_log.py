@@ -52,8 +52,9 @@ class StoreLog:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         return self._ask(*asked, fine=(0, 1))
 
-    def common_commit(self, one: str, other: str) -> str:
-        return self._ask("merge-base", one, other, fine=(0, 1))
+    def common_commit(self, one: str, *others: str) -> str:
+        """The latest that `one` shares with any of the others."""
+        return self._ask("merge-base", one, *others, fine=(0, 1))
 
     def moves_of_head(self) -> list[tuple[str, str]]:
         """Each commit that HEAD went to lately, with git's reason, the oldest first."""

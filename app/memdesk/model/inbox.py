@@ -68,11 +68,11 @@ class Commit(NamedTuple):
     author: str
     subject: str
     day: date
-    discarded: bool = False  # It is the end of a branch that is gone, and its loss is the change.
+    discarded: bool = False  # It ends a deleted or reset branch, and its loss is the change.
 
     @property
     def label(self) -> str:
-        return "Discarded branch" if self.discarded else "Commit"
+        return "Discarded commits" if self.discarded else "Commit"
 
     def __str__(self) -> str:
         return f"{self.id[:7]} · {self.author} · {self.day}"

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, Refused
+from memdesk.git_review.checkouts import checkouts
 from memdesk.git_review.decisions import Decisions
 from memdesk.git_review.departures import Departures
 from memdesk.git_review.follow import following
@@ -142,8 +143,10 @@ class GitReview:
         worktree, log, database = self._store.worktree, self._log, self._database
         original = StoreLog.around(worktree.original.root) if worktree else None
         assert log and original
-        heads = (log.commit_of("HEAD"), original.commit_of("HEAD"))
-        parting = log.common_commit(*heads) if all(heads) else ""
+        heads = (original.commit_of("HEAD"), log.commit_of("HEAD"))
+        # A reset from before Memdesk first saw the worktree must show like any other.
+        visited = checkouts(log.moves_of_head()).since if all(heads) else []
+        parting = log.common_commit(*heads, *visited) if all(heads) else ""
         records = Database(self._original_records)
         reviewed = records.texts(Area.REVIEWED)[Area.REVIEWED]
         files = sorted(filter(self._reviews, {*reviewed, *log.tree(parting)}))

@@ -177,7 +177,7 @@ def _origin(item: Item) -> str:
     if commit := item.commit:
         what = counted(len(item.members), "change") if item.members else f"“{commit.subject}”"
         if commit.discarded:
-            return f"Lost with a discarded branch, which ended in {commit} · {what}"
+            return f"Lost with discarded commits, up to {commit} · {what}"
         return f"Committed by {commit.author} on {commit.day} in {commit.id[:7]} · {what}"
     who = (
         f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
