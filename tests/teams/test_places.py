@@ -31,9 +31,12 @@ def accept_all(member):
     member.ok("promote", *(item["id"] for item in member.inbox()))
 
 
-def begin(member, layout="lead-in"):
-    member.write("MEMORY.md", hub(layout))
-    accept_all(member)
+def begin(member, text=None):
+    for topic in member.root.glob("*.md"):
+        topic.unlink()
+    member.write("MEMORY.md", text or hub())
+    while items := member.inbox():
+        member.ok("promote", items[0]["id"])
     member.push()
 
 
@@ -78,9 +81,7 @@ def test_a_line_returns_unasked_only_to_its_own_place(first, carrier, place):
 @pytest.mark.exhaustive
 def test_a_line_that_git_puts_under_a_changed_lead_in_waits(first, joining):
     start = "# Rules\n\nAvoid this:\n- one\n- two\n- three\n- four\n"
-    first.write("MEMORY.md", start)
-    accept_all(first)
-    first.commit()
+    begin(first, start)
     first.git("checkout", "-qb", "side")
     first.append("MEMORY.md", LINE)
     accept_all(first)
@@ -96,9 +97,7 @@ def test_a_line_that_git_puts_under_a_changed_lead_in_waits(first, joining):
 
 
 def test_a_line_that_returns_under_an_agents_lead_in_is_not_left_under_another(first):
-    first.write("MEMORY.md", "# Rules\n\nDo this:\n- tidy up\n")
-    accept_all(first)
-    first.commit()
+    begin(first, "# Rules\n\nDo this:\n- tidy up\n")
     copy = first.worktree("side")
     copy.append("MEMORY.md", f"\nAvoid this:\n{LINE}")
     accept_all(first)
@@ -126,9 +125,7 @@ def test_a_receipt_vouches_for_a_line_in_its_place(team, place):
 
 def test_a_receipt_for_a_new_lead_in_does_not_cover_other_lines_under_it(team):
     first = team.member("First", "--share-reviews")
-    first.write("MEMORY.md", "# Rules\n\nAvoid this:\n- one\n- two\n- three\n")
-    accept_all(first)
-    first.push()
+    begin(first, "# Rules\n\nAvoid this:\n- one\n- two\n- three\n")
     second = team.member("Second")
     second.append("MEMORY.md", LINE)
     accept_all(second)
