@@ -1,6 +1,6 @@
 """How time and space grow with the input. It needs no display and no peers.
 
-`python -m tests.benchmarks.growth [fix] [fit] [commands] [markup] [history]` runs some parts, or all.
+`python -m tests.benchmarks.growth [fix] [fit] [commands] [markup] [history]` runs those parts.
 Times are CPU times, which other work on the machine disturbs less.
 """
 

@@ -100,13 +100,13 @@ def test_holds_becomes_a_stamp_that_watches_the_quoted_file(asked):
     assert (store.state("note.md"), len(briefs(store))) == ("source-changed", 1)
 
 
-def test_a_correction_changes_the_entry_and_its_hub_line_and_can_be_undone(asked):
+def test_a_correction_changes_only_the_entry_and_can_be_undone(asked):
     store, before = asked.store, asked.store.files()
     assert answer(store, verdict="outdated", replace=FIX).code == 0
     assert store.files() == before
     store.promote()
     assert "tried three times." in store.read("note.md")
-    assert "twice" not in store.read("MEMORY.md")
+    assert store.files()["MEMORY.md"] == before["MEMORY.md"]
     store.ok("undo")
     assert (store.files(), store.changes()) == (before, [("checked", "note.md")])
     store.reject()

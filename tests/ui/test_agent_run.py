@@ -39,7 +39,7 @@ def test_a_selection_is_checked_after_the_notice_and_reviewed_in_the_inbox(curat
     curator.press("X", "X")
     fill_in(curator, agent.command("rambling"), "2 selected entries")
     choose(curator, "agent", "Codex")
-    curator.sees("to OpenAI", "codex exec --sandbox read-only")
+    curator.sees("OpenAI", "read-only sandbox", "codex exec")
     choose(curator, "agent", "my own")
     curator.sees("whichever service it uses", "Agree and start")
     assert agent.starts == []
@@ -109,4 +109,4 @@ def test_the_request_is_copied_for_any_agent(curator, store):
     curator.click("Copy the request")
     curator.sees("Copied the request for 4 entries")
     command = QGuiApplication.clipboard().text().splitlines()[-1]
-    assert command.startswith("memdesk answer") and str(store.root) in command
+    assert command.startswith("| memdesk answer") and str(store.root) in command

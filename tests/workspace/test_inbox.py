@@ -202,7 +202,10 @@ def test_a_stale_hub_undoes_a_decision(hub, decision):
     hub.write("MEMORY.md", stale)
     assert hub.changes() == [("overwritten", "MEMORY.md")]
     hub.promote()
-    assert (hub.read("MEMORY.md"), hub.inbox()) == (stale, [])
+    # The topic that was promoted stays within reach, through a line for topics that have none.
+    lines = hub.read("MEMORY.md").splitlines()
+    assert [line for line in lines if "index_unlisted.md" not in line] == stale.splitlines()
+    assert (hub.faults(), hub.inbox()) == (set(), [])
     hub.ok("undo")
     hub.reject()
     assert (hub.read("MEMORY.md"), hub.inbox()) == (decided, [])

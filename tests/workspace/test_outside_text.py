@@ -90,16 +90,16 @@ def test_on_windows_the_real_program_is_started_and_never_its_script(tmp_path, m
 
 
 def test_on_windows_a_commit_waits_for_a_reader_to_let_go(hub, monkeypatch):
-    rename, refusals = os.rename, [PermissionError(13, "The file is in use")] * 3
+    replace, refusals = os.replace, [PermissionError(13, "The file is in use")] * 3
 
     def held(old, new):
-        if Path(old).name == "MEMORY.md" and refusals:
+        if Path(new).name == "MEMORY.md" and refusals:
             raise refusals.pop()
-        rename(old, new)
+        replace(old, new)
 
     monkeypatch.setenv("MEMDESK_PORTABLE_WRITES", "1")
     monkeypatch.setattr(disk, "on_windows", lambda: True)
-    monkeypatch.setattr(os, "rename", held)
+    monkeypatch.setattr(os, "replace", held)
     hub.ok("promote", hub.propose())
     assert refusals == [] and "retry-policy.md" in hub.read("MEMORY.md")
 

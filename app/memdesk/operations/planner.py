@@ -53,8 +53,12 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
             raise type(error)(which + error.problem, error.advice, error.detail) from None
     if not outcomes:
         raise MemdeskError("There is nothing to do.", "Name at least one item.")
-    transaction.kind.finish(transaction)
     transaction.settle_loaded_texts()
+    with transaction.change():  # Last, since it can edit the lines of other items of the batch.
+        for item in transaction.kept:
+            transaction.kind.keep(transaction, item)
+        _prove(transaction)
+    transaction.kind.finish(transaction)
     transaction.retire_carried()
     before, after, first = transaction.original, transaction.snapshot, outcomes[0]
     _heed(

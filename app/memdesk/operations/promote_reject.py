@@ -51,7 +51,7 @@ def promote(transaction: Transaction, item: Item, intent: Promote) -> None:
     elif item.live:
         _keep(transaction, item, text)
         if text is None:
-            transaction.kind.keep(transaction, item)
+            transaction.kept.append(item)
     elif item.proposal and item.proposal.edits:
         _let_through(transaction, item.proposal, text)
     elif item.candidate:

@@ -30,6 +30,7 @@ class Transaction(Draft):
         self.state, self.kind = state, state.kind
         self.records = state.records.copy()
         self.entries: list[str] = []
+        self.kept: list[Item] = []  # Live changes that were accepted as they are.
         self._items: dict[str, Item] = {item.id: item for item in state.items}
         self._items_from = self.original.files
         self._decided: list[Item] = []

@@ -239,7 +239,7 @@ class StoreService(StoreReader):
         # Our own write must not make the rest of a file's text look new.
         files = {edit.file for edit in plan.edits}
         edited = (entry for entry in state.snapshot.active if entry.file in files)
-        if self.store.project:
+        if plan.edits:
             self._facts.keep_first_seen(first_seen(map(Parts.of, edited), state.snapshot))
         if self.store.shares_reviews:
             signer = state.project.signer(self.actor)

@@ -164,3 +164,9 @@ def test_a_new_section_is_no_duplicate_of_itself(hub, sections):
 )
 def test_the_user_of_a_host_is_no_email_address(hub, text, notes):
     assert len(hub.write("ports.md", topic("ports", text)).findings("personal-data")) == notes
+
+
+def test_a_hub_that_was_written_anew_can_be_accepted_in_one_batch(hub):
+    hub.write("MEMORY.md", "# Rules\n\nAlways:\n- Run the tests.\n\nNever:\n- Push to main.\n")
+    hub.ok("promote", *(item["id"] for item in hub.inbox()))
+    assert (hub.faults(), hub.inbox()) == (set(), [])

@@ -118,6 +118,7 @@ CASES = {
 TESTED_WITH_THEIR_FEATURES = {
     "not-in-git",
     "never-loaded",
+    "hook-not-in-subfolders",
     "catalogue-stale",
     "source-changed",
     "missing-path",
