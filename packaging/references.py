@@ -22,8 +22,9 @@ _ABOUT_RULES = """\
 [Rules and policy](rules.md) explains severities, style notes and how to change a rule's severity.
 `memdesk fix` applies the fixes that are marked *automatic*."""
 _ABOUT_INSTRUCTIONS = """\
-[`memdesk context`](context.md) reports these, and also `out-of-date` and `missing-path`. A store's
-policy does not apply to them. You fix them yourself, because Memdesk never writes these files."""
+[`memdesk context`](context.md) reports these, and also `hidden-text`, `out-of-date` and
+`missing-path`. A store's policy does not apply to them. You fix them yourself, because Memdesk
+never writes these files."""
 _ABOUT_COMMANDS = """\
 `memdesk` alone opens the window, and `memdesk DIR` opens it on one store.
 [The command line](command-line.md) has the conventions, the exit codes and the JSON keys."""
