@@ -19,7 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-_SLOW = ("ui", "teams", "agents", "evidence", "storage", "cli")
+_SLOW = ("ui", "branches", "agents", "facts", "storage", "cli")
 _HOST_VARIABLES = (
     *(
         "CLAUDE_CONFIG_DIR",

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from memdesk.service.own_agent import join_command
+from memdesk.agent_check.own_agent import join_command
 from tests.support import Scratch, git, topic
 
 

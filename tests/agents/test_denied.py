@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from memdesk.agent_check.presets import PRESETS
 from memdesk.hosts.claude_code import folders
 from memdesk.hosts.denied import Denied
-from memdesk.hosts.headless import PRESETS
 from tests.agents.client import converse
 from tests.agents.stand_in import StandIn, project_store
 from tests.support import Scratch, git, posix_only, topic

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from memdesk.hosts.headless import PRESETS
-from memdesk.service.own_agent import join_command, split_command
+from memdesk.agent_check.own_agent import join_command, split_command
+from memdesk.agent_check.presets import PRESETS
 from tests.agents.stand_in import StandIn, project_store
 from tests.support import TOKEN, Scratch, posix_only
 

@@ -1,4 +1,4 @@
-from memdesk.operations import proposals
+from memdesk.review import proposals
 from tests.agents.client import converse
 from tests.kinds.stores import Hoangsa
 from tests.support import TOKEN, ago, topic

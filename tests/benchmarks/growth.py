@@ -146,7 +146,7 @@ def markup(scratch):
 
 def history(scratch):
     """An agent rewrites a line and the curator keeps it. The first is undone at the end."""
-    from memdesk.model.intents import Promote, Reject, Undo
+    from memdesk.editing.intents import Promote, Reject, Undo
     from memdesk.model.store import Store
     from memdesk.records.app_dirs import AppDirs
     from memdesk.service.stores import Stores

@@ -7,8 +7,8 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path, PurePosixPath
 
+from memdesk.agent_check.agent_settings import AgentSettings
 from memdesk.model.store import Store
-from memdesk.records.agent_settings import AgentSettings
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.recalls import RecallLog
 from memdesk.records.registry import Registry

@@ -78,9 +78,9 @@ class Outcome(NamedTuple):
 
 
 def race(style, count, folder):
+    from memdesk.editing.intents import Promote
     from memdesk.errors import Refused
     from memdesk.model.inbox import Change, Proposal
-    from memdesk.model.intents import Promote
     from memdesk.model.store import Store
     from memdesk.records.app_dirs import AppDirs
     from memdesk.service.stores import Stores

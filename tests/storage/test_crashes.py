@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from memdesk.records import displaced, writer
 from memdesk.records.database import Database
 from memdesk.storage import disk
+from memdesk.writer import displaced, writer
 from tests.crashing import interrupted
 from tests.storage.stress import remove_ours
 from tests.support import Scratch, posix_only, topic

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from memdesk.model.intents import Promote, Reject
-from memdesk.records import writer
+from memdesk.editing.intents import Promote, Reject
+from memdesk.writer import writer
 from tests.kinds.stores import Hoangsa
 from tests.support import TOKEN, Scratch, cli, posix_only, topic
 

@@ -4,12 +4,12 @@ from unittest.mock import patch
 
 import pytest
 
+from memdesk.editing.intents import Edit
 from memdesk.errors import Refused
-from memdesk.model.intents import Edit
-from memdesk.records import displaced
 from memdesk.service import store_service
 from memdesk.storage import disk
 from memdesk.storage.disk import Disk
+from memdesk.writer import displaced
 from tests.storage.stress import WRITERS, race, remove_ours
 from tests.support import MEMDESK, TIDY_HUB, Scratch, git, linux_only, posix_only
 

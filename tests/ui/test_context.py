@@ -46,7 +46,7 @@ def test_each_host_with_what_it_misses(curator):
 
 def test_the_editor_opens_at_the_line(curator, project, monkeypatch):
     opened = []
-    monkeypatch.setattr("memdesk.ui.views.context.open_outside", lambda *at: opened.append(at))
+    monkeypatch.setattr("memdesk.ui.context.view.open_outside", lambda *at: opened.append(at))
     curator.press("O", "L", "L", "O", "J", "O")
     assert opened == [(project.root / "CLAUDE.md", line) for line in (3, 5, 7)]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memdesk.scan.first_review import Step, entries_in
+from memdesk.review.first_review import Step, entries_in
 from tests.support import TOKEN, Scratch, git, topic
 
 

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from tests.teams.team import Team
-from tests.teams.test_moved_branches import discard
-from tests.teams.test_two_people import curate
+from tests.branches.team import Team
+from tests.branches.test_moved_branches import discard
+from tests.branches.test_two_people import curate
 from tests.ui.curator import rows
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from memdesk.config.codeowners import owners_of
-from memdesk.evidence.past import MOST_SAMPLES
+from memdesk.facts.past import MOST_SAMPLES
 from tests.agents.client import converse
 from tests.support import TOKEN, Scratch, ago, cli, git, topic
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdesk.model.inbox import FileEdit
-from memdesk.scan.finished_work import finished_work
+from memdesk.review.finished_work import finished_work
 from memdesk.text.changed_words import changed_words
 from memdesk.text.parts import parts_of, reverting
 from tests.support import TIDY_HUB, TOKEN, topic

@@ -2,8 +2,8 @@ from itertools import permutations
 
 import pytest
 
+from memdesk.editing.intents import Edit, Promote
 from memdesk.errors import Stale
-from memdesk.model.intents import Edit, Promote
 from tests.support import TIDY_HUB, TOKEN, Scratch, cli, topic
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memdesk.evidence.file_roles import shown_text
+from memdesk.facts.file_roles import shown_text
 from memdesk.text.credentials import is_credential
 from tests.support import Scratch, git, topic
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from memdesk.editing.common import Archive
+from memdesk.editing.intents import Promote, Reject, Undo
 from memdesk.errors import Refused
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Promote, Reject, Undo
 from tests.support import TIDY_HUB, TOKEN, Scratch, ago, topic
 
 

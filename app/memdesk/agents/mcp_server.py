@@ -13,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memdesk import __version__
+from memdesk.agent_check.withheld import WITHHELD, told_of
 from memdesk.agents.served import Served
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.denied import Denied
@@ -20,11 +21,10 @@ from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
 from memdesk.model.verification import Standing
-from memdesk.operations import proposals
 from memdesk.reports.data import budget_json, claim_json
-from memdesk.scan.result import ScanResult
+from memdesk.review import proposals
+from memdesk.review.result import ScanResult
 from memdesk.service.store_service import StoreService
-from memdesk.service.withheld import WITHHELD, told_of
 from memdesk.text.ranking import recall
 from memdesk.text.secrets import find_secrets, redact
 

@@ -8,14 +8,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from memdesk.agent_check import own_agent
+from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice, time_limit
+from memdesk.agent_check.run import Outcome, run_agent
 from memdesk.cli import output
 from memdesk.cli.context import confirm, open_store, stores_of
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.agent_choice import CUSTOM, AgentChoice, time_limit
 from memdesk.model.progress import Progress
 from memdesk.reports.data import document
-from memdesk.service import own_agent
-from memdesk.service.agent_run import Outcome, run_agent
 from memdesk.text.names import counted
 
 _NOTHING_OPEN = "Every entry is answered or verified."

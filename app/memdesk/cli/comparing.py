@@ -13,8 +13,8 @@ from memdesk.cli.context import stores_of
 from memdesk.cli.reading import Coverage, stores_at
 from memdesk.errors import MemdeskError
 from memdesk.model.store import Store
-from memdesk.service.comparison import Comparison
-from memdesk.service.merge_base import MergeBase
+from memdesk.pull_requests.comparison import Comparison
+from memdesk.pull_requests.merge_base import MergeBase
 from memdesk.service.stores import Stores, root_of
 
 

@@ -14,7 +14,7 @@ from memdesk.editing.common import FitHub
 from memdesk.errors import MemdeskError, Refused, Unconfirmed
 from memdesk.model.notes import Tone
 from memdesk.reports.data import document
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
 
 if TYPE_CHECKING:

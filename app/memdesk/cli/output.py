@@ -15,9 +15,9 @@ from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.scan.folding import folded, tally
-from memdesk.scan.health import Health, owners, worst_first
-from memdesk.scan.result import ScanResult
+from memdesk.review.folding import folded, tally
+from memdesk.review.health import Health, owners, worst_first
+from memdesk.review.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
 from memdesk.text.names import counted

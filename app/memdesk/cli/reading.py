@@ -13,7 +13,7 @@ from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import HOSTS
 from memdesk.model.findings import Severity
 from memdesk.model.store import Store
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores, root_of, with_host
 from memdesk.setup.loose_hubs import is_project
 from memdesk.text.names import counted

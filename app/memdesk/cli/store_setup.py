@@ -7,8 +7,8 @@ from argparse import Namespace
 from memdesk.cli import output
 from memdesk.cli.context import stores_of
 from memdesk.model.notes import Tone
-from memdesk.operations.settings import Configure
 from memdesk.reports import data
+from memdesk.review.settings import Configure
 from memdesk.service.stores import with_host
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memdesk.context.claims import InstructionClaims
 from memdesk.context.repeats import Memory, with_repeats
+from memdesk.facts.instructions import InstructionClaims
 from memdesk.hosts.loading import context_of
 from memdesk.hosts.registry import HOSTS, WITH_INSTRUCTIONS
 from memdesk.hosts.start import Start

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
+from memdesk.editing.intents import Edit, Field, FixAll, Place, Promote, Reject, Undo, Values
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.intents import Edit, Field, FixAll, Place, Promote, Reject, Undo, Values
 
 if TYPE_CHECKING:
     from memdesk.editing.draft import Draft

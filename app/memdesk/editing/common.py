@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from copy import copy
 
 from memdesk.editing.action import Action, Scope
+from memdesk.editing.intents import Field
 from memdesk.model.entries import Snapshot
 from memdesk.model.fitting import FitChoice
-from memdesk.model.intents import Field
 
 REASON = Field("reason", "Reason", required=True)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.editing.action import Action
+from memdesk.editing.intents import Place
 from memdesk.errors import Refused, Stale
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document, parse
@@ -16,7 +17,6 @@ from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.fitting import HubPart
 from memdesk.model.inbox import FileEdit
-from memdesk.model.intents import Place
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Sources, Store
 from memdesk.storage.disk import read_small

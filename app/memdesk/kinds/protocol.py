@@ -8,11 +8,11 @@ from typing import Protocol
 
 from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Values
 from memdesk.kinds.changes import without
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Item, Proposal
-from memdesk.model.intents import Field, Values
 from memdesk.model.plans import Step
 from memdesk.model.store import Policy, Reader, Sources, Store
 from memdesk.rules.checks import Passage

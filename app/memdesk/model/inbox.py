@@ -6,7 +6,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from memdesk.model.answers import Answer
+from memdesk.agent_check.answers import Answer
 from memdesk.model.entries import Entry
 
 

@@ -11,16 +11,16 @@ from pathlib import Path
 
 from memdesk import __version__
 from memdesk.assets import asset
+from memdesk.context.audit import instruction_rows, instructions_json
 from memdesk.errors import MemdeskError
 from memdesk.model.verification import Trust
 from memdesk.records.recalls import DAYS_KEPT
 from memdesk.reports import data
-from memdesk.reports.audit_context import instruction_rows, instructions_json
 from memdesk.reports.data import Json
 from memdesk.reports.measures import Measures
 from memdesk.reports.output_file import write_output
-from memdesk.scan.health import tied
-from memdesk.scan.result import ScanResult
+from memdesk.review.health import tied
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from memdesk.errors import MemdeskError
 from memdesk.model.findings import Severity
-from memdesk.scan.known_findings import Known
-from memdesk.scan.result import ScanResult
-from memdesk.scan.run_rules import Fingerprints
+from memdesk.review.known_findings import Known
+from memdesk.review.result import ScanResult
+from memdesk.review.run_rules import Fingerprints
 from memdesk.storage.disk import MIB, read_at_most
 from memdesk.text.encoding import text_of
 

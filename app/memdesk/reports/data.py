@@ -13,9 +13,9 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
 from memdesk.model.store import Store
-from memdesk.scan.health import tied
-from memdesk.scan.result import ScanResult
-from memdesk.scan.run_rules import Fingerprints
+from memdesk.review.health import tied
+from memdesk.review.result import ScanResult
+from memdesk.review.run_rules import Fingerprints
 from memdesk.text.credentials import mask_settings
 from memdesk.text.lines import digest
 from memdesk.text.patterns import regex

@@ -10,12 +10,12 @@ from memdesk.model.findings import Severity
 from memdesk.model.progress import Progress
 from memdesk.model.trends import Trend, combined, direction, without_idle_end
 from memdesk.model.verification import Standing, Trust
-from memdesk.operations.purge import HELD_A_SECRET
 from memdesk.records.recalls import Recall
 from memdesk.reports.data import Json
+from memdesk.review.health import Health, lines_cut, owners, worst_first
+from memdesk.review.purge import HELD_A_SECRET
+from memdesk.review.result import ScanResult
 from memdesk.rules.secrets import SECRET
-from memdesk.scan.health import Health, lines_cut, owners, worst_first
-from memdesk.scan.result import ScanResult
 from memdesk.service.stores import Stores
 
 

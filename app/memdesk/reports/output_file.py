@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.store import LOCK_FILE, OWN_FILES
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
 
 

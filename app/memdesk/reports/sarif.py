@@ -11,8 +11,8 @@ from urllib.parse import quote
 from memdesk import __version__
 from memdesk.model.findings import Finding, Severity
 from memdesk.reports.data import Json, without_headings
-from memdesk.scan.result import ScanResult
-from memdesk.scan.run_rules import Fingerprints
+from memdesk.review.result import ScanResult
+from memdesk.review.run_rules import Fingerprints
 from memdesk.storage import git
 from memdesk.text.invisible import reveal
 

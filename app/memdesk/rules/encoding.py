@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Place
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input, Place
 from memdesk.model.notes import Tone
 from memdesk.rules.checks import FileCheck
 from memdesk.text.encoding import decode

@@ -7,9 +7,9 @@ from itertools import islice
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Place
 from memdesk.markdown.hidden import hidden_by_line, is_harmless
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
-from memdesk.model.intents import Place
 from memdesk.rules.checks import Passage, TextCheck
 from memdesk.text.invisible import strip_hidden
 from memdesk.text.names import counted

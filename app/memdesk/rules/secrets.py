@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Place
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
-from memdesk.model.intents import Place
 from memdesk.model.notes import Tone
 from memdesk.rules.checks import Passage, TextCheck
 from memdesk.text.secrets import find_secrets, redact

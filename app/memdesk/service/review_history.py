@@ -12,9 +12,9 @@ from memdesk.kinds.protocol import Kind
 from memdesk.model.plans import Area
 from memdesk.model.store import Sources, Store, own_file_title
 from memdesk.records.database import Database
-from memdesk.records.writer import Writer
-from memdesk.scan.trends import unrecorded_modes
+from memdesk.review.trends import unrecorded_modes
 from memdesk.service import moved_stores
+from memdesk.writer.writer import Writer
 
 
 class Recovery(StrEnum):

@@ -12,8 +12,8 @@ from memdesk.markdown.links import resolve
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.store import Store
+from memdesk.review.result import ScanResult
 from memdesk.rules.duplicates import DUPLICATE
-from memdesk.scan.result import ScanResult
 from memdesk.text.names import one_line
 from memdesk.text.secrets import lower_in_place, mask
 from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 
+from memdesk.branches.worktrees import lost_copies
 from memdesk.errors import HistoryLost, MemdeskError
-from memdesk.evidence.cited_files import Project
-from memdesk.evidence.project_check import ProjectCheck, check_project
-from memdesk.git_review.worktrees import lost_copies
+from memdesk.facts.cited_files import Project
+from memdesk.facts.fact_files import FactFiles
+from memdesk.facts.project_check import ProjectCheck, check_project
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
 from memdesk.model.entries import Entry, Snapshot
@@ -20,12 +21,11 @@ from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, RECEIPTS_FOLDER, STAMPS_FOLDER, Sources, Store
 from memdesk.model.trends import Trend
 from memdesk.records.database import Database
-from memdesk.records.fact_files import FactFiles
 from memdesk.records.recalls import Recall, RecallLog
+from memdesk.review import result
+from memdesk.review.result import LostHistory, ScanResult
+from memdesk.review.store_state import StoreState
 from memdesk.rules.unassessed import UNASSESSED
-from memdesk.scan import result
-from memdesk.scan.result import LostHistory, ScanResult
-from memdesk.scan.store_state import StoreState
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, FolderReader
 from memdesk.storage.git import ProjectUnreadable
@@ -68,7 +68,7 @@ class StoreReader:
     def _unreadable_receipts(self) -> dict[str, str]:
         if not os.path.lexists(self.store.root / RECEIPTS_FOLDER):
             return {}
-        from memdesk.git_review.receipts import unreadable_receipts
+        from memdesk.branches.receipts import unreadable_receipts
 
         return unreadable_receipts(self.store.root)
 
@@ -120,7 +120,7 @@ class StoreReader:
 
     def trend(self, scan: ScanResult, progress: Progress) -> Trend:
         """Slow the first time at each commit. It takes no lock."""
-        from memdesk.scan import git_trend, trends
+        from memdesk.review import git_trend, trends
 
         try:
             project = Project(self.store, scan.snapshot.files, self._project, self._facts)

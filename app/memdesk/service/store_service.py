@@ -11,34 +11,33 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from memdesk.agent_check.checks import AgentChecks
+from memdesk.branches.review import GitReview
 from memdesk.editing.action import Intent
+from memdesk.editing.intents import Promote, Values
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
-from memdesk.evidence.source_changes import Source, evidence_for
-from memdesk.evidence.written import Parts, first_seen
+from memdesk.facts.source_changes import Source, evidence_for
+from memdesk.facts.written import Parts, first_seen
 from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
-from memdesk.model.intents import Promote, Values
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, Sources, Store
-from memdesk.operations import planner, proposals
-from memdesk.operations.available_actions import AvailableActions
-from memdesk.operations.claim_notes import claim_notes
-from memdesk.operations.item_preview import ItemPreview, ItemPreviewer
-from memdesk.operations.purge import Purge
-from memdesk.operations.settings import earlier_versions
-from memdesk.operations.transaction import Transaction
-from memdesk.records.writer import Moved, Writer
-from memdesk.scan import result, trends
-from memdesk.scan.result import ScanResult
-from memdesk.scan.store_state import StoreState
-from memdesk.service.agent_checks import AgentChecks
-from memdesk.service.git_review import GitReview
+from memdesk.review import planner, proposals, result, trends
+from memdesk.review.available_actions import AvailableActions
+from memdesk.review.claim_notes import claim_notes
+from memdesk.review.item_preview import ItemPreview, ItemPreviewer
+from memdesk.review.purge import Purge
+from memdesk.review.result import ScanResult
+from memdesk.review.settings import earlier_versions
+from memdesk.review.store_state import StoreState
+from memdesk.review.transaction import Transaction
 from memdesk.service.review_history import ReviewHistory
 from memdesk.service.store_reader import StoreReader
 from memdesk.storage import lock
 from memdesk.text.merge import changed_lines
+from memdesk.writer.writer import Moved, Writer
 
 _BUSY_SECONDS, _FOLLOW_SECONDS = 10, 2
 

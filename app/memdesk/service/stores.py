@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memdesk.branches.worktrees import copies_of
 from memdesk.errors import MemdeskError, Refused
-from memdesk.git_review.worktrees import copies_of
 from memdesk.hosts.registry import host_of
 from memdesk.kinds import registry
 from memdesk.model.store import Store

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memdesk.git_review.worktrees import copies_of, list_of_worktrees
-from memdesk.scan.result import ScanResult
+from memdesk.branches.worktrees import copies_of, list_of_worktrees
+from memdesk.review.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
 from memdesk.storage.watcher import Interest, Watcher

@@ -14,8 +14,8 @@ from typing import Any
 from jinja2 import Template
 
 from memdesk.assets import asset
+from memdesk.editing.intents import Reject
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Reject
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
 from memdesk.service.stores import Stores

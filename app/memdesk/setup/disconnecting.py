@@ -8,7 +8,7 @@ from pathlib import Path
 from memdesk.errors import HistoryLost, Refused
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
-from memdesk.operations.settings import Disconnect
+from memdesk.review.settings import Disconnect
 from memdesk.service.stores import Stores
 
 

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.store import LOCK_FILE, Sources
-from memdesk.storage import git_worktrees
 from memdesk.storage.disk import Disk, just_changed, read_small, signature
+from memdesk.storage.git import worktrees
 from memdesk.text.encoding import is_binary, well_formed
 
 MAX_NAMES = 20_000
@@ -137,7 +137,7 @@ class FolderReader:
             self._take(file)
 
     def _is_worktree(self, folder: str) -> bool:
-        return any(each == self.root / folder for each, _ in git_worktrees.others(self.root))
+        return any(each == self.root / folder for each, _ in worktrees.others(self.root))
 
     def take(self, file: str) -> bytes | None:
         if file in self.files or "\0" in file:

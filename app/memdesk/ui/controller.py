@@ -17,12 +17,12 @@ from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.plans import Plan
 from memdesk.model.projects import by_project
 from memdesk.model.store import Policy
-from memdesk.scan.first_review import remaining
-from memdesk.scan.result import ScanResult
+from memdesk.review.first_review import remaining
+from memdesk.review.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
-from memdesk.ui.agent_run import AgentRun
+from memdesk.ui.agent_check.run import AgentRun
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
 from memdesk.editing.common import Archive, FitHub, New, Purge, Unlock, Verify
+from memdesk.editing.intents import FixAll
 from memdesk.model.entries import Entry
-from memdesk.model.intents import FixAll
-from memdesk.scan.first_review import STILL_PREFERRED, is_preference
+from memdesk.review.first_review import STILL_PREFERRED, is_preference
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Handler
 from memdesk.ui.controller import Controller

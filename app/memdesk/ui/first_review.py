@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from memdesk.model.plans import Plan
-from memdesk.scan.first_review import Step, remaining
-from memdesk.scan.result import ScanResult
+from memdesk.review.first_review import Step, remaining
+from memdesk.review.result import ScanResult
 from memdesk.text.lines import digest
 from memdesk.text.names import counted
 from memdesk.ui.commands import ViewName

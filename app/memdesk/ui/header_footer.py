@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from memdesk.model.plans import Operation
 from memdesk.model.progress import Progress
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.text.invisible import reveal
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, CommandId

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Signal
 
 from memdesk.model.progress import Cancelled, Progress
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 

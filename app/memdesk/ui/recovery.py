@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from memdesk.scan.result import LostHistory
+from memdesk.review.result import LostHistory
 from memdesk.service.review_history import Recovery
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm

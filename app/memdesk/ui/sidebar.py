@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QAbstractButton, QFrame
 from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
 from memdesk.model.store import Store
-from memdesk.scan.folding import folded
-from memdesk.scan.health import Health
-from memdesk.scan.result import ScanResult
+from memdesk.review.folding import folded
+from memdesk.review.health import Health
+from memdesk.review.result import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui import theme
 from memdesk.ui.commands import VIEWS, ViewName

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
+from memdesk.editing.intents import Field
 from memdesk.hosts.claude_code import settings as host_settings
-from memdesk.model.intents import Field
-from memdesk.operations.settings import Configure
+from memdesk.review.settings import Configure
 from memdesk.setup.disconnecting import disconnect
 from memdesk.ui.commands import Handlers
 from memdesk.ui.controller import Controller

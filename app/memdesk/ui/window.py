@@ -14,9 +14,9 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.plans import Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
+from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, ask_agent
 from memdesk.ui.commands import CommandId, ViewName
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, ask_agent
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.first_review import FirstReview
 from memdesk.ui.header_footer import Footer, Header, Notices
@@ -35,7 +35,8 @@ def _view_class(name: ViewName) -> type[View]:
     """The other views are imported when first opened, so that the Inbox does not wait for them."""
     if name == "inbox":
         return InboxView
-    from memdesk.ui.views import context, entries, findings, history, hub, overview, staleness
+    from memdesk.ui.context import view
+    from memdesk.ui.views import entries, findings, history, hub, overview, staleness
 
     return {
         "overview": overview.OverviewView,
@@ -44,7 +45,7 @@ def _view_class(name: ViewName) -> type[View]:
         "staleness": staleness.StalenessView,
         "entries": entries.EntriesView,
         "history": history.HistoryView,
-        "context": context.ContextView,
+        "context": view.ContextView,
     }[name]
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from memdesk import __version__
-from memdesk.model.intents import Undo
+from memdesk.editing.intents import Undo
 from memdesk.model.plans import Operation
 from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, Handlers
 from memdesk.ui.dialogs.messages import tell

@@ -18,6 +18,7 @@ from markdown_it import MarkdownIt
 
 from memdesk.editing import invariants
 from memdesk.editing.common import Verify
+from memdesk.editing.intents import FixAll, Place
 from memdesk.errors import Refused
 from memdesk.kinds.hub.actions.entries import ArchiveEntry, CorrectEntry, NewTopic, Supersede
 from memdesk.kinds.hub.actions.merge import MergeTopic
@@ -27,7 +28,6 @@ from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reor
 from memdesk.kinds.hub.kind import HubKind
 from memdesk.kinds.hub.rules.bullets import Shorten
 from memdesk.markdown.document import Document
-from memdesk.model.intents import FixAll, Place
 from tests.support import Scratch
 
 HUB = "MEMORY.md"

@@ -13,7 +13,7 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.context import stores_of
 from memdesk.cli.store_setup import set_up
-from memdesk.operations.settings import Adopt, Configure
+from memdesk.review.settings import Adopt, Configure
 from memdesk.service.stores import root_of
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from memdesk.agent_check.presets import PRESETS
 from memdesk.cli import agent_run, output
 from memdesk.cli.arguments import DIR, YES, Command, argument, switch
 from memdesk.cli.context import open_store
 from memdesk.errors import MemdeskError
-from memdesk.hosts.headless import PRESETS
 from memdesk.reports.data import document
 
 

@@ -20,8 +20,8 @@ from memdesk.cli.reading import folders_of, scans
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.findings import Severity
 from memdesk.reports import data
-from memdesk.scan.known_findings import only_new
-from memdesk.scan.result import ScanResult
+from memdesk.review.known_findings import only_new
+from memdesk.review.result import ScanResult
 from memdesk.service import search
 
 

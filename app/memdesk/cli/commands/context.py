@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from memdesk.cli import output
 from memdesk.cli.arguments import FAIL_ON, Command, argument, switch
 from memdesk.cli.context import stores_of
+from memdesk.context.report import file_json, host_json
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import WITH_INSTRUCTIONS
 from memdesk.hosts.start import Start
 from memdesk.model.findings import Severity
 from memdesk.model.instructions import HostContext, InstructionFile, LoadState
 from memdesk.model.progress import Progress
-from memdesk.reports.context import file_json, host_json
 from memdesk.reports.data import Json, document
 from memdesk.text.names import counted
 

@@ -9,18 +9,18 @@ from memdesk.cli import output
 from memdesk.cli.arguments import Command, argument, formats
 from memdesk.cli.comparing import comparisons
 from memdesk.model.findings import Severity
-from memdesk.reports import branch_changes
+from memdesk.pull_requests import report
 from memdesk.service.stores import root_of
 
 
 def run(options: Namespace) -> int:
     found, folder = comparisons(options, [options.folder]), root_of(options.folder)
     if options.format == "json":
-        output.say_json(branch_changes.as_json(found, folder))
+        output.say_json(report.as_json(found, folder))
     elif options.format == "markdown":
-        print(branch_changes.as_markdown(found, folder))
+        print(report.as_markdown(found, folder))
     else:
-        output.say(branch_changes.as_text(found, folder))
+        output.say(report.as_text(found, folder))
     return 2 if any(each.new.severities[Severity.UNASSESSED] for each in found) else 0
 
 

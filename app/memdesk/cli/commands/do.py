@@ -16,8 +16,8 @@ from memdesk.cli.commands import purge, unlock
 from memdesk.cli.context import carry_out, open_store, settings_of
 from memdesk.editing.action import Scope
 from memdesk.editing.common import Purge, Unlock
+from memdesk.editing.intents import Place
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Place
 from memdesk.reports.data import document
 
 # These change no file of this store, so each has its own way of asking first.

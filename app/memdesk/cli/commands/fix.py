@@ -12,9 +12,9 @@ from memdesk.cli.arguments import (
     argument,
 )
 from memdesk.cli.context import carry_out, open_store
+from memdesk.editing.intents import FixAll
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import FixAll
-from memdesk.operations.available_actions import rule_titles
+from memdesk.review.available_actions import rule_titles
 
 
 def run(options: Namespace) -> int:

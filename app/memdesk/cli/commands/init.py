@@ -12,7 +12,7 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.store_setup import set_up
 from memdesk.errors import Refused
-from memdesk.operations.settings import Create
+from memdesk.review.settings import Create
 
 
 def run(options: Namespace) -> int:

@@ -14,8 +14,8 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.context import carry_out, scanned, settings_of
 from memdesk.cli.items import named
+from memdesk.editing.intents import Promote
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.intents import Promote
 
 
 def run(options: Namespace) -> int:

@@ -14,8 +14,8 @@ from memdesk.cli.arguments import (
 from memdesk.cli.context import open_store, read_input
 from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Proposal
-from memdesk.operations.proposals import MAX_BYTES
 from memdesk.reports import data
+from memdesk.review.proposals import MAX_BYTES
 from memdesk.text.encoding import decode
 
 

@@ -13,7 +13,7 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.context import carry_out
 from memdesk.cli.items import named
-from memdesk.model.intents import Reject
+from memdesk.editing.intents import Reject
 
 
 def run(options: Namespace) -> int:

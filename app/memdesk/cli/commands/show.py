@@ -15,7 +15,7 @@ from memdesk.cli.context import scanned
 from memdesk.cli.items import named
 from memdesk.model.inbox import Change
 from memdesk.reports import data
-from memdesk.scan.commit_groups import review_notes
+from memdesk.review.commit_groups import review_notes
 from memdesk.text.encoding import text_of
 from memdesk.text.names import one_line, shorten
 

@@ -11,7 +11,7 @@ from memdesk.cli.arguments import (
     argument,
 )
 from memdesk.cli.context import carry_out
-from memdesk.model.intents import Undo
+from memdesk.editing.intents import Undo
 
 
 def run(options: Namespace) -> int:

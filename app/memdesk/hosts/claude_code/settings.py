@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Values
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import project_files
 from memdesk.hosts.claude_code.project_files import (
@@ -25,7 +26,6 @@ from memdesk.hosts.claude_code.project_files import (
     Earlier,
     Settings,
 )
-from memdesk.model.intents import Field, Input, Values
 from memdesk.model.notes import Tone
 from memdesk.model.store import Store
 from memdesk.storage.disk import read_small

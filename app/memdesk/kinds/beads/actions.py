@@ -8,13 +8,13 @@ from dataclasses import replace
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New, Restore
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.kinds.beads import contract, lifecycle, remembered, wording
 from memdesk.kinds.beads.bead import SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import Beads
 from memdesk.kinds.beads.display import named
 from memdesk.kinds.beads.read import beads_in, beads_of
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.intents import Field, Input, plain_options
 from memdesk.model.notes import Tone
 
 _IN_USE = (State.ACTIVE, State.PENDING)

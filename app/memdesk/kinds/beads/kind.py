@@ -8,6 +8,7 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Values
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.beads import (
     actions,
@@ -35,7 +36,6 @@ from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Backend, Kind
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Change, Item, Proposal
-from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources, Store
 
 

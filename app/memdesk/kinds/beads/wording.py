@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memdesk.editing.intents import Field, Input, Values
 from memdesk.kinds.beads import contract, lifecycle
 from memdesk.kinds.beads.bead import Bead
 from memdesk.kinds.beads.contract import SECTIONS, Beads
-from memdesk.model.intents import Field, Input, Values
 
 _STRENGTHS = (("hard", "Hard: not negotiable"), ("soft", "Soft: guidance"))
 _FIELD_NAMES = {section: section.lower().replace(" ", "_") for section in SECTIONS}

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from memdesk.editing.common import REASON, Archive, Correct, New, Quarantine, Restore
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.kinds.hoangsa import grammar, log, moves
 from memdesk.kinds.hoangsa.grammar import HOMES, LESSONS, QUARANTINE
 from memdesk.model.entries import Entry, Outcomes, Snapshot, State
-from memdesk.model.intents import Field, Input, plain_options
 
 
 class NewEntry(New):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from memdesk.config.policy import TomlMistake, line_of_key, read_toml
 from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import Refused
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Field, Input
 
 CONFIG = "config.toml"
 _MEMORY: dict[str, Any] = {

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Values
 from memdesk.kinds.hoangsa import changes, grammar, log, moves, promote, read, rules
 from memdesk.kinds.hoangsa.actions import (
     ArchiveEntry,
@@ -21,7 +22,6 @@ from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.inbox import Change, Item, Proposal
-from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
 from memdesk.rules.checks import Passage
 from memdesk.text.encoding import text_of

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Values
 from memdesk.errors import Refused
 from memdesk.kinds.hoangsa import grammar, log, moves
 from memdesk.kinds.hoangsa.grammar import HOMES
 from memdesk.kinds.hoangsa.read import read_entry, read_skill, same_trigger
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Field, Input, Values
 from memdesk.text.names import shorten, slug
 from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact

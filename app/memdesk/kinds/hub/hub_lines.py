@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.kinds.hub.outline import (
     GENERATED,
     HUB,
@@ -22,7 +23,6 @@ from memdesk.markdown.edits import Effect
 from memdesk.markdown.inline import first_sentence, inert
 from memdesk.markdown.links import href, link_text
 from memdesk.model.entries import Entry, Snapshot
-from memdesk.model.intents import Field, Input
 from memdesk.text.names import shorten
 from memdesk.text.secrets import redact
 

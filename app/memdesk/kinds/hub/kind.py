@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Values
 from memdesk.errors import Refused
 from memdesk.hosts.protocol import Host
 from memdesk.hosts.registry import USUAL, host_of
@@ -27,7 +28,6 @@ from memdesk.markdown import edits
 from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Reach, Snapshot
 from memdesk.model.inbox import Item, Proposal
-from memdesk.model.intents import Field, Values
 from memdesk.model.notes import Tone
 from memdesk.model.store import Policy, Reader, Sources, Store
 from memdesk.rules.checks import Passage

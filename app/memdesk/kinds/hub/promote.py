@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Values
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, summaries
@@ -21,7 +22,6 @@ from memdesk.markdown.excerpt import Excerpts
 from memdesk.markdown.inline import first_sentence
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Field, Input, Values
 from memdesk.text.names import one_line, shorten, slug, unused_file
 from memdesk.text.secrets import redact
 

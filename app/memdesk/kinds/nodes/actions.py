@@ -9,6 +9,7 @@ from datetime import date
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import Archive, New, Restore
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.errors import MemdeskError
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.assemble import known_agents
@@ -16,7 +17,6 @@ from memdesk.kinds.nodes.layout import SCHEMA, folder_for_new_nodes
 from memdesk.kinds.nodes.node import DETAIL_MARKER, LABELS, MEASUREMENT, Node, quoted, with_key
 from memdesk.markdown.document import Document
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.intents import Field, Input, plain_options
 from memdesk.model.notes import Tone
 from memdesk.text.dates import date_or_none
 from memdesk.text.names import shorten, slug, unused_file

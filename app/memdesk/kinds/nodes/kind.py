@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Values
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.nodes import actions, changes, layout, node, read, rules
 from memdesk.kinds.nodes.actions import (
@@ -24,7 +25,6 @@ from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Item, Proposal
-from memdesk.model.intents import Field, Values
 from memdesk.model.store import Policy, Reader, Sources
 from memdesk.rules.checks import Passage
 from memdesk.text.encoding import text_of

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action
 from memdesk.editing.common import REASON
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.kinds.nodes.actions import archived, with_readers
 from memdesk.kinds.nodes.assemble import agents, known_agents
 from memdesk.kinds.nodes.layout import AGENTS
 from memdesk.kinds.nodes.read import node_of
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Field, Input
 from memdesk.model.notes import Tone
 from memdesk.text.names import counted
 

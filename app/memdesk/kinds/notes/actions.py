@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.notes.references import PREFIX, name_of, references
 from memdesk.markdown import edits
@@ -18,7 +19,6 @@ from memdesk.markdown.excerpt import rebased
 from memdesk.markdown.inline import inert
 from memdesk.markdown.links import href, is_outside
 from memdesk.model.entries import Snapshot, State
-from memdesk.model.intents import Field, Input
 from memdesk.model.notes import Tone
 from memdesk.text.names import slug, unused_file
 from memdesk.text.secrets import redact

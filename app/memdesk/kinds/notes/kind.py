@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Values
 from memdesk.kinds.changes import differing, live_item, whole_file
 from memdesk.kinds.notes import is_serenas, read, rules
 from memdesk.kinds.notes.actions import (
@@ -20,7 +21,6 @@ from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Item, Proposal
-from memdesk.model.intents import Values
 from memdesk.model.store import Policy, Reader, Sources, Store
 from memdesk.text.names import shorten
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
-from memdesk.model.intents import Field, Input
 from memdesk.service import copy_entry
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog

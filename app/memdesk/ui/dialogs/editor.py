@@ -9,12 +9,12 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
+from memdesk.editing.intents import Edit, Field
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import FileEdit
-from memdesk.model.intents import Edit, Field
-from memdesk.scan.folding import folded
+from memdesk.review.folding import folded
 from memdesk.service.store_service import EditPreview
 from memdesk.text.encoding import decode
 from memdesk.ui.controller import Controller

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from memdesk.model.intents import Field, Input
+from memdesk.editing.intents import Field, Input
 from memdesk.reports.audit import write_audit
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.model.inbox import Change
 from memdesk.model.notes import Tone
-from memdesk.operations.item_preview import ItemPreview
+from memdesk.review.item_preview import ItemPreview
 from memdesk.text.names import one_line
 from memdesk.text.parts import Part, reverting
 from memdesk.ui.dialogs.messages import Dialog

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
 from memdesk.editing.common import REASON, Merge
+from memdesk.editing.intents import Field, FixAll, Input, Promote
 from memdesk.errors import MemdeskError
-from memdesk.model.intents import Field, FixAll, Input, Promote
 from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.editor import edit_result

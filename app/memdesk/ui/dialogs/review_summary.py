@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from memdesk.model.findings import Severity
 from memdesk.model.verification import Standing
-from memdesk.scan.first_review import Step, remaining
-from memdesk.scan.folding import folded
-from memdesk.scan.result import ScanResult
+from memdesk.review.first_review import Step, remaining
+from memdesk.review.folding import folded
+from memdesk.review.result import ScanResult
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import RIGHT, STRETCH, Text, button, column
 

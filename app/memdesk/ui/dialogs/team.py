@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
-from memdesk.model.intents import Field, Input
+from memdesk.editing.intents import Field, Input
 from memdesk.setup.teams import with_team_settings
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedLayout, QWidget
 
 from memdesk.model.plans import Plan
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.search import entry_linked
 from memdesk.text.names import shorten
 from memdesk.ui.commands import COMMANDS, CommandId, Handlers, Hints

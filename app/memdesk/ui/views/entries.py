@@ -12,9 +12,9 @@ from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.verification import Trust, Verification
-from memdesk.scan.finished_work import finished_work
-from memdesk.scan.first_review import STILL_PREFERRED, Step, entries_in
-from memdesk.scan.result import ScanResult
+from memdesk.review.finished_work import finished_work
+from memdesk.review.first_review import STILL_PREFERRED, Step, entries_in
+from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.ranking import whole_text

@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSplitter, QWidget
 
 from memdesk.editing.common import Verify
 from memdesk.errors import MemdeskError
-from memdesk.evidence.doubt import changes_since
-from memdesk.evidence.source_changes import Source
+from memdesk.facts.doubt import changes_since
+from memdesk.facts.source_changes import Source
 from memdesk.model.claims import Claim, ClaimKind, ClaimState
 from memdesk.model.claims import Source as AgeSource
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.verification import Verification
-from memdesk.scan.first_review import STILL_PREFERRED
+from memdesk.review.first_review import STILL_PREFERRED
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 from memdesk.ui.commands import CommandId

@@ -8,12 +8,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from memdesk.editing.action import Action
+from memdesk.editing.intents import FixAll
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.intents import FixAll
 from memdesk.model.plans import Plan
-from memdesk.scan.first_review import Step, belongs_to
-from memdesk.scan.folding import folded, tally
-from memdesk.scan.result import ScanResult
+from memdesk.review.first_review import Step, belongs_to
+from memdesk.review.folding import folded, tally
+from memdesk.review.result import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted, mentions
 from memdesk.ui.commands import Handler, Handlers, Hints

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from memdesk.editing.common import Purge
+from memdesk.editing.intents import Undo
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
-from memdesk.model.intents import Undo
 from memdesk.model.plans import Operation
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.text.names import mentions
 from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller

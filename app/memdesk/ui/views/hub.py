@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from memdesk.editing.common import New
+from memdesk.editing.intents import Place
 from memdesk.model.budgets import LoadedText
 from memdesk.model.findings import Finding
-from memdesk.model.intents import Place
-from memdesk.scan.folding import folded
-from memdesk.scan.result import ScanResult
+from memdesk.review.folding import folded
+from memdesk.review.result import ScanResult
 from memdesk.text.lines import line_digest
 from memdesk.text.names import counted
 from memdesk.ui.commands import Handler, Handlers, Hints

@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from memdesk.model.entries import State
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service import search
 from memdesk.service.search import Located, Twins
 from memdesk.text.names import counted

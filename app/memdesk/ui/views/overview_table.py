@@ -13,8 +13,8 @@ from PySide6.QtCore import Qt
 from memdesk.model.findings import Severity
 from memdesk.model.notes import Tone
 from memdesk.model.trends import Trend, direction
-from memdesk.scan.health import Concern, Health, owners, worst_first
-from memdesk.scan.result import ScanResult
+from memdesk.review.health import Concern, Health, owners, worst_first
+from memdesk.review.result import ScanResult
 from memdesk.text.dates import age_words, days_in_words
 from memdesk.text.names import counted
 from memdesk.ui.views.staleness import NEEDING_A_LOOK

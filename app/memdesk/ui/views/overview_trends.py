@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from memdesk.model.progress import Progress
 from memdesk.model.trends import Trend, combined, direction, without_idle_end
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets import charts
 from memdesk.ui.widgets.basics import Text, card, column, row

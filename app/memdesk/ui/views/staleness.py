@@ -15,16 +15,16 @@ from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.verification import Standing, Verification
-from memdesk.scan.result import ScanResult
+from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.names import counted
 from memdesk.text.ranking import whole_text
+from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, Scope, ask_agent, copy_request
+from memdesk.ui.agent_check.panel import AgentPanel
 from memdesk.ui.commands import Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.ask_agent import MOST_DOUBTFUL, Scope, ask_agent, copy_request
 from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.views.agent_panel import AgentPanel
 from memdesk.ui.views.base import View, splitter
 from memdesk.ui.views.evidence import EvidencePane
 from memdesk.ui.widgets.basics import STRETCH, Badge, Filter, Text, button, card, column, frame, row

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
-from memdesk.model.answers import Excerpt
+from memdesk.agent_check.answers import Excerpt
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note, Tone
 from memdesk.text.diff import diff_summary

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from memdesk.model.intents import Field, Input
+from memdesk.editing.intents import Field, Input
 from memdesk.text.invisible import conceal, reveal
 from memdesk.ui.editor_text import from_editor, to_editor
 from memdesk.ui.widgets.basics import Text

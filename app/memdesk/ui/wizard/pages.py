@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.hosts.claude_code.memory_loading import Loading, loading_of
-from memdesk.model.intents import Field, Input
 from memdesk.model.projects import by_project
 from memdesk.model.store import Store
-from memdesk.scan.folding import folded
-from memdesk.scan.result import ScanResult
+from memdesk.review.folding import folded
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
 from memdesk.setup import onboarding
 from memdesk.setup.discovery import Hosts

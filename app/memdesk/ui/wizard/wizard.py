@@ -11,7 +11,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
-from memdesk.operations.settings import Adopt, Configure, Create
+from memdesk.review.settings import Adopt, Configure, Create
 from memdesk.setup import onboarding
 from memdesk.setup.onboarding import Setup
 from memdesk.text.names import counted

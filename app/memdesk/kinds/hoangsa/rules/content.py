@@ -7,12 +7,12 @@ from typing import Self
 
 from memdesk.editing.common import MakeRoom
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Values
 from memdesk.errors import MemdeskError
 from memdesk.kinds.hoangsa import grammar, log, moves
 from memdesk.kinds.hoangsa.grammar import PREFERENCES
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input, Values
 from memdesk.rules.checks import EntryCheck
 from memdesk.text.names import shorten
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, listings, promote, stranded, summaries
 from memdesk.kinds.hub.graph import targets_in
@@ -19,7 +20,6 @@ from memdesk.markdown.links import link_text
 from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
-from memdesk.model.intents import Field, Input, plain_options
 from memdesk.text.lines import split_lines
 
 _PROMPTS = {

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memdesk.editing.common import Merge
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.kinds.hub import hub_lines, listings
 from memdesk.kinds.hub.actions.entries import other_topics
 from memdesk.kinds.hub.graph import targets_in
@@ -21,7 +22,6 @@ from memdesk.markdown.links import path_of
 from memdesk.markdown.meaning import meanings
 from memdesk.markdown.nodes import BlockType, LinkForm, Span
 from memdesk.model.entries import Entry, Snapshot, State
-from memdesk.model.intents import Field, Input
 from memdesk.text.names import one_line
 from memdesk.text.similarity import vocabulary
 

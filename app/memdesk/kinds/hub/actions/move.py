@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub import hub_lines
 from memdesk.kinds.hub.outline import HUB, Outline, Section, outline, outline_of, would_nest
@@ -14,7 +15,6 @@ from memdesk.markdown.bullets import dedented, indent_of
 from memdesk.markdown.document import parse
 from memdesk.markdown.edits import Effect
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Field, Input, plain_options
 
 _END = "(end)"
 

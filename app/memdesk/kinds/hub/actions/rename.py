@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.references import redirect
@@ -15,7 +16,6 @@ from memdesk.kinds.hub.topics import is_topic
 from memdesk.markdown.excerpt import rebased
 from memdesk.markdown.links import is_outside
 from memdesk.model.entries import Entry, Snapshot
-from memdesk.model.intents import Field
 from memdesk.text.names import slug
 
 

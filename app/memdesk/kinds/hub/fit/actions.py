@@ -8,6 +8,7 @@ from datetime import date
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import FitHub
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.memory import Cut
 from memdesk.hosts.registry import host_of
@@ -21,7 +22,6 @@ from memdesk.kinds.hub.fit.suggestion import FULL, leaving
 from memdesk.kinds.hub.hub_lines import TOP
 from memdesk.kinds.hub.outline import GENERATED, HUB, outline, outline_of
 from memdesk.model.entries import Snapshot
-from memdesk.model.intents import Field, Input
 from memdesk.model.notes import Tone
 from memdesk.text.names import counted
 

@@ -8,12 +8,12 @@ from typing import Self
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Place
 from memdesk.errors import Stale
 from memdesk.kinds.hub.fit.shorten import shorten_bullets, words_of
 from memdesk.kinds.hub.outline import HUB, outline, outline_of
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input, Place
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.text.lines import line_digest
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.hub import catalogue
 from memdesk.kinds.hub.outline import CATALOGUE
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input
 from memdesk.rules.checks import Context, StoreCheck
 
 CATALOGUE_STALE = Rule(

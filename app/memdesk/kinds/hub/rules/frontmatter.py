@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Place
 from memdesk.markdown import edits, frontmatter
 from memdesk.markdown.frontmatter import Frontmatter, Key
 from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Place
 from memdesk.rules.checks import EntryCheck
 from memdesk.text.lines import splice
 

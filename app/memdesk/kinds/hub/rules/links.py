@@ -9,6 +9,7 @@ from typing import Self
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, Place
 from memdesk.kinds.hub.graph import targets_in
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, hub_links, outline_of
 from memdesk.kinds.hub.references import relink
@@ -16,7 +17,6 @@ from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.markdown.links import is_outside
 from memdesk.model.entries import Link, Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input, Place
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.text.names import fold, shorten
 from memdesk.text.secrets import redact

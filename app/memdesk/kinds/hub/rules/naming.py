@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.errors import Refused
 from memdesk.kinds.hub.actions.rename import Rename
 from memdesk.kinds.hub.graph import targets_in
@@ -17,7 +18,6 @@ from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.markdown import edits, frontmatter
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Field, Input, plain_options
 from memdesk.rules.checks import Context, EntryCheck, StoreCheck
 from memdesk.text.names import fold, slug
 from memdesk.text.patterns import regex

@@ -8,6 +8,7 @@ from typing import Self
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Place
 from memdesk.errors import Stale
 from memdesk.kinds.hub.outline import HUB, outline_of
 from memdesk.markdown import edits
@@ -15,7 +16,6 @@ from memdesk.markdown.document import Document
 from memdesk.markdown.meaning import meanings
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Place
 from memdesk.rules.checks import Context, StoreCheck
 from memdesk.text.lines import line_digest
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Place
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.layout import SCHEMA
 from memdesk.kinds.nodes.node import Key, misreadings, quoted, with_key
 from memdesk.kinds.nodes.read import node_of
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding, Rule, Severity
-from memdesk.model.intents import Place
 from memdesk.rules.checks import Context, StoreCheck
 
 NODE_DROPPED = Rule(

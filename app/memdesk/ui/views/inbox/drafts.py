@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from memdesk.editing.intents import Promote
 from memdesk.model.inbox import Item
-from memdesk.model.intents import Promote
 from memdesk.text.collisions import merge_preferring
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.editor import Editor

@@ -8,13 +8,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
+from memdesk.editing.intents import Field
 from memdesk.errors import MemdeskError, Stale
 from memdesk.model.inbox import Change, Item
-from memdesk.model.intents import Field
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.operations.item_preview import ItemPreview
-from memdesk.scan.commit_groups import review_notes
+from memdesk.review.commit_groups import review_notes
+from memdesk.review.item_preview import ItemPreview
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, QTimer
 
+from memdesk.editing.intents import Promote
 from memdesk.model.inbox import Item
-from memdesk.model.intents import Promote
-from memdesk.operations.item_preview import ItemPreview
+from memdesk.review.item_preview import ItemPreview
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.inbox.item_pane import ItemPane
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import QSignalBlocker
 
 from memdesk.editing.action import Intent
 from memdesk.editing.common import Purge
+from memdesk.editing.intents import Promote, Reject
 from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.inbox import Item
-from memdesk.model.intents import Promote, Reject
 from memdesk.model.plans import Plan
-from memdesk.operations.item_preview import ItemPreview
-from memdesk.scan.commit_groups import decided_by, with_groups
-from memdesk.scan.result import ScanResult
+from memdesk.review.commit_groups import decided_by, with_groups
+from memdesk.review.item_preview import ItemPreview
+from memdesk.review.result import ScanResult
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller

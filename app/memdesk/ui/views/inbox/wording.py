@@ -9,7 +9,7 @@ from itertools import islice
 
 from memdesk.model.inbox import GRAVE_RULES, Change, Item
 from memdesk.model.notes import Tone
-from memdesk.operations.available_actions import rule_titles
+from memdesk.review.available_actions import rule_titles
 from memdesk.service.search import snippet
 from memdesk.text.dates import age_words
 from memdesk.ui.widgets.table import Cell

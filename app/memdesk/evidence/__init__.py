@@ -1,1 +1,0 @@
-"""Compares entries with the project that they describe."""

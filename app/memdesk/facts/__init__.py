@@ -1,0 +1,1 @@
+"""Compares entries and instruction files with the project that they describe."""

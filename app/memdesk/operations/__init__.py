@@ -1,1 +1,0 @@
-"""Turns what a curator asks for into a plan of steps. Nothing here writes to a store."""

@@ -1,0 +1,1 @@
+"""What a branch does to memory, compared with its merge base, and the report on that."""

@@ -1,0 +1,1 @@
+"""Reads a store into findings and an Inbox, and turns a curator's decisions into plans."""

@@ -1,0 +1,149 @@
+"""Actions that work alike on every kind of store, since they need the project or our records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memdesk.editing.action import Action
+from memdesk.editing.common import REASON, Restore, Verify
+from memdesk.editing.draft import Draft
+from memdesk.editing.intents import Field
+from memdesk.errors import MemdeskError, Refused, Stale
+from memdesk.facts import verification
+from memdesk.facts.fact_check import mark_of
+from memdesk.model.entries import Snapshot
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Area, Step
+from memdesk.model.store import STAMPS_FILE, STAMPS_FOLDER, Dismissal
+from memdesk.records import formats
+from memdesk.records.archive import Archived
+from memdesk.review import settings, undo
+from memdesk.review.proposals import proposal_key
+from memdesk.review.transaction import Transaction, transaction_of
+from memdesk.review.update_claims import UpdateEntryClaims
+from memdesk.storage.git import repository_around
+from memdesk.text.collisions import merge_preferring
+from memdesk.text.lines import digest
+from memdesk.text.secrets import find_secrets, redact
+
+
+class VerifyEntry(Verify):
+    def plan(self, draft: Draft) -> None:
+        transaction = transaction_of(draft)
+        entry, project, kind = draft.entry(self), transaction.state.project, transaction.kind
+        if find_secrets(self.evidence):
+            raise MemdeskError(
+                "The evidence holds a likely secret.", "Describe the check without it."
+            )
+        if verification.has_conflict(entry, draft.snapshot):
+            raise Refused(f"{entry.id} holds an unfinished merge.", "Resolve that first.")
+        refuted = [claim for claim in transaction.state.facts_of(entry).claims if claim.refuted]
+        stamped = draft.snapshot.derived(verification.stamps_of)[0].get(entry.id)
+        kind.redate(draft, entry)
+        entry = draft.snapshot.by_id[entry.id]
+        signer = project.signer(draft.actor)
+        fields = verification.stamp_fields(
+            entry, project, draft.today, signer, self.evidence, self.sources
+        )
+        if refuted or (stamped and stamped.claims):
+            fields["verified_claims"] = " ".join(dict.fromkeys(map(mark_of, refuted)))
+        for claim in {claim.text: claim for claim in refuted}.values():
+            draft.note("Accepted", f"{claim.sentence}.", Tone.WARNING)
+        if not kind.stamp(draft, entry, fields):
+            file = _stamps_file(draft, entry.id, signer)
+            verification.read_stamps(file, draft.files.get(file))  # Never build on a broken file.
+            draft.write(file, verification.write_stamp(draft.text(file), entry.id, fields))
+        if entry.citations and project.absence:
+            draft.note(
+                "Not followed",
+                f"Its cited files are not followed: {project.absence}.",
+                Tone.WARNING,
+            )
+
+
+def _stamps_file(draft: Draft, entry: str, signer: str) -> str:
+    shared = repository_around(draft.store.root)
+    return f"{STAMPS_FOLDER}/{digest(entry, signer, length=16)}.toml" if shared else STAMPS_FILE
+
+
+class RestoreFromArchive(Restore):
+    listed = False
+    reverses = True
+
+    def plan(self, draft: Draft) -> None:
+        transaction = transaction_of(draft)
+        found = next(
+            (each for each in transaction.state.archive if each.entry.id == self.entry), None
+        )
+        if found is None:
+            raise Stale(
+                f"{self.entry} is not archived or rejected.", "`memdesk list` shows what is."
+            )
+        record, before = found.record, dict(draft.files)
+        for step in _what_took_it_out(transaction, found, Area.TAKEN_FROM_FILE):
+            try:
+                undo.reverse(transaction, step)
+            except Stale:
+                if step.key == record.file:
+                    raise
+                if step.before and step.after and (live := draft.files.get(step.key)):
+                    draft.put(step.key, merge_preferring(step.after, live, step.before))
+                text = f"A line of {step.key} that led here has changed since, and stays as it is."
+                draft.note("Not relinked", text, Tone.WARNING)
+        for step in _what_took_it_out(transaction, found, Area.TAKEN_FROM_REVIEWED):
+            undo.reverse_reviewed(transaction, step, before.get(step.key))
+        if proposal := record.proposal.encode():
+            transaction.records.put(
+                Area.PROPOSAL, proposal_key(formats.load_proposal(proposal)), proposal
+            )
+            draft.note("Inbox", "It goes back to the Inbox.")
+        transaction.records.put(Area.ARCHIVE, found.key, None)
+
+
+def _what_took_it_out(transaction: Transaction, found: Archived, area: Area) -> list[Step]:
+    inline = found.record.edits if area is Area.TAKEN_FROM_FILE else found.record.reviewed_edits
+    database = transaction.state.database
+    journalled = database.steps_under(area, found.key) if database else []
+    return journalled or [Step(area, *edit) for edit in inline]
+
+
+class _OnFinding(Action):
+    listed = False
+    rule: str = ""
+    file: str = ""
+    fingerprint: str = ""
+
+
+class Dismiss(_OnFinding):
+    id = "dismiss"
+    label = "Dismiss a finding"
+    done = "Dismissed a finding"
+    reason: str = ""
+
+    def form(self, snapshot: Snapshot) -> Iterable[Field]:
+        return [REASON]
+
+    def plan(self, draft: Draft) -> None:
+        if self.rule == "unassessed":
+            raise Refused("What could not be read cannot be dismissed.", "Fix it or move it away.")
+        if not (self.rule and self.file and self.fingerprint):
+            raise MemdeskError(
+                "Name a finding.", "Give its rule, file and fingerprint from `check`."
+            )
+        dismissal = Dismissal(self.rule, self.file, self.fingerprint, redact(self.reason))
+        settings.change_policy(transaction_of(draft), {}, dismiss=dismissal)
+
+
+class Undismiss(_OnFinding):
+    id = "recall"
+    label = "Bring a finding back"
+    done = "Restored a finding"
+
+    def plan(self, draft: Draft) -> None:
+        settings.change_policy(transaction_of(draft), {}, undismiss=self.fingerprint)
+
+
+ACTIONS: tuple[type[Action], ...] = (
+    *(VerifyEntry, UpdateEntryClaims, RestoreFromArchive, Dismiss, Undismiss),
+    *(settings.Configure, settings.Create, settings.Adopt, settings.Disconnect),
+)

@@ -1,0 +1,85 @@
+"""The steps of a store's first review, and what is left to decide in each."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.verification import Standing, Trust
+from memdesk.review.finished_work import finished_work
+from memdesk.review.folding import folded
+from memdesk.review.result import ScanResult
+
+STILL_PREFERRED = "Still my preference"
+_PREFERENCE_TYPES = ("user", "feedback", "preference")
+
+
+class Step(StrEnum):
+    SECRETS = "secrets"
+    UNREACHED = "unreached"
+    OUT_OF_DATE = Standing.OUT_OF_DATE.value
+    FINISHED = "finished"
+    PREFERENCES = "preferences"
+
+    @property
+    def label(self) -> str:
+        return {
+            Step.SECRETS: "Secrets and hidden text",
+            Step.UNREACHED: "What the agent never gets",
+            Step.OUT_OF_DATE: "Out of date",
+            Step.FINISHED: "Finished work",
+            Step.PREFERENCES: "Preferences",
+        }[self]
+
+
+_RULES: dict[str, tuple[str, ...]] = {
+    Step.SECRETS: ("secret", "hidden-text"),
+    Step.UNREACHED: (
+        *("over-budget", "not-loaded", "half-loaded", "never-loaded", "hub-missing", "orphan"),
+        *("broken-link", "not-in-git", "not-utf8", "conflict-markers", "node-dropped"),
+        *("generated-stale", "misread-entry"),
+    ),
+}
+
+
+def belongs_to(step: str, finding: Finding) -> bool:
+    return finding.rule.id in _RULES.get(step, ()) and finding.severity is not Severity.NOTE
+
+
+def is_preference(scan: ScanResult, entry: str) -> bool:
+    """Whether a person's word is all the evidence that it needs."""
+    trust = scan.trust.get(entry)
+    return bool(
+        trust
+        and scan.snapshot.by_id[entry].type in _PREFERENCE_TYPES
+        and trust.facts
+        and trust.standing is not Standing.OUT_OF_DATE
+    )
+
+
+def entries_in(step: Step, scan: ScanResult) -> list[str]:
+    return scan.derived(_entries_by_step)[step]
+
+
+def _entries_by_step(scan: ScanResult) -> dict[Step, list[str]]:
+    trust, finished = scan.trust, scan.snapshot.derived(finished_work)
+    unverified = [name for name, each in trust.items() if each.state is not Trust.VERIFIED]
+    preferences = (name for name in unverified if is_preference(scan, name))
+    return {
+        Step.OUT_OF_DATE: [n for n in trust if trust[n].standing is Standing.OUT_OF_DATE],
+        Step.FINISHED: [name for name in unverified if name in finished],
+        # One that describes code which has changed since needs reading against that code.
+        Step.PREFERENCES: [
+            n for n in preferences if trust[n].standing is not Standing.CODE_CHANGED
+        ],
+    }
+
+
+def remaining(scan: ScanResult) -> dict[Step, int]:
+    findings = folded(scan.findings).findings
+    return {
+        step: sum(belongs_to(step, each) for each in findings)
+        if step in _RULES
+        else len(entries_in(step, scan))
+        for step in Step
+    }

@@ -1,0 +1,183 @@
+"""The result of one scan: all that the front ends show about a store."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from memdesk.errors import MemdeskError
+from memdesk.hosts.claude_code.memory_loading import Loads
+from memdesk.hosts.registry import doubt_about_host
+from memdesk.kinds.protocol import Kind
+from memdesk.model.budgets import Budget
+from memdesk.model.claims import Code
+from memdesk.model.entries import Entry, Event, Snapshot
+from memdesk.model.findings import Finding, Severity
+from memdesk.model.inbox import Item
+from memdesk.model.notes import Tone
+from memdesk.model.plans import Operation
+from memdesk.model.store import Policy, Sources, Store
+from memdesk.model.trends import Sample
+from memdesk.model.verification import Standing, Trust, Verification
+from memdesk.review.folding import folded
+from memdesk.review.owners import Owner, owner_of
+from memdesk.review.store_state import StoreState
+from memdesk.rules.unassessed import UNASSESSED
+from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
+from memdesk.text.names import counted
+
+Result = TypeVar("Result")
+
+
+class LostHistory(NamedTuple):
+    backup: datetime | None
+
+
+class _ScanFields(NamedTuple):
+    store: Store
+    snapshot: Snapshot
+    today: date
+    label: str = ""  # The kind of store, in a curator's words.
+    findings: tuple[Finding, ...] = ()
+    dismissed: tuple[tuple[Finding, str], ...] = ()
+    trust: Mapping[str, Verification] = {}  # In the order to work them.
+    items: tuple[Item, ...] = ()
+    archived: tuple[Entry, ...] = ()
+    history: tuple[Operation, ...] = ()
+    events: tuple[Event, ...] = ()  # The store's own log, with the lines that it has since deleted.
+    trend: tuple[Sample, ...] = ()
+    notices: tuple[str, ...] = ()
+    owner: Owner = Owner()
+    problem: str = ""  # Why the store could not be read at all.
+    lost_history: LostHistory | None = None
+    state: StoreState | None = None  # For the service, so that a preview matches what is on screen.
+
+
+class ScanResult(_ScanFields):
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.snapshot.entries + self.archived
+
+    def derived(self, function: Callable[[ScanResult], Result]) -> Result:
+        """`function(self)`, worked out once for this scan."""
+        known: dict[object, Result] = vars(self).setdefault("_derived", {})
+        if function not in known:
+            known[function] = function(self)
+        return known[function]
+
+    def entry(self, entry_id: str | None) -> Entry | None:
+        live = self.snapshot.by_id.get(entry_id or "")
+        return live or next((entry for entry in self.archived if entry.id == entry_id), None)
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.snapshot.sources.read_only or (self.state and self.state.kind.read_only))
+
+    def disk_file(self, file: str) -> str:
+        return self.snapshot.sources.disk_file(file)
+
+    @property
+    def tightest(self) -> Budget | None:
+        return max(self.snapshot.budgets, key=lambda budget: budget.share, default=None)
+
+    @cached_property
+    def severities(self) -> Counter[Severity]:
+        return Counter(finding.severity for finding in self.findings)
+
+    @cached_property
+    def shown_by_rule(self) -> Counter[tuple[str, Severity]]:
+        """The findings as a person sees them: folded, and without the style notes."""
+        return Counter((f.rule.id, f.severity) for f in folded(self.findings).findings)
+
+    @cached_property
+    def states(self) -> Counter[Trust]:
+        return Counter(verification.state for verification in self.trust.values())
+
+    @cached_property
+    def unchecked(self) -> int:
+        """How many entries have not been compared with the project yet."""
+        return sum(verification.sources is None for verification in self.trust.values())
+
+    @cached_property
+    def stale_count(self) -> int:
+        return sum(verification.needs_look for verification in self.trust.values())
+
+    @cached_property
+    def standings(self) -> Counter[Standing]:
+        return Counter(verification.standing for verification in self.trust.values())
+
+    @cached_property
+    def by_doubt(self) -> list[str]:
+        """The ids of the active entries, those to look at first at the front."""
+        return sorted(self.trust, key=lambda name: -self.trust[name].doubt)
+
+    @property
+    def median_age(self) -> int | None:
+        ages = sorted(v.age_days for v in self.trust.values() if v.age_days is not None)
+        return ages[len(ages) // 2] if ages else None
+
+    @property
+    def verdict(self) -> tuple[str, Tone]:
+        """A word or two for the whole store. An error or an unread file is never green."""
+        errors, warnings = self.severities[Severity.ERROR], self.severities[Severity.WARNING]
+        if self.problem:
+            return ("missing" if "missing" in self.problem else "unassessed"), Tone.BAD
+        if self.tightest and self.tightest.over:
+            return "over budget", Tone.BAD
+        if self.severities[Severity.UNASSESSED]:
+            return "unassessed", Tone.WARNING
+        if errors:
+            return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
+        if stale := self.standings[Standing.OUT_OF_DATE]:
+            return f"{stale} out of date", Tone.BAD
+        if self.items:
+            return f"{len(self.items)} to review", Tone.INFO
+        if warnings:
+            return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
+        if never := self.states[Trust.NEVER]:  # Or a store with no dates would look best.
+            return f"{never} unverified", Tone.WARNING
+        return ("not checked yet", Tone.QUIET) if self.unchecked else ("clear", Tone.GOOD)
+
+
+def assessment(state: StoreState) -> ScanResult:
+    notices = [*state.snapshot.notices, *filter(None, [state.snapshot.sources.read_only])]
+    notices += filter(None, [state.kind.read_only, doubt_about_host(state.store)])
+    if state.policy_waits:
+        notices.append(
+            "The policy was changed outside Memdesk. "
+            "The reviewed one stays in force until you decide in the Inbox."
+        )
+    if (holder := holder_of(state.store.root, HOST_LOCK_FILE)) and holder.alive:
+        notices.append(f"Claude Code may be consolidating this memory: its lock was {holder}.")
+    for copy in state.database.file.damaged_copies()[-1:] if state.database else ():
+        notices.append(
+            f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
+            "Move that file away to clear this notice."
+        )
+    loading = state.loading
+    if loading.state is Loads.UNCERTAIN and loading.can_be_set:
+        notices.append(f"It is uncertain whether this store loads: {loading.cause}.")
+    facts = filter(None, (verification.facts for verification in state.trust.values()))
+    for why, count in Counter(f.why for f in facts if f.code is Code.UNASSESSED).items():
+        notices.append(f"{why} ({counted(count, 'entry', 'entries')}).")
+    return ScanResult(
+        state.store,
+        state.snapshot,
+        state.today,
+        state.kind.label,
+        *state.judged,
+        trust=state.trust,
+        archived=tuple(each.entry for each in state.archive),
+        notices=tuple(notices),
+        owner=owner_of(state.store, state.snapshot),
+        state=state,
+    )
+
+
+def failure(store: Store, kind: Kind, today: date, problem: MemdeskError) -> ScanResult:
+    finding = UNASSESSED.at(".", None, str(problem).rstrip("."))
+    snapshot = Snapshot(Sources(), Policy())
+    return ScanResult(store, snapshot, today, kind.label, (finding,), problem=str(problem))

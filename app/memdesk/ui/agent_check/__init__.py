@@ -1,0 +1,1 @@
+"""Starting the person's agent from the window, and showing its progress."""

@@ -1,0 +1,1 @@
+"""The Context view: what each agent is given."""

@@ -1,0 +1,1 @@
+"""The one way in which Memdesk changes a store. Start at `writer.Writer`."""
