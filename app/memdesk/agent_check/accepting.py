@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from memdesk.agent_check import stored_answers as stored
 from memdesk.agent_check.answers import Answer, Excerpt, Verdict
 from memdesk.agent_check.evidence import AnswerEvidence
@@ -16,12 +18,14 @@ from memdesk.markdown.document import replaced
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Area
-from memdesk.review.available_actions import AvailableActions
-from memdesk.review.store_state import StoreState
-from memdesk.review.transaction import Transaction
 from memdesk.text.credentials import mask_settings
 from memdesk.text.names import shorten
 from memdesk.text.secrets import redact
+
+if TYPE_CHECKING:
+    from memdesk.review.available_actions import AvailableActions
+    from memdesk.review.store_state import StoreState
+    from memdesk.review.transaction import Transaction
 
 _SAYS = {
     Verdict.HOLDS: ("Still true", Tone.GOOD),
@@ -71,7 +75,7 @@ def notes_on(answer: Answer, entry: Entry) -> list[Note]:
     return notes
 
 
-def decision(transaction: Transaction, answer: Answer) -> Action:
+def decision(transaction: Transaction, available: AvailableActions, answer: Answer) -> Action:
     try:
         answer = repeated(transaction.state, answer)[0]
     except Refused as error:
@@ -79,17 +83,18 @@ def decision(transaction: Transaction, answer: Answer) -> Action:
         raise Stale(problem, "Reject this answer, and ask again.") from None
     reason = redact(f"Checked by {answer.agent} against {shorten(answer.evidence, 300)}")
     if answer.replace:
-        return _correction(transaction, answer, reason)
+        return _correction(transaction, available, answer, reason)
     request: Action = Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
     if answer.verdict is Verdict.HOLDS:
         files = tuple(dict.fromkeys(quote.file for quote in answer.quotes))
         request = Verify(entry=answer.entry, evidence=reason, sources=files)
-    return AvailableActions(transaction.kind).resolve(transaction.snapshot, request)
+    return available.resolve(transaction.snapshot, request)
 
 
-def _correction(draft: Transaction, answer: Answer, reason: str) -> Action:
+def _correction(
+    draft: Transaction, available: AvailableActions, answer: Answer, reason: str
+) -> Action:
     """A format that records its corrections gets the replacements made in its own form."""
-    available = AvailableActions(draft.kind)
     action = Correct(entry=answer.entry, reason=reason)
     if not draft.kind.records_corrections:
         return ReplaceSpans(entry=answer.entry, reason=reason, spans=answer.replace)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, Template
 
@@ -20,11 +21,13 @@ from memdesk.hosts.denied import Denied
 from memdesk.markdown.links import lines_linking
 from memdesk.model.claims import Claim, ClaimKind
 from memdesk.model.entries import Entry
-from memdesk.review.result import ScanResult
 from memdesk.text.as_data import as_data
 from memdesk.text.diff import diff_rows
 from memdesk.text.names import shorten
 from memdesk.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdesk.review.result import ScanResult
 
 MOST_CHARACTERS = 30_000
 _ENTRY_CHARACTERS, _CLAIM_CHARACTERS, _DIFF_CHARACTERS, _LIST_CHARACTERS = 14_000, 3500, 1400, 1400

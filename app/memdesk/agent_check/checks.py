@@ -12,16 +12,13 @@ from typing import TYPE_CHECKING
 from memdesk.agent_check import accepting
 from memdesk.agent_check import stored_answers as stored
 from memdesk.agent_check.answers import Brief, Taken
-from memdesk.agent_check.stored_answers import record_key, version_of
+from memdesk.agent_check.stored_answers import answer_id, record_key, version_of
 from memdesk.agent_check.withheld import is_denied
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.claims import Facts
 from memdesk.model.plans import Area
 from memdesk.model.store import Store
 from memdesk.model.verification import Standing
-from memdesk.review.inbox import answer_id
-from memdesk.review.result import ScanResult
-from memdesk.review.store_state import StoreState
 from memdesk.storage import git
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
@@ -29,6 +26,8 @@ from memdesk.text.ranking import related, whole_text
 
 if TYPE_CHECKING:
     from memdesk.hosts.denied import Denied
+    from memdesk.review.result import ScanResult
+    from memdesk.review.store_state import StoreState
 
 
 def _mark(facts: Facts | None) -> str:

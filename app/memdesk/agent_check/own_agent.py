@@ -6,15 +6,17 @@ import os
 import shlex
 import subprocess
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice
 from memdesk.agent_check.agent_settings import AgentSettings
 from memdesk.agent_check.presets import PRESETS
 from memdesk.errors import MemdeskError
-from memdesk.service.stores import Stores
 from memdesk.storage import disk
 from memdesk.storage.programs import find_program
+
+if TYPE_CHECKING:
+    from memdesk.service.stores import Stores
 
 
 class Launch(NamedTuple):

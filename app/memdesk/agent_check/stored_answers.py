@@ -24,6 +24,11 @@ def version_of(entry: Entry) -> str:
     return digest(entry.id, entry.text, length=10)
 
 
+def answer_id(answer: Answer) -> str:
+    """Of its item in the Inbox."""
+    return digest(repr(answer._replace(at="", project="")), length=8)
+
+
 def record_key(entry: str) -> str:
     """An entry has one answer at most: the latest."""
     return digest("answer", entry, length=12)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memdesk.model.claims import Claim, ClaimKind
-from memdesk.review.result import ScanResult
 
 if TYPE_CHECKING:
     from memdesk.hosts.denied import Denied
+    from memdesk.review.result import ScanResult
 
 WITHHELD = "the answer may lie in a file that agents are denied"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memdesk.context.reader import ContextReader
 from memdesk.context.repeats import memories_in
@@ -12,9 +13,11 @@ from memdesk.errors import MemdeskError
 from memdesk.hosts.start import Start
 from memdesk.model.instructions import HostContext
 from memdesk.model.progress import Progress
-from memdesk.reports.data import Json
 from memdesk.review.result import ScanResult
 from memdesk.storage.git import repository_around
+
+if TYPE_CHECKING:
+    from memdesk.reports.data import Json
 
 
 def instructions_json(scans: Sequence[ScanResult], *, with_outside: bool) -> list[Json]:

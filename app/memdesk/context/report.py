@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from memdesk.model.findings import Finding
 from memdesk.model.instructions import HostContext, InstructionFile
-from memdesk.reports.data import Json
 from memdesk.text.secrets import redact
+
+if TYPE_CHECKING:
+    from memdesk.reports.data import Json
 
 
 def host_json(context: HostContext) -> Json:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from memdesk.agent_check.answers import Replacement
 from memdesk.editing.common import Correct
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
@@ -16,6 +15,9 @@ from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.notes import Tone
 from memdesk.text.names import one_line, shorten
+
+if TYPE_CHECKING:
+    from memdesk.agent_check.answers import Replacement
 
 Key = TypeVar("Key")
 _ADVICE = 'Each "old" is exact text that occurs once.'

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from datetime import date, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memdesk.agent_check.answers import Answer
 from memdesk.model.entries import Entry
+
+if TYPE_CHECKING:
+    from memdesk.agent_check.answers import Answer
 
 
 class Change(StrEnum):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from memdesk.agent_check.answers import Answer
-from memdesk.agent_check.stored_answers import record_key, version_of
+from memdesk.agent_check.stored_answers import answer_id, record_key, version_of
 from memdesk.errors import MemdeskError
 from memdesk.kinds.changes import live_item, own_file_items, whole_file
 from memdesk.kinds.protocol import Kind
@@ -133,10 +133,6 @@ def _proposals(kind: Kind, snapshot: Snapshot, records: Records) -> Iterator[Ite
                     file=entry.file, entry=entry.id, text=entry.text, candidate=entry
                 )
         yield item
-
-
-def answer_id(answer: Answer) -> str:
-    return digest(repr(answer._replace(at="", project="")), length=8)
 
 
 def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:

@@ -150,7 +150,9 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
         case Promote():
             item = transaction.item(intent.item)
             if item.answer:
-                outcome = _perform_own(transaction, [accepting.decision(transaction, item.answer)])
+                available = AvailableActions(transaction.kind)
+                decision = accepting.decision(transaction, available, item.answer)
+                outcome = _perform_own(transaction, [decision])
                 accepting.close(transaction, item.answer)
                 return outcome._replace(
                     needs_room=not intent.allow_over_budget and bool(item.answer.replace)
