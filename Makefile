@@ -18,7 +18,7 @@ lint: .venv/has-lint ## ruff, strict mypy and the import check
 	$(BIN)/lint-imports
 
 stress: .venv/has-app ## Race a curator against agents that take no lock
-	$(BIN)/python tests/storage/stress.py
+	$(BIN)/python tests/writer/stress.py
 
 bench: .venv/has-app .venv-peers/ready ## Measure speed beside the peers
 	$(BIN)/python -m compileall -q app

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from tests.agents.stand_in import StandIn, project_store
+from tests.agent_check.stand_in import StandIn, project_store
 from tests.support import TOKEN
 from tests.ui.curator import rows
 

@@ -11,8 +11,8 @@ from memdesk.records.database import Database
 from memdesk.storage import disk
 from memdesk.writer import displaced, writer
 from tests.crashing import interrupted
-from tests.storage.stress import remove_ours
 from tests.support import Scratch, posix_only, topic
+from tests.writer.stress import remove_ours
 
 
 @pytest.fixture(autouse=True)

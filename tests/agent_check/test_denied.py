@@ -11,8 +11,8 @@ import pytest
 from memdesk.agent_check.presets import PRESETS
 from memdesk.hosts.claude_code import folders
 from memdesk.hosts.denied import Denied
+from tests.agent_check.stand_in import StandIn, project_store
 from tests.agents.client import converse
-from tests.agents.stand_in import StandIn, project_store
 from tests.support import Scratch, git, posix_only, topic
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

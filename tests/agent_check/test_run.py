@@ -11,7 +11,7 @@ import pytest
 
 from memdesk.agent_check.own_agent import join_command, split_command
 from memdesk.agent_check.presets import PRESETS
-from tests.agents.stand_in import StandIn, project_store
+from tests.agent_check.stand_in import StandIn, project_store
 from tests.support import TOKEN, Scratch, posix_only
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.storage.stress import PROTOCOLS
+from tests.writer.stress import PROTOCOLS
 
 
 @pytest.fixture(params=PROTOCOLS)

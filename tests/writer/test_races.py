@@ -10,8 +10,8 @@ from memdesk.service import store_service
 from memdesk.storage import disk
 from memdesk.storage.disk import Disk
 from memdesk.writer import displaced
-from tests.storage.stress import WRITERS, race, remove_ours
 from tests.support import MEMDESK, TIDY_HUB, Scratch, git, linux_only, posix_only
+from tests.writer.stress import WRITERS, race, remove_ours
 
 
 @posix_only

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from memdesk.service.stores import Stores
+from tests.setup.test_onboarding import discovered, host_store, remember
 from tests.support import TIDY_HUB, Scratch, cli, git, posix_only, topic
-from tests.workspace.test_onboarding import discovered, host_store, remember
 
 pytestmark = posix_only
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

@@ -1,0 +1,3 @@
+from tests.facts.conftest import project
+
+__all__ = ["project"]
