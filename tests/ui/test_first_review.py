@@ -1,6 +1,6 @@
 import pytest
 
-from memdesk.review.first_review import Step, entries_in
+from memdesk.review.first_review import ReviewStep, entries_in
 from tests.support import TOKEN, Scratch, git, topic
 
 
@@ -124,7 +124,7 @@ def test_feedback_about_changed_code_is_not_put_among_the_preferences(store):
     git(project.root, "commit", "-qm", "Add sums", days_ago=20)
     project.write("app/sums.py", "def total_of(rows, tax):\n    return sum(rows) * tax\n")
     git(project.root, "commit", "-qam", "Add tax")
-    assert entries_in(Step.PREFERENCES, store.add().service.scan()) == ["short-answers.md"]
+    assert entries_in(ReviewStep.PREFERENCES, store.add().service.scan()) == ["short-answers.md"]
 
 
 def test_an_edited_entry_keeps_its_row_until_it_is_checked_again(store, open_window):

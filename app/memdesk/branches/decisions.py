@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from memdesk.branches.line_keys import NO_CHANGE, Keys, LineChange, line_change
+from memdesk.branches.line_keys import NO_CHANGE, ChangedKeys, Keys, line_change
 from memdesk.model.plans import Area, Operation, Step
 from memdesk.records.database import Database
 
@@ -22,10 +22,10 @@ class _Decision(NamedTuple):
 class Decided(NamedTuple):
     """Each line counts by the latest decision on it."""
 
-    anywhere: LineChange
-    elsewhere: LineChange  # The part that was decided in other worktrees.
+    anywhere: ChangedKeys
+    elsewhere: ChangedKeys  # The part that was decided in other worktrees.
     ever_out: Keys  # Taken out at some time, whatever was decided later.
-    refused: LineChange  # Additions and removals that were rejected, and not accepted since.
+    refused: ChangedKeys  # Additions and removals that were rejected, and not accepted since.
 
 
 class Decisions:
@@ -56,12 +56,12 @@ class Decisions:
             _change(latest, latest),
             _change(elsewhere, latest),
             frozenset(ever_out),
-            LineChange(taken_out, put_back),
+            ChangedKeys(taken_out, put_back),
         )
 
     def _made(
         self, file: str, database: Database
-    ) -> Iterator[tuple[datetime, LineChange, LineChange]]:
+    ) -> Iterator[tuple[datetime, ChangedKeys, ChangedKeys]]:
         """What each did to the reviewed text, and what a rejection wrote. The oldest first."""
         if database not in self._standing:
             self._standing[database] = {o.id: o for o in database.operations() if not o.undone}
@@ -78,16 +78,16 @@ class Decisions:
             yield operation.at, change, reverted
 
 
-def _decisions(change: LineChange, at: datetime, *, elsewhere: bool) -> dict[str, _Decision]:
+def _decisions(change: ChangedKeys, at: datetime, *, elsewhere: bool) -> dict[str, _Decision]:
     let_in = dict.fromkeys(change.added, _Decision(at, False, elsewhere))
     return let_in | dict.fromkeys(change.removed, _Decision(at, True, elsewhere))
 
 
-def _lines(step: Step | None) -> LineChange:
+def _lines(step: Step | None) -> ChangedKeys:
     return line_change(step.key, step.before, step.after) if step else NO_CHANGE
 
 
-def _change(keys: Iterable[str], latest: dict[str, _Decision]) -> LineChange:
+def _change(keys: Iterable[str], latest: dict[str, _Decision]) -> ChangedKeys:
     decided = frozenset(keys)
     removed = frozenset(key for key in decided if latest[key].taken_out)
-    return LineChange(decided - removed, removed)
+    return ChangedKeys(decided - removed, removed)

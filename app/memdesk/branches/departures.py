@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import NamedTuple
 
-from memdesk.branches.line_keys import Keys, LineChange
+from memdesk.branches.line_keys import ChangedKeys, Keys
 
 VERSION = 2  # Version 1 differs only in its keys of lines.
 _MOST_DEPARTURES = 30  # For one file.
@@ -19,7 +19,7 @@ class Departure(NamedTuple):
     went: Keys
     came: Keys  # Earlier lines, which the source had taken out.
 
-    def without(self, returned: LineChange) -> Departure | None:
+    def without(self, returned: ChangedKeys) -> Departure | None:
         """None once its last line has returned."""
         rest = self._replace(went=self.went - returned.added, came=self.came - returned.removed)
         return rest if rest.went or rest.came or rest == self else None

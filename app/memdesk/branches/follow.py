@@ -20,8 +20,8 @@ from memdesk.branches.departures import Departure, Departures
 from memdesk.branches.line_keys import (
     NO_CHANGE,
     NO_KEYS,
+    ChangedKeys,
     Keys,
-    LineChange,
     are_old,
     in_part,
     keys_of,
@@ -31,7 +31,7 @@ from memdesk.branches.line_keys import (
     without_lines,
     without_strays,
 )
-from memdesk.branches.position import Position, Source
+from memdesk.branches.position import Position, PutAside
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step
 from memdesk.text.merge import same_lines
@@ -108,7 +108,7 @@ class _File:
             elif not self._git.is_stash(each.source):
                 # These came by another way, such as a squash, and then a commit took them out.
                 lost = (each.went & self._removed_since(each.source)) - self._committed
-                self._return(LineChange(lost, NO_KEYS))
+                self._return(ChangedKeys(lost, NO_KEYS))
 
     def _leave_with_stashes(self) -> None:
         for stash in self._git.stashes(besides=self._stored.spent):
@@ -136,13 +136,13 @@ class _File:
                 came -= returned
             self._leave(branch, went, came)
 
-    def _own_lines(self, source: Source) -> tuple[Keys, Keys]:
+    def _own_lines(self, source: PutAside) -> tuple[Keys, Keys]:
         """The lines that it added and that are gone here, and the reviewed ones that it removed."""
         added, removed = source.change(self._name)
         went = (added & self._expected) - self._live - self._committed
         return went, self._taken_out(removed - self._expected)
 
-    def _leave(self, source: Source, went: Keys, came: Keys) -> None:
+    def _leave(self, source: PutAside, went: Keys, came: Keys) -> None:
         _, reviewed, live = self._edit
         committed = self._git.text(self._git.head, self._name)
         whole = same_lines(source.texts.get(self._name), reviewed) and same_lines(committed, live)
@@ -161,16 +161,16 @@ class _File:
     def _return_early(self) -> None:
         """Lines whose source is still away, as after a cherry-pick or `git stash apply`."""
         for _, _, went, came in self._away.copy():
-            added, removed = self._change.within(LineChange(went, came))
+            added, removed = self._change.within(ChangedKeys(went, came))
             if not (added or removed):
                 continue
             if not (went <= self._live and came.isdisjoint(self._live)):  # Only a part is back.
                 added, removed = added & self._committed, removed - self._committed
             if went and went.isdisjoint(self._live):  # Nothing has taken their place.
                 removed = NO_KEYS
-            self._return(LineChange(added - self._taken_out(added & self._ever_removed), removed))
+            self._return(ChangedKeys(added - self._taken_out(added & self._ever_removed), removed))
 
-    def _return(self, lines: LineChange) -> None:
+    def _return(self, lines: ChangedKeys) -> None:
         """A line is let back only once."""
         self._expect(lines.added, without=lines.removed)
         rest = (each.without(lines) for each in self._away)
@@ -178,14 +178,14 @@ class _File:
 
     # The other two reasons
 
-    def _allow(self, lines: LineChange) -> None:
+    def _allow(self, lines: ChangedKeys) -> None:
         """A change that the person has rejected waits, however it comes again."""
         added, removed = self._change.within(lines)
         if added or removed:
             refused = self._decided.refused
             self._expect(added - refused.added, without=removed - refused.removed)
 
-    def _on_trusted_ref(self) -> LineChange:
+    def _on_trusted_ref(self) -> ChangedKeys:
         """A line that the person has taken out still waits if it is written again."""
         if not (trusted := self._git.trusted):
             return NO_CHANGE
@@ -197,14 +197,14 @@ class _File:
             removed &= self._git.removed_between(self._stored.trusted, trusted.common, self._name)
         if removed != self._change.removed:
             added &= latest  # The ref's older lines must not replace newer ones, as after a reset.
-        return LineChange(added - self._taken_out(added), removed)
+        return ChangedKeys(added - self._taken_out(added), removed)
 
-    def _decided_elsewhere(self) -> LineChange:
+    def _decided_elsewhere(self) -> ChangedKeys:
         """Once a commit has reversed such a decision, making it again is a new change."""
         added, removed = self._decided.elsewhere if self._decisions.others else NO_CHANGE
         if not (added or removed):
             return NO_CHANGE
-        return LineChange(
+        return ChangedKeys(
             (added & self._committed) - self._ever_removed,
             (removed & self._ever_removed) - self._committed,
         )
@@ -220,7 +220,7 @@ class _File:
                 return reviewed
             if self._order_is_known or (self._live != self._reviewed and same_order(self._edit)):
                 return live
-        change = LineChange(self._expected - self._reviewed, self._reviewed - self._expected)
+        change = ChangedKeys(self._expected - self._reviewed, self._reviewed - self._expected)
         text = self._with_lost(in_part(self._edit, change), lost)
         text = without_lines(self._name, text, change.removed)
         return without_strays(FileEdit(self._name, text, live), self._expected | self._reviewed)
@@ -230,15 +230,15 @@ class _File:
         sources = (each.source for each in self._stored.away if each.went & lost)
         for source in sources:
             if former := self._git.former_text(source, self._name):
-                text = in_part(FileEdit(self._name, text, former), LineChange(lost, NO_KEYS))
+                text = in_part(FileEdit(self._name, text, former), ChangedKeys(lost, NO_KEYS))
         return text
 
     # What is known of the file
 
     @property
-    def _change(self) -> LineChange:
+    def _change(self) -> ChangedKeys:
         """What no rule has accounted for yet."""
-        return LineChange(self._live - self._expected, self._expected - self._live)
+        return ChangedKeys(self._live - self._expected, self._expected - self._live)
 
     @cached_property
     def _live_text(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from memdesk.branches.line_keys import LineChange, key_of_each_line, keys_of, line_change
+from memdesk.branches.line_keys import ChangedKeys, key_of_each_line, keys_of, line_change
 from memdesk.model.inbox import Item, Patch
 from memdesk.text.merge import byte_lines, joined
 
@@ -16,8 +16,8 @@ class Lines(NamedTuple):
     """What an item does to one file."""
 
     file: str
-    change: LineChange
-    net: LineChange  # Without the lines that have only moved within their place.
+    change: ChangedKeys
+    net: ChangedKeys  # Without the lines that have only moved within their place.
     whole: bool
 
 
@@ -38,9 +38,9 @@ def lines_of(items: Sequence[Item], files: Mapping[str, bytes]) -> dict[str, lis
             found[item_id, file].append(lines)
     by_item: dict[str, list[Lines]] = {}
     for (item_id, file), own in found.items():
-        added, removed = LineChange.union(each.change for each in own)
-        change, net = LineChange(added - removed, removed - added), (each.net for each in own)
-        lines = Lines(file, change, LineChange.union(net), any(each.whole for each in own))
+        added, removed = ChangedKeys.union(each.change for each in own)
+        change, net = ChangedKeys(added - removed, removed - added), (each.net for each in own)
+        lines = Lines(file, change, ChangedKeys.union(net), any(each.whole for each in own))
         by_item.setdefault(item_id, []).append(lines)
     return by_item
 
@@ -62,11 +62,11 @@ def _in_file(
     old_keys, new_keys = key_of_each_line(file, before), key_of_each_line(file, live)
     net, every = line_change(file, before, live), keys_of(file, before) | keys_of(file, live)
     for (_, item_id), (at, count, start, end, stop) in zip(patches, spans, strict=True):
-        own = LineChange(
+        own = ChangedKeys(
             every.intersection(new_keys[start:end]), every.intersection(old_keys[at : at + count])
         )
-        reach = LineChange(
+        reach = ChangedKeys(
             net.added.intersection(new_keys[start : max(end, stop)]),
             net.removed.intersection(old_keys[at : at + count + max(stop - end, 0)]),
         )
-        yield item_id, Lines(file, LineChange.union([own, reach]), reach, whole=False)
+        yield item_id, Lines(file, ChangedKeys.union([own, reach]), reach, whole=False)

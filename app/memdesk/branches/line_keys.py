@@ -17,21 +17,21 @@ from memdesk.text.merge import bare, byte_lines, hunks, joined
 Keys = frozenset[str]
 
 
-class LineChange(NamedTuple):
+class ChangedKeys(NamedTuple):
     added: Keys
     removed: Keys
 
     @classmethod
-    def union(cls, changes: Iterable[LineChange]) -> LineChange:
+    def union(cls, changes: Iterable[ChangedKeys]) -> ChangedKeys:
         added, removed = zip(NO_CHANGE, *changes, strict=True)
         return cls(frozenset().union(*added), frozenset().union(*removed))
 
-    def within(self, other: LineChange) -> LineChange:
-        return LineChange(self.added & other.added, self.removed & other.removed)
+    def within(self, other: ChangedKeys) -> ChangedKeys:
+        return ChangedKeys(self.added & other.added, self.removed & other.removed)
 
 
 NO_KEYS: Keys = frozenset()
-NO_CHANGE = LineChange(NO_KEYS, NO_KEYS)
+NO_CHANGE = ChangedKeys(NO_KEYS, NO_KEYS)
 _OLD_KEY_LENGTH = 16
 
 
@@ -89,9 +89,9 @@ def keys_of(file: str, data: bytes | None) -> Keys:
     return frozenset(key_of_each_line(file, data)) - {""}
 
 
-def line_change(file: str, before: bytes | None, after: bytes | None) -> LineChange:
+def line_change(file: str, before: bytes | None, after: bytes | None) -> ChangedKeys:
     old, new = keys_of(file, before), keys_of(file, after)
-    return LineChange(new - old, old - new)
+    return ChangedKeys(new - old, old - new)
 
 
 @lru_cache(maxsize=128)
@@ -107,7 +107,7 @@ def same_order(edit: FileEdit) -> bool:
     return old == new
 
 
-def in_part(edit: FileEdit, part: LineChange) -> bytes | None:
+def in_part(edit: FileEdit, part: ChangedKeys) -> bytes | None:
     """The text before the edit, with only these of its lines added and removed."""
     added, removed = line_change(*edit).within(part)
     if not (added or removed):

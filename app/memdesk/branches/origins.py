@@ -8,7 +8,7 @@ from math import inf
 
 from memdesk.branches.item_lines import Lines, lines_of
 from memdesk.branches.line_keys import (
-    LineChange,
+    ChangedKeys,
     are_old,
     keys_of,
     line_change,
@@ -54,7 +54,7 @@ def with_origins(
     described = cache(log.described)
 
     @cache
-    def lost_with(file: str) -> list[tuple[str, LineChange]]:
+    def lost_with(file: str) -> list[tuple[str, ChangedKeys]]:
         return [(source.id, source.change(file)) for source in git.discarded]
 
     def discarded(lines: Lines) -> Commit | None:
@@ -122,7 +122,7 @@ class _Past:
         return self._ages.get(self._history[number][0].id, inf) < self._ages.get(receipt.file, inf)
 
     @cached_property
-    def _vouched(self) -> list[LineChange]:
+    def _vouched(self) -> list[ChangedKeys]:
         """A receipt vouches for no line that a later commit wrote or removed again."""
         vouched = []
         for receipt in self._receipts:
@@ -131,10 +131,10 @@ class _Past:
                 frozenset(key for key in keys if not self._is_later(latest.get(key), receipt))
                 for keys, latest in sides
             )
-            vouched.append(LineChange(added, removed))
+            vouched.append(ChangedKeys(added, removed))
         return vouched
 
-    def _placed(self, reviewed: ReviewedText) -> LineChange:
+    def _placed(self, reviewed: ReviewedText) -> ChangedKeys:
         """Old keys prove a place only in a commit of the very text that was reviewed.
 
         Otherwise each line counts as both added and removed, which contradicts any change to it.
@@ -145,10 +145,10 @@ class _Past:
         edits = [edit for _, edit in self._history]
         for file, before, after in edits:
             if text_key(file, after) == reviewed.text:
-                return LineChange(renewed(added, file, after), renewed(removed, file, before))
+                return ChangedKeys(renewed(added, file, after), renewed(removed, file, before))
         texts = (self._live, *(edit.before for edit in edits))
         doubted = frozenset().union(*(renewed(added | removed, self._file, t) for t in texts))
-        return LineChange(doubted, doubted)
+        return ChangedKeys(doubted, doubted)
 
     @cached_property
     def _naming(self) -> dict[str, list[int]]:

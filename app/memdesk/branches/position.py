@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memdesk.branches.checkouts import Checkouts, checkouts
 from memdesk.branches.departures import Departure, Departures
-from memdesk.branches.line_keys import Keys, LineChange, keys_of, line_change
+from memdesk.branches.line_keys import ChangedKeys, Keys, keys_of, line_change
 from memdesk.model.inbox import Commit, FileEdit
 from memdesk.storage.git.store_log import Stash, StoreLog, Texts
 
@@ -16,14 +16,14 @@ _MOST_SOURCES = 12  # Of stashes, and of branches.
 _MOST_VISITED = 20
 
 
-class Source(NamedTuple):
+class PutAside(NamedTuple):
     """A stash, or the commit at which a branch was left."""
 
     id: str
     base: Texts  # What it began with.
     texts: Texts
 
-    def change(self, file: str) -> LineChange:
+    def change(self, file: str) -> ChangedKeys:
         return line_change(file, self.base.get(file), self.texts.get(file))
 
 
@@ -70,7 +70,7 @@ class Position:
         if commit not in self._edits:
             self._edits[commit] = self._log.edits(commit, self._files) if commit else {}
         edits = self._edits[commit].get(file, ())
-        return LineChange.union(line_change(*edit) for _, edit in edits).removed
+        return ChangedKeys.union(line_change(*edit) for _, edit in edits).removed
 
     def since_checkout(self, file: str) -> list[Keys]:
         """The file's lines at each commit that this branch has been at since it was checked out."""
@@ -78,30 +78,30 @@ class Position:
         commits = {self.head, *since[:_MOST_VISITED], *since[-1:]}
         return [self.keys(commit, file) for commit in commits]
 
-    def moved_back(self, file: str) -> LineChange:
+    def moved_back(self, file: str) -> ChangedKeys:
         """What the commits did that this branch had on an earlier visit, and has no more."""
-        return LineChange.union(source.change(file) for source in self._dropped)
+        return ChangedKeys.union(source.change(file) for source in self._dropped)
 
     @cached_property
-    def _dropped(self) -> list[Source]:
+    def _dropped(self) -> list[PutAside]:
         return self._tips(self._log.lacking(self._checkouts.earlier, self.head))
 
     @cached_property
-    def discarded(self) -> list[Source]:
+    def discarded(self) -> list[PutAside]:
         """The ends of deleted branches, and what this branch was moved back from."""
         left, since, _, earlier = self._checkouts
         gone = {*since, *earlier, *(set(left) - self.still_away)}
         return self._tips(self._log.lacking(gone, self.head))
 
-    def _tips(self, commits: set[str]) -> list[Source]:
+    def _tips(self, commits: set[str]) -> list[PutAside]:
         """Those that no other of them includes, the latest first."""
         left, since, _, earlier = self._checkouts
         tips = self._log.independent(commits)
         latest = [each for each in dict.fromkeys([*since, *left, *earlier]) if each in tips]
         return list(map(self._branch, latest[:_MOST_SOURCES]))
 
-    def _branch(self, tip: str) -> Source:
-        return Source(tip, self._texts_at(self._base_of(tip)), self._texts_at(tip))
+    def _branch(self, tip: str) -> PutAside:
+        return PutAside(tip, self._texts_at(self._base_of(tip)), self._texts_at(tip))
 
     @cached_property
     def trusted(self) -> Trusted | None:
@@ -121,13 +121,13 @@ class Position:
     def is_stash(self, source: str) -> bool:
         return any(stash.id == source for stash in self._stashes)
 
-    def stashes(self, besides: Collection[str]) -> list[Source]:
+    def stashes(self, besides: Collection[str]) -> list[PutAside]:
         """The newest first, since each may have changed the lines of the one before."""
         new = [each for each in self._stashes if each.id not in besides][:_MOST_SOURCES]
-        return [Source(each.id, self._texts_at(each.base), self._stashed(each)) for each in new]
+        return [PutAside(each.id, self._texts_at(each.base), self._stashed(each)) for each in new]
 
     @cached_property
-    def branches(self) -> list[Source]:
+    def branches(self) -> list[PutAside]:
         """Those that were left and are still away, the latest first."""
         latest = [tip for tip in self._checkouts.left if tip in self.still_away][:_MOST_SOURCES]
         earlier = (tip for tip in sorted(self._earlier_sources) if tip in self.still_away)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdesk.branches.line_keys import (
-    LineChange,
+    ChangedKeys,
     key_of_each_line,
     keys_of,
     line_change,
@@ -39,7 +39,7 @@ _WRITTEN = regex(r"/(\d{8}-\d{6})-\w+\.json\Z")
 
 class ReviewedText(NamedTuple):
     text: str  # The key of the whole file after the decision.
-    lines: LineChange
+    lines: ChangedKeys
 
 
 class Receipt(NamedTuple):
@@ -161,7 +161,7 @@ def _read(data: bytes) -> Receipt | str:
         files = {
             file: ReviewedText(
                 str(change.get("text", UNKNOWN_TEXT)),
-                LineChange(_keys(change["added"]), _keys(change["removed"])),
+                ChangedKeys(_keys(change["added"]), _keys(change["removed"])),
             )
             for file, change in stored["files"].items()
         }

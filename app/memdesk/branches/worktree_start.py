@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from memdesk.branches.decisions import Decisions
 from memdesk.branches.line_keys import (
-    LineChange,
+    ChangedKeys,
     in_part,
     keys_of,
     line_change,
@@ -32,7 +32,7 @@ def starting_text(
     for file in files:
         edit = FileEdit(file, reviewed.get(file), git.text(git.head, file))
         added, removed = change = line_change(*edit)
-        allowed = LineChange(
+        allowed = ChangedKeys(
             added and added & decisions.on(file).anywhere.removed,
             removed and removed - git.ever_removed(git.head, file) - keys_of(file, live.get(file)),
         )
@@ -57,5 +57,5 @@ def corrected(
         added, removed = line_change(file, git.text(git.head, file), start.get(file))
         if added or removed:
             decided = decisions.on(file).anywhere
-            wrong = LineChange(added - decided.removed, removed - decided.added)
+            wrong = ChangedKeys(added - decided.removed, removed - decided.added)
             yield file, in_part(FileEdit(file, reviewed.get(file), start.get(file)), wrong)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memdesk.context.repeats import Memory, with_repeats
+from memdesk.context.repeats import MemoryText, with_repeats
 from memdesk.facts.instructions import InstructionClaims
 from memdesk.hosts.loading import context_of
 from memdesk.hosts.registry import HOSTS, WITH_INSTRUCTIONS
 from memdesk.hosts.start import Start
-from memdesk.model.instructions import HostContext, InstructionFile, Scope
+from memdesk.model.instructions import FileScope, HostContext, InstructionFile
 from memdesk.model.progress import Progress
 from memdesk.rules import hidden_text
 
@@ -22,7 +22,7 @@ class ContextReader:
         self._claims = InstructionClaims()
 
     def listed(
-        self, start: Start, memories: Sequence[Memory] = (), hosts: Iterable[str] = ()
+        self, start: Start, memories: Sequence[MemoryText] = (), hosts: Iterable[str] = ()
     ) -> list[HostContext]:
         """The quick stage. With no `hosts`, it is for all."""
         contexts = [context_of(HOSTS[host], start) for host in WITH_INSTRUCTIONS]
@@ -30,10 +30,10 @@ class ContextReader:
             file.real_path.parent: context.host
             for context in contexts
             for file in context.files
-            if file.scope is Scope.MEMORY
+            if file.scope is FileScope.MEMORY
         }
 
-        def memory_of(host: str) -> list[Memory]:
+        def memory_of(host: str) -> list[MemoryText]:
             return [each for each in memories if owners.get(each.store, each.host) in ("", host)]
 
         wanted = set(hosts) or WITH_INSTRUCTIONS

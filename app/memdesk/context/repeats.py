@@ -15,7 +15,7 @@ from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import MOST_PER_FILE, Rule, Severity
-from memdesk.model.instructions import HostContext, InstructionFile, Repeat, Scope
+from memdesk.model.instructions import FileScope, HostContext, InstructionFile, Repeat
 from memdesk.model.store import Store
 from memdesk.text.names import one_line
 from memdesk.text.patterns import regex
@@ -37,7 +37,7 @@ _SENTENCE = regex(r"\S.*?(?:[.!?](?=\s)|。|\Z)", re.DOTALL)
 _LINK_TARGET = regex(r"\]\([^()\s]*+\)")
 
 
-class Memory(NamedTuple):
+class MemoryText(NamedTuple):
     store: Path
     host: str  # Empty for a kind of store that any host may be given.
     path: Path
@@ -52,27 +52,27 @@ class _Sentence(NamedTuple):
     words: frozenset[bytes]
 
 
-def memories_in(store: Store, snapshot: Snapshot) -> list[Memory]:
+def memories_in(store: Store, snapshot: Snapshot) -> list[MemoryText]:
     root, host = store.root, (host_of(store).id or "other") if store.kind == "hub" else ""
     loaded = [
-        Memory(root, host, root / each.file, each.text, lines[0], lines[-1])
+        MemoryText(root, host, root / each.file, each.text, lines[0], lines[-1])
         for each in snapshot.loaded_texts
         if not each.generated
         and (lines := [n for n in range(1, each.text.count("\n") + 2) if each.loads(n)])
     ]
     files = {memory.path for memory in loaded}
-    entries = (Memory(root, host, root / e.file, e.text, e.line) for e in snapshot.active)
+    entries = (MemoryText(root, host, root / e.file, e.text, e.line) for e in snapshot.active)
     return [*loaded, *(memory for memory in entries if memory.path not in files)]
 
 
-def with_repeats(context: HostContext, memories: Sequence[Memory], start: Start) -> HostContext:
+def with_repeats(context: HostContext, memories: Sequence[MemoryText], start: Start) -> HostContext:
     def is_compared(file: InstructionFile) -> bool:
-        return file.scope is not Scope.MEMORY and bool(file.given)
+        return file.scope is not FileScope.MEMORY and bool(file.given)
 
     if not (compared := {file.real_path for file in context.files if is_compared(file)}):
         return context
     every = {(m.path, m.first_line): m for m in (*memories, *_loaded_memory(context))}
-    index = _Index(memory for memory in every.values() if memory.path not in compared)
+    index = _SentenceIndex(memory for memory in every.values() if memory.path not in compared)
 
     def marked(file: InstructionFile) -> InstructionFile:
         repeats = index.repeats_of(file)
@@ -89,15 +89,17 @@ def with_repeats(context: HostContext, memories: Sequence[Memory], start: Start)
     return context._replace(files=tuple(marked(f) if is_compared(f) else f for f in context.files))
 
 
-def _loaded_memory(context: HostContext) -> Iterator[Memory]:
+def _loaded_memory(context: HostContext) -> Iterator[MemoryText]:
     for file in context.at_start:
-        if file.scope is Scope.MEMORY:
+        if file.scope is FileScope.MEMORY:
             lines = file.line_at(file.lost.start) - 1 if file.lost else len(file.text)
-            yield Memory(file.real_path.parent, context.host, file.real_path, file.text, 1, lines)
+            yield MemoryText(
+                file.real_path.parent, context.host, file.real_path, file.text, 1, lines
+            )
 
 
-class _Index:
-    def __init__(self, memories: Iterable[Memory]) -> None:
+class _SentenceIndex:
+    def __init__(self, memories: Iterable[MemoryText]) -> None:
         self._sentences = [(m, sentence) for m in memories for sentence in _sentences(m.text)]
         self._holders: dict[bytes, list[int]] = defaultdict(list)
         for position, (_, sentence) in enumerate(self._sentences):

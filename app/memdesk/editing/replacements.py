@@ -23,7 +23,7 @@ Key = TypeVar("Key")
 _ADVICE = 'Each "old" is exact text that occurs once.'
 
 
-class Line(NamedTuple):
+class ListingLine(NamedTuple):
     file: str
     at: int  # Counted from 0.
 
@@ -34,18 +34,18 @@ class Splice(NamedTuple):
     new: str
 
 
-def lines_that_list(snapshot: Snapshot, entry: Entry) -> dict[Line, str]:
+def lines_that_list(snapshot: Snapshot, entry: Entry) -> dict[ListingLine, str]:
     return {
-        Line(loaded.file, index): loaded.text.split("\n")[index].rstrip("\r")
+        ListingLine(loaded.file, index): loaded.text.split("\n")[index].rstrip("\r")
         for loaded in snapshot.loaded_texts
         if not loaded.generated and loaded.file != entry.file and loaded.file in snapshot.files
         for index in lines_linking(loaded.file, loaded.text, entry.file)
     }
 
 
-def texts_of(snapshot: Snapshot, entry: Entry) -> dict[str | Line, str]:
+def texts_of(snapshot: Snapshot, entry: Entry) -> dict[str | ListingLine, str]:
     """Where a replacement is looked for, in this order."""
-    texts: dict[str | Line, str] = {"body": entry.body, "description": entry.description}
+    texts: dict[str | ListingLine, str] = {"body": entry.body, "description": entry.description}
     texts.update(lines_that_list(snapshot, entry).items())
     return texts
 
@@ -99,7 +99,7 @@ def _replace_in_place(draft: Draft, entry: Entry, replacements: Sequence[Replace
     by_file: dict[str, list[Splice]] = {}
     found = located(texts, replacements)
     for key, splices in found.items():
-        if isinstance(key, Line):
+        if isinstance(key, ListingLine):
             file, at = key.file, draft.document(key.file).offset_of(key.at)
         elif key == "body":
             file, at = entry.file, _start_of_body(draft.document(entry.file), entry)
@@ -114,7 +114,7 @@ def _replace_in_place(draft: Draft, entry: Entry, replacements: Sequence[Replace
     for key, text in texts.items():
         untouched = key != "body" and key not in found
         if untouched and any(next(_places(text, *each), None) for each in replacements):
-            what = f"{key.file}:{key.at + 1}" if isinstance(key, Line) else "The description"
+            what = f"{key.file}:{key.at + 1}" if isinstance(key, ListingLine) else "The description"
             draft.note("Still true?", f"{what} stays as it is: {text.strip()}", Tone.WARNING)
 
 

@@ -16,7 +16,7 @@ from memdesk.hosts.start import Start
 from memdesk.markdown.document import Document
 from memdesk.model.claims import Claim, Code, Source
 from memdesk.model.findings import Finding
-from memdesk.model.instructions import HostContext, InstructionFile, Scope
+from memdesk.model.instructions import FileScope, HostContext, InstructionFile
 from memdesk.model.progress import Progress
 from memdesk.rules.claims import claim_message, rule_for
 from memdesk.storage.git import ProjectUnreadable
@@ -96,7 +96,7 @@ class InstructionClaims:
 
 def _is_checked(file: InstructionFile) -> bool:
     """Memory has its own check, and a file from elsewhere does not speak of this project."""
-    return file.scope is Scope.PROJECT and not file.outside and bool(file.text.strip())
+    return file.scope is FileScope.PROJECT and not file.outside and bool(file.text.strip())
 
 
 def _check(tree: WorkingTree, texts: Mapping[str, str], progress: Progress) -> dict[str, _Answer]:

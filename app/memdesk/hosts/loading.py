@@ -10,7 +10,7 @@ from memdesk.hosts.protocol import Host
 from memdesk.hosts.settings_files import SettingsFiles
 from memdesk.hosts.start import Start
 from memdesk.model.findings import MOST_PER_FILE, Rule
-from memdesk.model.instructions import HostContext, Import, InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, HostContext, Import, InstructionFile, LoadState
 from memdesk.storage.disk import MAX_FILE_BYTES, MIB
 from memdesk.text.encoding import decode
 from memdesk.text.names import shorten
@@ -86,12 +86,14 @@ class Loading:
             raise _TooMuch
         return data
 
-    def unread(self, path: Path, scope: Scope, reason: str) -> InstructionFile:
+    def unread(self, path: Path, scope: FileScope, reason: str) -> InstructionFile:
         real = real_path(path)
-        outside = scope in (Scope.MANAGED, Scope.USER) or self.start.project not in real.parents
+        outside = (
+            scope in (FileScope.MANAGED, FileScope.USER) or self.start.project not in real.parents
+        )
         return InstructionFile(path, real, scope, LoadState.LOADED, reason, outside)
 
-    def read(self, path: Path, scope: Scope, reason: str) -> InstructionFile:
+    def read(self, path: Path, scope: FileScope, reason: str) -> InstructionFile:
         """The file as if it loaded whole, or else as missing. It is not added to the list yet."""
         file, name = self.unread(path, scope, reason), self.start.name
         if not os.path.isfile(path):
@@ -103,7 +105,7 @@ class Loading:
         except OSError as error:
             self.unassessed.append(f"{name(path)} cannot be read: {error.strerror}.")
             return file.not_given(LoadState.MISSING, f"It cannot be read: {error.strerror}")
-        if file.outside and scope is Scope.PROJECT:
+        if file.outside and scope is FileScope.PROJECT:
             linked = self.start.project in path.parents
             reason += f"; a link out of the project, to {name(file.real_path)}" if linked else ""
         elif os.path.islink(path):
@@ -136,7 +138,7 @@ class Loading:
         return real_path(path) in self._given
 
     def has_project_files(self) -> bool:
-        return any(file.scope is Scope.PROJECT for file in self.files)
+        return any(file.scope is FileScope.PROJECT for file in self.files)
 
     # Imports. `importer` is the importing file's position in the list.
 

@@ -24,7 +24,7 @@ class Cut(Enum):
     NOTHING = auto()
 
 
-class Place(NamedTuple):
+class HubPlace(NamedTuple):
     root: Path
     project: Path | None = None
     note: str = ""
@@ -46,7 +46,7 @@ class Memory:
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
+    ) -> Iterator[HubPlace]:
         """Where it would keep the person's memory, and that of these projects."""
         return iter(())
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memdesk.hosts.codex.folders import codex_home
-from memdesk.hosts.memory import HUB, Cut, Memory, Place
+from memdesk.hosts.memory import HUB, Cut, HubPlace, Memory
 from memdesk.hosts.protocol import Host
 from memdesk.hosts.settings_files import SettingsFiles
 from memdesk.model.budgets import LoadedText
@@ -84,14 +84,14 @@ class UnreadMemory(Memory):
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
+    ) -> Iterator[HubPlace]:
         hermes = _hermes_home(environment)
         homes = (hermes, *files.subfolders(hermes / "profiles"))
         places = [
-            *(Place(home / "memories") for home in homes),
-            Place(codex_home(environment) / "memories_v2"),
-            Place(Path.home() / ".codeium/windsurf/memories"),
-            *(Place(project / "memories", project) for project in projects),
+            *(HubPlace(home / "memories") for home in homes),
+            HubPlace(codex_home(environment) / "memories_v2"),
+            HubPlace(Path.home() / ".codeium/windsurf/memories"),
+            *(HubPlace(project / "memories", project) for project in projects),
         ]
         for place in places:
             if note := note_on(place.root.resolve(), environment):

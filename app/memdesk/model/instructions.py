@@ -31,7 +31,7 @@ class LoadState(StrEnum):
         return tones.get(self, Tone.QUIET)
 
 
-class Scope(StrEnum):
+class FileScope(StrEnum):
     """Whose a file is. An imported file has the scope of the one that imports it."""
 
     MANAGED = "managed"
@@ -59,7 +59,7 @@ class Repeat(NamedTuple):
 class InstructionFile(NamedTuple):
     path: Path  # As the host names it, which may be a link.
     real_path: Path
-    scope: Scope
+    scope: FileScope
     state: LoadState
     reason: str
     outside: bool  # Its text is not the project's, so exports leave it out.

@@ -14,7 +14,7 @@ STILL_PREFERRED = "Still my preference"
 _PREFERENCE_TYPES = ("user", "feedback", "preference")
 
 
-class Step(StrEnum):
+class ReviewStep(StrEnum):
     SECRETS = "secrets"
     UNREACHED = "unreached"
     OUT_OF_DATE = Standing.OUT_OF_DATE.value
@@ -24,17 +24,17 @@ class Step(StrEnum):
     @property
     def label(self) -> str:
         return {
-            Step.SECRETS: "Secrets and hidden text",
-            Step.UNREACHED: "What the agent never gets",
-            Step.OUT_OF_DATE: "Out of date",
-            Step.FINISHED: "Finished work",
-            Step.PREFERENCES: "Preferences",
+            ReviewStep.SECRETS: "Secrets and hidden text",
+            ReviewStep.UNREACHED: "What the agent never gets",
+            ReviewStep.OUT_OF_DATE: "Out of date",
+            ReviewStep.FINISHED: "Finished work",
+            ReviewStep.PREFERENCES: "Preferences",
         }[self]
 
 
 _RULES: dict[str, tuple[str, ...]] = {
-    Step.SECRETS: ("secret", "hidden-text"),
-    Step.UNREACHED: (
+    ReviewStep.SECRETS: ("secret", "hidden-text"),
+    ReviewStep.UNREACHED: (
         *("over-budget", "not-loaded", "half-loaded", "never-loaded", "hub-missing", "orphan"),
         *("broken-link", "not-in-git", "not-utf8", "conflict-markers", "node-dropped"),
         *("generated-stale", "misread-entry"),
@@ -57,29 +57,29 @@ def is_preference(scan: ScanResult, entry: str) -> bool:
     )
 
 
-def entries_in(step: Step, scan: ScanResult) -> list[str]:
+def entries_in(step: ReviewStep, scan: ScanResult) -> list[str]:
     return scan.derived(_entries_by_step)[step]
 
 
-def _entries_by_step(scan: ScanResult) -> dict[Step, list[str]]:
+def _entries_by_step(scan: ScanResult) -> dict[ReviewStep, list[str]]:
     trust, finished = scan.trust, scan.snapshot.derived(finished_work)
     unverified = [name for name, each in trust.items() if each.state is not Trust.VERIFIED]
     preferences = (name for name in unverified if is_preference(scan, name))
     return {
-        Step.OUT_OF_DATE: [n for n in trust if trust[n].standing is Standing.OUT_OF_DATE],
-        Step.FINISHED: [name for name in unverified if name in finished],
+        ReviewStep.OUT_OF_DATE: [n for n in trust if trust[n].standing is Standing.OUT_OF_DATE],
+        ReviewStep.FINISHED: [name for name in unverified if name in finished],
         # One that describes code which has changed since needs reading against that code.
-        Step.PREFERENCES: [
+        ReviewStep.PREFERENCES: [
             n for n in preferences if trust[n].standing is not Standing.CODE_CHANGED
         ],
     }
 
 
-def remaining(scan: ScanResult) -> dict[Step, int]:
+def remaining(scan: ScanResult) -> dict[ReviewStep, int]:
     findings = folded(scan.findings).findings
     return {
         step: sum(belongs_to(step, each) for each in findings)
         if step in _RULES
         else len(entries_in(step, scan))
-        for step in Step
+        for step in ReviewStep
     }

@@ -39,7 +39,7 @@ def _listings(file: str, text: str, topic: str) -> Iterator[str]:
     )
 
 
-class Purge:
+class Erasure:
     """Erases the entry's own records whole, and elsewhere only the lines that repeat it."""
 
     def __init__(self, state: StoreState, database: Database, name: str) -> None:

@@ -18,7 +18,7 @@ from memdesk.facts.cited_files import Project
 from memdesk.facts.fact_files import FactFiles
 from memdesk.facts.project_check import ProjectCheck
 from memdesk.facts.store_facts import StoreFacts
-from memdesk.hosts.claude_code.memory_loading import Loading, loading_of
+from memdesk.hosts.claude_code.memory_loading import LoadStatus, loading_of
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
@@ -109,7 +109,7 @@ class StoreState:
         return snapshot._replace(entries=tuple(entries))
 
     @cached_property
-    def loading(self) -> Loading:
+    def loading(self) -> LoadStatus:
         return loading_of(self.store)
 
     @cached_property

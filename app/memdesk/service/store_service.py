@@ -28,7 +28,7 @@ from memdesk.review import planner, proposals, result, trends
 from memdesk.review.available_actions import AvailableActions
 from memdesk.review.claim_notes import claim_notes
 from memdesk.review.item_preview import ItemPreview, ItemPreviewer
-from memdesk.review.purge import Purge
+from memdesk.review.purge import Erasure
 from memdesk.review.result import ScanResult
 from memdesk.review.settings import earlier_versions
 from memdesk.review.store_state import StoreState
@@ -304,7 +304,7 @@ class StoreService(StoreReader):
         if not dry_run:
             self.remove_displaced()
         with self._own_records() as state:
-            purge = Purge(state, self._database, name)
+            purge = Erasure(state, self._database, name)
             if not dry_run:
                 purge.run(self.actor)
                 self._facts.clear_cache()

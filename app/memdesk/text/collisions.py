@@ -9,7 +9,7 @@ from memdesk.text.merge import bare, byte_lines, hunks, joined
 _MOST_COMPARISONS = 10_000
 
 
-class _Changes(NamedTuple):
+class _LineEdits(NamedTuple):
     """The keys of both fields are indexes of lines in the base."""
 
     replaced: dict[int, list[bytes]]  # An empty list means that the line was removed.
@@ -30,8 +30,8 @@ def merge_preferring(base: bytes, winner: bytes, loser: bytes) -> bytes:
     return joined(merged, like=winner)
 
 
-def _changes(old: list[bytes], new: list[bytes]) -> _Changes:
-    changes = _Changes({}, {})
+def _changes(old: list[bytes], new: list[bytes]) -> _LineEdits:
+    changes = _LineEdits({}, {})
     for run in hunks(bare(old), bare(new)):
         removed, added = old[run.old_start : run.old_end], new[run.new_start : run.new_end]
         changes.replaced.update({index: [] for index in range(run.old_start, run.old_end)})

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from memdesk.model.plans import Plan
-from memdesk.review.first_review import Step, remaining
+from memdesk.review.first_review import ReviewStep, remaining
 from memdesk.review.result import ScanResult
 from memdesk.text.lines import digest
 from memdesk.text.names import counted
@@ -16,18 +16,27 @@ from memdesk.ui.dialogs.review_summary import ReviewSummary
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.widgets.basics import Text, button, column, row
 
-_WHERE: dict[Step, tuple[ViewName, str]] = {
-    Step.SECRETS: ("findings", "Take each out with f, or dismiss it with d if it is harmless."),
-    Step.UNREACHED: ("findings", "The agent cannot read these. f shows a fix before making it."),
-    Step.OUT_OF_DATE: (
+_WHERE: dict[ReviewStep, tuple[ViewName, str]] = {
+    ReviewStep.SECRETS: (
+        "findings",
+        "Take each out with f, or dismiss it with d if it is harmless.",
+    ),
+    ReviewStep.UNREACHED: (
+        "findings",
+        "The agent cannot read these. f shows a fix before making it.",
+    ),
+    ReviewStep.OUT_OF_DATE: (
         "staleness",
         "The project contradicts these. f updates, e corrects, a archives.",
     ),
-    Step.FINISHED: ("entries", "x takes one out of the selection. a archives the rest."),
-    Step.PREFERENCES: ("entries", "y says that it is still your preference. x selects several."),
+    ReviewStep.FINISHED: ("entries", "x takes one out of the selection. a archives the rest."),
+    ReviewStep.PREFERENCES: (
+        "entries",
+        "y says that it is still your preference. x selects several.",
+    ),
 }
-_STEPS = list(Step)
-_NEED_THE_PROJECT = (Step.OUT_OF_DATE, Step.PREFERENCES)
+_STEPS = list(ReviewStep)
+_NEED_THE_PROJECT = (ReviewStep.OUT_OF_DATE, ReviewStep.PREFERENCES)
 # What is remembered of a store is one of these, and how many steps were passed.
 _RUNNING, _LEFT, _OVER = "running", "left", "over"
 _Place = tuple[str, ViewName | None]
@@ -43,7 +52,7 @@ class FirstReview(QFrame):
         super().__init__()
         self.setProperty("role", "guide")
         self._controller, self._preferences = controller, preferences
-        self._opened: dict[str, Step] = {}
+        self._opened: dict[str, ReviewStep] = {}
         # The store and view on screen, and those in which the review last put the curator.
         self._shown: _Place = ("", None)
         self._put: _Place | None = None
@@ -166,7 +175,7 @@ class FirstReview(QFrame):
             self.step_left.emit()
             self.step_opened.emit(view, step.value)
 
-    def _offer(self, scan: ScanResult, steps: list[Step], *, resuming: bool) -> None:
+    def _offer(self, scan: ScanResult, steps: list[ReviewStep], *, resuming: bool) -> None:
         left = {step: count for step, count in remaining(scan).items() if step in steps}
         # A store that is already being looked after is not asked to begin again.
         new = len(scan.history) <= 1 and not scan.items

@@ -21,7 +21,7 @@ from memdesk.reports.data import Json, document
 from memdesk.text.names import counted
 
 if TYPE_CHECKING:
-    from memdesk.context.repeats import Memory
+    from memdesk.context.repeats import MemoryText
 
 
 def run(options: Namespace) -> int:
@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
     return 2 if gaps else int(bool(severities & {Severity.ERROR, Severity(options.fail_on)}))
 
 
-def _memories(options: Namespace, start: Start) -> Iterator[Memory]:
+def _memories(options: Namespace, start: Start) -> Iterator[MemoryText]:
     """Of the stores that were named, or else of those that the project is known to have."""
     from memdesk.context.repeats import memories_in
     from memdesk.setup.discovery import Hosts

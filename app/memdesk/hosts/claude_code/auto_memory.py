@@ -10,7 +10,7 @@ from memdesk.hosts.findings import CUT
 from memdesk.hosts.loading import Loading, is_there, reported
 from memdesk.hosts.settings_files import setting
 from memdesk.markdown.document import Document
-from memdesk.model.instructions import InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, InstructionFile, LoadState
 from memdesk.model.store import Policy
 
 
@@ -19,7 +19,7 @@ def add_auto_memory(loading: Loading, folders: ClaudeFolders) -> None:
     path = folders.memory_folder(start.project) / "MEMORY.md"
     if not is_there(path):
         return
-    file = loading.read(path, Scope.MEMORY, "Memory")
+    file = loading.read(path, FileScope.MEMORY, "Memory")
     switch = start.environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
     enabled = setting(folders.settings(start.folder), "autoMemoryEnabled", default=True)
     if switch == "1" or (switch != "0" and not enabled):

@@ -18,7 +18,7 @@ from memdesk.hosts.loading import Loading, is_there, looks_like_a_file, real_pat
 from memdesk.hosts.settings_files import setting, strings, value_at
 from memdesk.markdown.document import Document
 from memdesk.markdown.imports import imports
-from memdesk.model.instructions import Import, InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, Import, InstructionFile, LoadState
 from memdesk.storage.disk import MIB
 from memdesk.text.names import shorten
 
@@ -33,10 +33,10 @@ _SURELY_IMPORTED = ("", ".md", ".json", ".txt")
 
 
 def load(loading: Loading) -> None:
-    _Session(loading).load()
+    _ClaudeSession(loading).load()
 
 
-class _Session:
+class _ClaudeSession:
     def __init__(self, loading: Loading) -> None:
         self._loading, self._start = loading, loading.start
         self._folders = ClaudeFolders(self._start.environment, loading.settings)
@@ -53,8 +53,8 @@ class _Session:
             self._start.folders_from(Path(self._start.folder.anchor)),
         )
         self._managed()
-        self._file(config / "CLAUDE.md", Scope.USER, "Yours, for every project")
-        self._rules(config / "rules", Scope.USER, self._start.folder)
+        self._file(config / "CLAUDE.md", FileScope.USER, "Yours, for every project")
+        self._rules(config / "rules", FileScope.USER, self._start.folder)
         rival = next((file for each in reversed(walk) for file in self._claude_files(each)), None)
         for folder in walk:
             self._folder(folder, rival)
@@ -77,10 +77,10 @@ class _Session:
 
     def _managed(self) -> None:
         reason = "Your organization's, for every project"
-        self._file(self._folders.managed / "CLAUDE.md", Scope.MANAGED, reason)
+        self._file(self._folders.managed / "CLAUDE.md", FileScope.MANAGED, reason)
         if text := setting(self._folders.managed_settings(), "claudeMd", default=""):
             path = self._folders.managed / "managed-settings.json"
-            file = self._loading.unread(path, Scope.MANAGED, "Your organization's `claudeMd`")
+            file = self._loading.unread(path, FileScope.MANAGED, "Your organization's `claudeMd`")
             file = file._replace(text=text).giving(text)
             self._loading.add(file._replace(size_bytes=file.given_bytes))
 
@@ -100,14 +100,18 @@ class _Session:
             reason = "In a folder above the project"
         *shared, local = (folder / name for name in CLAUDE_NAMES)
         for path in shared:
-            self._file(path, Scope.PROJECT, reason, later=below)
-        self._rules(folder / ".claude" / "rules", Scope.PROJECT, folder, reason if below else "")
-        self._file(local, Scope.PROJECT, reason if below else "Yours, for here", later=below)
+            self._file(path, FileScope.PROJECT, reason, later=below)
+        self._rules(
+            folder / ".claude" / "rules", FileScope.PROJECT, folder, reason if below else ""
+        )
+        self._file(local, FileScope.PROJECT, reason if below else "Yours, for here", later=below)
         for name in AGENTS_NAMES:
-            if file := self._read(folder / name, Scope.PROJECT, reason, later=below):
+            if file := self._read(folder / name, FileScope.PROJECT, reason, later=below):
                 self._agents_file(file, rival)
 
-    def _read(self, path: Path, scope: Scope, reason: str, later: bool) -> InstructionFile | None:
+    def _read(
+        self, path: Path, scope: FileScope, reason: str, later: bool
+    ) -> InstructionFile | None:
         if path in self._listed or not is_there(path) or self._loading.has_given(path):
             return None
         self._listed.add(path)
@@ -117,7 +121,7 @@ class _Session:
             return None
         return file._replace(state=LoadState.ON_DEMAND) if later else file
 
-    def _file(self, path: Path, scope: Scope, reason: str, *, later: bool = False) -> None:
+    def _file(self, path: Path, scope: FileScope, reason: str, *, later: bool = False) -> None:
         if file := self._read(path, scope, reason, later):
             self._give(file)
 
@@ -152,10 +156,10 @@ class _Session:
 
     # Rules
 
-    def _rules(self, rules: Path, scope: Scope, base: Path, when: str = "") -> None:
+    def _rules(self, rules: Path, scope: FileScope, base: Path, when: str = "") -> None:
         """`when` says when a subfolder's rules load, and is empty for those met at the start."""
         reason = when or (
-            "Your rule for all files" if scope is Scope.USER else "A rule for all files"
+            "Your rule for all files" if scope is FileScope.USER else "A rule for all files"
         )
         for path in rule_files(rules, self._loading.settings.problems):
             if not (file := self._read(path, scope, reason, later=bool(when))):
@@ -176,7 +180,7 @@ class _Session:
                 self._give(
                     self._for_some_files(file, meant.patterns, base) if meant.patterns else file
                 )
-                if not when and scope is Scope.PROJECT:
+                if not when and scope is FileScope.PROJECT:
                     self._loading.notices.append(
                         "It is uncertain in what order a folder's rules and other files load."
                     )
@@ -201,7 +205,7 @@ class _Session:
     def _exclusion(self, file: InstructionFile) -> str:
         if self._switched_off:
             return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
-        if file.scope is Scope.MANAGED:
+        if file.scope is FileScope.MANAGED:
             return ""
         if self._mode == _MANAGED_ONLY and file.state is LoadState.LOADED:
             return f"`instructionFiles` is {_MANAGED_ONLY}"
@@ -253,7 +257,7 @@ class _Session:
 
     def _import(self, importer: int, source: Import, target: Path, way: tuple[Path, ...]) -> None:
         file, doubts = self._loading.read_import(importer, source, target), []
-        if file.scope is Scope.PROJECT and self._start.folder not in file.real_path.parents:
+        if file.scope is FileScope.PROJECT and self._start.folder not in file.real_path.parents:
             if self._approval("WarningShown") and not self._approval("Approved"):
                 cause = "imports from outside the starting folder seem to have been declined"
                 remedy = (

@@ -35,7 +35,7 @@ class Loads(Enum):
     NOT_NAMED = auto()  # Nothing of Claude Code's points here. Another program may load it.
 
 
-class Loading(NamedTuple):
+class LoadStatus(NamedTuple):
     state: Loads
     cause: str = ""
     can_be_set: bool = False  # The project's own setting would make it load.
@@ -53,13 +53,13 @@ class Loading(NamedTuple):
         return self.cause and f"{opening.get(self.state, 'Not loaded')}: {self.cause}"
 
 
-def loading_of(store: Store) -> Loading:
+def loading_of(store: Store) -> LoadStatus:
     if store.kind != "hub" or host_of(store) is not USUAL:
-        return Loading(Loads.YES)
+        return LoadStatus(Loads.YES)
     files = SettingsFiles()
     loading = _Place(store, ClaudeFolders(os.environ, files)).loading()
     if loading.is_off and files.problems:
-        return Loading(Loads.UNCERTAIN, f"{next(iter(files.problems))} cannot be read")
+        return LoadStatus(Loads.UNCERTAIN, f"{next(iter(files.problems))} cannot be read")
     return loading
 
 
@@ -72,13 +72,13 @@ class _Place:
         self._project = None if project and self._config.is_relative_to(project) else project
         self._store = store._replace(project=self._project)
 
-    def loading(self) -> Loading:
+    def loading(self) -> LoadStatus:
         is_agents = self._store.is_an_agents and self._is_in_own_folders()
         found = self._of_an_agent() if is_agents else self._of_the_main_session()
         if not found.is_off and (switch := self._switched_off_by()):
-            found = Loading(Loads.NEVER, f"{switch} switches auto memory off")
+            found = LoadStatus(Loads.NEVER, f"{switch} switches auto memory off")
         if found.is_off and any(importers(self._store, [_HUB])):
-            return Loading(Loads.YES)
+            return LoadStatus(Loads.YES)
         return found
 
     def _is_in_own_folders(self) -> bool:
@@ -92,7 +92,7 @@ class _Place:
         enabled = self._claude.setting(self._project, "autoMemoryEnabled")
         return "autoMemoryEnabled" if enabled is False else ""
 
-    def _of_the_main_session(self) -> Loading:
+    def _of_the_main_session(self) -> LoadStatus:
         claude, project, root = self._claude, self._project, self._root
         used = claude.memory_folder(project) if project else claude.chosen_folder(None)
         if used and (used in self._in_any_worktree() or (used / _HUB).resolve() == root / _HUB):
@@ -101,18 +101,18 @@ class _Place:
         is_relative = isinstance(value, str) and value and not claude.chosen_folder(project)
         if is_relative and Path(os.path.realpath((project or self._config) / value)) == root:
             cause = f"{SETTING} is a relative path; it must be absolute or start with ~/"
-            return Loading(Loads.NEVER, cause, bool(project))
+            return LoadStatus(Loads.NEVER, cause, bool(project))
         if root.name == "memory" and root.parent.parent == self._config / "projects":
             if used is None:
-                return Loading(Loads.YES)
-            return Loading(Loads.NEVER, f"Claude Code keeps this project's memory in {used}")
+                return LoadStatus(Loads.YES)
+            return LoadStatus(Loads.NEVER, f"Claude Code keeps this project's memory in {used}")
         if self._named_by_a_hook():
-            return Loading(Loads.UNCERTAIN, "only a SessionStart hook names it")
+            return LoadStatus(Loads.UNCERTAIN, "only a SessionStart hook names it")
         cause = f"{SETTING} does not name this folder, and no CLAUDE.md imports its {_HUB}"
         own = root.name == "memory" and (
             root.parent.name == ".claude" or root.parent == self._config
         )
-        return Loading(Loads.NEVER if own else Loads.NOT_NAMED, cause, bool(project))
+        return LoadStatus(Loads.NEVER if own else Loads.NOT_NAMED, cause, bool(project))
 
     def _in_any_worktree(self) -> list[Path]:
         """The store, and the main checkout's copy of it."""
@@ -121,32 +121,32 @@ class _Place:
             return [self._root]
         return [self._root, self._claude.main_worktree(checkout) / self._root.relative_to(checkout)]
 
-    def _by_a_checked_in_setting(self) -> Loading:
+    def _by_a_checked_in_setting(self) -> LoadStatus:
         if self._project and self._claude.chosen_folder(self._project):
             *stronger, shared, _ = (SETTING in s for s in self._claude.settings(self._project))
             if shared and not any(stronger):
                 cause = f"Claude Code may ignore {SETTING} in a checked-in settings.json"
-                return Loading(Loads.UNCERTAIN, cause, can_be_set=True)
-        return Loading(Loads.YES)
+                return LoadStatus(Loads.UNCERTAIN, cause, can_be_set=True)
+        return LoadStatus(Loads.YES)
 
     def _named_by_a_hook(self) -> bool:
         hooks = (scope.get("hooks") for scope in self._claude.settings(self._project))
         starting = [each.get("SessionStart") for each in hooks if isinstance(each, dict)]
         return "/".join(self._root.parts[-2:]) in json.dumps(starting, ensure_ascii=False)
 
-    def _of_an_agent(self) -> Loading:
+    def _of_an_agent(self) -> LoadStatus:
         name, folder = self._root.name, self._root.parents[1]
         scope = "user" if folder == self._config else AGENT_SCOPES[self._root.parent.name]
         homes = [folder, *([self._project / ".claude"] if self._project else []), self._config]
         declared = (_declared_scope(home / "agents", name) for home in dict.fromkeys(homes))
         found = next((each for each in declared if each is not None), None)
         if found is None:  # It may come from a plugin, or be a teammate's own.
-            return Loading(Loads.UNCERTAIN, f"no definition of the agent {name} was found")
+            return LoadStatus(Loads.UNCERTAIN, f"no definition of the agent {name} was found")
         if found != scope:
-            return Loading(
+            return LoadStatus(
                 Loads.NEVER, f"the definition of the agent {name} lacks `memory: {scope}`"
             )
-        return Loading(Loads.YES)
+        return LoadStatus(Loads.YES)
 
 
 def _declared_scope(folder: Path, agent: str) -> str | None:

@@ -10,7 +10,7 @@ from memdesk.hosts.codex.memory import SUMMARY_BYTES
 from memdesk.hosts.findings import CUT, HIDDEN
 from memdesk.hosts.loading import Loading, is_there, reported
 from memdesk.hosts.settings_files import Settings, setting, strings, value_at
-from memdesk.model.instructions import InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, InstructionFile, LoadState
 from memdesk.text.encoding import text_of
 
 BUDGET_BYTES = 32_768
@@ -35,7 +35,7 @@ def load(loading: Loading) -> None:
     left = limit
     for folder in folders:
         files = [
-            loading.read(folder / name, Scope.PROJECT, _reason(name))
+            loading.read(folder / name, FileScope.PROJECT, _reason(name))
             for name in names
             if is_there(folder / name)
         ]
@@ -86,7 +86,7 @@ def _own_file(loading: Loading, home: Path) -> None:
     """Unlike in a project, a blank override hides nothing here."""
     chosen = None
     for path in filter(is_there, (home / name for name in _NAMES)):
-        file = loading.read(path, Scope.USER, "Yours, for every project")
+        file = loading.read(path, FileScope.USER, "Yours, for every project")
         if file.state is LoadState.LOADED and chosen:
             file = _passed_over(file, chosen)
         elif file.state is LoadState.LOADED:
@@ -137,7 +137,7 @@ def _within_budget(
 def _summary(loading: Loading, path: Path) -> None:
     if not is_there(path):
         return
-    file = loading.read(path, Scope.MEMORY, "Memory, for every project")
+    file = loading.read(path, FileScope.MEMORY, "Memory, for every project")
     data, half = file.text.strip().encode(), SUMMARY_BYTES // 2
     file = file.giving(file.text.strip())._replace(uncertain="its place in the order")
     if len(data) > SUMMARY_BYTES:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memdesk.hosts.codex.folders import codex_home
-from memdesk.hosts.memory import Cut, Memory, Place, losing
+from memdesk.hosts.memory import Cut, HubPlace, Memory, losing
 from memdesk.hosts.settings_files import SettingsFiles, setting
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
@@ -29,11 +29,11 @@ class CodexMemory(Memory):
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
+    ) -> Iterator[HubPlace]:
         home = codex_home(environment)
         on = setting([files.toml(home / "config.toml")], "features", "memories", default=False)
         note = "Read-only" if on else "Read-only; config.toml does not switch memories on"
-        yield Place(home / _FOLDER, note=note)
+        yield HubPlace(home / _FOLDER, note=note)
 
     def is_in_place(self) -> bool:
         own = (codex_home(self.environment) / _FOLDER).resolve()

@@ -12,7 +12,7 @@ from memdesk.hosts.gemini.folders import memory_folders
 from memdesk.hosts.gemini.settings import GeminiSettings
 from memdesk.hosts.loading import Loading, is_there, looks_like_a_file, real_path
 from memdesk.hosts.start import marked_folder
-from memdesk.model.instructions import Import, InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, Import, InstructionFile, LoadState
 from memdesk.text.lines import LineCounter
 from memdesk.text.patterns import regex
 
@@ -23,7 +23,7 @@ _IMPORT = regex(r"(?<![^ \t\r\n])@[A-Za-z./][^ \t\r\n\0]*+")
 
 
 def load(loading: Loading) -> None:
-    _Session(loading).load()
+    _GeminiSession(loading).load()
 
 
 def has_imports(text: str) -> bool:
@@ -37,7 +37,7 @@ def imports_in(file: InstructionFile) -> Iterator[Import]:
         yield Import(file.path, lines.at(match.start()), file.text[match.start() : match.end()])
 
 
-class _Session:
+class _GeminiSession:
     def __init__(self, loading: Loading) -> None:
         self._loading, self._start = loading, loading.start
         self._settings = GeminiSettings(loading.start, loading.settings)
@@ -46,21 +46,21 @@ class _Session:
     def load(self) -> None:
         start, settings = self._start, self._settings
         for name in settings.names:
-            self._file(settings.home / name, Scope.USER, "Yours, for every project")
+            self._file(settings.home / name, FileScope.USER, "Yours, for every project")
         if folder := memory_folders(settings.home, self._loading.settings).get(start.folder):
             for name in ["MEMORY.md"] if is_there(folder / "MEMORY.md") else settings.names:
-                self._file(folder / name, Scope.MEMORY, "Memory")
+                self._file(folder / name, FileScope.MEMORY, "Memory")
         for path, on in sorted(settings.extension_files()):
             off = "" if on else "its extension is switched off here"
-            self._file(path, Scope.USER, "An extension's", off=off)
+            self._file(path, FileScope.USER, "An extension's", off=off)
 
         off = "this folder is not trusted" if settings.trusted is False else ""
         folders = start.folders_from(start.root_by(settings.markers))
         for path in self._files_in(folders):
-            self._file(path, Scope.PROJECT, "Part of the project", off=off)
+            self._file(path, FileScope.PROJECT, "Part of the project", off=off)
         for path in self._files_in(start.folders_below(settings.names)):
             reason = f"Loads once a tool touches {start.name(path.parent)}/"
-            self._file(path, Scope.PROJECT, reason, off=off, state=LoadState.ON_DEMAND)
+            self._file(path, FileScope.PROJECT, reason, off=off, state=LoadState.ON_DEMAND)
         self._loading.notices += self._notices()
 
     def _files_in(self, folders: list[Path]) -> list[Path]:
@@ -84,7 +84,7 @@ class _Session:
     def _file(
         self,
         path: Path,
-        scope: Scope,
+        scope: FileScope,
         reason: str,
         *,
         off: str = "",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memdesk.hosts.gemini.folders import gemini_home, memory_folders
-from memdesk.hosts.memory import HUB, Cut, Memory, Place
+from memdesk.hosts.memory import HUB, Cut, HubPlace, Memory
 from memdesk.hosts.settings_files import SettingsFiles
 from memdesk.model.budgets import LoadedText
 from memdesk.model.store import Policy, Reader
@@ -23,10 +23,10 @@ class GeminiMemory(Memory):
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
+    ) -> Iterator[HubPlace]:
         for project, root in memory_folders(gemini_home(environment), files).items():
             gone = "" if project.is_dir() else f"{project} no longer exists"
-            yield Place(root, None if gone else project.resolve(), gone)
+            yield HubPlace(root, None if gone else project.resolve(), gone)
 
     def is_in_place(self) -> bool:
         above = self.root.parent.parent

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from memdesk.hosts.memory import HUB, Cut, Memory, Place
+from memdesk.hosts.memory import HUB, Cut, HubPlace, Memory
 from memdesk.hosts.openclaw.load import LEAST_ROOM, load, units
 from memdesk.hosts.openclaw.settings import Limits, workspaces
 from memdesk.hosts.settings_files import SettingsFiles
@@ -34,9 +34,9 @@ class OpenClawMemory(Memory):
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
+    ) -> Iterator[HubPlace]:
         own = (project for project in projects if _has_start_files(project))
-        return (Place(root, root) for root in (*workspaces(environment, files), *own))
+        return (HubPlace(root, root) for root in (*workspaces(environment, files), *own))
 
     def is_in_place(self) -> bool:
         return (

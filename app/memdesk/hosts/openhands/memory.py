@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from memdesk.hosts.memory import HUB, Cut, Memory, Place, losing
+from memdesk.hosts.memory import HUB, Cut, HubPlace, Memory, losing
 from memdesk.hosts.settings_files import SettingsFiles
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
@@ -33,9 +33,9 @@ class OpenHandsMemory(Memory):
     @classmethod
     def places(
         cls, projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
-    ) -> Iterator[Place]:
-        yield Place(_own_folder(environment), note="User scope")
-        yield from (Place(project / _FOLDER, project) for project in projects)
+    ) -> Iterator[HubPlace]:
+        yield HubPlace(_own_folder(environment), note="User scope")
+        yield from (HubPlace(project / _FOLDER, project) for project in projects)
 
     @property
     def _is_the_persons(self) -> bool:

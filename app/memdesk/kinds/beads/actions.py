@@ -102,7 +102,7 @@ class CorrectBead(Correct, _Wording):
         draft.note("Supersedes", "A ratified rule is never edited: a new bead takes its place.")
 
 
-class Supersede(Action):
+class SupersedeBead(Action):
     id = "supersede"
     label = "Supersede"
     done = "Superseded"
@@ -122,7 +122,7 @@ class Supersede(Action):
         lifecycle.supersede(draft, draft.entry(self).id, self.by)
 
 
-class Link(Action):
+class LinkEvidence(Action):
     id = "link"
     label = "Link anchor and evidence"
     scope = Scope.ENTRY

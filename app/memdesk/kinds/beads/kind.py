@@ -24,10 +24,10 @@ from memdesk.kinds.beads import bead as records
 from memdesk.kinds.beads.actions import (
     ArchiveBead,
     CorrectBead,
-    Link,
+    LinkEvidence,
     NewBead,
     RestoreBead,
-    Supersede,
+    SupersedeBead,
 )
 from memdesk.kinds.beads.bd_client import Bd
 from memdesk.kinds.beads.bead import PREFIX, RELATES, Bead
@@ -48,7 +48,7 @@ class BeadsKind(Kind):
     choice_names = ("anchor", "evidence")
     records_corrections = True
     rules = rules
-    actions = (NewBead, CorrectBead, Supersede, Link, ArchiveBead, RestoreBead)
+    actions = (NewBead, CorrectBead, SupersedeBead, LinkEvidence, ArchiveBead, RestoreBead)
     caution = (
         "Memdesk will call bd in this repository, and bd runs the repository's own hooks. "
         "Memdesk never starts bd's server and never lets it push."

@@ -26,7 +26,7 @@ class NewEntry(New):
         log.record(draft, "append", self.type, self.title)
 
 
-class CorrectEntry(Correct):
+class CorrectFactOrLesson(Correct):
     title: str = ""
     text: str = ""
 
@@ -45,7 +45,7 @@ class CorrectEntry(Correct):
         moves.warn_of_vectors(draft)
 
 
-class ArchiveEntry(Archive):
+class DropEntry(Archive):
     def plan(self, draft: Draft) -> None:
         moves.drop(draft, draft.entry(self), self.reason, self.restore_when)
 

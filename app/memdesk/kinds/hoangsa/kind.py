@@ -9,8 +9,8 @@ from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Values
 from memdesk.kinds.hoangsa import changes, grammar, log, moves, promote, read, rules
 from memdesk.kinds.hoangsa.actions import (
-    ArchiveEntry,
-    CorrectEntry,
+    CorrectFactOrLesson,
+    DropEntry,
     NewEntry,
     QuarantineLesson,
     RestoreLesson,
@@ -41,8 +41,8 @@ class HoangsaKind(Kind):
     actions = (
         NewEntry,
         Triage,
-        CorrectEntry,
-        ArchiveEntry,
+        CorrectFactOrLesson,
+        DropEntry,
         QuarantineLesson,
         RestoreLesson,
         SwitchMode,

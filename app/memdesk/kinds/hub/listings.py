@@ -30,7 +30,7 @@ _LABEL = regex(r"[^:\0]{1,44}:[*_]*+\s++(?=[*_]*+\Z)")
 _CROSS_REFERENCE = regex(r"(?i)\b(?:see|also|cf|related|relates to|compare)\W*+\Z")
 
 
-class Part(NamedTuple):
+class TopicWords(NamedTuple):
     """The words about one topic."""
 
     span: Span
@@ -42,11 +42,11 @@ class Part(NamedTuple):
 class Listing(NamedTuple):
     leaf: Block
     lines: range  # With whatever is nested under it.
-    parts: list[Part]
+    parts: list[TopicWords]
     position: int
 
     @property
-    def part(self) -> Part:
+    def part(self) -> TopicWords:
         return self.parts[self.position]
 
 
@@ -97,7 +97,7 @@ def _leads(document: Document, start: int, reference: Reference) -> bool:
 
 def _split(
     document: Document, span: Span, found: list[Reference], with_own_line: set[str]
-) -> Iterator[Part]:
+) -> Iterator[TopicWords]:
     """Cut a line wherever it turns to another topic. A link in mid-sentence starts no part.
 
     Nor does a cross-reference in the hint after a link, which is still about that link.
@@ -125,7 +125,7 @@ def _split(
         if label := _LABEL.match(prose, start, reference.span.start):
             start = label.end() if len(starts) > 1 and start == span.start else start
         leads, after = _leads(document, start, reference), document.text[reference.span.end : end]
-        yield Part(Span(start, end), reference, leads, leads and not after.strip("*_. "))
+        yield TopicWords(Span(start, end), reference, leads, leads and not after.strip("*_. "))
 
 
 def listings_of(document: Document, file: str, targets: Targets, topic: str) -> list[Listing]:

@@ -20,7 +20,7 @@ _PAIR = regex(r"(\w+):[ \t]+(.*)")
 _BLOCK_SCALAR = regex(r"[|>][-+]?$")
 
 
-class Key(NamedTuple):
+class NodeKey(NamedTuple):
     raw: str
     below: list[str]  # The lines that follow, up to the next key.
     start: int
@@ -52,7 +52,7 @@ class Key(NamedTuple):
 
 class Node(NamedTuple):
     file: str
-    keys: dict[str, Key]
+    keys: dict[str, NodeKey]
     body: str
     closing: int  # The index of the closing line.
     seen: bool  # Whether the assembler sees it at all.
@@ -109,11 +109,11 @@ def parse(file: str, text: str, *, has_mark: bool = False) -> Node:
     closing = next(
         (i for i in range(first + 1, len(lines)) if lines[i].startswith("---")), len(lines)
     )
-    keys: dict[str, Key] = {}
-    current = Key("", [], 0)
+    keys: dict[str, NodeKey] = {}
+    current = NodeKey("", [], 0)
     for index in range(first + 1, closing):
         if match := _KEY.match(lines[index]):
-            current = keys[match[1]] = Key(match[2].strip(), [], index)
+            current = keys[match[1]] = NodeKey(match[2].strip(), [], index)
         else:
             current.below.append(lines[index].rstrip())
     node = Node(file, keys, "\n".join(lines[closing + 1 :]), closing, seen=False)

@@ -17,7 +17,7 @@ _REFERENCE = regex(
 )
 
 
-class Reference(NamedTuple):
+class NoteReference(NamedTuple):
     span: Span
     file: str  # Which need not exist.
     link: LinkNode | None = None  # None for `mem:`.
@@ -27,12 +27,12 @@ def name_of(file: str) -> str:
     return file[: -len(".md")]
 
 
-def references(document: Document, file: str) -> Iterator[Reference]:
+def references(document: Document, file: str) -> Iterator[NoteReference]:
     for match in _REFERENCE.finditer(document.text):
         name = (match[1] or match[2]).removesuffix(".md")
         if not name.endswith(("/", "...")):
-            yield Reference(Span(*match.span()), f"{name}.md")
+            yield NoteReference(Span(*match.span()), f"{name}.md")
     for link in document.links:
         target = path_of(file, link)
         if target and target.lower().endswith(".md") and not is_outside(target):
-            yield Reference(Span(link.start, link.end), target, link)
+            yield NoteReference(Span(link.start, link.end), target, link)

@@ -24,15 +24,15 @@ from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.form import Form
 
 
-class Scope(NamedTuple):
+class EntryChoice(NamedTuple):
     label: str
     entries: tuple[str, ...] = ()  # With none, the most doubtful.
 
 
-MOST_DOUBTFUL = Scope("The ten most doubtful that have no answer yet")
+MOST_DOUBTFUL = EntryChoice("The ten most doubtful that have no answer yet")
 
 
-def _briefs(service: StoreService, scope: Scope) -> list[Brief]:
+def _briefs(service: StoreService, scope: EntryChoice) -> list[Brief]:
     if briefs := service.agent_checks.briefs(scope.entries):
         return briefs
     raise MemdeskError("Every entry is answered or verified.", "Choose one to ask again.")
@@ -44,14 +44,14 @@ def _copy(controller: Controller, service: StoreService, briefs: Sequence[Brief]
     controller.said.emit(f"Copied the request for {entries}. Paste it into your agent")
 
 
-def copy_request(owner: QWidget, controller: Controller, scope: Scope) -> None:
+def copy_request(owner: QWidget, controller: Controller, scope: EntryChoice) -> None:
     service = controller.service
     controller.ask(
         owner, lambda: _briefs(service, scope), lambda briefs: _copy(controller, service, briefs)
     )
 
 
-def ask_agent(parent: QWidget, controller: Controller, scopes: Sequence[Scope]) -> None:
+def ask_agent(parent: QWidget, controller: Controller, scopes: Sequence[EntryChoice]) -> None:
     service, agent = controller.service, own_agent.OwnAgent(controller.stores)
     controller.ask(
         parent,
@@ -66,7 +66,7 @@ class AskAgentDialog(Dialog):
         parent: QWidget,
         controller: Controller,
         service: StoreService,
-        scopes: Sequence[Scope],
+        scopes: Sequence[EntryChoice],
         project: Path,
         saved: AgentChoice,
         installed: Sequence[str],

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from memdesk.model.instructions import HostContext, InstructionFile, LoadState, Scope
+from memdesk.model.instructions import FileScope, HostContext, InstructionFile, LoadState
 from memdesk.text.names import counted
 from memdesk.ui import theme
 from memdesk.ui.widgets.basics import Text, column, draw_text, row
@@ -16,7 +16,7 @@ _MOST_NOTICES = 4
 
 
 def _label(file: InstructionFile) -> str:
-    return {Scope.MANAGED: "managed", Scope.USER: "yours"}.get(file.scope, file.path.name)
+    return {FileScope.MANAGED: "managed", FileScope.USER: "yours"}.get(file.scope, file.path.name)
 
 
 class _Shares(QWidget):

@@ -18,7 +18,7 @@ from memdesk.model.instructions import InstructionFile, LoadState
 from memdesk.model.notes import Tone
 from memdesk.text.names import shorten
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
-from memdesk.ui.widgets.code import Line, source_lines
+from memdesk.ui.widgets.code import CodeLine, source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
 
 _MOST_CHARACTERS = 300_000  # Qt stalls on much more.
@@ -30,31 +30,31 @@ _STATUS = {
 }
 
 
-class Note(NamedTuple):
+class LineNote(NamedTuple):
     line: int
     text: str
     tone: Tone
 
 
-def _notes(file: InstructionFile, name: Callable[[Path], str]) -> Iterator[Note]:
+def _notes(file: InstructionFile, name: Callable[[Path], str]) -> Iterator[LineNote]:
     for finding in file.findings:
         if finding.line and finding.rule is not REPEATED:
             tone = Tone.QUIET if finding.severity is Severity.NOTE else Tone.BAD
             said_above = finding.message.startswith(file.explanation)
-            yield Note(
+            yield LineNote(
                 finding.line, f"{finding.rule.title}." if said_above else finding.message, tone
             )
     for each in file.repeats:
         when = ", at every start" if each.at_start else ""
         said = f"{name(each.memory)}:{each.memory_line} says this too{when}:"
-        yield Note(each.lines.start, f"{said}\n“{shorten(each.text, 240)}”", Tone.QUIET)
+        yield LineNote(each.lines.start, f"{said}\n“{shorten(each.text, 240)}”", Tone.QUIET)
 
 
-def _lines(file: InstructionFile) -> list[Line]:
+def _lines(file: InstructionFile) -> list[CodeLine]:
     """What is stripped or cut is grey. A line that is cut in its middle takes two rows."""
     text, lost = file.text[:_MOST_CHARACTERS], file.lost
 
-    def part(start: int, end: int | None, style: str = "") -> list[Line]:
+    def part(start: int, end: int | None, style: str = "") -> list[CodeLine]:
         lines = source_lines(text[start:end], file.line_at(start)) if text[start:end] else []
         return [
             line._replace(style="lost" if line.number in file.stripped_lines else style)
@@ -62,14 +62,16 @@ def _lines(file: InstructionFile) -> list[Line]:
         ]
 
     if lost:
-        lines = [*part(0, lost.start), Line(None, "The agent stops reading here.", "cut")]
+        lines = [*part(0, lost.start), CodeLine(None, "The agent stops reading here.", "cut")]
         lines += part(lost.start, lost.stop, "lost")
         if rest := part(lost.stop, None):
-            lines += (Line(None, "The agent reads on from here.", "file"), *rest)
+            lines += (CodeLine(None, "The agent reads on from here.", "file"), *rest)
     else:
         lines = part(0, None, "" if file.given else "lost")
     if len(file.text) > len(text):
-        lines.append(Line(None, "The rest is too long to show. Open it in your editor.", "file"))
+        lines.append(
+            CodeLine(None, "The rest is too long to show. Open it in your editor.", "file")
+        )
     return lines
 
 
@@ -83,7 +85,7 @@ def _marks(file: InstructionFile) -> Iterator[Mark]:
 
 
 class _LineBadge(Badge):
-    def __init__(self, note: Note, clicked: Callable[[], None]) -> None:
+    def __init__(self, note: LineNote, clicked: Callable[[], None]) -> None:
         super().__init__(f"Line {note.line}", note.tone)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._clicked = clicked
@@ -143,7 +145,7 @@ class FilePane(QFrame):
             self._current = 0
             self.code.point_at(notes[0].line)
 
-    def _show_notes(self, notes: list[Note]) -> None:
+    def _show_notes(self, notes: list[LineNote]) -> None:
         clear(self._list)
         self.notes, self._current = notes[:_MOST_NOTES], -1
         self._rows: list[QFrame] = []

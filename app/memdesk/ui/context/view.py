@@ -28,12 +28,12 @@ from memdesk.ui.widgets.basics import STRETCH, Badge, Banner, Text, card, column
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 
-class Row(NamedTuple):
+class ContextRow(NamedTuple):
     file: InstructionFile
     name: str
 
 
-def _file_cell(each: Row) -> Cell:
+def _file_cell(each: ContextRow) -> Cell:
     file = each.file
     stale = sum(claim.out_of_date for claim in file.claims)
     details = (
@@ -90,7 +90,7 @@ class ContextView(View):
         )
         self.folders.activated.connect(self._folder_chosen)
         self.cost, self._gaps = CostCard(), Banner()
-        self.table = Table[Row](
+        self.table = Table[ContextRow](
             "Files, in the order in which they load",
             lambda each: (each.file.path, each.file.imported),
             Column("", _file_cell),
@@ -189,7 +189,7 @@ class ContextView(View):
         self.cost.show_context(context)
         more = f"\nAnd {len(context.unassessed) - 3:,} more." if context.unassessed[3:] else ""
         self._gaps.say("\n".join(f"Unassessed: {text}" for text in context.unassessed[:3]) + more)
-        rows = [Row(file, result.start.name(file.path)) for file in context.files]
+        rows = [ContextRow(file, result.start.name(file.path)) for file in context.files]
         self.table.fill(rows, from_top=from_top)
         self._show_current()
 

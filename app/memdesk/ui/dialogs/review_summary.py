@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from memdesk.model.findings import Severity
 from memdesk.model.verification import Standing
-from memdesk.review.first_review import Step, remaining
+from memdesk.review.first_review import ReviewStep, remaining
 from memdesk.review.folding import folded
 from memdesk.review.result import ScanResult
 from memdesk.ui.dialogs.messages import Dialog
@@ -37,8 +37,8 @@ class ReviewSummary(Dialog):
         left, findings = remaining(scan), folded(scan.findings).findings
         unread = scan.severities[Severity.UNASSESSED]
         faults = [
-            (left[Step.SECRETS], "likely secrets or hidden texts"),
-            (left[Step.UNREACHED], "faults that keep memory from the agent"),
+            (left[ReviewStep.SECRETS], "likely secrets or hidden texts"),
+            (left[ReviewStep.UNREACHED], "faults that keep memory from the agent"),
         ]
         known = [(scan.standings[state], f"entries {words}") for state, words in _KNOWN.items()]
         known += [] if unread else [fault for fault in faults if not fault[0]]

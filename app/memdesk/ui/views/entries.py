@@ -13,7 +13,7 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.verification import Trust, Verification
 from memdesk.review.finished_work import finished_work
-from memdesk.review.first_review import STILL_PREFERRED, Step, entries_in
+from memdesk.review.first_review import STILL_PREFERRED, ReviewStep, entries_in
 from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
@@ -30,7 +30,7 @@ from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_TYPES = 40
-_GROUPS = {f":{step}": step for step in (Step.FINISHED, Step.PREFERENCES)}
+_GROUPS = {f":{step}": step for step in (ReviewStep.FINISHED, ReviewStep.PREFERENCES)}
 # Each order's label, and the figure whose highest value comes first.
 _ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
     "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
@@ -126,7 +126,7 @@ class EntriesView(View):
 
     @property
     def _shows_finished(self) -> bool:
-        return _GROUPS.get(self.group.currentData()) is Step.FINISHED
+        return _GROUPS.get(self.group.currentData()) is ReviewStep.FINISHED
 
     def reset(self) -> None:
         self.list.fill([])
@@ -169,7 +169,7 @@ class EntriesView(View):
         self.group.setCurrentIndex(max(self.group.findData(f":{target}"), 0))
         self.search.clear()
         self._fill()
-        self.list.set_ticked(self.list.values if target == Step.FINISHED else ())
+        self.list.set_ticked(self.list.values if target == ReviewStep.FINISHED else ())
         self.list.select(target)
 
     def _link_cell(self, link: tuple[str, str]) -> Cell:
@@ -249,7 +249,9 @@ class EntriesView(View):
             "open": self.editing.own_editor(file, line),
             "verify": self.editing.entry_action(entry, Verify),
             "still-preferred": self.editing.confirmer(batch, partial(self.list.step, bool(entry))),
-            "archive": self.editing.archiver(batch, Step.FINISHED.label * self._shows_finished),
+            "archive": self.editing.archiver(
+                batch, ReviewStep.FINISHED.label * self._shows_finished
+            ),
             "restore": self.editing.entry_action(entry, Restore),
         }
 

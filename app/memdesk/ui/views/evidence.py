@@ -26,7 +26,7 @@ from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.base import counting
 from memdesk.ui.widgets.basics import STRETCH, Complaint, Text, button, card, column, row
-from memdesk.ui.widgets.code import Line, diff_lines, source_lines
+from memdesk.ui.widgets.code import CodeLine, diff_lines, source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -150,7 +150,7 @@ class EvidencePane(QFrame):
     def _show_source(self, source: Source, claim: Claim | None) -> None:
         self._file.setText(source.file)
         self._commit.setText(source.summary)
-        lines = [Line(None, commit, "file") for commit in source.commits[:_MOST_COMMITS]]
+        lines = [CodeLine(None, commit, "file") for commit in source.commits[:_MOST_COMMITS]]
         if edit := source.edit:
             changes = list(diff_lines([edit], headed=False))
             lines += changes or source_lines(text_of(edit.after))
@@ -179,7 +179,7 @@ class EvidencePane(QFrame):
         self._controller.apply(act, owner=self, then=done, failed=refused)
 
 
-def _row_of(claim: Claim, lines: list[Line]) -> int:
+def _row_of(claim: Claim, lines: list[CodeLine]) -> int:
     """Where a diff or a file shows the claim."""
     if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE):
         word = max(re.findall(r"[\w-]+", claim.text), key=len, default=claim.text)

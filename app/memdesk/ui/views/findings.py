@@ -11,7 +11,7 @@ from memdesk.editing.action import Action
 from memdesk.editing.intents import FixAll
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.plans import Plan
-from memdesk.review.first_review import Step, belongs_to
+from memdesk.review.first_review import ReviewStep, belongs_to
 from memdesk.review.folding import folded, tally
 from memdesk.review.result import ScanResult
 from memdesk.text.encoding import text_of
@@ -31,13 +31,13 @@ _DISMISSED, _STYLE = "dismissed", "style"
 _WHOLE_STORE = "."
 
 
-class Group(NamedTuple):
+class FindingGroup(NamedTuple):
     key: str
     findings: list[Finding]
     unfolded: bool = False
 
 
-def _group_cell(group: Group) -> Cell:
+def _group_cell(group: FindingGroup) -> Cell:
     first = group.findings[0]
     if group.key == _DISMISSED:
         return Cell(
@@ -66,8 +66,10 @@ def _place(finding: Finding) -> str:
     return "The whole store" if finding.file == _WHOLE_STORE else finding.place
 
 
-def _by_rule(findings: Iterable[Finding]) -> list[Group]:
-    return [Group(rule, list(found)) for rule, found in groupby(findings, lambda f: f.rule.id)]
+def _by_rule(findings: Iterable[Finding]) -> list[FindingGroup]:
+    return [
+        FindingGroup(rule, list(found)) for rule, found in groupby(findings, lambda f: f.rule.id)
+    ]
 
 
 def _bulk_fixes(findings: Iterable[Finding]) -> tuple[Action, ...]:
@@ -88,7 +90,7 @@ class FindingsView(View):
         super().__init__(controller)
         self._reasons: dict[int, str] = {}
         self._unfolded = False
-        self.groups = Table[Group](
+        self.groups = Table[FindingGroup](
             "Rules", lambda group: group.key, Column("", _group_cell), two_lines=True
         )
         self.findings = Table[Finding](
@@ -99,7 +101,7 @@ class FindingsView(View):
             ticks=True,
         )
         self.search = Filter("Search", self._draw, self.findings, "filter")
-        steps = [(step.value, step.label) for step in (Step.SECRETS, Step.UNREACHED)]
+        steps = [(step.value, step.label) for step in (ReviewStep.SECRETS, ReviewStep.UNREACHED)]
         self.part = chooser("Which findings", [("", "All"), *steps])
         self.part.currentIndexChanged.connect(lambda: self._draw())
         self.part.activated.connect(lambda: self.take_focus())
@@ -173,11 +175,11 @@ class FindingsView(View):
         shown, notes = (list(filter(self._wanted, each)) for each in folded(scan.findings))
         groups = _by_rule(shown)
         if notes:
-            groups.append(Group(_STYLE, list(notes), self._unfolded))
+            groups.append(FindingGroup(_STYLE, list(notes), self._unfolded))
             groups += _by_rule(notes) if self._unfolded else ()
         dismissed = [finding for finding, _ in scan.dismissed if self._wanted(finding)]
         if dismissed and not self.part.currentData():
-            groups.append(Group(_DISMISSED, dismissed))
+            groups.append(FindingGroup(_DISMISSED, dismissed))
         self._reasons = {
             id(finding): f"{finding.rule.title}: {reason}" for finding, reason in scan.dismissed
         }

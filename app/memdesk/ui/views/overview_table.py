@@ -23,7 +23,7 @@ from memdesk.ui.widgets.table import Cell, Column, Table
 _NOTHING = Cell("–", style="muted")
 
 
-class Row(NamedTuple):
+class OverviewRow(NamedTuple):
     """A project, or one of its stores. A project with one store has one row."""
 
     key: str
@@ -31,11 +31,13 @@ class Row(NamedTuple):
     scans: tuple[ScanResult, ...]
     health: Health
     errors: int
-    project: Row | None = None
+    project: OverviewRow | None = None
     unfolded: bool = False
 
     @classmethod
-    def of(cls, key: str, name: str, *scans: ScanResult, project: Row | None = None) -> Row:
+    def of(
+        cls, key: str, name: str, *scans: ScanResult, project: OverviewRow | None = None
+    ) -> OverviewRow:
         shown = (pair for scan in scans for pair in scan.shown_by_rule.items())
         errors = sum(n for (_, level), n in shown if level in (Severity.ERROR, Severity.UNASSESSED))
         return cls(key, name, scans, Health.of(scans), errors, project)
@@ -45,20 +47,20 @@ class Row(NamedTuple):
         return sum(len(scan.trust) for scan in self.scans)
 
 
-def _rows(scans: Sequence[ScanResult], toggled: set[str]) -> Iterator[Row]:
+def _rows(scans: Sequence[ScanResult], toggled: set[str]) -> Iterator[OverviewRow]:
     """Projects start folded, so that all can be seen at once. A single one starts unfolded."""
     projects = worst_first(scans)
     for name, folder, members in projects:
         if len(members) == 1:
-            yield Row.of(members[0].store.key, name, *members)
+            yield OverviewRow.of(members[0].store.key, name, *members)
             continue
         unfolded = (str(folder) in toggled) != (len(projects) == 1)
-        yield (project := Row.of(str(folder), name, *members)._replace(unfolded=unfolded))
+        yield (project := OverviewRow.of(str(folder), name, *members)._replace(unfolded=unfolded))
         for scan in members if unfolded else ():
-            yield Row.of(scan.store.key, scan.store.name_in_project, scan, project=project)
+            yield OverviewRow.of(scan.store.key, scan.store.name_in_project, scan, project=project)
 
 
-def _name(row: Row) -> Cell:
+def _name(row: OverviewRow) -> Cell:
     first = row.scans[0].store
     if row.project:
         own = owners(row.scans) != owners(row.project.scans)
@@ -76,36 +78,36 @@ def _name(row: Row) -> Cell:
     )
 
 
-def _reason(row: Row) -> Cell:
+def _reason(row: OverviewRow) -> Cell:
     first, *others = row.health.reasons or ["Nothing needs a person"]
     if any(scan.unchecked for scan in row.scans):
         others.insert(0, "not compared with the code yet")
     return Cell(first, row.health.label, row.health.tone, ", ".join(others), style="text")
 
 
-def _count(row: Row, count: int, detail: str = "") -> Cell:
+def _count(row: OverviewRow, count: int, detail: str = "") -> Cell:
     """A store that could not be read has no figures, which is not the same as zero."""
     if all(scan.problem for scan in row.scans):
         return _NOTHING
     return Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
 
 
-def _of_entries(concern: Concern, row: Row) -> Cell:
+def _of_entries(concern: Concern, row: OverviewRow) -> Cell:
     count = row.health.counts[concern]
     return _count(row, count, f"of {row.entries:,}" if count else "")
 
 
-def _waiting(row: Row) -> Cell:
+def _waiting(row: OverviewRow) -> Cell:
     oldest = min((i.at for scan in row.scans for i in scan.items if i.at), default=None)
     age = age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else ""
     return _count(row, row.health.counts[Concern.WAITING], age.removesuffix(" ago"))
 
 
-def _fullest(row: Row) -> float:
+def _fullest(row: OverviewRow) -> float:
     return max((scan.tightest.share for scan in row.scans if scan.tightest), default=-1)
 
 
-def _median_age(row: Row) -> int:
+def _median_age(row: OverviewRow) -> int:
     ages = (trust.age_days for scan in row.scans for trust in scan.trust.values())
     return median_high([age for age in ages if age is not None] or [-1])
 
@@ -116,8 +118,8 @@ class _Figure(NamedTuple):
     title: str
     width: int
     hint: str
-    amount: Callable[[Row], float]
-    cell: Callable[[Row], Cell]
+    amount: Callable[[OverviewRow], float]
+    cell: Callable[[OverviewRow], Cell]
     view: str
     target: str = ""
 
@@ -180,13 +182,13 @@ _FIRST_FIGURE = 2
 _WORST_TREND = {Tone.BAD: 0, Tone.WARNING: 1, Tone.GOOD: 3}
 
 
-class ProjectTable(Table[Row]):
+class ProjectTable(Table[OverviewRow]):
     def __init__(self, trend_of: Callable[[Sequence[ScanResult]], Trend | None]) -> None:
-        def going(row: Row) -> Cell:
+        def going(row: OverviewRow) -> Cell:
             trend = trend_of(row.scans)
             return Cell("", *direction(trend)[:2]) if trend else Cell("…", style="muted")
 
-        def column(figure: _Figure) -> Column[Row]:
+        def column(figure: _Figure) -> Column[OverviewRow]:
             worst = partial(self._order, lambda row: -figure.amount(row))
             return Column(figure.title, figure.cell, figure.width, worst, figure.hint)
 
@@ -234,7 +236,7 @@ class ProjectTable(Table[Row]):
         self.show_scans(self._scans)
         return True
 
-    def _order(self, value: Callable[[Row], Any], row: Row) -> tuple[Any, ...]:
+    def _order(self, value: Callable[[OverviewRow], Any], row: OverviewRow) -> tuple[Any, ...]:
         """A project's stores stay under it, in either direction."""
         backwards = self.horizontalHeader().sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         project = row.project or row
@@ -247,5 +249,5 @@ class ProjectTable(Table[Row]):
         if column - _FIRST_FIGURE not in range(len(_FIGURES)):
             return row.scans[0].store.key, "", ""
         figure = _FIGURES[column - _FIRST_FIGURE]
-        worst = max(row.scans, key=lambda scan: figure.amount(Row.of("", "", scan)))
+        worst = max(row.scans, key=lambda scan: figure.amount(OverviewRow.of("", "", scan)))
         return worst.store.key, figure.view, figure.target

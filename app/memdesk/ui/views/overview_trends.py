@@ -26,10 +26,10 @@ class TrendPanel(QFrame):
         self._wanted: Sequence[ScanResult] = ()
         self._busy = False
         self.charts = {
-            "out_of_date_share": charts.Trend("Out of date", 0.25),
-            "verified_share": charts.Trend("Verified"),
-            "budget_share": charts.Trend("Budget used"),
-            "entries": charts.Trend("Entries", None, ",.0f"),
+            "out_of_date_share": charts.TrendChart("Out of date", 0.25),
+            "verified_share": charts.TrendChart("Verified"),
+            "budget_share": charts.TrendChart("Budget used"),
+            "entries": charts.TrendChart("Entries", None, ",.0f"),
         }
         self._name, self.summary = Text(role="strong"), Text(role="muted")
         cards = (card(c, (Text(c.accessibleName(), "small"), 1)) for c in self.charts.values())

@@ -20,7 +20,7 @@ from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.names import counted
 from memdesk.text.ranking import whole_text
-from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, Scope, ask_agent, copy_request
+from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, EntryChoice, ask_agent, copy_request
 from memdesk.ui.agent_check.panel import AgentPanel
 from memdesk.ui.commands import Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
@@ -36,12 +36,12 @@ NEEDING_A_LOOK = "stale"
 _AGES = "Age since written or verified"
 
 
-class Row(NamedTuple):
+class StalenessRow(NamedTuple):
     entry: Entry
     trust: Verification
 
 
-def _state_cell(each: Row) -> Cell:
+def _state_cell(each: StalenessRow) -> Cell:
     trust = each.trust
     badge, tone = trust.standing.badge
     if trust.standing is Standing.DUE:
@@ -91,13 +91,13 @@ class StalenessView(View):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._rows: list[Row] = []
+        self._rows: list[StalenessRow] = []
         self.tiles = [Tile(state) for state in Standing]
         self._target = ""
         for tile in self.tiles:
             tile.clicked.connect(partial(self._narrow_to, tile))
         self.chart, self._interval = Bars(_AGES), Text(role="small")
-        self.table = Table[Row](
+        self.table = Table[StalenessRow](
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
             Column("Most doubtful first", self._entry_cell),
@@ -146,7 +146,7 @@ class StalenessView(View):
             frame(column(tiles, (panes, 1), margins=(20, 14, 20, 14), spacing=12)), self.table
         )
 
-    def _entry_cell(self, each: Row) -> Cell:
+    def _entry_cell(self, each: StalenessRow) -> Cell:
         found = snippet(each.entry.text, self.search.text())
         return Cell(each.entry.title, detail=found or each.trust.reason)
 
@@ -169,7 +169,7 @@ class StalenessView(View):
         if scan.unchecked:  # An edited entry has no rank yet, and must not move twice.
             earlier = {each.entry.id: at for at, each in enumerate(self._rows)}
             names.sort(key=lambda name: earlier.get(name, len(earlier)))
-        self._rows = [Row(entries[name], scan.trust[name]) for name in names]
+        self._rows = [StalenessRow(entries[name], scan.trust[name]) for name in names]
         for tile in self.tiles:
             tile.show_count(scan.standings[tile.state])
         ages = [each.trust.age_days for each in self._rows]
@@ -249,11 +249,11 @@ class StalenessView(View):
         self._context.setVisible(not self.controller.agent_run.entries)
         self.commands_changed.emit()
 
-    def _scopes(self, current: Entry) -> list[Scope]:
+    def _scopes(self, current: Entry) -> list[EntryChoice]:
         """What the agent could be asked about, the likeliest first."""
         ticked = tuple(each.entry.id for each in self.table.ticked)
-        selection = Scope(counted(len(ticked), "selected entry", "selected entries"), ticked)
-        one = Scope(f"Only “{current.title}”", (current.id,))
+        selection = EntryChoice(counted(len(ticked), "selected entry", "selected entries"), ticked)
+        one = EntryChoice(f"Only “{current.title}”", (current.id,))
         return [selection, one, MOST_DOUBTFUL] if ticked else [one, MOST_DOUBTFUL]
 
     def _ask_agent(self, current: Entry) -> None:
@@ -262,7 +262,7 @@ class StalenessView(View):
     def _copy_request(self, current: Entry) -> None:
         copy_request(self, self.controller, self._scopes(current)[0])
 
-    def _updater(self, rows: list[Row]) -> Handler | None:
+    def _updater(self, rows: list[StalenessRow]) -> Handler | None:
         able = [
             r.entry for r in rows if r.trust.updatable and self.editing.file_editor(r.entry.file)
         ]

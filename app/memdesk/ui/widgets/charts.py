@@ -50,7 +50,7 @@ class Bars(QWidget):
                 draw_text(painter, QRect(left, floor + 2, width, line), label, _CENTRE)
 
 
-class Trend(QWidget):
+class TrendChart(QWidget):
     """A figure over time, against a dashed line at `mark`, or with none at its highest."""
 
     def __init__(self, name: str, mark: float | None = 1, style: str = ".0%") -> None:

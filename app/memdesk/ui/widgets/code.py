@@ -42,21 +42,21 @@ _BACKS = {
 }
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int | None
     text: str
     style: str = ""  # "+", "-", "gap", or another key of `_BACKS`.
 
 
-def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[Line]:
+def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[CodeLine]:
     texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
     return [
-        Line(number, each, "bad" if number in faulty else "")
+        CodeLine(number, each, "bad" if number in faulty else "")
         for number, each in enumerate(texts, first)
     ]
 
 
-def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[Line]:
+def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[CodeLine]:
     lines = [
         line._replace(style="lost")
         if number in loaded_text.stripped_lines or not loaded_text.loads(number)
@@ -72,20 +72,20 @@ def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[
         )
         if end < len(lines):
             resumes = f"The agent {'reads on' if cut > 1 else 'starts reading'} here."
-            lines.insert(end, Line(None, resumes, "cut"))
-        lines.insert(cut - 1, Line(None, notice, "cut"))
+            lines.insert(end, CodeLine(None, resumes, "cut"))
+        lines.insert(cut - 1, CodeLine(None, notice, "cut"))
     return lines
 
 
-def diff_lines(edits: Iterable[FileEdit], *, headed: bool = True) -> Iterator[Line]:
+def diff_lines(edits: Iterable[FileEdit], *, headed: bool = True) -> Iterator[CodeLine]:
     for edit in edits:
         if headed:
-            yield Line(None, f"{edit.file}  ·  {diff_summary(edit)}", "file")
+            yield CodeLine(None, f"{edit.file}  ·  {diff_summary(edit)}", "file")
         for row in diff_rows(edit):
             yield (
-                Line(None, "⋯", "gap")
+                CodeLine(None, "⋯", "gap")
                 if row.sign == "…"
-                else Line(row.number, row.text, row.sign.strip())
+                else CodeLine(row.number, row.text, row.sign.strip())
             )
 
 
@@ -120,7 +120,7 @@ class Code(QPlainTextEdit):
                 | Qt.TextInteractionFlag.TextSelectableByKeyboard
             )
         self._numbered = numbered
-        self._lines: Sequence[Line] = ()
+        self._lines: Sequence[CodeLine] = ()
         self._styles: dict[int, str] = {}
         self._pointed: int | None = None
         self._near = range(_ROWS_AHEAD)
@@ -134,9 +134,9 @@ class Code(QPlainTextEdit):
         self.verticalScrollBar().valueChanged.connect(lambda: self._catch_up.start())
         self._fit_gutter()
 
-    def show_lines(self, lines: Iterable[Line], *, keep_place: bool = False) -> None:
+    def show_lines(self, lines: Iterable[CodeLine], *, keep_place: bool = False) -> None:
         rows = [
-            Line(None if at else line.number, line.text[at : at + _LONGEST_ROW], line.style)
+            CodeLine(None if at else line.number, line.text[at : at + _LONGEST_ROW], line.style)
             for line in lines
             for at in range(0, len(line.text) or 1, _LONGEST_ROW)
         ]
@@ -168,10 +168,10 @@ class Code(QPlainTextEdit):
         """The number, in its file, of the line that has the cursor."""
         return self._line(self.textCursor().blockNumber()).number
 
-    def _line(self, position: int) -> Line:
+    def _line(self, position: int) -> CodeLine:
         if self.isReadOnly():
-            return self._lines[position] if position < len(self._lines) else Line(None, "")
-        return Line(position + 1, "", self._styles.get(position + 1, ""))
+            return self._lines[position] if position < len(self._lines) else CodeLine(None, "")
+        return CodeLine(position + 1, "", self._styles.get(position + 1, ""))
 
     def _style_if_near(self, position: int) -> str | None:
         if position not in self._near:
@@ -212,7 +212,7 @@ class Code(QPlainTextEdit):
             if block.userState() != DONE:
                 self._highlighter.rehighlightBlock(block)
 
-    def paint_backs(self, painter: QPainter, width: int) -> Iterator[tuple[Line, QRect]]:
+    def paint_backs(self, painter: QPainter, width: int) -> Iterator[tuple[CodeLine, QRect]]:
         for block, bounds in self._visible():
             position = block.blockNumber()
             line, box = self._line(position), QRect(0, bounds.top(), width, bounds.height())

@@ -24,7 +24,7 @@ from memdesk.ui.widgets.basics import (
     row,
     scrolled,
 )
-from memdesk.ui.widgets.code import Code, Line, diff_lines, source_lines
+from memdesk.ui.widgets.code import Code, CodeLine, diff_lines, source_lines
 
 _MOST_CARDS = 6
 _MOST_FITTED_LINES = 150
@@ -40,7 +40,7 @@ class FittedCode(Code):
 
     _fits = False
 
-    def show_fitted(self, lines: list[Line]) -> None:
+    def show_fitted(self, lines: list[CodeLine]) -> None:
         self._fits = (
             len(lines) <= _MOST_FITTED_LINES and sum(len(line.text) for line in lines) < 30_000
         )
@@ -82,11 +82,11 @@ class _Card:
         self._code = FittedCode("", numbered=numbered)
         self.frame = card(self._code, (self._title, 1), self._summary)
 
-    def fill(self, title: str, summary: str, lines: list[Line], name: str = "") -> None:
+    def fill(self, title: str, summary: str, lines: list[CodeLine], name: str = "") -> None:
         self._title.setText(title)
         self._summary.setText(summary)
         self._code.setAccessibleName(name or f"Changes to {title}")
-        self._code.show_fitted(lines or [Line(None, "No line reads differently.", "gap")])
+        self._code.show_fitted(lines or [CodeLine(None, "No line reads differently.", "gap")])
 
 
 class Diff(QWidget):
@@ -134,11 +134,11 @@ class Diff(QWidget):
 
 def _contents(
     edits: Sequence[FileEdit], excerpts: Sequence[Excerpt]
-) -> Iterator[tuple[str, str, list[Line]]]:
+) -> Iterator[tuple[str, str, list[CodeLine]]]:
     """Each card's title, summary and lines."""
     for each in excerpts:
         numbered = enumerate(each.lines, each.first_line)
-        lines = [Line(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
+        lines = [CodeLine(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
         yield each.file, "quoted by the agent, as it is in the project", lines
     for edit in edits[:_MOST_CARDS]:
         is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.

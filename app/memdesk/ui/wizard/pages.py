@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code import settings as host_settings
-from memdesk.hosts.claude_code.memory_loading import Loading, loading_of
+from memdesk.hosts.claude_code.memory_loading import LoadStatus, loading_of
 from memdesk.model.projects import by_project
 from memdesk.model.store import Store
 from memdesk.review.folding import folded
@@ -34,7 +34,7 @@ class _Look(NamedTuple):
     found: Found
     scan: ScanResult
     remarks: str
-    loading: Loading
+    loading: LoadStatus
     links: list[Path]
 
 

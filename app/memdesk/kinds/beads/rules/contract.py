@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from memdesk.editing.action import Action
 from memdesk.editing.common import Correct
 from memdesk.kinds.beads import contract
-from memdesk.kinds.beads.actions import Link, Supersede
+from memdesk.kinds.beads.actions import LinkEvidence, SupersedeBead
 from memdesk.kinds.beads.bead import Bead
 from memdesk.kinds.beads.contract import CANONICAL, Beads
 from memdesk.kinds.beads.read import beads_of, rule_entries
@@ -123,7 +123,7 @@ def breaches(context: Context) -> Iterator[Finding]:
     for entry in _in_use(context):
         for rule, message in _breaches(beads[entry.id], beads):
             fix: Action | None = Correct(entry=entry.id) if entry.state is State.ACTIVE else None
-            fix = Link(entry=entry.id) if rule in (ANCHOR, EVIDENCE) else fix
+            fix = LinkEvidence(entry=entry.id) if rule in (ANCHOR, EVIDENCE) else fix
             yield rule.at(entry.file, None, f"{entry.id}: {message}", entry=entry.id, fix=fix)
 
 
@@ -139,7 +139,7 @@ def same_rules(context: Context) -> Iterator[Finding]:
         rule = set(words(entry.description or entry.title))
         alike = (e for e, other in earlier if rule and len(rule & other) >= 0.8 * len(rule | other))
         if twin := next(alike, None):
-            fix = Supersede(entry=entry.id, by=twin.id) if entry.state is State.ACTIVE else None
+            fix = SupersedeBead(entry=entry.id, by=twin.id) if entry.state is State.ACTIVE else None
             message = f"{entry.id} has the rule of {twin.id}"
             yield DUPLICATE.at(entry.file, None, message, entry=entry.id, fix=fix, related=twin.id)
         earlier.append((entry, rule))

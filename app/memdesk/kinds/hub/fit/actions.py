@@ -13,9 +13,9 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.memory import Cut
 from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit import proof
-from memdesk.kinds.hub.fit.choices import Parts
+from memdesk.kinds.hub.fit.choices import PartKeys
 from memdesk.kinds.hub.fit.divide import division
-from memdesk.kinds.hub.fit.layout import Arrangement, Layout, Page
+from memdesk.kinds.hub.fit.layout import ArrangedHub, Arrangement, Layout
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import too_long
 from memdesk.kinds.hub.fit.suggestion import FULL, leaving
@@ -42,7 +42,7 @@ class Fit(FitHub):
 
     def plan(self, draft: Draft) -> None:
         layout, suggested = self._suggestion(draft, may_divide=True)
-        parts = Parts(layout)
+        parts = PartKeys(layout)
         arrangement = parts.overruled(suggested, self.choices)
         page = layout.page(arrangement)
         long = {bullet.start + 1 for bullet in too_long(draft, outline(page.text))}
@@ -121,7 +121,7 @@ def _move(layout: Layout, moved: list[Piece]) -> None:
     _carry_out(layout, layout.page(arrangement, shorten=False), arrangement)
 
 
-def _carry_out(layout: Layout, page: Page, arrangement: Arrangement) -> None:
+def _carry_out(layout: Layout, page: ArrangedHub, arrangement: Arrangement) -> None:
     draft = layout.draft
     layout.write(page, arrangement)
     if draft.files[HUB] == draft.original.files.get(HUB):

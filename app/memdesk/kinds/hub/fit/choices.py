@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from memdesk.errors import Stale
-from memdesk.kinds.hub.fit.layout import Arrangement, Layout, Page, Pointer
+from memdesk.kinds.hub.fit.layout import ArrangedHub, Arrangement, Layout, Pointer
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import words_of
 from memdesk.kinds.hub.outline import HUB, Section
@@ -14,7 +14,7 @@ from memdesk.model.fitting import Fate, FitChoice, HubPart, Role
 from memdesk.text.lines import digest
 
 
-class Parts:
+class PartKeys:
     def __init__(self, layout: Layout) -> None:
         self._layout, self._document = layout, layout.hub.document
         self._keys: dict[Section | Piece, str] = {}
@@ -50,7 +50,7 @@ class Parts:
                 wording[place or part.start] = choice.wording
         return Arrangement(frozenset(moved), frozenset(whole), wording)
 
-    def described(self, page: Page, arrangement: Arrangement) -> Iterator[HubPart]:
+    def described(self, page: ArrangedHub, arrangement: Arrangement) -> Iterator[HubPart]:
         numbers: dict[int | Pointer, range] = {}
         number = 1
         for row in page.rows:
@@ -80,7 +80,7 @@ class Parts:
 
     def _entry(
         self,
-        page: Page,
+        page: ArrangedHub,
         piece: Piece,
         shown: tuple[int, ...],
         pointer: Pointer | None,

@@ -62,15 +62,15 @@ class Pointer(NamedTuple):
         )
 
 
-class Row(NamedTuple):
+class HubRow(NamedTuple):
     text: str  # With its line ending. It may be several lines.
     origin: int | Pointer | None = None  # The index of its line in the old hub.
 
 
-class Page(NamedTuple):
+class ArrangedHub(NamedTuple):
     """The hub under one arrangement."""
 
-    rows: list[Row]
+    rows: list[HubRow]
     text: str
     destinations: list[Destination]
     short_lines: dict[Bullet, str]
@@ -139,7 +139,7 @@ class Layout:
             inside = {index for bullet in self._long for index in bullet.lines}
             width = policy.bullet_codepoints // 2
             rows = [
-                Row(row.text[:width].rstrip() + "\n") if row.origin in inside else row
+                HubRow(row.text[:width].rstrip() + "\n") if row.origin in inside else row
                 for row in rows
                 if row.origin not in inside or row.origin in self.bullet_on
             ]
@@ -147,7 +147,7 @@ class Layout:
         data = like.mark + text.encode(like.codec, errors="replace")
         return loaded_hub(self.draft.files | {HUB: data}, policy, self.memory)[0].budgets
 
-    def page(self, arrangement: Arrangement, *, shorten: bool = True) -> Page:
+    def page(self, arrangement: Arrangement, *, shorten: bool = True) -> ArrangedHub:
         moved, whole, wording = arrangement
         staying = {s: [p for p in found if p not in moved] for s, found in self.pieces.items()}
         left = {i for found in staying.values() for p in found for i in (*p.context, *p.lines)}
@@ -170,15 +170,15 @@ class Layout:
         for bullet, home in homes.items():
             lines[bullet] = self._shortener.line(bullet, home, wording[bullet.start])
         rows = self._rows(arrangement, staying, left, destinations, lines)
-        return Page(rows, self._text(rows, bool(moved)), destinations, lines, homes)
+        return ArrangedHub(rows, self._text(rows, bool(moved)), destinations, lines, homes)
 
-    def _text(self, rows: list[Row], has_moves: bool) -> str:
+    def _text(self, rows: list[HubRow], has_moves: bool) -> str:
         text, newline = "".join(row.text for row in rows), self._document.newline
         if has_moves or self.reorders:
             return text.rstrip() + newline
         return text if self._document.text.endswith("\n") else text.removesuffix(newline)
 
-    def write(self, page: Page, arrangement: Arrangement) -> None:
+    def write(self, page: ArrangedHub, arrangement: Arrangement) -> None:
         draft, document = self.draft, self._document
         by_topic: dict[str, list[Bullet]] = {}
         for bullet, home in sorted(page.homes.items()):
@@ -203,7 +203,7 @@ class Layout:
         left: set[int],
         destinations: list[Destination],
         short_lines: dict[Bullet, str],
-    ) -> list[Row]:
+    ) -> list[HubRow]:
         hub, newline = self.hub, self._document.newline
         emptied = [s for s, found in self.pieces.items() if s.level and found and not staying[s]]
         days = [section for section in emptied if section in self.order.diary]
@@ -218,7 +218,7 @@ class Layout:
         dropped = self._owned | self._supporting - {i for block in in_use for i in block.lines}
         replaced = self._replacements(arrangement, short_lines)
         pointers = self._pointers(arrangement, destinations, pooled)
-        rows: list[Row] = []
+        rows: list[HubRow] = []
         for section in (each for each in self._sections if each not in pooled):
             indexes = excerpt(hub, range(section.start, section.end), staying[section], dropped)
             own = list(self._lines(indexes, replaced))
@@ -226,15 +226,15 @@ class Layout:
                 own = self._ended(own, indexes)
                 last = next((r.origin for r in reversed(own) if isinstance(r.origin, int)), None)
                 joins = last is None or self._document.item_on(last) or last < section.body
-                own += [Row(newline)] * bool(leading and not joins)
-                own += [Row(each.line + newline, each) for each in leading]
-                own += [Row(newline)] * bool(own)
+                own += [HubRow(newline)] * bool(leading and not joins)
+                own += [HubRow(each.line + newline, each) for each in leading]
+                own += [HubRow(newline)] * bool(own)
             rows += own
         if pooled:
             homeless = {b: None for b in in_use if hub.section_at(b.lines.start) in pooled}
-            rows.append(Row(f"{'#' * emptied[0].level} More{newline}"))
-            rows += [Row(p.line + newline, p) for s in emptied for p in pointers.get(s, ())]
-            rows += [Row(newline + self._document.source(block) + newline) for block in homeless]
+            rows.append(HubRow(f"{'#' * emptied[0].level} More{newline}"))
+            rows += [HubRow(p.line + newline, p) for s in emptied for p in pointers.get(s, ())]
+            rows += [HubRow(newline + self._document.source(block) + newline) for block in homeless]
         return rows
 
     def _replacements(
@@ -270,7 +270,7 @@ class Layout:
                 own.append(pointer._replace(words=words if fits else "read for more"))
         return found
 
-    def _ended(self, rows: list[Row], indexes: list[int | None]) -> list[Row]:
+    def _ended(self, rows: list[HubRow], indexes: list[int | None]) -> list[HubRow]:
         """Without blank lines at the end, and with no open fence to swallow what comes next."""
         document, fence, rows = self._document, self._document.unclosed_fence, rows.copy()
         while rows and not rows[-1].text.strip():
@@ -278,22 +278,22 @@ class Layout:
         if rows:
             rows[-1] = rows[-1]._replace(text=rows[-1].text.rstrip() + document.newline)
         if fence and document.blocks[-1].lines.start in indexes:
-            rows.append(Row(fence + document.newline))
+            rows.append(HubRow(fence + document.newline))
         return rows
 
     def _lines(
         self, indexes: list[int | None], replaced: Mapping[int, tuple[int, str]]
-    ) -> Iterator[Row]:
+    ) -> Iterator[HubRow]:
         skip_to, newline = 0, self._document.newline
         for index in indexes:
             if index is None:
-                yield Row(newline)
+                yield HubRow(newline)
             elif index in replaced and index >= skip_to:
                 skip_to, text = replaced[index]
-                yield Row(text.replace("\n", newline), index)
+                yield HubRow(text.replace("\n", newline), index)
             elif index >= skip_to:
                 line = self.hub.lines[index]
-                yield Row(line if line.endswith("\n") else line + newline, index)
+                yield HubRow(line if line.endswith("\n") else line + newline, index)
 
     def _body(self, section: Section, moved: list[Piece], title: str) -> str:
         document, lines = self._document, range(section.start, section.end)

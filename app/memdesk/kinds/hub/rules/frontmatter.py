@@ -47,7 +47,7 @@ def _copies(text: str, block: Frontmatter) -> set[Key]:
 @EntryCheck
 def unsafe_frontmatter(entry: Entry) -> Iterator[Finding]:
     def unsafe(line: int, message: str, *, harmless: bool = True, fixable: bool = True) -> Finding:
-        fix = Quote(place=Place(entry.file), only_harmless=harmless) if fixable else None
+        fix = FixFrontmatter(place=Place(entry.file), only_harmless=harmless) if fixable else None
         return FRONTMATTER_UNSAFE.at(
             entry.file, line, message, entry=entry.id, fix=fix, needs_judgement=not harmless
         )
@@ -69,7 +69,7 @@ def unsafe_frontmatter(entry: Entry) -> Iterator[Finding]:
             yield unsafe(key.start + 1, message, fixable=key in _copies(entry.text, block))
 
 
-class Quote(Action):
+class FixFrontmatter(Action):
     id = "quote"
     label = "Fix the frontmatter"
     scope = Scope.LINE

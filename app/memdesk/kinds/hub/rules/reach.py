@@ -49,7 +49,10 @@ def unlisted_topics(context: Context) -> Iterator[Finding]:
     if HUB in snapshot.files:
         for topic in filter(is_active_topic, topics):
             if snapshot.reach[topic.id] is Reach.ORPHAN:
-                message, fix = "No link or mention leads here from the hub", Link(entry=topic.id)
+                message, fix = (
+                    "No link or mention leads here from the hub",
+                    LinkFromHub(entry=topic.id),
+                )
                 yield ORPHAN.at(topic.file, None, message, entry=topic.id, fix=fix)
     elif (
         topics
@@ -81,7 +84,7 @@ class CreateHub(Action):
         hub_lines.list_topics(draft, [(topic, hub_lines.DEFAULT_SECTION) for topic in topics])
 
 
-class Link(Action):
+class LinkFromHub(Action):
     id = "link"
     label = "Link it from the hub"
     scope = Scope.ENTRY

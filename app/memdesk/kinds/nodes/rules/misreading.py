@@ -10,7 +10,7 @@ from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Place
 from memdesk.kinds.nodes import node as nodes
 from memdesk.kinds.nodes.layout import SCHEMA
-from memdesk.kinds.nodes.node import Key, misreadings, quoted, with_key
+from memdesk.kinds.nodes.node import NodeKey, misreadings, quoted, with_key
 from memdesk.kinds.nodes.read import node_of
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding, Rule, Severity
@@ -68,7 +68,7 @@ class Normalise(Action):
         draft.put(file, text.encode())
 
 
-def _as_meant(name: str, key: Key) -> list[str]:
+def _as_meant(name: str, key: NodeKey) -> list[str]:
     source = "\n".join([key.raw, *key.below])
     uncommented = re.sub(r"(?:^|\s)#.*", "", source)
     if name == "references":

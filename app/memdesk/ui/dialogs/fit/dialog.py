@@ -17,7 +17,7 @@ from memdesk.model.plans import Plan
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted, one_line
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.fit.page import Row, entries_of, explanation, rows_of
+from memdesk.ui.dialogs.fit.page import FitRow, entries_of, explanation, rows_of
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.editor_text import to_editor
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
@@ -39,7 +39,7 @@ class FitDialog(Dialog):
         self._choices: dict[str, FitChoice] = {}
         self._unfolded: set[str] = set()
         self._parts: tuple[HubPart, ...] = ()
-        self._rows: list[Row] = []
+        self._rows: list[FitRow] = []
         self._text, self._request, self._apply_when_ready = "", 0, False
         self._being_reworded: HubPart | None = None
         self.plan: Plan | None = None  # Set only while the preview matches the choices.

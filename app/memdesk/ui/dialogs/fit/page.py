@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from memdesk.model.fitting import Fate, HubPart, Role
 from memdesk.text.names import counted
-from memdesk.ui.widgets.code import Line, source_lines
+from memdesk.ui.widgets.code import CodeLine, source_lines
 
 _LONGEST_LINE = 3000  # The text widget would give a longer one several rows.
 
 
-class Row(NamedTuple):
-    line: Line
+class FitRow(NamedTuple):
+    line: CodeLine
     part: HubPart | None
 
     @property
@@ -21,7 +21,7 @@ class Row(NamedTuple):
         return self.line.style == "+" or bool(self.part and self.line.number in self.part.too_long)
 
 
-def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> Iterator[Row]:
+def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> Iterator[FitRow]:
     """Under each pointer come the entries that it replaces, if it is unfolded."""
     on_line = {number: part for part in parts for number in part.lines}
     for line in source_lines(text):
@@ -29,21 +29,21 @@ def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> I
         is_new = part and (part.fate is Fate.SHORTENED or part.role is Role.POINTER)
         yield from _rows(line._replace(style="+" if is_new else ""), part)
         if part and line.number in part.too_long:
-            yield Row(Line(None, "  ▴ Too long, and left whole. E rewords it.", "gap"), part)
+            yield FitRow(CodeLine(None, "  ▴ Too long, and left whole. E rewords it.", "gap"), part)
         if part and part.role is Role.POINTER:
             moved = entries_of(part, parts)
             mark, verb = ("▾", "hides") if part.key in unfolded else ("▸", "shows")
             summary = f"{mark} {counted(len(moved), 'entry', 'entries')} moved. Space {verb} them."
-            yield Row(Line(None, f"  {summary}", "gap"), part)
+            yield FitRow(CodeLine(None, f"  {summary}", "gap"), part)
             for entry in moved if part.key in unfolded else ():
                 for old in source_lines(entry.before):
-                    yield from _rows(Line(None, old.text, "-"), entry)
+                    yield from _rows(CodeLine(None, old.text, "-"), entry)
 
 
-def _rows(line: Line, part: HubPart | None) -> Iterator[Row]:
+def _rows(line: CodeLine, part: HubPart | None) -> Iterator[FitRow]:
     for at in range(0, len(line.text) or 1, _LONGEST_LINE):
         text = line.text[at : at + _LONGEST_LINE]
-        yield Row(Line(None if at else line.number, text, line.style), part)
+        yield FitRow(CodeLine(None if at else line.number, text, line.style), part)
 
 
 def entries_of(part: HubPart, parts: Sequence[HubPart]) -> list[HubPart]:
