@@ -13,11 +13,10 @@ from memdesk.facts.file_roles import is_prose, is_searched, shown_text
 from memdesk.facts.working_tree import WorkingTree
 from memdesk.model.progress import Progress
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 _AROUND = 3  # Lines.
-_MEMORY_FOLDERS = regex(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
+_MEMORY_FOLDERS = re.compile(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
 
 
 class AnswerEvidence:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -20,12 +21,11 @@ from memdesk.storage import process
 from memdesk.text.as_data import as_data
 from memdesk.text.json_in_prose import last_object_with
 from memdesk.text.names import counted, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import mask
 
 _REPLY = "\n\nReply with that JSON object alone. Do not hand it to any tool or command."
 _MOST_SILENCES = 2  # In a row. After that, more tries would only cost time and money.
-_COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Outcome(NamedTuple):

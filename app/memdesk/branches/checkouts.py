@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdesk.text.patterns import regex
-
-_CHECKOUT = regex(r"checkout: moving from (\S+) to (.+)")
-_RENAME = regex(r"[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/(.+)")
-_REBASE_START = regex(r"[^:]*\(start\): checkout ")
-_REBASE_END = regex(r"[^:]*\((finish|abort)\): returning to (?:refs/heads/)?(.+)")
+_CHECKOUT = re.compile(r"checkout: moving from (\S+) to (.+)")
+_RENAME = re.compile(r"[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/(.+)")
+_REBASE_START = re.compile(r"[^:]*\(start\): checkout ")
+_REBASE_END = re.compile(r"[^:]*\((finish|abort)\): returning to (?:refs/heads/)?(.+)")
 
 
 class Checkouts(NamedTuple):

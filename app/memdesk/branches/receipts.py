@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -27,14 +28,13 @@ from memdesk.storage.git.store_log import StoreLog
 from memdesk.text.encoding import text_of, well_formed
 from memdesk.text.merge import byte_lines, same_lines
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import find_secrets, redact
 
 VERSION = 2  # In version 1, the keys of lines know only the nearest heading.
 UNKNOWN_TEXT = "unknown"  # The key of no text.
 _MOST_RECEIPTS = 2000  # The newest are read.
 _DAMAGED = "it is damaged"
-_WRITTEN = regex(r"/(\d{8}-\d{6})-\w+\.json\Z")
+_WRITTEN = re.compile(r"/(\d{8}-\d{6})-\w+\.json\Z")
 
 
 class ReviewedText(NamedTuple):

@@ -9,13 +9,12 @@ from pathlib import Path
 
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _MOST_BYTES = 3 * 1024 * 1024  # GitHub ignores a larger file.
-_SECTION = regex(r"\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)")
-_WORD = regex(r"(?:\\.|\S)+")
-_OWNER = regex(r"@@?[\w.-]++(?:/[\w.-]++)*+|[^\s@,;]++@[\w-]++(?:\.[\w-]++)++")
+_SECTION = re.compile(r"\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)")
+_WORD = re.compile(r"(?:\\.|\S)+")
+_OWNER = re.compile(r"@@?[\w.-]++(?:/[\w.-]++)*+|[^\s@,;]++@[\w-]++(?:\.[\w-]++)++")
 
 
 def owners_in(repository: Path, file: str) -> list[str]:

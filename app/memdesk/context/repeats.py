@@ -18,7 +18,6 @@ from memdesk.model.findings import MOST_PER_FILE, Rule, Severity
 from memdesk.model.instructions import FileScope, HostContext, InstructionFile, Repeat
 from memdesk.model.store import Store
 from memdesk.text.names import one_line
-from memdesk.text.patterns import regex
 from memdesk.text.similarity import CJK, vocabulary
 
 REPEATED = Rule(
@@ -33,8 +32,8 @@ _FEWEST_WORDS = 4
 _SHARE_OF_SHORTER, _SHARE_OF_LONGER = 0.75, 0.5
 _MOST_HOLDERS = 200  # A word in more sentences than this tells none of them apart.
 _MOST_CHARACTERS = 500_000  # Of one file.
-_SENTENCE = regex(r"\S.*?(?:[.!?](?=\s)|。|\Z)", re.DOTALL)
-_LINK_TARGET = regex(r"\]\([^()\s]*+\)")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|。|\Z)", re.DOTALL)
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
 
 class MemoryText(NamedTuple):

@@ -7,29 +7,28 @@ from functools import lru_cache
 
 from memdesk.text.credentials import mask_settings
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
-_NOT_TEXT = regex(
+_NOT_TEXT = re.compile(
     r"\.(?:png|jpe?g|gif|webp|ico|icns|svg|pdf|zip|gz|tgz|xz|jar|dll|so|a|exe|bin|wasm|mp[34]|wav"
     r"|ogg|mov|webm|[ot]tf|woff2?|psd|fbx|glb|db|sqlite3?|map|min\.js|min\.css|log|jsonl|csv|tsv"
     r"|lock|sum|snap|patch|diff)$|-lock\.(?:json|yaml)$|(?:^|/)(?:node_modules|\.beads)/",
     re.IGNORECASE,
 )
-_PROSE = regex(r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|txt)$", re.IGNORECASE)
-_MANIFEST = regex(
+_PROSE = re.compile(r"\.(?:md|mdx|mdc|markdown|rst|adoc|org|txt)$", re.IGNORECASE)
+_MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|composer\.json|manifest\.json|pyproject\.toml|setup\.cfg|Pipfile"
     r"|[\w-]*requirements[\w-]*\.txt|Cargo\.toml|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
     r"|libs\.versions\.toml|pubspec\.yaml|mix\.exs|[\w.]+\.csproj|\.tool-versions|\.?mise\.toml)$"
 )
-_TASKS = regex(
+_TASKS = re.compile(
     r"(?:^|/)(?:(?:GNU)?makefile|\.?justfile|taskfile\.ya?ml|[\w-]+\.mk)$", re.IGNORECASE
 )
-_PROGRAM = regex(
+_PROGRAM = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|swift|dart|rb|php|cs|[ch]|[ch]pp|cc"
     r"|exs?|lua)$"
 )
-_TEST = regex(r"(?:^|[/._-])(?:tests?|specs?|__tests__|fixtures|testdata)[/._]|Tests?[/.]")
-_COMMENT = regex(r"//|/\*|\* |\*$|#(?!\[|define|if|include)|-- |<!--|% |;;")
+_TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|__tests__|fixtures|testdata)[/._]|Tests?[/.]")
+_COMMENT = re.compile(r"//|/\*|\* |\*$|#(?!\[|define|if|include)|-- |<!--|% |;;")
 
 
 def is_searched(file: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,9 +16,8 @@ from memdesk.storage import git
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
 from memdesk.text.names import fold
-from memdesk.text.patterns import regex
 
-_LINE_NUMBER = regex(r":\d[\d,:-]*+$")
+_LINE_NUMBER = re.compile(r":\d[\d,:-]*+$")
 _NAMED_BY_FILE = ("commands", "agents", "rules")
 _PLUGIN_SKILLS = "plugins/cache/*/*/*/skills/*/SKILL.md"
 

@@ -11,40 +11,39 @@ from memdesk.facts.tense import Tense, tense_at
 from memdesk.markdown.document import Document, blanked, parse, replaced
 from memdesk.markdown.nodes import BlockType, Span
 from memdesk.model.claims import Claim, ClaimKind
-from memdesk.text.patterns import regex
 
 MOST_MENTIONS = 400  # In one entry.
 _LONGEST = 200
 _NUMBER = r"-?\d[\d_]*(?:,\d{3})*(?:\.\d+)?"
 _LITERAL = rf"""{_NUMBER}(?![\w%]|[.,/:-]\d)|"[^"\n]{{1,60}}"|'[^'\n]{{1,60}}'|(?i:true|false)\b"""
-_NO_BREAK_SPACE = regex(r"[\xa0\u2007\u202f]")
-_URL = regex(r"\b[a-z][a-z+]{1,9}://[^\s`)>]+")
-_PATH = regex(
+_NO_BREAK_SPACE = re.compile(r"[\xa0\u2007\u202f]")
+_URL = re.compile(r"\b[a-z][a-z+]{1,9}://[^\s`)>]+")
+_PATH = re.compile(
     r"(?<![\w./\\@~$*{}<>-])(?P<path>[\w.@+-]{1,100}+(?:[/\\][\w.@+\[\]-]{1,100}+){0,20}+/?)"
     r"(?:(?::|#L)(?P<line>\d{1,6})\b)?(?![*{<])"
 )
-_HAS_SUFFIX = regex(r"[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,9}$|(?:^|/)\.[a-z][\w.-]+$")
-_NAME = regex(r"(?<![\w*-])(?:--[a-z][\w-]{2,60}+|[A-Za-z_]\w{3,80}+)(?![*])", re.ASCII)
-_COMPOUND = regex(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][A-Z]")
-_COMMIT_ID = regex(r"[0-9a-f]{7,40}")
-_HYPHENATED = regex(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)+")
-_VALUE = regex(
+_HAS_SUFFIX = re.compile(r"[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,9}$|(?:^|/)\.[a-z][\w.-]+$")
+_NAME = re.compile(r"(?<![\w*-])(?:--[a-z][\w-]{2,60}+|[A-Za-z_]\w{3,80}+)(?![*])", re.ASCII)
+_COMPOUND = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][A-Z]")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
+_HYPHENATED = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)+")
+_VALUE = re.compile(
     r"(?<!\w)(?P<name>[A-Za-z_]\w{2,80}+)"
     r"(?P<between>[`*]{0,3}(?: ?[=:] ?| is | \(| )[`*]{0,3})"
     rf"(?P<value>{_LITERAL})",
     re.ASCII,
 )
-_TASK = regex(
+_TASK = re.compile(
     r"\b(?:(?P<runner>make|just|task)|(?:npm|bun|pnpm|yarn|composer)(?: run(?:-script)?)?)"
     r" (?P<task>[a-z][\w:.-]{0,60}\w)"
 )
-_VERSION = regex(
+_VERSION = re.compile(
     r"(?<![\w@/.-])(?P<name>@?[A-Za-z][\w./-]{1,60}+)[`*]{0,3}(?:@| ?[=~>]= ?| | \()[`*]{0,3}[v^~]?"
     r"(?P<value>\d{1,4}(?:\.\d{1,4}){0,3})(?![\w%+]|[.,-]\d)"
 )
 # A path, a pattern, a placeholder or a shell variable, none of which is meant word for word.
-_NO_QUOTATION = regex(rf"{_PATH.pattern}|\S*\*\S*|[A-Z_0-9]+=\S+|.* <[a-z]+>")
-_QUOTED = regex(r'"([^"\n`]{16,200})"|“([^”\n`]{16,200})”|「([^」\n`]{8,200})」')
+_NO_QUOTATION = re.compile(rf"{_PATH.pattern}|\S*\*\S*|[A-Z_0-9]+=\S+|.* <[a-z]+>")
+_QUOTED = re.compile(r'"([^"\n`]{16,200})"|“([^”\n`]{16,200})”|「([^」\n`]{8,200})」')
 
 
 class Mention(NamedTuple):

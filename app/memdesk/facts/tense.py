@@ -11,18 +11,18 @@ from enum import Enum, auto
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import Span
-from memdesk.text.patterns import Phrases, regex
+from memdesk.text.phrases import Phrases
 from memdesk.text.secrets import lower_in_place
 
 _NEAR = 70  # Characters on either side.
-_PAST = regex(
+_PAST = re.compile(
     r"\b(?:remov(?:ed|es|ing|al)|delet(?:ed|es|ing|ion)|renam(?:ed|es|ing)|dropped|retired|replaced"
     r"|superseded|deprecated|obsolete|gone|no longer|used to|formerly|former|previously|originally"
     r"|old|earlier|moved (?:from|to)|e\.g|for example|such as|was|were)\b"
     r"|削除|廃止|以前|旧|删除|已移除|삭제|이전|entfernt|gelöscht|supprimé|eliminad[oa]|удал[её]н",
     re.IGNORECASE,
 )
-_ABSENT = regex(
+_ABSENT = re.compile(
     r"\b(?:not yet (?:exist|creat|writ|add|implement)|(?:does|do)(?: not|n't) (?:yet )?exist"
     r"|not (?:been )?(?:created|written|added) yet|to be (?:created|written|added))"
     r"|未作成|存在しない|尚未创建|不存在",
@@ -34,11 +34,11 @@ _OPEN = Phrases(
     *("known bug", "known issue", "known problem", "open bug", "open issue", "open item"),
 )
 _BEFORE_A_WORD = frozenset(' \t\n*([/":,-?')  # “?” is any mark beyond ASCII.
-_OPEN_IN_CJK = regex("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
-_WORD_END = regex(r"s?\b")
-_LOG_HEADING = regex(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
-_DATED_LINE = regex(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
-_SENTENCE_END = regex(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
+_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
+_WORD_END = re.compile(r"s?\b")
+_LOG_HEADING = re.compile(r"\b(?:change ?log|history|log)\b|履歴|历史", re.IGNORECASE)
+_DATED_LINE = re.compile(r"[\W_]{0,8}\d{4}-\d\d-\d\d")
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|。|\n\s*(?:[-*+#|\n]|\d+\.)")
 
 
 class Tense(Enum):

@@ -15,7 +15,6 @@ from memdesk.facts.mentions import Mention
 from memdesk.facts.verdicts import changed, found, gone, lacking, unknown
 from memdesk.model.claims import NOT_THERE, Claim
 from memdesk.text.credentials import is_credential
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import REDACTED
 
 Counts = Callable[[str, Line], bool]  # Whether a line of a file is evidence.
@@ -25,9 +24,9 @@ _LITERAL = r"""(-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|(?i:true|false))[fFuUlL]?""
 _TYPE = r"(?:\s*:\s*[\w.\[\]<>&| ]+?|\s+[\w.]+)?"
 _END = r"\s*(?:$|[,;)}#]|//|/\*|as const)"
 # What follows the name. A pattern of each name's own would take longer to compile than to run.
-_SETTING = regex(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
-_DEFINED = regex(rf"#define\s+(\w+)\s+{_LITERAL}")
-_WORD = regex(r"\w")
+_SETTING = re.compile(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
+_DEFINED = re.compile(rf"#define\s+(\w+)\s+{_LITERAL}")
+_WORD = re.compile(r"\w")
 _ANOTHER = "another value, which may be a secret"
 
 

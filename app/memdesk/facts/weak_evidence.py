@@ -14,10 +14,9 @@ from memdesk.facts.tense import Tense
 from memdesk.markdown.document import Document, parse
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.claims import Claim, ClaimKind, ClaimState
-from memdesk.text.patterns import regex
 
 _HOST_FOLDERS = (".claude", ".codex", ".gemini")
-_MARKDOWN_FENCE = regex(r"[`~]{3,}\s*(?:markdown|md)\b", re.IGNORECASE)
+_MARKDOWN_FENCE = re.compile(r"[`~]{3,}\s*(?:markdown|md)\b", re.IGNORECASE)
 
 
 def without_weak_evidence(claims: Iterable[Claim], text: str) -> Iterator[Claim]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
@@ -19,19 +20,20 @@ from memdesk.storage.git.history import Commit, FileChange
 from memdesk.storage.git.repository import Repository
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
-from memdesk.text.patterns import regex
 
 _MOST_VERSIONS = 300  # Of one file.
 _BULK_FILES = 5
-_MARKER = regex(r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?")
-_FOLDERS = regex(r"(?<=\]\()(?:[^()\s/]*+/)++(?=[^()\s/]*\.md\b)")
-_LINK_MARKS = regex(r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|[\[\]`]")
-_TOPIC_NAME = regex(
+_MARKER = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?")
+_FOLDERS = re.compile(r"(?<=\]\()(?:[^()\s/]*+/)++(?=[^()\s/]*\.md\b)")
+_LINK_MARKS = re.compile(r"\]\([^()]*+\)|\]\[[^\[\]]*+\]|[\[\]`]")
+_TOPIC_NAME = re.compile(
     r"\[[^\[\]]*+\]\((?=[^()]*\.md\b)[^()]*+\)|\[\[[^\[\]]*+\]\]|mem:[\w/-]++"
     r"|(?<![\w./-])[\w./-]+\.md\b"
 )
 # Memdesk writes such lines around the text that it moves: headings, fences and pointers.
-_FRAME = regex(r"#{1,6} |\W*+$|\*\*Merged in:\*\* |- \[.*\.md\) — .* \([\d,]+ entr(?:y|ies)\)$")
+_FRAME = re.compile(
+    r"#{1,6} |\W*+$|\*\*Merged in:\*\* |- \[.*\.md\) — .* \([\d,]+ entr(?:y|ies)\)$"
+)
 
 
 class Moment(NamedTuple):

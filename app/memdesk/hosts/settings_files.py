@@ -10,12 +10,11 @@ from typing import Any, TypeVar
 
 from memdesk.storage.disk import MIB, read_small
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
 Settings = dict[str, Any]
 Value = TypeVar("Value")
 _MOST_BYTES = 64 * MIB
-_STRING_OR_COMMENT = regex(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
 class SettingsFiles:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from memdesk.markdown.nodes import CONTAINERS, Block, BlockType, folded_label
 from memdesk.markdown.parser import Events
-from memdesk.text.patterns import regex
 
 _BLOCKS = {
     "Paragraph": BlockType.PARAGRAPH,
@@ -20,7 +20,7 @@ _BLOCKS = {
     "Table": BlockType.TABLE,
     "FootnoteDefinition": BlockType.FOOTNOTE,
 }
-_FENCE = regex(r"`{3,}+|~{3,}+")
+_FENCE = re.compile(r"`{3,}+|~{3,}+")
 
 
 class BlockTree:

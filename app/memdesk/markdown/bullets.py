@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import BlockType
-from memdesk.text.patterns import regex
 
-MARKER = regex(r"[ \t]*+(?:[-*+]|[0-9]{1,9}+[.)])[ \t]")
+MARKER = re.compile(r"[ \t]*+(?:[-*+]|[0-9]{1,9}+[.)])[ \t]")
 _VERBATIM = (BlockType.CODE, BlockType.COMMENT, BlockType.RULE)
 
 

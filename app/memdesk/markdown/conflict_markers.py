@@ -6,9 +6,8 @@ import re
 
 from memdesk.markdown.document import parse
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
-_MARKER = regex(r"^(?:<{7,12}|>{7,12})(?: [^\n]*+|\r)?$", re.MULTILINE)
+_MARKER = re.compile(r"^(?:<{7,12}|>{7,12})(?: [^\n]*+|\r)?$", re.MULTILINE)
 
 
 def conflict_lines(data: bytes) -> list[int]:

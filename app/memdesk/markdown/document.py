@@ -22,28 +22,29 @@ from memdesk.markdown.nodes import (
 )
 from memdesk.markdown.parser import Events
 from memdesk.text.lines import newline_of, split_lines
-from memdesk.text.patterns import regex
 
 # The parser gives no events for definitions, so they are the lines that it passes over.
-_DEFINITION = regex(
+_DEFINITION = re.compile(
     r"^[ \t>*+\d.)-]*+(\[((?:[^\[\]\\]|\\.){1,999}+)\]:)\s*+(<[^<>\n]*+>|\S++)"
     r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\))(?=[ \t]*+\r?$))?""",
     re.MULTILINE,
 )
 # To CommonMark these are text when they follow text directly. An agent takes them as meant.
-_DEFINITION_LINES = regex(
+_DEFINITION_LINES = re.compile(
     r"(?:^\[[^\^\[\]\n][^\[\]\n]{0,200}+\]: ++(?:<[^<>\n]++>|[^\s./]*+[./]++\w\S*+)"
     r"""(?: ++"[^"\n]*+")?[ \t]*+\r?(?:\n|\Z))++""",
     re.MULTILINE,
 )
 # CommonMark sees no link in HTML, in frontmatter, or with a space in its target. An agent does.
-_LOOSE_LINK = regex(r"\[(?<!\\\[)([^\[\]\n]{0,300}+)\]\(([^()\[\n\0]{1,200}\.md(?:#[\w-]*+)?)\)")
-_WIKILINK = regex(
+_LOOSE_LINK = re.compile(
+    r"\[(?<!\\\[)([^\[\]\n]{0,300}+)\]\(([^()\[\n\0]{1,200}\.md(?:#[\w-]*+)?)\)"
+)
+_WIKILINK = re.compile(
     r"\[\[(?<![\w\[]\[\[)(\w[^\[\]\n\0|#,=$\"'<>]{0,200}+)(?:#[^\[\]\n|]*+)?(?:\|([^\[\]\n]*+))?\]\]"
 )
-_ATTRIBUTE = regex(r"""\b(?:href|src)=["']([^"'\n]++)["']""")
-_CELL = regex(r"(?:[^|\\]|\\.)++")
-_HEADING_MARKS = regex(r"\A#{1,6}\s*+|\s#++\Z|\n[ \t>]*+(?:=++|-++)\Z")
+_ATTRIBUTE = re.compile(r"""\b(?:href|src)=["']([^"'\n]++)["']""")
+_CELL = re.compile(r"(?:[^|\\]|\\.)++")
+_HEADING_MARKS = re.compile(r"\A#{1,6}\s*+|\s#++\Z|\n[ \t>]*+(?:=++|-++)\Z")
 
 
 @lru_cache(maxsize=32)

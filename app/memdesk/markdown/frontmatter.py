@@ -14,18 +14,17 @@ from typing import NamedTuple
 
 from memdesk.text.lines import newline_of, splice
 from memdesk.text.names import one_line
-from memdesk.text.patterns import regex
 
-_OPENING = regex(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
-_CLOSING = regex(r"\n(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
-_KEY = regex(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
-_PLAIN_LINE = regex(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a short cut.
-_DOUBLE_QUOTED = regex(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
-_SINGLE_QUOTED = regex(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
-_BLOCK_SCALAR = regex(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
-_WORD_AND_COMMENT = regex(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
+_OPENING = re.compile(r"(?:[ \t]*+\r?\n)*+---[ \t]*+\r?\n")
+_CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
+_KEY = re.compile(r"""([ \t]*+)["']?([\w$][\w$. -]{0,60}?)["']?[ \t]*+:(?:[ \t]++|$|(?=[^/]))""")
+_PLAIN_LINE = re.compile(r"([a-z_]++): (\w[^:#]*+)")  # Nine lines in ten; a short cut.
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:[ \t]++#.*)?$', re.DOTALL)
+_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'(?:[ \t]++#.*)?$", re.DOTALL)
+_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*)?$")
+_WORD_AND_COMMENT = re.compile(r"(\w[\w.-]*+)[ \t]++#(?:[ \t]++\D.*)?")
 _INDICATORS = frozenset("\"'`@%&*!|>[]{},?-#")
-_FLOW = regex(r"(?:metadata:)?[ \t]*+\{")
+_FLOW = re.compile(r"(?:metadata:)?[ \t]*+\{")
 _MAX_YAML_CHARACTERS = 2000
 _MOST_BLOCK_CHARACTERS = 50_000
 

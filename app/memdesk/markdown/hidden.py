@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from memdesk.markdown.document import Document, parse
 from memdesk.text.invisible import hidden_offsets, strip_hidden
-from memdesk.text.patterns import regex
 
 # People put a zero-width character inside such marks on purpose, to switch them off.
-_MARKS = regex(r"(?=(``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==))")
+_MARKS = re.compile(r"(?=(``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==))")
 
 
 def hidden_by_line(text: str) -> dict[int, list[int]]:

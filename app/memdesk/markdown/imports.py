@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from memdesk.markdown.document import Document
-from memdesk.text.patterns import regex
 
-_IMPORT = regex(r"@(?<![^\s(*_]@)((?:\\ |[^\s\0#)*])++)")
+_IMPORT = re.compile(r"@(?<![^\s(*_]@)((?:\\ |[^\s\0#)*])++)")
 
 
 def imports(document: Document) -> Iterator[tuple[int, str, str]]:

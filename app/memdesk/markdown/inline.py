@@ -8,13 +8,12 @@ from memdesk.markdown.bullets import MARKER
 from memdesk.markdown.document import Document, replaced
 from memdesk.markdown.nodes import BlockType, Span
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 
-_REFERENCE = regex(r"\[([^\[\]\n]++)\]\[[^\[\]\n]*+\]")
+_REFERENCE = re.compile(r"\[([^\[\]\n]++)\]\[[^\[\]\n]*+\]")
 # A pair, or a closing mark alone. Those of `src/**`, `2**8` and `**kwargs` are no bold.
-_BOLD = regex(r"(?<![/\d])(\*\*)(?=[^\s/])(?:(?!\*\*).)*+(\*\*)|(?<!/)(\*\*)(?![/\w])")
-_BOLD_OPENING = regex(r"\*\*(.{3,80}?)\*\*")
-_CHECKBOX = regex(r"\[[ xX]\] ")
+_BOLD = re.compile(r"(?<![/\d])(\*\*)(?=[^\s/])(?:(?!\*\*).)*+(\*\*)|(?<!/)(\*\*)(?![/\w])")
+_BOLD_OPENING = re.compile(r"\*\*(.{3,80}?)\*\*")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
 
 
 def plain(text: str) -> str:

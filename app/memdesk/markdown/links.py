@@ -13,19 +13,18 @@ from memdesk.markdown.document import Document, parse
 from memdesk.markdown.nodes import LinkForm, LinkNode, Span
 from memdesk.model.entries import Link
 from memdesk.text.lines import LineCounter
-from memdesk.text.patterns import regex
 
-_SCHEME = regex(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.|$")
-_MD_SUFFIX = regex(r"\.md(?![\w-]|\.\w)")
-_NAME_BACKWARDS = regex(r"[\w./~-]{1,200}")
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.|$")
+_MD_SUFFIX = re.compile(r"\.md(?![\w-]|\.\w)")
+_NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
 # What `_PATH` cannot tell from other words: `Makefile` and its like, and a path with spaces.
-_UNUSUAL_PATH = regex(r"[A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++")
-_PATH = regex(
+_UNUSUAL_PATH = re.compile(r"[A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++")
+_PATH = re.compile(
     r"(?:\./)?((?:[\w.@+-]++/)*+[\w@+-]*+(?:\.[\w+-]++)++|(?:[\w.@+-]++/)++[\w.-]++)"
     r"(?::\d[\d,:-]*+|#L\d[\dL-]*+|::?\w++)?$"
 )
 _FORMS = {LinkForm.REFERENCE: "reference", LinkForm.HTML: "mention"}
-_LINE_NUMBER = regex(r"\.[a-z]{1,5}(?=:\d)")
+_LINE_NUMBER = re.compile(r"\.[a-z]{1,5}(?=:\d)")
 
 
 @lru_cache(maxsize=4096)

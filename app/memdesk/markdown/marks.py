@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from memdesk.markdown.nodes import FootnoteUse, LinkForm, LinkNode, Span, folded_label
 from memdesk.markdown.parser import Events
-from memdesk.text.patterns import regex
 
-_TARGET = regex(r"\]\(\s*+(?:(?<=\s)>[>\s]*+)?(<[^<>\n]*+>|\S*+)")
+_TARGET = re.compile(r"\]\(\s*+(?:(?<=\s)>[>\s]*+)?(<[^<>\n]*+>|\S*+)")
 
 
 class Marks:

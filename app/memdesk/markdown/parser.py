@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
@@ -9,16 +10,15 @@ from typing import Any
 import pyromark
 
 from memdesk.markdown.nodes import Span
-from memdesk.text.patterns import regex
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 )
 # Turns each byte of UTF-8 into a plus if it continues a character, and else into a space.
 _CONTINUATIONS = b" " * 0x80 + b"+" * 0x40 + b" " * 0x40
-_PLUS = regex(rb"\+")
+_PLUS = re.compile(rb"\+")
 # Each level would cost memory, and no reader follows so many. The rest of such a line is text.
-_TOO_DEEP = regex(r"(\n(?=[^a-z]{50})(?:[ \t]{0,4}+(?:>|[-*+][ \t]|\d{1,9}+[.)][ \t])){50}+).")
+_TOO_DEEP = re.compile(r"(\n(?=[^a-z]{50})(?:[ \t]{0,4}+(?:>|[-*+][ \t]|\d{1,9}+[.)][ \t])){50}+).")
 
 Place = dict[str, int]
 

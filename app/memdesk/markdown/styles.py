@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
@@ -9,9 +10,8 @@ from memdesk.markdown.bullets import MARKER
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import Span
 from memdesk.markdown.parser import Events
-from memdesk.text.patterns import regex
 
-_HEADING = regex(r" {0,3}#{1,6}[ \t]")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]")
 _AS_A_PARAGRAPH = "x "  # Keeps an indented line from reading as code, and a tag as a block.
 
 

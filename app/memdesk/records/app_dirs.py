@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.model.store import Store
+from memdesk.storage.cache import Cache
 from memdesk.text.lines import digest
 
 WORKTREES = "worktrees"
@@ -15,10 +16,11 @@ WORKTREES = "worktrees"
 class AppDirs(NamedTuple):
     config: Path
     state: Path
+    cache: Path
 
     @classmethod
     def under(cls, folder: Path) -> AppDirs:
-        return cls(folder / "config", folder / "state")
+        return cls(folder / "config", folder / "state", folder / "cache")
 
     @classmethod
     def default(cls) -> AppDirs:
@@ -27,9 +29,13 @@ class AppDirs(NamedTuple):
         import platformdirs
 
         folders = platformdirs.PlatformDirs("memdesk", appauthor=False)
-        return cls(folders.user_config_path, folders.user_state_path)
+        return cls(folders.user_config_path, folders.user_state_path, folders.user_cache_path)
 
     def records_of(self, store: Store) -> Path:
         if worktree := store.worktree:
             return self.records_of(worktree.original) / WORKTREES / worktree.id
         return self.state / "stores" / digest(store.key, length=16)
+
+    def cache_of(self, root: Path) -> Cache:
+        """For any store or project, whether or not it is authorized."""
+        return Cache(self.cache / digest(str(root), length=16))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from memdesk.model.plans import Area, Step
 from memdesk.records.database import Database
 from memdesk.text.lines import digest
 from memdesk.text.merge import byte_lines
-from memdesk.text.patterns import regex
 
 _AREAS = tuple(area for area in Area if area.is_record)
-TOMBSTONE = regex(rb"\[purged ([0-9a-f]{32})\]")
+TOMBSTONE = re.compile(rb"\[purged ([0-9a-f]{32})\]")
 
 
 class Records:

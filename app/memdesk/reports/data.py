@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,11 +19,10 @@ from memdesk.review.result import ScanResult
 from memdesk.review.run_rules import Fingerprints
 from memdesk.text.credentials import mask_settings
 from memdesk.text.lines import digest
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 SCHEMA = 1
-_HEADING_IN_ID = regex(r"(?<=\.md#)[\w-]+")
+_HEADING_IN_ID = re.compile(r"(?<=\.md#)[\w-]+")
 Json = dict[str, Any]
 
 

@@ -13,19 +13,18 @@ from memdesk.markdown.inline import plain, without_marker
 from memdesk.markdown.links import path_of
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.text.names import shorten
-from memdesk.text.patterns import regex
 
 _OVER = "done|shipped|merged|completed?|finished|resolved|closed|landed|delivered|historical"
 # In ordinary prose these words mean little. They count where a status stands, or early in capitals.
-_SAID = regex(
+_SAID = re.compile(
     rf"^.{{0,40}}(?:\b(?:{_OVER.upper()})(?=[ :;,.]|$)|✅)"
     rf"|(?i:(?:\bstatus\W{{1,4}}|[(\[]|[—–] )(?:{_OVER})(?: ?[).\]]|$| \d{{4}}-\d\d))"
     r"|完了$|対応済み?$|已完成|완료$"
 )
-_STATUS = regex(rf"(?:{_OVER})$", re.IGNORECASE)
-_NAMED = regex(rf"[-_](?:{_OVER})\.md$|^(?:{_OVER}|archived?)/", re.IGNORECASE)
-_SECTION = regex(rf"\W*(?:recently )?(?:{_OVER}|archived?)\b", re.IGNORECASE)
-_GOES_ON = regex(r"\b(?:not|but|except|remains?|open|only|next|phase|kept)\b", re.IGNORECASE)
+_STATUS = re.compile(rf"(?:{_OVER})$", re.IGNORECASE)
+_NAMED = re.compile(rf"[-_](?:{_OVER})\.md$|^(?:{_OVER}|archived?)/", re.IGNORECASE)
+_SECTION = re.compile(rf"\W*(?:recently )?(?:{_OVER}|archived?)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\b(?:not|but|except|remains?|open|only|next|phase|kept)\b", re.IGNORECASE)
 _LASTING_TYPES = ("user", "feedback", "reference", "preference", "lesson")
 
 

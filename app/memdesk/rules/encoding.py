@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from memdesk.editing.action import Action, Scope
@@ -13,7 +14,6 @@ from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.model.notes import Tone
 from memdesk.rules.checks import FileCheck
 from memdesk.text.encoding import decode
-from memdesk.text.patterns import regex
 
 NOT_UTF8 = Rule(
     "not-utf8",
@@ -23,7 +23,7 @@ NOT_UTF8 = Rule(
     when="A file is not valid UTF-8. The finding names its first bad line.",
     remedy="Convert the file, naming its encoding.",
 )
-_BAD_BYTES = regex("[\udc80-\udcff]+")
+_BAD_BYTES = re.compile("[\udc80-\udcff]+")
 _PARTS = (("whole", "The whole file"), ("stray", "Only the bytes that are not UTF-8"))
 
 

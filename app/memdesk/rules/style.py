@@ -9,7 +9,7 @@ from itertools import islice
 from memdesk.markdown.document import parse
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
 from memdesk.rules.checks import Passage, TextCheck
-from memdesk.text.patterns import Phrases, regex
+from memdesk.text.phrases import Phrases
 from memdesk.text.secrets import lower_in_place
 
 RELATIVE_DATE = Rule(
@@ -43,30 +43,32 @@ PERSONAL_DATA = Rule(
 _PERIOD = r"(?:week(?:end)?|month|quarter|sprint|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 # Each pattern opens with its literal, to which the engine can skip.
 _RELATIVE = {
-    **{w: regex(rf"{w}(?<!\w{w})(?<!the {w}) {_PERIOD}") for w in ("next", "last", "this")},
-    "s ago": regex(r"s ago(?:(?<=\bdays ago)|(?<=\bweeks ago)|(?<=\bmonths ago))"),
-    **{w: regex(rf"{w}(?<![\w./-]{w})(?![\w(])") for w in ("yesterday", "tomorrow")},
+    **{w: re.compile(rf"{w}(?<!\w{w})(?<!the {w}) {_PERIOD}") for w in ("next", "last", "this")},
+    "s ago": re.compile(r"s ago(?:(?<=\bdays ago)|(?<=\bweeks ago)|(?<=\bmonths ago))"),
+    **{w: re.compile(rf"{w}(?<![\w./-]{w})(?![\w(])") for w in ("yesterday", "tomorrow")},
 }
 _CUES = Phrases(*_RELATIVE, "@", "home/", "users", "assistant", "session ", "handoff", "hand-off")
-_A_DATE = regex(
+_A_DATE = re.compile(
     r"(?<!\d)20\d\d(?:[-/._年]\d|-?[wq]\d|[01]\d[0-3]\d(?!\d))|\d[-/.]\d\d?[-/.]20\d\d"
     r"|\b(?:q[1-4]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
     r"(?: \d\d?(?:st|nd|rd|th)?)?),?[ -]20\d\d",
     re.IGNORECASE,
 )
 # The quotes around a description are only YAML's.
-_OPEN_QUOTE = regex(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
+_OPEN_QUOTE = re.compile(r'(?:“|(?<=[\s(])(?<!description: )")[^"”]*+$')
 _NEAR = 300  # Characters, on the same line.
-_EMAIL_DOMAIN = regex(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
-_USER_OF_URL = regex(r"(?:://[^\s/]*+|\$\{?\w++|\b(?:ssh|scp|rsync|sftp) (?:\S++ ){0,6}[\w.-]++)$")
-_NOT_A_DOMAIN = regex(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
-_HOME_PATH = regex(
+_EMAIL_DOMAIN = re.compile(r"@(?<=\w@)(?<!git@)(?<!noreply@)([a-z][a-z0-9-]*+(?:\.[a-z]{2,}+)++)")
+_USER_OF_URL = re.compile(
+    r"(?:://[^\s/]*+|\$\{?\w++|\b(?:ssh|scp|rsync|sftp) (?:\S++ ){0,6}[\w.-]++)$"
+)
+_NOT_A_DOMAIN = re.compile(r"example|\.(?:invalid|test|local|internal|service|js|ts|md|png)$")
+_HOME_PATH = re.compile(
     r"[/\\](?<![\w.][/\\])(?:home/|users[/\\])"
     r"(?!user|runner|you|name|(?:me|app|node|ubuntu|vscode|linuxbrew|shared|public)\b)[a-z][\w.-]"
 )
-_HANDOFF = regex(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
-_SPEAKER = regex(r"\n[>* ]{0,4}(user|human|assistant)\**:")
-_BARE_HASH = regex(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
+_HANDOFF = re.compile(r"session (?:hand-?off|20\d\d-\d\d-\d\d\s*shipped)|hand-?off (?:note|for|to)")
+_SPEAKER = re.compile(r"\n[>* ]{0,4}(user|human|assistant)\**:")
+_BARE_HASH = re.compile(r"\W{0,5}(?:commit )?(?=\d*[a-f])[0-9a-f]{7,40}\W{0,5}")
 
 
 @TextCheck

@@ -14,14 +14,13 @@ from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
 from memdesk.rules.checks import Passage, RuleSet
 from memdesk.service.store_service import StoreService
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import find_secrets
 
 # A capital letter inside a sentence, or inside a word, usually starts a name.
-_NAME = regex(
+_NAME = re.compile(
     r"(?<=[a-z,] )[A-Z][\w-]+(?: [A-Z][\w-]+){0,3}|\b[A-Z][a-z]+[A-Z]\w+|(?<!\w)@\w[\w-]+"
 )
-_ADDRESS = regex(r"https?://[^\s/)>]{1,200}")
+_ADDRESS = re.compile(r"https?://[^\s/)>]{1,200}")
 
 
 def exposures(text: str, source: Store) -> list[Note]:

@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Iterable, Mapping
 from datetime import date
-from pathlib import Path
 
 from memdesk.branches.worktrees import lost_copies
 from memdesk.errors import HistoryLost, MemdeskError
@@ -20,6 +19,7 @@ from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, RECEIPTS_FOLDER, STAMPS_FOLDER, Sources, Store
 from memdesk.model.trends import Trend
+from memdesk.records.app_dirs import AppDirs
 from memdesk.records.database import Database
 from memdesk.records.recalls import Recall, RecallLog
 from memdesk.review import result
@@ -32,8 +32,12 @@ from memdesk.storage.git import ProjectUnreadable
 
 
 class StoreReader:
-    def __init__(self, store: Store, records: Path, actor: str, today: date | None = None) -> None:
+    def __init__(
+        self, store: Store, folders: AppDirs, actor: str, today: date | None = None
+    ) -> None:
+        records = folders.records_of(store)
         self.store, self.actor, self.records_folder = store, actor, records
+        self._disk_cache = folders.cache_of(store.root)
         self.kind = kind_named(store.kind).for_store(store)
         self._today = today
         self._folder = Folder(store.root, Disk.from_environment(), store.links)

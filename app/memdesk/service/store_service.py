@@ -24,6 +24,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, Sources, Store
+from memdesk.records.app_dirs import AppDirs
 from memdesk.review import planner, proposals, result, trends
 from memdesk.review.available_actions import AvailableActions
 from memdesk.review.claim_notes import claim_notes
@@ -55,8 +56,10 @@ class EditPreview:
 
 
 class StoreService(StoreReader):
-    def __init__(self, store: Store, records: Path, actor: str, today: date | None = None) -> None:
-        super().__init__(store, records, actor, today)
+    def __init__(
+        self, store: Store, folders: AppDirs, actor: str, today: date | None = None
+    ) -> None:
+        super().__init__(store, folders, actor, today)
         self.actions = AvailableActions(self.kind)
         may_write = partial(project_files.may_write, store)
         self._writer = Writer(self._folder, self._database, self._backend, may_write)
@@ -308,6 +311,7 @@ class StoreService(StoreReader):
             if not dry_run:
                 purge.run(self.actor)
                 self._facts.clear_cache()
+                self._disk_cache.clear()
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
         others = self._git.others()
         remaining += [f"the records of another worktree ({each.folder})" for each in others]

@@ -55,12 +55,12 @@ class Stores:
         return Database(self.folders.records_of(store)).exists()
 
     def reader(self, store: Store) -> StoreReader:
-        return StoreReader(store, self.folders.records_of(store), self.actor, self.today)
+        return StoreReader(store, self.folders, self.actor, self.today)
 
     def service(self, store: Store) -> StoreService:
         from memdesk.service.store_service import StoreService  # Commands that only read skip this.
 
-        return StoreService(store, self.folders.records_of(store), self.actor, self.today)
+        return StoreService(store, self.folders, self.actor, self.today)
 
     def open(
         self, path: Path, kind: str | None = None, project: Path | None = None
@@ -122,6 +122,7 @@ class Stores:
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
             self.service(store).remove_displaced()
         self._registry.remove(store)
+        self.folders.cache_of(store.root).clear()
 
 
 def with_host(store: Store, host: str | None) -> Store:

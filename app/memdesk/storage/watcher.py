@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,7 +15,6 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from memdesk.storage.mounts import is_remote
-from memdesk.text.patterns import regex
 
 # Opening and closing are left out, so that reading never triggers a scan.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -22,7 +22,7 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
     events.EventsLostEvent,
 ]
-_TEMPORARY = regex(r"\.memdesk-[0-9a-f]+-.*")
+_TEMPORARY = re.compile(r"\.memdesk-[0-9a-f]+-.*")
 _CHECK_SECONDS = 1.0
 _POLL_EVERY_CHECKS = 5
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from memdesk.text.invisible import reveal
-from memdesk.text.patterns import regex
 
 # A host attaches the file that follows such an @ before the model reads a word.
-_MENTION = regex(r"(?<![A-Za-z0-9`])@(?=\S)")
+_MENTION = re.compile(r"(?<![A-Za-z0-9`])@(?=\S)")
 
 
 def as_data(text: str) -> list[str]:

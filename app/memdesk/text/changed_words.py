@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdesk.text.merge import hunks
-from memdesk.text.patterns import regex
 from memdesk.text.similarity import CJK
 
-_TOKEN = regex(rf"{CJK}|(?:(?!{CJK})\w)+|\S")
+_TOKEN = re.compile(rf"{CJK}|(?:(?!{CJK})\w)+|\S")
 _MOST_TOKENS = 4000
 _LEAST_IN_COMMON = 0.45  # Below this a line was rewritten, and marks would only be noise.
 

@@ -10,13 +10,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import REDACTED, find_secrets, is_placeholder, looks_random, mask
 
-_CUE = regex(r"(?i)pass|pw|secret|token|cred|key|auth|salt|pepper|pin|dsn|cookie|webhook|bearer")
-_NAME = regex(r"(?<![\w.-])[\w.-]{2,80}+")
-_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_CREDENTIAL = regex(
+_CUE = re.compile(
+    r"(?i)pass|pw|secret|token|cred|key|auth|salt|pepper|pin|dsn|cookie|webhook|bearer"
+)
+_NAME = re.compile(r"(?<![\w.-])[\w.-]{2,80}+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CREDENTIAL = re.compile(
     r"\w*(?:passw(?:or)?d|passphrase|passcode|secret|token|apikey)|passwords|secrets|credentials?"
     r"|pass|pwd?|creds?|auth|authorization|bearer|salt|pepper|pin|dsn|cookie|webhook"
 )
@@ -31,13 +32,13 @@ _KEY_OF_DATA = frozenset(
     "sort cache primary foreign partition group lookup storage state query row hot index".split()
 )
 _BETWEEN = r"""["'`\]*]{0,3}(?:[ \t]*+:[ \t]*+[\w&<>\[\]| ]{1,30}?(?==))?[ \t]*+"""
-_QUOTED = regex(
+_QUOTED = re.compile(
     rf"""{_BETWEEN}(?:[:?]?=>?|===?|[:,(]|is|value=)?[ \t`]*+[A-Za-z@]{{0,2}}"""
     r"""(?:"(?P<double>(?:\\.|[^"\n])++)"|'(?P<single>[^'\n]++)')"""
 )
-_BARE = regex(rf"""{_BETWEEN}(?:[:?]?=|:|>)[ \t`*]*+(?P<bare>[^\s"'`<,;]++)""")
-_LONG_STRING = regex(r"""["'=]([\w+/=-]{16,255}+)(?=["']|\s*$)""", re.MULTILINE)
-_SWITCH = regex(r"(?i)true|false|null|none|nil|yes|no|on|off")
+_BARE = re.compile(rf"""{_BETWEEN}(?:[:?]?=|:|>)[ \t`*]*+(?P<bare>[^\s"'`<,;]++)""")
+_LONG_STRING = re.compile(r"""["'=]([\w+/=-]{16,255}+)(?=["']|\s*$)""", re.MULTILINE)
+_SWITCH = re.compile(r"(?i)true|false|null|none|nil|yes|no|on|off")
 _FEWEST_CHARACTERS = 4
 _SHORTEST_GENERATED = 16
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 
-from memdesk.text.patterns import regex
-
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_YEAR_FIRST = regex(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)")
-_YEAR_LAST = regex(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
-_DAY_MONTH = regex(r"(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3})[a-z]*\.?,?[ -](\d{4})")
-_MONTH_DAY = regex(r"([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
-_WEEKDAY = regex(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
-_ISO = regex(r"(?<!\d)(20\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
+_DAY_MONTH = re.compile(r"(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3})[a-z]*\.?,?[ -](\d{4})")
+_MONTH_DAY = re.compile(r"([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_ISO = re.compile(r"(?<!\d)(20\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
 
 
 def parse_date(text: str) -> date:

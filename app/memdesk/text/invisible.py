@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-
-from memdesk.text.patterns import regex
 
 _INVISIBLE = (
     "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
     "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_HIDDEN = regex(f"[{_INVISIBLE}]")
+_HIDDEN = re.compile(f"[{_INVISIBLE}]")
 _ORDINARY_BYTES = bytes(range(32, 127)) + b"\t\r\n"
 # Also marked: what an editor widget would change, and the bracket that opens a marker.
-_MARKED = regex(f"[{_INVISIBLE}\xa0\u202f\ufdd0\ufdd1\ufffc\ud800-\udfff⟦]|\r(?!\n)")
-MARKER = regex(r"⟦U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟧")
+_MARKED = re.compile(f"[{_INVISIBLE}\xa0\u202f\ufdd0\ufdd1\ufffc\ud800-\udfff⟦]|\r(?!\n)")
+MARKER = re.compile(r"⟦U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟧")
 # These show as a gap or a break, so the words on either side are separate words.
 _GAPS = "\x0b\x0c\x1c\x1d\x1e\x1f\x85\u115f\u1160\u180e\u2028\u2029\u3164\uffa0"
-_FLAG = regex("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")
+_FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")
 
 
 def hidden_offsets(text: str) -> Iterator[int]:

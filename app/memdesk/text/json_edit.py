@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memdesk.text.lines import newline_of
-from memdesk.text.patterns import regex
 
-_SPACE = regex(r"[ \t\r\n]*")
-_BETWEEN = regex(r"[ \t\r\n]*[:,]?")
+_SPACE = re.compile(r"[ \t\r\n]*")
+_BETWEEN = re.compile(r"[ \t\r\n]*[:,]?")
 _DECODER = json.JSONDecoder()
 
 

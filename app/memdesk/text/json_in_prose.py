@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 
-from memdesk.text.patterns import regex
-
-_OPENING = regex(r'\{\s*"')
+_OPENING = re.compile(r'\{\s*"')
 _MOST_TRIES = 2000  # Each failed try costs a pass over the text.
 
 

@@ -6,10 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from memdesk.text.patterns import regex
-
 # Names that Windows reserves, or that hosts and Memdesk read as something other than a topic.
-_RESERVED = regex(r"(?:con|prn|aux|nul|com\d|lpt\d|memory|claude|agents|readme)$")
+_RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|memory|claude|agents|readme)$")
 _MAX_SLUG_BYTES = 60
 _BREAKS = " 、。，；！？"
 

@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 from memdesk.model.entries import Entry
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import CJK
 
-_RUN = regex(f"{CJK}+")
+_RUN = re.compile(f"{CJK}+")
 _STOP_WORDS = set("a an and are do does for how i in is of on or the to we what when".split())
-_SENTENCE_END = regex(r"(?<=[.!?])\s+(?=[^a-z])|(?<=。)|\n\s*(?:\n|[-*+#>|]+\s|\d+\.\s)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=。)|\n\s*(?:\n|[-*+#>|]+\s|\d+\.\s)")
 _FOR_A_QUERY, _ALIKE = "5.0, 3.0, 1.0", "1.0, 1.0, 1.0"  # Title, description, body.
 _MOST_TERMS, _MOST_CHARACTERS, _SHORTEST_SENTENCE = 400, 30_000, 20
 

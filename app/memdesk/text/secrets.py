@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from memdesk.text.patterns import Phrases, regex
+from memdesk.text.phrases import Phrases
 
 REDACTED = "[redacted]"
 
@@ -31,36 +31,36 @@ _TOKENS = (
     ),
     ("a password in a URL", ("@",), r"://[^\s:/@]{1,99}+:(?P<value>[^\s@/]{4,99}+)@"),
 )
-_URL_AROUND = regex(r"://(?P<user>[^:]++):(?P<value>[^@]++)@(?P<host>\[[\w:]++\]|[\w.-]*+)")
-_LOCAL_HOST = regex(
+_URL_AROUND = re.compile(r"://(?P<user>[^:]++):(?P<value>[^@]++)@(?P<host>\[[\w:]++\]|[\w.-]*+)")
+_LOCAL_HOST = re.compile(
     r"localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.(?:docker|containers)\.internal"
     r"|.+\.(?:localhost|test|example|invalid)|(?:.+\.)?example\.(?:com|org|net)"
 )
-_TEST_WORD = regex(r"test|dev|local|demo|fake|sample|mock|passw")
-_FOR_TESTS = regex(
+_TEST_WORD = re.compile(r"test|dev|local|demo|fake|sample|mock|passw")
+_FOR_TESTS = re.compile(
     r"(?:(?:testing|test|dev|local|demo|fake|sample|mock)[-_]?)++"
     r"(?:(?:pass(?:word|wd)?|secret|token|api|key|user)[-_]?)*+\d{0,9}!?",
     re.IGNORECASE,
 )
 _SHORTEST_GENERATED = 16
-_ASSIGNMENT_CUE = regex(
+_ASSIGNMENT_CUE = re.compile(
     r"passw(?:or)?d|passphrase|[_.]pass\b|pwd|secret|token|credentials?|bearer|api[_ -]?key"
     r"|(?:access|private|signing|encryption|master)[_-]?key"
 )
 _ASSIGNMENT_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "bearer")
 _CUES = Phrases(*_ASSIGNMENT_CUES, *(cue for _, cues, _ in _TOKENS for cue in cues))
-_ASSIGNED = regex(
+_ASSIGNED = re.compile(
     r"(?:(?:_key(?:_base)?|_(?:prod(?:uction)?|live|staging|\d))?"
     r"[\"'`*]{0,3}[ \t]{0,3}[:=][*]{0,2}[ \t]{0,3}|(?<=bearer) )[\"'`]?"
     r"(?P<value>[^\s\"'`,;]{8,255}+)",
     re.IGNORECASE,
 )
-_PLACEHOLDER = regex(
+_PLACEHOLDER = re.compile(
     r"example|placeholder|change_?me|your[_-]|dummy|redacted|x{5}|\*{3}|\.{3}|…|[<{(\[]|^[$%]"
     r"|^(?:password|passwd|pass|secret|postgres|admin|root|test|guest|user)$",
     re.IGNORECASE,
 )
-_NOT_RANDOM = regex(
+_NOT_RANDOM = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|[0-9a-f]{7,12}$|[0-9a-f]{40}$"
     r"|[A-Z_0-9]+_[A-Z_0-9]+$|[\d.:TZ-]+$|.*(?:::|://|\.[a-z]{1,4}(?::\d+)?$)|[./~]"
     r"|[a-z]+\d{0,3}(?:[-_./][a-z]*\d{0,3})+$"

@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from memdesk.text.patterns import regex
-
 _MOST_PATTERNS = 1000  # That one list's braces may expand to.
-_BRACES = regex(r"\{([^{},]*+,[^{}]*+)\}")
-_UNCLOSED = regex(r"(?<!\\)\[[^\]\[]*+(?:\[|$)")
-_ESCAPED = regex(r"\\(.)")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_UNCLOSED = re.compile(r"(?<!\\)\[[^\]\[]*+(?:\[|$)")
+_ESCAPED = re.compile(r"\\(.)")
 
 
 def is_valid(pattern: str) -> bool:

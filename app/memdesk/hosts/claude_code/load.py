@@ -10,7 +10,6 @@ from memdesk.markdown.document import Document, parse
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
 from memdesk.text.lines import split_lines
-from memdesk.text.patterns import regex
 
 _CAVEAT = "Measured by users, not promised by the vendor."
 _MEASURES: dict[str, tuple[str, Callable[[str], int]]] = {
@@ -18,7 +17,7 @@ _MEASURES: dict[str, tuple[str, Callable[[str], int]]] = {
     "code-points": ("code points", len),
     "bytes": ("bytes", lambda text: len(text.encode())),
 }
-_COMMENT = regex(r"[ \t]*+<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"[ \t]*+<!--.*?-->", re.DOTALL)
 
 
 def measure(text: str, policy: Policy) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +13,11 @@ import yaml
 from memdesk.hosts.settings_files import strings, value_at
 from memdesk.markdown import frontmatter
 from memdesk.text.lines import split_lines
-from memdesk.text.patterns import regex
 
 _MOST_FOLDERS = 500
 _MOST_CHARACTERS = 50_000
 _OTHER_TOOLS_KEYS = ("globs", "applyto", "path")
-_PATTERN = regex(r"(?:[^,{]|\{[^{}]*+\}|\{)++")  # A comma inside braces divides nothing.
+_PATTERN = re.compile(r"(?:[^,{]|\{[^{}]*+\}|\{)++")  # A comma inside braces divides nothing.
 
 
 class RuleScope(NamedTuple):

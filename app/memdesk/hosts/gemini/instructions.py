@@ -14,12 +14,11 @@ from memdesk.hosts.loading import Loading, is_there, looks_like_a_file, real_pat
 from memdesk.hosts.start import marked_folder
 from memdesk.model.instructions import FileScope, Import, InstructionFile, LoadState
 from memdesk.text.lines import LineCounter
-from memdesk.text.patterns import regex
 
 MOST_HOPS = 5
 # The host finds code by matching runs of backticks, and not as Markdown does.
-_CODE = regex(r"(`{1,20}).*?\1", re.DOTALL)
-_IMPORT = regex(r"(?<![^ \t\r\n])@[A-Za-z./][^ \t\r\n\0]*+")
+_CODE = re.compile(r"(`{1,20}).*?\1", re.DOTALL)
+_IMPORT = re.compile(r"(?<![^ \t\r\n])@[A-Za-z./][^ \t\r\n\0]*+")
 
 
 def load(loading: Loading) -> None:

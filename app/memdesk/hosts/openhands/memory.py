@@ -12,13 +12,12 @@ from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import decode
-from memdesk.text.patterns import regex
 
 LIMIT = 6000
 _FOLDER = ".openhands/memory"
 _NOTICE = "[earlier memory truncated]"
 _PROJECT_HEADING = f"# Project memory ({_FOLDER}/{HUB})\n"
-_DAILY_NOTE = regex(r"\d{4}-\d\d-\d\d\.md")
+_DAILY_NOTE = re.compile(r"\d{4}-\d\d-\d\d\.md")
 _ADVICE = "OpenHands drops lines from the top, so keep lasting rules last."
 
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 from memdesk.kinds.beads.bead import RELATES, SUPERSEDES, Bead
 from memdesk.model.entries import State
-from memdesk.text.patterns import regex
 
 CANONICAL = "mem-canonical"
 ANCHOR = "memory-anchor"
@@ -15,9 +14,11 @@ CONTRACT = "memory-contract"
 RATIFIED = "Ratified canonical memory"
 SECTIONS = ("Scope", "Out of Scope", "Rule", "Rationale", "Failure Mode")
 INTRODUCTION = ""  # The name of whatever precedes the first section.
-TITLE = regex(r"\[MEMORY\]\[([A-Z][A-Z0-9 _-]*)\]\[(HARD|SOFT)\] (\S.*)")
-_SECTION = regex(r"(?:(?<=\\n)|\b)(Out of Scope|Scope|Rule|Rationale|Failure Mode):")
-_COMMANDS = regex(r"verification(?: commands?| command\(s\))?:\s*(\S.*)", re.IGNORECASE | re.DOTALL)
+TITLE = re.compile(r"\[MEMORY\]\[([A-Z][A-Z0-9 _-]*)\]\[(HARD|SOFT)\] (\S.*)")
+_SECTION = re.compile(r"(?:(?<=\\n)|\b)(Out of Scope|Scope|Rule|Rationale|Failure Mode):")
+_COMMANDS = re.compile(
+    r"verification(?: commands?| command\(s\))?:\s*(\S.*)", re.IGNORECASE | re.DOTALL
+)
 
 Beads = Mapping[str, Bead]
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Outcomes
 from memdesk.text.lines import split_lines
-from memdesk.text.patterns import regex
 
 FACTS, LESSONS, PREFERENCES = "MEMORY.md", "LESSONS.md", "USER.md"
 QUARANTINE = "LESSONS.quarantined.md"
@@ -17,8 +16,8 @@ PENDING = {"MEMORY.pending.md": "fact", "LESSONS.pending.md": "lesson"}
 TYPES = {file: name for name, file in HOMES.items()} | PENDING | {QUARANTINE: "lesson"}
 
 _HEADINGS = ("### ", "## ", "# ")
-_FOOTER = regex(r"\s*<!--\s*(enforcement|suggested_enforcement|block_message):(.*)-->\s*$")
-_COUNTER = regex(
+_FOOTER = re.compile(r"\s*<!--\s*(enforcement|suggested_enforcement|block_message):(.*)-->\s*$")
+_COUNTER = re.compile(
     r"\s*<!--\s*(success|failure):\s*(\d+)\s*/\s*(?!\1)(success|failure):\s*(\d+)\s*-->\s*$"
 )
 _ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")

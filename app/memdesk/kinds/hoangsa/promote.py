@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from memdesk.editing.draft import Draft
@@ -13,10 +14,9 @@ from memdesk.kinds.hoangsa.read import read_entry, read_skill, same_trigger
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.inbox import Proposal
 from memdesk.text.names import shorten, slug
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
-_SKILL_NAME = regex(r"[a-z0-9][a-z0-9_-]{0,63}")
+_SKILL_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _ON_CONFLICT = (
     ("", "Choose…"),
     ("replace", "Replace the other"),

@@ -28,11 +28,10 @@ from memdesk.model.store import Policy, Sources
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.names import shorten, slug
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import sketch
 
-SKILL_DRAFT = regex(r"skills/([^/]+)\.draft/SKILL\.md")
+SKILL_DRAFT = re.compile(r"skills/([^/]+)\.draft/SKILL\.md")
 # In the order in which the session-start hook hands them over.
 _CAPS = {
     PREFERENCES: ("user", "Preferences"),

@@ -5,6 +5,7 @@ An entry is its topic file and this text together, so whatever changes one chang
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,12 +23,11 @@ from memdesk.markdown.inline import checkbox_of
 from memdesk.markdown.nodes import Block, BlockType, LinkForm, Span
 from memdesk.model.entries import Reach
 from memdesk.model.notes import Tone
-from memdesk.text.patterns import regex
 
-_BEFORE_A_LINK = regex(r"(?:[,;·•|、；/+]|\.|,?\s(?:and|or|&))?\s*+(?=[*_]*+\Z)")
-_BETWEEN_CLAUSES = regex(r"\s*+(?:[;·•|；。]|\.(?=\s))\s*+")
-_LABEL = regex(r"[^:\0]{1,44}:[*_]*+\s++(?=[*_]*+\Z)")
-_CROSS_REFERENCE = regex(r"(?i)\b(?:see|also|cf|related|relates to|compare)\W*+\Z")
+_BEFORE_A_LINK = re.compile(r"(?:[,;·•|、；/+]|\.|,?\s(?:and|or|&))?\s*+(?=[*_]*+\Z)")
+_BETWEEN_CLAUSES = re.compile(r"\s*+(?:[;·•|；。]|\.(?=\s))\s*+")
+_LABEL = re.compile(r"[^:\0]{1,44}:[*_]*+\s++(?=[*_]*+\Z)")
+_CROSS_REFERENCE = re.compile(r"(?i)\b(?:see|also|cf|related|relates to|compare)\W*+\Z")
 
 
 class TopicWords(NamedTuple):

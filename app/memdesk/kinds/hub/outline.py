@@ -21,12 +21,11 @@ from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Link, Snapshot
 from memdesk.model.store import Policy
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
 PENDING_SUFFIX = ".pending.md"
 PENDING_HUB = "MEMORY.pending.md"
 CATALOGUE = "index_all_topics.md"
-GENERATED = regex(r"<!-- folio:memory:begin -->.*?(?:<!-- folio:memory:end -->|\Z)", re.DOTALL)
+GENERATED = re.compile(r"<!-- folio:memory:begin -->.*?(?:<!-- folio:memory:end -->|\Z)", re.DOTALL)
 
 
 class Section(NamedTuple):

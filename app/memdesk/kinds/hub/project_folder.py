@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,6 @@ from memdesk.markdown.document import parse
 from memdesk.markdown.links import find_links, is_outside
 from memdesk.model.store import Reader
 from memdesk.text.encoding import text_of
-from memdesk.text.patterns import regex
 
 MEMORY_FOLDERS = ("memory", "memories", ".memory")
 _PAGES = {
@@ -26,7 +26,9 @@ _MANIFESTS = {
     *("package.json", "pyproject.toml", "setup.py", "cargo.toml", "go.mod", "pom.xml"),
     *("build.gradle", "build.gradle.kts", "gemfile", "composer.json", "cmakelists.txt"),
 }
-_FOUND_AMONG_NOTES = regex(r"(?i)^\.|~$|\.md(?:$|\.)|\.(?:png|jpe?g|gif|svg|pdf|bak|tmp|lock)$")
+_FOUND_AMONG_NOTES = re.compile(
+    r"(?i)^\.|~$|\.md(?:$|\.)|\.(?:png|jpe?g|gif|svg|pdf|bak|tmp|lock)$"
+)
 _MOST_FOLDERS = 200
 
 

@@ -20,12 +20,11 @@ from memdesk.markdown.nodes import Block, BlockType, Span
 from memdesk.model.notes import Tone
 from memdesk.text.merge import hunks
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 from memdesk.text.similarity import vocabulary
 
-_WORD = regex(r"\w++(?:[./:-]++\w++)*+")
-_NO_MARKUP = regex(r"[\w./:,'’ -]++")
+_WORD = re.compile(r"\w++(?:[./:-]++\w++)*+")
+_NO_MARKUP = re.compile(r"[\w./:,'’ -]++")
 _MOST_WORDS_SWAPPED = 4
 _FEWEST_TELLING = 4  # Characters.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import PurePosixPath
 
 from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_SUFFIX
@@ -14,21 +15,22 @@ from memdesk.text.dates import date_length, date_or_none, first_date
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import lower_in_place
 from memdesk.text.similarity import sketch
 
 TYPES = ("project", "feedback", "reference", "user")
-_LAST_VERIFIED = regex(r"last[ _-]verified(?![a-z])")
+_LAST_VERIFIED = re.compile(r"last[ _-]verified(?![a-z])")
 # What may stand between the label and its date. “?” is any letter or mark beyond ASCII.
-_BEFORE_THE_DATE = regex(
+_BEFORE_THE_DATE = re.compile(
     r"(?:[*_`:|(>#?= \t-]++|(?:on|at|as of|date|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)\b)*+"
 )
-_NEXT_LINE = regex(r"\r?\n(?:[ \t\r=-]*+\n){0,3}+(?!#)")
-_MEANT_AS_A_DATE = regex(r"\d++[-/.]\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\S* \d")
-_ISO_DATE = regex(r"(?<![\w/-])20\d\d-\d\d-\d\d(?![\d_-])")
+_NEXT_LINE = re.compile(r"\r?\n(?:[ \t\r=-]*+\n){0,3}+(?!#)")
+_MEANT_AS_A_DATE = re.compile(
+    r"\d++[-/.]\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\S* \d"
+)
+_ISO_DATE = re.compile(r"(?<![\w/-])20\d\d-\d\d-\d\d(?![\d_-])")
 _FARTHEST_DATE = 120
-_MARKED_SUPERSEDED = regex(r"[\s>*_#\[(]{0,20}(?:SUPERSEDED\b|Status:\W{0,5}(?i:superseded))")
+_MARKED_SUPERSEDED = re.compile(r"[\s>*_#\[(]{0,20}(?:SUPERSEDED\b|Status:\W{0,5}(?i:superseded))")
 
 
 def is_topic(file: str) -> bool:

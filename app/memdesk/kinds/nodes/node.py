@@ -9,15 +9,14 @@ from typing import NamedTuple
 from memdesk.kinds.nodes.layout import SCHEMA
 from memdesk.text.lines import splice
 from memdesk.text.names import one_line
-from memdesk.text.patterns import regex
 
 LABELS = ("stable", "trap", "baseline")
 MEASUREMENT = ("measuredCommand", "measuredDate", "measuredResult")
 DETAIL_MARKER = "<!-- detail -->"
 TRUE, FALSE = ("true", "yes", "on"), ("false", "no", "off")
-_KEY = regex(r"([\w$-]+):(.*)")
-_PAIR = regex(r"(\w+):[ \t]+(.*)")
-_BLOCK_SCALAR = regex(r"[|>][-+]?$")
+_KEY = re.compile(r"([\w$-]+):(.*)")
+_PAIR = re.compile(r"(\w+):[ \t]+(.*)")
+_BLOCK_SCALAR = re.compile(r"[|>][-+]?$")
 
 
 class NodeKey(NamedTuple):

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdesk.markdown.document import Document
 from memdesk.markdown.links import is_outside, path_of
 from memdesk.markdown.nodes import LinkNode, Span
-from memdesk.text.patterns import regex
 
 PREFIX = "mem:"
 # In backticks a name may be anything. Elsewhere it ends where Serena ends it.
-_REFERENCE = regex(
+_REFERENCE = re.compile(
     r"(?<=`)mem:([^`\s<>*{}]++)(?=`)|(?<![\w/:-])mem:([A-Za-z_][A-Za-z0-9_/-]*+(?:\.md)?+)(?![<*{:])"
 )
 

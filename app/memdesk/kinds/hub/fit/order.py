@@ -17,23 +17,22 @@ from memdesk.markdown.links import path_of
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.text.dates import first_date
-from memdesk.text.patterns import regex
 
-_POINTER = regex(
+_POINTER = re.compile(
     r" — [\d,]+ entr(?:y|ies):|index-more-topics|\.md\) — .* \([\d,]+ entr(?:y|ies)\)\s*$"
 )
-_ONLY_A_DATE = regex(r"\s*+[\d/-]{10}\s*+")
-_STATUS = regex(
+_ONLY_A_DATE = re.compile(r"\s*+[\d/-]{10}\s*+")
+_STATUS = re.compile(
     r"(?i)\b(?:status|progress|journal|changelog|history|(?:project|current) state|^log)"
     r"\W*(?:\(.*\))?$"
 )
-_FINISHED = regex(r"(?i)\W*(?:shipped|completed|resolved|done|finished|archived?)\b")
-_FINISHED_TOPIC = regex(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|HISTORICAL|DONE|SHIPPED)\b")
-_LASTING = regex(
+_FINISHED = re.compile(r"(?i)\W*(?:shipped|completed|resolved|done|finished|archived?)\b")
+_FINISHED_TOPIC = re.compile(r"\b(?:SUPERSEDED|RESOLVED|OBSOLETE|HISTORICAL|DONE|SHIPPED)\b")
+_LASTING = re.compile(
     r"(?i)\b(?:overview|about|user|profile|key|critical|important|core|durable|gotchas|pitfalls)\b"
 )
-_NEXT = regex(r"(?i)\W*(?:next|up next|now|current(?:ly)?)\b")
-_START = regex(r"(?i)\W*(?:start here|read (?:this )?first)\b")
+_NEXT = re.compile(r"(?i)\W*(?:next|up next|now|current(?:ly)?)\b")
+_START = re.compile(r"(?i)\W*(?:start here|read (?:this )?first)\b")
 _NEWEST_KEPT = 2  # Of a status section: the latest news, and what comes next.
 _RECENT = 5
 _SHORT_OPENING = 12  # Pieces. A longer one is an index or a log, not an introduction.

@@ -29,13 +29,12 @@ from memdesk.model.notes import Tone
 from memdesk.model.store import Policy
 from memdesk.text.encoding import decode
 from memdesk.text.names import FreeNames, one_line, shorten, slug
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import redact
 
 SHARED_TITLE = "More notes"
 _MOVED = "The full text of lines in the hub"
 _TITLE_WIDTH = 60
-_AFTER_TITLE = regex(r"[.:;] | [—–-] | \(|[。：]")
+_AFTER_TITLE = re.compile(r"[.:;] | [—–-] | \(|[。：]")
 
 
 class Home(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -20,7 +21,6 @@ from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, EntryCheck, StoreCheck
 from memdesk.text.names import fold, slug
-from memdesk.text.patterns import regex
 from memdesk.text.secrets import lower_in_place
 
 FRONTMATTER_INCOMPLETE = Rule(
@@ -59,7 +59,7 @@ FILE_NAME = Rule(
     remedy="Rename the topic.",
     style=True,
 )
-_VAGUE_NAME = regex(r"(?:notes?|misc|te?mp|untitled|new|stuff|file|.?)[-_ ]?\d*$")
+_VAGUE_NAME = re.compile(r"(?:notes?|misc|te?mp|untitled|new|stuff|file|.?)[-_ ]?\d*$")
 
 
 def _described(entry: Entry) -> dict[str, str]:

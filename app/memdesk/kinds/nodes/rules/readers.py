@@ -14,7 +14,6 @@ from memdesk.model.entries import Entry
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, EntryCheck, StoreCheck
 from memdesk.text.names import shorten
-from memdesk.text.patterns import regex
 
 RETIRED_AGENTS_KEY = Rule(
     "retired-agents-key",
@@ -49,7 +48,7 @@ TRAP_WITHOUT_INCIDENT = Rule(
     when="A node is labelled `trap`, but does not describe anything that went wrong.",
     remedy="Relabel the node.",
 )
-_INCIDENT = regex(
+_INCIDENT = re.compile(
     r"20\d\d-\d\d|#\d|\b[0-9a-f]{7,40}\b|\b(?:incident|measured|happened|once|was|were|had|did"
     r"|broke|failed|cost|caught|shipped|went|took|found|bean)\b",
     re.IGNORECASE,

@@ -1,27 +1,12 @@
-"""Searches that are prepared on first use. Most commands need few of those that they import."""
+"""Finds many fixed phrases in one pass."""
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, AnyStr, cast
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ahocorasick_rs import AhoCorasick
-
-
-def regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """Like `re.compile`. Call the result's methods; `re`'s own functions do not accept it."""
-    return cast("re.Pattern[AnyStr]", _Regex(pattern, flags))
-
-
-class _Regex:
-    def __init__(self, pattern: str | bytes, flags: int) -> None:
-        self.pattern, self._flags = pattern, flags
-
-    def __getattr__(self, name: str) -> Any:
-        found = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
-        return found
 
 
 class Phrases:
