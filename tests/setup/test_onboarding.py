@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
-from memdesk.service.copy_entry import exposures
+from memdesk.review.copy_entry import exposures
 from memdesk.service.stores import Stores
 from memdesk.setup.discovery import hoangsa_slug
 from tests.kinds.stores import Nodes

@@ -36,7 +36,7 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
     event = json.loads(raw) if raw.strip() else {}
     name = event.get("hook_event_name") or ("PreToolUse" if "tool_name" in event else "Stop")
     if name in ("Stop", "SubagentStop"):
-        from memdesk.service.hook_check import complaint
+        from memdesk.review.hook_check import complaint
 
         message = complaint(Path(store).expanduser()) if store else _complaints(project, event)
         return {"systemMessage": message} if message else None
@@ -51,7 +51,7 @@ def _answer(arguments: list[str]) -> dict[str, Any] | None:
 
 def _complaints(project: str, event: dict[str, Any]) -> str:
     """About each hub of the project, as the session's own worktree has it."""
-    from memdesk.service.hook_check import complaint
+    from memdesk.review.hook_check import complaint
     from memdesk.setup.project_stores import copy_around, served_around, session_folder
 
     folder, messages = session_folder(project, event.get("cwd") or ""), []

@@ -10,7 +10,7 @@ from memdesk.cli.context import confirm, open_store, readable, settings_of, stor
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.model.store import Store
 from memdesk.reports.data import document
-from memdesk.service import copy_entry
+from memdesk.review import copy_entry
 from memdesk.service.stores import Stores, root_of
 
 _FIELDS = ("to", "title", "text", "confirmed")

@@ -31,10 +31,10 @@ from memdesk.review.claim_notes import claim_notes
 from memdesk.review.item_preview import ItemPreview, ItemPreviewer
 from memdesk.review.purge import Erasure
 from memdesk.review.result import ScanResult
+from memdesk.review.review_history import ReviewHistory
 from memdesk.review.settings import earlier_versions
 from memdesk.review.store_state import StoreState
 from memdesk.review.transaction import Transaction
-from memdesk.service.review_history import ReviewHistory
 from memdesk.service.store_reader import StoreReader
 from memdesk.storage import lock
 from memdesk.text.merge import changed_lines

@@ -86,7 +86,7 @@ class Stores:
         self, store: Store, *, review_all: bool = False, history_from: Path | None = None
     ) -> StoreService:
         """Allow writes. A new store's text is treated as reviewed, unless `review_all` is set."""
-        from memdesk.service import moved_stores
+        from memdesk.records import moved_stores
 
         if store.root in (Path.home().resolve(), Path(store.root.anchor)):
             raise MemdeskError(f"{store.root} is not a memory folder.", "Choose one inside it.")
@@ -116,7 +116,7 @@ class Stores:
         """Its files and its history both stay."""
         if not store.authorized:
             raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
-        from memdesk.service import moved_stores
+        from memdesk.records import moved_stores
 
         with suppress(MemdeskError):  # With no history, there is nothing to find after a move.
             moved_stores.note_place(Database(self.folders.records_of(store)), store)

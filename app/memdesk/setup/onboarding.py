@@ -14,8 +14,8 @@ from memdesk.hosts.claude_code.settings import CONNECTIONS
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
+from memdesk.review.review_history import Recovery
 from memdesk.review.settings import Adopt, Configure, Create
-from memdesk.service.review_history import Recovery
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
 from memdesk.storage import git

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from memdesk.review.result import LostHistory
-from memdesk.service.review_history import Recovery
+from memdesk.review.review_history import Recovery
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, frame, row

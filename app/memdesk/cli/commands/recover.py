@@ -13,7 +13,7 @@ from memdesk.cli.arguments import (
 )
 from memdesk.cli.context import open_store, readable
 from memdesk.errors import MemdeskError
-from memdesk.service.review_history import Recovery
+from memdesk.review.review_history import Recovery
 from memdesk.text.names import counted
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
-from memdesk.service import copy_entry
+from memdesk.review import copy_entry
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button

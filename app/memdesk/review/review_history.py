@@ -11,9 +11,9 @@ from memdesk.errors import Refused
 from memdesk.kinds.protocol import Kind
 from memdesk.model.plans import Area
 from memdesk.model.store import Sources, Store, own_file_title
+from memdesk.records import moved_stores
 from memdesk.records.database import Database
 from memdesk.review.trends import unrecorded_modes
-from memdesk.service import moved_stores
 from memdesk.writer.writer import Writer
 
 

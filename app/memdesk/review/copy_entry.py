@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from memdesk import rules
 from memdesk.errors import Refused
@@ -13,8 +14,10 @@ from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
 from memdesk.rules.checks import Passage, RuleSet
-from memdesk.service.store_service import StoreService
 from memdesk.text.secrets import find_secrets
+
+if TYPE_CHECKING:
+    from memdesk.service.store_service import StoreService
 
 # A capital letter inside a sentence, or inside a word, usually starts a name.
 _NAME = re.compile(
