@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from memdesk.agent_check.brief import MOST_CHARACTERS
 from tests.agents.client import converse
 from tests.kinds.stores import KINDS
 from tests.support import TOKEN, posix_only
@@ -50,7 +49,7 @@ def test_a_brief_quotes_the_entry_as_data_masks_secrets_and_keeps_to_its_size(pr
         assert part in text
     assert sum(each.startswith("YOUR ANSWER") for each in text.splitlines()) == 1
     assert TOKEN not in text
-    assert len(text) <= MOST_CHARACTERS
+    assert len(text) <= 30_000
 
 
 @pytest.mark.parametrize("project", ["inside"], indirect=True)

@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path, PurePosixPath
 
-from memdesk.agent_check.agent_settings import AgentSettings
+from memdesk.agent_check.own_agent import OwnAgent
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.recalls import RecallLog
@@ -94,7 +94,7 @@ def test_version_1_settings(tmp_path):
 def test_version_2_settings_and_recalls():
     [store] = Registry(V2).stores()
     assert (store.trusted_ref, store.shares_reviews) == ("refs/heads/main", True)
-    choice, agreed = AgentSettings(V2).read()
+    choice, agreed = OwnAgent(V2).read()
     assert (choice.command, choice.seconds, agreed) == (
         ("helper", "--json"),
         60,

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from memdesk.config.codeowners import owners_of
 from memdesk.facts.past import MOST_SAMPLES
+from memdesk.review.owners import owners_of
 from tests.agents.client import converse
 from tests.support import TOKEN, Scratch, ago, cli, git, topic
 

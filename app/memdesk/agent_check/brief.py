@@ -29,7 +29,6 @@ from memdesk.text.secrets import mask
 if TYPE_CHECKING:
     from memdesk.review.result import ScanResult
 
-MOST_CHARACTERS = 30_000
 _ENTRY_CHARACTERS, _CLAIM_CHARACTERS, _DIFF_CHARACTERS, _LIST_CHARACTERS = 14_000, 3500, 1400, 1400
 _MOST_DIFFS = 2
 

@@ -2,21 +2,76 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice
-from memdesk.agent_check.agent_settings import AgentSettings
+from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice, time_limit
+from memdesk.agent_check.answers import Brief
 from memdesk.agent_check.presets import PRESETS
 from memdesk.errors import MemdeskError
+from memdesk.model.store import Store
 from memdesk.storage import disk
+from memdesk.storage.mutex import mutex
 from memdesk.storage.programs import find_program
+from memdesk.text.as_data import as_data
 
-if TYPE_CHECKING:
-    from memdesk.service.stores import Stores
+VERSION = 1
+
+
+class Saved(NamedTuple):
+    choice: AgentChoice = AgentChoice()
+    agreed: tuple[tuple[str, ...], ...] = ()
+
+
+class OwnAgent:
+    """The choice is kept outside every store and project, so that none can set it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "agent.json"
+
+    def read(self) -> Saved:
+        try:
+            document = json.loads(self.path.read_bytes())
+            if document["version"] > VERSION:
+                raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
+            choice = AgentChoice(
+                str(document["agent"]),
+                _words(document.get("command", [])),
+                time_limit(str(document.get("seconds", AgentChoice().seconds))),
+            )
+            return Saved(choice, tuple(map(_words, document.get("agreed", []))))
+        except (FileNotFoundError, NotADirectoryError):
+            return Saved()
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise MemdeskError(
+                f"Your choice of agent in {self.path} cannot be read: {error}.",
+                "Fix it, or delete it and choose again.",
+            ) from None
+
+    def choice(self) -> AgentChoice:
+        return self.read().choice
+
+    def is_agreed(self, choice: AgentChoice) -> bool:
+        return choice.identity in self.read().agreed
+
+    def choose(self, choice: AgentChoice, *, agree: bool = False) -> None:
+        written_command(choice)
+        with mutex(self.path.with_name("writer"), timeout=10):
+            agreed = {*self.read().agreed, *([choice.identity] if agree else [])}
+            document = {"version": VERSION, **choice._asdict(), "agreed": sorted(agreed)}
+            # A command may hold a key.
+            disk.save_own_file(self.path, json.dumps(document, indent=2).encode(), 0o600)
+
+
+def _words(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
+        raise ValueError("a command must be a list of strings")
+    return tuple(value)
 
 
 class Launch(NamedTuple):
@@ -25,21 +80,6 @@ class Launch(NamedTuple):
     seconds: int
     remedy: str
     in_a_copy: bool = False
-
-
-class OwnAgent:
-    def __init__(self, stores: Stores) -> None:
-        self._settings = AgentSettings(stores.folders.config)
-
-    def choice(self) -> AgentChoice:
-        return self._settings.read().choice
-
-    def is_agreed(self, choice: AgentChoice) -> bool:
-        return choice.identity in self._settings.read().agreed
-
-    def choose(self, choice: AgentChoice, *, agree: bool = False) -> None:
-        written_command(choice)
-        self._settings.save(choice, agree=agree)
 
 
 def installed_presets() -> list[str]:
@@ -142,3 +182,14 @@ def _by_name(project: Path, name: str, *inside_npm_folder: str) -> str:
             "Take its folder off the PATH, or give a command with the full path.",
         )
     return found
+
+
+def request_text(briefs: Sequence[Brief], store: Store) -> str:
+    """Briefs as one text, for a person to paste into any agent."""
+    command = ("memdesk", "answer", str(store.root), "--kind", store.kind, "--file", "-")
+    handing_in = (
+        "Give your answers, one a line, on standard input to this command. If it refuses one, "
+        "correct that answer and give it again.\n"
+    )
+    handing_in += "".join(f"{line}\n" for line in as_data(join_command(command)))
+    return "\n\n==========\n\n".join([*(brief.text for brief in briefs), handing_in])

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,17 +18,22 @@ from memdesk.agent_check.checks import AgentChecks
 from memdesk.agent_check.own_agent import Launch
 from memdesk.agent_check.presets import TRUST_THE_COPY
 from memdesk.errors import HistoryLost, Locked, MemdeskError
+from memdesk.hosts.denied import Denied
 from memdesk.model.progress import Progress
 from memdesk.records.app_dirs import AppDirs
-from memdesk.storage import process
+from memdesk.storage import git, process
+from memdesk.storage.disk import MAX_FILE_BYTES
 from memdesk.text.as_data import as_data
-from memdesk.text.json_in_prose import last_object_with
 from memdesk.text.names import counted, shorten
 from memdesk.text.secrets import mask
 
 _REPLY = "\n\nReply with that JSON object alone. Do not hand it to any tool or command."
 _MOST_SILENCES = 2  # In a row. After that, more tries would only cost time and money.
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_OPENING = re.compile(r'\{\s*"')
+_MOST_TRIES = 2000  # Each failed try costs a pass over the text.
+_HOSTS_OWN = (".gemini", ".agents", ".env")
+_SETTINGS = '{"hooksConfig": {"enabled": false}}'
 
 
 class Outcome(NamedTuple):
@@ -55,8 +63,6 @@ def _poll(progress: Progress) -> None:
 
 
 def _copy(project: Path, stack: ExitStack, progress: Progress) -> Path:
-    from memdesk.hosts.denied import Denied
-    from memdesk.hosts.gemini.project_copy import copy_project
 
     # Not in the system's temporary folder: the host looks for settings in the folders above.
     parent = AppDirs.default().state
@@ -64,7 +70,7 @@ def _copy(project: Path, stack: ExitStack, progress: Progress) -> Path:
         parent.mkdir(parents=True, exist_ok=True)
         made = TemporaryDirectory(prefix="check-", dir=parent, ignore_cleanup_errors=True)
         copy = Path(stack.enter_context(made))
-        copy_project(Denied(project), copy, partial(_poll, progress))
+        _copy_project(Denied(project), copy, partial(_poll, progress))
     except OSError as error:
         raise MemdeskError(f"The project cannot be copied to {parent}: {error.strerror}.") from None
     return copy
@@ -92,7 +98,7 @@ def _check(
     request = brief.text + _REPLY
     for _ in range(2):
         said = _ask(launch, folder, request, progress)
-        raw = last_object_with("verdict", said)
+        raw = _answer_in(said)
         if raw is None:
             reason = 'The reply has no JSON object with a "verdict".'
         elif raw.get("entry") != brief.entry:
@@ -141,3 +147,39 @@ def _last_lines(text: str, count: int) -> str:
     """Masked before it is cut, since half a secret would not be recognised."""
     lines = filter(str.strip, mask(_COLOUR_CODE.sub("", text)).splitlines())
     return "\n".join(shorten(line, 240) for line in list(lines)[-count:])
+
+
+def _answer_in(text: str) -> dict[str, object] | None:
+    """The last one, among the sentences and code fences that a model puts around it."""
+    decoder = json.JSONDecoder(strict=False)
+    found, end = None, 0
+    for start in [match.start() for match in _OPENING.finditer(text)][-_MOST_TRIES:]:
+        if start < end:
+            continue
+        try:
+            value, after = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            continue
+        if "verdict" in value:
+            found, end = value, after
+    return found
+
+
+def _copy_project(denied: Denied, copy: Path, poll: Callable[[], object]) -> None:
+    """For Gemini CLI, which has no switch that ignores a folder's settings.
+
+    Only the files that could be quoted as evidence: none ignored, linked or large.
+    """
+    listing = git.git(denied.root, "ls-files", "-z", "-co", "--exclude-standard")
+    for file in map(os.fsdecode, filter(None, listing.split(b"\0"))):
+        poll()
+        source = denied.root / file
+        if file.split("/")[0].lower() in _HOSTS_OWN or file in denied:
+            continue
+        with suppress(FileNotFoundError, PermissionError):
+            plain = source.is_file() and source.resolve() == source
+            if plain and source.stat().st_size <= MAX_FILE_BYTES:
+                (copy / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy / file)
+    (copy / ".gemini").mkdir()
+    (copy / ".gemini/settings.json").write_text(_SETTINGS, "utf-8")

@@ -14,7 +14,6 @@ from mcp.types import ToolAnnotations
 
 from memdesk import __version__
 from memdesk.agent_check.withheld import WITHHELD, told_of
-from memdesk.agents.served import Served
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.denied import Denied
 from memdesk.model.entries import Entry, Outcomes
@@ -42,6 +41,43 @@ Reply = dict[str, Any]
 # A tool that says nothing counts as destructive, and some hosts then ask before each call.
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+class Served:
+    def __init__(self, services: Sequence[StoreService]) -> None:
+        self._by_name = {service.store.name_in_project: service for service in services}
+        if len(self._by_name) < len(services):
+            self._by_name = {service.store.key: service for service in services}
+
+    def name_of(self, service: StoreService) -> str:
+        return next(name for name, each in self._by_name.items() if each is service)
+
+    def named(self, store: str) -> list[StoreService]:
+        """That one, or with no name all of them."""
+        if not self._by_name:
+            raise MemdeskError(
+                "This project has no memory store yet.", "A person can add one with `memdesk add`."
+            )
+        if store and store not in self._by_name:
+            raise self._choose(f"There is no store {store!r}.", list(self._by_name.values()))
+        return [self._by_name[store]] if store else list(self._by_name.values())
+
+    def one(self, store: str, entry: str = "") -> StoreService:
+        """The store that is named, or that alone has the entry, or else the main session's."""
+        services = self.named(store)
+        if len(services) > 1 and entry:
+            services = [each for each in services if entry in each.assess().snapshot.by_id]
+            if not services:
+                raise MemdeskError(f"There is no entry {entry!r}.", "Use an id from a recall.")
+        elif len(services) > 1:
+            services = [each for each in services if not each.store.is_an_agents] or services
+        if len(services) > 1:
+            raise self._choose("Several stores could be meant.", services)
+        return services[0]
+
+    def _choose(self, problem: str, services: Sequence[StoreService]) -> MemdeskError:
+        names = ", ".join(map(self.name_of, services))
+        return MemdeskError(problem, f"Pass one of these as `store`: {names}.")
 
 
 def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdesk.branches.places import places
 from memdesk.markdown.document import parse
+from memdesk.markdown.nodes import BlockType
 from memdesk.model.inbox import FileEdit
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 from memdesk.text.merge import bare, byte_lines, hunks, joined
 
 Keys = frozenset[str]
+_PROSE = (BlockType.PARAGRAPH, BlockType.HEADING)  # A heading in a quote or an item is a lead-in.
 
 
 class ChangedKeys(NamedTuple):
@@ -40,7 +41,7 @@ def key_of_each_line(file: str, data: bytes | None) -> tuple[str, ...]:
     """Empty for a blank line. The same words in another place get another key."""
     lines = bare(byte_lines(data))
     if file.lower().endswith(".md"):
-        return _keys(file, places(text_of(data), lines), lines, 20)
+        return _keys(file, _places(text_of(data), lines), lines, 20)
     return _keys(file, _nearest_headings(file, data), lines, 20)
 
 
@@ -154,3 +155,63 @@ def without_lines(file: str, data: bytes | None, keys: Keys) -> bytes | None:
     lines = zip(key_of_each_line(file, data), byte_lines(data), strict=True)
     rest = b"".join(line for key, line in lines if key not in keys)
     return rest if rest.strip() else None
+
+
+class _Over(NamedTuple):
+    """A line or a paragraph that later lines may stand under."""
+
+    indent: int
+    place: str  # Of those lines.
+    is_item: bool = False
+    label: str = ""  # The place after its line that ends in a colon, for plain lines that follow.
+
+
+def _places(text: str, lines: Sequence[bytes]) -> Iterator[str]:
+    """Nesting goes by indentation, as an agent reads it.
+
+    To Markdown, a “Never do:” directly below a list item is only more of that item.
+    """
+    document = parse(text)
+    headings = {each.lines.start: each for each in document.headings}
+    types = {at: leaf.type for leaf in document.leaves for at in leaf.lines}
+    items = {
+        block.lines.start
+        for leaf in document.leaves
+        for block in (leaf, *leaf.ancestors())
+        if block.type in (BlockType.ITEM, BlockType.ROW)
+    }
+    body = text.count("\n", 0, document.frontmatter.body_offset)
+    sections, over, runs_on = [(0, "")], list[_Over](), False
+    for at, line in enumerate(lines):
+        words = line.lstrip(b" \t>")
+        indent = len(line[: len(line) - len(words)].expandtabs(4))
+        if heading := headings.get(at):
+            sections = [each for each in sections if each[0] < heading.level]
+            yield sections[-1][1]
+            own = lines[at : heading.lines.stop]
+            sections.append((heading.level, digest(sections[-1][1], *own)))
+            over, runs_on = [], False
+        elif at < body:
+            yield "frontmatter"
+        elif at not in items and (not words or types.get(at) not in _PROSE):
+            # Code, a comment or a rule stands under a lead-in, and does not end its reach.
+            above = next((o for o in over[::-1] if o.indent + o.is_item <= indent), None)
+            sort = types.get(at)
+            yield (above.place if above else sections[-1][1]) + (sort.name if sort else "")
+            runs_on = False
+        else:
+            after_item = bool(over) and over[-1].is_item
+            while over and over[-1].indent + over[-1].is_item > indent:
+                over.pop()
+            beside = over.pop() if at not in items and over and over[-1].indent == indent else None
+            place = over[-1].place if over else sections[-1][1]
+            if at in items:
+                yield place
+                over.append(_Over(indent, digest(place, line), is_item=True))
+            else:
+                is_label = words.rstrip(b" \t*_").endswith(b":")
+                label = beside.label if beside and not (after_item or is_label) else ""
+                yield label or place
+                whole = digest(beside.place if beside and runs_on else label or place, line)
+                over.append(_Over(indent, whole, label=digest(place, line) if is_label else label))
+            runs_on = at not in items

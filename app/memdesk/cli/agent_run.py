@@ -35,7 +35,7 @@ def _chosen(options: Namespace, choice: AgentChoice) -> AgentChoice:
 
 
 def choose(options: Namespace) -> int:
-    agent = own_agent.OwnAgent(stores_of(options))
+    agent = own_agent.OwnAgent(stores_of(options).folders.config)
     choice = _chosen(options, agent.choice())
     command = own_agent.join_command(own_agent.written_command(choice))
     if not options.dry_run:
@@ -50,7 +50,7 @@ def choose(options: Namespace) -> int:
 
 
 def run(options: Namespace) -> int:
-    service, agent = open_store(options), own_agent.OwnAgent(stores_of(options))
+    service, agent = open_store(options), own_agent.OwnAgent(stores_of(options).folders.config)
     service.require_authorized()
     checks, choice = service.agent_checks, _chosen(options, agent.choice())
     project = checks.project_root

@@ -12,12 +12,29 @@ from datetime import datetime
 from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError, Refused
-from memdesk.records import schema
+from memdesk.records import chunks
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # Copying a large file after every decision would slow each one down.
 _ALWAYS_COPIED_BYTES = 2 * 1024 * 1024
 _COPY_EVERY_SECONDS = 300
+VERSION = 2
+_SINCE_VERSION_1 = (
+    """CREATE TABLE texts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, area TEXT NOT NULL, key TEXT NOT NULL,
+    value BLOB NOT NULL, UNIQUE (area, key))""",
+    """CREATE TABLE operations (
+    id INTEGER PRIMARY KEY, phase TEXT NOT NULL, token TEXT NOT NULL, op TEXT NOT NULL,
+    label TEXT NOT NULL, at TEXT NOT NULL, actor TEXT NOT NULL, reason TEXT NOT NULL,
+    files TEXT NOT NULL, entries TEXT NOT NULL, undoes INTEGER)""",
+)
+_STEPS = (
+    """CREATE TABLE steps (
+    operation INTEGER NOT NULL, area TEXT NOT NULL, key TEXT NOT NULL,
+    before INTEGER, after INTEGER, old_mode INTEGER, new_mode INTEGER)""",
+    "CREATE INDEX steps_by_operation ON steps (operation)",
+    "CREATE INDEX steps_by_key ON steps (area, key)",
+)
 
 
 class DatabaseFile:
@@ -38,13 +55,13 @@ class DatabaseFile:
                 raise self.lost("is damaged" if self.damaged_copies() else "was deleted")
             with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
                 db.execute("PRAGMA secure_delete = ON")
-                version = schema.version_of(db)
-                if version > schema.VERSION:
+                version = _version_of(db)
+                if version > VERSION:
                     raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
                 if not version and not create:
                     raise self.lost("is empty")
-                if version < schema.VERSION:
-                    schema.upgrade(db)
+                if version < VERSION:
+                    _upgrade(db)
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
                 db.commit()
@@ -142,3 +159,39 @@ class DatabaseFile:
                     path.replace(self.folder / path.name)
             if other.backup.exists():
                 other.backup.replace(self.backup)
+
+
+def _version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _upgrade(db: sqlite3.Connection) -> None:
+    """Bring an empty or older database to this version, in one transaction."""
+    db.execute("BEGIN IMMEDIATE")
+    version = _version_of(db)  # Another process may have done it while we waited.
+    if version == 0:
+        _run(db, *_SINCE_VERSION_1, *_STEPS)
+        chunks.create_table(db)
+    elif version == 1:
+        _share_text_between_steps(db)
+    db.execute(f"PRAGMA user_version = {VERSION}")
+    db.commit()
+    if version == 1:
+        db.execute("VACUUM")
+
+
+def _share_text_between_steps(db: sqlite3.Connection) -> None:
+    """Version 1 held the whole text of a file before and after each step."""
+    _run(db, "DROP INDEX steps_by_operation", "DROP INDEX steps_by_key")
+    _run(db, "ALTER TABLE steps RENAME TO whole_steps", *_STEPS)
+    chunks.create_table(db)
+    texts = chunks.Chunks(db)
+    for *step, before, after in db.execute("SELECT * FROM whole_steps ORDER BY rowid"):
+        row = (*step, texts.put(before), texts.put(after))
+        db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, NULL, NULL)", row)
+    db.execute("DROP TABLE whole_steps")
+
+
+def _run(db: sqlite3.Connection, *statements: str) -> None:
+    for statement in statements:
+        db.execute(statement)

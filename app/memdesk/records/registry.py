@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from memdesk.errors import MemdeskError, Refused
+from memdesk.errors import MemdeskError
 from memdesk.model.store import HOST_NAMES, KIND_NAMES, Store
-from memdesk.storage.disk import write_new
+from memdesk.storage.disk import save_own_file
 from memdesk.storage.mutex import mutex
 
 VERSION = 2  # It added `links` and `host`.
@@ -54,16 +53,9 @@ class Registry:
                 }
                 for s in change(self.stores())
             ]
-            staged = self.path.with_suffix(".new")
-            try:
-                staged.unlink(missing_ok=True)
-                write_new(
-                    staged, json.dumps({"version": VERSION, "stores": rows}, indent=2).encode()
-                )
-                os.replace(staged, self.path)
-            except OSError as error:
-                problem = f"{self.path} cannot be written: {error.strerror}."
-                raise Refused(problem, "Free some space or make it writable.") from None
+            save_own_file(
+                self.path, json.dumps({"version": VERSION, "stores": rows}, indent=2).encode()
+            )
 
 
 def _qualifier(store: Store, stores: list[Store]) -> str:

@@ -115,11 +115,6 @@ class ScanResult(_ScanFields):
         return sorted(self.trust, key=lambda name: -self.trust[name].doubt)
 
     @property
-    def median_age(self) -> int | None:
-        ages = sorted(v.age_days for v in self.trust.values() if v.age_days is not None)
-        return ages[len(ages) // 2] if ages else None
-
-    @property
     def verdict(self) -> tuple[str, Tone]:
         """A word or two for the whole store. An error or an unread file is never green."""
         errors, warnings = self.severities[Severity.ERROR], self.severities[Severity.WARNING]

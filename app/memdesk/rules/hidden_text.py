@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Place
-from memdesk.markdown.hidden import hidden_by_line, is_harmless
+from memdesk.markdown.document import Document, parse
 from memdesk.model.findings import MOST_PER_FILE, Finding, Rule, Severity
 from memdesk.rules.checks import Passage, TextCheck
-from memdesk.text.invisible import strip_hidden
+from memdesk.text.invisible import hidden_offsets, strip_hidden
 from memdesk.text.names import counted
 
 HIDDEN_TEXT = Rule(
@@ -23,14 +24,16 @@ HIDDEN_TEXT = Rule(
     remedy="Remove the characters.",
     automatic=True,
 )
+# People put a zero-width character inside such marks on purpose, to switch them off.
+_MARKS = re.compile(r"(?=(``|~~|\*\*|__|\[\[|\]\]|\]\(|<!|!\[|@\w|\d\d|--|==))")
 
 
 @TextCheck
 def hidden_text(passage: Passage) -> Iterator[Finding]:
-    for index, offsets in islice(hidden_by_line(passage.text).items(), MOST_PER_FILE):
+    for index, offsets in islice(_hidden_by_line(passage.text).items(), MOST_PER_FILE):
         characters = list(dict.fromkeys(passage.text[offset] for offset in offsets))
         codes = ", ".join(f"U+{ord(character):04X}" for character in characters[:4])
-        harmless = is_harmless(passage.text, offsets)
+        harmless = _is_harmless(passage.text, offsets)
         yield HIDDEN_TEXT.at(
             passage.file,
             passage.first_line + index,
@@ -56,6 +59,27 @@ class StripHidden(Action):
 
     def plan(self, draft: Draft) -> None:
         text = draft.text(file := draft.file(self.place))
-        lines = hidden_by_line(text).values()
-        chosen = (each for each in lines if not self.only_harmless or is_harmless(text, each))
+        lines = _hidden_by_line(text).values()
+        chosen = (each for each in lines if not self.only_harmless or _is_harmless(text, each))
         draft.write(file, strip_hidden(text, (offset for each in chosen for offset in each)))
+
+
+def _hidden_by_line(text: str) -> dict[int, list[int]]:
+    """The offsets of the hidden characters, for each line index that has some."""
+    found: dict[int, list[int]] = {}
+    if offsets := list(hidden_offsets(text)):
+        document = parse(text)  # Once: even a hit in its cache compares the whole text.
+        for offset in offsets:
+            found.setdefault(document.line_of(offset), []).append(offset)
+    return found
+
+
+def _is_harmless(text: str, offsets: list[int]) -> bool:
+    """Whether the hidden characters of one line are outside code, and switch no markup off."""
+    document = parse(text)
+    line = document.lines[document.line_of(offsets[0])]
+    stripped = strip_hidden(line)
+    if any(map(document.code_at, offsets)) or _MARKS.findall(line) != _MARKS.findall(stripped):
+        return False
+    before, after = ([b.type for b in Document(each).blocks] for each in (line, stripped))
+    return before == after or not after

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -14,10 +14,11 @@ from memdesk.errors import MemdeskError
 from memdesk.hosts import unread_formats
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.memory_loading import AGENT_SCOPES, loading_of
+from memdesk.hosts.registry import HOSTS
 from memdesk.hosts.settings_files import SettingsFiles, setting, value_at
 from memdesk.kinds import nodes
+from memdesk.kinds.notes.layout import BANK_FOLDERS, SERENA_FOLDER, is_bank, serena_home
 from memdesk.model.store import Store
-from memdesk.setup import other_hosts
 from memdesk.setup.found import Found, has_memory
 from memdesk.setup.left_behind import LeftBehind
 from memdesk.setup.loose_hubs import hub_folders, is_part_of, is_sample
@@ -74,7 +75,7 @@ class Hosts:
             found += self._inside(
                 project, deep=project in named or git.repository_around(project) == project
             )
-        found += other_hosts.stores(projects, self._environment, self._files)
+        found += _other_hosts_stores(projects, self._environment, self._files)
         if has_memory(self._claude.config / "memory"):
             found.append(Found(Store(self._claude.config / "memory", "hub")))
         for project in named:
@@ -97,10 +98,10 @@ class Hosts:
         if checkout in (None, project):
             found.insert(0, Found(Store(self.memory_folder(project), "hub", project)))
             found += (f for f in self._hoangsa_stores([project]) if f.store.project)
-        others = other_hosts.stores([project], self._environment, self._files)
+        others = _other_hosts_stores([project], self._environment, self._files)
         found += (each for each in others if each.store.project == project)
-        stores = (each.store for each in self._distinct(found + self._loose_hubs(project, found)))
-        return [store for store in stores if store.kind != "hub" or has_memory(store.root)]
+        _stores = (each.store for each in self._distinct(found + self._loose_hubs(project, found)))
+        return [store for store in _stores if store.kind != "hub" or has_memory(store.root)]
 
     def _loose_hubs(self, project: Path, found: Iterable[Found]) -> list[Found]:
         """Hubs in places that no host names. The samples among them are only noted."""
@@ -247,3 +248,28 @@ def _copied_from(folder: Path, project: Path) -> Path | None:
     """For a folder in another worktree, the same folder of the project's own checkout."""
     checkout, own = git.repository_around(folder), git.repository_around(project)
     return own / folder.relative_to(checkout) if checkout and own and checkout != own else None
+
+
+def _other_hosts_stores(
+    projects: Sequence[Path], environment: Mapping[str, str], files: SettingsFiles
+) -> Iterator[Found]:
+    """Those of hosts other than Claude Code, and folders of notes."""
+    known = dict.fromkeys(projects)
+    for host in (*HOSTS.values(), unread_formats.HOST):
+        for root, project, note in host.memory.places(projects, environment, files):
+            known.update({project: None} if project else {})
+            if has_memory(root):
+                store = Store(root, "hub", project, host=host.id)
+                yield Found(store, tuple(filter(None, (host.id and host.label, note))))
+    if _has_notes(shared := serena_home(environment) / "memories" / "global"):
+        yield Found(Store(shared, "notes"), ("Serena", "For every project"))
+    for project in (each for each in known if each != Path.home()):
+        if _has_notes(project / SERENA_FOLDER):
+            yield Found(Store(project / SERENA_FOLDER, "notes", project), ("Serena",))
+        for root in (project / name for name in BANK_FOLDERS):
+            if is_bank(root, [file.name for file in root.glob("*.md")]):
+                yield Found(Store(root, "notes", project), ("Memory bank",))
+
+
+def _has_notes(folder: Path) -> bool:
+    return any(folder.rglob("*.md"))

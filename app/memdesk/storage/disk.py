@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from memdesk.errors import Refused
+
 MIB = 1024 * 1024
 MAX_FILE_BYTES = 4 * MIB
 _MOST_RESCUED_BYTES = 256 * MIB
@@ -170,6 +172,18 @@ def create(path: Path, mode: int | None) -> BinaryIO:
 def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
     with create(path, mode) as file:
         fill(file, data, mode)
+
+
+def save_own_file(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace one of Memdesk's settings files whole. The caller holds its mutex."""
+    staged = path.with_suffix(".new")
+    try:
+        staged.unlink(missing_ok=True)
+        write_new(staged, data, mode)
+        os.replace(staged, path)
+    except OSError as error:
+        problem = f"{path} cannot be written: {error.strerror}."
+        raise Refused(problem, "Free some space or make it writable.") from None
 
 
 def fill(file: BinaryIO, data: bytes, mode: int | None, owned_like: Path | None = None) -> None:

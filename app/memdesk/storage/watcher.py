@@ -8,13 +8,11 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
-
-from memdesk.storage.mounts import is_remote
 
 # Opening and closing are left out, so that reading never triggers a scan.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -27,6 +25,11 @@ _CHECK_SECONDS = 1.0
 _POLL_EVERY_CHECKS = 5
 
 Identity = tuple[int, int] | None
+# Any FUSE file system counts, as do the folders that virtual machines share with their host.
+_REMOTE_TYPES = (
+    *("nfs", "cifs", "smb", "afp", "afs", "webdav", "davfs", "ceph", "lustre", "gpfs"),
+    *("fuse", "macfuse", "osxfuse", "9p", "drvfs", "virtiofs", "vboxsf", "vmhgfs", "prl_fs"),
+)
 
 
 @dataclass(frozen=True)
@@ -156,3 +159,19 @@ def _stamp(path: Path) -> Identity:
         status = path.stat()
         return status.st_mtime_ns, status.st_size
     return None
+
+
+def is_remote(folder: PurePath) -> bool:
+    """In doubt, yes: polling a local folder only costs a little time."""
+    import psutil  # Slow to import, and the window should not wait for it.
+
+    if folder.drive.startswith("\\\\"):
+        return True
+    try:
+        mounts = [
+            m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)
+        ]
+    except OSError:
+        return True
+    mount = max(reversed(mounts), key=lambda each: len(each.mountpoint), default=None)
+    return not mount or mount.fstype.startswith(_REMOTE_TYPES) or "remote" in mount.opts.split(",")

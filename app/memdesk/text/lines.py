@@ -28,13 +28,6 @@ def splice(text: str, start: int, end: int, new_lines: Iterable[str]) -> str:
     return "".join(head + added + tail)
 
 
-def append_block(text: str, block: str) -> str:
-    """Add a paragraph at the end, after one blank line."""
-    lines = split_lines(text)
-    gap = [""] if lines and lines[-1].strip() else []
-    return splice(text, len(lines), len(lines), gap + split_lines(block))
-
-
 def digest(*parts: str | bytes | None, length: int = 12) -> str:
     """A short, stable name for some content."""
     hasher = sha256()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from memdesk.markdown.document import Document
-from memdesk.markdown.imports import imports
 from memdesk.model.store import Store
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
@@ -16,6 +16,7 @@ from memdesk.text.encoding import text_of
 CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _MOST_FILES = 200
+_IMPORT = re.compile(r"@(?<![^\s(*_]@)((?:\\ |[^\s\0#)*])++)")
 
 
 def target_of(importer: Path, named: str) -> Path:
@@ -49,3 +50,10 @@ def importers(store: Store, files: Collection[str]) -> Iterator[tuple[str, str]]
                 waiting += [target] if target.suffix == ".md" else []
                 if target in wanted:
                     yield f"{path}:{line}", wanted[target]
+
+
+def imports(document: Document) -> Iterator[tuple[int, str, str]]:
+    """Each line number, with the path that it names and how that is written. Code has none."""
+    for match in _IMPORT.finditer(document.prose):
+        path = match[1].replace("\\ ", " ").rstrip(".,;:!?")
+        yield document.line_of(match.start()) + 1, path, match[0]

@@ -11,13 +11,12 @@ from memdesk.hosts.claude_code import load as hub
 from memdesk.hosts.claude_code.auto_memory import add_auto_memory
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.globs import Globs, is_valid
-from memdesk.hosts.claude_code.imports import AGENTS_NAMES, CLAUDE_NAMES, target_of
+from memdesk.hosts.claude_code.imports import AGENTS_NAMES, CLAUDE_NAMES, imports, target_of
 from memdesk.hosts.claude_code.rule_files import rule_files, scope_of
 from memdesk.hosts.findings import ALWAYS_LOADED, CUT, HIDDEN
 from memdesk.hosts.loading import Loading, is_there, looks_like_a_file, real_path, reported
 from memdesk.hosts.settings_files import setting, strings, value_at
 from memdesk.markdown.document import Document
-from memdesk.markdown.imports import imports
 from memdesk.model.instructions import FileScope, Import, InstructionFile, LoadState
 from memdesk.storage.disk import MIB
 from memdesk.text.names import shorten

@@ -8,6 +8,7 @@ from pathlib import Path
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Values
 from memdesk.errors import Refused
+from memdesk.hosts.memory import Memory
 from memdesk.hosts.protocol import Host
 from memdesk.hosts.registry import USUAL, host_of
 from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules, stranded
@@ -17,7 +18,6 @@ from memdesk.kinds.hub.actions.move import Move
 from memdesk.kinds.hub.actions.rename import Rename
 from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reorder
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.host_rules import rules_without_use
 from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, HUB, PENDING_HUB, hub_links, outline_of
 from memdesk.kinds.hub.project_folder import ProjectFolder, is_a_projects
 from memdesk.kinds.hub.references import files_pointing_at
@@ -35,6 +35,9 @@ from memdesk.text.dates import date_length
 from memdesk.text.encoding import text_of
 
 _ASK_THE_HOST = "Ask the agent to change it."
+_OF_FRONTMATTER = {"frontmatter-unsafe", "frontmatter-incomplete", "feedback-incomplete"}
+_OF_AN_INDEX = {"bullet-too-long", "bullet-continuation", "hub-missing", "file-name"}
+_OF_A_CURATED_HUB = {"journal-hub", "repeated-line", "superseded-in-hub"}
 
 
 class HubKind(Kind):
@@ -54,7 +57,7 @@ class HubKind(Kind):
         self.caution = "" if host is USUAL else f"{host.label} loads it. {memory.limit}"
         shared = root.is_absolute() and not memory.topic_folder and is_a_projects(root)
         self._project = ProjectFolder(root) if shared and not memory.is_in_place() else None
-        self.skipped_rules = rules_without_use(memory)
+        self.skipped_rules = _rules_without_use(memory)
 
     def for_store(self, store: Store) -> Kind:
         return HubKind(host_of(store), store.root)
@@ -176,3 +179,11 @@ class HubKind(Kind):
 
 
 KIND = HubKind(USUAL, Path())
+
+
+def _rules_without_use(memory: Memory) -> frozenset[str]:
+    return frozenset[str]().union(
+        () if memory.reads_frontmatter else _OF_FRONTMATTER,
+        () if memory.is_index else _OF_AN_INDEX,
+        _OF_A_CURATED_HUB if memory.read_only else (),
+    )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Values
 from memdesk.kinds.changes import differing, live_item, whole_file
-from memdesk.kinds.notes import is_serenas, read, rules
+from memdesk.kinds.notes import read, rules
 from memdesk.kinds.notes.actions import (
     ArchiveNote,
     CorrectNote,
@@ -17,6 +17,7 @@ from memdesk.kinds.notes.actions import (
     note_text,
     warn_of_references,
 )
+from memdesk.kinds.notes.layout import is_serenas
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.model.entries import Entry, Snapshot, State

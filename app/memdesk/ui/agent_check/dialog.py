@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 from memdesk.agent_check import own_agent
 from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice, time_limit
 from memdesk.agent_check.answers import Brief
+from memdesk.agent_check.own_agent import request_text
 from memdesk.agent_check.presets import PRESETS
-from memdesk.agent_check.request import request_text
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
 from memdesk.service.store_service import StoreService
@@ -52,7 +52,7 @@ def copy_request(owner: QWidget, controller: Controller, scope: EntryChoice) -> 
 
 
 def ask_agent(parent: QWidget, controller: Controller, scopes: Sequence[EntryChoice]) -> None:
-    service, agent = controller.service, own_agent.OwnAgent(controller.stores)
+    service, agent = controller.service, own_agent.OwnAgent(controller.stores.folders.config)
     controller.ask(
         parent,
         lambda: (service.agent_checks.project_root, agent.choice(), own_agent.installed_presets()),
@@ -73,7 +73,7 @@ class AskAgentDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Ask my agent to check")
         self._controller, self._service, self._project = controller, service, project
-        self._agent, self._saved = own_agent.OwnAgent(controller.stores), saved
+        self._agent, self._saved = own_agent.OwnAgent(controller.stores.folders.config), saved
         self._scopes = {str(at): scope for at, scope in enumerate(scopes)}
         agents = (
             *((n, p.label + " (not found)" * (n not in installed)) for n, p in PRESETS.items()),

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from datetime import date
+from functools import partial
 
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import FitHub
@@ -14,13 +17,15 @@ from memdesk.hosts.memory import Cut
 from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit import proof
 from memdesk.kinds.hub.fit.choices import PartKeys
-from memdesk.kinds.hub.fit.divide import division
 from memdesk.kinds.hub.fit.layout import ArrangedHub, Arrangement, Layout
+from memdesk.kinds.hub.fit.order import Rank
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import too_long
-from memdesk.kinds.hub.fit.suggestion import FULL, leaving
 from memdesk.kinds.hub.hub_lines import TOP
 from memdesk.kinds.hub.outline import GENERATED, HUB, outline, outline_of
+from memdesk.markdown.document import Document
+from memdesk.markdown.edits import Effect, TextEdit
+from memdesk.markdown.nodes import BlockType
 from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Tone
 from memdesk.text.names import counted
@@ -29,6 +34,8 @@ _MORE_ROOM = "Raise the limits in the policy."
 _SHARED_ROOM = "Shorten the other files that share the load limit."
 _ROOMY = 0.7  # Of the target.
 _RECENT_KEPT = 3  # Journal lines that stay when the rest is moved out.
+FULL = 0.9  # Of the target.
+_MOST_RETURNS = 40
 
 
 class Fit(FitHub):
@@ -61,13 +68,13 @@ class Fit(FitHub):
             problem = f"The hub would still be at {least:.0f}% with everything movable moved out."
             advice = _MORE_ROOM if layout.memory.cut is Cut.END else _SHARED_ROOM
             raise Refused(problem, "Keep fewer sections in the hub." if any(keep) else advice)
-        moved = leaving(layout, queue)
+        moved = _leaving(layout, queue)
 
         def may_stay(head: str) -> bool:
             return layout.percent_used(moved, head) <= FULL * target
 
         emptied = may_divide and moved and layout.percent_used(moved) <= _ROOMY * target
-        if emptied and (edit := division(layout.hub.document, moved[-1], may_stay)):
+        if emptied and (edit := _division(layout.hub.document, moved[-1], may_stay)):
             draft.edit(HUB, [edit])  # One huge block had to go, and its first part can stay.
             return self._suggestion(draft, may_divide=False)
         return layout, moved
@@ -143,3 +150,66 @@ def _carry_out(layout: Layout, page: ArrangedHub, arrangement: Arrangement) -> N
     retitled = any(s.level and s.start in arrangement.wording for s in layout.pieces)
     words = "Apart from reworded headings, every word" if retitled else "Every word"
     draft.note("Checked", f"{words} is in the hub or at most two links from it.", Tone.GOOD)
+
+
+def _division(document: Document, piece: Piece, may_stay: Callable[[str], bool]) -> TextEdit | None:
+    """Makes two blocks of one fenced one, the first as long as it may be."""
+    span, leaf = document.span_of(piece.lines), document.leaf_on(piece.start)
+    if piece.type is not BlockType.CODE or not leaf or not leaf.label:
+        return None
+    text = document.source(span)
+    cuts = [match.end() for match in re.finditer("\n", text)][1:-2]  # No part is left empty.
+    if not (count := bisect_left(cuts, True, key=lambda cut: not may_stay(text[:cut]))):
+        return None
+    fences, cut = leaf.label + document.newline * 2 + document.lines[piece.start], cuts[count - 1]
+    return TextEdit(*span, text[:cut] + fences + text[cut:], Effect.MOVE)
+
+
+def _leaving(layout: Layout, queue: list[Piece]) -> list[Piece]:
+    """The last of them is the one that made the hub fit."""
+    ranks = layout.order.ranks
+
+    def fullness(pieces: list[Piece], *, reworded: bool = False) -> float:
+        return layout.percent_used(pieces, reworded=reworded) / layout.draft.policy.near_percent
+
+    records = [piece for piece in queue if ranks[piece] <= Rank.RECENT]
+    ordinary = [piece for piece in queue if ranks[piece] is Rank.ORDINARY]
+    if fullness(records) <= 1:
+        return _fewest(records, fullness)
+    if layout.is_cut(records):
+        may_go = queue if layout.is_cut(records + ordinary) else records + ordinary
+        return _fewest(may_go, fullness)
+    # The host loads it all, so a long line stays, and no short one leaves to pay for it.
+    short = [piece for piece in ordinary if piece not in layout.to_reword]
+    torn = {layout.section_of[piece] for piece in layout.to_reword if piece}
+    short.sort(key=lambda piece: layout.section_of[piece] in torn)  # Whole sections go first.
+    once_reworded = partial(fullness, reworded=True)
+    if once_reworded(records + short) <= 1 < once_reworded(records):
+        return records + _fewest(short, lambda pieces: once_reworded(records + pieces))
+    return records
+
+
+def _fewest(queue: list[Piece], fullness: Callable[[list[Piece]], float]) -> list[Piece]:
+    """The shortest run of the queue that is enough, less whatever then fits back in."""
+
+    def fits(pieces: list[Piece]) -> bool:
+        return fullness(pieces) <= 1
+
+    if fits([]):
+        return []
+    if not fits(queue):
+        return queue
+    # At most a few hundred pieces stay, so the search starts from the end of a long queue.
+    staying = 1
+    while staying < len(queue) and fits(queue[:-staying]):
+        staying *= 4
+    first = max(len(queue) - staying, 0)
+    moved = queue[: bisect_left(range(len(queue) + 1), True, first, key=lambda n: fits(queue[:n]))]
+    if fullness(moved) < FULL:  # One large piece went, and small ones before it need not.
+        last, earlier = moved[-1:], moved[:-1]
+        needed = bisect_left(range(len(earlier) + 1), True, key=lambda n: fits(earlier[:n] + last))
+        moved = earlier[:needed] + last
+        for piece in reversed(moved[:-1][-_MOST_RETURNS:]):
+            if fits(fewer := [other for other in moved if other != piece]):
+                moved = fewer
+    return moved
