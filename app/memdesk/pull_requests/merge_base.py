@@ -104,7 +104,7 @@ class MergeBase(ExitStack):
 
     def _side(self, store: Store) -> _Side:
         stores, store = self._stores, store._replace(authorized=False)
-        return _Side(store, stores.folders.records_of(store), stores.actor, stores.today)
+        return _Side(store, stores.folders, stores.actor, stores.today)
 
 
 def _in_question(before: StoreState, after: StoreState) -> list[Entry]:

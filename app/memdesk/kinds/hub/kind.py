@@ -178,12 +178,12 @@ class HubKind(Kind):
         return listed + super().make_room(snapshot, file)
 
 
-KIND = HubKind(USUAL, Path())
-
-
 def _rules_without_use(memory: Memory) -> frozenset[str]:
     return frozenset[str]().union(
         () if memory.reads_frontmatter else _OF_FRONTMATTER,
         () if memory.is_index else _OF_AN_INDEX,
         _OF_A_CURATED_HUB if memory.read_only else (),
     )
+
+
+KIND = HubKind(USUAL, Path())
