@@ -124,9 +124,25 @@ SETUP = (
 )
 
 
+Handler = Callable[[Namespace], int]
+
+
 class Command(NamedTuple):
-    run: Callable[[Namespace], int]
+    run: Handler
     summary: str
+    description: str
     example: str
-    arguments: tuple[Argument, ...] = ()
-    details: str = ""  # Sentences that follow the summary in its help and in the manual.
+    arguments: tuple[Argument, ...]
+
+
+def command(example: str, *arguments: Argument) -> Callable[[Handler], Command]:
+    """The handler's docstring is the command's help, and its first line the summary."""
+
+    def declare(run: Handler) -> Command:
+        text = run.__doc__ or ""
+        first = text.partition("\n")[0].removesuffix(".")
+        return Command(
+            run, first[:1].lower() + first[1:], " ".join(text.split()), example, arguments
+        )
+
+    return declare

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memdesk.cli import output
-from memdesk.cli.context import stores_of
+from memdesk.cli.opening import stores_of
 from memdesk.cli.reading import Coverage, stores_at
 from memdesk.errors import MemdeskError
 from memdesk.model.store import Store

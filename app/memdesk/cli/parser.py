@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from memdesk import __version__
-from memdesk.cli import commands, window
-from memdesk.cli.arguments import COMMON, FORMAT, Argument
+from memdesk.cli import commands
+from memdesk.cli.arguments import COMMON, FORMAT, Argument, Handler
 from memdesk.errors import MemdeskError
 
 _ABOUT = """\
@@ -34,10 +33,13 @@ class _Formatter(RawDescriptionHelpFormatter):
 
 def parse(arguments: list[str]) -> Namespace:
     first = arguments[0] if arguments else ""
-    if first == "render-preview":  # The window runs this as a process that it can stop.
-        return Namespace(run=window.render_preview)
     if first in commands.NAMES:
         return parser_for(first).parse_intermixed_args(arguments[1:])
+
+    from memdesk.cli.commands import window
+
+    if first == "render-preview":  # The window runs this as a process that it can stop.
+        return Namespace(run=window.render_preview)
     if first and not first.startswith("-") and not Path(first).exists():
         from difflib import get_close_matches
 
@@ -62,7 +64,7 @@ def parser_for(name: str) -> ArgumentParser:
     command = commands.command(name)
     parser = ArgumentParser(
         prog=f"memdesk {name}",
-        description=f"{command.summary[0].upper()}{command.summary[1:]}. {command.details}".strip(),
+        description=command.description,
         epilog=f"example:\n  memdesk {name} {command.example}\n\n{_EXITS}",
         # Left to find the width itself, argparse imports shutil and three compressors.
         formatter_class=partial(_Formatter, width=80),
@@ -71,9 +73,7 @@ def parser_for(name: str) -> ArgumentParser:
     return _with(parser, (*command.arguments, *shared), command.run)
 
 
-def _with(
-    parser: ArgumentParser, arguments: tuple[Argument, ...], run: Callable[[Namespace], int]
-) -> ArgumentParser:
+def _with(parser: ArgumentParser, arguments: tuple[Argument, ...], run: Handler) -> ArgumentParser:
     for names, settings in arguments:
         parser.add_argument(*names, **settings)
     parser.set_defaults(run=run)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.cli import output
-from memdesk.cli.context import stores_of
+from memdesk.cli.opening import stores_of
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import HOSTS
 from memdesk.model.findings import Severity

@@ -1,4 +1,4 @@
-"""One module for each command. Only the one that was asked for is imported."""
+"""The commands, by subject. Only the module of the one that was asked for is imported."""
 
 from __future__ import annotations
 
@@ -6,46 +6,28 @@ from importlib import import_module
 
 from memdesk.cli.arguments import Command
 
-NAMES = (
-    "demo",
-    "check",
-    "diff",
-    "list",
-    "claims",
-    "related",
-    "loaded",
-    "context",
-    "report",
-    "discover",
-    "add",
-    "init",
-    "stores",
-    "forget",
-    "ask",
-    "answer",
-    "inbox",
-    "show",
-    "propose",
-    "promote",
-    "reject",
-    "verify",
-    "archive",
-    "restore",
-    "fit",
-    "fix",
-    "index",
-    "assemble",
-    "do",
-    "log",
-    "undo",
-    "unlock",
-    "recover",
-    "purge",
-    "hook",
-    "mcp",
-)  # In the order of --help.
+# Each module with its commands, in the order of --help.
+_SUBJECTS = (
+    ("window", "demo"),
+    ("checking", "check diff"),
+    ("entries", "list claims related loaded"),
+    ("context", "context"),
+    ("checking", "report"),
+    ("stores", "discover add init stores forget"),
+    ("agent_check", "ask answer"),
+    ("inbox", "inbox show propose promote reject"),
+    ("actions", "verify archive restore"),
+    ("one_kind", "fit"),
+    ("actions", "fix"),
+    ("one_kind", "index assemble"),
+    ("actions", "do"),
+    ("history", "log undo unlock recover purge"),
+    ("agents", "hook mcp"),
+)
+_MODULE_OF = {name: module for module, names in _SUBJECTS for name in names.split()}
+NAMES = tuple(_MODULE_OF)
 
 
 def command(name: str) -> Command:
-    found: Command = import_module(f"{__name__}.{name}").COMMAND
+    found: Command = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), f"run_{name}")
     return found

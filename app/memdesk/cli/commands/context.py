@@ -1,4 +1,4 @@
-"""`memdesk context`."""
+"""Lists what an agent is given when it starts."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.cli import output
-from memdesk.cli.arguments import FAIL_ON, Command, argument, switch
-from memdesk.cli.context import stores_of
+from memdesk.cli.arguments import FAIL_ON, argument, command, switch
+from memdesk.cli.opening import stores_of
 from memdesk.context.report import file_json, host_json
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import WITH_INSTRUCTIONS
@@ -24,7 +24,41 @@ if TYPE_CHECKING:
     from memdesk.context.repeats import MemoryText
 
 
-def run(options: Namespace) -> int:
+@command(
+    "services/api --host codex --fail-on warning",
+    argument(
+        "folder",
+        metavar="FOLDER",
+        type=Path,
+        nargs="?",
+        help="where the agent starts; by default, here",
+    ),
+    argument(
+        "--host",
+        dest="hosts",
+        choices=WITH_INSTRUCTIONS,
+        action="append",
+        default=[],
+        help="which agent; by default, all",
+    ),
+    FAIL_ON,
+    argument(
+        "--memory",
+        metavar="DIR",
+        type=Path,
+        action="append",
+        default=[],
+        help="a store to search for repeats; by default, the project's known stores",
+    ),
+    switch("--include-text", "add the text that the agent gets from the project's files"),
+    switch("--include-outside-text", "add the text of all files, including your personal ones"),
+)
+def run_context(options: Namespace) -> int:
+    """List the files that an agent gets at its start.
+
+    The list also says which files are cut, hidden or missing, and which of their statements are out
+    of date.
+    """
     from memdesk.context.reader import ContextReader
 
     start, reader = Start(options.folder or options.project or Path.cwd()), ContextReader()
@@ -104,40 +138,3 @@ def _cells(file: InstructionFile, start: Start) -> tuple[str, ...]:
         f"~{file.tokens:,} tokens" if file.tokens else "",
         file.explanation,
     )
-
-
-COMMAND = Command(
-    run,
-    "list the files that an agent gets at its start",
-    "services/api --host codex --fail-on warning",
-    (
-        argument(
-            "folder",
-            metavar="FOLDER",
-            type=Path,
-            nargs="?",
-            help="where the agent starts; by default, here",
-        ),
-        argument(
-            "--host",
-            dest="hosts",
-            choices=WITH_INSTRUCTIONS,
-            action="append",
-            default=[],
-            help="which agent; by default, all",
-        ),
-        FAIL_ON,
-        argument(
-            "--memory",
-            metavar="DIR",
-            type=Path,
-            action="append",
-            default=[],
-            help="a store to search for repeats; by default, the project's known stores",
-        ),
-        switch("--include-text", "add the text that the agent gets from the project's files"),
-        switch("--include-outside-text", "add the text of all files, including your personal ones"),
-    ),
-    details="The list also says which files are cut, hidden or missing, and which of their "
-    "statements are out of date.",
-)

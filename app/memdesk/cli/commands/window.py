@@ -1,17 +1,38 @@
-"""`memdesk demo`."""
+"""Opens the window, and renders previews for it."""
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from memdesk.cli import display, output
-from memdesk.cli.arguments import (
-    Command,
-)
+from memdesk.cli.arguments import command
 
 
-def run(options: Namespace) -> int:
+def window(options: Namespace) -> int:
+    if obstacle := display.obstacle():
+        raise obstacle
+    from memdesk.cli.opening import stores_of
+    from memdesk.ui.app import run
+
+    return run(stores_of(options), options.folder, options.kind)
+
+
+def render_preview(options: Namespace) -> int:
+    from memdesk.markdown.render import to_html
+
+    sys.stdout.write(to_html(sys.stdin.buffer.read().decode(errors="replace")))
+    return 0
+
+
+@command("")
+def run_demo(options: Namespace) -> int:
+    """Open the window on invented stores, in a temporary folder.
+
+    With no display, it prints the demo's findings and Inbox instead. The folder is deleted when the
+    demo ends.
+    """
     from tempfile import TemporaryDirectory
 
     from memdesk.setup.demo import build_demo
@@ -30,12 +51,3 @@ def run(options: Namespace) -> int:
             output.show_items(scan)
             output.say()
     return 0
-
-
-COMMAND = Command(
-    run,
-    "open the window on invented stores, in a temporary folder",
-    "",
-    details="With no display, it prints the demo's findings and Inbox instead. The folder is "
-    "deleted when the demo ends.",
-)

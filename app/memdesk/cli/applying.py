@@ -1,50 +1,22 @@
-"""What the commands share: opening the store, and previewing or applying an intent."""
+"""What commands that write share: their input, the question first, and the preview or change."""
 
 from __future__ import annotations
 
 import sys
 from argparse import Namespace
 from contextlib import nullcontext
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdesk.cli import output
+from memdesk.cli.opening import open_store
 from memdesk.editing.action import Intent
 from memdesk.editing.common import FitHub
 from memdesk.errors import MemdeskError, Refused, Unconfirmed
 from memdesk.model.notes import Tone
 from memdesk.reports.data import document
-from memdesk.review.result import ScanResult
-from memdesk.service.stores import Stores
 
 if TYPE_CHECKING:
     from memdesk.service.store_service import StoreService
-
-
-def stores_of(options: Namespace) -> Stores:
-    return Stores.default(options.today, options.actor)
-
-
-def open_store(options: Namespace, folder: Path | None = None) -> StoreService:
-    return stores_of(options).open(folder or options.folder, options.kind, options.project)
-
-
-def readable(scan: ScanResult) -> ScanResult:
-    if scan.problem:
-        raise MemdeskError(scan.problem)
-    return scan
-
-
-def scanned(
-    options: Namespace, service: StoreService | None = None
-) -> tuple[StoreService, ScanResult]:
-    """An authorized store's full scan, with its notices printed."""
-    service = service or open_store(options)
-    service.require_authorized()
-    scan = readable(service.scan())
-    for notice in scan.notices:
-        output.warn(notice)
-    return service, scan
 
 
 def settings_of(options: Namespace) -> dict[str, str]:
