@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
-from memdesk.hosts.claude_code.globs import Globs
+from memdesk.text.globs import Globs
 from tests.support import Scratch, posix_only
 
 HOST = "claude-code"

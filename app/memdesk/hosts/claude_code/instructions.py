@@ -10,7 +10,6 @@ from pathlib import Path
 from memdesk.hosts.claude_code import load as hub
 from memdesk.hosts.claude_code.auto_memory import add_auto_memory
 from memdesk.hosts.claude_code.folders import ClaudeFolders
-from memdesk.hosts.claude_code.globs import Globs, is_valid
 from memdesk.hosts.claude_code.imports import AGENTS_NAMES, CLAUDE_NAMES, imports, target_of
 from memdesk.hosts.claude_code.rule_files import rule_files, scope_of
 from memdesk.hosts.findings import ALWAYS_LOADED, CUT, HIDDEN
@@ -19,6 +18,7 @@ from memdesk.hosts.settings_files import setting, strings, value_at
 from memdesk.markdown.document import Document
 from memdesk.model.instructions import FileScope, Import, InstructionFile, LoadState
 from memdesk.storage.disk import MIB
+from memdesk.text.globs import Globs, is_valid
 from memdesk.text.names import shorten
 
 LARGEST_BYTES = 4 * MIB
