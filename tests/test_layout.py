@@ -1,19 +1,24 @@
 """What the layout promises: a rule is one file, and installed connections go on working."""
 
+import ast
 import asyncio
 import json
 import os
 import re
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support import TIDY_HUB, Ran, topic
 
 ARCHITECTURE = Path(__file__).parents[1] / "docs" / "architecture.md"
+SOURCE = Path(__file__).parents[1] / "app"
 WITH_ONE_MORE_FOLDER = """\
 import importlib, sys
 importlib.import_module(sys.argv.pop(1)).__path__.append(sys.argv.pop(1))
@@ -54,6 +59,19 @@ def test_one_new_module_adds_a_rule_with_its_fix(hub, tmp_path, package):
 
     run("undo")
     assert hub.read("ports.md") == before
+
+
+def test_no_class_name_is_defined_twice():
+    modules = (ast.parse(file.read_bytes()) for file in SOURCE.rglob("*.py"))
+    names = Counter(n.name for each in modules for n in each.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions count too."""
+    graph = grimp.build_graph("memdesk", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    assert list(TopologicalSorter(imports).static_order())  # It raises, naming the circle.
 
 
 def as_released(*arguments):

@@ -14,9 +14,9 @@ import os
 from typing import Any
 
 from memdesk.errors import MemdeskError
+from memdesk.version import __version__
 
 __all__ = ["MemdeskError", "__version__", "check"]
-__version__ = "1.2.0.dev0"
 
 
 def check(path: str | os.PathLike[str]) -> dict[str, Any]:

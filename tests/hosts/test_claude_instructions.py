@@ -212,6 +212,8 @@ def test_a_project_without_git_has_files_on_demand(project):
         ("photos \\[2024/**", "photos [2024/a.png", True),
         ("photos [2024/**", "photos [2024/a.png", False),
         ("{a,b}" * 40, "c", False),
+        ("*a" * 30 + "b", "a" * 90, False),
+        ("**/a/" * 30 + "b", "a/" * 90 + "c", False),
     ],
 )
 def test_globs(pattern, path, matches):

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-import memdesk
 from memdesk.records.app_dirs import AppDirs
 from memdesk.service.stores import Stores
 from memdesk.storage import cache
@@ -43,7 +42,7 @@ def test_a_folder_that_cannot_be_made_costs_nothing(tmp_path):
 def test_other_code_starts_again_even_under_the_same_version(kept, tmp_path, monkeypatch):
     (module := tmp_path / "code/rule.py").parent.mkdir()
     module.write_text("LIMIT = 1\n")
-    monkeypatch.setattr(memdesk, "__path__", [str(module.parent)])
+    monkeypatch.setattr(cache, "__file__", str(module.parent / "storage/cache.py"))
     monkeypatch.setattr(cache, "_installed_code", cache._installed_code.__wrapped__)
     kept.write("key", 1)
     assert kept.read("key") == 1

@@ -11,14 +11,13 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdesk.agent_check.answers import Brief, Verdict
 from memdesk.agent_check.checks import AgentChecks
 from memdesk.agent_check.own_agent import Launch
 from memdesk.agent_check.presets import TRUST_THE_COPY
 from memdesk.errors import HistoryLost, Locked, MemdeskError
-from memdesk.hosts.denied import Denied
 from memdesk.model.progress import Progress
 from memdesk.records.app_dirs import AppDirs
 from memdesk.storage import git, process
@@ -26,6 +25,9 @@ from memdesk.storage.disk import MAX_FILE_BYTES
 from memdesk.text.as_data import as_data
 from memdesk.text.names import counted, shorten
 from memdesk.text.secrets import mask
+
+if TYPE_CHECKING:
+    from memdesk.hosts.denied import Denied
 
 _REPLY = "\n\nReply with that JSON object alone. Do not hand it to any tool or command."
 _MOST_SILENCES = 2  # In a row. After that, more tries would only cost time and money.
@@ -54,7 +56,7 @@ def run_agent(
     with ExitStack() as stack:
         folder = checks.project_root
         if briefs and launch.in_a_copy:
-            folder = _copy(folder, stack, progress)
+            folder = _copy(checks.denied(), stack, progress)
         yield from _outcomes(checks, launch, folder, briefs, progress)
 
 
@@ -62,7 +64,7 @@ def _poll(progress: Progress) -> None:
     progress.report(progress.done, progress.total)
 
 
-def _copy(project: Path, stack: ExitStack, progress: Progress) -> Path:
+def _copy(denied: Denied, stack: ExitStack, progress: Progress) -> Path:
 
     # Not in the system's temporary folder: the host looks for settings in the folders above.
     parent = AppDirs.default().state
@@ -70,7 +72,7 @@ def _copy(project: Path, stack: ExitStack, progress: Progress) -> Path:
         parent.mkdir(parents=True, exist_ok=True)
         made = TemporaryDirectory(prefix="check-", dir=parent, ignore_cleanup_errors=True)
         copy = Path(stack.enter_context(made))
-        _copy_project(Denied(project), copy, partial(_poll, progress))
+        _copy_project(denied, copy, partial(_poll, progress))
     except OSError as error:
         raise MemdeskError(f"The project cannot be copied to {parent}: {error.strerror}.") from None
     return copy

@@ -12,7 +12,6 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from memdesk import __version__
 from memdesk.agent_check.withheld import WITHHELD, told_of
 from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.denied import Denied
@@ -26,6 +25,7 @@ from memdesk.review.result import ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.text.ranking import recall
 from memdesk.text.secrets import find_secrets, redact
+from memdesk.version import __version__
 
 _MOST_RESULTS, _MOST_BRIEFS = 20, 3
 _EXCERPT_CHARACTERS = 2000

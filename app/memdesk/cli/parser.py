@@ -6,10 +6,10 @@ from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace, RawDesc
 from functools import partial
 from pathlib import Path
 
-from memdesk import __version__
 from memdesk.cli import commands
 from memdesk.cli.arguments import COMMON, FORMAT, Argument, Handler
 from memdesk.errors import MemdeskError
+from memdesk.version import __version__
 
 _ABOUT = """\
 Review what AI coding agents remember.

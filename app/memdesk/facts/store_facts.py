@@ -6,7 +6,6 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from memdesk import __version__
 from memdesk.facts.cited_files import Project
 from memdesk.facts.doubt import perishability
 from memdesk.facts.fact_cache import FactCache
@@ -22,6 +21,7 @@ from memdesk.storage import git
 from memdesk.storage.git import ProjectUnreadable
 from memdesk.storage.git.repository import Repository
 from memdesk.text.lines import digest
+from memdesk.version import __version__
 
 
 def _prefix(folder: Path | None, root: Path) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from memdesk import __version__
 from memdesk.assets import asset
 from memdesk.context.audit import instruction_rows, instructions_json
 from memdesk.errors import MemdeskError
@@ -25,6 +24,7 @@ from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal
 from memdesk.text.secrets import redact
+from memdesk.version import __version__
 
 FORMATS = (".html", ".csv", ".json")
 _COLUMNS = (

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from memdesk import __version__
 from memdesk.model.findings import Finding, Severity
 from memdesk.reports.data import Json, without_headings
 from memdesk.review.result import ScanResult
 from memdesk.review.run_rules import Fingerprints
 from memdesk.storage import git
 from memdesk.text.invisible import reveal
+from memdesk.version import __version__
 
 
 def sarif(scans: Sequence[ScanResult], base: Path) -> Json:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 
-from memdesk import __version__
 from memdesk.facts.cited_files import Project
 from memdesk.facts.past import Past
 from memdesk.facts.store_facts import StoreFacts
@@ -16,6 +15,7 @@ from memdesk.review.store_state import StoreState
 from memdesk.storage import git
 from memdesk.storage.git.repository import Repository
 from memdesk.text.lines import digest
+from memdesk.version import __version__
 
 
 def git_trend(state: StoreState, project: Project, progress: Progress) -> list[Sample]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from memdesk.model.store import Store
 from memdesk.storage import git
 from memdesk.storage.disk import read_small
 from memdesk.text.encoding import text_of
+from memdesk.text.globs import names_match
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _MOST_BYTES = 3 * 1024 * 1024  # GitHub ignores a larger file.
@@ -66,7 +66,7 @@ def owners_of(text: str, file: str) -> list[str]:
         line = re.split(r"(?:^|\s)#", line, maxsplit=1)[0]
         if heading := _SECTION.match(line):
             section, defaults = heading[0].casefold(), _names(line[heading.end() :].split())
-        elif (words := _WORD.findall(line)) and _matches(words[0], file.split("/")):
+        elif (words := _WORD.findall(line)) and _covers(words[0], file):
             names = _names(words[1:])
             if section or names == words[1:]:
                 by_section[section] = names or defaults
@@ -77,16 +77,12 @@ def _names(words: Sequence[str]) -> list[str]:
     return [word for word in words if _OWNER.fullmatch(word)]
 
 
-def _matches(pattern: str, parts: Sequence[str]) -> bool:
+def _covers(pattern: str, file: str) -> bool:
     wanted = re.sub(r"\\(.)", r"\1", pattern).replace("[", "[[]").strip("/").split("/")
-    anchored = "/" in pattern.rstrip("/")
-    reached = {0} if anchored else set(range(len(parts)))  # How many parts may be used up so far.
-    for each in wanted:
-        if each == "**":
-            reached = set(range(min(reached), len(parts) + 1)) if reached else reached
-        else:
-            reached = {n + 1 for n in reached if n < len(parts) and fnmatchcase(parts[n], each)}
+    if "/" not in pattern.rstrip("/"):
+        wanted.insert(0, "**")
     if pattern.endswith("/"):
-        return any(n < len(parts) for n in reached)
-    # A folder's name covers all below it, but `docs/*` covers only the files directly there.
-    return len(parts) in reached if wanted[-1] == "*" else bool(reached)
+        wanted += ["*", "**"]
+    elif wanted[-1] != "*":  # A folder's name covers all below it, but `docs/*` only one level.
+        wanted.append("**")
+    return names_match(wanted, file.split("/"))

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-import memdesk
 from memdesk.storage import disk
 from memdesk.text.lines import digest
+from memdesk.version import __version__
 
 VERSION = 1
 MAX_FILES, MAX_BYTES = 400, 200 * disk.MIB  # Of all stores together.
@@ -61,7 +61,7 @@ def _name(key: str) -> str:
 
 def _header(data: bytes) -> bytes:
     """With a checksum, since damage that is still JSON could give a wrong answer."""
-    versions = {"version": VERSION, "memdesk": memdesk.__version__, "code": _installed_code()}
+    versions = {"version": VERSION, "memdesk": __version__, "code": _installed_code()}
     return json.dumps({**versions, "checksum": crc32(data)}).encode()
 
 
@@ -69,7 +69,7 @@ def _header(data: bytes) -> bytes:
 def _installed_code() -> str:
     """Differs after an edit or a reinstall, and after a change of Python or of a library."""
     paths = [sys.executable, *(each for each in sys.path if each.endswith("-packages"))]
-    for folder, folders, files in os.walk(memdesk.__path__[0]):
+    for folder, folders, files in os.walk(Path(__file__).parents[1]):
         folders[:] = [name for name in folders if name != "__pycache__"]
         paths += [f"{folder}/{name}" for name in files]
     marks = []

@@ -1,4 +1,8 @@
-"""Matches paths against the glob patterns of Claude Code's settings and rules."""
+"""Matches paths against the globs of Claude Code's settings and rules, and of CODEOWNERS.
+
+A cloned project chooses these patterns. Turned into a regular expression, as pathspec does it,
+`*a*a*a*a…` takes exponential time, so a path is matched name by name instead.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +30,7 @@ class Globs:
 
     def match(self, path: str) -> bool:
         names = path.split("/")
-        return any(_matches(pattern, names) for pattern in self._patterns)
+        return any(names_match(pattern, names) for pattern in self._patterns)
 
 
 def _literal(escaped: re.Match[str]) -> str:
@@ -46,7 +50,8 @@ def _expanded(waiting: list[str]) -> list[str]:
     return done
 
 
-def _matches(pattern: list[str], names: list[str]) -> bool:
+def names_match(pattern: list[str], names: list[str]) -> bool:
+    """Both are split at their slashes."""
     reached = {0}  # How many names the parts so far can have used up.
     for part in pattern:
         if part == "**":

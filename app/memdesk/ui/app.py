@@ -13,10 +13,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication
 
-from memdesk import __version__
 from memdesk.service.stores import Stores
 from memdesk.ui import theme
 from memdesk.ui.window import Window
+from memdesk.version import __version__
 
 # Painting calls back into Python often, and must not wait on a scan. Each file that a scan reads
 # or parses restarts Python's count toward a switch, so the interval is shorter than that work.

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memdesk import __version__
 from memdesk.editing.intents import Undo
 from memdesk.model.plans import Operation
 from memdesk.ui.commands import COMMANDS, VIEWS, CommandId, Handlers
@@ -13,6 +12,7 @@ from memdesk.ui.dialogs.messages import tell
 from memdesk.ui.dialogs.palette import Choice, Palette, show_keys
 from memdesk.ui.menus import build_menus
 from memdesk.ui.store_commands import open_wizard, store_handlers
+from memdesk.version import __version__
 
 if TYPE_CHECKING:
     from memdesk.ui.window import Window
