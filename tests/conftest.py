@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from pathlib import Path
@@ -19,28 +18,14 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-_SLOW = ("ui", "branches", "agents", "facts", "storage", "cli")
-_HOST_VARIABLES = (
-    *(
-        "CLAUDE_CONFIG_DIR",
-        "CLAUDE_CODE_PROJECT_DIR_NAME",
-        "HOANGSA_MEMORY_ROOT",
-        "S4U_MEMORY_PATH",
-        "CLAUDE_PROJECT_DIR",
-    ),
-    *("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CODEX_HOME"),
-    *("GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
-    *("OH_PERSISTENCE_DIR", "SERENA_HOME", "OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR"),
-    *("OPENCLAW_WORKSPACE_DIR", "OPENCLAW_CONFIG_PATH"),
-    *(
-        "XDG_CONFIG_HOME",
-        "XDG_STATE_HOME",
-        "XDG_CACHE_HOME",
-        "MEMDESK_PORTABLE_WRITES",
-        "VISUAL",
-        "EDITOR",
-    ),
-)
+_HOST_VARIABLES = """
+    CLAUDE_CONFIG_DIR CLAUDE_CODE_PROJECT_DIR_NAME CLAUDE_PROJECT_DIR
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_CLAUDE_MDS
+    HOANGSA_MEMORY_ROOT S4U_MEMORY_PATH CODEX_HOME OH_PERSISTENCE_DIR SERENA_HOME
+    GEMINI_CLI_HOME GEMINI_CLI_TRUST_WORKSPACE GEMINI_CLI_TRUSTED_FOLDERS_PATH
+    OPENCLAW_PROFILE OPENCLAW_STATE_DIR OPENCLAW_WORKSPACE_DIR OPENCLAW_CONFIG_PATH
+    XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME MEMDESK_PORTABLE_WRITES VISUAL EDITOR
+""".split()
 
 
 def pytest_addoption(parser):
@@ -48,23 +33,22 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    # As in the command line. Collections would otherwise walk every imported module again.
-    gc.freeze()
-    gc.set_threshold(100_000)
     if not config.getoption("exhaustive"):
-        sweeps = set(_sweeps(items))
-        config.hook.pytest_deselected(items=list(sweeps))
-        items[:] = [item for item in items if item not in sweeps]
+        config.hook.pytest_deselected(items=list(filter(_is_sweep, items)))
+        items[:] = [item for item in items if not _is_sweep(item)]
 
 
-def _sweeps(items):
-    """Those so marked, and each further case of a test that needs a window or other processes."""
-    seen = set()
-    for item in items:
-        test = item.nodeid.partition("[")[0]
-        if "exhaustive" in item.keywords or (test in seen and item.path.parent.name in _SLOW):
-            yield item
-        seen.add(test)
+def _is_sweep(item):
+    return item.get_closest_marker("exhaustive")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_bytecode(tmp_path_factory):
+    """Where Python may not write bytecode, each child process would compile Memdesk again."""
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        own = tmp_path_factory.getbasetemp()
+        shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(shared / "pycache"))
 
 
 @pytest.fixture(autouse=True)

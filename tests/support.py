@@ -93,7 +93,7 @@ def git(folder, *arguments, days_ago=0):
         for what, value in (("NAME", "Test"), ("EMAIL", "test@example.invalid"), ("DATE", when))
     }
     return subprocess.run(
-        ["git", *map(str, arguments)],
+        ["git", "-c", "maintenance.auto=false", *map(str, arguments)],  # One process fewer.
         cwd=folder,
         env=os.environ | identity,
         check=True,

@@ -46,7 +46,14 @@ def days(store):
     return {id: entry["written"] for id, entry in store.entries().items()}
 
 
-@pytest.mark.parametrize("where", ["outside", "uncommitted", "committed"])
+@pytest.mark.parametrize(
+    "where",
+    [
+        "committed",
+        pytest.param("uncommitted", marks=pytest.mark.exhaustive),
+        pytest.param("outside", marks=pytest.mark.exhaustive),
+    ],
+)
 @pytest.mark.parametrize("edit", EDITS)
 def test_moving_text_does_not_make_it_young(tmp_path, where, edit):
     store = old_store(tmp_path, where)

@@ -248,6 +248,7 @@ def tour(curator):
             assert (curator.window.view_name, curator.view.isVisible()) == (name, True)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "name",
     [
