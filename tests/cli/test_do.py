@@ -21,6 +21,7 @@ def test_a_copy_shows_what_it_discloses_and_arrives_as_a_proposal(hub, other):
     copy = ("do", "copy", "ports.md", f"--set=to={other.root}")
     refused = hub.run(*copy, stdin="n\n")
     assert (refused.code, "Acme Freight" in refused.out, "ops/ports.py" in refused.out) == (3, 1, 1)
+    assert "no field 'confirmed'" in hub.run(*copy, "--set=confirmed=on").err
     assert "USER.md" in hub.ok(*copy, "--dry-run")
     assert other.inbox() == []
     item = hub.run(*copy, "--set=text=Ask the customer.", "--yes", "--format=json").json["id"]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from memdesk.config.policy import parse_policy
 from memdesk.errors import MemdeskError
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import USUAL
-from memdesk.kinds.hub.outline import HUB, loaded_hub, outline
+from memdesk.kinds.hub.outline import loaded_hub, outline
 from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE, Policy, Store
 from memdesk.records.app_dirs import AppDirs

@@ -15,8 +15,8 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.hosts.claude_code.memory_loading import make_it_load
 from memdesk.hosts.claude_code.project_files import Earlier
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.joining import join_hubs
-from memdesk.kinds.hub.outline import HUB
 from memdesk.markdown.inline import plain, without_marker
 from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Tone

@@ -20,7 +20,7 @@ from memdesk.review import copy_entry
 from memdesk.review.available_actions import rule_titles
 from memdesk.service.stores import Stores, root_of
 
-_COPY_FIELDS = ("to", "title", "text", "confirmed")
+_COPY_FIELDS = ("to", "title", "text")
 
 
 @command(
@@ -151,8 +151,7 @@ def _copy(options: Namespace) -> int:
         (output.warn if options.format == "json" else output.say)(line)
     item = None
     if not options.dry_run:
-        if values.get("confirmed") != "on":
-            confirm(options, "May everyone who reads that store see this text?")
+        confirm(options, "May everyone who reads that store see this text?")
         item = target.propose(proposal)
     if options.format == "json":
         output.say_json(document(id=item, store=str(target.store.root), dry_run=options.dry_run))

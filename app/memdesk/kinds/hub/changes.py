@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import groupby, islice
 
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.changes import LineDiff, differing, live_item, new_bytes, whole_file
 from memdesk.kinds.hub.graph import targets_of
 from memdesk.kinds.hub.listings import Listing, all_listings
-from memdesk.kinds.hub.outline import HUB, PENDING_SUFFIX, hub_links
+from memdesk.kinds.hub.outline import PENDING_SUFFIX, hub_links
 from memdesk.kinds.hub.read import read_hub
 from memdesk.kinds.hub.topics import is_topic, read_topic
 from memdesk.markdown.document import parse

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from memdesk.kinds.hub.outline import CATALOGUE, HUB
+from memdesk.hosts.memory import HUB
+from memdesk.kinds.hub.outline import CATALOGUE
 from memdesk.kinds.hub.topics import is_topic, stem_of
 from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Reach, Snapshot

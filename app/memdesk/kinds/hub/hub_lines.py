@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.outline import (
     GENERATED,
-    HUB,
     Lifetime,
     Outline,
     Section,

@@ -6,8 +6,9 @@ import posixpath
 from collections.abc import Mapping
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.hub_lines import TOP, add_to_section
-from memdesk.kinds.hub.outline import HUB, outline
+from memdesk.kinds.hub.outline import outline
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document, parse

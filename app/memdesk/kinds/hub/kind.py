@@ -8,7 +8,7 @@ from pathlib import Path
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Values
 from memdesk.errors import Refused
-from memdesk.hosts.memory import Memory
+from memdesk.hosts.memory import HUB, Memory
 from memdesk.hosts.protocol import Host
 from memdesk.hosts.registry import USUAL, host_of
 from memdesk.kinds.hub import changes, hub_lines, listings, promote, read, rules, stranded
@@ -18,7 +18,7 @@ from memdesk.kinds.hub.actions.move import Move
 from memdesk.kinds.hub.actions.rename import Rename
 from memdesk.kinds.hub.fit.actions import ExtractSection, Fit, MoveJournal, Reorder
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, HUB, PENDING_HUB, hub_links, outline_of
+from memdesk.kinds.hub.outline import CATALOGUE, GENERATED, PENDING_HUB, hub_links, outline_of
 from memdesk.kinds.hub.project_folder import ProjectFolder, is_a_projects
 from memdesk.kinds.hub.references import files_pointing_at
 from memdesk.kinds.hub.topics import TYPES, dates_in_body, is_topic

@@ -11,9 +11,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.graph import Targets
 from memdesk.kinds.hub.hub_lines import list_topics
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_HUB
+from memdesk.kinds.hub.outline import CATALOGUE, PENDING_HUB
 from memdesk.kinds.hub.references import Reference, files_pointing_at, references, unlink
 from memdesk.kinds.hub.topics import is_active_topic, stem_of
 from memdesk.markdown import edits

@@ -11,8 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memdesk.hosts.claude_code.load import first_line_past
-from memdesk.hosts.memory import HUB as HUB
-from memdesk.hosts.memory import Cut, Memory
+from memdesk.hosts.memory import HUB, Cut, Memory
 from memdesk.markdown.bullets import Bullet, bullets
 from memdesk.markdown.document import Document, parse
 from memdesk.markdown.links import find_links

@@ -10,11 +10,12 @@ from functools import lru_cache
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input, Values
 from memdesk.errors import MemdeskError
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, summaries
 from memdesk.kinds.hub.fit.shorten import shorten_bullets, too_long
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import HUB, PENDING_HUB, PENDING_SUFFIX, outline, outline_of
+from memdesk.kinds.hub.outline import PENDING_HUB, PENDING_SUFFIX, outline, outline_of
 from memdesk.kinds.hub.topics import is_topic, read_topic, topic_text
 from memdesk.markdown import edits, frontmatter
 from memdesk.markdown.bullets import dedented, indent_of

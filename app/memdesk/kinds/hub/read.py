@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdesk.hosts.memory import Memory
+from memdesk.hosts.memory import HUB, Memory
 from memdesk.kinds.hub.graph import reach_from_hub, targets_of
 from memdesk.kinds.hub.outline import (
     CATALOGUE,
     GENERATED,
-    HUB,
     PENDING_HUB,
     PENDING_SUFFIX,
     Outline,

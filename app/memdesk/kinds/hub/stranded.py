@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub import hub_lines, listings
 from memdesk.kinds.hub.graph import targets_in, targets_of
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_HUB
+from memdesk.kinds.hub.outline import CATALOGUE, PENDING_HUB
 from memdesk.kinds.hub.references import references
 from memdesk.kinds.hub.topics import is_active_topic, is_topic, read_topic, topic_text
 from memdesk.markdown import edits

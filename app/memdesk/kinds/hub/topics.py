@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, PENDING_SUFFIX
+from memdesk.hosts.memory import HUB
+from memdesk.kinds.hub.outline import CATALOGUE, PENDING_SUFFIX
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import Document
 from memdesk.markdown.links import citations, find_links

@@ -8,10 +8,11 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import REASON, Archive, Correct, New
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input, plain_options
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub import hub_lines, listings, promote, stranded, summaries
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import HUB, outline
+from memdesk.kinds.hub.outline import outline
 from memdesk.kinds.hub.references import files_pointing_at
 from memdesk.kinds.hub.topics import TYPES, is_active_topic, is_topic, stem_of
 from memdesk.markdown import edits

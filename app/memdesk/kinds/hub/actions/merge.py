@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from memdesk.editing.common import Merge
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub import hub_lines, listings
 from memdesk.kinds.hub.actions.entries import other_topics
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import HUB
 from memdesk.kinds.hub.references import redirect, relink, unlink
 from memdesk.kinds.hub.topics import is_active_topic
 from memdesk.markdown import edits

@@ -8,8 +8,9 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input, plain_options
 from memdesk.errors import MemdeskError, Refused
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub import hub_lines
-from memdesk.kinds.hub.outline import HUB, Outline, Section, outline, outline_of, would_nest
+from memdesk.kinds.hub.outline import Outline, Section, outline, outline_of, would_nest
 from memdesk.markdown import edits
 from memdesk.markdown.bullets import dedented, indent_of
 from memdesk.markdown.document import parse

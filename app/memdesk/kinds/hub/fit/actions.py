@@ -13,7 +13,7 @@ from memdesk.editing.common import FitHub
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError, Refused
-from memdesk.hosts.memory import Cut
+from memdesk.hosts.memory import HUB, Cut
 from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit import proof
 from memdesk.kinds.hub.fit.choices import PartKeys
@@ -22,7 +22,7 @@ from memdesk.kinds.hub.fit.order import Rank
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import too_long
 from memdesk.kinds.hub.hub_lines import TOP
-from memdesk.kinds.hub.outline import GENERATED, HUB, outline, outline_of
+from memdesk.kinds.hub.outline import GENERATED, outline, outline_of
 from memdesk.markdown.document import Document
 from memdesk.markdown.edits import Effect, TextEdit
 from memdesk.markdown.nodes import BlockType

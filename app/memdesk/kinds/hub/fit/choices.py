@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from memdesk.errors import Stale
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.fit.layout import ArrangedHub, Arrangement, Layout, Pointer
 from memdesk.kinds.hub.fit.pieces import Piece
 from memdesk.kinds.hub.fit.shorten import words_of
-from memdesk.kinds.hub.outline import HUB, Section
+from memdesk.kinds.hub.outline import Section
 from memdesk.model.fitting import Fate, FitChoice, HubPart, Role
 from memdesk.text.lines import digest
 

@@ -8,7 +8,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
-from memdesk.hosts.memory import Cut
+from memdesk.hosts.memory import HUB, Cut
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub.fit.destinations import Destination, Destinations
 from memdesk.kinds.hub.fit.order import Order
@@ -16,7 +16,6 @@ from memdesk.kinds.hub.fit.pieces import Piece, excerpt, pieces
 from memdesk.kinds.hub.fit.proof import host_limits_passed
 from memdesk.kinds.hub.fit.shorten import Home, Shortener, new_files, outermost, too_long
 from memdesk.kinds.hub.outline import (
-    HUB,
     Lifetime,
     Section,
     lifetime,

@@ -9,9 +9,9 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
-from memdesk.hosts.memory import Cut
+from memdesk.hosts.memory import HUB, Cut
 from memdesk.kinds.hub.fit.pieces import Piece
-from memdesk.kinds.hub.outline import HUB, Lifetime, Outline, Section, lifetime
+from memdesk.kinds.hub.outline import Lifetime, Outline, Section, lifetime
 from memdesk.markdown.inline import without_marker
 from memdesk.markdown.links import path_of
 from memdesk.markdown.nodes import BlockType

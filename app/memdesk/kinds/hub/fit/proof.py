@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from memdesk.editing.draft import Draft
 from memdesk.errors import Refused
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.fit.shorten import list_for_rewording, too_long
-from memdesk.kinds.hub.outline import HUB, outline_of
+from memdesk.kinds.hub.outline import outline_of
 from memdesk.model.budgets import Budget
 from memdesk.model.entries import Reach, Snapshot
 from memdesk.model.notes import Tone

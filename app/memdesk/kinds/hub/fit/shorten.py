@@ -12,8 +12,9 @@ from functools import partial
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import host_of
-from memdesk.kinds.hub.outline import HUB, Outline, outline
+from memdesk.kinds.hub.outline import Outline, outline
 from memdesk.kinds.hub.topics import is_topic, stem_of, topic_text
 from memdesk.markdown import edits
 from memdesk.markdown.bullets import Bullet, dedented

@@ -10,8 +10,9 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input, Place
 from memdesk.errors import Stale
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.fit.shorten import shorten_bullets, words_of
-from memdesk.kinds.hub.outline import HUB, outline, outline_of
+from memdesk.kinds.hub.outline import outline, outline_of
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck

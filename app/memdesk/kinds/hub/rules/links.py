@@ -10,8 +10,9 @@ from typing import Self
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Input, Place
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import CATALOGUE, HUB, hub_links, outline_of
+from memdesk.kinds.hub.outline import CATALOGUE, hub_links, outline_of
 from memdesk.kinds.hub.references import relink
 from memdesk.kinds.hub.topics import TYPES, is_topic, stem_of
 from memdesk.markdown.links import is_outside

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import memory_of
 from memdesk.kinds.hub.fit.actions import Fit
-from memdesk.kinds.hub.outline import HUB, hub_links, outline
+from memdesk.kinds.hub.outline import hub_links, outline
 from memdesk.model.budgets import LoadedText
 from memdesk.model.findings import Finding
 from memdesk.rules import unassessed

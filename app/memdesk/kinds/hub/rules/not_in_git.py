@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import HUB, hub_links, outline_of
+from memdesk.kinds.hub.outline import hub_links, outline_of
 from memdesk.kinds.hub.topics import is_topic
 from memdesk.markdown.links import is_outside
 from memdesk.model.findings import Finding, Rule, Severity

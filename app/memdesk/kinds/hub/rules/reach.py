@@ -8,9 +8,10 @@ from typing import Self
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field
+from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub import hub_lines, listings
 from memdesk.kinds.hub.graph import targets_in
-from memdesk.kinds.hub.outline import HUB, hub_links, outline_of
+from memdesk.kinds.hub.outline import hub_links, outline_of
 from memdesk.kinds.hub.topics import is_active_topic, is_topic
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding, Rule, Severity

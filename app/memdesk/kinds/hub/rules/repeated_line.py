@@ -10,7 +10,8 @@ from memdesk.editing.action import Action, Scope
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Place
 from memdesk.errors import Stale
-from memdesk.kinds.hub.outline import HUB, outline_of
+from memdesk.hosts.memory import HUB
+from memdesk.kinds.hub.outline import outline_of
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document
 from memdesk.markdown.meaning import meanings

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memdesk.hosts.memory import HUB
 from memdesk.hosts.registry import host_of
 from memdesk.kinds.hub.fit.actions import MoveJournal, Reorder
 from memdesk.kinds.hub.fit.order import is_log_line
-from memdesk.kinds.hub.outline import HUB, Lifetime, lifetime, outline_of, safe_direction
+from memdesk.kinds.hub.outline import Lifetime, lifetime, outline_of, safe_direction
 from memdesk.markdown.inline import without_marker
 from memdesk.markdown.nodes import BlockType
 from memdesk.model.findings import Finding, Rule, Severity
