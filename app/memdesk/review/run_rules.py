@@ -21,11 +21,23 @@ _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 
 def run_rules(kind: Kind, context: Context, cache: ParseCache) -> Iterator[Finding]:
     rules, snapshot = rules_of(kind), context.snapshot
-    of_files = chain.from_iterable(cache.each(rules.check_file, snapshot.raw_files()))
+
+    def has_faults(entry: Entry) -> bool:
+        return bool(
+            rules.check_file(entry.file, snapshot.files[entry.file])
+            or rules.check_text(Passage.of(entry))
+            or rules.check_entry(entry)
+        )
+
+    fine = cache.faultless(snapshot.entries, rules.name, has_faults)
+    files = [(file, data) for file, data in snapshot.raw_files() if file not in fine]
+    passages = [(each,) for each in kind.passages(snapshot) if each.file not in fine]
+    entries = [(each,) for each in snapshot.entries if each.file not in fine]
+    of_files = chain.from_iterable(cache.each(rules.check_file, files))
     found = chain(
         (each._replace(entry=snapshot.whole_file_entries.get(each.file)) for each in of_files),
-        *cache.each(rules.check_text, [(passage,) for passage in kind.passages(snapshot)]),
-        *cache.each(rules.check_entry, [(entry,) for entry in snapshot.entries]),
+        *cache.each(rules.check_text, passages),
+        *cache.each(rules.check_entry, entries),
         *(check.run(context) for check in rules.store_checks),
     )
     for finding in (each for each in found if each.rule.id not in kind.skipped_rules):

@@ -45,7 +45,7 @@ class StoreReader:
         self._database = Database(records)
         self._lock = threading.RLock()
         # Kept from one scan to the next.
-        self._cache = ParseCache()
+        self._cache = ParseCache(self._disk_cache)
         self._project: Project | None = None
         self._checked = ProjectCheck()
         self._facts = FactFiles(records if store.authorized else None)

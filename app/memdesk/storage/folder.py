@@ -70,6 +70,7 @@ class FolderReader:
         self._folder, self._careful = folder, careful
         self._names: set[str] = set()
         self._cache: dict[str, tuple[Signature | None, bytes]] = {}
+        self._listed: dict[str, tuple[list[str], list[str]]] = {}
         self._bytes = 0
         self._prefix = os.path.join(self.root, "")
 
@@ -114,7 +115,10 @@ class FolderReader:
         return sorted(files), sorted(folders)
 
     def list_only(self, folder: str = "") -> tuple[list[str], list[str]]:
-        return FolderReader(Folder(self.root, self._folder.disk), careful=False).children(folder)
+        if folder not in self._listed:  # Every kind asks, to detect its stores.
+            aside = FolderReader(Folder(self.root, self._folder.disk), careful=False)
+            self._listed[folder] = aside.children(folder)
+        return self._listed[folder]
 
     def peek(self, file: str) -> bytes:
         return FolderReader(Folder(self.root, self._folder.disk), careful=False).take(file) or b""

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations
+from zlib import crc32
 
 NEARLY_SAME = 0.6
 FEWEST_CHARACTERS = 30  # Shorter texts are alike by accident.
@@ -44,7 +45,7 @@ def words(text: str) -> list[bytes]:
 
 @lru_cache(maxsize=200)  # A text is usually compared with several others.
 def _phrases(text: str) -> frozenset[int]:
-    tokens = words(text)
+    tokens = list(map(crc32, words(text)))  # A hash of numbers is the same in every process.
     if len(tokens) < 3:
         return frozenset([hash(tuple(tokens))] if tokens else ())
     return frozenset(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False)))
@@ -59,7 +60,7 @@ def sketch(text: str) -> tuple[int, ...]:
     """
     pieces = sorted(_plain(text).translate(_ENDINGS).split(b"e "), key=len, reverse=True)
     telling = [piece for piece in pieces[: 2 * _SKETCH_SIZE] if len(piece) > 14]
-    by_piece = map(hash, telling[:_SKETCH_SIZE] if len(telling) >= _SKETCH_SIZE else ())
+    by_piece = map(crc32, telling[:_SKETCH_SIZE] if len(telling) >= _SKETCH_SIZE else ())
     by_phrase = sorted(_phrases(text))[:_SKETCH_SIZE] if len(telling) < _SKETCH_SIZE + 8 else []
     return (*set(by_piece), *by_phrase)
 

@@ -33,7 +33,7 @@ _MOST_FOLDERS = 200
 
 
 def is_project_page(file: str) -> bool:
-    return posixpath.basename(file).lower().partition(".")[0] in _PAGES
+    return file.rpartition("/")[2].lower().partition(".")[0] in _PAGES
 
 
 def is_a_projects(root: Path) -> bool:

@@ -50,7 +50,7 @@ class Hub(NamedTuple):
 def read(sources: Sources, policy: Policy, cache: ParseCache, memory: Memory) -> Snapshot:
     files = sources.files
     hub = cache(read_hub, files.get(HUB, b""))
-    topics = cache.each(
+    topics = cache.entries(
         read_topic,
         [(file, files[file], hub.titles.get(file, "")) for file in sorted(files) if is_topic(file)],
     )

@@ -26,7 +26,7 @@ def is_note(file: str) -> bool:
 
 
 def read(sources: Sources, policy: Policy, cache: ParseCache, *, names_load: bool) -> Snapshot:
-    notes = cache.each(
+    notes = cache.entries(
         read_note, [each for each in sorted(sources.files.items()) if is_note(each[0])]
     )
     files = {file for file in (*sources.files, *sources.unread) if is_note(file)}
