@@ -97,6 +97,8 @@ class MergeBase(ExitStack):
         if then != store.root:
             _match_local_files(checkout, store.root, after.snapshot.sources)
         before = old.read()
+        if then != store.root:  # No later check comes back to a scratch checkout.
+            self.callback(self._stores.folders.cache_of(then).clear)
         after.judge_by(before.policy)
         new.check(after, after.snapshot.active, self._projects)
         old.check(before, _in_question(before, after), self._projects)
