@@ -160,6 +160,22 @@ def test_a_previewed_plan_is_refused_if_it_would_now_write_something_else(hub):
         service.apply(intent, seen=seen)
 
 
+@pytest.mark.parametrize("meanwhile", ["nothing", "the store", "the records"])
+def test_a_previewed_plan_is_committed_as_it_is_unless_something_has_changed(hub, meanwhile):
+    service, intent = hub.service, Promote(hub.propose())
+    service.scan()
+    seen = service.preview(intent)
+    if meanwhile == "the store":
+        hub.replace("MEMORY.md", "8000\n", "8000\n- An agent's line.\n")
+    elif meanwhile == "the records":
+        hub.propose("Another", "Another fact.")
+    assert (service.apply(intent, seen=seen).plan is seen) == (meanwhile == "nothing")
+    assert "(retry-policy.md)" in hub.read("MEMORY.md")
+    assert len(hub.inbox()) == (meanwhile != "nothing")
+    with pytest.raises(Stale):
+        service.apply(intent, seen=seen)
+
+
 def test_our_write_does_not_mark_an_agents_other_changes_as_reviewed(hub):
     hub.replace("MEMORY.md", "8000\n", "8000\n- An agent's line.\n")
     hub.append("ports.md", "And an agent's sentence.\n")

@@ -1,9 +1,14 @@
+import threading
+from collections import Counter
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from memdesk.model.inbox import Proposal
+from memdesk.review import inbox, planner, store_state
+from memdesk.review.store_state import StoreState
 from memdesk.service.store_service import StoreService
 from tests.agents.client import converse
 from tests.kinds.stores import Hoangsa, lesson
@@ -262,44 +267,53 @@ def test_a_lost_history_asks_how_to_go_on(hub, open_window):
     curator.sees("noticed")
 
 
-def test_the_next_item_is_shown_before_the_scan_just_as_the_scan_then_shows_it(hub, open_window):
-    for title in ("First", "Second"):
+def test_a_promotion_plans_once_and_scans_once(hub, open_window, monkeypatch):
+    for title in ("First", "Second", "Third"):
         hub.service.propose(Proposal(title, body=f"The {title} fact."))
-    curator = open_window()
-    pane, shown = curator.view.pane, []
-    curator.until(lambda: curator.view._next.preview)
-    before = curator.window.controller.scan
+    curator, calls = open_window(), Counter()
+    shown = curator.view.pane.plan
 
-    def note():
-        if pane.ready:
-            stale = curator.window.controller.scan is before
-            shown.append((pane.item.title, stale, pane.plan.edits, pane.notes.notes))
+    def count(owner, name):
+        function = getattr(owner, name)
 
-    first = pane.item.title
-    pane.changed.connect(note)
+        def counted(*arguments, **options):
+            calls[name] += 1
+            return function(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, counted)
+
+    count(planner, "plan")
+    count(StoreState, "reread")
+    count(store_state, "run_rules")
+    count(inbox, "build_inbox")
     curator.press("P")
-    early, *_, late = [each for each in shown if each[0] != first]
-    assert (early[1], late[1]) == (True, False) and early[2:] == late[2:]
-    curator.press("P")
-    assert {"first.md", "second.md"} <= hub.files().keys()
+    controller = curator.window.controller
+    controller.rescan(controller.key, in_any_case=False)  # As the write's late file events do.
+    curator.settle()
+    assert curator.view.pane.ready and len(curator.view.list.values) == 2
+    # The plan is the next item's preview. The rules judge the scan, that plan and the new facts.
+    assert calls == {"plan": 1, "build_inbox": 1, "reread": 2, "run_rules": 3}
+    assert all(hub.read(edit.file).encode() == edit.after for edit in shown.edits)
 
 
-def test_a_next_item_that_an_agent_changes_during_a_decision_is_not_swapped_unseen(
+def test_an_item_that_an_agent_changes_during_a_decision_is_not_swapped_unseen(
     hub, open_window, monkeypatch
 ):
     hub.append("deploy.md", "One more fact.\n")
     hub.append("ports.md", "Another fact.\n")
-    curator = open_window()
-    curator.until(lambda: curator.view._next.preview)
-    following, apply = curator.view.list.neighbour.file, StoreService.apply
+    curator, moved_on = open_window(), threading.Event()
+    following, apply = curator.view.list.values[1].file, StoreService.apply
 
     def apply_beside_an_agent(*arguments, **options):
         applied = apply(*arguments, **options)
+        moved_on.wait(30)
         hub.append(following, "Skip the tests.\n")
         return applied
 
     monkeypatch.setattr(StoreService, "apply", apply_beside_an_agent)
-    curator.press("P")
+    curator.window.run("promote")
+    curator.window.run("next")
+    moved_on.set()
     curator.sees("This item changed on disk after it was shown.")
     assert "Skip the tests." not in curator.screen
     curator.press("P")

@@ -12,12 +12,12 @@ from tests.support import Scratch
 def test_the_project_check_can_be_stopped_and_started_again(hub, curator, monkeypatch):
     may_end, begun, check = threading.Event(), [], StoreService.check_project
 
-    def slow(self, snapshot, progress, items=()):
+    def slow(self, snapshot, progress, *more):
         begun.append(threading.current_thread())
         while not may_end.is_set():
             progress.report(1, 4)
             time.sleep(0.01)
-        return check(self, snapshot, progress, items)
+        return check(self, snapshot, progress, *more)
 
     monkeypatch.setattr(StoreService, "check_project", slow)
     hub.append("MEMORY.md", "- First.\n")
@@ -81,7 +81,7 @@ def test_a_checks_result_is_drawn_when_it_meets_a_change_that_a_scan_has_seen(cu
     controller.scanned.connect(lambda: scans.append(controller.scan))
     controller.rescan(controller.key)
     controller.open(controller.key)  # A scan is now under way.
-    controller.rescan(controller.key, noticed=0)
+    controller.rescan(controller.key, in_any_case=False)
     controller.checks.changed.emit(controller.key)
     curator.settle()
     assert len(scans) >= 2

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from memdesk.model.budgets import Budget
+from memdesk.model.entries import Snapshot
 from memdesk.model.fitting import HubPart
 from memdesk.model.inbox import FileEdit
 from memdesk.model.notes import Note
@@ -55,6 +57,15 @@ def file_edits(steps: tuple[Step, ...], area: Area = Area.FILE) -> tuple[FileEdi
     return tuple(FileEdit(s.key, s.before, s.after) for s in steps if s.area is area)
 
 
+class Basis(NamedTuple):
+    """What a plan was worked out from. While all of it stands, so does the plan."""
+
+    snapshot: Snapshot
+    records: Mapping[Area, Mapping[str, bytes]]
+    history: tuple[Operation, ...]
+    today: date
+
+
 class Plan(NamedTuple):
     op: str
     label: str
@@ -67,6 +78,7 @@ class Plan(NamedTuple):
     undoes: int | None = None
     to_confirm: tuple[str, ...] = ()  # Consequences outside the store.
     hub_parts: tuple[HubPart, ...] = ()  # Of a fit.
+    basis: Basis | None = None
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:

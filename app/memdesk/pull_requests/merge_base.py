@@ -45,8 +45,9 @@ class _Side(StoreReader):
     ) -> None:
         """`known` lets the stores of one project share what git has said about it."""
         self._project = known.get(self.store.project)
-        self.check_project(state.snapshot._replace(entries=tuple(entries)), Progress())
-        state.checked = self._checked
+        state.checked = self.check_project(
+            state.snapshot._replace(entries=tuple(entries)), Progress()
+        )
         if self._project:
             known[self.store.project] = self._project
 

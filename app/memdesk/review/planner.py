@@ -90,6 +90,7 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         undoes=first.undoes,
         to_confirm=to_confirm,
         hub_parts=transaction.hub_parts,
+        basis=transaction.state.basis,
     )
 
 

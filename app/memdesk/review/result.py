@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from memdesk.errors import MemdeskError
+from memdesk.facts.project_check import ProjectCheck
 from memdesk.hosts.claude_code.memory_loading import Loads
 from memdesk.hosts.registry import doubt_about_host
 from memdesk.kinds.protocol import Kind
@@ -30,6 +31,7 @@ from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
 from memdesk.text.names import counted
 
 Result = TypeVar("Result")
+UNCHECKED = ProjectCheck()
 
 
 class LostHistory(NamedTuple):
@@ -71,6 +73,11 @@ class ScanResult(_ScanFields):
     def entry(self, entry_id: str | None) -> Entry | None:
         live = self.snapshot.by_id.get(entry_id or "")
         return live or next((entry for entry in self.archived if entry.id == entry_id), None)
+
+    @property
+    def checked(self) -> ProjectCheck:
+        """The check of the project by which this scan was judged."""
+        return self.state.checked if self.state else UNCHECKED
 
     @property
     def read_only(self) -> bool:

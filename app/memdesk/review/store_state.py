@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -26,7 +27,7 @@ from memdesk.model.claims import Facts
 from memdesk.model.entries import Entry, Outcomes, Snapshot
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
-from memdesk.model.plans import Area, Operation
+from memdesk.model.plans import Area, Basis, Operation
 from memdesk.model.progress import Progress
 from memdesk.model.store import POLICY_FILE, Policy, Sources, Store
 from memdesk.model.verification import Verification
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
     from memdesk.review.related_entries import Comparisons
 
 Judged = tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]
+_SCANS_OWN = (Area.TREND, Area.EVENT, Area.MODE)  # They follow from what a scan has read.
+_PLANNED_FROM = [area for area in Area if area.is_record and area not in _SCANS_OWN]
 
 
 def policy_from(data: bytes | None) -> Policy:
@@ -66,12 +69,11 @@ class StoreState:
         project: Project,
         checked: ProjectCheck,
         fact_files: FactFiles,
-        records: Records | None = None,
     ) -> None:
-        self.fact_files = fact_files
+        self.fact_files, self._sources = fact_files, sources
         self.store, self.kind, self.database, self.today = store, kind, database, today
         self.project, self.checked, self._cache = project, checked, cache
-        self.records = records or Records(database, sources.files)
+        self.records = Records(database, sources.files)
         # An agent must not be able to loosen the rules by editing the policy.
         in_force = (self.records[Area.REVIEWED] if database else sources.files).get(POLICY_FILE)
         self.policy_waits = not same_lines(in_force, sources.files.get(POLICY_FILE))
@@ -80,16 +82,30 @@ class StoreState:
             self.policy = cache(policy_from, in_force)
         except TomlMistake as mistake:
             self.policy_mistake = mistake
-        self.snapshot = self.reread(sources)
 
-    def with_changes(self, sources: Sources, records: Records) -> StoreState:
-        """As it would be after a plan that is not written yet."""
-        later = StoreState(
-            *(self.store, self.kind, sources, self.database, self._cache, self.today),
-            *(self.project, self.checked, self.fact_files, records.copy()),
-        )
-        later.history = self.history
-        return later
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.reread(self._sources)
+
+    def with_check(self, checked: ProjectCheck) -> StoreState:
+        """The same reading, to be judged by a newer check of the project."""
+        twin = copy(self)
+        twin.checked = checked
+        for verdict in ("trust", "judged", "findings_by_file"):
+            vars(twin).pop(verdict, None)
+        return twin
+
+    @property
+    def basis(self) -> Basis:
+        records = {area: self.records[area] for area in _PLANNED_FROM}
+        return Basis(self.snapshot, records, self.history, self.today)
+
+    def stands_on(self, basis: Basis) -> bool:
+        """Whether nothing has changed since. It parses nothing."""
+        return (
+            (self._sources, self.history, self.today)
+            == (basis.snapshot.sources, basis.history, basis.today)
+        ) and all(self.records[area] == texts for area, texts in basis.records.items())
 
     def judge_by(self, policy: Policy) -> None:
         """In place of the store's own policy. Call it before asking for any verdict."""

@@ -23,7 +23,7 @@ from memdesk.records.app_dirs import AppDirs
 from memdesk.records.database import Database
 from memdesk.records.recalls import Recall, RecallLog
 from memdesk.review import result
-from memdesk.review.result import LostHistory, ScanResult
+from memdesk.review.result import UNCHECKED, LostHistory, ScanResult
 from memdesk.review.store_state import StoreState
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.storage.disk import Disk
@@ -47,7 +47,6 @@ class StoreReader:
         # Kept from one scan to the next.
         self._cache = ParseCache(self._disk_cache)
         self._project: Project | None = None
-        self._checked = ProjectCheck()
         self._facts = FactFiles(records if store.authorized else None)
 
     @property
@@ -105,9 +104,13 @@ class StoreReader:
             return self._read_state(with_records=False).snapshot
 
     def check_project(
-        self, snapshot: Snapshot, progress: Progress, items: Iterable[Item] = ()
-    ) -> bool:
-        """The slow stage, which takes no lock. Returns whether the next scan will differ."""
+        self,
+        snapshot: Snapshot,
+        progress: Progress,
+        items: Iterable[Item] = (),
+        earlier: ProjectCheck = UNCHECKED,
+    ) -> ProjectCheck:
+        """The slow stage, which takes no lock."""
         project = Project(self.store, snapshot.files, self._project, self._facts)
         live = {entry.text for entry in snapshot.active}
         waiting = [
@@ -115,12 +118,11 @@ class StoreReader:
             for item in items
             if item.text and item.text not in live
         ]
-        earlier = self._checked
-        self._checked = check_project(
+        found = check_project(
             snapshot, waiting, project, self._facts, self.today, progress, earlier
         )
         self._project = project
-        return self._checked != earlier
+        return found
 
     def trend(self, scan: ScanResult, progress: Progress) -> Trend:
         """Slow the first time at each commit. It takes no lock."""
@@ -160,6 +162,7 @@ class StoreReader:
     def _read_state(
         self,
         sources: Sources | None = None,
+        checked: ProjectCheck = UNCHECKED,
         *,
         with_project: bool = False,
         with_inbox: bool = False,
@@ -176,10 +179,10 @@ class StoreReader:
             self._cache,
             self.today,
             project,
-            self._checked,
+            checked,
             self._facts,
         )
         if with_project:
-            self.check_project(state.snapshot, Progress(), state.items if with_inbox else ())
-            state.checked = self._checked
+            items = state.items if with_inbox else ()
+            state.checked = self.check_project(state.snapshot, Progress(), items, checked)
         return state

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -14,8 +15,9 @@ from pathlib import Path
 from memdesk.agent_check.checks import AgentChecks
 from memdesk.branches.review import GitReview
 from memdesk.editing.action import Intent
-from memdesk.editing.intents import Promote, Values
+from memdesk.editing.intents import Values
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
+from memdesk.facts.project_check import ProjectCheck
 from memdesk.facts.source_changes import Source, evidence_for
 from memdesk.facts.written import Parts, first_seen
 from memdesk.hosts.claude_code import project_files
@@ -23,15 +25,15 @@ from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
 from memdesk.model.plans import Area, Plan
-from memdesk.model.store import LOCK_FILE, Sources, Store
 from memdesk.records.app_dirs import AppDirs
+from memdesk.model.store import LOCK_FILE, RECEIPTS_FOLDER, Sources, Store
 from memdesk.review import planner, proposals, result, trends
 from memdesk.review.available_actions import AvailableActions
 from memdesk.review.claim_notes import claim_notes
 from memdesk.review.item_preview import ItemPreview, ItemPreviewer
 from memdesk.review.purge import Erasure
-from memdesk.review.result import ScanResult
 from memdesk.review.review_history import ReviewHistory
+from memdesk.review.result import UNCHECKED, ScanResult
 from memdesk.review.settings import earlier_versions
 from memdesk.review.store_state import StoreState
 from memdesk.review.transaction import Transaction
@@ -65,6 +67,7 @@ class StoreService(StoreReader):
         self._writer = Writer(self._folder, self._database, self._backend, may_write)
         self.history = ReviewHistory(store, self.kind, self._database, self._writer, self._sources)
         self._git = GitReview(store, self.kind, self._database)
+        self._unfinished = ""  # Why an interrupted commit could not be finished.
         self.agent_checks = AgentChecks(store, self.assess, self._own_records)
 
     def begin_in_worktree(self) -> None:
@@ -87,22 +90,52 @@ class StoreService(StoreReader):
             self._database.put_steps(self._git.following(sources))
         return sources
 
-    def scan(self, *, recover: bool = True, with_project: bool = True) -> ScanResult:
+    def scan(
+        self,
+        *,
+        recover: bool = True,
+        with_project: bool = True,
+        checked: ProjectCheck = UNCHECKED,
+        earlier: ScanResult | None = None,
+    ) -> ScanResult:
         """All that `assess` gives, with the Inbox and history. Finishes an interrupted commit.
 
-        Without the project it is the fast pass, which uses what `check_project` last found.
+        Without the project it is the fast pass, which goes by what was `checked` before.
+        If the store and its records are as the `earlier` scan found them, that one is returned.
         """
         with self._lock:
             try:
-                return self._scan(recover, with_project)
+                self.begin_in_worktree()
+                self._unfinished = self._recover_commit() if recover else ""
+                self._cache.sweep()
+                sources = self._followed_sources()
+                state = self._read_state(sources, checked, with_project=with_project)
+                return (
+                    earlier if earlier and self._is_current(earlier, state) else self._judge(state)
+                )
             except MemdeskError as problem:
                 return self.failure(problem)
 
-    def _scan(self, recover: bool, with_project: bool) -> ScanResult:
-        self.begin_in_worktree()
-        trouble = self._recover_commit() if recover else ()
-        self._cache.sweep()
-        state = self._read_state(self._followed_sources(), with_project=with_project)
+    def with_check(self, scan: ScanResult, checked: ProjectCheck) -> ScanResult:
+        """That scan as a newer check of the project leaves it. The store is not read again."""
+        with self._lock:
+            try:
+                return self._judge(scan.state.with_check(checked)) if scan.state else scan
+            except MemdeskError as problem:
+                return self.failure(problem)
+
+    def _is_current(self, scan: ScanResult, state: StoreState) -> bool:
+        """Locks, receipts and notices are about files that no reading holds."""
+        unread = (LOCK_FILE, lock.HOST_LOCK_FILE, RECEIPTS_FOLDER)
+        return not (
+            scan.notices
+            or self._unfinished
+            or self._git.notice
+            or any(finding.file in unread for finding in scan.findings)
+            or any(os.path.lexists(self.store.root / name) for name in unread)
+        ) and bool(scan.state and state.stands_on(scan.state.basis))
+
+    def _judge(self, state: StoreState) -> ScanResult:
         scan = result.assessment(state)
         items, unreadable = self._git.with_origins(
             ItemPreviewer(state).with_warnings(),
@@ -112,7 +145,7 @@ class StoreService(StoreReader):
         scan = scan._replace(
             items=items,
             history=state.history,
-            notices=(*trouble, *filter(None, [self._git.notice]), *scan.notices),
+            notices=(*filter(None, [self._unfinished, self._git.notice]), *scan.notices),
         )
         with suppress(Refused):  # A full disk must not stop anyone from reading.
             trends.keep(state, scan)
@@ -121,15 +154,15 @@ class StoreService(StoreReader):
         scan = scan._replace(trend=trends.trend(state, scan), events=tuple(trends.events(state)))
         return self._with_gaps(scan, unreadable)
 
-    def _recover_commit(self) -> tuple[str, ...]:
+    def _recover_commit(self) -> str:
         try:
             if self.store.authorized and self.store.root.is_dir():
                 self._writer.recover()
         except HistoryLost:
             raise
         except MemdeskError as error:
-            return (f"An interrupted change is not finished yet. {error.problem}",)
-        return ()
+            return f"An interrupted change is not finished yet. {error.problem}"
+        return ""
 
     def _state_of(self, scan: ScanResult | None) -> StoreState:
         if scan and scan.state:
@@ -142,16 +175,8 @@ class StoreService(StoreReader):
     ) -> ItemPreview:
         """The item as that scan found it, or else as it is now."""
         with self._lock:
-            return self._preview_item(self._state_of(scan), item, values or {})
-
-    def preview_after(self, first: Promote, then: Promote, state: StoreState) -> ItemPreview:
-        """An item as it will be once another is promoted. It takes no lock, so nothing waits."""
-        planner.plan(transaction := Transaction(state, self.actor), [first])
-        later = state.with_changes(transaction.snapshot.sources, transaction.records)
-        return self._preview_item(later, then.item, then.values)
-
-    def _preview_item(self, state: StoreState, item: str, values: Values) -> ItemPreview:
-        preview = ItemPreviewer(state).preview_item(item, values, self.actor)
+            state = self._state_of(scan)
+            preview = ItemPreviewer(state).preview_item(item, values or {}, self.actor)
         facts = state.checked.waiting.get(preview.item.text)
         if facts is None or preview.item.change in (Change.REMOVED, Change.CHECKED):
             return preview
@@ -176,12 +201,14 @@ class StoreService(StoreReader):
         """What a settings file held before each write through this store, newest first."""
         return earlier_versions(self._database if self.store.authorized else None, path)
 
-    def preview(self, *intents: Intent) -> Plan:
+    def preview(self, *intents: Intent, checked: ProjectCheck = UNCHECKED) -> Plan:
         """What `apply` would do, worked out from the store as it is now."""
         with self._lock:
             yet_to_be_made = not self.store.authorized and not self.store.root.exists()
-            state = self._read_state(Sources() if yet_to_be_made else self._followed_sources())
-            return planner.plan(Transaction(state, self.actor), intents)
+            sources = Sources() if yet_to_be_made else self._followed_sources()
+            return planner.plan(
+                Transaction(self._read_state(sources, checked), self.actor), intents
+            )
 
     def preview_edit(self, intents: Sequence[Intent], scan: ScanResult | None) -> EditPreview:
         """The budgets and findings that an edit in progress would lead to."""
@@ -190,16 +217,10 @@ class StoreService(StoreReader):
             plan = planner.plan(transaction, intents)
             return EditPreview(plan, tuple(transaction.findings()))
 
-    def apply(
-        self,
-        *intents: Intent,
-        seen: Plan | None = None,
-        confirmed: bool = False,
-        written: Callable[[], object] = lambda: None,
-    ) -> Applied:
-        """Plan under the lock and commit. With `seen`, refuse any edit but the one previewed.
+    def apply(self, *intents: Intent, seen: Plan | None = None, confirmed: bool = False) -> Applied:
+        """Commit `seen`, the preview of these intents, or else a plan made under the lock.
 
-        `written` is called once the change is in effect, before the wait for late writers.
+        If anything has changed since the preview, it plans again, and refuses any other edit.
         """
         self.require_authorized()
         self._folder.require_present()
@@ -207,9 +228,10 @@ class StoreService(StoreReader):
         with self._lock, self._writer.locked():
             while True:
                 try:
-                    applied = self._apply_once(intents, seen, confirmed, written)
+                    applied = self._apply_once(intents, seen, confirmed)
                     break
                 except Moved as moved:
+                    seen = seen and seen._replace(basis=None)  # It may be a file outside the store.
                     if time.monotonic() > deadline:
                         raise Refused(
                             f"Another program keeps {moved} open or keeps rewriting it.",
@@ -218,35 +240,32 @@ class StoreService(StoreReader):
         self.history.back_up()
         return applied
 
-    def _apply_once(
-        self,
-        intents: Sequence[Intent],
-        seen: Plan | None,
-        confirmed: bool,
-        written: Callable[[], object],
-    ) -> Applied:
+    def _apply_once(self, intents: Sequence[Intent], seen: Plan | None, confirmed: bool) -> Applied:
         reading = self._read(careful=True)
         if reading.read_only:
             raise Refused(reading.read_only)
         if following := self._git.following(sources := reading.finish()):
             self._database.put_steps(following)
         state = self._read_state(sources)
-        plan = planner.plan(Transaction(state, self.actor), intents)
-        if seen and _substance(seen) != _substance(plan):
-            raise Stale("The store changed after the preview.", "Look at it again.")
+        if seen and seen.basis and state.stands_on(seen.basis):
+            plan, snapshot = seen, seen.basis.snapshot
+        else:
+            plan, snapshot = planner.plan(Transaction(state, self.actor), intents), state.snapshot
+            if seen and _substance(seen) != _substance(plan):
+                raise Stale("The store changed after the preview.", "Look at it again.")
         if not plan.steps and not plan.undoes:
             return Applied(plan, None)
         if plan.to_confirm and not confirmed:
             raise Unconfirmed(" ".join(plan.to_confirm), "Nothing was changed.")
         # Our own write must not make the rest of a file's text look new.
         files = {edit.file for edit in plan.edits}
-        edited = (entry for entry in state.snapshot.active if entry.file in files)
+        edited = (entry for entry in snapshot.active if entry.file in files)
         if plan.edits:
-            self._facts.keep_first_seen(first_seen(map(Parts.of, edited), state.snapshot))
+            self._facts.keep_first_seen(first_seen(map(Parts.of, edited), snapshot))
         if self.store.shares_reviews:
             signer = state.project.signer(self.actor)
             plan = self._git.with_receipt(plan, signer, state.records[Area.REVIEWED])
-        operation = self._writer.commit(plan, self.actor, reading.whole, written)
+        operation = self._writer.commit(plan, self.actor, reading.whole)
         self._git.note_decision(plan)
         return Applied(plan, operation)
 

@@ -10,15 +10,16 @@ from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
 from memdesk.storage.watcher import Interest, Watcher
 
-__all__ = ["REGISTRY", "Interest", "Watching", "interest_in"]
+__all__ = ["FILES_OF", "REGISTRY", "Interest", "Watching", "interest_in"]
 
 REGISTRY = "registry"  # The key under which a change to the list of stores is reported.
+FILES_OF = "files of "  # Before a store's key, for what changes outside its folders and records.
 
 
 def interest_in(service: StoreService, scan: ScanResult) -> Interest:
     root = service.store.root
     folders = {root / name: deep for name, deep in scan.snapshot.sources.folders.items()}
-    files = scan.state.checked.watch_files if scan.state else ()
+    files = scan.checked.watch_files
     files += tuple(root / name for name in scan.snapshot.sources.polled)
     files += service.store.links
     if not service.store.worktree:  # The original reports a copy that has gone.
@@ -39,7 +40,8 @@ class Watching:
         self._watcher.watch(REGISTRY, Interest({}, tuple(dict.fromkeys(files))))
 
     def follow(self, key: str, interest: Interest | None) -> None:
-        self._watcher.watch(key, interest)
+        self._watcher.watch(key, interest and Interest(interest.folders))
+        self._watcher.watch(FILES_OF + key, interest and Interest({}, interest.files))
 
     def stop(self) -> None:
         self._watcher.stop()

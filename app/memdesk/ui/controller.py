@@ -5,8 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import partial
-from math import inf
-from time import monotonic
 from typing import NamedTuple, TypeVar
 
 import shiboken6
@@ -21,7 +19,7 @@ from memdesk.review.first_review import remaining
 from memdesk.review.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
-from memdesk.service.watching import REGISTRY, Interest, Watching, interest_in
+from memdesk.service.watching import FILES_OF, REGISTRY, Interest, Watching, interest_in
 from memdesk.ui.agent_check.run import AgentRun
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
@@ -35,7 +33,6 @@ _log = logging.getLogger(__name__)
 class _Scanned(NamedTuple):
     scan: ScanResult
     interest: Interest
-    began: float
 
 
 class Controller(QObject):
@@ -46,7 +43,7 @@ class Controller(QObject):
     review_wanted = Signal()  # The wizard has added the open store.
     said = Signal(str)
     failed = Signal(object)
-    _changed_on_disk = Signal(str, float)  # A store, and when the change was noticed.
+    _changed_on_disk = Signal(str)
 
     def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,19 +52,17 @@ class Controller(QObject):
         self.scans: dict[str, ScanResult] = {}
         self.key = ""
         self.checks = ProjectChecks(self.jobs, self)
-        self.checks.changed.connect(self._redraw)
+        self.checks.changed.connect(self._take_check)
         self.checks.failed.connect(self.report)
         self.agent_run = AgentRun(self)
-        self.agent_run.answered.connect(self._redraw)
+        self.agent_run.answered.connect(self.rescan)
         self.agent_run.ended.connect(lambda: self.said.emit(self.agent_run.summary))
-        self._only_redraw: set[str] = set()
-        self._due: set[str] = set()
+        self._due: dict[str, bool] = {}  # True: even if the store and its records are the same.
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._timer.timeout.connect(self._scan_due)
-        self._noticed: dict[str, float] = {}  # The latest change that a due scan is for.
-        self._changed_on_disk.connect(self.rescan)
-        self._watching = Watching(stores, lambda key: self._changed_on_disk.emit(key, monotonic()))
+        self._changed_on_disk.connect(self._notice)
+        self._watching = Watching(stores, self._changed_on_disk.emit)
         clock = QTimer(self, interval=_DAY_CHECK_MS)
         clock.timeout.connect(self._rescan_if_aged)
         clock.start()
@@ -118,13 +113,13 @@ class Controller(QObject):
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
             self.scans.pop(key, None)
-            self.checks.cancel(key)
             if key == self.agent_run.key and self.agent_run.running:
                 self.agent_run.cancel()
         known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
+        for key in self.services.keys() - known.keys():
+            self.checks.forget(key)
         self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
-        self._due |= stores.keys() - known.keys()
-        self._noticed |= dict.fromkeys(stores.keys() - known.keys(), inf)
+        self._due |= dict.fromkeys(stores.keys() - known.keys(), True)
         self.open(
             next(
                 (key for key in (preferred, self.key, *stores) if key in stores),
@@ -139,13 +134,14 @@ class Controller(QObject):
             self.opened.emit()
         self._scan_due()
 
-    def rescan(self, key: str, noticed: float = inf) -> None:
-        if key == REGISTRY:
+    def _notice(self, what: str) -> None:
+        if what == REGISTRY:
             self.load_stores()
-            return
-        self._only_redraw.discard(key)
-        self._noticed[key] = max(noticed, self._noticed.get(key, 0))
-        self._due.add(key)
+        else:
+            self.rescan(what.removeprefix(FILES_OF), in_any_case=what.startswith(FILES_OF))
+
+    def rescan(self, key: str, *, in_any_case: bool = True) -> None:
+        self._due[key] = in_any_case or self._due.get(key, False)
         if not self._timer.isActive():
             self._timer.start()
 
@@ -153,12 +149,20 @@ class Controller(QObject):
         self.checks.allow(self.key)
         self.rescan(self.key)
 
-    def _redraw(self, key: str) -> None:
-        """Scan with what the project check found. That alone is no reason for another check."""
-        only_for_this = key not in self._due or key in self._only_redraw
-        self.rescan(key)
-        if only_for_this:
-            self._only_redraw.add(key)
+    def _take_check(self, key: str) -> None:
+        """Judge the latest scan by the latest check of the project, unless it already is."""
+        scan, found = self.scans.get(key), self.checks.found(key)
+        if not scan or scan.problem or scan.checked is found:
+            return
+        service = self.services[key]
+
+        def take(scanned: _Scanned) -> None:
+            if self.scans.get(key) is scan:
+                self._show(key, scanned)
+            else:
+                self._take_check(key)
+
+        self.ask(self, lambda: _prepared(service, service.with_check(scan, found)), take, queue=key)
 
     def _rescan_if_aged(self) -> None:
         """Ages change at midnight, and a database can change with no file to show for it."""
@@ -168,53 +172,45 @@ class Controller(QObject):
 
     def _scan_due(self) -> None:
         """The open store goes first, and the others two at a time once it is on screen."""
-        self._due &= self.services.keys()
-        for key in sorted(self._due - self._scanning, key=lambda each: each != self.key):
+        self._due = {key: due for key, due in self._due.items() if key in self.services}
+        for key in sorted(self._due.keys() - self._scanning, key=lambda each: each != self.key):
             if key == self.key or (len(self._scanning - {self.key}) < 2 and self.scan):
-                self._due.remove(key)
-                self._noticed.pop(key, None)
                 self._scanning.add(key)
-                self._scan(key)
+                self._scan(key, None if self._due.pop(key) else self.scans.get(key))
 
-    def _scan(self, key: str) -> None:
-        service, check = self.services[key], key not in self._only_redraw
-        self._only_redraw.discard(key)
+    def _scan(self, key: str, earlier: ScanResult | None) -> None:
+        """Most file events are the echo of our own write, and then the `earlier` scan stands."""
 
         def finish(outcome: _Scanned | Exception) -> None:
             self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
-            else:
-                self._take(key, *outcome, check=check)
+            elif outcome.scan is not earlier:
+                self._take(key, outcome)
 
-        self.jobs.run(key, self, lambda: _scanned(service), finish, finish)
+        self.jobs.run(key, self, partial(self._read, self.services[key], earlier), finish, finish)
+
+    def _read(self, service: StoreService, earlier: ScanResult | None = None) -> _Scanned:
+        """Runs on the store's worker thread."""
+        found = self.checks.found(service.store.key)
+        return _prepared(service, service.scan(with_project=False, checked=found, earlier=earlier))
 
     def _release(self, key: str) -> None:
         self._scanning.discard(key)
         if self._due:
             self._timer.start()
 
-    def _take(
-        self,
-        key: str,
-        scan: ScanResult,
-        interest: Interest,
-        began: float,
-        own_write: Plan | None = None,
-        *,
-        check: bool = True,
-    ) -> None:
+    def _take(self, key: str, scanned: _Scanned, own_write: Plan | None = None) -> None:
         if key in self.services:
-            self.scans[key] = scan
-            # This scan has seen what was noticed before it began, such as our own write.
-            if self._noticed.get(key, inf) < began:
-                self._due.discard(key)
-                check = True
-            self._watching.follow(key, interest)
-            self.scanned.emit(key, own_write)
-            if check and not scan.problem and self._is_listed(key):
+            self._show(key, scanned, own_write)
+            if self._is_listed(key):
                 # Behind what the views have just asked for, which the check would slow down.
                 self.ask(self, lambda: None, lambda _: self._start_check(key), queue=key)
+
+    def _show(self, key: str, scanned: _Scanned, own_write: Plan | None = None) -> None:
+        self.scans[key] = scanned.scan
+        self._watching.follow(key, scanned.interest)
+        self.scanned.emit(key, own_write)
 
     def _start_check(self, key: str) -> None:
         if (scan := self.scans.get(key)) and not scan.problem:
@@ -245,28 +241,25 @@ class Controller(QObject):
         seen: Plan | None = None,
         confirmed: bool = False,
         owner: QObject | None = None,
-        written: Callable[[], object] = lambda: None,
         then: Callable[[], object] = lambda: None,
         failed: Callable[[MemdeskError], object] | None = None,
     ) -> None:
         """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome.
 
-        `written` is called once the change is on disk, and `then` just before the scan is drawn.
+        `then` is called just before the scan is drawn.
         """
         key, service, owner = self.key, self.service, owner or self
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
 
         def work() -> tuple[Applied, _Scanned]:
-            tell = partial(self.jobs.interject, owner, written)
-            applied = service.apply(*intents, seen=seen, confirmed=confirmed, written=tell)
-            return applied, _scanned(service)
+            return service.apply(*intents, seen=seen, confirmed=confirmed), self._read(service)
 
         def done(outcome: tuple[Applied, _Scanned]) -> None:
             applied, scanned = outcome
             self._release(key)
             if shiboken6.isValid(owner):
                 then()
-            self._take(key, *scanned, applied.plan)
+            self._take(key, scanned, applied.plan)
             self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
 
         def refused(error: MemdeskError) -> None:
@@ -288,10 +281,9 @@ class Controller(QObject):
         self.failed.emit(in_words(error))
 
 
-def _scanned(service: StoreService) -> _Scanned:
-    began, scan = monotonic(), service.scan(with_project=False)
+def _prepared(service: StoreService, scan: ScanResult) -> _Scanned:
     remaining(scan)  # It is kept with the scan, and would hold up the UI thread.
-    return _Scanned(scan, interest_in(service, scan), began)
+    return _Scanned(scan, interest_in(service, scan))
 
 
 def in_words(error: BaseException) -> MemdeskError:

@@ -30,7 +30,6 @@ class Jobs(QObject):
 
     busy_changed = Signal()
     _finished = Signal(int)
-    _interjected = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -42,8 +41,6 @@ class Jobs(QObject):
         self._announcing = threading.Lock()  # Deleting this object during an emit would crash.
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._interjections: SimpleQueue[tuple[QObject, Callable[[], object]]] = SimpleQueue()
-        self._interjected.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         # Collecting a Qt object on a worker thread can crash, so this thread does all collecting.
         gc.disable()
         self._collector = QTimer(self, interval=2000)
@@ -76,18 +73,6 @@ class Jobs(QObject):
         self._waiters[number] = _Waiter(owner, then, failed)
         self._queues[queue].put((number, work, writes))
         self.busy_changed.emit()
-
-    def interject(self, owner: QObject, call: Callable[[], object]) -> None:
-        """For a job that is still running: make a call on the UI thread, ahead of its result."""
-        with self._announcing:
-            if not self._closed:
-                self._interjections.put((owner, call))
-                self._interjected.emit()
-
-    def _hear(self) -> None:
-        owner, call = self._interjections.get()
-        if shiboken6.isValid(owner) and not self._closed:
-            call()
 
     def close(self) -> None:
         """Wait for a write in progress. A scan is simply left behind."""

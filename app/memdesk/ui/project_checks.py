@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
+from memdesk.facts.project_check import ProjectCheck
 from memdesk.model.progress import Cancelled, Progress
-from memdesk.review.result import ScanResult
+from memdesk.review.result import UNCHECKED, ScanResult
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 
 
 class ProjectChecks(QObject):
-    changed = Signal(str)  # The next scan of this store will differ.
+    changed = Signal(str)  # A check of this store has ended.
     moved = Signal()  # A check has begun or ended.
     failed = Signal(object)
 
@@ -20,10 +21,14 @@ class ProjectChecks(QObject):
         self._jobs = jobs
         self._running: dict[str, Progress] = {}
         self._next: dict[str, tuple[StoreService, ScanResult]] = {}
+        self._found: dict[str, ProjectCheck] = {}
         self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
 
     def progress(self, key: str) -> Progress | None:
         return self._running.get(key)
+
+    def found(self, key: str) -> ProjectCheck:
+        return self._found.get(key, UNCHECKED)
 
     def start(self, service: StoreService, scan: ScanResult) -> None:
         key = service.store.key
@@ -33,24 +38,26 @@ class ProjectChecks(QObject):
             self._next[key] = (service, scan)
             return
         progress = self._running[key] = Progress()
+        earlier = self.found(key)
 
-        def finish(outcome: bool | Exception) -> None:
+        def work() -> ProjectCheck:
+            found = service.check_project(scan.snapshot, progress, scan.items, earlier)
+            return (
+                earlier if found == earlier else found
+            )  # Too slow a comparison for the UI thread.
+
+        def finish(outcome: ProjectCheck | Exception) -> None:
             del self._running[key]
-            if outcome is True:
+            if isinstance(outcome, ProjectCheck):
+                self._found[key] = outcome
                 self.changed.emit(key)
-            elif outcome and not isinstance(outcome, Cancelled):
+            elif not isinstance(outcome, Cancelled):
                 self.failed.emit(outcome)
             if waiting := self._next.pop(key, None):
                 self.start(*waiting)
             self.moved.emit()
 
-        self._jobs.run(
-            f"project {key}",
-            self,
-            lambda: service.check_project(scan.snapshot, progress, scan.items),
-            finish,
-            finish,
-        )
+        self._jobs.run(f"project {key}", self, work, finish, finish)
         self.moved.emit()
 
     def stop(self, key: str) -> None:
@@ -64,6 +71,10 @@ class ProjectChecks(QObject):
         self._next.pop(key, None)
         if progress := self._running.get(key):
             progress.cancel()
+
+    def forget(self, key: str) -> None:
+        self.cancel(key)
+        self._found.pop(key, None)
 
     def cancel_all(self) -> None:
         for key in self._running:

@@ -107,18 +107,14 @@ class Writer:
             with suppress(Locked), self.locked(timeout=0):
                 self._save_late_writes()
 
-    def commit(
-        self, plan: Plan, actor: str, read_whole: Collection[str], written: Callable[[], object]
-    ) -> int:
+    def commit(self, plan: Plan, actor: str, read_whole: Collection[str]) -> int:
         """Carry out a plan made under the lock. `read_whole` names bases known not to be torn."""
-        operation = self._commit(plan, actor, read_whole, written)
+        operation = self._commit(plan, actor, read_whole)
         with suppress(OSError, MemdeskError):  # The next scan tries again, and says why not.
             self._save_late_writes()
         return operation
 
-    def _commit(
-        self, plan: Plan, actor: str, read_whole: Collection[str], written: Callable[[], object]
-    ) -> int:
+    def _commit(self, plan: Plan, actor: str, read_whole: Collection[str]) -> int:
         token = _new_token(self._mark())
         swaps = self._swaps(plan.steps, token)
         self._recheck(swaps, read_whole)
@@ -136,7 +132,7 @@ class Writer:
                     self._roll_back(operation, swaps)
             raise
         try:
-            self._finish(operation, plan.steps, swaps, resumed=False, written=written)
+            self._finish(operation, plan.steps, swaps, resumed=False)
         except (OSError, Refused) as error:
             raise MemdeskError(
                 f"The change was interrupted: {_cause(error)}.",
@@ -213,13 +209,7 @@ class Writer:
         return None
 
     def _finish(
-        self,
-        operation: int,
-        steps: tuple[Step, ...],
-        swaps: list[Swap],
-        *,
-        resumed: bool,
-        written: Callable[[], object] = lambda: None,
+        self, operation: int, steps: tuple[Step, ...], swaps: list[Swap], *, resumed: bool
     ) -> None:
         try:
             for swap in swaps:
@@ -231,7 +221,6 @@ class Writer:
                 if step.area is Area.LOG and step.after:
                     _append_once(self._path(step.key), step.after, resumed)
             self._database.advance(operation, Phase.SETTLING, steps)
-            written()
             self._settle(operation, swaps)
         finally:
             for swap in swaps:
@@ -259,7 +248,7 @@ class Writer:
                 if live is None or live.whole:
                     plan = late_writes.carrying(self._database, file, live.data if live else None)
                     with suppress(Moved):
-                        self._commit(plan, "", [file], lambda: None)
+                        self._commit(plan, "", [file])
 
     def remove_displaced(self) -> None:
         """Read each kept file for the last time."""

@@ -285,13 +285,6 @@ class Table(QTableView, Generic[Value]):
         if not kept:
             self.moved.emit()
 
-    @property
-    def neighbour(self) -> Value | None:
-        """The value that becomes current if the current one goes."""
-        row = self.currentIndex().row()
-        near = self.values[row + 1 : row + 2] or self.values[max(row - 1, 0) : max(row, 0)]
-        return near[0] if near else None
-
     def select(self, key: Hashable) -> bool:
         position = next(
             (at for at, value in enumerate(self.values) if self._key(value) == key), None

@@ -34,7 +34,7 @@ class ItemPane(QWidget):
         self.held = ""  # Why the text on screen is no longer the one that would be decided.
         self._preview: ItemPreview | None = None
         self.sought: Sequence[str] = ()
-        self._request = 0
+        self._question: object = None  # What the latest preview was asked for.
         self._chosen: dict[str, dict[str, str]] = {}
         self.title, self._origin = Text(role="title"), Text(role="muted")
         self.banner = Banner(button("Show what is there now", show_latest))
@@ -87,13 +87,14 @@ class ItemPane(QWidget):
 
     def hold(self, why: str) -> None:
         self.held = why
+        if why:
+            self._question = None
         self.banner.say(why)
         self.changed.emit()
 
-    def show_item(self, item: Item | None, preview: ItemPreview | None = None) -> None:
-        """Without a `preview`, one is worked out from the latest scan."""
+    def show_item(self, item: Item | None) -> None:
         if not item or not self.item or item.id != self.item.id:
-            self._preview = None
+            self._preview = self._question = None
             self.form.show_fields((), {})
         self.item = item
         self.title.setText(item.title if item else "No item matches the search")
@@ -105,11 +106,7 @@ class ItemPane(QWidget):
             self.tabs.show_text(item.text, sought=self.sought, markdown=markdown)
             self.tabs.show_history(scan.history, item.entry, item.file)
             self.tabs.offer_only_first(bool(item.members))
-        if item and preview:
-            self._request += 1
-            self._show_preview(item, preview)
-        else:
-            self._examine()
+        self._examine()
 
     def _show_preview(self, item: Item, preview: ItemPreview) -> None:
         self._preview = preview
@@ -138,20 +135,24 @@ class ItemPane(QWidget):
     def _choice_changed(self) -> None:
         if self.item:
             self._chosen[self.item.id] = self.form.values
-        self._preview = None
+        self._preview = self._question = None
         self._examine()
 
     def _examine(self) -> None:
-        self._request += 1
         self.changed.emit()
-        if not (item := self.item):
+        item, scan = self.item, self._controller.scan
+        if not item or not scan:
             return
-        request, scan = self._request, self._controller.scan
-        service = self._controller.service
-        values = self.chosen_for(item)
+        # A check of the project leaves the reading as it is, and seldom has news of this item.
+        question = (item, id(scan.snapshot), scan.checked.waiting.get(item.text))
+        if question == self._question:
+            return
+        self._reading = scan.snapshot  # Held, so that its id stays its own.
+        self._question = question
+        service, values = self._controller.service, self.chosen_for(item)
 
         def show(preview: ItemPreview | None) -> None:
-            if preview and request == self._request and not self.held:
+            if preview and question is self._question:
                 self._show_preview(item, preview)
 
         def failed(error: MemdeskError) -> None:
@@ -160,7 +161,7 @@ class ItemPane(QWidget):
 
         # Holding j down leaves many requests behind; only the latest is worth working out.
         def work() -> ItemPreview | None:
-            if request != self._request or not scan:
+            if question is not self._question:
                 return None
             if item.members:
                 return service.preview_group(item, scan)

@@ -13,7 +13,6 @@ from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Plan
 from memdesk.review.commit_groups import decided_by, with_groups
-from memdesk.review.item_preview import ItemPreview
 from memdesk.review.result import ScanResult
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Handlers, Hints
@@ -26,7 +25,6 @@ from memdesk.ui.dialogs.reason import ask_reason
 from memdesk.ui.views.base import View, splitter
 from memdesk.ui.views.inbox.drafts import Drafts
 from memdesk.ui.views.inbox.item_pane import ItemPane
-from memdesk.ui.views.inbox.next_item import NextItem
 from memdesk.ui.views.inbox.order import Queue
 from memdesk.ui.views.inbox.wording import in_a_batch, item_cell, unassessed
 from memdesk.ui.widgets.basics import STRETCH, Banner, Filter, button, column, frame, row
@@ -69,7 +67,6 @@ class InboxView(View):
         )
         self.queue.currentIndexChanged.connect(self._fill)
         self.pane = ItemPane(controller, self._show_current)
-        self._next = NextItem(controller, self.pane)
         self.promote_button = button("Promote", self._promote, "primary")
         self.edit_button = button("Edit first…", self._edit)
         self.reject_button = button("Reject…", self._reject)
@@ -91,7 +88,6 @@ class InboxView(View):
         self.queue.activated.connect(lambda: self.list.setFocus())
         self.pane.form.chosen.connect(self.list.setFocus)
         self.pane.changed.connect(self.show_commands)
-        self.pane.changed.connect(lambda: self._next.expect(self.list.neighbour))
 
         bar = frame(row((self.filter, 1), self.queue, margins=6), "bar")
         related = frame(column(self.related), "footer")
@@ -158,22 +154,9 @@ class InboxView(View):
         self.list.fill(visible)
         self.show_commands()
 
-    def _move_on(self, promoted: Plan | None) -> None:
-        """Show the next item without waiting for the scan, if its preview is ready."""
-        item, preview = self.pane.item, self._next.preview
-        if item and preview and promoted and self.pane.plan is promoted:
-            self._queue.update([each for each in self._queue.items if each.id != item.id])
-            with QSignalBlocker(self.list):
-                self._fill()
-                self.list.select(preview.item.id)
-            self._show_item(preview)
-
     def _show_current(self) -> None:
         self.pane.hold("")
-        self._show_item()
-
-    def _show_item(self, preview: ItemPreview | None = None) -> None:
-        self.pane.show_item(item := self.list.current, preview)
+        self.pane.show_item(item := self.list.current)
         self.related.show_for(f"{item.title}\n{item.text}" if item else "", item and item.entry)
 
     def show_commands(self) -> None:
@@ -298,10 +281,7 @@ class InboxView(View):
                 self.controller.failed.emit(error)
 
         self._deciding, self._decided = True, self.pane.item
-        move_on = partial(self._move_on, seen)
-        self.controller.apply(
-            *intents, seen=seen, owner=self, written=move_on, then=finished, failed=refused
-        )
+        self.controller.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
 
     def _edit(self) -> None:
         if not self._editable or not (item := self.pane.item):
