@@ -76,12 +76,14 @@ def test_rejecting_an_imported_topic_asks_first(imported, open_window):
     curator.sees("Nothing is waiting")
 
 
-def test_a_checks_result_is_drawn_when_it_meets_a_change_that_a_scan_has_seen(curator):
-    controller, scans = curator.window.controller, []
-    controller.scanned.connect(lambda: scans.append(controller.scan))
-    controller.rescan(controller.key)
-    controller.open(controller.key)  # A scan is now under way.
+def test_a_checks_result_is_drawn_when_it_meets_a_scan_that_finds_no_change(curator):
+    controller = curator.window.controller
+    found = controller.scan.checked._replace(failures=("The project went away",))
     controller.rescan(controller.key, in_any_case=False)
+    controller.open(controller.key)  # A scan is now under way.
+    controller.checks._found[controller.key] = found
     controller.checks.changed.emit(controller.key)
+    drawn = []
+    controller.scanned.connect(lambda: drawn.extend(f.message for f in controller.scan.findings))
     curator.settle()
-    assert len(scans) >= 2
+    assert any("The project went away" in message for message in drawn)

@@ -71,10 +71,13 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         budget_check.require_room(transaction)
     to_confirm = _broken_imports(transaction)
     _warn_of_ignored_files(transaction)
+    steps = _ordered(permissions.with_modes(transaction.steps(), transaction))
+    # An answer's evidence is in the project, and is checked again when it is accepted.
+    answers = any(step.area is Area.ANSWER for step in steps)
     return Plan(
         op=first.op,
         label=redact(_label_of_all(batch, first)),
-        steps=_ordered(permissions.with_modes(transaction.steps(), transaction)),
+        steps=steps,
         reason=redact(first.reason),
         entries=tuple(dict.fromkeys(transaction.entries)),
         notes=(
@@ -90,7 +93,7 @@ def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
         undoes=first.undoes,
         to_confirm=to_confirm,
         hub_parts=transaction.hub_parts,
-        basis=transaction.state.basis,
+        basis=None if answers else transaction.state.basis,
     )
 
 

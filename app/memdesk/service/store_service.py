@@ -25,15 +25,15 @@ from memdesk.model.claims import Claim
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
 from memdesk.model.plans import Area, Plan
-from memdesk.records.app_dirs import AppDirs
 from memdesk.model.store import LOCK_FILE, RECEIPTS_FOLDER, Sources, Store
+from memdesk.records.app_dirs import AppDirs
 from memdesk.review import planner, proposals, result, trends
 from memdesk.review.available_actions import AvailableActions
 from memdesk.review.claim_notes import claim_notes
 from memdesk.review.item_preview import ItemPreview, ItemPreviewer
 from memdesk.review.purge import Erasure
-from memdesk.review.review_history import ReviewHistory
 from memdesk.review.result import UNCHECKED, ScanResult
+from memdesk.review.review_history import ReviewHistory
 from memdesk.review.settings import earlier_versions
 from memdesk.review.store_state import StoreState
 from memdesk.review.transaction import Transaction
