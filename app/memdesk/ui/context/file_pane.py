@@ -18,8 +18,9 @@ from memdesk.model.instructions import InstructionFile, LoadState
 from memdesk.model.notes import Tone
 from memdesk.text.names import shorten
 from memdesk.ui.widgets.basics import STRETCH, Badge, Text, clear, column, frame, row, scrolled
-from memdesk.ui.widgets.code import CodeLine, source_lines
+from memdesk.ui.widgets.code import source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
+from memdesk.ui.widgets.syntax import CodeLine
 
 _MOST_CHARACTERS = 300_000  # Qt stalls on much more.
 _MOST_NOTES = 100

@@ -26,8 +26,9 @@ from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.base import counting
 from memdesk.ui.widgets.basics import STRETCH, Complaint, Text, button, card, column, row
-from memdesk.ui.widgets.code import CodeLine, diff_lines, source_lines
+from memdesk.ui.widgets.code import diff_lines, source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
+from memdesk.ui.widgets.syntax import CodeLine
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_COMMITS, _MOST_LINES = 8, 3000
@@ -152,8 +153,8 @@ class EvidencePane(QFrame):
         self._commit.setText(source.summary)
         lines = [CodeLine(None, commit, "file") for commit in source.commits[:_MOST_COMMITS]]
         if edit := source.edit:
-            changes = list(diff_lines([edit], headed=False))
-            lines += changes or source_lines(text_of(edit.after))
+            changes = list(diff_lines([edit], headed=False, of_project=True))
+            lines += changes or source_lines(text_of(edit.after), file=edit.file)
         at = _row_of(claim, lines) if claim else 0
         start = max(at - _MOST_LINES // 2, 0)
         self.diff.show_lines(lines[start : start + _MOST_LINES])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import (
@@ -26,10 +25,13 @@ from memdesk.text.names import counted
 from memdesk.ui import theme
 from memdesk.ui.editor_text import to_editor
 from memdesk.ui.widgets.basics import RIGHT
-from memdesk.ui.widgets.highlight import DONE, Highlighter
+from memdesk.ui.widgets.highlight import Highlighter
+from memdesk.ui.widgets.syntax import CodeLine
 
 _LONGEST_ROW = 4000  # Qt lays a paragraph out whole, and stalls on a huge one.
 _ROWS_AHEAD = 100
+_TYPING_MS = 200
+_SETTINGS = (".toml", ".json", ".jsonl", ".yaml", ".yml")
 _MOST_COMPARED_ROWS = 200
 _BACKS = {
     "+": "added",
@@ -42,16 +44,12 @@ _BACKS = {
 }
 
 
-class CodeLine(NamedTuple):
-    number: int | None
-    text: str
-    style: str = ""  # "+", "-", "gap", or another key of `_BACKS`.
-
-
-def source_lines(text: str, first: int = 1, faulty: Collection[int] = ()) -> list[CodeLine]:
+def source_lines(
+    text: str, first: int = 1, faulty: Collection[int] = (), file: str = ""
+) -> list[CodeLine]:
     texts = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
     return [
-        CodeLine(number, each, "bad" if number in faulty else "")
+        CodeLine(number, each, "bad" if number in faulty else "", file)
         for number, each in enumerate(texts, first)
     ]
 
@@ -77,15 +75,19 @@ def loaded_lines(loaded_text: LoadedText, faulty: Collection[int] = ()) -> list[
     return lines
 
 
-def diff_lines(edits: Iterable[FileEdit], *, headed: bool = True) -> Iterator[CodeLine]:
+def diff_lines(
+    edits: Iterable[FileEdit], *, headed: bool = True, of_project: bool = False
+) -> Iterator[CodeLine]:
     for edit in edits:
+        # A store's own text is Markdown, even where it is a record or has a title for a name.
+        file = edit.file if of_project or edit.file.endswith(_SETTINGS) else ""
         if headed:
             yield CodeLine(None, f"{edit.file}  ·  {diff_summary(edit)}", "file")
         for row in diff_rows(edit):
             yield (
                 CodeLine(None, "⋯", "gap")
                 if row.sign == "…"
-                else CodeLine(row.number, row.text, row.sign.strip())
+                else CodeLine(row.number, row.text, row.sign.strip(), file)
             )
 
 
@@ -119,7 +121,7 @@ class Code(QPlainTextEdit):
                 Qt.TextInteractionFlag.TextSelectableByMouse
                 | Qt.TextInteractionFlag.TextSelectableByKeyboard
             )
-        self._numbered = numbered
+        self._numbered, self._typed = numbered, ""
         self._lines: Sequence[CodeLine] = ()
         self._styles: dict[int, str] = {}
         self._pointed: int | None = None
@@ -130,13 +132,23 @@ class Code(QPlainTextEdit):
         self._coloured_dark = theme.is_dark()
         self._catch_up = QTimer(self, singleShot=True, interval=0)
         self._catch_up.timeout.connect(self._highlight_visible)
+        self._highlighter.code_coloured.connect(self._highlight_visible)
+        if editable:
+            typed = QTimer(self, singleShot=True, interval=_TYPING_MS)
+            typed.timeout.connect(self._find_typed_code)
+            self.document().contentsChange.connect(lambda: typed.start())
         self.updateRequest.connect(lambda: self._gutter.update())
         self.verticalScrollBar().valueChanged.connect(lambda: self._catch_up.start())
         self._fit_gutter()
 
     def show_lines(self, lines: Iterable[CodeLine], *, keep_place: bool = False) -> None:
         rows = [
-            CodeLine(None if at else line.number, line.text[at : at + _LONGEST_ROW], line.style)
+            CodeLine(
+                None if at else line.number,
+                line.text[at : at + _LONGEST_ROW],
+                line.style,
+                line.file,
+            )
             for line in lines
             for at in range(0, len(line.text) or 1, _LONGEST_ROW)
         ]
@@ -144,9 +156,16 @@ class Code(QPlainTextEdit):
             scroll = self.verticalScrollBar().value() if keep_place else 0
             self._lines, self._pointed, self._changed = rows, None, {}
             self._near = range(scroll, scroll + _ROWS_AHEAD)
-            self.setPlainText("\n".join(to_editor(row.text) for row in rows))
+            shown = [row._replace(text=to_editor(row.text)) for row in rows]
+            self._highlighter.find_code(shown)
+            self.setPlainText("\n".join(row.text for row in shown))
             self.verticalScrollBar().setValue(scroll)
             self._fit_gutter()
+
+    def _find_typed_code(self) -> None:
+        if (text := self.toPlainText()) != self._typed:  # Qt reports new colours as a change too.
+            self._typed = text
+            self._highlighter.find_code(source_lines(text), edited=True)
 
     def mark(self, styles: dict[int, str]) -> None:
         """Style lines of an editable text, by number."""
@@ -207,9 +226,10 @@ class Code(QPlainTextEdit):
 
     def _highlight_visible(self) -> None:
         first = self.firstVisibleBlock().blockNumber()
-        self._near = range(first, first + _ROWS_AHEAD)
-        for block, _ in list(self._visible()):
-            if block.userState() != DONE:
+        blocks = [block for block, _ in self._visible()]
+        self._near = range(first, first + max(len(blocks), _ROWS_AHEAD))
+        for block in blocks:
+            if block.blockNumber() not in self._highlighter.done:
                 self._highlighter.rehighlightBlock(block)
 
     def paint_backs(self, painter: QPainter, width: int) -> Iterator[tuple[CodeLine, QRect]]:
@@ -245,6 +265,7 @@ class Code(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_gutter()
+        self._catch_up.start()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -261,7 +282,8 @@ class Code(QPlainTextEdit):
             self.recolour()
 
     def recolour(self) -> None:
-        self._highlighter.rehighlight()
+        self._highlighter.done.clear()
+        self._highlight_visible()
 
     def _fit_gutter(self) -> None:
         highest = max((line.number or 0 for line in self._lines[-3:]), default=0)

@@ -24,7 +24,8 @@ from memdesk.ui.widgets.basics import (
     row,
     scrolled,
 )
-from memdesk.ui.widgets.code import Code, CodeLine, diff_lines, source_lines
+from memdesk.ui.widgets.code import Code, diff_lines, source_lines
+from memdesk.ui.widgets.syntax import CodeLine
 
 _MOST_CARDS = 6
 _MOST_FITTED_LINES = 150
@@ -138,7 +139,9 @@ def _contents(
     """Each card's title, summary and lines."""
     for each in excerpts:
         numbered = enumerate(each.lines, each.first_line)
-        lines = [CodeLine(n, text, "quoted" * (n in each.quoted)) for n, text in numbered]
+        lines = [
+            CodeLine(n, text, "quoted" * (n in each.quoted), each.file) for n, text in numbered
+        ]
         yield each.file, "quoted by the agent, as it is in the project", lines
     for edit in edits[:_MOST_CARDS]:
         is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from memdesk.model.fitting import Fate, HubPart, Role
 from memdesk.text.names import counted
-from memdesk.ui.widgets.code import CodeLine, source_lines
+from memdesk.ui.widgets.code import source_lines
+from memdesk.ui.widgets.syntax import CodeLine
 
 _LONGEST_LINE = 3000  # The text widget would give a longer one several rows.
 
