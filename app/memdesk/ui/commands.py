@@ -63,6 +63,12 @@ Handlers = dict[CommandId, Handler | None]
 Hints = tuple[tuple[CommandId, str], ...]
 
 
+class Choice(NamedTuple):
+    label: str
+    run: Handler
+    keys: str = ""
+
+
 class MenuCommand(NamedTuple):
     id: CommandId
     menu: str

@@ -20,7 +20,7 @@ from memdesk.review.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import FILES_OF, REGISTRY, Interest, Watching, interest_in
-from memdesk.ui.agent_check.run import AgentRun
+from memdesk.ui.agent_run import AgentRun
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
 

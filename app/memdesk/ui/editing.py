@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
+from PySide6.QtCore import QProcess, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
 from memdesk.editing.common import Archive, FitHub, New, Purge, Unlock, Verify
-from memdesk.editing.intents import FixAll
+from memdesk.editing.intents import Field, FixAll, Input
+from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
+from memdesk.review import copy_entry
 from memdesk.review.first_review import STILL_PREFERRED, is_preference
 from memdesk.text.names import counted, shorten
-from memdesk.ui.commands import Handler
+from memdesk.ui.commands import Choice, Handler
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.copy import CopyDialog
 from memdesk.ui.dialogs.editor import edit_file
 from memdesk.ui.dialogs.fit.dialog import FitDialog
-from memdesk.ui.dialogs.messages import confirm, tell
-from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.dialogs.messages import Dialog, confirm, tell
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.external_editor import open_outside
+from memdesk.ui.widgets.basics import STRETCH, Text, button
+from memdesk.ui.widgets.diff import Notes
+from memdesk.ui.widgets.form import Form
+
+_NEVER_RUN = (".md", ".txt", ".toml", ".json", ".jsonl")
+_GOTO_EDITORS = ("code", "codium", "cursor")
+_COLON_EDITORS = ("subl", "zed")
+_PLUS_EDITORS = ("gvim", "mvim", "emacs", "emacsclient", "gedit")
 
 
 class Editing:
@@ -176,4 +188,82 @@ class Editing:
             question,
             "Purge",
             partial(controller.ask, self._parent, lambda: service.purge(entry), done, writes=True),
+        )
+
+
+def open_outside(path: Path, line: int) -> None:
+    """Use $VISUAL if it names an editor with a window of its own, and else the desktop's choice."""
+    command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
+    name = Path(command[0]).stem if command else ""
+    arguments = {
+        **dict.fromkeys(_GOTO_EDITORS, ("--goto", f"{path}:{line}")),
+        **dict.fromkeys(_COLON_EDITORS, (f"{path}:{line}",)),
+        **dict.fromkeys(_PLUS_EDITORS, (f"+{line}", str(path))),
+        "kate": ("--line", str(line), str(path)),
+    }.get(name)
+    # A shell parses the arguments of a batch file, and an agent chose the file's name.
+    direct = arguments and not command[0].lower().endswith((".cmd", ".bat"))
+    if not direct or not QProcess.startDetached(command[0], [*command[1:], *(arguments or ())])[0]:
+        # The desktop would run a script, so such a file is only shown in its folder.
+        shown = path if path.suffix.lower() in _NEVER_RUN else path.parent
+        QDesktopServices.openUrl(QUrl.fromLocalFile(shown))
+
+
+class CopyDialog(Dialog):
+    def __init__(self, parent: QWidget, controller: Controller, entry: Entry) -> None:
+        super().__init__(parent, "Copy to another store")
+        self._controller, self._entry = controller, entry
+        others = tuple(
+            (key, f"{w.store.name} ({w.store.root})")
+            for key, w in controller.authorized.items()
+            if key != controller.key
+        )
+        self.form = Form()
+        self.notes = Notes()
+        self._audience = Text(role="muted", wrap=True)
+        self.form.show_fields(
+            (
+                Field("to", "Store", Input.CHOICE, options=others),
+                Field("title", "Title", default=entry.title),
+                Field("text", "Text", Input.TEXT, entry.body.strip()),
+                Field("confirmed", "Everyone who reads that store may see this text", Input.SWITCH),
+            )
+        )
+        self.form.changed.connect(self._show_exposure)
+        buttons = (self.cancel_button(), button("Propose it there", self._copy, "primary"))
+        self.lay_out(
+            self.form, self._audience, self.notes, STRETCH, buttons=buttons, size=(760, 520)
+        )
+        self._show_exposure()
+
+    def _show_exposure(self) -> None:
+        values = self.form.values
+        scan = self._controller.scans.get(values["to"])
+        readers = scan.snapshot.policy.readers if scan else ""
+        self._audience.setText(
+            f"It arrives as a proposal. That store's readers: {readers or 'not recorded'}."
+        )
+        self.notes.show_notes(
+            copy_entry.exposures(
+                f"{values['title']}\n{values['text']}", self._controller.service.store
+            )
+        )
+
+    def _copy(self) -> None:
+        values, entry = self.form.values, self._entry
+        if values["confirmed"] != "on":
+            self.complain(MemdeskError("Confirm the wider audience first."))
+            return
+        target = self._controller.services[values["to"]]
+
+        def done(item: str) -> None:
+            self._controller.said.emit(f"Proposed in {target.store.name}")
+            self.accept()
+
+        self._controller.ask(
+            self,
+            lambda: copy_entry.copy_to(target, entry, values["title"], values["text"]),
+            done,
+            self.complain,
+            writes=True,
         )

@@ -8,8 +8,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from memdesk.ui.commands import COMMANDS, CommandId
-from memdesk.ui.dialogs.palette import Choice
+from memdesk.ui.commands import COMMANDS, Choice, CommandId
 
 
 def build_menus(

@@ -1,4 +1,4 @@
-"""The main window: it shows one view of the open store."""
+"""The main window: it shows one view of the open store, and routes each command."""
 
 from __future__ import annotations
 
@@ -10,25 +10,34 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from memdesk.assets import asset
+from memdesk.editing.intents import Undo
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.plans import Plan
+from memdesk.model.plans import Operation, Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
 from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, ask_agent
-from memdesk.ui.commands import CommandId, ViewName
+from memdesk.ui.commands import COMMANDS, VIEWS, Choice, CommandId, Handlers, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm, tell
+from memdesk.ui.dialogs.palette import Palette, show_keys
 from memdesk.ui.first_review import FirstReview
 from memdesk.ui.header_footer import Footer, Header, Notices
+from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
-from memdesk.ui.store_commands import open_wizard
+from memdesk.ui.store_commands import open_wizard, store_handlers
 from memdesk.ui.views.base import View
 from memdesk.ui.views.inbox.view import InboxView
+from memdesk.ui.views.preview import Preview
 from memdesk.ui.widgets.basics import Empty, button, column, frame, row
-from memdesk.ui.widgets.preview import Preview
-from memdesk.ui.window_commands import WindowCommands
+from memdesk.version import __version__
+
+_ABOUT = (
+    f"Version {__version__}, under the MIT licence. "
+    "It makes no network request and starts your agent only when you ask.\n\n"
+    "It uses Qt and PySide6 under the GNU LGPL, version 3."
+)
 
 
 def _view_class(name: ViewName) -> type[View]:
@@ -271,3 +280,109 @@ class Window(QMainWindow):
             preview.stop()
         self.controller.close()
         super().closeEvent(event)
+
+
+class WindowCommands:
+    def __init__(self, window: Window) -> None:
+        self._window, self._controller = window, window.controller
+        self._preferences = window.preferences
+        self.actions = build_menus(window, self.run, self._choices)
+
+    def handlers(self) -> Handlers:
+        window, controller, view = self._window, self._controller, self._window.view
+        own: Handlers = {
+            "add-store": partial(open_wizard, window, controller),
+            "quit": window.close,
+            "palette": self._show_palette,
+            "keys": partial(show_keys, window),
+            "about": partial(tell, window, "Memdesk", _ABOUT),
+            "notify": self._toggle_notifying,
+            "scheme-system": partial(self._set_scheme, "system"),
+            "scheme-light": partial(self._set_scheme, "light"),
+            "scheme-dark": partial(self._set_scheme, "dark"),
+            **store_handlers(window, controller),
+        }
+        if controller.key:
+            own |= {name: partial(window.show_view, name) for name in VIEWS}
+            own |= {
+                "next-store": partial(self._step_store, 1),
+                "previous-store": partial(self._step_store, -1),
+            }
+        if view and (scan := controller.scan) and window.view_name != "overview":
+            can_undo = any(operation.undoable for operation in scan.history)
+            own |= {
+                "new": view.editing.creator(),
+                "undo": partial(controller.apply, Undo()) if can_undo else None,
+                "first-review": window.first_review.toggle,
+                "next-step": window.first_review.go_on if window.first_review.running else None,
+            }
+        always: Handlers = {"filter": self._search, "back": window.back if window.trail else None}
+        return own | (view.handlers() | always if view else {})
+
+    def run(self, command: CommandId) -> None:
+        if handler := self.handlers().get(command):
+            handler()
+        self.refresh()
+
+    def refresh(self) -> None:
+        handlers, view, footer = self.handlers(), self._window.view, self._window.footer
+        checked = (
+            f"scheme-{self._preferences.get('scheme', 'system')}",
+            "notify" if self._preferences.get("notify") == "on" else "",
+        )
+        for command, action in self.actions.items():
+            action.setEnabled(bool(handlers.get(command)))
+            action.setChecked(command in checked)
+        footer.show_hints(view.worded_hints() if view else ())
+        footer.show_available(handlers, self._just_done)
+
+    def reverse_latest(self) -> None:
+        if operation := self._just_done:
+            self._controller.apply(Undo(operation.id))
+
+    @property
+    def _just_done(self) -> Operation | None:
+        """The operation of which the footer speaks."""
+        latest = self._controller.scan.history[:1] if self._controller.scan else ()
+        return next(filter(self._window.footer.speaks_of, latest), None)
+
+    def _choices(self) -> list[Choice]:
+        if not (view := self._window.view) or self._window.view_name == "overview":
+            return []
+        return view.choices() + [
+            Choice(f"{available.label}…", partial(view.editing.act, available()))
+            for available in self._controller.service.actions.for_store()
+        ]
+
+    def _show_palette(self) -> None:
+        handlers = self.handlers()
+        commands = [
+            Choice(c.label, partial(self.run, c.id), c.key_hint if c.keys else "")
+            for c in COMMANDS.values()
+            if handlers.get(c.id)
+        ]
+        stores = [
+            Choice(f"Open {each.store.name}", partial(self._window.open_store, key))
+            for key, each in self._controller.listed.items()
+        ]
+        distinct = {c.label: c for c in (*commands, *self._choices(), *stores)}
+        Palette(self._window, list(distinct.values())).open()
+
+    def _search(self) -> None:
+        """A view with no search of its own, or nothing to search, hands over to Entries."""
+        view = self._window.view
+        if not (view and not view.is_empty and view.handlers().get("filter")):
+            self._window.go_to_entry("")
+        if view := self._window.view:
+            view.run("filter")
+
+    def _step_store(self, step: int) -> None:
+        keys = list(self._controller.listed)
+        self._window.open_store(keys[(keys.index(self._controller.key) + step) % len(keys)])
+
+    def _toggle_notifying(self) -> None:
+        self._preferences.put("notify", "off" if self._preferences.get("notify") == "on" else "on")
+
+    def _set_scheme(self, scheme: str) -> None:
+        self._preferences.put("scheme", scheme)
+        self._window.apply_scheme()

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from memdesk.text.names import mentions
-from memdesk.ui.commands import COMMANDS
+from memdesk.ui.commands import COMMANDS, Choice
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, row
 from memdesk.ui.widgets.table import Cell, Column, Table
-
-
-class Choice(NamedTuple):
-    label: str
-    run: Callable[[], object]
-    keys: str = ""
 
 
 class Palette(Dialog):

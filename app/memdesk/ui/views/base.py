@@ -14,9 +14,8 @@ from memdesk.model.plans import Plan
 from memdesk.review.result import ScanResult
 from memdesk.service.search import entry_linked
 from memdesk.text.names import shorten
-from memdesk.ui.commands import COMMANDS, CommandId, Handlers, Hints
+from memdesk.ui.commands import COMMANDS, Choice, CommandId, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.editing import Editing
 from memdesk.ui.menus import fill_menu
 from memdesk.ui.widgets.basics import Empty, button

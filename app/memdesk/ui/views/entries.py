@@ -18,15 +18,14 @@ from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.ranking import whole_text
-from memdesk.ui.commands import Handlers, Hints
+from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.menus import fill_menu
 from memdesk.ui.views.base import View, counting, splitter
+from memdesk.ui.views.entry_tabs import EntryTabs
+from memdesk.ui.views.related import RelatedEntries
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
-from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import chooser
-from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_TYPES = 40

@@ -16,10 +16,9 @@ from memdesk.review.folding import folded, tally
 from memdesk.review.result import ScanResult
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted, mentions
-from memdesk.ui.commands import Handler, Handlers, Hints
+from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import View, counting, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.code import source_lines

@@ -11,14 +11,13 @@ from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Operation
 from memdesk.review.result import ScanResult
 from memdesk.text.names import mentions
-from memdesk.ui.commands import Handlers, Hints
+from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.views.base import View, splitter
+from memdesk.ui.views.entry_tabs import operation_cell
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, column, frame, row
 from memdesk.ui.widgets.diff import Diff
-from memdesk.ui.widgets.entry_tabs import operation_cell
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 Happening = Operation | Event

@@ -12,9 +12,8 @@ from memdesk.review.folding import folded
 from memdesk.review.result import ScanResult
 from memdesk.text.lines import line_digest
 from memdesk.text.names import counted
-from memdesk.ui.commands import Handler, Handlers, Hints
+from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, clear, column, frame, row
 from memdesk.ui.widgets.code import loaded_lines

@@ -22,14 +22,13 @@ from memdesk.text.names import counted
 from memdesk.text.ranking import whole_text
 from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, EntryChoice, ask_agent, copy_request
 from memdesk.ui.agent_check.panel import AgentPanel
-from memdesk.ui.commands import Handler, Handlers, Hints
+from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.palette import Choice
 from memdesk.ui.views.base import View, splitter
 from memdesk.ui.views.evidence import EvidencePane
+from memdesk.ui.views.related import RelatedEntries
 from memdesk.ui.widgets.basics import STRETCH, Badge, Filter, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
-from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 NEEDING_A_LOOK = "stale"

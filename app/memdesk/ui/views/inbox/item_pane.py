@@ -18,9 +18,9 @@ from memdesk.review.item_preview import ItemPreview
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import compare
+from memdesk.ui.views.entry_tabs import EntryTabs
 from memdesk.ui.widgets.basics import Banner, Text, button, column, frame
 from memdesk.ui.widgets.diff import Diff, Notes
-from memdesk.ui.widgets.entry_tabs import EntryTabs
 from memdesk.ui.widgets.form import Form
 
 

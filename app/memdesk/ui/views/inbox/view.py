@@ -15,21 +15,17 @@ from memdesk.model.plans import Plan
 from memdesk.review.commit_groups import decided_by, with_groups
 from memdesk.review.result import ScanResult
 from memdesk.text.names import counted, shorten
-from memdesk.ui.commands import Handlers, Hints
+from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
-from memdesk.ui.dialogs.palette import Choice
-from memdesk.ui.dialogs.parts import PartsDialog
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.dialogs.reason import ask_reason
 from memdesk.ui.views.base import View, splitter
-from memdesk.ui.views.inbox.drafts import Drafts
+from memdesk.ui.views.inbox.dialogs import Drafts, PartsDialog, ask_reason
 from memdesk.ui.views.inbox.item_pane import ItemPane
-from memdesk.ui.views.inbox.order import Queue
-from memdesk.ui.views.inbox.wording import in_a_batch, item_cell, unassessed
+from memdesk.ui.views.inbox.rows import Queue, in_a_batch, item_cell, unassessed
+from memdesk.ui.views.related import RelatedEntries
 from memdesk.ui.widgets.basics import STRETCH, Banner, Filter, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
-from memdesk.ui.widgets.related import RelatedEntries
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."

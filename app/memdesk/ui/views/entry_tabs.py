@@ -12,10 +12,10 @@ from memdesk.markdown import frontmatter
 from memdesk.model.inbox import Commit
 from memdesk.model.plans import Operation
 from memdesk.ui.controller import Controller
+from memdesk.ui.views.preview import Preview
 from memdesk.ui.widgets.basics import card
 from memdesk.ui.widgets.code import source_lines
 from memdesk.ui.widgets.marked_code import MarkedCode
-from memdesk.ui.widgets.preview import Preview
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 
