@@ -15,6 +15,7 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.hosts.registry import host_of
 from memdesk.kinds import registry
 from memdesk.model.store import Store
+from memdesk.records import moved_stores
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.database import Database
 from memdesk.records.registry import Registry
@@ -86,8 +87,6 @@ class Stores:
         self, store: Store, *, review_all: bool = False, history_from: Path | None = None
     ) -> StoreService:
         """Allow writes. A new store's text is treated as reviewed, unless `review_all` is set."""
-        from memdesk.records import moved_stores
-
         if store.root in (Path.home().resolve(), Path(store.root.anchor)):
             raise MemdeskError(f"{store.root} is not a memory folder.", "Choose one inside it.")
         if self.folders.state.resolve().is_relative_to(store.root) and store.kind == "hub":
@@ -116,8 +115,6 @@ class Stores:
         """Its files and its history both stay."""
         if not store.authorized:
             raise Refused(f"{store.root} is not an authorized store.", "See `memdesk stores`.")
-        from memdesk.records import moved_stores
-
         with suppress(MemdeskError):  # With no history, there is nothing to find after a move.
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
             self.service(store).remove_displaced()
