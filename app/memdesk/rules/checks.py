@@ -94,7 +94,7 @@ class RuleSet:
         self.file_checks: list[FileCheck] = of(FileCheck)
         self.entry_checks: list[EntryCheck] = of(EntryCheck)
         self.store_checks: list[StoreCheck] = of(StoreCheck)
-        checks = (*self.text_checks, *self.file_checks, *self.entry_checks)
+        checks = [*of(TextCheck), *of(FileCheck), *of(EntryCheck)]
         self.name = " ".join(f"{each.run.__module__}.{each.run.__name__}" for each in checks)
         self.fixes: list[type[Action]] = [each for each in of(type) if issubclass(each, Action)]
 
