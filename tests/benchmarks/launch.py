@@ -1,4 +1,4 @@
-"""Prints when Memdesk's first Inbox item could be read, or when an empty window was drawn."""
+"""Prints when Memdesk's first Inbox item could be read."""
 
 import os
 import sys
@@ -6,10 +6,12 @@ import time
 
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from memdesk.cli.main import run
 
-def report_when(usable):
+
+def report_when_usable():
     window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, QMainWindow))
-    while not (window.windowHandle().isExposed() and usable(window)):
+    while not (window.windowHandle().isExposed() and window.view and window.view.pane.ready):
         time.sleep(0.001)
         QApplication.processEvents()
     QApplication.processEvents()
@@ -17,13 +19,6 @@ def report_when(usable):
     os._exit(0)
 
 
-if sys.argv.pop() == "empty":
-    app, empty = QApplication([]), QMainWindow()
-    empty.resize(1360, 820)
-    empty.show()
-    report_when(lambda window: True)
-else:
-    from memdesk.cli.main import run
-
-    QApplication.exec = lambda: report_when(lambda window: window.view and window.view.pane.ready)
-    run()
+QApplication.exec = report_when_usable
+sys.argv.pop()  # Released versions take what to launch.
+run()

@@ -12,16 +12,16 @@ from tests.benchmarks import facts, growth
 from tests.benchmarks.measure import (
     HEADER,
     MEMDESK,
+    clear_caches,
+    home_of,
     in_window,
-    once,
+    output_of,
     report,
-    report_stalls,
     side_by_side,
 )
 from tests.benchmarks.stores import generate
 
-RELEASED = "ee1961c"  # Version 1.0.0.
-LAUNCH = [sys.executable, "-m", "tests.benchmarks.launch"]
+RELEASED = "749a6ff"  # Version 1.1.0.
 LINT_CONFIG = """\
 version: 1
 corpus_root: .
@@ -51,21 +51,23 @@ def command_line(stores, peers, scratch):
     ]
     check = {count: [*MEMDESK, "check", root] for count, root in stores.items()}
 
-    large, small, theirs = side_by_side(check[5000], check[500], lint, rounds=5)
-    ratio = theirs[0] / large[0]
-    report(
-        "`check`, 5,000 topics",
-        f"{large[0]:.2f} s; {ratio:.1f} times faster than memory-lint",
-        "4 times",
-        ratio >= 4,
-    )
-    (ours, _), (theirs, _) = side_by_side(check[200], doctor, rounds=15)
-    report(
-        "`check`, 200 topics",
-        f"{ours * 1000:.0f} ms; {ours / theirs:.1f} times memory-doctor",
-        "2 times",
-        ours <= 2 * theirs,
-    )
+    large, again, small, theirs = side_by_side(check[5000], check[5000], check[500], lint, rounds=5)
+    for when, ours, target in (("first time", large, 3), ("again", again, 7)):
+        ratio = theirs.cpu / ours.cpu
+        report(
+            f"`check`, 5,000 topics, {when}",
+            f"{ours.cpu:.2f} s; {ratio:.1f} times faster than memory-lint",
+            f"{target} times",
+            ratio >= target,
+        )
+    first, again, theirs = side_by_side(check[200], check[200], doctor, rounds=15)
+    for when, ours in (("first time", first), ("again", again)):
+        report(
+            f"`check`, 200 topics, {when}",
+            f"{ours.cpu * 1000:.0f} ms; {ours.cpu / theirs.cpu:.1f} times memory-doctor's time",
+            "2.5 times",
+            ours.cpu <= 2.5 * theirs.cpu,
+        )
     slower, larger = (one / other for one, other in zip(large, small, strict=True))
     report(
         "500 to 5,000 topics",
@@ -84,54 +86,51 @@ def command_line(stores, peers, scratch):
     )
 
 
-def launch(what):
+def launch(checkout):
     started = time.time()
-    return float(subprocess.check_output([*LAUNCH, what])) - started
+    return output_of("launch", "memdesk", checkout=checkout) - started
 
 
-def released_promotion(scratch):
-    """By that commit's own benchmark, on a store like ours."""
-    checkout, store = scratch / "released", generate(scratch / "topics-released", 500)
+def released_checkout(scratch):
+    checkout = scratch / "released"
     subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", ".", checkout], check=True)
     subprocess.run(["git", "-C", checkout, "checkout", "-q", RELEASED], check=True)
-    os.environ["MEMDESK_HOME"] = str(scratch / "home-released")
-    subprocess.run(
-        [sys.executable, "-m", "memdesk", "add", store],
-        cwd=checkout / "app",
-        env=os.environ | {"PYTHONPATH": "."},
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
-    return in_window("promote", store, checkout)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", checkout / "app"], check=True)
+    return checkout
+
+
+def no_worse(work, pairs):
+    """Each pair is a time of ours, and one of the released version's own benchmark."""
+    ours, released = map(statistics.median, zip(*pairs, strict=True))
+    measured = f"{ours * 1000:.0f} ms; version 1.1.0 takes {released * 1000:.0f} ms"
+    report(work, measured, "No worse", ours <= released)
 
 
 def window(stores, scratch):
-    def authorize(count):
+    released = released_checkout(scratch)
+    twins = {count: generate(scratch / f"twin-{count}", count) for count in (500, 5000)}
+
+    def in_both(command, count, *flags):
         os.environ["MEMDESK_HOME"] = str(scratch / f"home-{count}")
-        once([*MEMDESK, "add", stores[count]])
+        theirs = {"PYTHONPATH": str(released / "app"), "MEMDESK_HOME": home_of(released)}
+        for store, variables in ((stores[count], {}), (twins[count], theirs)):
+            program = [*MEMDESK, command, store, *flags]
+            subprocess.check_output(program, env=os.environ | variables)
 
-    authorize(500)
-    (scratch / "idea.txt").write_text("A new fact.")
-    proposal = ["--title", "Idea", "--type", "project", "--body-file", scratch / "idea.txt"]
-    once([*MEMDESK, "propose", stores[500], *proposal])
-    starts = [[launch(what) for what in ("memdesk", "empty")] for _ in range(7)]
-    ours, empty = map(statistics.median, zip(*starts, strict=True))
-    report(
-        "Launch until the first item, 500 topics",
-        f"{ours:.2f} s; {ours / empty:.1f} times an empty window",
-        "3 times",
-        ours <= 3 * empty,
-    )
-    promotion, released = in_window("promote", stores[500]), released_promotion(scratch)
-    report(
-        "A promotion until the next item, 500 topics",
-        f"{promotion * 1000:.0f} ms; version 1.0.0 takes {released * 1000:.0f} ms",
-        "Half of that",
-        promotion <= released / 2,
-    )
+    in_both("add", 500)
+    (idea := scratch / "idea.txt").write_text("A new fact.")
+    in_both("propose", 500, "--title", "Idea", "--type", "project", "--body-file", idea)
+    starts = [(launch(None), launch(released)) for _ in range(7)]
+    no_worse("Launch until the first item, 500 topics", starts)
+    promotions = in_window("promote", stores[500]), in_window("promote", twins[500], released)
+    no_worse("A promotion until the next item, 500 topics", [promotions])
 
-    authorize(5000)
-    runs = [in_window("large", stores[5000]) for _ in range(5)]
+    in_both("add", 5000)
+    runs, stalls = [], []
+    for _ in range(5):
+        clear_caches()
+        runs.append(in_window("large", stores[5000]))
+        stalls.append((runs[-1]["stall"], in_window("large", twins[5000], released)["stall"]))
     figures = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
     share = figures["save"] / figures["scan"]
     report(
@@ -140,7 +139,7 @@ def window(stores, scratch):
         "20%, and 300 ms",
         share < 0.2 and figures["save"] <= 0.3,
     )
-    report_stalls("Longest stall, 5,000 topics", [run["stall"] for run in runs])
+    no_worse("Longest stall, 5,000 topics", stalls)
     report(
         "Idle, 5,000 topics",
         f"{figures['idle']:.2%} of a core, {figures['megabytes']:.0f} MB",

@@ -111,6 +111,7 @@ def large(root):
         pause(1)
 
     stalls, bar, search = Stalls(), window.view.list.verticalScrollBar(), window.view.search
+    window.controller.stores.folders.cache_of(root).clear()
     window.controller.services[window.controller.key] = window.controller.stores.open(
         root
     )  # Nothing is cached.

@@ -83,17 +83,19 @@ def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
         return stores.reader(store).assess()
 
     def scans_at(folder: Path) -> list[ScanResult]:
-        itself = stores.reader(Store(root_of(folder), options.kind or "hub"))
+        def failure(problem: MemdeskError) -> ScanResult:
+            return stores.reader(Store(root_of(folder), options.kind or "hub")).failure(problem)
+
         try:
             found, unread, notices = stores_at(stores, folder, options.kind, options.project, host)
             first, *others = map(scan_of, found)
             return [
                 first._replace(notices=(*first.notices, *notices)),
                 *others,
-                *(itself.failure(MemdeskError(why)) for why in unread[:1]),
+                *(failure(MemdeskError(why)) for why in unread[:1]),
             ]
         except MemdeskError as problem:
-            return [itself.failure(problem)]
+            return [failure(problem)]
 
     if folders := folders_of(options):
         return [scan for folder in folders for scan in scans_at(folder)]

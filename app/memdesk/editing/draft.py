@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,7 +124,7 @@ class Draft:
         return text_of(self.files.get(file))
 
     def document(self, file: str) -> Document:
-        return _document_of(self.files.get(file, b""))
+        return parse(text_of(self.files.get(file)))
 
     def require_text(self, file: str) -> None:
         """Text that is copied out of a file with bad bytes would arrive without them."""
@@ -211,8 +211,3 @@ class Draft:
     ) -> None:
         """Keep an entry that is being taken out, so that it can be listed and restored."""
         self.removals.append(Removal(entry, state, reason, restore_when))
-
-
-@lru_cache(maxsize=32)
-def _document_of(data: bytes) -> Document:
-    return parse(text_of(data))

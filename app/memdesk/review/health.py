@@ -131,6 +131,9 @@ def tied(store: Store) -> Store:
 
 def worst_first(scans: Iterable[ScanResult]) -> list[Group[ScanResult]]:
     """The projects, and the stores within each."""
-    ordered = sorted(scans, key=lambda scan: Health.of([scan]).rank)
+    if len(ordered := list(scans)) > 1:
+        ordered.sort(key=lambda scan: Health.of([scan]).rank)
     groups = by_project(ordered, lambda scan: tied(scan.store))
-    return sorted(groups, key=lambda group: Health.of(group.members).rank)
+    if len(groups) > 1:  # Judging a large store takes time.
+        groups.sort(key=lambda group: Health.of(group.members).rank)
+    return groups

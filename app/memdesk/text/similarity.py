@@ -6,7 +6,6 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, combinations
 from zlib import crc32
 
@@ -43,7 +42,6 @@ def words(text: str) -> list[bytes]:
     return _plain(text).split()[:_MAX_WORDS]
 
 
-@lru_cache(maxsize=200)  # A text is usually compared with several others.
 def _phrases(text: str) -> frozenset[int]:
     tokens = list(map(crc32, words(text)))  # A hash of numbers is the same in every process.
     if len(tokens) < 3:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Self
 
 from memdesk.editing.action import Action, Scope
@@ -31,7 +30,6 @@ REPEATED_LINE = Rule(
 )
 
 
-@lru_cache(maxsize=4)
 def _repeats(document: Document) -> dict[int, tuple[range, int]]:
     """By its first line, each bullet or row that repeats one, with its lines and that one's.
 
