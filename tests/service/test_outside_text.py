@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
-from memdesk.storage import disk, mounts
+from memdesk.storage import disk, watcher
 from memdesk.storage.programs import find_program
 from memdesk.storage.watcher import Interest, Watcher
 from tests.kinds.stores import Hoangsa
@@ -129,7 +129,7 @@ def test_windows_network_drives_are_recognised(monkeypatch, folder, remote):
         SimpleNamespace(mountpoint="Z:\\", fstype="NTFS", opts="rw,remote"),
     ]
     monkeypatch.setattr("psutil.disk_partitions", lambda all: drives)
-    assert mounts.is_remote(PureWindowsPath(folder)) is remote
+    assert watcher.is_remote(PureWindowsPath(folder)) is remote
 
 
 def test_a_network_folder_is_polled(tmp_path, monkeypatch, qtbot):
