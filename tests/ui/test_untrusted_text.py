@@ -1,6 +1,6 @@
 from PySide6.QtGui import QColor, QImage
 
-from memdesk.ui.widgets import .py
+from memdesk.ui.views import preview
 
 
 def has_colour(widget, colour):
@@ -37,7 +37,7 @@ def test_hidden_characters_tags_and_images_are_all_visible_and_nothing_is_loaded
 
 
 def test_a_preview_that_takes_too_long_falls_back_to_the_source(hub, open_window, monkeypatch):
-    monkeypatch.setattr(.py, "_PATIENCE_MS", 300)
+    monkeypatch.setattr(preview, "_PATIENCE_MS", 300)
     hub.write("slow.md", "[a](" * 20_000)
     curator = open_window()
     tabs = curator.view.pane.tabs
