@@ -120,7 +120,7 @@ def large(root):
     until(lambda: not window.controller.jobs.busy)
     stalls.during([lambda n=n: search.setText("conver sen"[:n]) for n in (*range(1, 11), 0)])
     stalls.during([lambda: window.show_view("staleness")])
-    table = window.view.table
+    table = window.view.list
     stalls.during(
         [lambda c=c, o=o: table.sortByColumn(c, o) for c in range(4) for o in Qt.SortOrder],
     )

@@ -124,6 +124,6 @@ class Curator:
         self.sees(title)
         self.press(*["K"] * len(self.view.list.values))
         for _ in self.view.list.values:
-            if title not in self.view.pane.title.text():
+            if title not in self.view.title.text():
                 self.press("J")
-        assert title in self.view.pane.title.text()
+        assert title in self.view.title.text()

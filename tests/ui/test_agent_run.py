@@ -104,7 +104,7 @@ def test_a_missing_agent_or_a_bad_limit_is_explained_in_the_dialog(curator):
 def test_the_request_is_copied_for_any_agent(curator, store):
     curator.command("Copy the request")
     curator.sees("Copied the request for 1 entry")
-    assert curator.view.table.current.entry.id in QGuiApplication.clipboard().text()
+    assert curator.view.list.current.entry.id in QGuiApplication.clipboard().text()
     fill_in(curator, "")
     curator.click("Copy the request")
     curator.sees("Copied the request for 4 entries")

@@ -242,7 +242,7 @@ def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator,
 
 def test_a_decision_on_a_part_of_the_selection_clears_all_of_it(hub, curator):
     curator.press("Ctrl+4", "Shift+X", "Y")
-    assert hub.state("short-answers.md") == "verified" and not curator.view.table.ticked
+    assert hub.state("short-answers.md") == "verified" and not curator.view.list.ticked
 
 
 def test_snippets_and_related_sentences_mask_a_secret(hub, curator):
@@ -261,7 +261,7 @@ def test_snippets_and_related_sentences_mask_a_secret(hub, curator):
 def test_a_right_click_below_the_rows_offers_nothing(curator):
     curator.press("Ctrl+4", "/")
     curator.type("ports")
-    table = curator.view.table
+    table = curator.view.list
     table.customContextMenuRequested.emit(QPoint(50, table.viewport().height() - 2))
     assert QApplication.activePopupWidget() is None
 

@@ -68,7 +68,7 @@ def test_an_out_of_date_preference_needs_more_than_a_key(store, open_window):
     curator = open_window()
     curator.press("Ctrl+4")
     curator.sees("Out of date: 1")
-    assert curator.view.table.current.entry.id == "ports.md"
+    assert curator.view.list.current.entry.id == "ports.md"
     curator.press("Y")
     assert store.state("ports.md") == "never"
 
@@ -137,6 +137,6 @@ def test_an_edited_entry_keeps_its_row_until_it_is_checked_again(store, open_win
     controller.checks.stop(controller.key)
     store.append("ports.md", "It is per minute.\n")
     curator.sees("Not checked yet")
-    assert [each.entry.id for each in curator.view.table.values] == ["ports.md"]
+    assert [each.entry.id for each in curator.view.list.values] == ["ports.md"]
     curator.click("Out of date: 0")
-    assert curator.view.table.values[0].entry.id == "ports.md"
+    assert curator.view.list.values[0].entry.id == "ports.md"

@@ -9,7 +9,7 @@ def test_choosing_the_host_moves_the_cut(store, open_window):
     store.write("MEMORY.md", LINES).add()
     curator = open_window()
     curator.command("Choose the program")
-    curator.click("OpenHands")
+    curator.type("OpenHands")
     curator.confirm()
     curator.press("Ctrl+2")
     curator.sees("OpenHands memory", "The top is dropped. 62 lines", "starts reading here")

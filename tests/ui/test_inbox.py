@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from memdesk.model.inbox import Proposal
@@ -99,7 +100,7 @@ def test_a_batch_is_one_undo_step(hub, open_window):
     curator.press("U")
     assert (hub.read("MEMORY.md"), len(hub.inbox())) == (TIDY_HUB, 3)
     assert [item.title for item in curator.view.list.values] == ["Idea 0", "Idea 1", "Idea 2"]
-    assert curator.view.pane.title.text() == "Idea 0"
+    assert curator.view.title.text() == "Idea 0"
     curator.click("Redo")
     assert len(hub.inbox()) == 1
 
@@ -201,7 +202,7 @@ def test_filters(hub, open_window):
     curator.press("Return")
     assert len(rows(curator.view.list)) == 1 and hub.log() == []
     curator.press("/", "Escape")
-    curator.view.queue.setCurrentText("Already live")
+    QTest.keyClick(curator.view.queue, Qt.Key.Key_End)
     assert [row.split(" · ")[:2] for row in rows(curator.view.list)] == [["Added", "noticed"]]
 
 

@@ -121,13 +121,13 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     curator.confirm()
     assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
     curator.sees("Out of date: 0")
-    assert curator.view.table.current.entry.id == "ports.md"
-    assert [each.entry.id for each in curator.view.table.values[:2]] == ["ports.md", "deploy.md"]
+    assert curator.view.list.current.entry.id == "ports.md"
+    assert [each.entry.id for each in curator.view.list.values[:2]] == ["ports.md", "deploy.md"]
     curator.press("V", "Return")
     curator.sees("not evidence")
     curator.type("Read the module")
     curator.press("Return")
-    assert (store.state("ports.md"), curator.view.table.current.entry.id) == (
+    assert (store.state("ports.md"), curator.view.list.current.entry.id) == (
         "verified",
         "deploy.md",
     )
@@ -136,10 +136,10 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     curator.confirm("Return")
     assert "deploy.md" not in store.files()
     curator.click("Verified: 1")
-    assert [each.entry.title for each in curator.view.table.values] == ["Ports"]
+    assert [each.entry.title for each in curator.view.list.values] == ["Ports"]
     curator.click("Verified: 1")
-    curator.view.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
-    assert [each.entry.title for each in curator.view.table.values] == [
+    curator.view.list.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    assert [each.entry.title for each in curator.view.list.values] == [
         "Upcoming Tasks",
         "Short answers",
         "Ports",
@@ -227,7 +227,7 @@ def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
     stores[49].agent_adds("quagga")
     curator.until(lambda: sum("1 item waits" in row for row in rows(curator.view.stores)) == 2)
     curator.click_cell(curator.view.stores, 1, 3)
-    assert (curator.window.view_name, curator.view.pane.title.text()) == ("inbox", "zebra")
+    assert (curator.window.view_name, curator.view.title.text()) == ("inbox", "zebra")
     curator.press("Ctrl+0", "/")
     curator.type("quagga")
     curator.sees("name: quagga · project-49")

@@ -281,6 +281,31 @@ class Controller(QObject):
         self.failed.emit(in_words(error))
 
 
+class Latest:
+    """Requests of which only the latest counts. Holding a key down leaves many behind."""
+
+    def __init__(self, controller: Controller, owner: QObject, queue: str | None = None) -> None:
+        self._ask, self._failed = partial(controller.ask, owner, queue=queue), controller.failed
+        self._number = 0
+
+    def drop(self) -> None:
+        self._number += 1
+
+    def ask(
+        self,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[MemdeskError], object] | None = None,
+    ) -> None:
+        self.drop()
+        number = self._number
+
+        def if_wanted(call: Callable[..., object]) -> Callable[..., object]:
+            return lambda *outcome: call(*outcome) if number == self._number else None
+
+        self._ask(if_wanted(work), if_wanted(then), if_wanted(failed or self._failed.emit))
+
+
 def _prepared(service: StoreService, scan: ScanResult) -> _Scanned:
     remaining(scan)  # It is kept with the scan, and would hold up the UI thread.
     return _Scanned(scan, interest_in(service, scan))

@@ -22,13 +22,12 @@ from memdesk.review.first_review import STILL_PREFERRED, is_preference
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Choice, Handler
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.base import FormDialog
 from memdesk.ui.dialogs.editor import edit_file
 from memdesk.ui.dialogs.fit.dialog import FitDialog
-from memdesk.ui.dialogs.messages import Dialog, confirm, tell
+from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.diff import Notes
-from memdesk.ui.widgets.form import Form
 
 _NEVER_RUN = (".md", ".txt", ".toml", ".json", ".jsonl")
 _GOTO_EDITORS = ("code", "codium", "cursor")
@@ -53,34 +52,25 @@ class Editing:
     def act(self, act: Action | FixAll, subject: str = "") -> None:
         if isinstance(act, FixAll):
             title = f"Fix every “{subject}”" if subject else "Fix all that need no judgement"
-            PlanDialog(self._parent, self._controller, title, act).open()
+            self.preview(title, act)
         elif isinstance(act, Unlock):
             self._unlock()
         elif isinstance(act, Purge):
-            self._purge(act.entry)
+            self.purge(act.entry)
         else:
             act = self._controller.service.actions.own_form_of(act)
             if isinstance(act, FitHub):
                 FitDialog(self._parent, self._controller, act).open()
-                return
-            label = act.label
-            PlanDialog(
-                self._parent, self._controller, f"{label}: {subject}" if subject else label, act
-            ).open()
+            else:
+                self.preview(f"{act.label}: {subject}" if subject else act.label, act)
 
     def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
         offered = (
-            entry
-            and self.writable
-            and any(
-                issubclass(o, action) for o in self._controller.service.actions.for_entry(entry)
-            )
+            self._controller.service.actions.for_entry(entry) if entry and self.writable else ()
         )
-        return (
-            partial(self.act, action(entry=entry.id, revision=entry.revision), entry.title)
-            if entry and offered
-            else None
-        )
+        if not entry or not any(issubclass(each, action) for each in offered):
+            return None
+        return partial(self.act, action(entry=entry.id, revision=entry.revision), entry.title)
 
     def archiver(self, entries: Sequence[Entry], reason: str = "") -> Handler | None:
         if not (able := [entry for entry in entries if self.entry_action(entry, Archive)]):
@@ -127,13 +117,9 @@ class Editing:
             if self.writable
         ]
         if actions.copyable(entry) and self._controller.authorized.keys() - {self._controller.key}:
-            choices.append(
-                Choice(
-                    "Copy to another store…",
-                    lambda: CopyDialog(self._parent, self._controller, entry).open(),
-                )
-            )
-        return [*choices, Choice("Purge from Memdesk's records…", partial(self._purge, entry.id))]
+            copy = partial(_copy_entry, self._parent, self._controller, entry)
+            choices.append(Choice("Copy to another store…", copy))
+        return [*choices, Choice("Purge from Memdesk's records…", partial(self.purge, entry.id))]
 
     def file_editor(self, file: str | None, line: int | None = None) -> Handler | None:
         scan = self._controller.scan
@@ -170,7 +156,7 @@ class Editing:
             )
             confirm(self._parent, question, "Remove the lock", remove)
 
-    def _purge(self, entry: str) -> None:
+    def purge(self, entry: str) -> None:
         controller, service = self._controller, self._controller.service
 
         def done(caveat: str) -> None:
@@ -209,61 +195,34 @@ def open_outside(path: Path, line: int) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(shown))
 
 
-class CopyDialog(Dialog):
-    def __init__(self, parent: QWidget, controller: Controller, entry: Entry) -> None:
-        super().__init__(parent, "Copy to another store")
-        self._controller, self._entry = controller, entry
-        others = tuple(
-            (key, f"{w.store.name} ({w.store.root})")
-            for key, w in controller.authorized.items()
-            if key != controller.key
-        )
-        self.form = Form()
-        self.notes = Notes()
-        self._audience = Text(role="muted", wrap=True)
-        self.form.show_fields(
-            (
-                Field("to", "Store", Input.CHOICE, options=others),
-                Field("title", "Title", default=entry.title),
-                Field("text", "Text", Input.TEXT, entry.body.strip()),
-                Field("confirmed", "Everyone who reads that store may see this text", Input.SWITCH),
-            )
-        )
-        self.form.changed.connect(self._show_exposure)
-        buttons = (self.cancel_button(), button("Propose it there", self._copy, "primary"))
-        self.lay_out(
-            self.form, self._audience, self.notes, STRETCH, buttons=buttons, size=(760, 520)
-        )
-        self._show_exposure()
+def _copy_entry(parent: QWidget, controller: Controller, entry: Entry) -> None:
+    """The curator first sees what it would disclose."""
+    stores = (each.store for key, each in controller.authorized.items() if key != controller.key)
+    others = tuple((store.key, f"{store.name} ({store.root})") for store in stores)
+    fields = (
+        Field("to", "Store", Input.CHOICE, options=others),
+        Field("title", "Title", default=entry.title),
+        Field("text", "Text", Input.TEXT, entry.body.strip()),
+        Field("confirmed", "Everyone who reads that store may see this text", Input.SWITCH),
+    )
+    dialog, notes = FormDialog(parent, controller, "Copy to another store", *fields), Notes()
 
-    def _show_exposure(self) -> None:
-        values = self.form.values
-        scan = self._controller.scans.get(values["to"])
-        readers = scan.snapshot.policy.readers if scan else ""
-        self._audience.setText(
-            f"It arrives as a proposal. That store's readers: {readers or 'not recorded'}."
-        )
-        self.notes.show_notes(
-            copy_entry.exposures(
-                f"{values['title']}\n{values['text']}", self._controller.service.store
-            )
-        )
+    def show_exposure() -> None:
+        values = dialog.form.values
+        scan, text = controller.scans.get(values["to"]), f"{values['title']}\n{values['text']}"
+        readers = (scan and scan.snapshot.policy.readers) or "not recorded"
+        dialog.advice.setText(f"It arrives as a proposal. That store's readers: {readers}.")
+        notes.show_notes(copy_entry.exposures(text, controller.service.store))
 
-    def _copy(self) -> None:
-        values, entry = self.form.values, self._entry
+    def copy() -> None:
+        values = dialog.form.values
         if values["confirmed"] != "on":
-            self.complain(MemdeskError("Confirm the wider audience first."))
+            dialog.complain(MemdeskError("Confirm the wider audience first."))
             return
-        target = self._controller.services[values["to"]]
+        target = controller.services[values["to"]]
+        work = partial(copy_entry.copy_to, target, entry, values["title"], values["text"])
+        dialog.carry_out(work, lambda _: controller.said.emit(f"Proposed in {target.store.name}"))
 
-        def done(item: str) -> None:
-            self._controller.said.emit(f"Proposed in {target.store.name}")
-            self.accept()
-
-        self._controller.ask(
-            self,
-            lambda: copy_entry.copy_to(target, entry, values["title"], values["text"]),
-            done,
-            self.complain,
-            writes=True,
-        )
+    dialog.form.changed.connect(show_exposure)
+    dialog.ask("Propose it there", copy, notes, size=(760, 520))
+    show_exposure()

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from memdesk.editing.intents import Field, Input
 from memdesk.hosts.claude_code import settings as host_settings
 from memdesk.hosts.registry import HOSTS, host_of
+from memdesk.model.store import Store
 from memdesk.review.settings import Configure
 from memdesk.setup.disconnecting import disconnect
 from memdesk.setup.teams import with_team_settings
 from memdesk.ui.commands import Handlers
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.dialogs.base import FormDialog
+from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.widgets.basics import STRETCH, Text, button, column
-from memdesk.ui.widgets.form import Form
 
 _NO_PROJECT = "To connect agents or follow sources, choose the project folder in the Store menu."
-_LEAD = "That decides the load limit, and how a fit works. No file is changed."
+_HOST = "That decides the load limit, and how a fit works. No file is changed."
 _SHARE = (
     "Each decision leaves a receipt in the store, with your name, your reason and no memory text. "
     "Once you commit it, teammates see that you have reviewed that text."
@@ -41,9 +42,9 @@ def store_handlers(window: QWidget, controller: Controller) -> Handlers:
     is_hub = controller.service.store.kind == "hub"
     return {
         "settings": partial(_settings, window, controller) if readable else None,
-        "team": lambda: TeamDialog(window, controller).open(),
+        "team": partial(_team, window, controller),
         "project": partial(_choose_project, window, controller) if readable else None,
-        "host": (lambda: HostDialog(window, controller).open()) if is_hub else None,
+        "host": partial(_host, window, controller) if is_hub else None,
         "export": partial(_export, window, controller),
         "rescan": controller.check_again,
         "forget": partial(_forget, window, controller),
@@ -59,9 +60,9 @@ def open_wizard(
 
 
 def _export(window: QWidget, controller: Controller) -> None:
-    from memdesk.ui.dialogs.export import ExportDialog  # With all the reports behind it.
+    from memdesk.ui.dialogs.export import export_audit  # With all the reports behind it.
 
-    ExportDialog(window, controller, every_store=False).open()
+    export_audit(window, controller, every_store=False)
 
 
 def _settings(window: QWidget, controller: Controller) -> None:
@@ -114,63 +115,38 @@ def _forget(window: QWidget, controller: Controller) -> None:
     controller.ask(window, partial(host_settings.left_behind, store), ask, queue="settings")
 
 
-class HostDialog(Dialog):
-    def __init__(self, parent: QWidget, controller: Controller) -> None:
-        self._controller, self._store = controller, controller.service.store
-        super().__init__(parent, f"Which program loads {self._store.name}?")
-        self._options = {name: QRadioButton(host.label) for name, host in HOSTS.items()}
-        choices = column(spacing=2)
-        for name, option in self._options.items():
-            limit = Text(HOSTS[name].memory.limit, "muted", wrap=True)
-            choices.addWidget(option)
-            choices.addLayout(column(limit, margins=(24, 0, 0, 8)))
-        buttons = (self.cancel_button(), button("Use this program", self._use, "primary"))
-        self.lay_out(Text(_LEAD, wrap=True), choices, STRETCH, buttons=buttons, size=(660, 440))
-        present = self._options[host_of(self._store).id or next(iter(HOSTS))]
-        present.setChecked(True)
-        present.setFocus()
+def _host(window: QWidget, controller: Controller) -> None:
+    store, names = controller.service.store, tuple((n, host.label) for n, host in HOSTS.items())
+    field = Field("host", "Program", Input.CHOICE, host_of(store).id or names[0][0], names)
+    dialog = FormDialog(window, controller, f"Which program loads {store.name}?", field)
 
-    def _use(self) -> None:
-        controller = self._controller
-        chosen = next(name for name, option in self._options.items() if option.isChecked())
+    def describe() -> None:
+        dialog.advice.setText(f"{HOSTS[dialog.form.values['host']].memory.limit}\n\n{_HOST}")
 
-        def done(_: object) -> None:
-            self.accept()
-            controller.load_stores()
-
-        store = self._store._replace(host=chosen)
-        controller.ask(
-            self, lambda: controller.stores.authorize(store), done, self.complain, writes=True
-        )
+    describe()
+    dialog.form.changed.connect(describe)
+    use = partial(_save, dialog, controller, lambda values: store._replace(host=values["host"]))
+    dialog.ask("Use this program", use, size=(600, 280))
 
 
-class TeamDialog(Dialog):
-    def __init__(self, parent: QWidget, controller: Controller) -> None:
-        super().__init__(parent, "Review with a team")
-        self._controller, store = controller, controller.service.store
-        self.form = Form(stacked=True)
-        sharing = "on" if store.shares_reviews else "off"
-        self.form.show_fields(
-            (
-                Field("share", "Share my reviews", Input.SWITCH, sharing, hint=_SHARE),
-                Field(
-                    "trust", "Trusted branch", default=store.trusted_ref, hint="Such as origin/main"
-                ),
-            )
-        )
-        buttons = (self.cancel_button(), button("Save", self._save, "primary"))
-        advice = Text(_TRUST, "small", wrap=True)
-        self.lay_out(self.form, advice, STRETCH, buttons=buttons, size=(560, 320))
+def _team(window: QWidget, controller: Controller) -> None:
+    store = controller.service.store
+    sharing = "on" if store.shares_reviews else "off"
+    fields = (
+        Field("share", "Share my reviews", Input.SWITCH, sharing, hint=_SHARE),
+        Field("trust", "Trusted branch", default=store.trusted_ref, hint="Such as origin/main"),
+    )
+    dialog = FormDialog(window, controller, "Review with a team", *fields, stacked=True)
+    dialog.advice.setText(_TRUST)
 
-    def _save(self) -> None:
-        controller, values = self._controller, self.form.values
-        store, trust, share = controller.service.store, values["trust"], values["share"] == "on"
+    def changed(values: dict[str, str]) -> Store:
+        return with_team_settings(store, values["trust"].strip(), values["share"] == "on")
 
-        def save() -> None:
-            controller.stores.authorize(with_team_settings(store, trust.strip(), share))
+    dialog.ask("Save", partial(_save, dialog, controller, changed), size=(560, 320))
 
-        def done(_: None) -> None:
-            self.accept()
-            controller.load_stores()
 
-        controller.ask(self, save, done, self.complain, writes=True)
+def _save(
+    dialog: FormDialog, controller: Controller, changed: Callable[[dict[str, str]], Store]
+) -> None:
+    values, stores = dialog.form.values, controller.stores
+    dialog.carry_out(lambda: stores.authorize(changed(values)), lambda _: controller.load_stores())

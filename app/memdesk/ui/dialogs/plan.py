@@ -14,8 +14,9 @@ from memdesk.editing.intents import Field, FixAll, Input, Promote
 from memdesk.errors import MemdeskError
 from memdesk.model.plans import Area, Plan, file_edits
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.base import PreviewDialog
 from memdesk.ui.dialogs.editor import edit_result
-from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.widgets.basics import STRETCH, Text, button, column, row, scrolled
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.widgets.form import Form
@@ -26,7 +27,7 @@ _STAND_IN = "…"  # Lets the preview show before a required field is filled in.
 _ANY_REASON = Field("reason", "Reason", hint="For the history; it may stay empty")
 
 
-class PlanDialog(Dialog):
+class PlanDialog(PreviewDialog):
     def __init__(
         self,
         parent: QWidget,
@@ -37,21 +38,16 @@ class PlanDialog(Dialog):
         more_fields: Sequence[Field] = (),
     ) -> None:
         """Several actions share one form, whose values go to each."""
-        super().__init__(parent, title)
-        self._controller = controller
+        super().__init__(parent, controller, title)
         self._intents = intents
         self._act = intents[0] if isinstance(intents[0], Action) else None
         self._more_fields = tuple(more_fields)
-        self._request = 0
-        self._apply_when_ready = False
-        self.plan: Plan | None = None  # Set only while the preview matches the form.
 
         self.form = Form(stacked=True)
         self.gauges, self.diff, self.notes = Gauges(slim=True), Diff(), Notes()
         self._status = Text("Working out the change…", "muted")
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._timer.timeout.connect(self._preview)
-        self.apply_button = button("Apply", self._apply, "primary")
+        self._timer.timeout.connect(self.preview)
 
         self._edit_button = button("Edit the result…", self._edit_result)
         self.form.show_fields(self._fields(), dict(self._act.values) if self._act else {})
@@ -71,7 +67,7 @@ class PlanDialog(Dialog):
         side.setVisible(bool(self.form.fields))
         first = [*self.form.missing, *self.form.fields]
         (self.form.inputs[first[0].name] if first else self.apply_button).setFocus()
-        self._preview()
+        self.preview()
 
     def _values(self) -> dict[str, str]:
         missing = (field for field in self.form.missing if field.input is not Input.CHOICE)
@@ -80,7 +76,7 @@ class PlanDialog(Dialog):
     def _filled(self, act: Action) -> Action:
         return act.with_values(self._values())
 
-    def _current(self) -> Sequence[Intent]:
+    def intents(self) -> Sequence[Intent]:
         return [self._with_form(intent) for intent in self._intents]
 
     def _with_form(self, intent: Intent) -> Intent:
@@ -106,31 +102,22 @@ class PlanDialog(Dialog):
         return (*own, *self._more_fields)
 
     def _changed(self) -> None:
-        self.plan, self._apply_when_ready = None, False
+        self.outdate()
         self.apply_button.setEnabled(True)
-        self._request += 1
         self._timer.start()
 
-    def _preview(self, refusal: MemdeskError | None = None) -> None:
+    def preview(self, refusal: MemdeskError | None = None) -> None:
         self.form.show_fields(self._fields())
-        request = self._request
         if unchosen := [field for field in self.form.missing if field.input is Input.CHOICE]:
-            self._show(None)
+            self.show_plan(None)
             self._status.setText(f"Choose under “{unchosen[0].label}” to see the change.")
             self._status.show()
-            return
+        else:
+            super().preview(refusal)
 
-        def show(plan: Plan | None, error: MemdeskError | None = refusal) -> None:
-            if request == self._request:
-                self.complain(error)
-                self.apply_button.setEnabled(bool(plan or self.form.missing))
-                self._show(plan)
-
-        work = partial(self._controller.service.preview, *self._current())
-        self._controller.ask(self, work, show, partial(show, None))
-
-    def _show(self, plan: Plan | None) -> None:
-        self.plan, shown = plan, plan or Plan("", "", ())
+    def show_plan(self, plan: Plan | None) -> None:
+        shown = plan or Plan("", "", ())
+        self.apply_button.setEnabled(bool(plan or self.form.missing))
         # Keeping an agent's change writes no file, so what becomes reviewed is shown instead.
         kept = file_edits(shown.steps, Area.REVIEWED) if shown.op == "promote" else ()
         edits = list({edit.file: edit for edit in (*shown.edits, *kept)}.values())
@@ -144,46 +131,21 @@ class PlanDialog(Dialog):
         self._status.setVisible(plan is not None and not edits)
         moved = [budget for budget in shown.budgets_after if budget not in shown.budgets_before]
         self.gauges.show_budgets(moved, self._controller.near_percent, shown.budgets_before)
-        if plan and self._apply_when_ready:
-            self._apply()
 
-    def _apply(self) -> None:
-        self._apply_when_ready = False
+    def apply(self) -> None:
         if missing := self.form.missing:
             self.complain(MemdeskError(f"Fill in “{missing[0].label}”."))
             self.form.inputs[missing[0].name].setFocus()
-        elif self.plan is None:
-            # Enter may follow the last letter before its preview has come back.
-            self._apply_when_ready = bool(self.form.fields)
-        else:
-            write = partial(self._write, self.plan)
-            if self.plan.to_confirm:  # Enter can come before the preview's warning has been read.
-                confirm(self, " ".join(self.plan.to_confirm), "Go on", write)
-            else:
-                write()
+        elif self.plan or self.form.fields:  # With no form, the preview has not been seen yet.
+            super().apply()
 
     def _edit_result(self) -> None:
-        [merge] = self._current()
+        [merge] = self.intents()
         scan, plan = self._controller.scan, self.plan
         target = scan.entry(merge.into) if scan and isinstance(merge, Merge) else None
         for edit in plan.edits if plan and target else ():
             if target and edit.file == target.file and edit.after:
                 edit_result(self, self._controller, merge, edit).accepted.connect(self.accept)
-
-    def _write(self, plan: Plan) -> None:
-        self.apply_button.setEnabled(False)
-        self._controller.apply(
-            *self._current(),
-            seen=plan,
-            confirmed=bool(plan.to_confirm),
-            owner=self,
-            then=self.accept,
-            failed=self._refused,
-        )
-
-    def _refused(self, error: MemdeskError) -> None:
-        self.apply_button.setEnabled(True)
-        self._preview(error)
 
     def reject(self) -> None:
         values = self.form.values

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedLayout, QWidget
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSplitter, QStackedLayout, QWidget
 
 from memdesk.model.plans import Plan
 from memdesk.review.result import ScanResult
@@ -18,8 +18,12 @@ from memdesk.ui.commands import COMMANDS, Choice, CommandId, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.editing import Editing
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.widgets.basics import Empty, button
+from memdesk.ui.views.related import RelatedEntries
+from memdesk.ui.widgets.basics import Empty, Filter, Part, Text, button, column, frame, row
+from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.table import Table
+
+Value = TypeVar("Value")
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], open_gap: bool = False) -> QSplitter:
@@ -134,8 +138,8 @@ class View(QWidget):
         return {
             "next": partial(table.step, 1),
             "previous": partial(table.step, -1),
-            "select": table.tick,
-            "select-all": table.tick_all,
+            "select": table.tick if table.has_ticks else None,
+            "select-all": table.tick_all if table.has_ticks else None,
         }
 
     def _show_menu(self, table: Table[Any], spot: QPoint) -> None:
@@ -171,3 +175,71 @@ class View(QWidget):
     def choices(self) -> list[Choice]:
         """The actions on whatever is selected, for the Actions menu and the palette."""
         return []
+
+
+class ListView(View, Generic[Value]):
+    """A list with its search, beside a heading and the detail of the current row.
+
+    A subclass says which `rows` the search leaves, and how to `show_row`. A row may be of any
+    store, and the detail pane is the subclass's own, so that two views can have the same one.
+    """
+
+    def __init__(self, controller: Controller, table: Table[Value]) -> None:
+        super().__init__(controller)
+        self.list = table
+        self.search = Filter("Search", self.narrow, table, "filter")
+        self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
+        table.moved.connect(self.show_current)
+        self.work_on(table)
+
+    def lay_out(self, name: str, left: Sequence[Part], right: Sequence[Part]) -> None:
+        heading = column(self.title, self.facts, spacing=3)
+        detail = column(heading, *right, margins=(24, 18, 24, 18), spacing=10)
+        panes = (frame(column(*left, spacing=0)), 1), (frame(detail), 2)
+        self.set_body(splitter(name, *panes), self.list)
+
+    def search_bar(self, *beside: Part, below: Sequence[Part] = ()) -> QWidget:
+        lines = [row((self.search, 1), *beside), *([row(*below, spacing=6)] if below else [])]
+        return frame(column(*lines, margins=6, spacing=4), "bar")
+
+    def filter_box(self, name: str, options: Sequence[tuple[str, str]] = ()) -> QComboBox:
+        box = chooser(name, options)
+        box.activated.connect(lambda: self.narrow())
+        box.activated.connect(lambda: self.list.setFocus())
+        return box
+
+    def related_entries(self, *, titled: bool = True) -> RelatedEntries:
+        related = RelatedEntries(self.controller, titled=titled)
+        related.chosen.connect(self.entry_wanted)
+        return related
+
+    def rows(self) -> Sequence[Value]:
+        raise NotImplementedError
+
+    def show_row(self, current: Value | None) -> None:
+        raise NotImplementedError
+
+    def say(self, title: str, facts: str = "") -> None:
+        self.title.setText(title)
+        self.facts.setText(facts)
+
+    def fill(self, *, from_top: bool = False) -> None:
+        with QSignalBlocker(self.list):
+            self.list.fill(self.rows(), from_top=from_top)
+        self.show_current()
+
+    def narrow(self) -> None:
+        """The search or a filter has changed."""
+        self.fill(from_top=True)
+
+    def show_current(self) -> None:
+        self.show_row(self.list.current)
+        self.show_commands()
+
+    def reset(self) -> None:
+        self.search.clear()
+        self.list.fill([])
+
+    def handlers(self) -> Handlers:
+        steps = self.list_handlers(self.list) if self.list.current else {}
+        return steps | {"filter": self.search.setFocus}

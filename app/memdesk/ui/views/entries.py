@@ -21,11 +21,9 @@ from memdesk.text.ranking import whole_text
 from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.views.base import View, counting, splitter
+from memdesk.ui.views.base import ListView, counting
 from memdesk.ui.views.entry_tabs import EntryTabs
-from memdesk.ui.views.related import RelatedEntries
-from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, column, frame, row
-from memdesk.ui.widgets.form import chooser
+from memdesk.ui.widgets.basics import STRETCH, button, card, column, frame, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_TYPES = 40
@@ -38,7 +36,7 @@ _ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
 }
 
 
-class EntriesView(View):
+class EntriesView(ListView[Entry]):
     hints: Hints = (
         ("next", "move"),
         ("filter", "search"),
@@ -50,8 +48,7 @@ class EntriesView(View):
     )
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self.list = Table[Entry](
+        table = Table[Entry](
             "Entries",
             lambda entry: entry.id,
             Column("", self._cell),
@@ -59,23 +56,16 @@ class EntriesView(View):
             ticks=True,
             revision=lambda entry: entry.revision,
         )
-        self.search = Filter("Search", self._fill, self.list, "filter")
-        self.group = chooser("Which entries")
-        self.order = chooser(
-            "Order", [(label, label) for label in ("In the store's order", *_ORDERS)]
-        )
-        for each in (self.group, self.order):
-            each.activated.connect(lambda: self._fill())
-            each.activated.connect(lambda: self.list.setFocus())
-        self.title, self.facts = Text(role="title"), Text(role="muted", wrap=True)
-        self.tabs, self.related = EntryTabs(controller), RelatedEntries(controller)
+        super().__init__(controller, table)
+        self.group = self.filter_box("Which entries")
+        self.order = self.filter_box("Order", [(o, o) for o in ("In the store's order", *_ORDERS)])
+        self.tabs, self.related = EntryTabs(controller), self.related_entries()
         self.links = Table[tuple[str, str]](
             "Links in and out", lambda link: link, Column("", self._link_cell), as_links=True
         )
         self.tabs.insertTab(2, card(self.links), "Links")
         self.tabs.link_chosen.connect(self._follow)
         self.links.chosen.connect(self._follow_listed)
-        self.related.chosen.connect(self.entry_wanted)
         self.command_buttons(
             {
                 "edit": "Edit…",
@@ -88,24 +78,14 @@ class EntriesView(View):
         self._more, self._menu = button("More ▾", lambda: None), QMenu(self)
         self._more.setMenu(self._menu)
         self._menu.aboutToShow.connect(lambda: fill_menu(self._menu, self.choices()))
-        self.list.moved.connect(self._show_current)
         self.list.chosen.connect(partial(self.run, "edit"))
         self.list.reading_pane = self.tabs.to_scroll
-        self.work_on(self.list)
 
-        bar = column(self.search, row(self.group, self.order, spacing=6), margins=6, spacing=4)
-        left = column(
-            frame(bar, "bar"), (self.list, 1), frame(column(self.related), "footer"), spacing=0
-        )
+        bar = self.search_bar(below=(self.group, self.order))
         self._new = button("New entry…", partial(self.run, "new"))
-        right = column(
-            column(self.title, self.facts, spacing=3),
-            (frame(column(self.tabs)), 1),
-            row(*self.buttons.values(), self._more, STRETCH, self._new),
-            margins=(24, 18, 24, 18),
-            spacing=10,
-        )
-        self.set_body(splitter("entries", (frame(left), 1), (frame(right), 2)), self.list)
+        buttons = row(*self.buttons.values(), self._more, STRETCH, self._new)
+        left = bar, (table, 1), frame(column(self.related), "footer")
+        self.lay_out("entries", left, ((frame(column(self.tabs)), 1), buttons))
 
     def _trust(self, entry: Entry) -> Verification | None:
         scan = self.controller.scan
@@ -128,15 +108,14 @@ class EntriesView(View):
         return _GROUPS.get(self.group.currentData()) is ReviewStep.FINISHED
 
     def reset(self) -> None:
-        self.list.fill([])
         self.group.clear()
-        self.search.clear()
+        super().reset()
 
     def show_everything(self) -> None:
         if self.group.currentData() in _GROUPS:
             self.list.set_ticked(())
             self.group.setCurrentIndex(0)
-            self._fill(from_top=False)
+            self.fill()
 
     def refresh(self, scan: ScanResult) -> None:
         chosen = self.group.currentData()
@@ -148,7 +127,7 @@ class EntriesView(View):
         for name in (*names, *sorted({entry.state for entry in scan.entries})):
             self.group.addItem(name, str(name))
         self.group.setCurrentIndex(max(self.group.findData(chosen), 0))
-        self._fill(from_top=False)
+        self.fill()
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
         known = {entry.id for entry in self.list.values}
@@ -167,7 +146,7 @@ class EntriesView(View):
             return
         self.group.setCurrentIndex(max(self.group.findData(f":{target}"), 0))
         self.search.clear()
-        self._fill()
+        self.narrow()
         self.list.set_ticked(self.list.values if target == ReviewStep.FINISHED else ())
         self.list.select(target)
 
@@ -187,9 +166,9 @@ class EntriesView(View):
         if link := self.links.current:
             self.follow_link("", link[1])
 
-    def _fill(self, *, from_top: bool = True) -> None:
+    def rows(self) -> list[Entry]:
         if not (scan := self.controller.scan):
-            return
+            return []
         if step := _GROUPS.get(chosen := self.group.currentData() or ""):
             entries = [scan.snapshot.by_id[name] for name in entries_in(step, scan)]
         else:
@@ -197,8 +176,7 @@ class EntriesView(View):
         found = matching(entries, self.search.text())
         if figure := _ORDERS.get(self.order.currentData()):
             found.sort(key=lambda entry: -figure(entry, self._trust(entry)))
-        self.list.fill(found, from_top=from_top)
-        self._show_current()
+        return found
 
     def show_commands(self) -> None:
         ticked = self.list.ticked
@@ -208,11 +186,10 @@ class EntriesView(View):
         self._more.setVisible(self.list.current is not None and not ticked)
         self.show_available(self.buttons | {"new": self._new})
 
-    def _show_current(self) -> None:
-        entry, scan = self.list.current, self.controller.scan
+    def show_row(self, entry: Entry | None) -> None:
+        scan = self.controller.scan
         self.tabs.setVisible(entry is not None)
         self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
-        self.show_commands()
         if not entry or not scan:
             self.title.setText("No entry matches" if scan and scan.entries else "No entries yet")
             group = self.group.currentText() if self.group.currentData() else ""
@@ -224,8 +201,7 @@ class EntriesView(View):
         standing = reach.label if reach else "" if entry.state is State.ACTIVE else entry.state
         summary = (entry.id, entry.type, standing, trust.state.label.lower() if trust else "")
         facts = (f"{label}: {value.replace(chr(10), '; ')[:400]}" for label, value in entry.facts)
-        self.title.setText(entry.title)
-        self.facts.setText("\n".join([" · ".join(filter(None, summary)), *facts]))
+        self.say(entry.title, "\n".join([" · ".join(filter(None, summary)), *facts]))
         faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
         markdown = self.controller.service.kind.as_markdown(snapshot, entry.file, entry.text)
         sought = self.search.text().split()
@@ -239,9 +215,7 @@ class EntriesView(View):
     def handlers(self) -> Handlers:
         entry, batch = None if self.list.ticked else self.list.current, self.list.batch
         file, line = (entry.file, entry.line) if entry and entry.line else (None, None)
-        return {
-            **self.list_handlers(self.list),
-            "filter": self.search.setFocus,
+        return super().handlers() | {
             "new": self.editing.creator(),
             "edit": self.editing.file_editor(file, line)
             or self.editing.entry_action(entry, Correct),

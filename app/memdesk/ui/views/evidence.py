@@ -23,7 +23,7 @@ from memdesk.review.first_review import STILL_PREFERRED
 from memdesk.text.encoding import text_of
 from memdesk.text.names import shorten
 from memdesk.ui.commands import CommandId
-from memdesk.ui.controller import Controller
+from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.views.base import counting
 from memdesk.ui.widgets.basics import STRETCH, Complaint, Text, button, card, column, row
 from memdesk.ui.widgets.code import diff_lines, source_lines
@@ -44,14 +44,19 @@ class EvidencePane(QFrame):
     link_chosen = Signal(str)
 
     def __init__(
-        self, controller: Controller, run: Callable[[CommandId], object], back_to: QWidget
+        self,
+        controller: Controller,
+        run: Callable[[CommandId], object],
+        back_to: QWidget,
+        title: Text,
+        why: Text,
     ) -> None:
         super().__init__()
         self._controller, self._back_to = controller, back_to
+        self._looking = Latest(controller, self)
         self._entry: Entry | None = None
         self._trust: Verification | None = None
-        self.title = Text(role="title")
-        self.why = Text(role="muted", wrap=True)
+        self.title, self.why = title, why
         self.error = Complaint()
         self.text, self.diff = MarkedCode("The entry"), MarkedCode("The project")
         self.claims = Table[Claim](
@@ -132,21 +137,10 @@ class EvidencePane(QFrame):
             [Mark(first + c.line, c.text, _badge(c)[1], c == claim) for c in self._all_claims()]
         )
         self._show_source(Source("", ""), None)
-        if not (entry and claim and scan):
-            return
-        service = self._controller.service
-        self._wanted = wanted = (entry, claim)
-
-        def show(source: Source | None) -> None:
-            if source and self._wanted is wanted:
-                self._show_source(source, claim)
-
-        # Holding a key down leaves many requests behind; only the latest is worth asking git.
-        self._controller.ask(
-            self,
-            lambda: service.evidence(entry.id, claim, scan) if self._wanted is wanted else None,
-            show,
-        )
+        self._looking.drop()
+        if entry and claim and scan:
+            look = partial(self._controller.service.evidence, entry.id, claim, scan)
+            self._looking.ask(look, lambda source: self._show_source(source, claim))
 
     def _show_source(self, source: Source, claim: Claim | None) -> None:
         self._file.setText(source.file)

@@ -7,16 +7,14 @@ from functools import partial
 from memdesk.editing.common import Purge
 from memdesk.editing.intents import Undo
 from memdesk.model.entries import Event
-from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Operation
 from memdesk.review.result import ScanResult
 from memdesk.text.names import mentions
 from memdesk.ui.commands import Choice, Handlers, Hints
-from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.views.base import View, splitter
+from memdesk.ui.controller import Controller, Latest
+from memdesk.ui.views.base import ListView
 from memdesk.ui.views.entry_tabs import operation_cell
-from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, button, row
 from memdesk.ui.widgets.diff import Diff
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -37,63 +35,47 @@ def _cell(happening: Happening) -> Cell:
     )
 
 
-class HistoryView(View):
+class HistoryView(ListView[Happening]):
     hints: Hints = (("next", "move"), ("filter", "search"), ("undo", ""))
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self._all: list[Happening] = []
-        self.list = Table[Happening](
+        table = Table[Happening](
             "Operations",
             lambda h: h.id if isinstance(h, Operation) else h,
             Column("", _cell),
             two_lines=True,
         )
-        self.filter = Filter("Search", self._fill, self.list, "filter")
-        self.title = Text(role="title")
-        self._detail = Text(role="muted", wrap=True)
-        self.diff = Diff()
-        self.undo_button = button("Undo…", self._undo, "primary")
-        self.buttons["undo"] = self.undo_button
-        self.list.reading_pane = self.diff.to_scroll
-        self.work_on(self.list)
-        self.list.moved.connect(self._show_current)
-        left = column(frame(row(self.filter, margins=6), "bar"), self.list, spacing=0)
-        right = column(
-            column(self.title, self._detail, spacing=3),
-            (self.diff, 1),
-            row(self.undo_button, STRETCH),
-            margins=(24, 18, 24, 18),
-            spacing=14,
-        )
-        self.set_body(splitter("history", (frame(left), 1), (frame(right), 2)), self.list)
+        super().__init__(controller, table)
+        self._all: list[Happening] = []
+        self.diff, self._edits = Diff(), Latest(controller, self)
+        self.buttons["undo"] = self.undo_button = button("Undo…", self._undo, "primary")
+        table.reading_pane = self.diff.to_scroll
+        detail = (self.diff, 1), row(self.undo_button, STRETCH)
+        self.lay_out("history", (self.search_bar(), table), detail)
 
     def reset(self) -> None:
         self._all = []
-        self.list.fill([])
+        super().reset()
 
     def refresh(self, scan: ScanResult) -> None:
         self._all = sorted(
             [*scan.history, *scan.events], key=lambda happening: happening.at, reverse=True
         )
-        self._fill()
+        self.fill()
         self.show_empty(
             "" if self._all else "Nothing has been changed yet",
             "Every decision is kept here with its reason and its diff, and can be undone.",
         )
 
-    def _fill(self) -> None:
-        query = self.filter.text()
-        self.list.fill([h for h in self._all if not query or mentions(str(_cell(h)), query)])
-        self._show_current()
+    def rows(self) -> list[Happening]:
+        query = self.search.text()
+        return [h for h in self._all if not query or mentions(str(_cell(h)), query)]
 
-    def _show_current(self) -> None:
-        current = self.list.current
+    def show_row(self, current: Happening | None) -> None:
         cell = _cell(current) if current else Cell("Nothing matches the search")
-        self.title.setText(cell.text)
-        self._detail.setText(cell.detail)
+        self.say(cell.text, cell.detail)
         self.undo_button.setVisible(isinstance(current, Operation))
-        self.commands_changed.emit()
+        self._edits.drop()
         if not isinstance(current, Operation):
             self.diff.show_edits(())
             return
@@ -101,26 +83,15 @@ class HistoryView(View):
         self.undo_button.setText(
             "Undone" if current.undone else "Redo…" if current.undoes else "Undo…"
         )
-        service = self.controller.service
-
-        def show(edits: tuple[FileEdit, ...]) -> None:
-            if self.list.current == current:
-                self.diff.show_edits(edits)
-
-        self.controller.ask(self, lambda: service.edits_of(current.id), show)
+        self._edits.ask(partial(self.controller.service.edits_of, current.id), self.diff.show_edits)
 
     def _undo(self) -> None:
         if isinstance(current := self.list.current, Operation):
-            PlanDialog(self, self.controller, f"Undo: {current.label}", Undo(current.id)).open()
+            self.editing.preview(f"Undo: {current.label}", Undo(current.id))
 
     def handlers(self) -> Handlers:
         undoable = self.undo_button.isEnabled() and isinstance(self.list.current, Operation)
-        return {
-            "next": partial(self.list.step, 1),
-            "previous": partial(self.list.step, -1),
-            "filter": self.filter.setFocus,
-            "undo": self._undo if undoable else None,
-        }
+        return super().handlers() | {"undo": self._undo if undoable else None}
 
     def choices(self) -> list[Choice]:
         current = self.list.current

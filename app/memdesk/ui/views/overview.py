@@ -17,7 +17,7 @@ from memdesk.service.search import Located, Twins
 from memdesk.text.names import counted
 from memdesk.ui.commands import Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.dialogs.export import ExportDialog
+from memdesk.ui.dialogs.export import export_audit
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import View
 from memdesk.ui.views.overview_table import ProjectTable
@@ -219,7 +219,7 @@ class OverviewView(View):
 
     def _export(self) -> None:
         project = self.stores.current.scans[0].store.project if self.stores.current else None
-        ExportDialog(self, self.controller, every_store=True, project=project).open()
+        export_audit(self, self.controller, every_store=True, project=project)
 
     def handlers(self) -> Handlers:
         def step(rows: int) -> None:

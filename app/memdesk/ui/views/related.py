@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from memdesk.markdown.inline import plain
 from memdesk.text.ranking import Related, related
-from memdesk.ui.controller import Controller
+from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.widgets.basics import column
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -20,7 +22,7 @@ class RelatedEntries(QFrame):
 
     def __init__(self, controller: Controller, *, titled: bool = True) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._ranking = controller, Latest(controller, self, "related")
         self._subject: tuple[str, str | None] = ("", None)
         self.table = Table[Related](
             "Related entries",
@@ -43,19 +45,14 @@ class RelatedEntries(QFrame):
     def show_for(self, text: str, own: str | None) -> None:
         if (text, own) != self._subject:
             self._subject = (text, own)
+            self._ranking.drop()
             self.table.fill([])
         self._timer.start()
 
     def _rank(self) -> None:
-        subject, scan = self._subject, self._controller.scan
-
-        def show(found: list[Related]) -> None:
-            if subject == self._subject:
-                self.table.fill(found)
-
-        if scan:
-            entries = scan.snapshot.active
-            self._controller.ask(self, lambda: related(entries, *subject), show, queue="related")
+        if scan := self._controller.scan:
+            rank = partial(related, scan.snapshot.active, *self._subject)
+            self._ranking.ask(rank, self.table.fill)
 
     def _choose(self) -> None:
         if current := self.table.current:

@@ -24,10 +24,9 @@ from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, EntryChoice, ask_agent,
 from memdesk.ui.agent_check.panel import AgentPanel
 from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.views.base import View, splitter
+from memdesk.ui.views.base import ListView, splitter
 from memdesk.ui.views.evidence import EvidencePane
-from memdesk.ui.views.related import RelatedEntries
-from memdesk.ui.widgets.basics import STRETCH, Badge, Filter, Text, button, card, column, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Badge, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
 from memdesk.ui.widgets.table import Cell, Column, Table
 
@@ -75,7 +74,7 @@ class Tile(QPushButton):
         return self._body.minimumSize()
 
 
-class StalenessView(View):
+class StalenessView(ListView[StalenessRow]):
     hints: Hints = (
         ("next", "move"),
         ("next-claim", "next claim"),
@@ -89,14 +88,7 @@ class StalenessView(View):
     )
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self._rows: list[StalenessRow] = []
-        self.tiles = [Tile(state) for state in Standing]
-        self._target = ""
-        for tile in self.tiles:
-            tile.clicked.connect(partial(self._narrow_to, tile))
-        self.chart, self._interval = Bars(_AGES), Text(role="small")
-        self.table = Table[StalenessRow](
+        table = Table[StalenessRow](
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
             Column("Most doubtful first", self._entry_cell),
@@ -105,15 +97,18 @@ class StalenessView(View):
             ticks=True,
             revision=lambda each: each.entry.revision,
         )
-        self.search = Filter("Search", partial(self._fill, from_top=True), self.table, "filter")
-        self.related = RelatedEntries(controller, titled=False)
-        self.related.chosen.connect(self.entry_wanted)
-        self.pane = EvidencePane(controller, self.run, self.table)
+        super().__init__(controller, table)
+        self._rows: list[StalenessRow] = []
+        self.tiles = [Tile(state) for state in Standing]
+        self._target, self._listed = "", set[str]()
+        for tile in self.tiles:
+            tile.clicked.connect(partial(self._narrow_to, tile))
+        self.chart, self._interval = Bars(_AGES), Text(role="small")
+        self.related = self.related_entries(titled=False)
+        self.pane = EvidencePane(controller, self.run, table, self.title, self.facts)
         self.pane.verified.connect(self._move_on)
-        self.table.moved.connect(self._show_current)
-        self.table.reading_pane = lambda back: self.pane.text
+        self.list.reading_pane = lambda back: self.pane.text
         self.pane.link_chosen.connect(self._follow)
-        self.work_on(self.table)
         self.agent = AgentPanel(controller)
         self.agent.inbox_wanted.connect(
             lambda: self.open_store.emit(controller.agent_run.key, "inbox", "")
@@ -133,7 +128,7 @@ class StalenessView(View):
         self._context.addTab(frame(ages), "Ages")
         self._context.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.chart.setFixedHeight(96)
-        listing = card(self.table, (self.search, 1), self._ask)
+        listing = card(self.list, (self.search, 1), self._ask)
         panes = splitter(
             "staleness",
             (frame(column((listing, 1), self.agent, self._context, spacing=6)), 2),
@@ -142,7 +137,7 @@ class StalenessView(View):
         )
         tiles = row(*((tile, 1) for tile in self.tiles), spacing=10)
         self.set_body(
-            frame(column(tiles, (panes, 1), margins=(20, 14, 20, 14), spacing=12)), self.table
+            frame(column(tiles, (panes, 1), margins=(20, 14, 20, 14), spacing=12)), self.list
         )
 
     def _entry_cell(self, each: StalenessRow) -> Cell:
@@ -150,7 +145,7 @@ class StalenessView(View):
         return Cell(each.entry.title, detail=found or each.trust.reason)
 
     def _follow(self, target: str) -> None:
-        self.follow_link(self.table.current.entry.file if self.table.current else "", target)
+        self.follow_link(self.list.current.entry.file if self.list.current else "", target)
 
     def reset(self) -> None:
         self._rows = []
@@ -158,7 +153,7 @@ class StalenessView(View):
         self.reveal("")
 
     def show_everything(self) -> None:
-        self.table.set_ticked(())
+        self.list.set_ticked(())
         self.search.clear()
         self.reveal("")
 
@@ -185,10 +180,10 @@ class StalenessView(View):
         self._interval.setText(f"due after {interval} days")
         # The first order is provisional, so a cursor that has not been moved stays at the top.
         provisional, self._unchecked = self._unchecked, scan.unchecked == len(scan.trust)
-        untouched = self.table.currentIndex().row() <= 0 and not self.pane.evidence.hasFocus()
-        self._fill(from_top=provisional and untouched)
+        untouched = self.list.currentIndex().row() <= 0 and not self.pane.evidence.hasFocus()
+        self.fill(from_top=provisional and untouched)
         if self._next:
-            self.table.select(self._next)
+            self.list.select(self._next)
             self._next = None
         self.show_empty(
             "" if self._rows else "No entries yet",
@@ -197,60 +192,56 @@ class StalenessView(View):
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
         self.refresh(scan)
-        self.table.set_ticked(())
+        self.list.set_ticked(())
 
     def reveal(self, target: str) -> None:
         self._target = target
         for tile in self.tiles:
             tile.setChecked(tile.state == target)
-        self._fill(from_top=True)
+        self.fill(from_top=True)
 
     def _narrow_to(self, tile: Tile) -> None:
         self.reveal(tile.state if tile.isChecked() else "")
 
-    def _fill(self, *, from_top: bool = False) -> None:
-        listed = set() if from_top else {each.entry.id for each in self.table.values}
+    def fill(self, *, from_top: bool = False) -> None:
+        self._listed = set() if from_top else {each.entry.id for each in self.list.values}
+        super().fill(from_top=from_top)
 
+    def rows(self) -> list[StalenessRow]:
         def wanted(entry: Entry, trust: Verification) -> bool:
-            if trust.facts is None and entry.id in listed:  # It stays until it has been checked.
+            if trust.facts is None and entry.id in self._listed:  # It stays until it is checked.
                 return True
             if self._target == NEEDING_A_LOOK:
                 return trust.needs_look
             return self._target in ("", trust.standing, trust.state)
 
         found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
-        visible = [each for each in self._rows if wanted(*each) and each.entry.id in found]
-        self.table.fill(visible, from_top=from_top)
-        self._show_current()
+        return [each for each in self._rows if wanted(*each) and each.entry.id in found]
 
     def _move_on(self) -> None:
         """The verified entry drops down the list, and the cursor stays with the queue."""
-        position = self.table.currentIndex().row()
-        following = self.table.values[position + 1 : position + 2]
+        position = self.list.currentIndex().row()
+        following = self.list.values[position + 1 : position + 2]
         self._next = following[0].entry.id if following else None
 
-    def _show_current(self) -> None:
-        current = self.table.current
+    def show_row(self, current: StalenessRow | None) -> None:
         entry, trust = current or (None, None)
         self.pane.show_entry(entry, trust)
         if not current:
-            self.pane.title.setText(
-                "No entry matches" if self.search.text() else "No entry is in this state"
-            )
+            self.say("No entry matches" if self.search.text() else "No entry is in this state")
         self.pane.text.show_matches(self.search.text().split())
         self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
-        self.show_commands()
 
     def show_commands(self) -> None:
         handlers = self.handlers()
-        self.pane.enable(handlers, [each.trust for each in self.table.ticked])
+        self.pane.enable(handlers, [each.trust for each in self.list.ticked])
         self._ask.setEnabled(bool(handlers.get("ask-agent")))
         self._context.setVisible(not self.controller.agent_run.entries)
         self.commands_changed.emit()
 
     def _scopes(self, current: Entry) -> list[EntryChoice]:
         """What the agent could be asked about, the likeliest first."""
-        ticked = tuple(each.entry.id for each in self.table.ticked)
+        ticked = tuple(each.entry.id for each in self.list.ticked)
         selection = EntryChoice(counted(len(ticked), "selected entry", "selected entries"), ticked)
         one = EntryChoice(f"Only “{current.title}”", (current.id,))
         return [selection, one, MOST_DOUBTFUL] if ticked else [one, MOST_DOUBTFUL]
@@ -272,14 +263,13 @@ class StalenessView(View):
         return partial(self.editing.preview, f"{UpdateClaims.label}: {what}", *actions)
 
     def handlers(self) -> Handlers:
-        if not (current := self.table.current):
-            return {"filter": self.search.setFocus}
-        entry, facts, batch = current.entry, current.trust.facts, self.table.batch
+        if not (current := self.list.current):
+            return super().handlers()
+        entry, facts, batch = current.entry, current.trust.facts, self.list.batch
         entries, claims = [each.entry for each in batch], facts.claims if facts else ()
         running = self.controller.agent_run.running
         on_any: Handlers = {
-            **self.list_handlers(self.table),
-            "filter": self.search.setFocus,
+            **super().handlers(),
             "ask-agent": None if running else partial(self._ask_agent, entry),
             "copy-request": partial(self._copy_request, entry),
             "next-claim": partial(self.pane.claims.step, 1) if claims else None,
@@ -294,7 +284,7 @@ class StalenessView(View):
             or self.editing.file_editor(entry.file, entry.line),
             "open": self.editing.own_editor(entry.file, entry.line),
         }
-        return on_any if self.table.ticked else on_any | on_one
+        return on_any if self.list.ticked else on_any | on_one
 
     def choices(self) -> list[Choice]:
-        return self.editing.entry_choices(self.table.current.entry if self.table.current else None)
+        return self.editing.entry_choices(self.list.current.entry if self.list.current else None)

@@ -183,6 +183,7 @@ class Table(QTableView, Generic[Value]):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self._key, self._given, self._filling = key, list[Value](), False
+        self.has_ticks = ticks
         self._ticked: set[Hashable] = set()
         self._tick_key: Callable[[Value], Hashable] = lambda value: (key(value), revision(value))
         # The pane that Space and the page keys scroll. It is told whether they go back.

@@ -10,15 +10,15 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from memdesk.editing.common import FitHub
-from memdesk.errors import MemdeskError
 from memdesk.model.fitting import REWORD, Fate, FitChoice, HubPart, Role
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.text.encoding import text_of
 from memdesk.text.names import counted, one_line
 from memdesk.ui.controller import Controller
+from memdesk.ui.dialogs.base import PreviewDialog
 from memdesk.ui.dialogs.fit.page import FitRow, entries_of, explanation, rows_of
-from memdesk.ui.dialogs.messages import Dialog, confirm
+from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.editor_text import to_editor
 from memdesk.ui.widgets.basics import STRETCH, Text, button, card, column, frame, row
 from memdesk.ui.widgets.code import Code, source_lines
@@ -32,17 +32,15 @@ _HINTS = (
 _Key = Qt.Key
 
 
-class FitDialog(Dialog):
+class FitDialog(PreviewDialog):
     def __init__(self, parent: QWidget, controller: Controller, fit: FitHub) -> None:
-        super().__init__(parent, fit.label)
-        self._controller, self._fit = controller, fit
+        super().__init__(parent, controller, fit.label)
+        self._fit, self._text = fit, ""
         self._choices: dict[str, FitChoice] = {}
         self._unfolded: set[str] = set()
         self._parts: tuple[HubPart, ...] = ()
         self._rows: list[FitRow] = []
-        self._text, self._request, self._apply_when_ready = "", 0, False
         self._being_reworded: HubPart | None = None
-        self.plan: Plan | None = None  # Set only while the preview matches the choices.
 
         self.hub, self.files, self.notes = Code("The fitted hub"), Diff(), Notes()
         self.hub.always_marks_cursor = True
@@ -52,7 +50,6 @@ class FitDialog(Dialog):
         self._tabs.addTab(self.files, "Other files")
         self._gauges = [(Text(role="small"), Bar()) for _ in range(3)]
         gauges = row(*((column(*each, spacing=4), 1) for each in self._gauges), spacing=20)
-        self.apply_button = button("Apply", self._apply, "primary")
         body = row((self._tabs, 1), self._side(), spacing=16)
         self.lay_out(
             gauges,
@@ -204,27 +201,20 @@ class FitDialog(Dialog):
 
     # The preview
 
-    def _intent(self) -> FitHub:
-        return self._fit.overruled(self._choices.values())
+    def intents(self) -> list[FitHub]:
+        return [self._fit.overruled(self._choices.values())]
 
-    def _preview(self, refusal: MemdeskError | None = None) -> None:
-        self.plan, self._apply_when_ready = None, False
-        self._request += 1
-        request = self._request
+    def _preview(self) -> None:
+        self.outdate()
+        self.preview()
 
-        def show(plan: Plan | None, error: MemdeskError | None = refusal) -> None:
-            if request == self._request:
-                self.complain(error)
-                self.apply_button.setEnabled(bool(plan))
-                if plan:
-                    self._show(plan)
-                self._describe()
-
-        work = partial(self._controller.service.preview, self._intent())
-        self._controller.ask(self, work, show, partial(show, None))
+    def show_plan(self, plan: Plan | None) -> None:
+        if plan:
+            self._show(plan)
+        self._describe()
 
     def _show(self, plan: Plan) -> None:
-        self.plan, self._parts, scan = plan, plan.hub_parts, self._controller.scan
+        self._parts, scan = plan.hub_parts, self._controller.scan
         hub = scan.snapshot.loaded_texts[0] if scan and scan.snapshot.loaded_texts else None
         others = [edit for edit in plan.edits if not hub or edit.file != hub.file]
         fitted = (text_of(edit.after) for edit in plan.edits if edit not in others)
@@ -243,8 +233,6 @@ class FitDialog(Dialog):
             notes.append(Note(REWORD, text, Tone.WARNING))
         self.notes.show_notes(notes)
         self._show_gauges(plan)
-        if self._apply_when_ready:
-            self._apply()
 
     def _show_gauges(self, plan: Plan) -> None:
         pairs = zip(plan.budgets_before, plan.budgets_after, strict=False)
@@ -292,15 +280,10 @@ class FitDialog(Dialog):
     def _count(self) -> None:
         self._length.setText(f"{len(one_line(self.wording.toPlainText())):,}")
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
         if self._being_reworded:
             self._end_rewording(use=True)
-        self._apply_when_ready = self.plan is None
-        if self.plan:
-            self.apply_button.setEnabled(False)
-            self._controller.apply(
-                self._intent(), seen=self.plan, owner=self, then=self.accept, failed=self._preview
-            )
+        super().apply()
 
     def reject(self) -> None:
         if self._choices:

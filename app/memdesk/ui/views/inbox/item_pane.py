@@ -15,11 +15,10 @@ from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.review.commit_groups import review_notes
 from memdesk.review.item_preview import ItemPreview
-from memdesk.text.names import counted
-from memdesk.ui.controller import Controller
+from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.entry_tabs import EntryTabs
-from memdesk.ui.widgets.basics import Banner, Text, button, column, frame
+from memdesk.ui.widgets.basics import Banner, button, column, frame
 from memdesk.ui.widgets.diff import Diff, Notes
 from memdesk.ui.widgets.form import Form
 
@@ -29,14 +28,12 @@ class ItemPane(QWidget):
 
     def __init__(self, controller: Controller, show_latest: Callable[[], object]) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._previews = controller, Latest(controller, self)
         self.item: Item | None = None
         self.held = ""  # Why the text on screen is no longer the one that would be decided.
         self._preview: ItemPreview | None = None
-        self.sought: Sequence[str] = ()
         self._question: object = None  # What the latest preview was asked for.
         self._chosen: dict[str, dict[str, str]] = {}
-        self.title, self._origin = Text(role="title"), Text(role="muted")
         self.banner = Banner(button("Show what is there now", show_latest))
         self.diff, self.notes, self.form = Diff(), Notes(self._compare), Form()
         self.form.hide()
@@ -44,14 +41,7 @@ class ItemPane(QWidget):
         self.tabs = EntryTabs(
             controller, (frame(column((self.diff, 1), self.form, self.notes, spacing=12)), "Change")
         )
-        self.setLayout(
-            column(
-                column(self.title, self._origin, spacing=3),
-                self.banner,
-                (self.tabs, 1),
-                spacing=10,
-            )
-        )
+        self.setLayout(column(self.banner, (self.tabs, 1), spacing=10))
 
     @property
     def ready(self) -> bool:
@@ -89,21 +79,20 @@ class ItemPane(QWidget):
         self.held = why
         if why:
             self._question = None
+            self._previews.drop()
         self.banner.say(why)
         self.changed.emit()
 
-    def show_item(self, item: Item | None) -> None:
+    def show_item(self, item: Item | None, sought: Sequence[str] = ()) -> None:
         if not item or not self.item or item.id != self.item.id:
             self._preview = self._question = None
             self.form.show_fields((), {})
         self.item = item
-        self.title.setText(item.title if item else "No item matches the search")
-        self._origin.setText(_origin(item) if item else "")
         self.tabs.setVisible(item is not None)
         if item and (scan := self._controller.scan):
             kind = self._controller.service.kind
             markdown = kind.as_markdown(scan.snapshot, item.file, item.text)
-            self.tabs.show_text(item.text, sought=self.sought, markdown=markdown)
+            self.tabs.show_text(item.text, sought=sought, markdown=markdown)
             self.tabs.show_history(scan.history, item.entry, item.file)
             self.tabs.offer_only_first(bool(item.members))
         self._examine()
@@ -142,52 +131,25 @@ class ItemPane(QWidget):
         self.changed.emit()
         item, scan = self.item, self._controller.scan
         if not item or not scan:
+            self._previews.drop()
             return
         # A check of the project leaves the reading as it is, and seldom has news of this item.
         question = (item, id(scan.snapshot), scan.checked.waiting.get(item.text))
         if question == self._question:
             return
         self._reading = scan.snapshot  # Held, so that its id stays its own.
-        self._question = question
-        service, values = self._controller.service, self.chosen_for(item)
+        self._question, service = question, self._controller.service
+        work = (
+            partial(service.preview_group, item, scan)
+            if item.members
+            else partial(service.preview_item, item.id, self.chosen_for(item), scan)
+        )
+        self._previews.ask(work, partial(self._show_preview, item), self._failed)
 
-        def show(preview: ItemPreview | None) -> None:
-            if preview and question is self._question:
-                self._show_preview(item, preview)
-
-        def failed(error: MemdeskError) -> None:
-            if not isinstance(error, Stale):  # A newer scan is on its way, and will say so.
-                self._controller.failed.emit(error)
-
-        # Holding j down leaves many requests behind; only the latest is worth working out.
-        def work() -> ItemPreview | None:
-            if question is not self._question:
-                return None
-            if item.members:
-                return service.preview_group(item, scan)
-            return service.preview_item(item.id, values, scan)
-
-        self._controller.ask(self, work, show, failed)
+    def _failed(self, error: MemdeskError) -> None:
+        if not isinstance(error, Stale):  # A newer scan is on its way, and will say so.
+            self._controller.failed.emit(error)
 
 
 def _rival(notes: Iterable[Note]) -> Note | None:
     return next((note for note in notes if note.beside), None)
-
-
-def _origin(item: Item) -> str:
-    if commit := item.commit:
-        what = counted(len(item.members), "change") if item.members else f"“{commit.subject}”"
-        if commit.discarded:
-            return f"Lost with discarded commits, up to {commit} · {what}"
-        return f"Committed by {commit.author} on {commit.day} in {commit.id[:7]} · {what}"
-    who = (
-        f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
-        if item.actor
-        else {
-            Change.PROPOSED: f"Pending in {item.file}",
-            Change.CONFLICT: f"Two texts of {item.file}",
-            Change.OVERWRITTEN: f"A stale copy of {item.file} undid this decision",
-        }.get(item.change, f"{item.change.capitalize()} outside Memdesk")
-    )
-    when = f", {item.at.astimezone():%Y-%m-%d %H:%M}" if item.at else ""
-    return who + when + (f" · {item.type}" if item.type else "")

@@ -12,7 +12,7 @@ from memdesk.model.notes import Tone
 from memdesk.review.available_actions import rule_titles
 from memdesk.service.search import snippet
 from memdesk.text.dates import age_words
-from memdesk.text.names import mentions
+from memdesk.text.names import counted, mentions
 from memdesk.ui.widgets.table import Cell
 
 _MOST_GAPS = 3
@@ -105,3 +105,22 @@ def in_a_batch(item: Item) -> str:
 def _warning_words() -> dict[str, str]:
     titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
     return titles | {"restates-instructions": "already in the instructions"}
+
+
+def origin(item: Item) -> str:
+    if commit := item.commit:
+        what = counted(len(item.members), "change") if item.members else f"“{commit.subject}”"
+        if commit.discarded:
+            return f"Lost with discarded commits, up to {commit} · {what}"
+        return f"Committed by {commit.author} on {commit.day} in {commit.id[:7]} · {what}"
+    who = (
+        f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
+        if item.actor
+        else {
+            Change.PROPOSED: f"Pending in {item.file}",
+            Change.CONFLICT: f"Two texts of {item.file}",
+            Change.OVERWRITTEN: f"A stale copy of {item.file} undid this decision",
+        }.get(item.change, f"{item.change.capitalize()} outside Memdesk")
+    )
+    when = f", {item.at.astimezone():%Y-%m-%d %H:%M}" if item.at else ""
+    return who + when + (f" · {item.type}" if item.type else "")

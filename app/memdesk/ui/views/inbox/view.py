@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 
 from memdesk.editing.action import Intent
-from memdesk.editing.common import Purge
 from memdesk.editing.intents import Promote, Reject
 from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.inbox import Item
@@ -19,20 +18,18 @@ from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
-from memdesk.ui.views.base import View, splitter
+from memdesk.ui.views.base import ListView
 from memdesk.ui.views.inbox.dialogs import Drafts, PartsDialog, ask_reason
 from memdesk.ui.views.inbox.item_pane import ItemPane
-from memdesk.ui.views.inbox.rows import Queue, in_a_batch, item_cell, unassessed
-from memdesk.ui.views.related import RelatedEntries
-from memdesk.ui.widgets.basics import STRETCH, Banner, Filter, button, column, frame, row
-from memdesk.ui.widgets.form import chooser
+from memdesk.ui.views.inbox.rows import Queue, in_a_batch, item_cell, origin, unassessed
+from memdesk.ui.widgets.basics import STRETCH, Banner, button, column, frame, row
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _WHEN_EMPTY = "When an agent proposes, adds, changes or removes a memory, it appears here at once."
 _OVER_BUDGET = "This breaks a budget, so the agent may then not load all of its memory."
 
 
-class InboxView(View):
+class InboxView(ListView[Item]):
     hints: Hints = (
         ("next", "move"),
         ("promote", ""),
@@ -44,29 +41,25 @@ class InboxView(View):
     )
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self._queue = Queue()
-        self._drafts = Drafts(self, controller)
-        self._deciding = False
-        self._decided: Item | None = None  # On screen at a decision whose scan is not drawn yet.
-        self._nested: set[str] = set()
-        self.list = Table[Item](
+        table = Table[Item](
             "Items that wait",
             lambda item: item.id,
             Column("", self._cell),
             two_lines=True,
             ticks=True,
         )
-        self.filter = Filter("Search", self._fill, self.list, "filter")
-        self.queue = chooser(
-            "Queue", (("", "All"), ("pending", "Pending"), ("live", "Already live"))
-        )
-        self.queue.currentIndexChanged.connect(self._fill)
-        self.pane = ItemPane(controller, self._show_current)
+        super().__init__(controller, table)
+        self._queue = Queue()
+        self._drafts = Drafts(self, controller)
+        self._deciding = False
+        self._decided: Item | None = None  # On screen at a decision whose scan is not drawn yet.
+        self._nested: set[str] = set()
+        queues = ("", "All"), ("pending", "Pending"), ("live", "Already live")
+        self.queue, self.related = self.filter_box("Queue", queues), self.related_entries()
+        self.pane = ItemPane(controller, self.show_current)
         self.promote_button = button("Promote", self._promote, "primary")
         self.edit_button = button("Edit first…", self._edit)
         self.reject_button = button("Reject…", self._reject)
-        self.list.moved.connect(self._show_current)
         self.buttons |= {
             "promote": self.promote_button,
             "keep-part": button("Keep a part…", self._keep_part),
@@ -76,26 +69,20 @@ class InboxView(View):
         decisions = list(self.buttons.values())
         self.buttons["accept-reviewed"] = button("", self._accept_reviewed)
         self._accept_bar = frame(row(self.buttons["accept-reviewed"], margins=6), "guide")
-        self.related = RelatedEntries(controller)
-        self.related.chosen.connect(self.entry_wanted)
         self.pane.tabs.link_chosen.connect(self._follow)
         self.list.reading_pane = self.pane.to_scroll
-        self.work_on(self.list)
-        self.queue.activated.connect(lambda: self.list.setFocus())
         self.pane.form.chosen.connect(self.list.setFocus)
         self.pane.changed.connect(self.show_commands)
 
-        bar = frame(row((self.filter, 1), self.queue, margins=6), "bar")
         related = frame(column(self.related), "footer")
-        left = column(bar, self._accept_bar, (self.list, 1), related, spacing=0)
-        buttons = row(*decisions, STRETCH, button("Skip", partial(self.list.step, 1)))
+        buttons = row(*decisions, STRETCH, button("Skip", partial(table.step, 1)))
         self._gaps = Banner()
-        right = column(self._gaps, (self.pane, 1), buttons, margins=(24, 18, 24, 18), spacing=12)
-        self.set_body(splitter("inbox", (frame(left), 1), (frame(right), 2)), self.list)
+        left = self.search_bar(self.queue), self._accept_bar, (table, 1), related
+        self.lay_out("inbox", left, (self._gaps, (self.pane, 1), buttons))
 
     def _cell(self, item: Item) -> Cell:
         nested, has_draft = item.id in self._nested, item in self._drafts
-        return item_cell(item, self.filter.text(), nested=nested, has_draft=has_draft)
+        return item_cell(item, self.search.text(), nested=nested, has_draft=has_draft)
 
     def _follow(self, target: str) -> None:
         self.follow_link(self.pane.item.file if self.pane.item else "", target)
@@ -103,8 +90,7 @@ class InboxView(View):
     def reset(self) -> None:
         self._queue, self._deciding, self._decided = Queue(), False, None
         self.pane.show_item(None)
-        self.list.fill([])
-        self.filter.clear()
+        super().reset()
 
     def refresh(self, scan: ScanResult) -> None:
         self._draw(scan, own=False)
@@ -118,7 +104,7 @@ class InboxView(View):
         shown = self.pane.item
         queue.update(scan.items)
         successor = queue.successors.get(shown.id) if shown else None
-        rows = self._rows()
+        rows = self.rows()
         if shown and shown.members:
             successor = next((r.id for r in rows if r.members and r.commit == shown.commit), None)
         vanished = shown is not None and all(each.id != shown.id for each in (*scan.items, *rows))
@@ -130,29 +116,32 @@ class InboxView(View):
             changed = "This item changed on disk after it was shown."
             self.pane.hold(changed if successor else "This item is no longer waiting.")
         with QSignalBlocker(self.list):
-            self._fill()
+            self.list.fill(rows)
             if wanted := (queue.returned[0] if own and queue.returned else successor):
                 self.list.select(wanted)
-        if not self.pane.held:
-            self._show_current()
+        if self.pane.held:
+            self.show_commands()
+        else:
+            self.show_current()
         gaps = unassessed(scan.snapshot.sources.unread)
         self._gaps.say(gaps)
         title = "Part of the store is unassessed" if gaps else "Nothing is waiting"
         self.show_empty("" if scan.items else title, gaps or _WHEN_EMPTY)
 
-    def _rows(self) -> list[Item]:
-        return with_groups(self._queue.matching(self.filter.text(), self.queue.currentData()))
+    def rows(self) -> list[Item]:
+        rows = with_groups(self._queue.matching(self.search.text(), self.queue.currentData()))
+        self._nested = {item.id for each in rows for item in each.members}
+        return rows
 
-    def _fill(self) -> None:
-        visible = self._rows()
-        self._nested = {item.id for each in visible for item in each.members}
-        self.pane.sought = self.filter.text().split()
-        self.list.fill(visible)
+    def narrow(self) -> None:
+        """The open item stays open if it matches, and one that is held stays held."""
+        self.list.fill(self.rows())
         self.show_commands()
 
-    def _show_current(self) -> None:
+    def show_row(self, item: Item | None) -> None:
+        self.say(*((item.title, origin(item)) if item else ("No item matches the search", "")))
         self.pane.hold("")
-        self.pane.show_item(item := self.list.current)
+        self.pane.show_item(item, self.search.text().split())
         self.related.show_for(f"{item.title}\n{item.text}" if item else "", item and item.entry)
 
     def show_commands(self) -> None:
@@ -185,12 +174,10 @@ class InboxView(View):
     def handlers(self) -> Handlers:
         item = self.pane.item
         if item is None:
-            return {"filter": self.filter.setFocus}
+            return super().handlers()
         line = item.candidate.line if item.candidate else None
-        return {
-            **self.list_handlers(self.list),
+        return super().handlers() | {
             "keep-part": self._keep_part if self.pane.divisible and not self.list.ticked else None,
-            "filter": self.filter.setFocus,
             "promote": self._promote,
             "accept-reviewed": self._accept_reviewed if self._reviewed else None,
             "reject": self._reject,
@@ -203,20 +190,14 @@ class InboxView(View):
         item, scan = self.pane.item, self.controller.scan
         if entry := item and scan and scan.entry(item.entry):
             return self.editing.entry_choices(entry)
-        return (
-            [
-                Choice(
-                    "Purge from Memdesk's records…", partial(self.editing.act, Purge(entry=item.id))
-                )
-            ]
-            if item and not item.members
-            else []
-        )
+        if not item or item.members:
+            return []
+        return [Choice("Purge from Memdesk's records…", partial(self.editing.purge, item.id))]
 
     def _may_decide(self) -> bool:
         """Nothing is decided unseen: on a changed item, the first press shows the new text."""
         if self.pane.held:
-            self._show_current()
+            self.show_current()
             return False
         return self.pane.ready and not self._deciding
 
