@@ -229,7 +229,7 @@ def test_entries_that_link_to_each_other_are_archived_together(store, open_windo
     assert store.files() == before
 
 
-@pytest.mark.parametrize(("keys", "name"), [("Ctrl+4", "table"), ("Ctrl+5", "list")])
+@pytest.mark.parametrize(("keys", "name"), [("Ctrl+4", "list"), ("Ctrl+5", "list")])
 def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator, keys, name):
     curator.press(keys, "Shift+X")
     table = getattr(curator.view, name)

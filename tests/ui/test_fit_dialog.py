@@ -49,3 +49,12 @@ def test_a_heading_decides_for_its_section_and_choices_can_be_undone(store, open
     curator.sees("Its entries: 152 unchanged, 58 moved out.")
     curator.press("Escape")
     assert curator.front is curator.window and store.read("MEMORY.md") == HUB
+
+
+def test_a_wrapped_bullet_is_marked_below_its_last_line(store, open_window):
+    store.write("MEMORY.md", HUB.replace(" unless", "\n  unless")).add()
+    curator = open_window()
+    curator.press("Ctrl+2")
+    curator.click("Fit to budget")
+    curator.sees("and on\n  unless it is Friday\n  ▴ Too long")
+    curator.press("Escape")

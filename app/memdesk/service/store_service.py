@@ -125,15 +125,17 @@ class StoreService(StoreReader):
                 return self.failure(problem)
 
     def _is_current(self, scan: ScanResult, state: StoreState) -> bool:
-        """Locks, receipts and notices are about files that no reading holds."""
+        """Locks, receipts and some notices are about files that no reading holds."""
+        if not (scan.state and state.stands_on(scan.state.basis)):
+            return False
         unread = (LOCK_FILE, lock.HOST_LOCK_FILE, RECEIPTS_FOLDER)
         return not (
-            scan.notices
+            scan.notices != result.assessment(scan.state).notices
             or self._unfinished
             or self._git.notice
             or any(finding.file in unread for finding in scan.findings)
             or any(os.path.lexists(self.store.root / name) for name in unread)
-        ) and bool(scan.state and state.stands_on(scan.state.basis))
+        )
 
     def _judge(self, state: StoreState) -> ScanResult:
         scan = result.assessment(state)

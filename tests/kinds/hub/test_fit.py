@@ -219,6 +219,21 @@ def test_old_perishable_lines_go_first_and_durable_sections_lead(store):
     assert max(store.files()).startswith(f"journal-{ago(300)}-to-")
 
 
+def test_only_durable_sections_are_lifted_above_the_current_work(store):
+    titles = ["Ports", "Current work", "Earlier", "Rules", "Shipped"]
+    sections = "\n".join(f"## {title}\n- About {title}.\n" for title in titles)
+    store.write("MEMORY.md", f"# Shop\n\n{sections}").add().ok("fit")
+    order = [line[3:] for line in store.read("MEMORY.md").split("\n") if line.startswith("## ")]
+    assert order == ["Ports", "Rules", "Current work", "Earlier", "Shipped"]
+
+
+def test_a_new_topics_description_names_the_section_that_it_came_from(store):
+    lines = "".join(f"- Part {n} is in src/part{n}.py\n" for n in range(250))
+    store.write("MEMORY.md", f"# Shop\n\n## File Locations\n{lines}").add().ok("fit")
+    [topic] = store.files().keys() - {"MEMORY.md"}
+    assert "from the hub; read them as part of its section “File Locations”" in store.read(topic)
+
+
 def test_a_divided_listing_is_closed_in_the_hub_and_opened_again_in_its_topic(store):
     commands = [f"make step-{n}\n" for n in range(250)]
     store.write("MEMORY.md", f"## Commands\n```sh\n{''.join(commands)}```\n").add().ok("fit")

@@ -19,6 +19,7 @@ _PART_BYTES = 40_000  # A file that an agent can open without filling its contex
 _MOST_PARTS = 8
 _OWN_FILE_BYTES = 800  # Less than this from one section goes to the file that they share.
 _MOST_OWN_FILES = 6
+_NO_ROOM = "these did not fit here; read them as part of this "
 _LOOKED_AT = 60  # Pieces from which a pointer takes its words.
 
 
@@ -133,9 +134,7 @@ class Destinations:
         labels = [f"“{label}”" for label in map(self._label, some) if label]
         if len(labels) * 2 > len(some) and (named := _listed(labels, room - len("read for "))):
             return f"read for {named}"
-        return "these did not fit here; read them as part of this " + (
-            "section" if sections[0].level else "file"
-        )
+        return _NO_ROOM + ("section" if sections[0].level else "file")
 
     def description(self, destination: Destination) -> str:
         sections = [
@@ -144,6 +143,9 @@ class Destinations:
         ]
         count = len(destination.bullets) + sum(map(len, destination.pieces.values()))
         cue = self.when_to_read(destination, list(dict.fromkeys(sections)), 110)
+        if cue.startswith(_NO_ROOM):  # In the topic's own description, “here” would be the topic.
+            title = self._subject(sections[0])
+            cue = f"read them as part of its section “{title}”" if title else "read them with it"
         return f"{counted(count, 'entry', 'entries')} from the hub; {cue}"
 
     def _subheadings(self, pieces: list[Piece]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
-from itertools import dropwhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from memdesk.editing.draft import Draft
@@ -112,15 +112,15 @@ class Layout:
         return self._sections != self.hub.sections
 
     def _durable_where_safe(self) -> list[Section]:
-        """At the end that the host cuts last."""
+        """At the end that the host cuts last. Only they move: the author's order has a meaning."""
         if not (step := safe_direction(self.draft.original, self.memory.cut)):
             return self.hub.sections
         opening, *sections = self.hub.sections
         lives = {each: lifetime(each.title, self.draft.policy) for each in sections[::step]}
-        ranked = sorted(lives, key=lambda section: lives[section] is Lifetime.PERISHABLE)
-        exposed = dropwhile(lambda life: life is not Lifetime.PERISHABLE, lives.values())
-        order = [opening, *ranked[::step]]
-        return order if Lifetime.DURABLE in exposed and not would_nest(order) else self.hub.sections
+        safe = list(takewhile(lambda section: lives[section] is not Lifetime.PERISHABLE, lives))
+        exposed = sorted(list(lives)[len(safe) :], key=lambda s: lives[s] is not Lifetime.DURABLE)
+        order = [opening, *[*safe, *exposed][::step]]
+        return self.hub.sections if would_nest(order) else order
 
     def percent_used(self, moved: list[Piece], more: str = "", *, reworded: bool = False) -> float:
         """Of the tightest budget, for the hub without these pieces and with `more` at its end."""

@@ -29,7 +29,7 @@ def rows_of(text: str, parts: Sequence[HubPart], unfolded: Collection[str]) -> I
         part = on_line.get(line.number or 0)
         is_new = part and (part.fate is Fate.SHORTENED or part.role is Role.POINTER)
         yield from _rows(line._replace(style="+" if is_new else ""), part)
-        if part and line.number in part.too_long:
+        if part and part.too_long and line.number == max(part.lines):
             yield FitRow(CodeLine(None, "  ▴ Too long, and left whole. E rewords it.", "gap"), part)
         if part and part.role is Role.POINTER:
             moved = entries_of(part, parts)
