@@ -56,11 +56,12 @@ def test_exit_codes(store, tmp_path):
     )
 
 
-def test_reading_commands_need_no_set_up_and_write_nothing(store, tmp_path):
+def test_reading_commands_need_no_set_up_and_write_only_the_cache(store, tmp_path):
     before = store.tidy().files()
     for command in (["check"], ["list"], ["loaded"], ["report", "-o", tmp_path / "audit.json"]):
         store.ok(*command)
-    assert store.files() == before and not (tmp_path / "memdesk").exists()
+    assert store.files() == before
+    assert [each.name for each in (tmp_path / "memdesk").iterdir()] == ["cache"]
 
 
 def test_copies_in_two_stores_are_noted(hub, tmp_path):

@@ -142,7 +142,7 @@ def test_discovery_above_the_repositories_gives_each_its_own_stores(project, tmp
 def test_the_commit_hook_checks_this_repository_and_no_other(project, tmp_path):
     Scratch(tmp_path / "other").tidy().add().append("ports.md", TOKEN)
     Scratch(project.root / "memory").tidy()
-    [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_bytes())
+    [hook] = yaml.safe_load((Path(__file__).parents[3] / ".pre-commit-hooks.yaml").read_bytes())
     ran = process(*shlex.split(hook["entry"])[1:], "--format", "json", cwd=project.root)
     assert (ran.code, paths(ran, project)) == (0, ["memory"])
 
