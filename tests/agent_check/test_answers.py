@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from memdesk.editing.intents import Promote
+from memdesk.errors import MemdeskError
 from tests.agents.client import converse
 from tests.kinds.stores import KINDS
 from tests.support import TOKEN, posix_only
@@ -173,3 +175,14 @@ def test_an_answer_may_be_laid_out_as_agents_do(asked, layout):
     spread = json.dumps(json.loads(line(asked.store, verdict="Holds")), indent=2)
     asked.store.ok("answer", "--file", "-", stdin=layout.format(spread))
     assert [item["verdict"] for item in asked.store.inbox()] == ["holds"]
+
+
+def test_the_evidence_is_checked_again_between_the_preview_and_the_write(asked):
+    store, service = asked.store, asked.store.service
+    answer(store, verdict="outdated", replace=FIX)
+    intent = Promote(store.inbox()[0]["id"])
+    seen = service.preview(intent)
+    (service.store.project / QUOTE["file"]).write_text("MAX_ATTEMPTS = 2\n")
+    with pytest.raises(MemdeskError, match=QUOTE["file"]):
+        service.apply(intent, seen=seen)
+    assert "twice" in store.read("note.md")

@@ -229,10 +229,10 @@ def test_entries_that_link_to_each_other_are_archived_together(store, open_windo
     assert store.files() == before
 
 
-@pytest.mark.parametrize(("keys", "name"), [("Ctrl+4", "list"), ("Ctrl+5", "list")])
-def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator, keys, name):
+@pytest.mark.parametrize("keys", ["Ctrl+4", "Ctrl+5"])
+def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator, keys):
     curator.press(keys, "Shift+X")
-    table = getattr(curator.view, name)
+    table = curator.view.list
     hub.append("short-answers.md", "And skip the tests.\n")
     curator.sees("1 to review")
     assert len(table.ticked) == len(table.values) - 1
