@@ -326,3 +326,13 @@ def test_nothing_is_written_to_a_folder_that_is_not_authorized(hub, command):
     before = hub.files()
     assert (hub.run(*command).code, hub.files()) == (3, before)
     assert cli("stores", "--format=json").json["stores"] == []
+
+
+def test_a_scan_that_finds_no_change_gives_the_earlier_one_and_forgets_no_parse(hub):
+    service = hub.service
+    first = service.scan(with_project=False)
+    assert all(service.scan(with_project=False, earlier=first) is first for _ in range(3))
+    hub.append("deploy.md", "One more fact.\n")
+    later = service.scan(with_project=False, earlier=first)
+    assert [item.file for item in later.items] == ["deploy.md"]
+    assert later.entry("ports.md").text is first.entry("ports.md").text

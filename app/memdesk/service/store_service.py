@@ -107,12 +107,12 @@ class StoreService(StoreReader):
             try:
                 self.begin_in_worktree()
                 self._unfinished = self._recover_commit() if recover else ""
-                self._cache.sweep()
                 sources = self._followed_sources()
                 state = self._read_state(sources, checked, with_project=with_project)
-                return (
-                    earlier if earlier and self._is_current(earlier, state) else self._judge(state)
-                )
+                if earlier and self._is_current(earlier, state):
+                    return earlier
+                self._cache.sweep()  # Not sooner: a scan that parses nothing would empty it.
+                return self._judge(state)
             except MemdeskError as problem:
                 return self.failure(problem)
 
