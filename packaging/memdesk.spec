@@ -9,7 +9,7 @@ from memdesk import __version__
 
 here = Path(SPECPATH)
 root = here.parent
-licensed = ["ahocorasick-rs", "Jinja2", "json5", "Markdown", "pathspec", "platformdirs", "psutil", "Pygments", "pyromark", "PyYAML", "rapidfuzz", "tomlkit", "watchdog"]
+licensed = ["ahocorasick-rs", "Jinja2", "json5", "Markdown", "platformdirs", "psutil", "Pygments", "pyromark", "PyYAML", "rapidfuzz", "tomlkit", "watchdog"]
 metadata = [pair for name in licensed for pair in copy_metadata(name)]
 # A macOS application holds only what is collected, so its notices go in with the data.
 notices = [(str(root / "LICENSE"), "."), (str(here / "NOTICE.txt"), "."), (str(here / "licenses"), "licenses")]

@@ -10,8 +10,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from memdesk.errors import Refused
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.project_files import LOCAL_FILE, SHARED_FILE
@@ -19,6 +17,7 @@ from memdesk.hosts.codex.folders import codex_home
 from memdesk.hosts.gemini.settings import GeminiSettings
 from memdesk.hosts.settings_files import Settings, SettingsFiles, setting, strings, value_at
 from memdesk.hosts.start import Start
+from memdesk.text.globs import IgnoreList, is_valid
 
 _IGNORE_FILES = (".geminiignore", ".aiexclude")
 Rule = tuple[Path, str]  # A line as in .gitignore, and the folder that it counts from.
@@ -48,7 +47,7 @@ class Denied:
             return False
         paths = {_folded(self.root / file), _folded(os.path.realpath(self.root / file))}
         return any(
-            spec.match_file(path.removeprefix(folder))
+            spec.match(path.removeprefix(folder))
             for folder, spec in self._specs
             for path in paths
             if path.startswith(folder)
@@ -60,9 +59,9 @@ class Denied:
         return [file for file in self._start.files if file in self] if self else []
 
     @cached_property
-    def _specs(self) -> list[tuple[str, GitIgnoreSpec]]:
+    def _specs(self) -> list[tuple[str, IgnoreList]]:
         return [
-            (_folded(folder).rstrip("/") + "/", GitIgnoreSpec.from_lines(map(_fold, lines)))
+            (_folded(folder).rstrip("/") + "/", IgnoreList(map(_fold, lines)))
             for folder, lines in self._lists
         ]
 
@@ -98,9 +97,7 @@ def _by_folder(sources: Iterable[Iterable[Rule]]) -> Iterator[tuple[Path, list[s
 
 def _valid(line: str) -> str:
     """A line that is no pattern is taken as a name."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
+    if line == "!" or re.sub(r"\\.", "", line).endswith("\\") or not is_valid(line):
         return re.sub(r"[\\\[\]!]", r"\\\g<0>", line)
     return line
 

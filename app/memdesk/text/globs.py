@@ -1,7 +1,7 @@
-"""Matches paths against the globs of Claude Code's settings and rules, and of CODEOWNERS.
+"""Matches paths against the globs of hosts' settings and rules, ignore files and CODEOWNERS.
 
-A cloned project chooses these patterns. Turned into a regular expression, as pathspec does it,
-`*a*a*a*a…` takes exponential time, so a path is matched name by name instead.
+A cloned project chooses these patterns. Turned into one regular expression, `*a*a*a*a…` takes
+exponential time, so a path is matched name by name instead.
 """
 
 from __future__ import annotations
@@ -9,11 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
 
 _MOST_PATTERNS = 1000  # That one list's braces may expand to.
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _UNCLOSED = re.compile(r"(?<!\\)\[[^\]\[]*+(?:\[|$)")
-_ESCAPED = re.compile(r"\\(.)")
+_SPELLED_OTHERWISE = re.compile(r"\\(.)|\[\^")  # Than fnmatch spells it.
 
 
 def is_valid(pattern: str) -> bool:
@@ -25,16 +28,57 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         expanded = _expanded(list(filter(is_valid, patterns)))
-        plain = (_ESCAPED.sub(_literal, each).replace("[^", "[!") for each in expanded)
-        self._patterns = [each.removeprefix("./").split("/") for each in plain]
+        self._patterns = [_parts(each.removeprefix("./")) for each in expanded]
 
     def match(self, path: str) -> bool:
         names = path.split("/")
         return any(names_match(pattern, names) for pattern in self._patterns)
 
 
-def _literal(escaped: re.Match[str]) -> str:
-    return f"[{escaped[1]}]" if escaped[1] in "*?[" else escaped[1]
+class _IgnoreLine(NamedTuple):
+    parts: list[str]
+    is_anchored: bool
+    folders_only: bool
+    is_exception: bool
+
+
+class IgnoreList:
+    """Lines as in .gitignore: the last match counts, and nothing escapes an ignored folder."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._last_first = [_ignore_line(line) for line in lines][::-1]
+        self._ignores_folder = cache(lambda path: self._ignores(path, is_folder=True))
+
+    def match(self, file: str) -> bool:
+        folders = accumulate(file.split("/")[:-1], lambda above, name: f"{above}/{name}")
+        return any(map(self._ignores_folder, folders)) or self._ignores(file, is_folder=False)
+
+    def _ignores(self, path: str, *, is_folder: bool) -> bool:
+        names = path.split("/")
+        for parts, is_anchored, folders_only, is_exception in self._last_first:
+            if (is_folder or not folders_only) and (
+                names_match(parts, names) if is_anchored else fnmatchcase(names[-1], parts[0])
+            ):
+                return not is_exception
+        return False
+
+
+def _ignore_line(line: str) -> _IgnoreLine:
+    pattern = line.removeprefix("!")
+    parts = _parts(pattern.strip("/"))
+    if parts[-1] == "**":  # All that is in the folder, and not the folder itself.
+        parts.insert(-1, "*")
+    return _IgnoreLine(parts, "/" in pattern.rstrip("/"), pattern.endswith("/"), pattern != line)
+
+
+def _parts(pattern: str) -> list[str]:
+    return _SPELLED_OTHERWISE.sub(_for_fnmatch, pattern).split("/")
+
+
+def _for_fnmatch(match: re.Match[str]) -> str:
+    if not (escaped := match[1]):
+        return "[!"
+    return f"[{escaped}]" if escaped in "*?[" else escaped
 
 
 def _expanded(waiting: list[str]) -> list[str]:
