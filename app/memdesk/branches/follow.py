@@ -46,12 +46,25 @@ def following(
     """The steps for Memdesk's records. Each edit leads from a reviewed text to a live one."""
     for edit in edits:
         before = stored.get(edit.file, Departures())
+        if not _has_a_reason(before, git, decisions):
+            continue
         current = before._replace(away=tuple(_renewed(each, edit, git) for each in before.away))
         reviewed, after = _File(edit, current, git, decisions).followed()
         if reviewed != edit.before:
             yield Step(Area.REVIEWED, edit.file, edit.before, reviewed)
         if after != before:
             yield Step(Area.LEFT, edit.file, None, after.dump())
+
+
+def _has_a_reason(stored: Departures, git: Position, decisions: Decisions) -> bool:
+    """Whether any line could come or go. Usually none can, and then no file need be parsed."""
+    return bool(
+        stored.away
+        or git.stashes(besides=stored.spent)
+        or (git.checkout not in stored.spent and git.branches)
+        or git.trusted
+        or decisions.others
+    )
 
 
 def _renewed(departure: Departure, edit: FileEdit, git: Position) -> Departure:

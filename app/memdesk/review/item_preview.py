@@ -62,7 +62,7 @@ class ItemPreviewer:
         for position, item in enumerate(self.state.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
-                warnings += [DUPLICATE.id for _ in self._compared.copies(item)]
+                warnings += [DUPLICATE.id] if any(self._compared.copies(item)) else []
                 warnings += [RESTATES for _ in self._compared.restated(item)]
             items.append(
                 item._replace(warnings=tuple(dict.fromkeys(warnings))) if warnings else item

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from memdesk.facts.cited_files import Project
 from memdesk.markdown import frontmatter
@@ -14,19 +14,23 @@ from memdesk.model.inbox import Item
 from memdesk.model.notes import Note, Tone
 from memdesk.records.archive import Archived
 from memdesk.rules.duplicates import DUPLICATE
-from memdesk.text.similarity import NEARLY_SAME, likeness, sketch, vocabulary
+from memdesk.text.similarity import NEARLY_SAME, in_common, phrases_of, sketch, vocabulary
 
 
 class Comparisons:
     def __init__(self, snapshot: Snapshot, project: Project, archive: Sequence[Archived]) -> None:
         self._snapshot, self._project, self._archive = snapshot, project, archive
+        # Entries that share a stock phrase are each compared with many items.
+        self._phrases = cache(phrases_of)
 
     def copies(self, item: Item) -> Iterator[Entry]:
         claim = _claim(item)
-        phrases = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
-        for position in sorted({at for each in phrases for at in self._sharers.get(each, ())}):
+        hashes = (item.candidate.sketch if item.candidate else ()) or sketch(claim)
+        sharers = set[int]().union(*(self._sharers.get(each, ()) for each in hashes))
+        for position in sorted(sharers):
             entry = self._snapshot.active[position]
-            if not self._is_own(item, entry) and likeness(claim, entry.body) >= NEARLY_SAME:
+            share = in_common(self._phrases(claim), self._phrases(entry.body))
+            if share >= NEARLY_SAME and not self._is_own(item, entry):
                 yield entry
 
     def _is_own(self, item: Item, entry: Entry) -> bool:

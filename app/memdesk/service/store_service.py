@@ -116,6 +116,20 @@ class StoreService(StoreReader):
             except MemdeskError as problem:
                 return self.failure(problem)
 
+    def log(self) -> ScanResult:
+        """A scan with the history, for which neither the Inbox nor the project is looked at."""
+        with self._lock:
+            self.begin_in_worktree()
+            unfinished, state = self._recover_commit(), self._read_state()
+            scan = result.assessment(state)
+            with suppress(Refused):
+                trends.keep(state, scan)  # A host may later cut its own log short.
+            return scan._replace(
+                history=state.history,
+                events=tuple(trends.events(state)),
+                notices=(*filter(None, [unfinished]), *scan.notices),
+            )
+
     def with_check(self, scan: ScanResult, checked: ProjectCheck) -> ScanResult:
         """That scan as a newer check of the project leaves it. The store is not read again."""
         with self._lock:

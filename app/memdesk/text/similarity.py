@@ -42,7 +42,7 @@ def words(text: str) -> list[bytes]:
     return _plain(text).split()[:_MAX_WORDS]
 
 
-def _phrases(text: str) -> frozenset[int]:
+def phrases_of(text: str) -> frozenset[int]:
     tokens = list(map(crc32, words(text)))  # A hash of numbers is the same in every process.
     if len(tokens) < 3:
         return frozenset([hash(tuple(tokens))] if tokens else ())
@@ -59,13 +59,17 @@ def sketch(text: str) -> tuple[int, ...]:
     pieces = sorted(_plain(text).translate(_ENDINGS).split(b"e "), key=len, reverse=True)
     telling = [piece for piece in pieces[: 2 * _SKETCH_SIZE] if len(piece) > 14]
     by_piece = map(crc32, telling[:_SKETCH_SIZE] if len(telling) >= _SKETCH_SIZE else ())
-    by_phrase = sorted(_phrases(text))[:_SKETCH_SIZE] if len(telling) < _SKETCH_SIZE + 8 else []
+    by_phrase = sorted(phrases_of(text))[:_SKETCH_SIZE] if len(telling) < _SKETCH_SIZE + 8 else []
     return (*set(by_piece), *by_phrase)
 
 
 def likeness(one: str, other: str) -> float:
     """The share of phrases that two texts have in common, from 0 to 1."""
-    left, right = _phrases(one), _phrases(other)
+    return in_common(phrases_of(one), phrases_of(other))
+
+
+def in_common(left: frozenset[int], right: frozenset[int]) -> float:
+    """`likeness` for a caller that compares one text many times, and keeps its phrases."""
     shared = len(left & right)
     return shared / (len(left) + len(right) - shared or 1)
 

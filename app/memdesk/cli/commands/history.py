@@ -7,7 +7,7 @@ from argparse import Namespace
 from memdesk.cli import output
 from memdesk.cli.applying import carry_out, confirm
 from memdesk.cli.arguments import DIR, DRY_RUN, ENTRY, WRITING, YES, argument, command
-from memdesk.cli.opening import open_authorized, open_store, readable, scanned
+from memdesk.cli.opening import open_authorized, open_store, readable
 from memdesk.editing.intents import Undo
 from memdesk.errors import MemdeskError
 from memdesk.reports import data
@@ -19,7 +19,9 @@ from memdesk.text.secrets import redact
 @command("memory", DIR)
 def run_log(options: Namespace) -> int:
     """List who changed what, newest first."""
-    _, scan = scanned(options)
+    scan = open_authorized(options).log()
+    for notice in scan.notices:
+        output.warn(notice)
     events = scan.events
     if options.format == "json":
         native = [
