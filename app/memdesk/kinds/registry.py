@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 from types import ModuleType
-from typing import NamedTuple
 
 from memdesk import rules
 from memdesk.kinds import beads, hoangsa, hub, nodes, notes
@@ -14,28 +12,17 @@ from memdesk.model.findings import Rule
 from memdesk.model.store import Reader
 from memdesk.rules.checks import RuleSet
 
-
-class _Known(NamedTuple):
-    detect: Callable[[Reader], bool]
-    load: Callable[[], Kind]
-
-
-# In order of precedence, where a folder holds several.
-_KINDS = {
-    "hoangsa": _Known(hoangsa.detect, hoangsa.load),
-    "nodes": _Known(nodes.detect, nodes.load),
-    "beads": _Known(beads.detect, beads.load),
-    "notes": _Known(notes.detect, notes.load),
-    "hub": _Known(hub.detect, hub.load),
-}
+# In order of precedence, where a folder holds several. Each package has `detect` and `load`.
+_KINDS = {"hoangsa": hoangsa, "nodes": nodes, "beads": beads, "notes": notes, "hub": hub}
 
 
 def kinds_in(reader: Reader) -> list[str]:
-    return [name for name, known in _KINDS.items() if known.detect(reader)]
+    return [name for name, package in _KINDS.items() if package.detect(reader)]
 
 
 def kind_named(name: str) -> Kind:
-    return _KINDS[name].load()
+    kind: Kind = _KINDS[name].load()
+    return kind
 
 
 def rules_of(kind: Kind) -> RuleSet:

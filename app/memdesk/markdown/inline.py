@@ -59,8 +59,8 @@ def opening_words(text: str) -> str:
     return plain(document.source(first.words) if first and first.start < 5 else document.text[2:])
 
 
-def first_sentence(text: str, limit: int = 150) -> str:
+def first_sentence(text: str) -> str:
     document = Document(text[:4000])
     prose = (leaf for leaf in document.leaves if leaf.type in (BlockType.PARAGRAPH, BlockType.ROW))
     words = next((plain(document.source(leaf)) for leaf in prose), "")
-    return shorten(words.partition(". ")[0], limit)
+    return shorten(words.partition(". ")[0], 150)

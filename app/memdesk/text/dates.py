@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from datetime import date
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
-_DAY_MONTH = re.compile(r"(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3})[a-z]*\.?,?[ -](\d{4})")
-_MONTH_DAY = re.compile(r"([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+_DAY_MONTH = re.compile(
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month>[a-z]{3})[a-z]*\.?,?[ -](\d{4})"
+)
+_MONTH_DAY = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _ISO = re.compile(r"(?<!\d)(20\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
 
@@ -26,14 +28,8 @@ def parse_date(text: str) -> date:
         if day != month and day <= 12 and month <= 12:
             raise ValueError("is ambiguous: day and month could be either way round")
         day, month = max(day, month), min(day, month)
-    elif (match := _DAY_MONTH.match(text)) and match[2] in _MONTHS:
-        day = int(match[1])
-        month = _MONTHS.index(match[2]) // 4 + 1
-        year = int(match[3])
-    elif (match := _MONTH_DAY.match(text)) and match[1] in _MONTHS:
-        day = int(match[2])
-        month = _MONTHS.index(match[1]) // 4 + 1
-        year = int(match[3])
+    elif (match := _DAY_MONTH.match(text) or _MONTH_DAY.match(text)) and match["month"] in _MONTHS:
+        day, month, year = int(match["day"]), _MONTHS.index(match["month"]) + 1, int(match[3])
     else:
         raise ValueError("is not a date")
     try:

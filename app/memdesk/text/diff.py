@@ -10,6 +10,8 @@ from memdesk.text.encoding import decode, text_of
 from memdesk.text.lines import split_lines
 from memdesk.text.merge import hunks
 
+_CONTEXT = 2  # Unchanged lines on each side of a change.
+
 
 class DiffRow(NamedTuple):
     sign: str  # "+", "-", " ", or "…" for lines left out.
@@ -17,7 +19,7 @@ class DiffRow(NamedTuple):
     text: str
 
 
-def diff_rows(edit: FileEdit, context: int = 2, shown: Callable[[str], str] = str) -> list[DiffRow]:
+def diff_rows(edit: FileEdit, shown: Callable[[str], str] = str) -> list[DiffRow]:
     """`shown` may reword each side for display, keeping its number of lines."""
     runs = hunks(_lines(edit.before), _lines(edit.after))
     old, new = _lines(edit.before, shown), _lines(edit.after, shown)
@@ -28,13 +30,13 @@ def diff_rows(edit: FileEdit, context: int = 2, shown: Callable[[str], str] = st
         rows.extend(DiffRow(sign, index + 1, lines[index]) for index in range(start, end))
 
     for run, following in zip(runs, [*runs[1:], None], strict=False):
-        start = max(done, run.new_start - context)
+        start = max(done, run.new_start - _CONTEXT)
         if rows and start > done:
             rows.append(DiffRow("…", None, ""))
         add(" ", new, start, run.new_start)
         add("-", old, run.old_start, run.old_end)
         add("+", new, run.new_start, run.new_end)
-        done = min(run.new_end + context, following.new_start if following else len(new))
+        done = min(run.new_end + _CONTEXT, following.new_start if following else len(new))
         add(" ", new, run.new_end, done)
     return rows
 

@@ -44,8 +44,8 @@ def line_digest(line: str) -> str:
 class LineCounter:
     """Turns rising offsets into line numbers without counting from the top each time."""
 
-    def __init__(self, text: str, first_line: int = 1) -> None:
-        self._text, self._offset, self._line = text, 0, first_line
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line = text, 0, 1
 
     def at(self, offset: int) -> int:
         self._line += self._text.count("\n", self._offset, offset)

@@ -22,7 +22,7 @@ from memdesk.markdown.document import Document
 from memdesk.markdown.edits import TextEdit
 from memdesk.markdown.inline import checkbox_of
 from memdesk.markdown.nodes import Block, BlockType, LinkForm, Span
-from memdesk.model.entries import Reach
+from memdesk.model.entries import Entry, Reach
 from memdesk.model.notes import Tone
 
 _BEFORE_A_LINK = re.compile(r"(?:[,;·•|、；/+]|\.|,?\s(?:and|or|&))?\s*+(?=[*_]*+\Z)")
@@ -209,15 +209,13 @@ def unlist(draft: Draft, targets: Targets, file: str, topic: str) -> None:
         for each in references(before, file, targets)
         if each.topic != topic and any(start <= each.span.start < end for start, end in gone)
     }
-    stranded = (draft.snapshot.by_id.get(each) for each in sorted(passed_on))
-    list_topics(
-        draft,
-        [
-            (e, "")
-            for e in stranded
-            if e and is_active_topic(e) and draft.snapshot.reach.get(e.id) is Reach.ORPHAN
-        ],
-    )
+    list_topics(draft, [(topic, "") for topic in orphans_among(draft, passed_on)])
+
+
+def orphans_among(draft: Draft, files: set[str]) -> list[Entry]:
+    entries = filter(None, (draft.snapshot.by_id.get(file) for file in sorted(files)))
+    active = filter(is_active_topic, entries)
+    return [each for each in active if draft.snapshot.reach.get(each.id) is Reach.ORPHAN]
 
 
 def withdraw(draft: Draft, targets: Targets, topic: str, files: list[str] | None = None) -> None:

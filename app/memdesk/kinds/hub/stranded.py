@@ -10,7 +10,7 @@ from memdesk.kinds.hub import hub_lines, listings
 from memdesk.kinds.hub.graph import targets_in, targets_of
 from memdesk.kinds.hub.outline import CATALOGUE, PENDING_HUB
 from memdesk.kinds.hub.references import references
-from memdesk.kinds.hub.topics import is_active_topic, is_topic, read_topic, topic_text
+from memdesk.kinds.hub.topics import is_topic, read_topic, topic_text
 from memdesk.markdown import edits
 from memdesk.markdown.document import parse
 from memdesk.model.entries import Entry, Reach
@@ -39,10 +39,8 @@ def mend_after(draft: Draft, item: Item) -> None:
 
 def stranded_by(draft: Draft, file: str, removed_text: str) -> list[Entry]:
     """The topics that this text pointed at, and to which nothing else leads."""
-    snapshot = draft.snapshot
-    topics = {each.topic for each in references(parse(removed_text), file, targets_in(snapshot))}
-    entries = filter(None, map(snapshot.by_id.get, sorted(topics)))
-    return [e for e in entries if is_active_topic(e) and snapshot.reach.get(e.id) is Reach.ORPHAN]
+    found = references(parse(removed_text), file, targets_in(draft.snapshot))
+    return listings.orphans_among(draft, {each.topic for each in found})
 
 
 def list_in_hub(draft: Draft, topics: Iterable[Entry]) -> None:

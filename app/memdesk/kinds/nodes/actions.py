@@ -34,6 +34,10 @@ def _with_keys(text: str, keys: dict[str, list[str]]) -> str:
     return text
 
 
+def _with_list(text: str, key: str, items: list[str]) -> str:
+    return with_key(text, key, [f"{key}:", *(f"  - {item}" for item in items)] if items else [])
+
+
 def _set(draft: Draft, action: Action, keys: dict[str, list[str]]) -> None:
     entry = draft.entry(action)
     draft.write(entry.file, _with_keys(entry.text, keys))
@@ -63,9 +67,7 @@ def with_readers(text: str, readers: list[str], *, respell: bool = False) -> str
     if "agents" in node.keys and not respell:
         if len(others) < len(node.items("references")):  # It has readers in both spellings.
             text = with_key(text, "references", nodes.reader_lines((), others))
-        return with_key(
-            text, "agents", ["agents:", *(f"  - {name}" for name in readers)] if readers else []
-        )
+        return _with_list(text, "agents", readers)
     return with_key(with_key(text, "references", nodes.reader_lines(readers, others)), "agents", [])
 
 
@@ -180,9 +182,7 @@ class ChooseReaders(Action):
         if sorted(readers) != sorted(node.readers):
             text = with_readers(text, readers)
         if roles != node.roles:
-            text = with_key(
-                text, "roles", ["roles:", *(f"  - {role}" for role in roles)] if roles else []
-            )
+            text = _with_list(text, "roles", roles)
         draft.write(entry.file, text)
         if not readers:
             draft.note("Everyone", "With no reader, this node goes to every agent.", Tone.WARNING)

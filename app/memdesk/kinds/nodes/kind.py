@@ -9,15 +9,6 @@ from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field, Values
 from memdesk.errors import MemdeskError, Refused
 from memdesk.kinds.nodes import actions, changes, layout, node, read, rules
-from memdesk.kinds.nodes.actions import (
-    ArchiveNode,
-    ChooseReaders,
-    NewNode,
-    Relabel,
-    Remeasure,
-    RestoreNode,
-    Split,
-)
 from memdesk.kinds.nodes.assemble import BEGIN, END
 from memdesk.kinds.nodes.retire import RetireAgent
 from memdesk.kinds.nodes.rules.generated import Assemble
@@ -39,13 +30,13 @@ class NodesKind(Kind):
     choice_names = ("readers",)
     rules = rules
     actions = (
-        NewNode,
-        Relabel,
-        ChooseReaders,
-        Split,
-        Remeasure,
-        ArchiveNode,
-        RestoreNode,
+        actions.NewNode,
+        actions.Relabel,
+        actions.ChooseReaders,
+        actions.Split,
+        actions.Remeasure,
+        actions.ArchiveNode,
+        actions.RestoreNode,
         Assemble,
         RetireAgent,
     )

@@ -36,8 +36,7 @@ class RetireAgent(Action):
             (name, f"{name} ({counted(sum(name in each for each in readers), 'node')})")
             for name in sorted(set(known_agents(snapshot.sources)).union(*readers))
         )
-        choices = tuple(options)
-        yield Field("agent", "Agent", Input.CHOICE, self.entry, choices, required=True)
+        yield Field("agent", "Agent", Input.CHOICE, self.entry, options, required=True)
         yield REASON
         hint = "What would justify giving them to another agent"
         yield Field("restore_when", "Bring its nodes back if", hint=hint)

@@ -36,10 +36,6 @@ def note_text(title: str, body: str) -> str:
     return body if has_own_opening else f"# {inert(title)}\n\n{body}"
 
 
-def referring_to(snapshot: Snapshot, file: str) -> list[str]:
-    return [other for other, targets in snapshot.links_out.items() if file in targets]
-
-
 def warn_of_references(draft: Draft, file: str) -> None:
     """They are parts of sentences, which only a person can mend."""
     notes = draft.snapshot.entries
@@ -102,7 +98,7 @@ class RenameNote(Action):
             raise MemdeskError(f"{new!r} is not a usable name for a note.", advice)
         if new.casefold() in {name.casefold() for name in draft.taken - {old}}:
             raise Refused(f"{new} exists already.", "Choose another name.")
-        for file in referring_to(draft.snapshot, old):
+        for file in [file for file, targets in draft.snapshot.links_out.items() if old in targets]:
             draft.edit(file, _redirected(draft, file, old, new))
         draft.rename(old, new, rebased(draft.document(old), old, new))
         draft.note("New name", f"{old} becomes {new}.")
