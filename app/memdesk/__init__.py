@@ -25,6 +25,6 @@ def check(path: str | os.PathLike[str]) -> dict[str, Any]:
     from pathlib import Path
 
     from memdesk.reports.data import store_json
-    from memdesk.service.stores import Stores
+    from memdesk.setup.placing import default_stores
 
-    return store_json(Stores.default().open(Path(path)).assess())
+    return store_json(default_stores().open(Path(path)).assess())

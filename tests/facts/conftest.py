@@ -38,6 +38,9 @@ class Project(Scratch):
     def states(self):
         return {text: claim["state"] for text, claim in self.claims().items()}
 
+    def strong(self):
+        return {text for text, claim in self.claims().items() if claim["strong"]}
+
     @property
     def note(self):
         return self.store.entries()["note.md"]

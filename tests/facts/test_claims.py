@@ -1,7 +1,6 @@
 """Claims are judged by what the project had when they were written, and has now."""
 
 import shutil
-import time
 
 import pytest
 
@@ -19,19 +18,19 @@ python billing/retry.py
 """
 
 
-def test_every_kind_is_found_and_then_refuted_with_its_commit(project):
+def test_every_kind_is_found_and_then_a_lead_with_its_commit(project):
     project.remember(EVERY_KIND)
     assert set(project.states().values()) == {"found"}
     assert project.note["code"] == "unchanged"
     project.write("billing/retry.py", "MAX_ATTEMPTS = 5\nFIRST_DELAY_S = 0.5\n")
     project.write("Makefile", "all:\n").write("package.json", '{"react": "^19.0.1"}')
     commit = project.commit(days_ago=10)
-    refuted = {
+    leads = {
         (claim["kind"], text, claim["state"], claim["now"])
         for text, claim in project.claims().items()
         if claim["commit"] == commit
     }
-    assert refuted == {
+    assert leads == {
         ("value", "MAX_ATTEMPTS = 3", "changed", "5"),
         ("name", "backoff_for", "gone", None),
         ("quote", "FIRST_DELAY_S * 2**attempt", "gone", None),
@@ -45,7 +44,7 @@ def test_every_kind_is_found_and_then_refuted_with_its_commit(project):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_one_update_changes_values_paths_and_the_hub_line(project, ending):
+def test_one_update_changes_values_and_paths_and_nothing_else(project, ending):
     said = "`MAX_ATTEMPTS = 3` in `billing/retry.py`; see `backoff_for`.\n\n"
     said += "```\ncat billing/retry.py\n```"
     project.store.write("MEMORY.md", "- [Note](note.md) — `MAX_ATTEMPTS = 3`\n")
@@ -58,7 +57,7 @@ def test_one_update_changes_values_paths_and_the_hub_line(project, ending):
     project.store.do("update-claim", "note.md")
     updated = said.replace("= 3", "= 5").replace("billing/", "pay/").replace("\n", ending)
     assert project.store.read("note.md") == topic("note", updated)
-    assert project.store.read("MEMORY.md") == "- [Note](note.md) — `MAX_ATTEMPTS = 5`\n"
+    assert project.store.files()["MEMORY.md"] == before["MEMORY.md"]
     assert project.states()["backoff_for"] == "gone"  # Our own write does not make it new.
     assert project.store.run("do", "update-claim", "note.md").code == 3
     project.store.ok("undo")
@@ -67,12 +66,15 @@ def test_one_update_changes_values_paths_and_the_hub_line(project, ending):
 
 @pytest.mark.parametrize("space", ["\xa0", "\u202f"])
 def test_a_no_break_space_reads_as_a_space_and_survives_an_update(project, space):
-    said = "`MAX_ATTEMPTS = 3` with React 18. Run `make publish`. We no longer call `backoff_for`."
+    said = "`MAX_ATTEMPTS = 3`; React 18. Run `make publish`.\n\nWe no longer call `backoff_for`."
     project.remember(said.replace(" ", space))
     project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").write("Makefile", "all:\n")
     project.write("package.json", '{"react": "^19.0.1"}').commit(days_ago=10)
-    refuted = {text for text, state in project.states().items() if state in ("changed", "gone")}
-    assert refuted == {f"MAX_ATTEMPTS{space}={space}3", f"React{space}18", f"make{space}publish"}
+    assert project.strong() == {
+        f"MAX_ATTEMPTS{space}={space}3",
+        f"React{space}18",
+        f"make{space}publish",
+    }
     project.store.do("update-claim", "note.md")
     updated = said.replace("= 3", "= 5").replace("18", "19").replace(" ", space)
     assert project.store.read("note.md") == topic("note", updated)
@@ -106,12 +108,13 @@ def test_absence_alone_and_history_are_no_finding(project, said):
     project.remember("A neighbour.", name="retry").remember(said)
     git(project.root, "rm", "-qr", "billing", "docs")
     project.commit(days_ago=10)
-    assert project.note["code"] == "nothing-to-check"
+    assert (project.strong(), project.store.faults() - {"orphan"}) == (set(), set())
 
 
-def test_what_had_gone_before_a_line_was_written_is_not_held_against_it(project):
+def test_what_had_gone_before_a_line_was_written_is_only_a_weak_lead(project):
     project.write("billing/retry.py", "").commit(days_ago=50)
-    assert project.remember("`backoff_for` 不用了。").states() == {"backoff_for": "unknown"}
+    assert project.remember("`backoff_for` 负责等待。").states() == {"backoff_for": "gone"}
+    assert (project.strong(), project.note["code"]) == (set(), "code-changed")
 
 
 def test_comments_and_documents_do_not_vouch_for_a_name(project):
@@ -150,29 +153,20 @@ def test_an_inbox_item_names_what_the_project_does_not_have(project):
     assert "In the project: backoff_for" in shown
 
 
-def test_the_cache_follows_the_project_survives_damage_and_is_purged(project, monkeypatch):
-    monkeypatch.setattr("memdesk.storage.disk.settled_before", lambda: time.time() + 60)
-    project.remember("Call `backoff_for`.")
-    cache, first = project.store.service.records_folder / "cache/facts.jsonl", project.claims()
-    assert "backoff_for" in cache.read_text()
-    assert project.claims() == first
-    cache.write_text('{"version": 1, "content": [')
-    assert project.claims() == first
-    assert project.write("billing/retry.py", "").states() == {"backoff_for": "gone"}
-    project.store.ok("purge", "note.md", "--yes")
-    assert not cache.exists()
-
-
 @pytest.mark.parametrize("project", ["inside"], indirect=True)
 def test_a_shallow_clone_and_a_project_with_no_git_say_what_was_not_checked(project, tmp_path):
     project.remember("Call `backoff_for`.").write("billing/retry.py", "").commit()
     git(tmp_path, "clone", "-q", "--depth=1", project.root.as_uri(), "clone")
     store = Scratch(tmp_path / "clone/memory")
     assert store.entries()["note.md"]["code"] == "unassessed"
-    assert "shallow" in store.checked()["notices"][0]
+    assert store.run("check").code == 2
+    assert "shallow" in store.findings("unassessed")[0]["message"]
+    assert "because of --no-facts" in store.ok("check", "--no-facts")
     shutil.rmtree(tmp_path / "clone/.git")
     assert store.entries("--project", tmp_path / "clone")["note.md"]["code"] == "unassessed"
     assert store.entries()["note.md"]["code"] == "nothing-to-check"
+    assert "Nothing was compared" in store.ok("check")
+    assert "Nothing was compared" in store.ok("check", "--project", tmp_path / "clone")
 
 
 @pytest.mark.parametrize("project", ["inside"], indirect=True)
@@ -204,32 +198,6 @@ def test_an_archived_neighbour_does_not_put_an_entry_out_of_date(tmp_path):
     git(project.root, "commit", "-qm", "Start", days_ago=5)
     store.add().ok("archive", "deploy.md", "--reason", "Old")
     assert store.entries()["ports.md"]["code"] == "nothing-to-check"
-
-
-def test_a_check_that_builds_on_earlier_ones_agrees_with_a_fresh_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("memdesk.storage.disk.settled_before", lambda: time.time() + 60)
-    project = Scratch(tmp_path / "apart").write("limits.py", "RATE_LIMIT = 3\n")
-    for number in range(70):
-        project.write(f"users/{number}.py", "shared_helper()\n")
-    store = Scratch(project.root / "memory").tidy()
-    store.append("ports.md", "`RATE_LIMIT = 3`, and all use `shared_helper`.\n")
-    git(project.root, "init", "-q")
-    steps = [
-        store.add,
-        lambda: project.write("limits.py", "RATE_LIMIT = 40\r\n"),
-        lambda: store.append("deploy.md", "Also `RATE_LIMIT = 40` and `other_name`.\n"),
-        lambda: shutil.rmtree(project.root / "users"),
-    ]
-    for days_ago, step in zip(range(40, 0, -10), steps, strict=True):
-        step()
-        git(project.root, "add", "-A")
-        git(project.root, "commit", "-qm", "A change", days_ago=days_ago)
-        claims = store.run("claims", "--format", "json").json["claims"]
-        with monkeypatch.context() as patched:
-            patched.setenv("MEMDESK_HOME", str(tmp_path / "unused"))
-            assert claims == store.run("claims", "--format", "json").json["claims"]
-    states = {claim["text"]: claim["state"] for claim in claims}
-    assert (states["RATE_LIMIT = 3"], states["shared_helper"]) == ("changed", "gone")
 
 
 def test_only_a_new_value_casts_doubt_on_a_hub_line_that_stays(project):

@@ -224,7 +224,7 @@ def test_a_link_into_an_ignored_folder_is_only_a_note(project, memory):
     assert (memory.lines("unchecked-link"), memory.faults()) == ([2], set())
 
 
-def test_the_list_puts_changed_sources_first_and_then_loaded_entries(project, memory):
+def test_the_list_puts_changed_sources_before_an_overdue_entry(project, memory):
     verify(memory)
     memory.write("old.md", topic("old", more=f"last_verified: {ago(200)}\n"))
     for name, body in {
@@ -236,9 +236,9 @@ def test_the_list_puts_changed_sources_first_and_then_loaded_entries(project, me
     memory.append("MEMORY.md", "- [Calm](calm.md)\n- [Busy](busy.md)\n")
     project.replace(SOURCE, "300", "60")
     commit(project)
-    trust = memory.service.assess().trust
-    assert list(trust) == ["a.md", "old.md", "busy.md", "calm.md", "unlinked.md"]
-    assert trust["busy.md"].why == "Never checked; the hub links it"
+    scan = memory.service.assess()
+    assert scan.by_doubt[:2] == ["a.md", "old.md"]
+    assert scan.trust["busy.md"].why == "Never checked; the hub links it"
 
 
 @pytest.mark.parametrize("file", ["Makefile", "src/my notes.py"])

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from memdesk.markdown.bullets import bullets
 from memdesk.markdown.document import parse
-from memdesk.markdown.links import citations, find_links
+from memdesk.markdown.links import find_links
 from tests.support import HUB_SAMPLES
 
 BLOCKS = (
@@ -84,10 +84,3 @@ def test_links(text, found):
         for link in find_links("MEMORY.md", parse(text))
         if link.form != "mention"
     } == found
-
-
-def test_citations_are_backticked_paths_line_references_and_links():
-    text = (
-        "See `src/a.py`, b.rs:12, [c](../lib/c.go), `*.py`, `<dir>/x.py`, `/etc/hosts` and `run()`."
-    )
-    assert set(citations(parse(text))) == {"src/a.py", "b.rs", "lib/c.go"}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memdesk.facts.file_roles import shown_text
+from memdesk.facts.source import shown_text
 from memdesk.text.credentials import is_credential
 from tests.support import Scratch, git, topic
 
@@ -55,7 +55,7 @@ def test_a_changed_credential_is_reported_without_its_value(
     printed = ["".join(store.run(*command)[1:]) for command in commands]
     assert name in printed[0] and "another value" in printed[0]
     scan = store.service.scan()
-    claim = next(c for c in scan.trust["db.md"].facts.claims if c.refuted)
+    claim = next(c for c in scan.trust["db.md"].facts.claims if c.is_lead)
     kept = [path for path in (tmp_path / "memdesk").rglob("*") if path.is_file()]
     everything = [
         *printed,

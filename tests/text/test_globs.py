@@ -47,8 +47,9 @@ def test_an_ignore_list_agrees_with_git(tmp_path):
         ("{a,b}", "{a,b}", "a"),
         ("!", "!", "a"),
         ("keys/\n!keys/open", "keys/open", "keys"),
+        ("[[:upper:]][[:digit:]].key", "K1.key", "Kk.key"),
     ],
-    ids=["stars", "folders", "unclosed", "braces", "no-pattern", "exception"],
+    ids=["stars", "folders", "unclosed", "braces", "no-pattern", "exception", "classes"],
 )
 def test_an_awkward_pattern_is_answered(tmp_path, line, denied, allowed):
     (tmp_path / ".geminiignore").write_text(line)

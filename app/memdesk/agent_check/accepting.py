@@ -13,7 +13,6 @@ from memdesk.editing.action import Action
 from memdesk.editing.common import Archive, Correct, Verify
 from memdesk.editing.replacements import ReplaceSpans
 from memdesk.errors import Refused, Stale
-from memdesk.facts.store_facts import StoreFacts
 from memdesk.markdown.document import replaced
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Note, Tone
@@ -35,10 +34,9 @@ _SAYS = {
 
 
 def repeated(state: StoreState, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
-    if not (repository := state.project.repository):
-        raise Refused(f"Evidence cannot be checked: {state.project.absence}.", "Use --project.")
-    facts = StoreFacts(state.snapshot, state.project, state.fact_files)
-    return AnswerEvidence(*facts.tree_and_prefix(repository)).repeated(answer)
+    if not (project := state.project).repository:
+        raise Refused(f"Evidence cannot be checked: {project.absence}.", "Use --project.")
+    return AnswerEvidence(project.tree, project.prefix, state.facts.memory).repeated(answer)
 
 
 def checked(state: StoreState, answer: Answer) -> Answer:

@@ -55,6 +55,14 @@ class Answer(NamedTuple):
     waiting: bool = False  # For a person's decision.
 
     @property
+    def says_wrong(self) -> bool:
+        return self.verdict is Verdict.OUTDATED
+
+    @property
+    def says_right(self) -> bool:
+        return self.verdict is Verdict.HOLDS
+
+    @property
     def evidence(self) -> str:
         places = (f"{quote.file}:{quote.line}" for quote in self.quotes)
         return ", ".join([*places, *map(str, self.absent)])

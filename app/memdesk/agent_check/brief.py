@@ -14,8 +14,8 @@ from memdesk.agent_check.answers import Brief
 from memdesk.agent_check.stored_answers import MOST_PARTS, MOST_SUMMARY_CHARACTERS, version_of
 from memdesk.agent_check.withheld import is_denied, told_of
 from memdesk.assets import asset
-from memdesk.facts.cited_files import Project
 from memdesk.facts.doubt import changes_since
+from memdesk.facts.project import Project
 from memdesk.facts.source_changes import evidence_for
 from memdesk.hosts.denied import Denied
 from memdesk.markdown.links import lines_linking
@@ -52,7 +52,7 @@ def brief_for(
     trust = scan.trust[entry.id]
     found = trust.facts.claims if trust.facts else ()
     distinct = {claim.text: told_of(claim, denied) for claim in found}
-    claims = sorted(distinct.values(), key=lambda c: (not c.refuted, not c.touched, not c.lacking))
+    claims = sorted(distinct.values(), key=lambda c: (not c.is_lead, not c.touched, not c.lacking))
     listed = (
         loaded.text.split("\n")[line]
         for loaded in scan.snapshot.loaded_texts
@@ -97,14 +97,14 @@ def _told(claim: Claim) -> str:
 
 def _commits(claims: Sequence[Claim], project: Project) -> Iterator[str]:
     if ids := {commit for claim in claims for commit in (claim.commit, *claim.touched) if commit}:
-        for commit in (each for each in project.history.timeline if each.id in ids):
+        for commit in (each for each in project.tree.repository.history.commits if each.id in ids):
             yield f"{commit.id[:7]} {commit.day} {shorten(mask(commit.subject), 110)}"
 
 
 def _diffs(
     entry: Entry, claims: Sequence[Claim], scan: ScanResult, project: Project, denied: Denied
 ) -> Iterator[str]:
-    changed = [claim for claim in claims if claim.refuted or claim.touched]
+    changed = [claim for claim in claims if claim.is_lead or claim.touched]
     changed.sort(key=lambda claim: claim.kind is ClaimKind.PATH)  # A changed path tells least.
     by_commit = {claim.commit or claim.touched[:1]: claim for claim in reversed(changed)}
     for claim in sorted(by_commit.values(), key=changed.index)[:_MOST_DIFFS]:
@@ -112,7 +112,7 @@ def _diffs(
         edit = source.edit
         # Under an earlier or a later name, it is the same text.
         names = {source.file, *source.file.split(" → ")}
-        names |= {project.history.last_renamed_to(name) or name for name in names}
+        names |= {project.tree.repository.history.last_renamed_to(name) or name for name in names}
         if any(name in denied for name in names):
             continue
         rows = [f"{r.sign}{r.text[:160]}" for r in diff_rows(edit, shown=mask)] if edit else []

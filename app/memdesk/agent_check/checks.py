@@ -18,7 +18,7 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.claims import Facts
 from memdesk.model.plans import Area
 from memdesk.model.store import Store
-from memdesk.model.verification import Standing
+from memdesk.model.verification import Status
 from memdesk.storage import git
 from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
@@ -95,7 +95,7 @@ class AgentChecks:
             trust, answer = scan.trust[name], answered.get(name)
             if answer and answer.version == version_of(scan.snapshot.by_id[name]):
                 return not answer.waiting and answer.project != _mark(trust.facts)
-            return trust.standing is not Standing.VERIFIED
+            return trust.status is not Status.CONFIRMED
 
         return list(filter(is_open, scan.by_doubt))
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from memdesk.agent_check.answers import Absence, Answer, Excerpt, Quote
 from memdesk.errors import Refused
-from memdesk.facts.code_search import CodeSearch
-from memdesk.facts.file_roles import is_prose, is_searched, shown_text
-from memdesk.facts.working_tree import WorkingTree
+from memdesk.facts.search import Search, TextFinder
+from memdesk.facts.source import Role, role_of, shown_text
+from memdesk.facts.tree import WorkingTree
 from memdesk.model.progress import Progress
 from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import redact
@@ -20,10 +21,10 @@ _MEMORY_FOLDERS = re.compile(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoang
 
 
 class AnswerEvidence:
-    def __init__(self, tree: WorkingTree, prefix: str) -> None:
+    def __init__(self, tree: WorkingTree, prefix: str, memory: Collection[str]) -> None:
         from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
 
-        self._tree, self._prefix = tree, prefix
+        self._tree, self._prefix, self._memory = tree, prefix, memory
         self._denied = Denied(tree.repository.root)
 
     def repeated(self, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
@@ -51,7 +52,7 @@ class AnswerEvidence:
         folder = posixpath.dirname(file)
         beside_a_hub = file.endswith(".md") and f"{folder}/MEMORY.md" in self._tree.files
         elsewhere = beside_a_hub or file == "MEMORY.md" or _MEMORY_FOLDERS.search(file)
-        return file in self._tree.memory or bool(elsewhere)
+        return file in self._memory or bool(elsewhere)
 
     def _read(self, given: str) -> tuple[str, str]:
         file = self._path(given)
@@ -68,7 +69,7 @@ class AnswerEvidence:
                 'Give the path from the project\'s root; or list it under "absent".',
             )
         if (data := self._tree.read(file)) is None:
-            raise Refused(f"{file} is a link, or is over 1 MB.", "Quote another file.")
+            raise Refused(f"{file} is a link, or is over 4 MiB.", "Quote another file.")
         return file, shown_text(file, data)
 
     def _place(self, quote: Quote) -> Excerpt:
@@ -108,11 +109,9 @@ class AnswerEvidence:
             if one_line(absence.text) in one_line(text):
                 raise Refused(f"“{absence.text}” is not absent from {file}.", advice)
         else:
-
-            def is_code(file: str) -> bool:
-                return is_searched(file) and not is_prose(file)
-
-            search = CodeSearch(self._tree, {absence.text: -1}, is_code, Progress())
-            for file, lines in search.now.get(absence.text, {}).items():
+            found = Search(self._tree, TextFinder([absence.text]), Progress()).now[absence.text]
+            for file, lines in found.items():
+                if role_of(file) is Role.DOCUMENT:
+                    continue
                 place = "the project" if file in self._denied else f"{file}:{lines[0].number}"
                 raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)

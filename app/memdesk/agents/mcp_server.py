@@ -14,11 +14,11 @@ from mcp.types import ToolAnnotations
 
 from memdesk.agent_check.withheld import WITHHELD, told_of
 from memdesk.errors import MemdeskError, Refused
+from memdesk.facts.doubt import reason_for
 from memdesk.hosts.denied import Denied
 from memdesk.model.entries import Entry, Outcomes
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Tone
-from memdesk.model.verification import Standing
 from memdesk.reports.data import budget_json, claim_json
 from memdesk.review import proposals
 from memdesk.review.result import ScanResult
@@ -209,8 +209,8 @@ def _recall(served: Served, store: str, query: str, limit: int) -> Reply:
     found = [(homes[id(entry)], entry) for entry in recall(entries, query, limit)]
     recall_id, unassessed = os.urandom(8).hex(), list[str]()
     for service, scan in scans.items():
-        own = (scan.trust[entry.id].standing for home, entry in found if home is service)
-        service.count_recall(recall_id, len(found), list(own).count(Standing.OUT_OF_DATE))
+        own = (scan.trust[entry.id].in_doubt for home, entry in found if home is service)
+        service.count_recall(recall_id, len(found), sum(own))
         prefix = f"{served.name_of(service)}/" if len(scans) > 1 else ""
         unassessed += (
             [prefix] if scan.problem else (prefix + f for f in scan.snapshot.sources.unread)
@@ -247,7 +247,7 @@ def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
         if scan.problem and len(services) > 1:
             continue
         for brief in service.agent_checks.briefs([entry] if entry else [], limit):
-            doubt = scan.trust[brief.entry].doubt if brief.entry in scan.trust else 0
+            doubt = scan.doubts.get(brief.entry, 0)
             ranked.append((doubt, brief._asdict() | {"store": served.name_of(service)}))
     return [brief for _, brief in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
 
@@ -255,14 +255,15 @@ def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
 def _result(entry: Entry, scan: ScanResult, denied: Denied) -> Reply:
     trust = scan.trust[entry.id]
     claims = trust.facts.claims if trust.facts else ()
-    why = redact(trust.reason) if trust.needs_look else trust.why
-    stale = [claim for claim in claims if claim.out_of_date]
+    why = redact(reason_for(trust)) if trust.needs_look else trust.why
+    stale = [claim for claim in claims if claim.needs_look]
     told = [told_of(claim, denied) for claim in stale]
     return {
         "id": entry.id,
         "location": f"{scan.disk_file(entry.file)}:{entry.line}",
         "title": redact(entry.title),
         "verification": trust.state,
+        "status": trust.status,
         "stale": trust.needs_look,
         "why": why if told == stale else WITHHELD,
         "code": trust.facts and trust.facts.code,

@@ -20,7 +20,8 @@ from memdesk.branches.line_keys import (
 )
 from memdesk.branches.position import Position
 from memdesk.branches.receipts import Receipt, ReviewedText
-from memdesk.model.inbox import Commit, FileEdit, Item, Patch, Review
+from memdesk.model.commits import Commit
+from memdesk.model.inbox import FileEdit, Item, Patch, Review
 from memdesk.model.store import RECEIPTS_FOLDER
 from memdesk.storage.git.store_log import StoreLog
 from memdesk.text.merge import byte_lines, joined, same_lines

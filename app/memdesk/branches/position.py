@@ -9,7 +9,8 @@ from typing import NamedTuple
 from memdesk.branches.checkouts import Checkouts, checkouts
 from memdesk.branches.departures import Departure, Departures
 from memdesk.branches.line_keys import ChangedKeys, Keys, keys_of, line_change
-from memdesk.model.inbox import Commit, FileEdit
+from memdesk.model.commits import Commit
+from memdesk.model.inbox import FileEdit
 from memdesk.storage.git.store_log import Stash, StoreLog, Texts
 
 _MOST_SOURCES = 12  # Of stashes, and of branches.

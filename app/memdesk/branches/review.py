@@ -26,8 +26,9 @@ from memdesk.branches.receipts import committed_receipts, receipt_for
 from memdesk.errors import HistoryLost, Refused
 from memdesk.kinds.changes import differing
 from memdesk.kinds.protocol import Kind
+from memdesk.model.commits import Commit
 from memdesk.model.entries import Snapshot
-from memdesk.model.inbox import Commit, FileEdit, Item
+from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.model.store import Policy, Sources, Store, own_file_title
 from memdesk.records.app_dirs import WORKTREES

@@ -18,13 +18,17 @@ from memdesk.pull_requests.merge_base import MergeBase
 from memdesk.service.stores import Stores, root_of
 
 
-def comparisons(options: Namespace, folders: Sequence[Path]) -> list[Comparison]:
+def comparisons(
+    options: Namespace, folders: Sequence[Path], with_facts: bool = True
+) -> list[Comparison]:
     if not folders:
         raise MemdeskError("--base needs a folder.", "Name a store or a project, such as `.`.")
     stores = stores_of(options)
     with MergeBase(stores, options.base) as base:
         found = [_stores_at(root_of(folder), stores, base, options) for folder in folders]
-        first, *others = (base.compare(store) for each in found for store in each.stores)
+        first, *others = (
+            base.compare(store, with_facts) for each in found for store in each.stores
+        )
         notices = (notice for each in found for notice in each.notices)
         return [replace(first, notices=(*first.notices, *notices)), *others]
 

@@ -10,13 +10,14 @@ from memdesk.cli import output
 from memdesk.errors import MemdeskError
 from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
+from memdesk.setup.placing import default_stores
 
 if TYPE_CHECKING:
     from memdesk.service.store_service import StoreService
 
 
 def stores_of(options: Namespace) -> Stores:
-    return Stores.default(options.today, options.actor)
+    return default_stores(options.today, options.actor)
 
 
 def open_store(options: Namespace, folder: Path | None = None) -> StoreService:

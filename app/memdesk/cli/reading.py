@@ -12,8 +12,10 @@ from memdesk.cli.opening import stores_of
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import HOSTS
 from memdesk.model.findings import Severity
+from memdesk.model.progress import Progress
 from memdesk.model.store import Store
 from memdesk.review.result import ScanResult
+from memdesk.service.store_reader import StoreReader, prepare_facts
 from memdesk.service.stores import Stores, root_of, with_host
 from memdesk.setup.loose_hubs import is_project
 from memdesk.text.names import counted
@@ -72,34 +74,35 @@ def folders_of(options: Namespace) -> list[Path]:
     return list(options.folders or filter(None, [options.project]))
 
 
-def scans(options: Namespace, *, with_inbox: bool) -> list[ScanResult]:
+def scans(options: Namespace, *, with_inbox: bool, with_facts: bool = True) -> list[ScanResult]:
     stores, host = stores_of(options), getattr(options, "host", None)
 
-    def scan_of(store: Store) -> ScanResult:
-        if store.kind == "hub":
-            store = with_host(store, host)
+    def scans_of(found: Sequence[Store]) -> list[ScanResult]:
+        found = [with_host(store, host) if store.kind == "hub" else store for store in found]
+        services = list(map(stores.service, found)) if with_inbox else []
+        readers: Sequence[StoreReader] = services or [stores.reader(store) for store in found]
+        if with_facts and len(readers) > 1:
+            prepare_facts(readers, Progress())
         if with_inbox:
-            return stores.service(store).scan(recover=False)
-        return stores.reader(store).assess()
+            return [service.scan(recover=False) for service in services]
+        return [reader.assess(with_facts=with_facts) for reader in readers]
 
     def scans_at(folder: Path) -> list[ScanResult]:
-        def failure(problem: MemdeskError) -> ScanResult:
-            return stores.reader(Store(root_of(folder), options.kind or "hub")).failure(problem)
-
+        itself = stores.reader(Store(root_of(folder), options.kind or "hub"))
         try:
             found, unread, notices = stores_at(stores, folder, options.kind, options.project, host)
-            first, *others = map(scan_of, found)
+            first, *others = scans_of(found)
             return [
                 first._replace(notices=(*first.notices, *notices)),
                 *others,
-                *(failure(MemdeskError(why)) for why in unread[:1]),
+                *(itself.failure(MemdeskError(why)) for why in unread[:1]),
             ]
         except MemdeskError as problem:
-            return [failure(problem)]
+            return [itself.failure(problem)]
 
     if folders := folders_of(options):
         return [scan for folder in folders for scan in scans_at(folder)]
-    if found := list(map(scan_of, stores.authorized())):
+    if found := scans_of(stores.authorized()):
         return found
     raise MemdeskError("No store is authorized yet.", "Name a folder, or use `memdesk add`.")
 

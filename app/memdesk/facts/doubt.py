@@ -1,13 +1,14 @@
-"""Sums up an entry's claims: its state, one line that says why, and how much to doubt it."""
+"""Sums up an entry: one line that says what is known of it, and how much to doubt it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import lru_cache
 from math import log1p
 
-from memdesk.facts.tense import open_matters
-from memdesk.model.claims import Claim, ClaimKind, ClaimState, Code
-from memdesk.model.verification import Trust
+from memdesk.facts.wording import open_matters
+from memdesk.model.claims import Claim, ClaimKind, ClaimState, CodeState, Facts
+from memdesk.model.entries import Entry
+from memdesk.model.verification import Status, Trust, Verification
 from memdesk.text.credentials import mask_settings
 from memdesk.text.names import counted, shorten
 
@@ -20,43 +21,60 @@ def changes_since(claim: Claim) -> str:
     return "changed in an uncommitted edit" if claim.touched else ""
 
 
-def doubt_of(signs: float, state: Trust, age_days: int, *, expired: bool) -> float:
-    """Comparable across stores. An entry at 10 or above is out of date or has expired."""
-    if state is Trust.VERIFIED and signs < _FIRM:
+def doubt_of(entry: Entry, trust: Verification) -> float:
+    """Comparable across stores. At 10 or above, it has a strong lead, has expired or is wrong."""
+    claims, age = trust.facts.claims if trust.facts else (), trust.age_days or 0
+    commits = {commit for claim in claims for commit in claim.touched}
+    commits.update(trust.facts.changed_sources if trust.facts else ())
+    weak = {claim.text for claim in claims if claim.is_lead and not claim.is_settled}
+    weight = log1p(len(commits)) + log1p(len(weak)) + _perishability(entry.text, entry.type)
+    signs = (_FIRM - 3) * weight / (weight + 4)
+    if trust.in_doubt:
+        signs += _FIRM * (1 + (trust.status is Status.WRONG)) + log1p(len(trust.leads))
+    elif trust.status is Status.CONFIRMED:
         signs /= 2
-    if expired:
-        signs = max(signs, _FIRM)
-    return round(signs + 2.5 * state.needs_look + 0.5 * age_days / (age_days + 180), 2)
+    lapsed = trust.state.has_lapsed or trust.state is Trust.UNASSESSED
+    return round(signs + 2.5 * lapsed + 0.5 * age / (age + 180), 2)
 
 
-def perishability(text: str, entry_type: str) -> float:
+@lru_cache(maxsize=20_000)  # Every scan in the window asks about every entry.
+def _perishability(text: str, entry_type: str) -> float:
     """Unfinished work and the state of a project go out of date sooner than advice does."""
     return log1p(open_matters(text)) + (entry_type == "project")
 
 
-def summary(claims: Sequence[Claim], perishable: float, hidden: str) -> tuple[Code, str, float]:
-    """`hidden` says why part of the history cannot be seen, if it cannot."""
-    stale = list({c.text: c for c in claims if c.out_of_date}.values())
-    found = {c.text for c in claims if c.state is ClaimState.FOUND or c.accepted}
-    busy = {claim.text: claim for claim in claims if claim.touched}
-    lines = [claim for claim in busy.values() if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE)]
-    commits = {commit for claim in busy.values() for commit in claim.touched}
-    weight = log1p(len(commits)) + perishable
-    signs = (_FIRM - 3) * weight / (weight + 4)
-    if stale:
-        first = min(stale, key=lambda claim: not claim.update)
-        more = f", and {len(stale) - 1} more" if len(stale) > 1 else ""
-        why = f"{_named(first)}: {first.detail}{more}"
-        return Code.OUT_OF_DATE, why, _FIRM + log1p(len(stale)) + signs
-    if hidden:
-        return Code.UNASSESSED, f"Not fully checked: {hidden}", signs
-    if busy:
-        most = max(lines or busy.values(), key=lambda claim: len(claim.touched))
-        what = "Lines with " if lines else ""
-        return Code.CHANGED, f"{what}{_named(most)} {changes_since(most)}", signs
-    if found:
-        return Code.UNCHANGED, f"No sign of change in {counted(len(found), 'claim')}", signs
-    return Code.NOTHING, "It says nothing that the project can answer", signs
+def reason_for(trust: Verification) -> str:
+    """One line on why an entry has its status."""
+    answer, facts = trust.answer, trust.facts
+    if answer and trust.status in (Status.WRONG, Status.CONFIRMED):
+        return f"{answer.agent or 'Your agent'}, on {answer.at[:10]}: {answer.summary}"
+    if trust.expired and not trust.leads:
+        return f"It expired on {trust.expired}"
+    if not facts or (trust.needs_look and not trust.leads):
+        return trust.why
+    if trust.status is Status.CONFIRMED and trust.stamp:
+        return f"Verified by {trust.stamp.by} on {trust.day}"
+    return summary_of(facts)
+
+
+def summary_of(facts: Facts) -> str:
+    """What happened in the project, and never whether the entry is right."""
+    claims = list({claim.text: claim for claim in facts.claims}.values())
+    if facts.code is CodeState.UNASSESSED:
+        return f"{'Not' if facts.not_compared else 'Not fully'} checked: {facts.unassessed}"
+    if leads := facts.leads or [c for c in claims if c.is_lead and not c.accepted]:
+        first = min(leads, key=lambda claim: not claim.update)
+        more = f", and {len(leads) - 1} more" if len(leads) > 1 else ""
+        return f"Mentions {_named(first)}: {first.detail}{more}"
+    if busy := [claim for claim in claims if claim.touched]:
+        lines = [claim for claim in busy if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE)]
+        most = max(lines or busy, key=lambda claim: len(claim.touched))
+        return f"{'Lines with ' * bool(lines)}{_named(most)} {changes_since(most)}"
+    if found := sum(claim.state is ClaimState.FOUND or claim.accepted for claim in claims):
+        return f"No sign of change in {counted(found, 'claim')}"
+    if facts.not_compared:
+        return f"Not compared: {facts.not_compared}"
+    return "It says nothing that the project can answer"
 
 
 def _named(claim: Claim) -> str:

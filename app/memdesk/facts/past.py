@@ -1,30 +1,30 @@
 """A store's figures at earlier commits of the repository that holds it.
 
-Every earlier version of an entry is checked once against today's project. A refuted claim names
-the commit that refuted it, which tells from when that version was out of date. So an entry that
-has since been corrected or removed still counts in the past.
+Every earlier version of an entry is checked once against today's project. A strong lead names the
+commit that gave it, which tells from when that version was in doubt. So an entry that has since
+been corrected or removed still counts in the past.
 """
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
+from math import inf
 from typing import NamedTuple
 
-from memdesk.facts import verification
-from memdesk.facts.doubt import perishability
-from memdesk.facts.fact_check import FactCheck, Subject
-from memdesk.facts.working_tree import LARGEST_FILE, WorkingTree
-from memdesk.facts.written import Parts, when_written
-from memdesk.model.claims import Code, Facts
+from memdesk.facts.ages import Subject
+from memdesk.facts.judge import Question, judge
+from memdesk.facts.stamps import holding_stamp, stamped_sources
+from memdesk.facts.store_facts import StoreFacts
+from memdesk.facts.verification import verify_all
+from memdesk.model.claims import AgeSource, Facts
+from memdesk.model.commits import Commit
 from memdesk.model.entries import Entry, Snapshot, Stamp
 from memdesk.model.progress import Progress
 from memdesk.model.store import Sources
 from memdesk.model.trends import Sample, out_of_date_share
-from memdesk.model.verification import SourceCheck, Trust
-from memdesk.storage.git.history import Commit
+from memdesk.model.verification import Trust
+from memdesk.storage.disk import MAX_FILE_BYTES
 from memdesk.storage.git.repository import Repository
 from memdesk.text.lines import digest
 
@@ -32,25 +32,12 @@ MOST_SAMPLES = 12
 _LONGEST = timedelta(365)
 _MOST_BYTES = 64 << 20  # Of all the sampled versions of the store.
 _MOST_VERSIONS = 3000  # Of entries. With more, the share that was out of date is left out.
-_Version = tuple[str, str, Stamp | None]
 
 
 class _Then(NamedTuple):
     commit: Commit
     blobs: Mapping[str, str]  # Of the whole repository, by file.
     snapshot: Snapshot
-
-
-class _Earlier(Repository):
-    """A repository without its later commits."""
-
-    def __init__(self, now: Repository, then: _Then) -> None:
-        super().__init__(now.root, then.commit.id, now.shallow_from)
-        self.tracked, self.history = dict(then.blobs), copy(now.history)
-        self.history.changes = {
-            file: [change for change in own if change.commit.position >= then.commit.position]
-            for file, own in now.history.changes.items()
-        }
 
 
 class Past:
@@ -67,44 +54,38 @@ class Past:
         known = (file for file in repository.history.changes if file.startswith(folder))
         self._files = {file for file in known if is_memory(file.removeprefix(folder))}
 
-    def samples(
-        self, before: date, project: tuple[WorkingTree, str] | None, progress: Progress
-    ) -> list[Sample]:
-        """`project` is the working tree and the project's place in it, if it is this repository."""
+    def samples(self, before: date, store: StoreFacts | None, progress: Progress) -> list[Sample]:
+        """`store` is given if this repository is also its project."""
         states = list(self._states(self._commits(before)))
-        facts = self._facts(states, *project, progress) if project and states else None
+        facts = _facts(states, store, progress) if store and states else None
         return [self._sample(then, facts) for then in states]
 
     def _commits(self, before: date) -> list[Commit]:
         """Evenly spaced over the store's last year, the oldest first."""
         history = self._repository.history
-        first = max((history.changes[f][-1].commit.position for f in self._files), default=-1)
-        if not (timeline := [each for each in history.timeline[: first + 1] if each.day < before]):
+        first = min(
+            (history.landed[history.changes[f][-1].commit.id] for f in self._files), default=inf
+        )
+        line = [c for c in history.mainline if c.committed >= first and _day(c) < before]
+        if not line:
             return []
-        end = timeline[0].day
-        span = max(min(end - timeline[-1].day, _LONGEST), timedelta())
+        end = _day(line[0])
+        span = max(min(end - _day(line[-1]), _LONGEST), timedelta())
         days = (end - span * step / (MOST_SAMPLES - 1) for step in reversed(range(MOST_SAMPLES)))
-        latest = (next((c for c in timeline if c.day <= day), timeline[-1]) for day in days)
+        latest = (next((c for c in line if _day(c) <= day), line[-1]) for day in days)
         return list(dict.fromkeys(latest))
-
-    def _blobs_at(self, commit: Commit) -> dict[str, str]:
-        blobs = dict(self._repository.tracked)
-        for file, changes in self._repository.history.changes.items():
-            if later := [each for each in changes if each.commit.position < commit.position]:
-                blobs[file] = later[-1].before
-        return {file: blob for file, blob in blobs.items() if blob}
 
     def _contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
         """Those that this clone has, as far as the limits go."""
         sizes, total = dict[str, int](), 0
         for blob, size in self._repository.sizes(dict.fromkeys(blobs)).items():
-            if size <= 4 * LARGEST_FILE and (total := total + size) <= _MOST_BYTES:
+            if size <= MAX_FILE_BYTES and (total := total + size) <= _MOST_BYTES:
                 sizes[blob] = size
-        return dict(self._repository.contents(sizes))
+        return dict(self._repository.fetch(sizes))
 
     def _states(self, commits: Sequence[Commit]) -> Iterator[_Then]:
         """A commit is left out unless all of the store can be read there."""
-        trees = [self._blobs_at(commit) for commit in commits]
+        trees = [Repository(self._repository.root, commit.id, "").tracked for commit in commits]
         texts = self._contents(t[f] for t in reversed(trees) for f in self._files & t.keys())
         for commit, blobs in zip(commits, trees, strict=True):
             own = {
@@ -114,56 +95,51 @@ class Past:
                 files = {file: texts[blob] for file, blob in own.items()}
                 yield _Then(commit, blobs, self._read(Sources(files, names=frozenset(files))))
 
-    def _facts(
-        self, states: Sequence[_Then], tree: WorkingTree, prefix: str, progress: Progress
-    ) -> dict[_Version, Facts] | None:
-        versions = {_version(e, then.snapshot) for then in states for e in then.snapshot.active}
-        if len(versions) > _MOST_VERSIONS:
-            return None
-        subjects: dict[_Version, Subject] = {}
-        for done, then in enumerate(states):
-            progress.report(done, len(states))
-            snapshot, earlier = then.snapshot, _Earlier(self._repository, then)
-            new = [entry for entry in snapshot.active if _version(entry, snapshot) not in subjects]
-            written = when_written(list(map(Parts.of, new)), snapshot, earlier, self._folder, {})
-            for entry, when in zip(new, written, strict=True):
-                version, place = _version(entry, snapshot), self._folder + entry.file
-                perishable = perishability(entry.text, entry.type)
-                subjects[version] = Subject(
-                    entry.text, posixpath.dirname(place), when, perishable, version[2]
-                )
-        names = {file for then in states for file in then.snapshot.files}
-        check = FactCheck(tree, prefix, names, list(subjects.values()), progress)
-        return {version: check.facts(subject) for version, subject in subjects.items()}
-
-    def _sample(self, then: _Then, facts: Mapping[_Version, Facts] | None) -> Sample:
-        snapshot, day = then.snapshot, then.commit.day
-        stamps = filter(None, (verification.holding_stamp(e, snapshot) for e in snapshot.active))
-        cited = {file for stamp in stamps for file in verification.stamped_sources(stamp)}
+    def _sample(self, then: _Then, facts: Mapping[Subject, Facts] | None) -> Sample:
+        snapshot, day, history = then.snapshot, _day(then.commit), self._repository.history
+        cited = {f for e in snapshot.active for f in stamped_sources(holding_stamp(e, snapshot))}
         texts = self._contents(then.blobs[file] for file in cited & then.blobs.keys())
         digests = {blob: digest(text.replace(b"\r\n", b"\n")) for blob, text in texts.items()}
 
-        def sources(entry: Entry, stamp: Stamp | None) -> SourceCheck:
-            known = verification.stamped_sources(stamp) if stamp else {}
+        def of_sources(entry: Entry, stamp: Stamp | None) -> Facts:
+            known = stamped_sources(stamp)
             differing = (f for f in known if digests.get(then.blobs.get(f, "")) != known[f])
-            return SourceCheck(tuple(differing))
+            return Facts(day, AgeSource.GIT, changed_sources=tuple(differing))
 
-        trust = verification.verify_all(snapshot, sources, day)
+        def had_a_lead(own: Facts) -> bool:
+            return any(c.commit and history.contains(then.commit.id, c.commit) for c in own.leads)
+
+        trust = verify_all(snapshot, of_sources, day)
         verified = sum(each.state is Trust.VERIFIED for each in trust.values()) / (len(trust) or 1)
         budget = max((each.share for each in snapshot.budgets), default=0)
         if facts is None:
             return Sample(day, budget, verified, len(trust))
-        own = {entry.id: facts[_version(entry, snapshot)] for entry in snapshot.active}
-        wrong = sum(bool(trust[name].expired) or self._refuted(own[name], then) for name in trust)
-        unassessed = sum(each.code is Code.UNASSESSED for each in own.values())
-        share = out_of_date_share(wrong, unassessed, len(trust))
+        own = {entry.id: facts[_subject(entry, snapshot)] for entry in snapshot.active}
+        doubted = sum(bool(trust[name].expired) or had_a_lead(own[name]) for name in trust)
+        unassessed = sum(bool(each.unassessed) for each in own.values())
+        share = out_of_date_share(doubted, unassessed, len(trust))
         return Sample(day, budget, verified, len(trust), share)
 
-    def _refuted(self, facts: Facts, then: _Then) -> bool:
-        order = self._repository.history.order
-        refuting = (order.get(claim.commit, -1) for claim in facts.claims if claim.out_of_date)
-        return any(position >= then.commit.position for position in refuting)
+
+def _facts(
+    states: Sequence[_Then], store: StoreFacts, progress: Progress
+) -> dict[Subject, Facts] | None:
+    subjects = list(
+        {_subject(e, then.snapshot): 0 for then in states for e in then.snapshot.active}
+    )
+    if len(subjects) > _MOST_VERSIONS:
+        return None
+    setting = store.setting(subjects)
+    found = judge(store.project.tree, [Question(each, setting) for each in subjects], progress)
+    return dict(zip(subjects, found, strict=True))
 
 
-def _version(entry: Entry, snapshot: Snapshot) -> _Version:
-    return entry.id, entry.text, verification.holding_stamp(entry, snapshot)
+def _subject(entry: Entry, snapshot: Snapshot) -> Subject:
+    """It has no file on the disk, so only git can date it."""
+    saved = datetime.combine(date.today(), time.max).timestamp()
+    stamp = holding_stamp(entry, snapshot)
+    return Subject(entry.id, entry.file, entry.text, entry.body, saved, stamp)
+
+
+def _day(commit: Commit) -> date:
+    return date.fromtimestamp(commit.committed)

@@ -20,6 +20,9 @@ from memdesk.hosts.start import Start
 from memdesk.text.globs import IgnoreList, is_valid
 
 _IGNORE_FILES = (".geminiignore", ".aiexclude")
+_CLASSES = {"digit": "0-9", "xdigit": "0-9a-fA-F", "alnum": "0-9a-zA-Z"}
+_CLASSES |= dict.fromkeys(("alpha", "lower", "upper"), "a-zA-Z")
+_ANY = " -.0-~"  # For a rarer class, since denying too much does no harm.
 Rule = tuple[Path, str]  # A line as in .gitignore, and the folder that it counts from.
 
 
@@ -97,6 +100,7 @@ def _by_folder(sources: Iterable[Iterable[Rule]]) -> Iterator[tuple[Path, list[s
 
 def _valid(line: str) -> str:
     """A line that is no pattern is taken as a name."""
+    line = re.sub(r"\[:([a-z]+):\]", lambda name: _CLASSES.get(name[1], _ANY), line)
     if line == "!" or re.sub(r"\\.", "", line).endswith("\\") or not is_valid(line):
         return re.sub(r"[\\\[\]!]", r"\\\g<0>", line)
     return line

@@ -16,7 +16,7 @@ _MOST_SEARCHING = 10_000_000  # Characters. Beyond this, parsing the file again 
 def packed(entry: Entry, *arguments: str) -> list[Any] | None:
     """`arguments` are what the parse got beside the file's bytes. None if it cannot be packed."""
     source, stamp = _source(entry.text, arguments), entry.stamp
-    if (len(entry.links) + len(entry.citations)) * len(source) > _MOST_SEARCHING:
+    if len(entry.links) * len(source) > _MOST_SEARCHING:
         return None
     labels = (entry.title, entry.description, entry.type, entry.name)
     try:
@@ -28,7 +28,6 @@ def packed(entry: Entry, *arguments: str) -> list[Any] | None:
             stamp and ([_offsets(part, source) for part in stamp[:-1]], stamp.line),
             entry.written and entry.written.toordinal(),
             [(_offsets(link.target, source), link.line, link.form) for link in entry.links],
-            [_offsets(path, source) for path in entry.citations],
             entry.sketch,
         ]
     except LookupError:
@@ -36,7 +35,7 @@ def packed(entry: Entry, *arguments: str) -> list[Any] | None:
 
 
 def unpacked(row: list[Any], text: str, file: str, *arguments: str) -> Entry:
-    labels, body_offset, revision, state, stamp, written, links, citations, sketch = row
+    labels, body_offset, revision, state, stamp, written, links, sketch = row
     source = _source(text, (file, *arguments))
     title, description, entry_type, name = [_string(each, source) for each in labels]
     return Entry(
@@ -53,7 +52,6 @@ def unpacked(row: list[Any], text: str, file: str, *arguments: str) -> Entry:
         stamp=stamp and Stamp._make([*(_string(part, source) for part in stamp[0]), stamp[1]]),
         written=written and date.fromordinal(written),
         links=tuple([Link(_string(target, source), line, form) for target, line, form in links]),
-        citations=tuple([_string(path, source) for path in citations]),
         sketch=tuple(sketch),
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import quote, unquote
@@ -18,13 +18,7 @@ _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:(?!\d)|//|#|www\.|$")
 _MD_SUFFIX = re.compile(r"\.md(?![\w-]|\.\w)")
 _NAME_BACKWARDS = re.compile(r"[\w./~-]{1,200}")
 # What `_PATH` cannot tell from other words: `Makefile` and its like, and a path with spaces.
-_UNUSUAL_PATH = re.compile(r"[A-Z][a-z]++(?<=file)|[\w-]++/[\w./-]++(?: \w[\w/-]*+){1,4}+\.\w++")
-_PATH = re.compile(
-    r"(?:\./)?((?:[\w.@+-]++/)*+[\w@+-]*+(?:\.[\w+-]++)++|(?:[\w.@+-]++/)++[\w.-]++)"
-    r"(?::\d[\d,:-]*+|#L\d[\dL-]*+|::?\w++)?$"
-)
 _FORMS = {LinkForm.REFERENCE: "reference", LinkForm.HTML: "mention"}
-_LINE_NUMBER = re.compile(r"\.[a-z]{1,5}(?=:\d)")
 
 
 @lru_cache(maxsize=4096)
@@ -105,28 +99,6 @@ def _names_before(suffix: re.Pattern[str], text: str) -> Iterator[Span]:
         if stem := _NAME_BACKWARDS.match(before[::-1]):
             yield Span(match.start() - stem.end(), match.end())
         floor = match.end()
-
-
-def citations(document: Document, span: Span | None = None, more: str = "") -> tuple[str, ...]:
-    """Paths in the project that a text may cite: as code, as `file:line` or in a link."""
-    start, end = span or Span(document.frontmatter.body_offset, len(document.text))
-    text = document.text[start:end]
-    spans = document.code_spans
-    inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
-    code = [*more.split("`")[1::2], *(document.source(each).strip("` ") for each in inside)]
-    spoken = [each for each in code if 3 <= len(each) <= 200]
-    spoken += [t[a:b] for t in (more, text) for a, b in _names_before(_LINE_NUMBER, t)]
-    for link in document.links_in(Span(start, end)):
-        target = path_of("", link) or ".md"
-        if target.startswith("../") or not target.endswith(".md"):
-            spoken.append(target.rpartition("../")[2])
-    paths = [
-        m[1]
-        for word in dict.fromkeys(spoken)
-        if ("." in word or "/" in word) and (m := _PATH.match(word))
-    ]
-    paths += filter(_UNUSUAL_PATH.fullmatch, code)
-    return tuple(path for path in dict.fromkeys(paths) if ".." not in path)
 
 
 def lines_linking(file: str, text: str, target: str) -> list[int]:

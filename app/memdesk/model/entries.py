@@ -84,7 +84,6 @@ class Entry(NamedTuple):
     stamp: Stamp | None = None
     written: date | None = None  # Orders never-verified entries, and verifies nothing.
     links: tuple[Link, ...] = ()
-    citations: tuple[str, ...] = ()
     sketch: tuple[int, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     outcomes: Outcomes | None = None

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from datetime import date, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from memdesk.model.commits import Commit
 from memdesk.model.entries import Entry
 
 if TYPE_CHECKING:
@@ -63,21 +64,6 @@ class Proposal(NamedTuple):
     edits: tuple[FileEdit, ...] = ()  # An agent's own writes, held at the gate.
     actor: str = ""
     at: str = ""
-
-
-class Commit(NamedTuple):
-    id: str
-    author: str
-    subject: str
-    day: date
-    discarded: bool = False  # It ends a deleted or reset branch, and its loss is the change.
-
-    @property
-    def label(self) -> str:
-        return "Discarded commits" if self.discarded else "Commit"
-
-    def __str__(self) -> str:
-        return f"{self.id[:7]} · {self.author} · {self.day}"
 
 
 class Review(NamedTuple):

@@ -12,8 +12,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
-from memdesk.facts.cited_files import Project
-from memdesk.facts.verification import stamps_of
+from memdesk.facts.judge import Base
+from memdesk.facts.project_check import LEFT_OUT, check_project
+from memdesk.facts.stamps import stamps_of
+from memdesk.facts.store_facts import StoreFacts
 from memdesk.hosts.registry import host_of
 from memdesk.model.entries import Entry
 from memdesk.model.progress import Progress
@@ -40,16 +42,9 @@ class _Side(StoreReader):
     def read(self) -> StoreState:
         return self._read_state(None if self.store.root.is_dir() else Sources())
 
-    def check(
-        self, state: StoreState, entries: Iterable[Entry], known: dict[Path | None, Project]
-    ) -> None:
-        """`known` lets the stores of one project share what git has said about it."""
-        self._project = known.get(self.store.project)
-        state.checked = self.check_project(
-            state.snapshot._replace(entries=tuple(entries)), Progress()
-        )
-        if self._project:
-            known[self.store.project] = self._project
+    def check(self, state: StoreState, entries: Iterable[Entry], base: Base | None = None) -> None:
+        facts = StoreFacts(state.snapshot._replace(entries=tuple(entries)), state.project, base)
+        state.checked = check_project(facts, (), Progress())
 
 
 class MergeBase(ExitStack):
@@ -59,7 +54,6 @@ class MergeBase(ExitStack):
         super().__init__()
         self._stores, self._ref = stores, ref
         self._checkouts: dict[Path, Checkout] = {}
-        self._projects: dict[Path | None, Project] = {}
 
     def checkout_for(self, folder: Path, project: Path | None) -> Checkout:
         """Of the repository that tracks the folder, or else of the project that it describes."""
@@ -72,7 +66,7 @@ class MergeBase(ExitStack):
                 "If the memory is kept apart from the code, name the code with --project.",
             )
         if root not in self._checkouts:
-            if isinstance(repository := Repository.open(root, None), str):
+            if isinstance(repository := Repository.open(root), str):
                 raise MemdeskError(f"There is nothing to compare with: {repository}.")
             commit = base.merge_base(repository, self._ref)
             self._checkouts[root] = self.enter_context(base.checked_out(repository, commit))
@@ -87,7 +81,7 @@ class MergeBase(ExitStack):
         name = store.root.relative_to(root).as_posix()
         return not git.ignored(root, [f"{name}/MEMORY.md"]) or git.tracks(root, name)
 
-    def compare(self, store: Store) -> Comparison:
+    def compare(self, store: Store, with_facts: bool) -> Comparison:
         store = store._replace(host=host_of(store).id)  # The earlier copy is in another place.
         checkout = self.checkout_for(store.root, store.project)
         then = checkout.place_of(store.root)
@@ -101,8 +95,12 @@ class MergeBase(ExitStack):
         if then != store.root:  # No later check comes back to a scratch checkout.
             self.callback(self._stores.folders.cache_of(then).clear)
         after.judge_by(before.policy)
-        new.check(after, after.snapshot.active, self._projects)
-        old.check(before, _in_question(before, after), self._projects)
+        if with_facts:
+            said = "\n".join(entry.text for entry in before.snapshot.active)
+            new.check(after, after.snapshot.active, Base(checkout.commit, said))
+            old.check(before, _in_question(before, after))
+        else:
+            after.checked = LEFT_OUT
         return Comparison(checkout.commit, new.kind, *_verdicts(before, after, checkout.commit))
 
     def _side(self, store: Store) -> _Side:
@@ -112,10 +110,10 @@ class MergeBase(ExitStack):
 
 def _in_question(before: StoreState, after: StoreState) -> list[Entry]:
     """The earlier entries whose check can bear on what is new. Checking is the slow part."""
-    checks = after.checked.sources.items()
-    refuted = {key[0] for key, c in checks if c.facts and any(x.refuted for x in c.facts.claims)}
+    checks = after.checked.facts.items()
+    led = {key[0] for key, facts in checks if any(claim.is_lead for claim in facts.claims)}
     renamed, stamps = new_names(before.snapshot, after.snapshot), stamps_of(before.snapshot)[0]
-    return [e for e in before.snapshot.active if stamps[e.id] or renamed.get(e.id, e.id) in refuted]
+    return [e for e in before.snapshot.active if stamps[e.id] or renamed.get(e.id, e.id) in led]
 
 
 def _verdicts(
@@ -129,6 +127,7 @@ def _verdicts(
         now: earlier[now]
         for entry in before.snapshot.active
         if kept.get(now := renamed.get(entry.id, entry.id)) == entry.body.split()
+        and not after.checked.left_out
     }
     after.checked = accepting_as_before(after.checked, earlier)
     scan = result.assessment(after)

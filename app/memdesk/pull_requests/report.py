@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from memdesk.model.claims import Code
 from memdesk.model.findings import Finding, Severity
 from memdesk.pull_requests.comparison import BudgetChange, Comparison, EntryChange
 from memdesk.reports import data
@@ -163,8 +161,8 @@ def _outdated(change: EntryChange, quote: Quote) -> str:
 
 def _unchecked(comparison: Comparison, quote: Quote) -> Iterator[str]:
     facts = filter(None, (trust.facts for trust in comparison.after.trust.values()))
-    for why, count in Counter(f.why for f in facts if f.code is Code.UNASSESSED).items():
-        yield f"{counted(count, 'entry', 'entries')} may be out of date unnoticed. {quote(why)}"
+    for why in dict.fromkeys(f.not_compared for f in facts if f.gap and f.not_compared):
+        yield f"Nothing was compared with the code: {quote(why)}"
 
 
 def _finding(finding: Finding, quote: Quote) -> str:

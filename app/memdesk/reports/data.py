@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+from memdesk.facts.doubt import summary_of
 from memdesk.hosts.registry import host_of
 from memdesk.model.budgets import Budget
 from memdesk.model.claims import Claim
@@ -81,15 +82,16 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
         "description": redact(entry.description),
         "type": entry.type or None,
         "state": entry.state,
+        "status": trust.status if trust else None,
         "verification": trust.state if trust else "never",
         "last_verified": trust.day.isoformat() if trust and trust.day else None,
         "why": trust.why if trust else None,
         "written": facts.written.isoformat() if facts else None,
         "written_from": facts.written_from if facts else None,
         "code": facts.code if facts else None,
-        "code_why": redact(facts.why) if facts else None,
+        "code_why": redact(summary_of(facts)) if facts else None,
         "age_days": trust.age_days if trust else None,
-        "doubt": trust.doubt if trust else 0,
+        "doubt": scan.doubts[entry.id] if trust else 0,
         "reach": scan.snapshot.reach.get(entry.id) if entry.line else None,
         "outcomes": entry.outcomes and entry.outcomes._asdict(),
     }
@@ -105,6 +107,8 @@ def claim_json(claim: Claim, entry: Entry, scan: ScanResult) -> Json:
         "state": claim.state,
         "now": redact(claim.now) or None,
         "commit": claim.commit or None,
+        "strong": claim.strong,
+        "weakness": claim.weakness or None,
         "accepted": claim.accepted,
         "detail": redact(claim.detail),
     }

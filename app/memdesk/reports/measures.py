@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memdesk.model.findings import Severity
 from memdesk.model.progress import Progress
 from memdesk.model.trends import Trend, combined, direction, without_idle_end
-from memdesk.model.verification import Standing, Trust
+from memdesk.model.verification import Trust
 from memdesk.records.recalls import Recall
 from memdesk.reports.data import Json
 from memdesk.review.health import Health, lines_cut, owners, worst_first
@@ -81,7 +81,7 @@ def _counts(scan: ScanResult) -> dict[str, int]:
         "lines_cut": lines_cut(scan),
         "broken_references": rules["broken-link"] + rules["broken-wikilink"],
         "errors": scan.severities[Severity.ERROR],
-        "out_of_date": scan.standings[Standing.OUT_OF_DATE],
+        "out_of_date": scan.in_doubt,
         "needing_a_look": scan.stale_count,
         "unverified": len(scan.trust) - scan.states[Trust.VERIFIED],
         "waiting": len(scan.items),

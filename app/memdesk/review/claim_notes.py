@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memdesk.model.claims import NOT_THERE, ClaimState, Code, Facts
+from memdesk.facts.doubt import summary_of
+from memdesk.facts.sighting import NOT_THERE
+from memdesk.model.claims import ClaimState, CodeState, Facts
 from memdesk.model.notes import Note, Tone
 from memdesk.text.names import shorten
 
@@ -13,10 +15,10 @@ _MOST_NAMED = 8
 
 def claim_notes(facts: Facts) -> Iterator[Note]:
     claims = {claim.text: claim for claim in facts.claims}.values()
-    if facts.code is Code.UNASSESSED:
-        yield Note("Unassessed", f"{facts.why}.", Tone.WARNING)
+    if facts.code is CodeState.UNASSESSED:
+        yield Note("Unassessed", f"{summary_of(facts)}.", Tone.WARNING)
     groups = {
-        ("Out of date", Tone.BAD): [c.sentence for c in claims if c.out_of_date],
+        ("Changed in the project", Tone.WARNING): [c.sentence for c in claims if c.is_lead],
         ("Not in the project", Tone.WARNING): [
             c.text if c.detail == NOT_THERE else c.sentence for c in claims if c.lacking
         ],

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from memdesk.model.inbox import Change, Commit, Item, Review
+from memdesk.model.commits import Commit
+from memdesk.model.inbox import Change, Item, Review
 from memdesk.model.notes import Note, Tone
 from memdesk.text.lines import digest
 

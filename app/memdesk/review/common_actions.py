@@ -9,8 +9,9 @@ from memdesk.editing.common import REASON, Restore, Verify
 from memdesk.editing.draft import Draft
 from memdesk.editing.intents import Field
 from memdesk.errors import MemdeskError, Refused, Stale
-from memdesk.facts import verification
-from memdesk.facts.fact_check import mark_of
+from memdesk.facts import stamps
+from memdesk.facts.project import Project
+from memdesk.facts.verification import has_conflict
 from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Step
@@ -26,6 +27,8 @@ from memdesk.text.collisions import merge_preferring
 from memdesk.text.lines import digest
 from memdesk.text.secrets import find_secrets, redact
 
+_MOST_SOURCES = 50
+
 
 class VerifyEntry(Verify):
     def plan(self, draft: Draft) -> None:
@@ -35,30 +38,33 @@ class VerifyEntry(Verify):
             raise MemdeskError(
                 "The evidence holds a likely secret.", "Describe the check without it."
             )
-        if verification.has_conflict(entry, draft.snapshot):
+        if has_conflict(entry, draft.snapshot):
             raise Refused(f"{entry.id} holds an unfinished merge.", "Resolve that first.")
-        refuted = [claim for claim in transaction.state.facts_of(entry).claims if claim.refuted]
-        stamped = draft.snapshot.derived(verification.stamps_of)[0].get(entry.id)
+        facts = transaction.state.facts_of(entry)
+        leads = [claim for claim in facts.claims if claim.is_lead or claim.is_gap]
+        stamped = draft.snapshot.derived(stamps.stamps_of)[0].get(entry.id)
         kind.redate(draft, entry)
         entry = draft.snapshot.by_id[entry.id]
         signer = project.signer(draft.actor)
-        fields = verification.stamp_fields(
-            entry, project, draft.today, signer, self.evidence, self.sources
-        )
-        if refuted or (stamped and stamped.claims):
-            fields["verified_claims"] = " ".join(dict.fromkeys(map(mark_of, refuted)))
-        for claim in {claim.text: claim for claim in refuted}.values():
+        head = project.repository.head if project.repository else ""
+        sources = _digests(project, [*facts.cited[:_MOST_SOURCES], *self.sources])
+        fields = stamps.stamp_fields(entry, draft.today, signer, self.evidence, head, sources)
+        if leads or (stamped and stamped.claims):
+            fields["verified_claims"] = " ".join(dict.fromkeys(map(stamps.mark_of, leads)))
+        for claim in {claim.text: claim for claim in leads}.values():
             draft.note("Accepted", f"{claim.sentence}.", Tone.WARNING)
         if not kind.stamp(draft, entry, fields):
             file = _stamps_file(draft, entry.id, signer)
-            verification.read_stamps(file, draft.files.get(file))  # Never build on a broken file.
-            draft.write(file, verification.write_stamp(draft.text(file), entry.id, fields))
-        if entry.citations and project.absence:
-            draft.note(
-                "Not followed",
-                f"Its cited files are not followed: {project.absence}.",
-                Tone.WARNING,
-            )
+            stamps.read_stamps(file, draft.files.get(file))  # Never build on a broken file.
+            draft.write(file, stamps.write_stamp(draft.text(file), entry.id, fields))
+        if facts.not_compared and "`" in entry.text:
+            text = f"Files that it cites are not followed: {facts.not_compared}."
+            draft.note("Not followed", text, Tone.WARNING)
+
+
+def _digests(project: Project, files: Iterable[str]) -> dict[str, str]:
+    known = {file: project.tree.content_digest(file) for file in files if project.repository}
+    return {file: value for file, value in known.items() if value}
 
 
 def _stamps_file(draft: Draft, entry: str, signer: str) -> str:

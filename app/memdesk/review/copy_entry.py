@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from memdesk import rules
 from memdesk.errors import Refused
-from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations
+from memdesk.facts.mentions import document_of, mentions_in
 from memdesk.model.entries import Entry
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Note, Tone
@@ -37,7 +36,13 @@ def exposures(text: str, source: Store) -> list[Note]:
         names.append(source.plain_name)
     for badge, found in (
         ("Names", names),
-        ("Paths", [*citations(Document(text)), *_ADDRESS.findall(text)]),
+        (
+            "Paths",
+            [
+                *(m.key for m in mentions_in(text, document_of(text)) if m.is_path and m.in_code),
+                *_ADDRESS.findall(text),
+            ],
+        ),
     ):
         if found:
             notes.append(Note(badge, ", ".join(list(dict.fromkeys(found))[:20]), Tone.WARNING))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from enum import StrEnum
 
+from memdesk.model.claims import CodeState
 from memdesk.model.findings import Finding, Severity
-from memdesk.model.verification import Standing, Trust
+from memdesk.model.verification import Trust
 from memdesk.review.finished_work import finished_work
 from memdesk.review.folding import folded
 from memdesk.review.result import ScanResult
@@ -17,7 +18,7 @@ _PREFERENCE_TYPES = ("user", "feedback", "preference")
 class ReviewStep(StrEnum):
     SECRETS = "secrets"
     UNREACHED = "unreached"
-    OUT_OF_DATE = Standing.OUT_OF_DATE.value
+    OUT_OF_DATE = "check"
     FINISHED = "finished"
     PREFERENCES = "preferences"
 
@@ -26,7 +27,7 @@ class ReviewStep(StrEnum):
         return {
             ReviewStep.SECRETS: "Secrets and hidden text",
             ReviewStep.UNREACHED: "What the agent never gets",
-            ReviewStep.OUT_OF_DATE: "Out of date",
+            ReviewStep.OUT_OF_DATE: "Entries to check",
             ReviewStep.FINISHED: "Finished work",
             ReviewStep.PREFERENCES: "Preferences",
         }[self]
@@ -53,7 +54,7 @@ def is_preference(scan: ScanResult, entry: str) -> bool:
         trust
         and scan.snapshot.by_id[entry].type in _PREFERENCE_TYPES
         and trust.facts
-        and trust.standing is not Standing.OUT_OF_DATE
+        and not trust.in_doubt
     )
 
 
@@ -66,11 +67,13 @@ def _entries_by_step(scan: ScanResult) -> dict[ReviewStep, list[str]]:
     unverified = [name for name, each in trust.items() if each.state is not Trust.VERIFIED]
     preferences = (name for name in unverified if is_preference(scan, name))
     return {
-        ReviewStep.OUT_OF_DATE: [n for n in trust if trust[n].standing is Standing.OUT_OF_DATE],
+        ReviewStep.OUT_OF_DATE: [n for n in trust if trust[n].in_doubt],
         ReviewStep.FINISHED: [name for name in unverified if name in finished],
         # One that describes code which has changed since needs reading against that code.
         ReviewStep.PREFERENCES: [
-            n for n in preferences if trust[n].standing is not Standing.CODE_CHANGED
+            n
+            for n in preferences
+            if (facts := trust[n].facts) and facts.code is not CodeState.CHANGED
         ],
     }
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+from datetime import date
 
-from memdesk.facts.cited_files import Project
 from memdesk.facts.past import Past
+from memdesk.facts.project import Project
 from memdesk.facts.store_facts import StoreFacts
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.model.progress import Progress
@@ -15,7 +16,6 @@ from memdesk.review.store_state import StoreState
 from memdesk.storage import git
 from memdesk.storage.git.repository import Repository
 from memdesk.text.lines import digest
-from memdesk.version import __version__
 
 
 def git_trend(state: StoreState, project: Project, progress: Progress) -> list[Sample]:
@@ -24,20 +24,17 @@ def git_trend(state: StoreState, project: Project, progress: Progress) -> list[S
     same = project.folder and git.repository_around(project.folder) == git.repository_around(
         store.root
     )
-    repository = project.repository if same else Repository.open(store.root, None)
+    repository = project.repository if same else Repository.open(store.root)
     if not isinstance(repository, Repository) or snapshot.sources.exported_to:
         return []
-    until = min(state.today.toordinal(), repository.history.timeline[0].day.toordinal() + 1)
-    asked = (
-        repository.head,
-        repository.shallow_from,
-        until,
-        state.policy,
-        project.folder,
-        __version__,
+    until = min(
+        state.today.toordinal(),
+        date.fromtimestamp(repository.history.commits[0].committed).toordinal() + 1,
     )
-    if (known := state.fact_files.trend(version := digest(repr(asked), length=24))) is not None:
-        return known
+    asked = (repository.head, repository.shallow_from, until, state.policy, project.folder)
+    version, kept = digest(repr(asked), length=24), project.cache.read("trend") or {}
+    if version in kept:
+        return [Sample(date.fromisoformat(day), *figures) for day, *figures in kept[version]]
     folders = {posixpath.dirname(file) for file in snapshot.files} - {""}
 
     def is_memory(file: str) -> bool:
@@ -45,18 +42,12 @@ def git_trend(state: StoreState, project: Project, progress: Progress) -> list[S
         near = store.kind == "hub" or posixpath.dirname(file) in folders
         return file in snapshot.files or file in OWN_FILES or (near and state.kind.reviews(file))
 
-    folder = store.root.relative_to(repository.root).as_posix()
     past = Past(
         repository,
-        "" if folder == "." else f"{folder}/",
+        repository.place_of(store.root),
         is_memory,
         lambda sources: state.kind.read(sources, state.policy, cache),
     )
-    tree = (
-        StoreFacts(snapshot, project, state.fact_files).tree_and_prefix(repository)
-        if same
-        else None
-    )
-    samples = past.samples(state.today, tree, progress)
-    state.fact_files.keep_trend(version, samples)
+    samples = past.samples(state.today, StoreFacts(snapshot, project) if same else None, progress)
+    project.cache.write("trend", {version: [(s.day.isoformat(), *s[1:]) for s in samples]})
     return samples

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from memdesk.model.claims import Code
+from memdesk.model.claims import CodeState
 from memdesk.model.findings import Severity
 from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
 from memdesk.model.store import Store
-from memdesk.model.verification import Standing, Trust
+from memdesk.model.verification import Status, Trust
 from memdesk.review.result import ScanResult
 from memdesk.rules import budgets, claims, secrets, verification
 from memdesk.rules.never_loaded import NEVER_LOADED
@@ -26,7 +26,8 @@ class Concern(Enum):
     UNREADABLE = Tone.BAD, "store cannot be read", "stores cannot be read"
     SECRETS = Tone.BAD, "likely secret", "likely secrets"
     LINES_CUT = Tone.BAD, "line never reaches the agent", "lines never reach the agent"
-    OUT_OF_DATE = Tone.BAD, "entry is out of date", "entries are out of date"
+    WRONG = Tone.BAD, "entry is wrong", "entries are wrong"
+    IN_DOUBT = Tone.WARNING, "entry needs a check", "entries need a check"
     OVER_BUDGET = Tone.BAD, "store is over budget", "stores are over budget"
     ERRORS = Tone.BAD, "error", "errors"
     UNASSESSED = Tone.WARNING, "thing is unassessed", "things are unassessed"
@@ -75,7 +76,8 @@ class Health(NamedTuple):
 
     @property
     def tone(self) -> Tone:
-        return next((concern.tone for concern in Concern if self.counts[concern]), Tone.GOOD)
+        tones = [concern.tone for concern in Concern if self.counts[concern]]
+        return Tone.BAD if Tone.BAD in tones else next(iter(tones), Tone.GOOD)
 
     @property
     def label(self) -> str:
@@ -94,11 +96,12 @@ def _concerns(scan: ScanResult) -> Counter[Concern]:
         {
             Concern.SECRETS: rules[secrets.SECRET.id],
             Concern.LINES_CUT: lines_cut(scan),
-            Concern.OUT_OF_DATE: scan.standings[Standing.OUT_OF_DATE],
+            Concern.WRONG: scan.statuses[Status.WRONG],
+            Concern.IN_DOUBT: scan.in_doubt - scan.statuses[Status.WRONG],
             Concern.OVER_BUDGET: int(any(budget.over for budget in scan.snapshot.budgets)),
             Concern.ERRORS: others[Severity.ERROR],
             Concern.UNASSESSED: scan.severities[Severity.UNASSESSED],
-            Concern.NOT_COMPARED: codes.count(Code.UNASSESSED),
+            Concern.NOT_COMPARED: codes.count(CodeState.UNASSESSED),
             Concern.NEVER_LOADED: min(rules[NEVER_LOADED.id], 1),
             Concern.WAITING: len(scan.items),
             # Never verified counts the same as overdue, so leaving dates out gains nothing.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from memdesk.facts.cited_files import Project
+from memdesk.facts.project import Project
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.model.entries import Entry, Snapshot, State

@@ -9,12 +9,13 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from memdesk.errors import MemdeskError
+from memdesk.facts.doubt import doubt_of
 from memdesk.facts.project_check import ProjectCheck
+from memdesk.facts.store_facts import NO_PROJECT
 from memdesk.hosts.claude_code.memory_loading import Loads
 from memdesk.hosts.registry import doubt_about_host
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
-from memdesk.model.claims import Code
 from memdesk.model.entries import Entry, Event, Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.inbox import Item
@@ -22,13 +23,12 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
 from memdesk.model.trends import Sample
-from memdesk.model.verification import Standing, Trust, Verification
+from memdesk.model.verification import Status, Trust, Verification
 from memdesk.review.folding import folded
 from memdesk.review.owners import Owner, owner_of
 from memdesk.review.store_state import StoreState
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.storage.lock import HOST_LOCK_FILE, holder_of
-from memdesk.text.names import counted
 
 Result = TypeVar("Result")
 UNCHECKED = ProjectCheck()
@@ -45,7 +45,7 @@ class _ScanFields(NamedTuple):
     label: str = ""  # The kind of store, in a curator's words.
     findings: tuple[Finding, ...] = ()
     dismissed: tuple[tuple[Finding, str], ...] = ()
-    trust: Mapping[str, Verification] = {}  # In the order to work them.
+    trust: Mapping[str, Verification] = {}
     items: tuple[Item, ...] = ()
     archived: tuple[Entry, ...] = ()
     history: tuple[Operation, ...] = ()
@@ -106,20 +106,29 @@ class ScanResult(_ScanFields):
     @cached_property
     def unchecked(self) -> int:
         """How many entries have not been compared with the project yet."""
-        return sum(verification.sources is None for verification in self.trust.values())
+        return sum(verification.facts is None for verification in self.trust.values())
 
     @cached_property
     def stale_count(self) -> int:
         return sum(verification.needs_look for verification in self.trust.values())
 
     @cached_property
-    def standings(self) -> Counter[Standing]:
-        return Counter(verification.standing for verification in self.trust.values())
+    def statuses(self) -> Counter[Status]:
+        return Counter(verification.status for verification in self.trust.values())
+
+    @cached_property
+    def in_doubt(self) -> int:
+        """How many entries have a strong lead, have expired, or were found wrong."""
+        return sum(verification.in_doubt for verification in self.trust.values())
+
+    @cached_property
+    def doubts(self) -> dict[str, float]:
+        return {name: doubt_of(self.snapshot.by_id[name], t) for name, t in self.trust.items()}
 
     @cached_property
     def by_doubt(self) -> list[str]:
         """The ids of the active entries, those to look at first at the front."""
-        return sorted(self.trust, key=lambda name: -self.trust[name].doubt)
+        return sorted(self.doubts, key=self.doubts.__getitem__, reverse=True)
 
     @property
     def verdict(self) -> tuple[str, Tone]:
@@ -133,8 +142,10 @@ class ScanResult(_ScanFields):
             return "unassessed", Tone.WARNING
         if errors:
             return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
-        if stale := self.standings[Standing.OUT_OF_DATE]:
-            return f"{stale} out of date", Tone.BAD
+        if wrong := self.statuses[Status.WRONG]:
+            return f"{wrong} wrong", Tone.BAD
+        if self.in_doubt:
+            return f"{self.in_doubt} to check", Tone.WARNING
         if self.items:
             return f"{len(self.items)} to review", Tone.INFO
         if warnings:
@@ -162,9 +173,12 @@ def assessment(state: StoreState) -> ScanResult:
     loading = state.loading
     if loading.state is Loads.UNCERTAIN and loading.can_be_set:
         notices.append(f"It is uncertain whether this store loads: {loading.cause}.")
+    if state.checked.left_out:
+        notices.append("Nothing was compared with the code, because of --no-facts.")
     facts = filter(None, (verification.facts for verification in state.trust.values()))
-    for why, count in Counter(f.why for f in facts if f.code is Code.UNASSESSED).items():
-        notices.append(f"{why} ({counted(count, 'entry', 'entries')}).")
+    for why in dict.fromkeys(f.not_compared for f in facts if f.not_compared):
+        advice = " Name one with --project." * (why == NO_PROJECT)
+        notices.append(f"Nothing was compared with the code: {why}.{advice}")
     return ScanResult(
         state.store,
         state.snapshot,

@@ -15,16 +15,16 @@ from memdesk.config.policy import TomlMistake, parse_policy
 from memdesk.editing.action import Action
 from memdesk.editing.common import Purge, Unlock, UpdateClaims, Verify
 from memdesk.facts import verification
-from memdesk.facts.cited_files import Project
-from memdesk.facts.fact_files import FactFiles
+from memdesk.facts.project import Project
 from memdesk.facts.project_check import ProjectCheck
+from memdesk.facts.stamps import stamps_of
 from memdesk.facts.store_facts import StoreFacts
 from memdesk.hosts.claude_code.memory_loading import LoadStatus, loading_of
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
 from memdesk.model.claims import Facts
-from memdesk.model.entries import Entry, Outcomes, Snapshot
+from memdesk.model.entries import Entry, Outcomes, Snapshot, Stamp
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Area, Basis, Operation
@@ -35,8 +35,9 @@ from memdesk.records.archive import Archived, archived
 from memdesk.records.database import Database
 from memdesk.records.working_copy import Records
 from memdesk.review.echoes import without_echoes
-from memdesk.review.run_rules import judged, run_rules
+from memdesk.review.run_rules import Fingerprints, judged, run_rules
 from memdesk.rules.checks import Context
+from memdesk.rules.claims import lead_finding
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.text.merge import same_lines
 
@@ -68,9 +69,8 @@ class StoreState:
         today: date,
         project: Project,
         checked: ProjectCheck,
-        fact_files: FactFiles,
     ) -> None:
-        self.fact_files, self._sources = fact_files, sources
+        self._sources = sources
         self.store, self.kind, self.database, self.today = store, kind, database, today
         self.project, self.checked, self._cache = project, checked, cache
         self.records = Records(database, sources.files)
@@ -156,11 +156,28 @@ class StoreState:
 
     @cached_property
     def trust(self) -> dict[str, Verification]:
-        return verification.verify_all(self.snapshot, self.checked.of, self.today)
+        by_id, version_of = self.snapshot.by_id, stored_answers.version_of
+        current = (a for a in self.answers if a.waiting and a.entry in by_id)
+        answers = {a.entry: a for a in current if a.version == version_of(by_id[a.entry])}
+        return verification.verify_all(self.snapshot, self._checked_facts, self.today, answers)
+
+    def _checked_facts(self, entry: Entry, stamp: Stamp | None) -> Facts | None:
+        """With each lead whose finding is dismissed marked as such."""
+        facts, excuses = self.checked.of(entry, stamp), self.snapshot.policy.dismissed
+        if not facts or not excuses:
+            return facts
+        names, known = Fingerprints(self.snapshot), {each.fingerprint for each in excuses}
+        texts = {c.text for c in facts.leads if names.excuse(lead_finding(entry, c)) in known}
+        claims = (claim._replace(dismissed=claim.text in texts) for claim in facts.claims)
+        return facts._replace(claims=tuple(claims))
+
+    @cached_property
+    def facts(self) -> StoreFacts:
+        return StoreFacts(self.snapshot, self.project)
 
     def facts_of(self, entry: Entry) -> Facts:
         """Against the project as it is now, and not as the last check found it."""
-        return StoreFacts(self.snapshot, self.project, self.fact_files).of([entry], Progress())[0]
+        return self.facts.of([entry], Progress())[0]
 
     @cached_property
     def judged(self) -> Judged:
@@ -190,7 +207,7 @@ class StoreState:
     def _unassessed(self) -> Iterator[Finding]:
         for why in dict.fromkeys([*self.checked.failures, *self.project.failures]):
             yield UNASSESSED.at(".", None, why, subject=why)
-        if mistake := self.snapshot.derived(verification.stamps_of)[1]:
+        if mistake := self.snapshot.derived(stamps_of)[1]:
             yield UNASSESSED.at(mistake.file, mistake.line, mistake.mistake.capitalize())
         if mistake := self.policy_mistake:
             message = (f"Line {mistake.line}: " if mistake.line else "") + mistake.mistake

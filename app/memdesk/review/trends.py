@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 
-from memdesk.model.claims import Code
+from memdesk.model.claims import CodeState
 from memdesk.model.entries import Event
 from memdesk.model.inbox import FileEdit
 from memdesk.model.plans import Area, Step, file_edits
 from memdesk.model.trends import Sample, out_of_date_share
-from memdesk.model.verification import Standing, Trust
+from memdesk.model.verification import Trust
 from memdesk.records import formats as stored
 from memdesk.records.working_copy import TOMBSTONE
 from memdesk.review.result import ScanResult
@@ -29,13 +29,15 @@ def sample_record(sample: Sample) -> bytes:
 
 def today(scan: ScanResult) -> Sample:
     entries = len(scan.trust)
-    unassessed = sum(not t.facts or t.facts.code is Code.UNASSESSED for t in scan.trust.values())
+    unassessed = sum(
+        not t.facts or t.facts.code is CodeState.UNASSESSED for t in scan.trust.values()
+    )
     return Sample(
         scan.today,
         scan.tightest.share if scan.tightest else 0,
         scan.states[Trust.VERIFIED] / (entries or 1),
         entries,
-        out_of_date_share(scan.standings[Standing.OUT_OF_DATE], unassessed, entries),
+        out_of_date_share(scan.in_doubt, unassessed, entries),
     )
 
 

@@ -1,21 +1,20 @@
-"""Replaces an entry's changed claims by what the project has now, in its hub line too."""
+"""Gives a strong lead the value, name or path that the project has now, and edits no more."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 
 from memdesk.editing.common import UpdateClaims
 from memdesk.editing.draft import Draft
 from memdesk.editing.replacements import Splice, lines_that_list, rewrites
 from memdesk.errors import Refused
+from memdesk.facts.doubt import summary_of
 from memdesk.markdown import edits
 from memdesk.markdown.document import Document, replaced
-from memdesk.model.claims import ClaimKind
+from memdesk.model.claims import Claim, ClaimKind
+from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.review.transaction import transaction_of
-
-ByLine = Mapping[int, Mapping[str, str]]  # For each line's index, old texts with their new ones.
 
 
 class UpdateEntryClaims(UpdateClaims):
@@ -27,47 +26,29 @@ class UpdateEntryClaims(UpdateClaims):
         changed = [c for c in facts.claims if c.update and self.claim in ("", c.text)]
         if not changed:
             raise Refused(
-                f"{entry.id} has no claim that the project gives a new value or place for.",
-                f"{facts.why}. `memdesk claims` lists them.",
+                f"{entry.id} has no claim that the project gives a safe replacement for.",
+                f"{summary_of(facts)}. `memdesk claims` lists them.",
             )
-        updates = {claim.text: claim.update for claim in changed}
-        by_line: dict[int, dict[str, str]] = {}
-        for claim in changed:
-            by_line.setdefault(entry.line - 1 + claim.line, {})[claim.text] = claim.update
         listed = lines_that_list(draft.snapshot, entry)
-        _update(draft, entry.file, by_line)
+        draft.edit(entry.file, _edits(draft.document(entry.file), entry, changed))
         # A summary can give a value in other words. It stays true when a file moves.
-        only_moved = all(claim.kind in (ClaimKind.PATH, ClaimKind.LINE) for claim in changed)
-        for file, line in listed:
-            if not _update(draft, file, {line: updates}) and not only_moved:
-                text = draft.document(file).lines[line].strip()
-                draft.note("Still true?", f"{file}:{line + 1} stays as it is: {text}", Tone.WARNING)
+        only_moved = all(claim.kind is ClaimKind.PATH for claim in changed)
+        for (file, line), text in listed.items():
+            if not only_moved or any(claim.text in text for claim in changed):
+                said = f"{file}:{line + 1} stays as it is: {text.strip()}"
+                draft.note("Still true?", said, Tone.WARNING)
         for claim in {claim.text: claim for claim in changed}.values():
             draft.note("Evidence", f"{claim.sentence}.")
 
 
-def _whole(updates: Mapping[str, str]) -> re.Pattern[str]:
-    """Matches none of them inside a longer path, name or number."""
-    choices = "|".join(map(re.escape, sorted(updates, key=len, reverse=True)))
-    return re.compile(rf"(?<![\w/.-])(?:{choices})(?![\w/]|[.-]\w)", re.ASCII)
-
-
-def _update(draft: Draft, file: str, by_line: ByLine) -> bool:
-    document = draft.document(file)
-    changes = rewrites(document, list(_in_body(document, by_line)))
-    in_frontmatter = [each for at, each in by_line.items() if at < document.frontmatter.lines]
-    for updates in in_frontmatter[:1]:
-        old = document.frontmatter.values()["description"]
-        new = replaced(old, ((*m.span(), updates[m[0]]) for m in _whole(updates).finditer(old)))
-        changes.insert(0, edits.set_keys(document, {"description": new}))
-    if changes:
-        draft.edit(file, changes)
-    return bool(changes)
-
-
-def _in_body(document: Document, by_line: ByLine) -> Iterator[Splice]:
-    for line, updates in sorted(by_line.items()):
-        if line >= document.frontmatter.lines and document.leaf_on(line):
-            span = document.span_of(range(line, line + 1))
-            for match in _whole(updates).finditer(document.text, *span):
-                yield Splice(*match.span(), updates[match[0]])
+def _edits(document: Document, entry: Entry, claims: Sequence[Claim]) -> list[edits.TextEdit]:
+    start = document.text.find(entry.text, document.offset_of(entry.line - 1))
+    if start < 0:
+        raise Refused(f"The text of {entry.id} cannot be replaced in place.", "Correct it by hand.")
+    splices = [Splice(start + claim.start, start + claim.end, claim.update) for claim in claims]
+    body = document.frontmatter.body_offset
+    changes = rewrites(document, [splice for splice in splices if splice.start >= body])
+    if in_description := [splice for splice in splices if splice.start < body]:
+        values = Document(replaced(document.text, in_description)).frontmatter.values()
+        changes.insert(0, edits.set_keys(document, {"description": values["description"]}))
+    return changes

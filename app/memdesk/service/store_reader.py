@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 
 from memdesk.branches.worktrees import lost_copies
 from memdesk.errors import HistoryLost, MemdeskError
-from memdesk.facts.cited_files import Project
-from memdesk.facts.fact_files import FactFiles
-from memdesk.facts.project_check import ProjectCheck, check_project
+from memdesk.facts.first_seen import FirstSeen
+from memdesk.facts.project import Project
+from memdesk.facts.project_check import LEFT_OUT, ProjectCheck, check_project
+from memdesk.facts.store_facts import StoreFacts, compare_together
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
 from memdesk.model.entries import Entry, Snapshot
@@ -46,23 +48,24 @@ class StoreReader:
         self._lock = threading.RLock()
         # Kept from one scan to the next.
         self._cache = ParseCache(self._disk_cache)
-        self._project: Project | None = None
-        self._facts = FactFiles(records if store.authorized else None)
 
     @property
     def today(self) -> date:
         return self._today or date.today()
 
-    def assess(self) -> ScanResult:
+    def assess(self, *, with_facts: bool = True) -> ScanResult:
         """Budgets, findings and verification. Needs no set-up, and writes nothing to the store."""
+        checked = UNCHECKED if with_facts else LEFT_OUT
         with self._lock:
             try:
                 try:
-                    scan = result.assessment(self._read_state(with_project=True))
+                    scan = result.assessment(
+                        self._read_state(None, checked, with_project=with_facts)
+                    )
                     return self._with_gaps(scan, self._unreadable_receipts())
                 except HistoryLost as lost:
                     scan = result.assessment(
-                        self._read_state(with_project=True, with_records=False)
+                        self._read_state(None, checked, with_project=with_facts, with_records=False)
                     )
                     return scan._replace(findings=self.failure(lost).findings + scan.findings)
             except MemdeskError as problem:
@@ -103,34 +106,31 @@ class StoreReader:
         with self._lock:
             return self._read_state(with_records=False).snapshot
 
+    def _project(self) -> Project:
+        first_seen = FirstSeen(self.records_folder) if self.store.authorized else None
+        return Project(self.store, self._disk_cache, first_seen)
+
+    def facts(self, snapshot: Snapshot) -> StoreFacts:
+        return StoreFacts(snapshot, self._project())
+
     def check_project(
-        self,
-        snapshot: Snapshot,
-        progress: Progress,
-        items: Iterable[Item] = (),
-        earlier: ProjectCheck = UNCHECKED,
+        self, snapshot: Snapshot, progress: Progress, items: Iterable[Item] = ()
     ) -> ProjectCheck:
         """The slow stage, which takes no lock."""
-        project = Project(self.store, snapshot.files, self._project, self._facts)
         live = {entry.text for entry in snapshot.active}
         waiting = [
             Entry(item.id, "", item.title, item.text, item.text, item.id)
             for item in items
             if item.text and item.text not in live
         ]
-        found = check_project(
-            snapshot, waiting, project, self._facts, self.today, progress, earlier
-        )
-        self._project = project
-        return found
+        return check_project(self.facts(snapshot), waiting, progress)
 
     def trend(self, scan: ScanResult, progress: Progress) -> Trend:
         """Slow the first time at each commit. It takes no lock."""
         from memdesk.review import git_trend, trends
 
         try:
-            project = Project(self.store, scan.snapshot.files, self._project, self._facts)
-            past = git_trend.git_trend(scan.state, project, progress) if scan.state else []
+            past = git_trend.git_trend(scan.state, self._project(), progress) if scan.state else []
         except ProjectUnreadable as error:
             return Trend(trends.with_past(scan, []), f"git's history is unassessed: {error.cause}")
         return Trend(trends.with_past(scan, past))
@@ -170,7 +170,6 @@ class StoreReader:
     ) -> StoreState:
         sources = sources or self._read().finish()
         database = self._database if self.store.authorized and with_records else None
-        project = Project(self.store, sources.files, self._project, self._facts)
         state = StoreState(
             self.store,
             self.kind,
@@ -178,11 +177,19 @@ class StoreReader:
             database,
             self._cache,
             self.today,
-            project,
+            self._project(),
             checked,
-            self._facts,
         )
         if with_project:
             items = state.items if with_inbox else ()
-            state.checked = self.check_project(state.snapshot, Progress(), items, checked)
+            state.checked = self.check_project(state.snapshot, Progress(), items)
         return state
+
+
+def prepare_facts(readers: Iterable[StoreReader], progress: Progress) -> None:
+    """Checks the stores of each project in one reading of it, so that their scans need none."""
+    stores = []
+    for reader in readers:
+        with suppress(MemdeskError):  # Its own scan says why.
+            stores.append(reader.facts(reader.snapshot()))
+    compare_together(stores, progress)

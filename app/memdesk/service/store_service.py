@@ -18,12 +18,12 @@ from memdesk.editing.action import Intent
 from memdesk.editing.intents import Values
 from memdesk.errors import HistoryLost, MemdeskError, Refused, Stale, Unconfirmed
 from memdesk.facts.project_check import ProjectCheck
-from memdesk.facts.source_changes import Source, evidence_for
-from memdesk.facts.written import Parts, first_seen
+from memdesk.facts.source_changes import Evidence, evidence_for
 from memdesk.hosts.claude_code import project_files
 from memdesk.model.claims import Claim
+from memdesk.model.commits import Commit
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, Commit, FileEdit, Item, Proposal
+from memdesk.model.inbox import Change, FileEdit, Item, Proposal
 from memdesk.model.plans import Area, Plan
 from memdesk.model.store import LOCK_FILE, RECEIPTS_FOLDER, Sources, Store
 from memdesk.records.app_dirs import AppDirs
@@ -206,7 +206,7 @@ class StoreService(StoreReader):
         with self._lock:
             return self._git.commits_of(file)
 
-    def evidence(self, entry: str, claim: Claim, scan: ScanResult) -> Source:
+    def evidence(self, entry: str, claim: Claim, scan: ScanResult) -> Evidence:
         with self._lock:
             return evidence_for(claim, scan.trust[entry], self._state_of(scan).project)
 
@@ -277,7 +277,8 @@ class StoreService(StoreReader):
         files = {edit.file for edit in plan.edits}
         edited = (entry for entry in snapshot.active if entry.file in files)
         if plan.edits:
-            self._facts.keep_first_seen(first_seen(map(Parts.of, edited), snapshot))
+            facts = self.facts(snapshot)
+            facts.note_first_seen(map(facts.subject_of, edited))
         if self.store.shares_reviews:
             signer = state.project.signer(self.actor)
             plan = self._git.with_receipt(plan, signer, state.records[Area.REVIEWED])
@@ -345,7 +346,6 @@ class StoreService(StoreReader):
             purge = Erasure(state, self._database, name)
             if not dry_run:
                 purge.run(self.actor)
-                self._facts.clear_cache()
                 self._disk_cache.clear()
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
         others = self._git.others()

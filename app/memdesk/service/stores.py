@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 class Stores:
     def __init__(self, folders: AppDirs, today: date | None = None, actor: str = "") -> None:
         self.folders, self.today = folders, today
+        # Finds the project of a store that lies outside it. That takes discovery, which is above.
+        self.project_of: Callable[[Path], Path | None] = lambda root: None
         self.actor = actor or user_name()
         self._registry = Registry(folders.config)
 
@@ -40,7 +42,13 @@ class Stores:
         return cls(AppDirs.default(), today, actor)
 
     def authorized(self) -> list[Store]:
-        return self._registry.stores()
+        return list(map(self._placed, self._registry.stores()))
+
+    def _placed(self, store: Store) -> Store:
+        # A home folder can be a repository, but is not the project of what hosts keep there.
+        if store.project or git.repository_around(store.root) not in (None, Path.home().resolve()):
+            return store
+        return store._replace(project=self.project_of(store.root))
 
     def watched(self) -> list[Store]:
         """The authorized stores, each followed by its copies in other worktrees."""
@@ -80,7 +88,7 @@ class Stores:
         store = next(
             (s for s in self.authorized() if s.root == root and kind in (None, s.kind)), None
         )
-        store = store or Store(root, kind or kinds_in(root)[0])
+        store = store or self._placed(Store(root, kind or kinds_in(root)[0], project))
         return store._replace(project=project.resolve() if project else store.project)
 
     def authorize(

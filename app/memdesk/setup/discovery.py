@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
@@ -90,6 +90,18 @@ class Hosts:
                 str(each.store.root),
             ),
         )
+
+    def project_of(self, root: Path) -> Path | None:
+        """For a store that a host keeps outside its project. It looks inside no project."""
+        recorded = self._recorded_projects()
+        present = (self._claude.main_worktree(each) for each in recorded if os.path.isdir(each))
+        projects = list(dict.fromkeys(present))
+        found = chain(
+            self._main_stores(projects, recorded),
+            self._hoangsa_stores(projects),
+            _other_hosts_stores(projects, self._environment, self._files),
+        )
+        return next((each.store.project for each in found if each.store.root == root), None)
 
     def stores_of(self, project: Path) -> list[Store]:
         """Those with memory in them: in this checkout, and where the hosts keep the project's."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
 
 from memdesk.model.findings import Severity
 from memdesk.model.plans import Plan
-from memdesk.model.verification import Standing
+from memdesk.model.verification import Status
 from memdesk.review.first_review import ReviewStep, remaining
 from memdesk.review.folding import folded
 from memdesk.review.result import ScanResult
@@ -46,16 +46,12 @@ _NEED_THE_PROJECT = (ReviewStep.OUT_OF_DATE, ReviewStep.PREFERENCES)
 _RUNNING, _LEFT, _OVER = "running", "left", "over"
 _Place = tuple[str, ViewName | None]
 _ELSEWHERE = "This step is not on screen."
-_KNOWN = {
-    Standing.VERIFIED: "verified by a person",
-    Standing.UNCHANGED: "with no sign of change in the code that they name",
-}
+_KNOWN = {Status.CONFIRMED: "confirmed"}
 _UNCHECKED = {
-    Standing.OUT_OF_DATE: "still out of date",
-    Standing.DUE: "due to be verified again",
-    Standing.CODE_CHANGED: "about code that has changed since; nobody has read them against it",
-    Standing.NOTHING: "with nothing that Memdesk can look up in the project",
-    Standing.UNASSESSED: "that could not be checked",
+    Status.WRONG: "that your agent found wrong",
+    Status.CHECK: "still to check",
+    Status.UNCHECKED: "that nobody has read against the project",
+    Status.UNASSESSED: "that could not be checked",
 }
 _ADVICE = (
     "Memdesk checks names, paths and values. It takes reading to see that a bug has been fixed or "
@@ -244,12 +240,12 @@ class ReviewSummary(Dialog):
             (left[ReviewStep.SECRETS], "likely secrets or hidden texts"),
             (left[ReviewStep.UNREACHED], "faults that keep memory from the agent"),
         ]
-        known = [(scan.standings[state], f"entries {words}") for state, words in _KNOWN.items()]
+        known = [(scan.statuses[state], f"entries {words}") for state, words in _KNOWN.items()]
         known += [] if unread else [fault for fault in faults if not fault[0]]
         others = sum(f.severity in (Severity.ERROR, Severity.WARNING) for f in findings)
         unchecked = [
             *faults,
-            *((scan.standings[state], f"entries {words}") for state, words in _UNCHECKED.items()),
+            *((scan.statuses[state], f"entries {words}") for state, words in _UNCHECKED.items()),
             (unread, "files or checks that could not be read or run"),
             (others, "errors and warnings in all, listed in Findings"),
             (len(scan.items), "items waiting in the Inbox"),

@@ -41,7 +41,7 @@ class ProjectChecks(QObject):
         earlier = self.found(key)
 
         def work() -> ProjectCheck:
-            found = service.check_project(scan.snapshot, progress, scan.items, earlier)
+            found = service.check_project(scan.snapshot, progress, scan.items)
             return (
                 earlier if found == earlier else found
             )  # Too slow a comparison for the UI thread.

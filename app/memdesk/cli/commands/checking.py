@@ -24,6 +24,7 @@ from memdesk.service.stores import root_of
     HOST,
     formats("json", "sarif"),
     FAIL_ON,
+    switch("--no-facts", "leave out the comparison with the project"),
     switch("--style-notes", "list each style note, and not only their number"),
     argument("--base", metavar="REF", help="report only what is new since the merge base with REF"),
     argument("--baseline", metavar="FILE", type=Path, help="report only what is not in this file"),
@@ -59,7 +60,7 @@ def _since_base(options: Namespace) -> list[ScanResult]:
         raise MemdeskError("A baseline needs every finding.", "Write it without --base.")
     if options.baseline:
         output.warn("--baseline is not read, since a branch could add its own findings to it.")
-    return [each.new for each in comparisons(options, folders_of(options))]
+    return [each.new for each in comparisons(options, folders_of(options), not options.no_facts)]
 
 
 def _since_baseline(options: Namespace) -> list[ScanResult]:
@@ -67,7 +68,7 @@ def _since_baseline(options: Namespace) -> list[ScanResult]:
 
     path = options.write_baseline
     known = baseline.read(options.baseline) if options.baseline and not path else None
-    found = search.with_twins(scans(options, with_inbox=False))
+    found = search.with_twins(scans(options, with_inbox=False, with_facts=not options.no_facts))
     if path:
         from memdesk.reports.output_file import write_output
 

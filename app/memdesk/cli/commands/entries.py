@@ -10,6 +10,7 @@ from memdesk.cli.arguments import DIR, ENTRY, HOST, argument, command, switch
 from memdesk.cli.opening import open_store, readable, stores_of
 from memdesk.cli.reading import name_unassessed
 from memdesk.errors import MemdeskError
+from memdesk.facts.doubt import reason_for
 from memdesk.reports import data
 from memdesk.reports.data import document
 from memdesk.service.stores import with_host
@@ -19,10 +20,10 @@ from memdesk.text.ranking import related, whole_text
 @command(
     "memory --stale",
     DIR,
-    switch("--stale", "only those that are out of date or need verifying again"),
+    switch("--stale", "only those that are wrong or need a check"),
 )
 def run_list(options: Namespace) -> int:
-    """List the entries, and whether each is verified."""
+    """List the entries, each with its status."""
     scan = readable(open_store(options).assess())
     listed = list(scan.entries)
     if options.stale:
@@ -37,10 +38,11 @@ def run_list(options: Namespace) -> int:
             [
                 (
                     row["id"],
-                    row["verification"] if row["state"] == "active" else row["state"],
+                    row["status"] or row["state"],
+                    row["verification"] if row["status"] else "",
                     row["last_verified"] or "",
                     row["code"] or "",
-                    scan.trust[row["id"]].reason if options.stale else row["title"],
+                    reason_for(scan.trust[row["id"]]) if options.stale else row["title"],
                 )
                 for row in rows
             ]
@@ -83,7 +85,8 @@ def run_claims(options: Namespace) -> int:
 
 def _cells(row: data.Json) -> tuple[str, ...]:
     state = row["state"] + (", accepted" if row["accepted"] else "")
-    return f"{row['file']}:{row['line']}", state, row["text"], row["detail"]
+    weakness = f"; weak, as {row['weakness']}" if row["weakness"] else ""
+    return f"{row['file']}:{row['line']}", state, row["text"], row["detail"] + weakness
 
 
 @command(

@@ -9,8 +9,6 @@ from memdesk.kinds.beads import contract, display, remembered
 from memdesk.kinds.beads.bead import PREFIX, RELATES, SUPERSEDES, Bead
 from memdesk.kinds.beads.contract import Beads
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot
 from memdesk.model.store import Policy, Sources
@@ -125,6 +123,5 @@ def read_entry(bead: Bead, beads: Beads) -> Entry:
         description=contract.sections(bead.description).get("Rule", ""),
         type="hard" if "mem-hard" in bead.labels else "soft",
         state=state,
-        citations=citations(Document(body)),
         facts=tuple((label, value) for label, value in facts.items() if value),
     )

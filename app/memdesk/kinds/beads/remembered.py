@@ -7,8 +7,6 @@ from collections.abc import Collection, Iterable
 from itertools import count
 from urllib.parse import quote, unquote
 
-from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry
 from memdesk.text.encoding import text_of, well_formed
@@ -66,7 +64,6 @@ def read_entry(file: str, data: bytes) -> Entry:
         revision=digest(data),
         type=TYPE,
         name=key_of(file),
-        citations=citations(Document(text)),
         sketch=sketch(text),
         facts=(("Key", key_of(file)),),
     )

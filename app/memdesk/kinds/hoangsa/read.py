@@ -20,8 +20,6 @@ from memdesk.kinds.hoangsa.grammar import (
 )
 from memdesk.kinds.hoangsa.log import LOG, arrivals, read_log
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.store import Policy, Sources
@@ -112,7 +110,6 @@ def read_entry(file: str, entry_id: str, block: EntryLines) -> Entry:
         state=state,
         line=line,
         end_line=block.end,
-        citations=citations(Document(fields.text)),
         sketch=sketch(fields.text),
         facts=tuple(
             (key.replace("_", " ").capitalize(), value) for key, value in fields.extras.items()

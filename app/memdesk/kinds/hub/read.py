@@ -23,7 +23,7 @@ from memdesk.kinds.hub.topics import body_stamp, is_topic, read_topic
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.document import Document
 from memdesk.markdown.inline import opening_words, plain
-from memdesk.markdown.links import citations, find_links, path_of
+from memdesk.markdown.links import find_links, path_of
 from memdesk.markdown.nodes import BlockType, LinkForm
 from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Reach, Snapshot, State
@@ -161,7 +161,7 @@ def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
             continue
         end = hub.filled_end(part)
         text = "".join(hub.lines[part.start : end])
-        body = hub.document.source(span := hub.document.span_of(range(part.body, end)))
+        body = hub.document.source(hub.document.span_of(range(part.body, end)))
         own_links = tuple(k for index in range(part.start, end) for k in by_line.get(index, ()))
         yield Entry(
             id=f"{HUB}#{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""),
@@ -176,7 +176,6 @@ def _sections(hub: Outline, links: tuple[Link, ...]) -> Iterator[Entry]:
             stamp=body_stamp(hub.document, hub.document.span_of(range(part.start, end))),
             written=first_date(part.title),
             links=own_links,
-            citations=citations(hub.document, span),
             sketch=sketch(body),
         )
 

@@ -9,7 +9,7 @@ from memdesk.hosts.memory import HUB
 from memdesk.kinds.hub.outline import CATALOGUE, PENDING_SUFFIX
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations, find_links
+from memdesk.markdown.links import find_links
 from memdesk.markdown.nodes import Span
 from memdesk.model.entries import Entry, Stamp, State
 from memdesk.text.dates import date_length, date_or_none, first_date
@@ -78,7 +78,6 @@ def read_topic(file: str, data: bytes, listed_as: str = "") -> Entry:
         written=date_or_none(values.get("modified") or values.get("created", ""))
         or first_date(file),
         links=tuple(links),
-        citations=citations(document, more=description),
         sketch=sketch(body),
     )
 

@@ -9,8 +9,6 @@ from memdesk.kinds.nodes.assemble import Assembly, agents, assemble
 from memdesk.kinds.nodes.layout import AGENTS, is_node
 from memdesk.kinds.nodes.node import MEASUREMENT, Node, parse
 from memdesk.kinds.parse_cache import ParseCache
-from memdesk.markdown.document import Document
-from memdesk.markdown.links import citations
 from memdesk.model.entries import Entry, Reach, Snapshot, Stamp, State
 from memdesk.model.store import Policy, Sources
 from memdesk.text.dates import date_or_none
@@ -96,7 +94,6 @@ def read_node(file: str, data: bytes) -> tuple[Node, Entry] | None:
         state=State.ARCHIVED if node.archived else State.ACTIVE,
         stamp=Stamp(measured, line=node.line_of("measuredDate")) if measured else None,
         written=date_or_none(node.get("createdAt")),
-        citations=citations(Document(node.body), more=node.get("summary")),
         sketch=sketch(node.body),
         facts=tuple((label, value) for label, value in facts.items() if value),
     )

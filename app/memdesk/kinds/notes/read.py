@@ -6,7 +6,6 @@ from memdesk.kinds.notes.references import name_of, references
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.markdown.document import Document
 from memdesk.markdown.inline import plain
-from memdesk.markdown.links import citations
 from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Snapshot
 from memdesk.model.store import Policy, Sources
@@ -67,6 +66,5 @@ def read_note(file: str, data: bytes) -> Entry:
         name=name_of(file),
         written=first_date(file),
         links=tuple(dict.fromkeys(links)),
-        citations=citations(document),
         sketch=sketch(body),
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from posixpath import dirname
 
 from memdesk.errors import MemdeskError
 from memdesk.storage.programs import NO_CONSOLE, find_program
@@ -17,7 +18,6 @@ _TIMEOUT_SECONDS = 30
 _OVERRIDES = (
     "core.fsmonitor=",  # Before git 2.36, “false” would be the name of a program to run.
     *("log.showSignature=false", "core.hooksPath=" + os.devnull),
-    "log.diffMerges=first-parent",  # What `-m` then means. Git 2.30 has no option that says so.
 )
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
@@ -98,7 +98,7 @@ def ignored(folder: Path, names: Iterable[str]) -> set[str]:
         if "\0" not in name
         and not os.path.isabs(name)
         and ".." not in name.split("/")
-        and os.path.realpath((folder / name).parent) == str(Path(real, name).parent)
+        and os.path.realpath(folder / dirname(name)) == str(Path(real, dirname(name)))
     ]
     if not asked:
         return set()

@@ -98,7 +98,7 @@ def _write_files(repository: Repository) -> frozenset[str]:
     for folder in {(root / file).parent for files in holders.values() for _, file in files}:
         folder.mkdir(parents=True, exist_ok=True)
     links = {}
-    for blob, data in repository.contents(small):
+    for blob, data in repository.fetch(small):
         for mode, file in holders[blob]:
             if mode == _LINK:
                 links[file] = os.fsdecode(data)

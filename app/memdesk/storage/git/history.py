@@ -1,24 +1,20 @@
-"""A project's commits along its first parents, with the files that each one changed."""
+"""Reads git's log: commits across all parents, with the files that each one changed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, KeysView, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
+from memdesk.model.commits import Commit
+from memdesk.storage.git import git
+
 MAX_COMMITS = 20_000
-FORMAT = "%x01%H %cs %ct %P%x01%s"
-
-
-class Commit(NamedTuple):
-    id: str
-    day: date
-    subject: str
-    time: int = 0
-    position: int = -1  # From 0 for the newest.
-
-
-UNCOMMITTED = Commit("", date.max, "Not committed yet")
+_FORMAT = "%x01%H %as %at %ct %P%x01%aN%x01%s"
+_NO_FILE = ("000000", "160000")  # The second is a submodule, whose content is not in this clone.
 
 
 class FileChange(NamedTuple):
@@ -29,98 +25,116 @@ class FileChange(NamedTuple):
     before: str
     after: str
     other_name: str = ""  # Of a renamed file, which has one change under each name.
+    similarity: int = 0  # Of a renamed file, in percent.
 
 
 class Log(NamedTuple):
-    """What `git log` said, as plain values that are quick to store and load. Newest first.
-
-    A change is “number before after other_name”. Commits are numbered from the oldest, so that
-    new ones leave the earlier rows as they are.
-    """
-
-    commits: Sequence[Sequence[str]] = ()  # Each id, day, time and subject.
-    changes: Mapping[str, Sequence[str]] = {}  # By file.
-
-    @property
-    def head(self) -> str:
-        return self.commits[0][0] if self.commits else ""
-
-    def continued(self, output: bytes) -> Log | None:
-        """With the later commits that git printed; None if they do not follow on from these."""
-        commits, rows, parent = list[Sequence[str]](), list[tuple[int, str, str]](), ""
-        words = iter(output.decode(errors="replace").split("\0"))
-        for word in words:
-            if (word := word.lstrip("\n")).startswith("\x01"):
-                _, header, subject = word.split("\x01", 2)
-                commit, day, time, parent, *_ = header.split(" ")
-                commits.append((commit, day, time, subject))
-            elif word:
-                *_, before, after, status = word.split(" ")
-                file, count = next(words), len(commits)
-                if status[0] == "R":
-                    new = next(words)
-                    rows += (count, file, f"{before}  {new}"), (count, new, f" {after} {file}")
-                else:
-                    before, after = "" if status == "A" else before, "" if status == "D" else after
-                    rows.append((count, file, f"{before} {after} "))
-        if self.commits and parent != self.head:
-            return None
-        changes, total = dict[str, list[str]](), len(self.commits) + len(commits)
-        for count, file, row in rows:
-            changes.setdefault(file, []).append(f"{total - count} {row}")
-        for file in changes.keys() & self.changes.keys():
-            changes[file] += self.changes[file]
-        return Log([*commits, *self.commits], {**self.changes, **changes})
+    commits: list[Commit]  # The newest first, and none after its parents.
+    changes: list[FileChange]
 
 
-class Changes(Mapping[str, list[FileChange]]):
-    """Each file's changes, newest first. They are unpacked only for the files asked about."""
-
-    def __init__(self, rows: Mapping[str, Sequence[str]], timeline: Sequence[Commit]) -> None:
-        self._rows, self._timeline = rows, timeline
-        self._unpacked: dict[str, list[FileChange]] = {}
-
-    def __getitem__(self, file: str) -> list[FileChange]:
-        if file not in self._unpacked:
-            self._unpacked[file] = [
-                FileChange(self._timeline[-1 - int(number)], file, *rest)
-                for number, *rest in (row.split(" ", 3) for row in self._rows[file])
-            ]
-        return self._unpacked[file]
-
-    def __contains__(self, file: object) -> bool:
-        return file in self._rows
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def keys(self) -> KeysView[str]:
-        return self._rows.keys()
+def read_log(root: Path, *arguments: str) -> Log:
+    output = git(
+        root,
+        *("log", "-z", "--raw", "--no-abbrev", "--no-ext-diff", "--root", "--no-relative"),
+        *("--no-color", "--no-follow", "--encoding=UTF-8", f"--format={_FORMAT}", *arguments),
+    )
+    commits, changes = list[Commit](), list[FileChange]()
+    words = iter(output.decode(errors="replace").split("\0"))
+    for word in words:
+        if (word := word.lstrip("\n")).startswith("\x01"):
+            _, header, author, subject = word.split("\x01", 3)
+            name, day, time, committed, *parents = header.split()
+            times = (date.fromisoformat(day), int(time), int(committed))
+            commits.append(Commit(name, author, subject, *times, tuple(parents)))
+        elif word:
+            # A mode and then an id for each parent and for the result, and last a status.
+            *fields, status = word.lstrip(":").split(" ")
+            sides, commit, file = len(fields) // 2, commits[-1], next(words)
+            before = "" if fields[0] in _NO_FILE else fields[sides]
+            after = "" if fields[sides - 1] in _NO_FILE else fields[-1]
+            if status[0] == "R":
+                new, similarity = next(words), int(status[1:])
+                changes.append(FileChange(commit, file, before, "", new, similarity))
+                changes.append(FileChange(commit, new, "", after, file, similarity))
+            elif before or after:
+                changes.append(FileChange(commit, file, before, after))
+    return Log(commits, changes)
 
 
 class History:
     def __init__(self, log: Log, *, shallow: bool) -> None:
-        self._log = log
-        self.timeline = [  # Newest first.
-            Commit(commit, date.fromisoformat(day), subject, int(time), position)
-            for position, (commit, day, time, subject) in enumerate(log.commits)
-        ]
-        self.order = {commit.id: commit.position for commit in self.timeline}
-        self.changes: Mapping[str, list[FileChange]] = Changes(log.changes, self.timeline)
-        self.complete = not shallow and len(self.timeline) < MAX_COMMITS
-        self.since = self.timeline[-1].day if self.timeline else date.max
+        self.commits = log.commits
+        self.order = {commit.id: position for position, commit in enumerate(log.commits)}
+        self.complete = not shallow and len(log.commits) < MAX_COMMITS
+        changes = defaultdict(list)
+        for change in sorted(log.changes, key=lambda each: self.order[each.commit.id]):
+            changes[change.file].append(change)
+        self.changes: Mapping[str, Sequence[FileChange]] = dict(changes)  # The newest first.
+        self._ancestors: dict[str, int] = {}
 
-    def commits_to(self, file: str) -> list[Commit]:
-        return [change.commit for change in self.changes.get(file, ())]
+    def __getitem__(self, commit: str) -> Commit:
+        return self.commits[self.order[commit]]
+
+    def position(self, commit: Commit) -> int:
+        """From 0 for the newest commit. What is not committed comes before that."""
+        return self.order.get(commit.id, -1)
+
+    @cached_property
+    def mainline(self) -> list[Commit]:
+        """Along the first parents, the newest first."""
+        line = self.commits[:1]
+        while line and line[-1].parents and line[-1].parents[0] in self.order:
+            line.append(self[line[-1].parents[0]])
+        return line
+
+    @cached_property
+    def landed(self) -> dict[str, int]:
+        """When each commit reached this branch, which for a merged one is that of its merge."""
+        times: dict[str, int] = {}
+        for commit in reversed(self.mainline):
+            waiting = [commit.id]
+            while waiting:
+                if (name := waiting.pop()) in self.order and name not in times:
+                    times[name] = commit.committed
+                    waiting += self[name].parents
+        return times
+
+    def contains(self, tip: str, commit: str) -> bool:
+        """Whether `commit` is `tip` or one of its ancestors. Both must be in this history."""
+        if not self._ancestors:
+            found: dict[str, int] = {}  # With one bit for each commit, the oldest lowest.
+            for bit, each in enumerate(reversed(self.commits)):
+                found[each.id] = 1 << bit
+                for parent in each.parents:
+                    found[each.id] |= found.get(parent, 0)
+            self._ancestors = found
+        return bool(self._ancestors[tip] >> (len(self.commits) - 1 - self.order[commit]) & 1)
+
+    @cached_property
+    def cut(self) -> dict[str, Commit]:
+        """The commits behind which history is hidden. Each seems to add all of its files."""
+        ends = (c for c in self.commits if not c.parents or set(c.parents) - self.order.keys())
+        return {} if self.complete else {commit.id: commit for commit in ends}
+
+    @cached_property
+    def first_with(self) -> dict[str, Commit]:
+        """For each content, the commit that first gave it to any file."""
+        changes = (change for own in self.changes.values() for change in own)
+        newest_first = sorted(changes, key=lambda change: self.order[change.commit.id])
+        return {change.after: change.commit for change in newest_first}
 
     def last_renamed_to(self, file: str) -> str:
         away = (change.other_name for change in self.changes.get(file, ()) if not change.after)
         return next(filter(None, away), "")
 
-    def files_changed_in(self, newest: int) -> set[str]:
-        """In that many of the newest commits."""
-        first, rows = len(self.timeline) - newest, self._log.changes.items() if newest else ()
-        return {file for file, own in rows if int(own[0].partition(" ")[0]) >= first}
+    def versions(self, file: str) -> list[FileChange]:
+        """Under its earlier names too, the newest first."""
+        found, waiting, seen = [], [file], {file, ""}
+        while waiting:
+            for change in self.changes.get(waiting.pop(), ()):
+                if change.after:
+                    found.append(change)
+                    waiting += {change.other_name} - seen
+                    seen.add(change.other_name)
+        return sorted(found, key=lambda change: self.order[change.commit.id])

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from datetime import date
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memdesk.model.inbox import Commit, FileEdit
-from memdesk.storage import disk
+from memdesk.model.commits import Commit
+from memdesk.model.inbox import FileEdit
 from memdesk.storage.git import git, repository_around
+from memdesk.storage.git.history import FileChange, read_log
 from memdesk.storage.git.repository import Repository
 
 _MOST_COMMITS = 500
@@ -18,7 +18,6 @@ _MOST_NAMED_FILES = 200  # More might not fit on a command line.
 _MOST_KEPT_TEXTS = 4000
 _MOST_KEPT_COMMITS = 100
 _RECENT_MOVES = 200
-_FORMAT = "%H %as %aN%n%s"
 
 Texts = dict[str, bytes]
 
@@ -38,7 +37,7 @@ class StoreLog:
         self._objects = Repository(repository, "", shallow_from="")
         self._trees: dict[str, dict[str, str]] = {}
         self._blobs: Texts = {}
-        self._logs: dict[tuple[str, frozenset[str]], list[tuple[Commit, str, str, str]]] = {}
+        self._logs: dict[tuple[str, frozenset[str]], list[FileChange]] = {}
 
     @classmethod
     def around(cls, root: Path) -> StoreLog | None:
@@ -77,9 +76,7 @@ class StoreLog:
         return set(self._ask("merge-base", "--independent", *commits).split() if commits else ())
 
     def described(self, commit: str) -> Commit:
-        return _commit(
-            self._ask("log", "-n1", "--encoding=UTF-8", f"--format={_FORMAT}", commit, "--")
-        )
+        return read_log(self._folder, "-n1", "--no-renames", commit, "--").commits[0]
 
     def ever_held_store(self, head: str) -> bool:
         return bool(self._ask("rev-list", "-n1", head, "--", *self._paths([""])))
@@ -122,7 +119,7 @@ class StoreLog:
     def edits(self, head: str, files: Collection[str]) -> dict[str, list[tuple[Commit, FileEdit]]]:
         """What each commit did to each of these files, the newest first."""
         rows: dict[str, list[tuple[Commit, str, str]]] = {file: [] for file in files}
-        for commit, file, before, after in self._log(head, frozenset(files)):
+        for commit, file, before, after, *_ in self._log(head, frozenset(files)):
             if file in rows and len(rows[file]) < _MOST_VERSIONS:
                 rows[file].append((commit, before, after))
         blobs = self._read(blob for own in rows.values() for _, *sides in own for blob in sides)
@@ -138,27 +135,17 @@ class StoreLog:
             ages[file] = ages.setdefault(commit.id, len(ages))
         return ages
 
-    def _log(self, head: str, files: frozenset[str]) -> list[tuple[Commit, str, str, str]]:
+    def _log(self, head: str, files: frozenset[str]) -> list[FileChange]:
         if (head, files) not in self._logs:
             if len(self._logs) > _MOST_KEPT_COMMITS:
                 self._logs.clear()
             paths = self._paths(sorted(files) if len(files) <= _MOST_NAMED_FILES else [""])
-            output = self._ask(
-                *("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--root"),
-                *("--no-relative", "--no-color", "--no-follow", "--topo-order", "--encoding=UTF-8"),
-                *(f"-n{_MOST_COMMITS}", f"--format=%x01{_FORMAT}", head, "--", *paths),
-            )
-            self._logs[head, files] = list(self._rows(iter(output.split("\0"))))
+            options = ("--no-renames", "--topo-order", f"-n{_MOST_COMMITS}")
+            self._logs[head, files] = [
+                change._replace(file=change.file.removeprefix(self._prefix))
+                for change in read_log(self._folder, *options, head, "--", *paths).changes
+            ]
         return self._logs[head, files]
-
-    def _rows(self, words: Iterator[str]) -> Iterator[tuple[Commit, str, str, str]]:
-        commit = None
-        for word in (each.lstrip("\n") for each in words):
-            if word.startswith("\x01"):
-                commit = _commit(word[1:])
-            elif word.startswith(":") and commit:
-                *_, before, after, _ = word.split(" ")
-                yield commit, next(words).removeprefix(self._prefix), before, after
 
     def _paths(self, files: Iterable[str]) -> list[str]:
         return [f":(literal){path}" for file in files if (path := self._prefix + file)]
@@ -167,13 +154,6 @@ class StoreLog:
         """Leaves out those that are too large, or that this clone lacks."""
         if len(self._blobs) > _MOST_KEPT_TEXTS:
             self._blobs.clear()
-        sizes = self._objects.sizes({b for b in blobs if b not in self._blobs and b.strip("0")})
-        small = {blob: size for blob, size in sizes.items() if size <= disk.MAX_FILE_BYTES}
-        self._blobs.update(self._objects.contents(small))
+        wanted = {blob for blob in blobs if blob and blob not in self._blobs}
+        self._blobs.update(self._objects.contents(wanted))
         return self._blobs
-
-
-def _commit(row: str) -> Commit:
-    commit_id, day, rest = row.split(" ", 2)
-    author, _, subject = rest.partition("\n")
-    return Commit(commit_id, author, subject, date.fromisoformat(day))

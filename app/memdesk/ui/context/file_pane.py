@@ -79,7 +79,7 @@ def _lines(file: InstructionFile) -> list[CodeLine]:
 def _marks(file: InstructionFile) -> Iterator[Mark]:
     for claim in file.claims:
         if claim.state is not ClaimState.UNKNOWN and claim.end < _MOST_CHARACTERS:
-            yield Mark(claim.line + 1, claim.text, claim.state.tone)
+            yield Mark(claim.line + 1, claim.text, claim.tone)
     for finding in file.findings:
         if finding.line and finding.subject.startswith("@"):
             yield Mark(finding.line, finding.subject, Tone.BAD)

@@ -107,9 +107,9 @@ class ContextRow(NamedTuple):
 
 def _file_cell(each: ContextRow) -> Cell:
     file = each.file
-    stale = sum(claim.out_of_date for claim in file.claims)
+    stale = sum(claim.needs_look for claim in file.claims)
     details = (
-        f"{counted(stale, 'statement')} out of date" if stale else "",
+        f"{counted(stale, 'statement')} to check" if stale else "",
         f"~{file.tokens:,} tokens" if file.tokens else "",
         "uncertain" if file.uncertain else "",
         file.reason,

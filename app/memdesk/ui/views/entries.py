@@ -8,10 +8,11 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from memdesk.editing.common import Correct, Restore, Verify
+from memdesk.facts.doubt import doubt_of
 from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
-from memdesk.model.verification import Trust, Verification
+from memdesk.model.verification import Status, Verification
 from memdesk.review.finished_work import finished_work
 from memdesk.review.first_review import STILL_PREFERRED, ReviewStep, entries_in
 from memdesk.review.result import ScanResult
@@ -32,7 +33,7 @@ _GROUPS = {f":{step}": step for step in (ReviewStep.FINISHED, ReviewStep.PREFERE
 _ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
     "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
     "Largest first": lambda entry, trust: len(entry.text.encode(errors="replace")),
-    "Most doubtful first": lambda entry, trust: trust.doubt if trust else -1,
+    "Most doubtful first": lambda entry, trust: doubt_of(entry, trust) if trust else -1,
 }
 
 
@@ -94,10 +95,8 @@ class EntriesView(ListView[Entry]):
     def _cell(self, entry: Entry) -> Cell:
         trust, scan = self._trust(entry), self.controller.scan
         badge, tone = "" if entry.state is State.ACTIVE else entry.state.capitalize(), Tone.QUIET
-        if trust and trust.out_of_date:
-            badge, tone = trust.standing.badge
-        elif trust and (trust.state.needs_look or trust.state is Trust.VERIFIED):
-            badge, tone = trust.state.label, trust.state.tone
+        if trust and trust.status is not Status.UNCHECKED:
+            badge, tone = trust.status.badge
         detail = snippet(entry.text, self.search.text())
         if not detail and scan and self._shows_finished:
             detail = scan.snapshot.derived(finished_work).get(entry.id, "")

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QTabWidget, QWidget
 
 from memdesk.markdown import frontmatter
-from memdesk.model.inbox import Commit
+from memdesk.model.commits import Commit
 from memdesk.model.plans import Operation
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.preview import Preview

@@ -13,9 +13,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSplitter, QWidget
 from memdesk.editing.common import Verify
 from memdesk.errors import MemdeskError
 from memdesk.facts.doubt import changes_since
-from memdesk.facts.source_changes import Source
-from memdesk.model.claims import Claim, ClaimKind, ClaimState
-from memdesk.model.claims import Source as AgeSource
+from memdesk.facts.source_changes import Evidence
+from memdesk.model.claims import AgeSource, Claim, ClaimKind, ClaimState
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.verification import Verification
@@ -101,7 +100,7 @@ class EvidencePane(QFrame):
         for command, each in self.buttons.items():
             each.setVisible(bool(handlers.get(command)))
         self.evidence.setVisible(bool(handlers.get("verify")))
-        claims = [claim for claim in self._all_claims() if claim.update]
+        claims = [claim for claim in self._all_claims() if claim.update and claim.needs_look]
         updatable = [each for each in ticked if each.updatable]
         self._update.setText(counting("Update", updatable) if ticked else _update_label(claims))
         self.buttons["archive"].setText(counting("Archive", ticked))
@@ -110,10 +109,10 @@ class EvidencePane(QFrame):
         earlier = self._entry
         if (entry, trust) == (earlier, self._trust):
             return
-        refuted = _refuted(self._trust)
+        leads = _leads(self._trust)
         self._entry, self._trust = entry, trust
         same = entry is not None and earlier is not None and entry.id == earlier.id
-        if entry != earlier or _refuted(trust) != refuted:
+        if entry != earlier or _leads(trust) != leads:
             interrupted = bool(same and self.evidence.text())
             self.error.say("This changed just now. Read it again before verifying." * interrupted)
         self.evidence.setText(self.evidence.text() if same else "")
@@ -136,13 +135,13 @@ class EvidencePane(QFrame):
         self.text.show_marks(
             [Mark(first + c.line, c.text, _badge(c)[1], c == claim) for c in self._all_claims()]
         )
-        self._show_source(Source("", ""), None)
+        self._show_source(Evidence("", ""), None)
         self._looking.drop()
         if entry and claim and scan:
             look = partial(self._controller.service.evidence, entry.id, claim, scan)
             self._looking.ask(look, lambda source: self._show_source(source, claim))
 
-    def _show_source(self, source: Source, claim: Claim | None) -> None:
+    def _show_source(self, source: Evidence, claim: Claim | None) -> None:
         self._file.setText(source.file)
         self._commit.setText(source.summary)
         lines = [CodeLine(None, commit, "file") for commit in source.commits[:_MOST_COMMITS]]
@@ -185,13 +184,13 @@ def _row_of(claim: Claim, lines: list[CodeLine]) -> int:
     return next((at for at, line in enumerate(lines) if line.number == claim.file_line), 0)
 
 
-def _refuted(trust: Verification | None) -> list[Claim]:
-    return [claim for claim in trust.facts.claims if claim.refuted] if trust and trust.facts else []
+def _leads(trust: Verification | None) -> list[Claim]:
+    return [claim for claim in trust.facts.claims if claim.is_lead] if trust and trust.facts else []
 
 
 def _urgency(claim: Claim) -> tuple[bool, int, bool, int]:
     return (
-        not claim.out_of_date,
+        not claim.needs_look,
         list(ClaimState).index(claim.state),
         not claim.touched,
         claim.start,
@@ -199,14 +198,13 @@ def _urgency(claim: Claim) -> tuple[bool, int, bool, int]:
 
 
 def _badge(claim: Claim) -> tuple[str, Tone]:
-    return (
-        ("Accepted", Tone.QUIET) if claim.accepted else (claim.state.capitalize(), claim.state.tone)
-    )
+    settled = "Accepted" if claim.accepted else "Dismissed" * claim.dismissed
+    return settled or claim.state.capitalize(), claim.tone
 
 
 def _answer(claim: Claim) -> str:
-    same_place = claim.detail.endswith(claim.text)
-    return "; ".join(filter(None, (changes_since(claim), "" if same_place else claim.detail)))
+    detail = "" if claim.detail.endswith(claim.text) else claim.detail
+    return "; ".join(filter(None, (changes_since(claim), detail, claim.weakness)))
 
 
 def _update_label(changed: list[Claim]) -> str:

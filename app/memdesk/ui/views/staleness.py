@@ -11,10 +11,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget
 
 from memdesk.editing.common import Correct, UpdateClaims
+from memdesk.facts.doubt import reason_for
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
-from memdesk.model.verification import Standing, Verification
+from memdesk.model.verification import Status, Verification
 from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
@@ -41,9 +42,7 @@ class StalenessRow(NamedTuple):
 
 def _state_cell(each: StalenessRow) -> Cell:
     trust = each.trust
-    badge, tone = trust.standing.badge
-    if trust.standing is Standing.DUE:
-        badge = trust.state.label
+    badge, tone = trust.status.badge
     if trust.facts is None:
         return Cell("", "Not checked yet", detail=" ")
     age = days_in_words(trust.age_days or 0)
@@ -51,7 +50,7 @@ def _state_cell(each: StalenessRow) -> Cell:
 
 
 class Tile(QPushButton):
-    def __init__(self, state: Standing) -> None:
+    def __init__(self, state: Status) -> None:
         super().__init__()
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -65,7 +64,7 @@ class Tile(QPushButton):
     def show_count(self, count: int) -> None:
         self.figure.setText(f"{count:,}")
         self.setAccessibleName(f"{self.state.badge[0]}: {count}")
-        self.setVisible(bool(count) or self.state is not Standing.UNASSESSED)
+        self.setVisible(bool(count) or self.state is not Status.UNASSESSED)
 
     def sizeHint(self) -> QSize:
         return self._body.sizeHint()
@@ -92,14 +91,14 @@ class StalenessView(ListView[StalenessRow]):
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
             Column("Most doubtful first", self._entry_cell),
-            Column("State and age", _state_cell, 15, lambda each: each.trust.age_days or 0),
+            Column("Status and age", _state_cell, 15, lambda each: each.trust.age_days or 0),
             two_lines=True,
             ticks=True,
             revision=lambda each: each.entry.revision,
         )
         super().__init__(controller, table)
         self._rows: list[StalenessRow] = []
-        self.tiles = [Tile(state) for state in Standing]
+        self.tiles = [Tile(state) for state in Status]
         self._target, self._listed = "", set[str]()
         for tile in self.tiles:
             tile.clicked.connect(partial(self._narrow_to, tile))
@@ -142,7 +141,7 @@ class StalenessView(ListView[StalenessRow]):
 
     def _entry_cell(self, each: StalenessRow) -> Cell:
         found = snippet(each.entry.text, self.search.text())
-        return Cell(each.entry.title, detail=found or each.trust.reason)
+        return Cell(each.entry.title, detail=found or reason_for(each.trust))
 
     def _follow(self, target: str) -> None:
         self.follow_link(self.list.current.entry.file if self.list.current else "", target)
@@ -165,7 +164,7 @@ class StalenessView(ListView[StalenessRow]):
             names.sort(key=lambda name: earlier.get(name, len(earlier)))
         self._rows = [StalenessRow(entries[name], scan.trust[name]) for name in names]
         for tile in self.tiles:
-            tile.show_count(scan.standings[tile.state])
+            tile.show_count(scan.statuses[tile.state])
         ages = [each.trust.age_days for each in self._rows]
         interval = scan.snapshot.policy.review_days
         edges = sorted({min(7, interval), min(30, interval), interval, interval * 2})
@@ -213,7 +212,7 @@ class StalenessView(ListView[StalenessRow]):
                 return True
             if self._target == NEEDING_A_LOOK:
                 return trust.needs_look
-            return self._target in ("", trust.standing, trust.state)
+            return self._target in ("", trust.status, trust.state)
 
         found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
         return [each for each in self._rows if wanted(*each) and each.entry.id in found]

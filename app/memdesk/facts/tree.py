@@ -1,0 +1,129 @@
+"""A project's files as they are now, with the changes that led there, committed or not."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from memdesk.model.commits import UNCOMMITTED
+from memdesk.storage import disk
+from memdesk.storage.git import ProjectUnreadable
+from memdesk.storage.git.history import FileChange
+from memdesk.storage.git.repository import Repository
+from memdesk.text.encoding import text_of
+from memdesk.text.lines import digest
+
+MOST_FILES = 100_000
+ON_DISK = "disk:"  # With a file's name, it stands for the id of content that is not committed.
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        raise ProjectUnreadable(f"{file} cannot be read ({error.strerror})") from None
+
+
+class WorkingTree:
+    def __init__(self, repository: Repository) -> None:
+        self.repository, self._root = repository, f"{repository.root}/"
+        listed = repository.working_files()
+        if len(listed) > MOST_FILES:
+            raise ProjectUnreadable(f"it has over {MOST_FILES:,} files")
+        self.not_checked_out = {file for file, there in listed.items() if not there}
+        self._settled_before = disk.settled_before()
+        self._status: dict[str, os.stat_result] = {}
+        self._edits: dict[str, bool] = {}
+        self._texts: dict[str, str | None] = {"": ""}
+        for file in listed:
+            try:
+                self._status[file] = os.lstat(self._root + file)
+            except OSError:
+                with _reading(file):
+                    raise
+
+    def state(self, apart_from: Collection[str]) -> str:
+        """Differs whenever a file does. Empty just after a write, when file times cannot tell."""
+        names = [file for file in self._status if file not in apart_from]
+        marks = [
+            (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(self._status.get, names) if s
+        ]
+        if marks and max(max(mark[1:]) for mark in marks) >= self._settled_before * 1e9:
+            return ""
+        head, sparse = self.repository.head + self.repository.shallow_from, self.not_checked_out
+        return digest(head, "\0".join([*names, *sorted(sparse)]), repr(marks), length=24)
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """A file that this clone never received has not been deleted."""
+        tracked = self.repository.tracked
+        absent = tracked.keys() - self._status.keys()
+        received = self.repository.sizes(tracked[file] for file in absent - self.not_checked_out)
+        return frozenset({*self._status, *(f for f in absent if tracked[f] not in received)})
+
+    def is_on_disk(self, file: str) -> bool:
+        """Even if git ignores it."""
+        return os.path.lexists(self._root + file)
+
+    def modified(self, file: str) -> float:
+        with _reading(file):
+            return os.stat(self._root + file).st_mtime
+        return 0
+
+    def read(self, file: str, most_bytes: int = disk.MAX_FILE_BYTES) -> bytes | None:
+        """None for a link, a large file, and one that is not on the disk."""
+        status = self._status.get(file)
+        if status and stat.S_ISREG(status.st_mode) and status.st_size <= most_bytes:
+            with _reading(file), open(self._root + file, "rb", buffering=0) as opened:
+                return opened.readall()
+        return None
+
+    def content_digest(self, file: str) -> str:
+        """Names a file's content, the same under any line endings; empty if it is gone."""
+        path = self.repository.root / file
+        with _reading(file):
+            if file in self._status and path.resolve().is_relative_to(self.repository.root):
+                if path.is_file() and path.stat().st_size > disk.MAX_FILE_BYTES:
+                    return digest(self.repository.id_of_file(path))
+                return digest(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
+        return ""
+
+    def is_edited(self, file: str, data: bytes | None = None) -> bool:
+        """Whether the file is not what HEAD has, line endings aside. Pass `data` if it is read."""
+        if file not in self._edits:
+            if (data := self.read(file) if data is None else data) is None:
+                return False
+            forms = (data, data.replace(b"\r\n", b"\n")) if b"\r\n" in data else (data,)
+            committed = self.repository.tracked.get(file, "")
+            self._edits[file] = committed not in map(self.repository.id_of, forms)
+        return self._edits[file]
+
+    def changes(self, file: str) -> list[FileChange]:
+        """The newest first."""
+        blob = self.repository.tracked.get(file, "")
+        committed = self.repository.history.changes.get(file, ())
+        if file not in self.files and blob:
+            return [FileChange(UNCOMMITTED, file, blob, ""), *committed]
+        if self.is_edited(file):
+            return [FileChange(UNCOMMITTED, file, blob, ON_DISK + file), *committed]
+        return list(committed)
+
+    def fetch(self, blobs: Iterable[str]) -> None:
+        """Reads, in one call of git, versions for which `text` is about to be asked."""
+        new = {blob for blob in blobs if blob not in self._texts and not blob.startswith(ON_DISK)}
+        texts = {blob: text_of(data) for blob, data in self.repository.contents(new)}
+        self._texts |= {blob: texts.get(blob) for blob in new}
+
+    def text(self, blob: str) -> str | None:
+        """None if it is too large, or not in this clone."""
+        if blob.startswith(ON_DISK):
+            data = self.read(blob.removeprefix(ON_DISK))
+            return None if data is None else text_of(data)
+        self.fetch([blob])
+        return self._texts[blob]

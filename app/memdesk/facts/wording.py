@@ -1,0 +1,226 @@
+"""Whether a text states a thing as current, or only mentions it.
+
+“Never call `x`” stays right when `x` goes, and so does a record of finished work. Such wording
+makes a lead weak. It never hides one.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from memdesk.facts.mentions import Mention
+from memdesk.markdown.document import Document
+from memdesk.markdown.nodes import Block, BlockType
+from memdesk.model.claims import ClaimKind
+from memdesk.text.phrases import Phrases
+from memdesk.text.secrets import lower_in_place
+
+
+def _words(english: str, others: str = "") -> re.Pattern[str]:
+    """Other scripts have no spaces between words, or many endings for each."""
+    pattern = rf"(?<![a-z])(?:{english})(?![a-z])" + (f"|{others}" if others else "")
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_NEAR = 300  # Characters on either side.
+_OPENING = 300  # Characters, which say what the whole text is.
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\*\*)?\s|。|\n\s*(?:[-*+#|]\s|\d+\.|\n)")
+_CLAUSE_END = re.compile(r"[;—–]|, | - |: ")
+_DATE = re.compile(r"(?<!\d)20\d\d(?:[-_./年]?[01]\d[-_./月]?[0-3]\d|-[01]\d)(?!\d)")
+_KEPT_UP = re.compile(r"(?i)(?:updated?|verified|更新|갱신)\W{0,6}(?:on |at )?20[\d/.-]+")
+# A piece of work: a pull request, a commit, a ticket, or a numbered step of a project.
+_WORK = re.compile(
+    r"(?<![\w/])(?:PR ?[#-]?|#)\d+\b|\bcommit \W?[0-9a-f]{7}"
+    r"|\b(?!UTF|SHA|ISO|AES|ADR)[A-Z]{2,}-\d+\b"
+    r"|(?i:\b(?:phase|story|sprint|iter(?:ation)?|wave|round|issue|slice)[ -]?\d)"
+)
+_TICK = re.compile(r"\[[xX]\]|[✅✔✓☑]")
+_BOX = re.compile(r"\[[xX ]\]")
+_GONE = _words(
+    r"removed|deleted|renamed|dropped|retired|replace[ds]|supersede[ds]|deprecated|obsolete|gone"
+    r"|legacy|no longer|used to|former(?:ly)?|previously|originally|moved|migrated|extracted"
+    r"|(?:merged|split) into|(?:does|do|did)(?: not|n't) exist|temporar(?:y|ily)",
+    r"削除[さし済]|廃止|已[删移]除|废弃|삭제[됨했]|제거[됨했]|entfernt|gelöscht|ersetzt"
+    r"|supprimé|remplacé|eliminad[oa]|removid[oa]|удал[её]н|замен[её]н",
+)
+_GOES = _words(
+    r"was|were|had|old|dead|unused|(?:remove|delete|rename|drop|strip|split)s?", r"以前|旧|이전"
+)
+_AGAINST = _words(
+    r"never|not|no|don't|avoid|instead of|rather than|without|forbid(?:s|den)?|wrong",
+    r"禁止|不要|不用|避け|금지|nicht|kein|nunca|não|jamais|нельзя|[❌✗]",
+)
+_EXAMPLE = _words(r"e\.g|for example|for instance|such as|like|examples?", r"例|예시|z\. ?B\.|напр")
+_FOR_ANY_PROJECT = re.compile(r"(?:^|/)(?:skills|templates?|examples?)/")
+_PLAN = _words(r"would|planned|propos(?:ed|al)|consider|recommend(?:ed|ation)|suggested|to be|swap")
+_CONDITION = _words(r"if|when|unless|whenever|otherwise", r"場合|如果|wenn|если")
+_ORDER = _words(r"set|keep|must|should|always|use|at (?:least|most)|pin(?:ned)?|only")
+_DONE = re.compile(
+    r"[\W\d_]*+(?:[A-Z][a-z]{2,}ed|Built|Wrote|Rewrote|Made|Found|Ran|Done)\b"
+    r"(?! (?:in|by|at|on|via|to)\b|\W*:)"
+)
+_WITNESSED = _words(r"(?:seen|observed|confirmed|reported) (?:\w+ )?(?:in|on)")
+_RECORD = _words(
+    r"change ?log|history|historical|completed?|done|finished|shipped|merged|resolved|fixed|fixes"
+    r"|archived?|retrospective|post-?mortem|implemented|created|modified|changed|changes|reviewed"
+    r"|session|sprint|lessons?",
+    r"履歴|完了|修正|历史|修复|완료|erledigt|conclu[ií]d|выполнен|заверш",
+)
+_OF_ONE_OCCASION = _words(
+    r"review|audit|analysis|investigation|findings|plan|proposal|snapshot|20[2-9]\d"
+    r"|(?:phase|task|story|issue|pr|epic)[-_]?\d+"
+)
+_UNDER_WAY = _words(r"pending|in.progress|not started|to.?do|open|blocked")
+_CURRENT = _words(r"current", r"現在|当前|현재")
+_STATUS = re.compile(r"(?im)^\W{0,6}(?:status|state|estado|статус|状態|状态|상태)\W.{0,40}")
+_KEPT_CURRENT = ("MEMORY.md", "CLAUDE.md", "AGENTS.md", "GEMINI.md")  # Read at every start.
+_NOT_YET = _words(
+    r"not yet (?:exist|creat|writ|add|implement)\w*|(?:does|do)(?: not|n't) (?:yet )?exist"
+    r"|not (?:been )?(?:created|written|added) yet|to be (?:created|written|added)",
+    r"未作成|存在しない|尚未创建|不存在",
+)
+_RANGE = re.compile(r"[`*]* ?(?:to|or|and|[-–~/]) ?\d|\+|[`*]* or (?:more|later|higher|newer)")
+_ENDING = re.compile(r"\.[a-z]{1,4}\b(?!\()")  # After a name that is really that of a file.
+_BRIEF = 30  # Characters.
+_DIAGRAM = re.compile(r"[─-╿→←↓↑⇒]|[-=]>")
+
+_OPEN = Phrases(
+    *"todo still pending deferred currently remaining today unfixed missing gap follow-up".split(),
+    *("not yet", "for now", "in progress", "in flight", "next step", "as of"),
+    *("known bug", "known issue", "known problem", "open bug", "open issue", "open item"),
+)
+_BEFORE_A_WORD = frozenset(' \t\n*([/":,-?')  # “?” is any mark beyond ASCII.
+_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
+_WORD_END = re.compile(r"s?\b")
+
+
+class Wording:
+    def __init__(self, file: str, document: Document) -> None:
+        self._file, self._document = file, document
+
+    def _sentence(self, mention: Mention) -> tuple[str, str]:
+        """Its words before and after the mention. A name in code is no word."""
+        prose, (start, end) = self._document.prose, mention.span
+        before = _SENTENCE_END.split(prose[max(start - _NEAR, 0) : start])[-1]
+        return before, _SENTENCE_END.split(prose[end : end + _NEAR] + " ")[0]
+
+    def _lead_ins(self, line: int) -> list[str]:
+        """The lines that introduce this one: its parent items, and a label above its block."""
+        document, leaf = self._document, self._document.leaf_on(line)
+        blocks: list[Block] = [leaf, *leaf.ancestors()] if leaf else []
+        lines = [block.lines.start for block in blocks if block.type is BlockType.ITEM]
+        above = blocks[-1].lines.start - 1 if blocks else -1
+        while above >= 0 and (not document.lines[above].strip() or document.item_on(above)):
+            above -= 1
+        if above >= 0 and document.lines[above].rstrip(" *\r\n").endswith((":", "：")):
+            lines.append(above)
+        return [self._prose_on(each) for each in lines if each != line]
+
+    def _prose_on(self, line: int) -> str:
+        span = self._document.span_of(range(line, line + 1))
+        return self._document.prose[span.start : span.end]
+
+    def _paragraph(self, mention: Mention) -> str:
+        leaf, (start, end) = self._document.leaf_on(mention.line), mention.span
+        first, last = (leaf.start, leaf.end) if leaf else mention.span
+        return self._document.prose[max(first, start - _NEAR) : min(last, end + _NEAR)]
+
+    @cached_property
+    def _status(self) -> str:
+        found = _STATUS.search(self._document.prose[: 5 * _OPENING])
+        return found[0] if found else ""
+
+    @cached_property
+    def _is_record(self) -> bool:
+        """Whether the whole text is about one piece of work, or one day."""
+        document, name = self._document, self._file.rpartition("/")[2]
+        body = document.prose[document.frontmatter.body_offset :]
+        opening = f"{document.frontmatter.values().get('description', '')} {body[:_OPENING]}"
+        boxes = _BOX.findall(body)
+        return bool(
+            _DATE.search(name)
+            or _RECORD.search(self._file)
+            or _OF_ONE_OCCASION.search(name)
+            or (name not in _KEPT_CURRENT and _DATE.search(_KEPT_UP.sub("", opening)))
+            or (len(boxes) > 2 and 2 * sum(box != "[ ]" for box in boxes) > len(boxes))
+            or _RECORD.search(self._status)
+            or _TICK.search(self._status)
+        )
+
+    def weakness(self, mention: Mention) -> str:
+        """Why the text may be right whatever became of what it mentions."""
+        document, (before, after) = self._document, self._sentence(mention)
+        clause, paragraph = _CLAUSE_END.split(before)[-1], self._paragraph(mention)
+        over = reversed(document.headings_over(mention.span.start))
+        # The nearest first.
+        context = [*self._lead_ins(mention.line), *(self._prose_on(h.lines.start) for h in over)]
+        leaf = document.leaf_on(mention.line)
+        in_sample = bool(leaf and leaf.type is BlockType.CODE)
+        if (
+            any(map(_GONE.search, [paragraph, *context[:1]]))
+            or _GOES.search(clause[-30:])
+            or before.count("~~") % 2
+        ):
+            return "the entry tells of its change"
+        if _AGAINST.search(clause) or (in_sample and any(map(_AGAINST.search, context[:1]))):
+            return "the entry warns against it"
+        if any(map(_EXAMPLE.search, [before[-80:], *context[:2]])) or _FOR_ANY_PROJECT.search(
+            self._file
+        ):
+            return "it is an example"
+        if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION) and _CONDITION.search(before):
+            return "it is a condition"
+        if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])):
+            return "it is part of a plan"
+        marked = " ".join([paragraph, *context])
+        # An open task speaks of the project as it is, but its samples are only sketches.
+        current = any(map(_CURRENT.search, context)) or _UNDER_WAY.search(self._status)
+        if (
+            (self._is_record and (in_sample or not current))
+            or _DONE.match(before)
+            or _WITNESSED.search(before)
+            or _DATE.search(_KEPT_UP.sub("", marked))
+            or _TICK.search(marked)
+            or _WORK.search(paragraph)
+            or any(map(_RECORD.search, context))
+        ):
+            return "it is part of a record"
+        return ""
+
+    def says_not_yet(self, mention: Mention) -> bool:
+        return bool(_NOT_YET.search(self._sentence(mention)[1][:30]))
+
+    def allows(self, mention: Mention, now: str) -> bool:
+        """Whether a new text can take its place with no risk of a false statement."""
+        document, (start, end) = self._document, mention.span
+        line = document.lines[mention.line]
+        if _DIAGRAM.search(line) or (now in line.replace(mention.text, "") and not now.isdecimal()):
+            return False
+        if mention.kind not in (ClaimKind.VALUE, ClaimKind.VERSION):
+            return " " not in now and not _ENDING.match(document.text, end)
+        before, after = self._sentence(mention)
+        rest = _CLAUSE_END.split(after)[0]
+        clause = document.text[start - len(_CLAUSE_END.split(before)[-1]) : end + len(rest)]
+        return not (
+            _ORDER.search(before)
+            or _RANGE.match(document.text, end)
+            or re.search(r"\d", document.text[end : end + len(rest)])  # It may follow from this.
+            # More than a mention of a version is a finding about it, and may not hold for another.
+            or (mention.kind is ClaimKind.VERSION and len(clause) > len(mention.text) + _BRIEF)
+        )
+
+
+def may_say_not_yet(text: str, mention: Mention) -> bool:
+    """A quick first test, which needs no parse."""
+    return bool(_NOT_YET.search(text, mention.span.end, mention.span.end + 60))
+
+
+def open_matters(text: str) -> int:
+    """How often a text speaks of unfinished work, which is what goes out of date soonest."""
+    lowered = f" {lower_in_place(text)} "
+    count = sum(
+        lowered[start - 1] in _BEFORE_A_WORD and bool(_WORD_END.match(lowered, end))
+        for start, end in _OPEN.spans_in(lowered)
+    )
+    return count if text.isascii() else count + len(_OPEN_IN_CJK.findall(text))
