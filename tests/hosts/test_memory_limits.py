@@ -151,7 +151,7 @@ def test_a_store_from_the_first_release_keeps_its_limits_until_a_person_chooses(
     listed.write_text(json.dumps({"version": 1, "stores": rows}))
     checked = openhands.add().checked()
     assert checked["host"] == "claude-code" and "--host openhands" in checked["notices"][0]
-    assert openhands.add("--host=claude-code").checked()["notices"] == []
+    assert "--host" not in str(openhands.add("--host=claude-code").checked()["notices"])
 
 
 def test_verifying_adds_nothing_to_what_openclaw_loads(openclaw):

@@ -59,7 +59,9 @@ def test_no_expression_is_put_into_a_script():
 def test_it_reports_and_then_fails_at_the_chosen_severity(repo, run_action):
     repo.write("shop/retry.py", "MAX_ATTEMPTS = 5\n")
     done, summary, outputs = run_action()
-    assert (done.returncode, "1 entry made out of date" in summary) == (0, True), done.stderr
+    assert (done.returncode, "1 entry to check against this code" in summary) == (0, True), (
+        done.stderr
+    )
     assert Path(outputs.removeprefix("report=").strip()).read_text("utf-8") == summary
     done, summary, _ = run_action(**{"fail-on": "warning", "path": ".claude/memory"})
     assert (done.returncode, "retries.md" in summary) == (1, True)

@@ -118,7 +118,7 @@ def test_the_trend_comes_from_git_and_counts_entries_that_were_later_corrected(t
     assert project["direction"] == {
         "word": "Better",
         "tone": "good",
-        "detail": f"out of date 20% → 0%, verified 0% → 20% since {ago(70)}",
+        "detail": f"in doubt 20% → 0%, verified 0% → 20% since {ago(70)}",
     }
     assert audit(shop, suffix="html").count("<polyline") == 4
 

@@ -67,9 +67,9 @@ def test_a_changed_credential_is_reported_without_its_value(
 
 
 def test_a_credential_that_a_memory_never_had_right_is_not_told(shop):
-    shop.write("settings.py", 'password = "winter-orchard"\n')
+    shop.write("settings.py", 'db_password = "winter-orchard"\n')
     commit(shop, 60)
-    shop.store.write("db.md", topic("db", '`password = "changeme"`.'))
+    shop.store.write("db.md", topic("db", '`db_password = "changeme"`.'))
     claims = shop.store.ok("claims", "--format", "json")
     assert "another value" in claims and "orchard" not in claims
 

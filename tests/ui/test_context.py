@@ -28,7 +28,7 @@ def project(tmp_path):
 def curator(project, open_window):
     opened = open_window()
     opened.press("Ctrl+7")
-    opened.sees("1 statement out of date")
+    opened.sees("1 statement to check")
     return opened
 
 

@@ -25,7 +25,7 @@ def test_the_wizard_leads_through_every_step_to_a_summary(store, open_window):
     curator = open_window(store.root)
     while curator.front is not curator.window:
         curator.press("Return")
-    for step, count in (("Secrets", 1), ("What the agent never gets", 1), ("Out of date", 1)):
+    for step, count in (("Secrets", 1), ("What the agent never gets", 1), ("Entries to check", 1)):
         curator.sees(step, f"{count} left here")
         curator.press("F")
         curator.confirm()
@@ -34,7 +34,7 @@ def test_the_wizard_leads_through_every_step_to_a_summary(store, open_window):
     curator.confirm("Return")
     curator.sees("Preferences · 1 left here")
     curator.press("Y")
-    curator.sees("The first review is over", "verified by a person", "nothing that Memdesk can")
+    curator.sees("The first review is over", "confirmed", "nothing that Memdesk can")
     assert "could not be checked" not in curator.screen
     curator.confirm("Escape")
     assert store.faults() == set() and "RATE_LIMIT = 60" in store.read("ports.md")
@@ -58,7 +58,7 @@ def test_it_is_left_and_resumed_at_the_same_step_after_a_restart(store, open_win
     curator.press("Ctrl+R")
     curator.sees("step 2 of 5", "lost.md")
     curator.press("S", "S", "S", "S")
-    curator.sees("still out of date", "likely secrets")
+    curator.sees("still to check", "likely secrets")
     curator.confirm("Escape")
 
 
@@ -67,7 +67,7 @@ def test_an_out_of_date_preference_needs_more_than_a_key(store, open_window):
     store.add()
     curator = open_window()
     curator.press("Ctrl+4")
-    curator.sees("Out of date: 1")
+    curator.sees("Check: 1")
     assert curator.view.list.current.entry.id == "ports.md"
     curator.press("Y")
     assert store.state("ports.md") == "never"
@@ -92,7 +92,7 @@ def test_leaving_shows_everything_again(store, open_window):
     assert "deploy.md" in [each.id for each in curator.view.list.values]
     assert not curator.view.list.ticked
     curator.press("Ctrl+3")
-    curator.sees("Likely secret", "Orphan", "Out of date")
+    curator.sees("Likely secret", "Orphan", "Mentions changed code")
 
 
 def test_it_waits_for_someone_who_has_turned_to_other_work(store, open_window):
@@ -131,12 +131,12 @@ def test_an_edited_entry_keeps_its_row_until_it_is_checked_again(store, open_win
     store.add()
     curator = open_window()
     curator.press("Ctrl+4")
-    curator.sees("Out of date: 1")
-    curator.click("Out of date: 1")
+    curator.sees("Check: 1")
+    curator.click("Check: 1")
     controller = curator.window.controller
     controller.checks.stop(controller.key)
     store.append("ports.md", "It is per minute.\n")
     curator.sees("Not checked yet")
     assert [each.entry.id for each in curator.view.list.values] == ["ports.md"]
-    curator.click("Out of date: 0")
+    curator.click("Check: 0")
     assert curator.view.list.values[0].entry.id == "ports.md"

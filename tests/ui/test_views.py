@@ -107,7 +107,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     git(project.write("app/limits.py", "LIMIT = 60\n").root, "commit", "-qam", "Lower the limit")
     curator = open_window()
     curator.press("Ctrl+4")
-    curator.sees("Out of date: 1", "Verify again: 1", "Lower the limit", "Update to 60…")
+    curator.sees("Check: 2", "Lower the limit", "Update to 60…")
     assert (
         curator.view.chart.accessibleDescription()
         == "this week: 0, to 30 days: 3, to 90 days: 0, to 180 days: 0, older: 1"
@@ -120,7 +120,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     assert b"LIMIT = 300" in (store.root / "ports.md").read_bytes()
     curator.confirm()
     assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
-    curator.sees("Out of date: 0")
+    curator.sees("Check: 1")
     assert curator.view.list.current.entry.id == "ports.md"
     assert [each.entry.id for each in curator.view.list.values[:2]] == ["ports.md", "deploy.md"]
     curator.press("V", "Return")

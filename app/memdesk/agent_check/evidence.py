@@ -10,7 +10,7 @@ from pathlib import Path
 from memdesk.agent_check.answers import Absence, Answer, Excerpt, Quote
 from memdesk.errors import Refused
 from memdesk.facts.search import Search, TextFinder
-from memdesk.facts.source import Role, role_of, shown_text
+from memdesk.facts.source import Purpose, purpose_of, shown_text
 from memdesk.facts.tree import WorkingTree
 from memdesk.model.progress import Progress
 from memdesk.text.names import one_line, shorten
@@ -111,7 +111,7 @@ class AnswerEvidence:
         else:
             found = Search(self._tree, TextFinder([absence.text]), Progress()).now[absence.text]
             for file, lines in found.items():
-                if role_of(file) is Role.DOCUMENT:
+                if purpose_of(file) is Purpose.DOCUMENT:
                     continue
                 place = "the project" if file in self._denied else f"{file}:{lines[0].number}"
                 raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)

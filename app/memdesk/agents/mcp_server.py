@@ -91,7 +91,7 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
 
     @server.tool(annotations=_READS)
     def memory_recall(query: str, limit: int = 5, store: str = "") -> Reply:
-        """Search the live memory. A result lists what is out of date in it, and what is so now."""
+        """Search the live memory. A result lists what it mentions that has since changed."""
         with _told_to_the_agent():
             return _recall(served, store, query, min(max(limit, 1), _MOST_RESULTS))
 

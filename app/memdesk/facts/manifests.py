@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from memdesk.facts.search import Hit, Hits
-from memdesk.facts.source import Role, is_comment, role_of
+from memdesk.facts.source import Purpose, is_comment, purpose_of
 from memdesk.text.encoding import text_of
 
 # For each program that runs tasks, the files that define them. The first stands for those alike.
@@ -79,7 +79,7 @@ class ManifestFinder:
 
     def reads(self, file: str) -> bool:
         named = _MANIFEST.search(file) or any(each.search(file) for each, _ in _TASKS.values())
-        return bool(named) and role_of(file) is Role.CODE
+        return bool(named) and purpose_of(file) is Purpose.CODE
 
     def hits(self, file: str, data: bytes) -> Hits:
         found: Hits = {}

@@ -10,7 +10,7 @@ from functools import cached_property
 from memdesk.facts.manifests import LOCK_FILES
 from memdesk.facts.mentions import Mention
 from memdesk.facts.sighting import Asker, Sighting, gone, not_there, there, unclear
-from memdesk.facts.source import Role, role_of
+from memdesk.facts.source import Purpose, purpose_of
 from memdesk.facts.tree import ON_DISK, WorkingTree
 from memdesk.model.claims import ClaimState
 from memdesk.model.commits import UNCOMMITTED
@@ -66,7 +66,7 @@ class PathLookUp:
 
     def changes(self, file: str) -> list[FileChange]:
         """Other files may be stored through a filter, and then never equal their content in git."""
-        if role_of(file) is Role.OTHER and file in self._tree.files:
+        if purpose_of(file) is Purpose.OTHER and file in self._tree.files:
             return list(self._history.changes.get(file, ()))
         return self._tree.changes(file)
 

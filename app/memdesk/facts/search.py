@@ -11,7 +11,7 @@ from itertools import accumulate, takewhile
 from math import inf
 from typing import NamedTuple, Protocol
 
-from memdesk.facts.source import Role, is_program, role_of
+from memdesk.facts.source import Purpose, is_program, purpose_of
 from memdesk.facts.tree import ON_DISK, WorkingTree
 from memdesk.model.progress import Progress
 from memdesk.storage.disk import MAX_FILE_BYTES, MIB
@@ -64,7 +64,7 @@ class TextFinder:
         self._automaton = BytesAhoCorasick([key.encode(errors="replace") for key in self.keys])
 
     def reads(self, file: str) -> bool:
-        return role_of(file) is not Role.OTHER
+        return purpose_of(file) is not Purpose.OTHER
 
     def hits(self, file: str, data: bytes) -> Hits:
         found: Hits = {}
@@ -124,7 +124,7 @@ class Search:
                 continue
             for key in hits.keys() - self.common:
                 self.now[key][file] = hits[key]
-                spread[key] += role_of(file) is Role.CODE
+                spread[key] += purpose_of(file) is Purpose.CODE
                 if spread[key] > _COMMON_FILES:
                     self.common.add(key)
         self._drop_common()
@@ -136,7 +136,7 @@ class Search:
     def _search_past(self, since: float) -> None:
         tree, repository = self._tree, self._tree.repository
         history, ever = repository.history, {*repository.history.changes, *repository.tracked}
-        files = [f for f in ever if self._finder.reads(f) and role_of(f) is not Role.DOCUMENT]
+        files = [f for f in ever if self._finder.reads(f) and purpose_of(f) is not Purpose.DOCUMENT]
         changes = [
             change
             for file in files

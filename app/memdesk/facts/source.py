@@ -46,7 +46,9 @@ _BODY = re.compile(r"(?:<[^<>]*>)?\([^;]*\)(?:: [^={]+| async| const| throws [\w
 _TYPED = re.compile(
     r"[?!]?: (?:[A-Z][a-z]|(?:str(?:ing)?|number|bool(?:ean)?|int|float|[uif]\d+)\b)"
 )
-_ENVIRONMENT = re.compile(r"(?i:env)\w*\W{1,4}(?:(?:get|var)\W{1,3})?$|\$\{?$|add_argument\(.*")
+_ENVIRONMENT = re.compile(
+    r"(?i:env)\w*[.:(\[!]\W{0,3}(?:(?:get|var)\W{1,3})?$|\$\{?$|add_argument\(.*"
+)
 
 _LITERAL = r"""(-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|(?i:true|false))[fFuUlL]?"""
 _TYPE = r"(?:\s*:\s*[\w.\[\]<>&| ]+?|\s+[\w.]+)?"
@@ -55,7 +57,7 @@ _SETTING = re.compile(rf"""["']?(?:{_TYPE}\s*[:?]?=|\s*:)\s*{_LITERAL}{_END}""")
 _DEFINED = re.compile(rf"\s+{_LITERAL}{_END}")
 
 
-class Role(Enum):
+class Purpose(Enum):
     CODE = auto()
     TEST = auto()
     DOCUMENT = auto()  # These go out of date as memory does, so they cannot vouch for it.
@@ -63,12 +65,12 @@ class Role(Enum):
 
 
 @lru_cache(maxsize=1 << 17)  # It is asked for every line that is found.
-def role_of(file: str) -> Role:
+def purpose_of(file: str) -> Purpose:
     if _NOT_SEARCHED.search(file):
-        return Role.OTHER
+        return Purpose.OTHER
     if _DOCUMENT.search(file) and not _BUILD_TEXT.search(file):
-        return Role.DOCUMENT
-    return Role.TEST if _TEST.search(file) else Role.CODE
+        return Purpose.DOCUMENT
+    return Purpose.TEST if _TEST.search(file) else Purpose.CODE
 
 
 def is_program(file: str) -> bool:

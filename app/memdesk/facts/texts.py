@@ -25,7 +25,7 @@ from memdesk.facts.sighting import (
     there,
     unclear,
 )
-from memdesk.facts.source import Role, role_of
+from memdesk.facts.source import Purpose, purpose_of
 from memdesk.facts.tree import ON_DISK, WorkingTree
 from memdesk.model.claims import ClaimKind, ClaimState
 from memdesk.storage.git.history import FileChange
@@ -73,15 +73,15 @@ class _Traces(NamedTuple):
         return there(file, hit.number, changes)
 
 
-def _in(role: Role) -> Counts:
-    return lambda file, hit: role_of(file) is role and not source.is_comment(hit.text)
+def _in(purpose: Purpose) -> Counts:
+    return lambda file, hit: purpose_of(file) is purpose and not source.is_comment(hit.text)
 
 
 def _anywhere(file: str, hit: Hit) -> bool:
     return True
 
 
-_in_code, _in_tests = _in(Role.CODE), _in(Role.TEST)
+_in_code, _in_tests = _in(Purpose.CODE), _in(Purpose.TEST)
 
 
 class TextLookUp:
@@ -132,7 +132,7 @@ class TextLookUp:
             return not source.is_comment(hit.text) and source.declares(name, file, hit.text)
 
         if use := traces.first(_in_code):
-            files = [file for file in traces.now if role_of(file) is Role.CODE]
+            files = [file for file in traces.now if purpose_of(file) is Purpose.CODE]
             # Only where its declaration has gone is it worth telling a use from a long comment.
             undeclared = len(files) <= _MOST_LEXED and not traces.first(declares)
             if not (undeclared and traces.loss(declares) and self._only_in_comments(name, files)):
@@ -179,7 +179,7 @@ class TextLookUp:
 
     def quote(self, mention: Mention, asker: Asker) -> Sighting:
         traces = self._traces(mention.key, asker)
-        in_code = traces.first(lambda file, _: role_of(file) is not Role.DOCUMENT)
+        in_code = traces.first(lambda file, _: purpose_of(file) is not Purpose.DOCUMENT)
         if present := in_code or (not traces.changes and traces.first(_anywhere)):
             return traces.found(*present)
         if not (loss := traces.within(asker.names).loss(_anywhere)):
@@ -224,7 +224,9 @@ class TextLookUp:
             return bool(value := given(file, hit)[0]) and _same(value, mention.value, is_version)
 
         if not is_version:
-            traces = traces.within(lambda file: asker.names(file) and role_of(file) is Role.CODE)
+            traces = traces.within(
+                lambda file: asker.names(file) and purpose_of(file) is Purpose.CODE
+            )
         if same := traces.first(is_said):
             return there(same[0], same[1].number)
         others = list(traces.present(lambda file, hit: bool(given(file, hit)[0])))

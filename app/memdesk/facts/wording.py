@@ -165,8 +165,10 @@ class Wording:
             return "the entry tells of its change"
         if _AGAINST.search(clause) or (in_sample and any(map(_AGAINST.search, context[:1]))):
             return "the entry warns against it"
-        if any(map(_EXAMPLE.search, [before[-80:], *context[:2]])) or _FOR_ANY_PROJECT.search(
-            self._file
+        if (
+            any(map(_EXAMPLE.search, [before[-80:], *context[:2]]))
+            or _FOR_ANY_PROJECT.search(self._file)
+            or (leaf and in_sample and leaf.label in ("markdown", "md"))
         ):
             return "it is an example"
         if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION) and _CONDITION.search(before):

@@ -94,7 +94,7 @@ def direction(of: Trend) -> Direction:
     then = next((s for s in reversed(grown) if s.day <= changed - _PERIOD), (grown or trend)[0])
     moves = []  # Each with whether it is for the better.
     for name, was, is_, rises_are_good in (
-        ("out of date", then.out_of_date_share, now.out_of_date_share, False),
+        ("in doubt", then.out_of_date_share, now.out_of_date_share, False),
         ("verified", then.verified_share, now.verified_share, True),
         ("budget used", then.budget_share, now.budget_share, False),
     ):
@@ -104,7 +104,7 @@ def direction(of: Trend) -> Direction:
             moves.append((f"{name} {was:.0%} → {is_:.0%}", (is_ > was) == rises_are_good))
     detail = f"{', '.join(words for words, _ in moves) or 'little change'} since {then.day}"
     if None in (then.out_of_date_share, now.out_of_date_share):
-        detail += "; the share that is out of date is unassessed"
+        detail += "; the share that is in doubt is unassessed"
     better = {good for _, good in moves}
     if len(better) != 1:
         return Direction("Mixed" if better else "Steady", Tone.QUIET, detail)

@@ -117,7 +117,7 @@ def _summary(comparisons: Sequence[Comparison]) -> str:
     outdated = sum(len(each.outdated) for each in comparisons)
     pushed = sum(len(out.lines) for each in comparisons for out in each.pushed_out)
     figures = (
-        (outdated, f"{counted(outdated, 'entry', 'entries')} made out of date"),
+        (outdated, f"{counted(outdated, 'entry', 'entries')} to check against this code"),
         (pushed, f"{counted(pushed, 'line')} pushed past the load limit"),
         (of(Severity.ERROR), counted(of(Severity.ERROR), "new error")),
         (of(Severity.WARNING), counted(of(Severity.WARNING), "new warning")),
@@ -134,7 +134,7 @@ def _lists(comparison: Comparison, quote: Quote) -> dict[str, list[str]]:
     findings = [f for f in folded(comparison.new.findings).findings if f not in by_code]
     lists = {
         "Take note": [*comparison.notices, *_unchecked(comparison, quote)],
-        "Made out of date by this code": [_outdated(c, quote) for c in comparison.outdated],
+        "Mentions what this code changes": [_outdated(c, quote) for c in comparison.outdated],
         "Pushed past the load limit": [
             f"{quote(each.file)}: {quote(line)}"
             for each in comparison.pushed_out

@@ -126,7 +126,7 @@ def _verdict(context: HostContext) -> QFrame | None:
         (rules["instructions-cut"], "over the limit", Tone.BAD),
         (rules["hidden-instructions"], "hidden", Tone.WARNING),
         (rules["broken-import"], "broken", Tone.BAD),
-        (rules["out-of-date"] + rules["missing-path"], "out of date", Tone.BAD),
+        (rules["out-of-date"] + rules["missing-path"], "to check", Tone.WARNING),
         (len(context.unassessed), "unassessed", Tone.WARNING),
     )
     badges = (Badge(f"{count:,} {word}", tone) for count, word, tone in counts if count)

@@ -39,7 +39,7 @@ class TrendPanel(QFrame):
         self._wanted: Sequence[ScanResult] = ()
         self._busy = False
         self.charts = {
-            "out_of_date_share": charts.TrendChart("Out of date", 0.25),
+            "out_of_date_share": charts.TrendChart("In doubt", 0.25),
             "verified_share": charts.TrendChart("Verified"),
             "budget_share": charts.TrendChart("Budget used"),
             "entries": charts.TrendChart("Entries", None, ",.0f"),

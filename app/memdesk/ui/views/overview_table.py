@@ -215,7 +215,7 @@ class ProjectTable(Table[OverviewRow]):
                 going,
                 8,
                 lambda row: self._order(lambda each: _WORST_TREND.get(going(each).tone, 2), row),
-                "The shares that are out of date and verified, and a budget that is nearly full, "
+                "The shares that are in doubt and verified, and a budget that is nearly full, "
                 "against a month before they last changed.",
             ),
             two_lines=True,
