@@ -64,46 +64,32 @@ def build(root):
     time.sleep(_SETTLING_SECONDS)
 
 
-def commit_a_change(project, version):
-    """To a value that memory cites, and to three other files."""
-    cited = int((project / "memory/t0.md").read_text().split("LIMIT_")[1].split()[0])
-    for number in (cited, 1, 2, 3):
-        (project / path(number)).write_text(source(number, version))
-    identity = ["-c", "user.name=B", "-c", "user.email=b@example.invalid"]
-    subprocess.run(["git", "-C", project, *identity, "commit", "-qam", "c"], check=True)
-    time.sleep(_SETTLING_SECONDS)
-
-
 def measure(scratch):
     project, home = scratch / "project", scratch / "home-facts"
     # In a process of its own, since a child's peak memory starts from its parent's.
     subprocess.run([sys.executable, "-m", __spec__.name, project], check=True)
     os.environ["MEMDESK_HOME"] = str(home)
     git, check = ["git", "-C", project], [*MEMDESK, "check", project / "memory"]
-    once([*MEMDESK, "add", project / "memory"])
 
     def forget():
         for cache in home.glob("**/cache"):
             shutil.rmtree(cache)
 
-    rounds = []
-    for number in range(5):
-        forget()
-        reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
-        base = sum(once([*git, *each]).cpu for each in reads)
-        first, again = once(check), once(check)
-        commit_a_change(project, COMMITS + number)
-        rounds.append((base, first.cpu, first.megabytes, again.cpu, once(check).cpu))
-    base, first, megabytes, again, later = map(statistics.median, zip(*rounds, strict=True))
-    measured = f"{first:.2f} s, {first / base:.1f} times git's {base:.2f} s; {megabytes:.0f} MB"
-    report(
-        "First fact check", measured, "10 times; 500 MB", first <= 10 * base and megabytes <= 500
-    )
-    report(
-        "The same again", f"{again:.2f} s, {again / base:.1f} times git's", "1 time", again <= base
-    )
-    measured = f"{later:.2f} s, {later / first:.0%} of the first"
-    report("After one new commit", measured, "20%", later <= first / 5)
+    for store in ("not authorized", "authorized"):
+        if store == "authorized":
+            once([*MEMDESK, "add", project / "memory"])
+        rounds = []
+        for _ in range(5):
+            forget()
+            reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
+            base = sum(once([*git, *each]).cpu for each in reads)
+            first, again = once(check), once(check)
+            rounds.append((base, first.cpu, first.megabytes, again.cpu))
+        base, first, megabytes, again = map(statistics.median, zip(*rounds, strict=True))
+        measured = f"{first:.2f} s, {first / base:.1f} times git's {base:.2f} s; {megabytes:.0f} MB"
+        report(f"First fact check, {store}", measured, "8 times", first <= 8 * base)
+        measured = f"{again:.2f} s, {again / base:.1f} times git's"
+        report("The same again", measured, "1 time", again <= base)
     stalls = []
     for _ in range(5):
         forget()

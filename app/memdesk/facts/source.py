@@ -42,7 +42,11 @@ _BOUND = re.compile(r"\s*(?:[({;:<?]|=(?!=))")
 _TYPE_FIRST = re.compile(
     r"\s*(?!return|await|new|else|throw|yield)[\w.<>\[\],?*& ]*[\w>\]?*&][ *&]"
 )
-_BODY = re.compile(r"(?:<[^<>]*>)?\([^;]*\)(?:: [^={]+| async| const| throws [\w, ]+)?\s*(?:\{|=>)")
+# No string or function is among its parameters, or it would be a call that is given one.
+_BODY = re.compile(
+    r"""(?:<[^<>]*>)?\((?![("'`]|async |function\b)(?:[^;()]|\([^;()]*\))*\)"""
+    r"(?:: [^={]+| async| const| throws [\w, ]+)?\s*(?:\{|=>)"
+)
 _TYPED = re.compile(
     r"[?!]?: (?:[A-Z][a-z]|(?:str(?:ing)?|number|bool(?:ean)?|int|float|[uif]\d+)\b)"
 )

@@ -168,7 +168,7 @@ class Wording:
         if (
             any(map(_EXAMPLE.search, [before[-80:], *context[:2]]))
             or _FOR_ANY_PROJECT.search(self._file)
-            or (leaf and in_sample and leaf.label in ("markdown", "md"))
+            or (leaf and in_sample and document.lines[leaf.lines.start].rstrip().endswith(("markdown", "md")))
         ):
             return "it is an example"
         if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION) and _CONDITION.search(before):

@@ -214,7 +214,7 @@ class Controller(QObject):
 
     def _start_check(self, key: str) -> None:
         if (scan := self.scans.get(key)) and not scan.problem:
-            self.checks.start(self.services[key], scan)
+            self.checks.start(self.services[key], scan, self.services.values())
 
     def ask(
         self,

@@ -1,12 +1,15 @@
-"""Runs each store's project check in the background, one at a time for a store."""
+"""Runs each store's project check in the background, one at a time for a project."""
 
 from __future__ import annotations
+
+from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
 
 from memdesk.facts.project_check import ProjectCheck
 from memdesk.model.progress import Cancelled, Progress
 from memdesk.review.result import UNCHECKED, ScanResult
+from memdesk.service.store_reader import prepare_facts
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 
@@ -22,6 +25,7 @@ class ProjectChecks(QObject):
         self._running: dict[str, Progress] = {}
         self._next: dict[str, tuple[StoreService, ScanResult]] = {}
         self._found: dict[str, ProjectCheck] = {}
+        self._prepared: set[str] = set()
         self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
 
     def progress(self, key: str) -> Progress | None:
@@ -30,21 +34,27 @@ class ProjectChecks(QObject):
     def found(self, key: str) -> ProjectCheck:
         return self._found.get(key, UNCHECKED)
 
-    def start(self, service: StoreService, scan: ScanResult) -> None:
-        key = service.store.key
+    def start(
+        self, service: StoreService, scan: ScanResult, others: Iterable[StoreService] = ()
+    ) -> None:
+        """The first check reads the project once, also for those `others` that describe it."""
+        key, project = service.store.key, service.store.project
         if key in self.stopped:
             return
         if key in self._running:
             self._next[key] = (service, scan)
             return
         progress = self._running[key] = Progress()
-        earlier = self.found(key)
+        earlier, passed = self.found(key), self._prepared | self.stopped
+        new = [s for s in others if s.store.project == project and s.store.key not in passed]
+        self._prepared.update(each.store.key for each in new)
 
         def work() -> ProjectCheck:
+            if project and len(new) > 1:
+                prepare_facts(new, progress)
             found = service.check_project(scan.snapshot, progress, scan.items)
-            return (
-                earlier if found == earlier else found
-            )  # Too slow a comparison for the UI thread.
+            # Too slow a comparison for the UI thread.
+            return earlier if found == earlier else found
 
         def finish(outcome: ProjectCheck | Exception) -> None:
             del self._running[key]
@@ -57,7 +67,7 @@ class ProjectChecks(QObject):
                 self.start(*waiting)
             self.moved.emit()
 
-        self._jobs.run(f"project {key}", self, work, finish, finish)
+        self._jobs.run(f"project {project or key}", self, work, finish, finish)
         self.moved.emit()
 
     def stop(self, key: str) -> None:
