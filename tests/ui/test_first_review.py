@@ -34,7 +34,7 @@ def test_the_wizard_leads_through_every_step_to_a_summary(store, open_window):
     curator.confirm("Return")
     curator.sees("Preferences · 1 left here")
     curator.press("Y")
-    curator.sees("The first review is over", "confirmed", "nothing that Memdesk can")
+    curator.sees("The first review is over", "confirmed", "nobody has read")
     assert "could not be checked" not in curator.screen
     curator.confirm("Escape")
     assert store.faults() == set() and "RATE_LIMIT = 60" in store.read("ports.md")

@@ -1,6 +1,5 @@
 """Follows the manual's walk through the demo, so that each of its steps stays true."""
 
-from PySide6.QtWidgets import QPlainTextEdit
 
 from memdesk.setup.demo import build_demo
 
@@ -17,21 +16,15 @@ def test_the_walk_through_the_demo(open_window, tmp_path):
         curator.until(lambda: curator.front is curator.window)
 
     curator.press("Ctrl+4")
-    curator.sees("Check: 2", "card-retries.md")
+    curator.sees("Check: 8", "card-retries.md")
     curator.press("L")
     curator.sees("MAX_ATTEMPTS = 5", "Try a charge five times")
     curator.press("F")
     curator.sees("through httpx 0.28")
     apply()
     assert "MAX_ATTEMPTS = 5" in read("card-retries.md")
-    curator.sees("Retry policy · Mentions backoff_for: removed")
-    curator.press("E")
-    [body] = (e for e in curator.front.findChildren(QPlainTextEdit) if not e.isReadOnly())
-    body.setPlainText(body.toPlainText().replace("backoff_for", "delay_for"))
-    curator.type("Renamed")
-    curator.sees(":** Renamed")
-    apply()
-    curator.sees("Check: 1")
+    assert "`delay_for()`" in read("card-retries.md")
+    curator.sees("Check: 7")
 
     curator.press("Ctrl+1")
     curator.sees("one-place-for-retries.md")

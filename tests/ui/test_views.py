@@ -120,7 +120,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     assert b"LIMIT = 300" in (store.root / "ports.md").read_bytes()
     curator.confirm()
     assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
-    curator.sees("Check: 1")
+    curator.sees("Ports · app/limits.py changed after")
     assert curator.view.list.current.entry.id == "ports.md"
     assert [each.entry.id for each in curator.view.list.values[:2]] == ["ports.md", "deploy.md"]
     curator.press("V", "Return")
