@@ -10,6 +10,7 @@ NO_WAIT = {"mail/send.py": ""}
 LIMIT, NEW_LIMIT = {"mail/limits.py": "BATCH_SIZE = 20\n"}, {"mail/limits.py": "BATCH_SIZE = 50\n"}
 GUIDE = {"docs/sending.md": "How mail is sent,\nat some length.\n"}
 MOVED_GUIDE = {"docs/sending.md": None, "handbook/sending.md": GUIDE["docs/sending.md"]}
+LONG = "Mail goes out in batches. " * 100 + "\n\n"
 inside = pytest.mark.parametrize("project", ["inside"], indirect=True)
 
 
@@ -36,7 +37,10 @@ def strength(leads):
         ("Each retry calls `wait_between`.", STRONG),
         ("## Log format\n\nAlways call `wait_between` first.", STRONG),
         ("`wait_between` handles old and new queues, as was agreed.", STRONG),
-        ("Status: pending\n\n2026-03-02\n\nShorten `wait_between`.", STRONG),
+        ("- ✅ Call `wait_between`.", STRONG),
+        ("## Fixes\n\n### Current design\n\n`wait_between` pauses.", STRONG),
+        ("The worker's pause mirrors `wait_between`.", WEAK),
+        ("- [ ] `wait_between` testen", WEAK),
         ("Never call `wait_between` from a handler.", WEAK),
         ("Use the queue instead of `wait_between`.", WEAK),
         ("The library deprecated `Mail.wait_between` in its last release.", WEAK),
@@ -70,6 +74,11 @@ def test_a_file_that_is_named_for_one_occasion_is_a_record(project, name):
         ("`wait_between` pauses.", WAIT, {**NO_WAIT, "tests/t.py": "x('wait_between')\n"}, STRONG),
         ("`wait_between` pauses.", WAIT, {"mail/send.py": '"""\nSee wait_between.\n"""\n'}, STRONG),
         ("`wait_between` pauses.", WAIT, {**NO_WAIT, "b.py": WAIT["mail/send.py"]}, NONE),
+        ("`wait_between` pauses.", WAIT, {"mail/send.py": None}, STRONG),
+        pytest.param(LONG + "`wait_between` pauses.", WAIT, NO_WAIT, STRONG, id="long"),
+        pytest.param(LONG + "`wait_between`", WAIT, {"mail/send.py": None}, WEAK, id="in-passing"),
+        ("`wait_between` pauses.", WAIT, {**NO_WAIT, "agents/wait_between.md": "x"}, WEAK),
+        ("`onIdle` waits.", {"a.js": "onIdle(() => {\n"}, {"a.js": ""}, WEAK),
         ("See `A.md`. Run `du -sh build`.", {"A.md": "du -sh build\n"}, {"A.md": "No.\n"}, NONE),
         ("In `a.py`: `size  = 2 * n`", {"a.py": "size  = 2 * n\n"}, {"a.py": "size = 2*n\n"}, NONE),
         ("In `a.py`: `fit(box(n))`", {"a.py": "fit(box(n))\n"}, {"a.py": "b=box(n)\nfit(b)"}, WEAK),

@@ -1,6 +1,5 @@
 """Follows the manual's walk through the demo, so that each of its steps stays true."""
 
-
 from memdesk.setup.demo import build_demo
 
 

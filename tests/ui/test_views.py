@@ -135,9 +135,9 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     curator.type("Retired")
     curator.confirm("Return")
     assert "deploy.md" not in store.files()
-    curator.click("Verified: 1")
+    curator.click("Confirmed: 1")
     assert [each.entry.title for each in curator.view.list.values] == ["Ports"]
-    curator.click("Verified: 1")
+    curator.click("Confirmed: 1")
     curator.view.list.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     assert [each.entry.title for each in curator.view.list.values] == [
         "Upcoming Tasks",

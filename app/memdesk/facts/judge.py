@@ -20,7 +20,7 @@ from memdesk.facts.stamps import mark_of, stamped_sources
 from memdesk.facts.texts import TextLookUp
 from memdesk.facts.timeline import Timeline
 from memdesk.facts.tree import WorkingTree
-from memdesk.facts.wording import Wording, may_say_not_yet
+from memdesk.facts.wording import Wording, is_discursive, may_say_not_yet
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, Facts
 from memdesk.model.commits import Commit
 from memdesk.model.entries import Stamp
@@ -101,7 +101,8 @@ class _Judge:
             added = (c for c in history.commits if not history.contains(base.commit, c.id))
             since = min([since, *(history.landed[commit.id] - 1 for commit in added)])
         own = "" if folder is None else posixpath.dirname(folder + subject.file)
-        return Asker(subject.text, own, project, memory, neighbours, since)
+        discursive = is_discursive(subject.file, subject.text)
+        return Asker(subject.text, own, project, memory, neighbours, since, discursive)
 
     def _look_up(self, mention: Mention, asker: Asker) -> Sighting | None:
         match mention.kind:

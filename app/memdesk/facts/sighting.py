@@ -19,6 +19,7 @@ class Asker(NamedTuple):
     memory: Collection[str]  # Its store's files, by their paths in the repository.
     neighbours: Collection[str]  # The same, by their names in the store.
     since: float  # Commits that landed before this time are too old to concern it.
+    discursive: bool
 
     def names(self, file: str) -> bool:
         return file.rpartition("/")[2] in self.text

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ _RARE_FILES = 12  # A change to a name that more files have says little about on
 _MOST_LEXED = 3
 _AROUND = 3  # Lines from a declaration, which must stay the same for it to count as renamed.
 _ANOTHER = "another value, which may be a secret"
+_UNNAMED = "the entry does not name the file that had it"
 _WORDS = re.compile(r"[^\W\d]\w{2,}")
 
 
@@ -151,7 +153,16 @@ class TextLookUp:
             return Sighting(
                 ClaimState.CHANGED, said, change.file, hit.number, change.commit, new, new
             )
+        if name in self._stems:
+            return self._gone(change, hit, "a file still has this name")
+        # A whole file takes with it many names that libraries and sketches also have.
+        if asker.discursive and not change.after and not asker.names(change.file):
+            return self._gone(change, hit, _UNNAMED)
         return self._gone(change, hit, "")
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {file.rpartition("/")[2].partition(".")[0] for file in self._tree.files}
 
     def _only_in_comments(self, name: str, files: Sequence[str]) -> bool:
         texts = ((file, self._tree.text(ON_DISK + file) or name) for file in files)
@@ -192,7 +203,9 @@ class TextLookUp:
         if traces.now:
             weakness = "a document still has it"
         elif not asker.names(change.file):
-            weakness = "the entry does not name the file that had it"
+            weakness = _UNNAMED
+        elif not text:
+            weakness = "it went with its file, which is a lead of its own"
         elif set(_WORDS.findall(mention.key)) <= set(_WORDS.findall(text)):
             weakness = "its words are all still in that file"
         else:

@@ -24,6 +24,7 @@ def _words(english: str, others: str = "") -> re.Pattern[str]:
 
 
 _NEAR = 300  # Characters on either side.
+_LONG = 2500  # Characters.
 _OPENING = 300  # Characters, which say what the whole text is.
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\*\*)?\s|。|\n\s*(?:[-*+#|]\s|\d+\.|\n)")
 _CLAUSE_END = re.compile(r"[;—–]|, | - |: ")
@@ -36,9 +37,10 @@ _WORK = re.compile(
     r"|(?i:\b(?:phase|story|sprint|iter(?:ation)?|wave|round|issue|slice)[ -]?\d)"
 )
 _TICK = re.compile(r"\[[xX]\]|[✅✔✓☑]")
+_TICKED_BOX = re.compile(r"\[[xX]\]")  # A bare tick as often marks what to do as what was done.
 _BOX = re.compile(r"\[[xX ]\]")
 _GONE = _words(
-    r"removed|deleted|renamed|dropped|retired|replace[ds]|supersede[ds]|deprecated|obsolete|gone"
+    r"removed|deleted|renamed|dropped|retired|replac(?:e[ds]?|ing)|supersede[ds]|deprecated|obsolete|gone"
     r"|legacy|no longer|used to|former(?:ly)?|previously|originally|moved|migrated|extracted"
     r"|(?:merged|split) into|(?:does|do|did)(?: not|n't) exist|temporar(?:y|ily)",
     r"削除[さし済]|廃止|已[删移]除|废弃|삭제[됨했]|제거[됨했]|entfernt|gelöscht|ersetzt"
@@ -51,9 +53,13 @@ _AGAINST = _words(
     r"never|not|no|don't|avoid|instead of|rather than|without|forbid(?:s|den)?|wrong",
     r"禁止|不要|不用|避け|금지|nicht|kein|nunca|não|jamais|нельзя|[❌✗]",
 )
-_EXAMPLE = _words(r"e\.g|for example|for instance|such as|like|examples?", r"例|예시|z\. ?B\.|напр")
-_FOR_ANY_PROJECT = re.compile(r"(?:^|/)(?:skills|templates?|examples?)/")
+_EXAMPLE = _words(
+    r"e\.g|for example|for instance|such as|like|examples?|mirror(?:s|ing)|modell?ed on|same as",
+    r"例|예시|예[:)]|z\. ?B\.|напр|p\. ?ej|\bex[.:]",
+)
+_FOR_ANY_PROJECT = re.compile(r"(?:^|/)(?:skills|templates?|examples?|drafts?)/")
 _PLAN = _words(r"would|planned|propos(?:ed|al)|consider|recommend(?:ed|ation)|suggested|to be|swap")
+_TO_DO = re.compile(r"[\W\d_]*+(?:Create|Define|Introduce|Implement)\b|.*\[ \]")
 _CONDITION = _words(r"if|when|unless|whenever|otherwise", r"場合|如果|wenn|если")
 _ORDER = _words(r"set|keep|must|should|always|use|at (?:least|most)|pin(?:ned)?|only")
 _DONE = re.compile(
@@ -68,8 +74,8 @@ _RECORD = _words(
     r"履歴|完了|修正|历史|修复|완료|erledigt|conclu[ií]d|выполнен|заверш",
 )
 _OF_ONE_OCCASION = _words(
-    r"review|audit|analysis|investigation|findings|plan|proposal|snapshot|20[2-9]\d"
-    r"|(?:phase|task|story|issue|pr|epic)[-_]?\d+"
+    r"review|verdict|audit|investigation|findings|plan|proposal|20[2-9]\d"
+    r"|(?:phase|(?:sub)?task|story|issue|pr|epic|week)[-_]?\d+[a-z]?"
 )
 _UNDER_WAY = _words(r"pending|in.progress|not started|to.?do|open|blocked")
 _CURRENT = _words(r"current", r"現在|当前|현재")
@@ -138,11 +144,11 @@ class Wording:
         body = document.prose[document.frontmatter.body_offset :]
         opening = f"{document.frontmatter.values().get('description', '')} {body[:_OPENING]}"
         boxes = _BOX.findall(body)
-        return bool(
+        return name not in _KEPT_CURRENT and bool(
             _DATE.search(name)
             or _RECORD.search(self._file)
             or _OF_ONE_OCCASION.search(name)
-            or (name not in _KEPT_CURRENT and _DATE.search(_KEPT_UP.sub("", opening)))
+            or _DATE.search(_KEPT_UP.sub("", opening))
             or (len(boxes) > 2 and 2 * sum(box != "[ ]" for box in boxes) > len(boxes))
             or _RECORD.search(self._status)
             or _TICK.search(self._status)
@@ -168,24 +174,29 @@ class Wording:
         if (
             any(map(_EXAMPLE.search, [before[-80:], *context[:2]]))
             or _FOR_ANY_PROJECT.search(self._file)
-            or (leaf and in_sample and document.lines[leaf.lines.start].rstrip().endswith(("markdown", "md")))
+            or (
+                leaf
+                and in_sample
+                and document.lines[leaf.lines.start].rstrip().endswith(("markdown", "md"))
+            )
         ):
             return "it is an example"
         if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION) and _CONDITION.search(before):
             return "it is a condition"
-        if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])):
+        if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])) or _TO_DO.match(before):
             return "it is part of a plan"
-        marked = " ".join([paragraph, *context])
-        # An open task speaks of the project as it is, but its samples are only sketches.
-        current = any(map(_CURRENT.search, context)) or _UNDER_WAY.search(self._status)
+        marked = " ".join([self._prose_on(mention.line)[:_OPENING], paragraph, *context])
+        # An open task speaks of the project's files as they are, but its names are only sketches.
+        under_way = _UNDER_WAY.search(self._status) and mention.kind is not ClaimKind.NAME
+        current = any(map(_CURRENT.search, context))
         if (
-            (self._is_record and (in_sample or not current))
+            (self._is_record and (in_sample or not (current or under_way)))
             or _DONE.match(before)
             or _WITNESSED.search(before)
             or _DATE.search(_KEPT_UP.sub("", marked))
-            or _TICK.search(marked)
+            or _TICKED_BOX.search(marked)
             or _WORK.search(paragraph)
-            or any(map(_RECORD.search, context))
+            or (any(map(_RECORD.search, context)) and not current)
         ):
             return "it is part of a record"
         return ""
@@ -211,6 +222,11 @@ class Wording:
             # More than a mention of a version is a finding about it, and may not hold for another.
             or (mention.kind is ClaimKind.VERSION and len(clause) > len(mention.text) + _BRIEF)
         )
+
+
+def is_discursive(file: str, text: str) -> bool:
+    """Whether it is long enough to mention much in passing, and is not kept up as a hub is."""
+    return len(text) > _LONG and file.rpartition("/")[2] not in _KEPT_CURRENT
 
 
 def may_say_not_yet(text: str, mention: Mention) -> bool:
