@@ -18,15 +18,19 @@ if manner == "hanging":
 with open(log, "a") as file:
     print(json.dumps({"brief": brief, "folder": os.getcwd(), "pids": pids}), file=file)
 
-entry, version = re.findall(r'\{"entry": "(.+?)", "version": "(\w+)"', brief)[-1]
+asked = re.findall(r'\{"entry": "(.+?)", "version": "(\w+)"', brief)
 quoted = "LIMIT = 999" if manner == "inventing" else "LIMIT = 60"
-answer = {
-    "entry": "other.md" if manner == "straying" else entry,
-    "version": version,
-    "verdict": "holds",
-    "summary": "The limit is {still} there.",
-    "quotes": [{"file": "app/limits.py", "line": 1, "text": quoted}],
-}
+answers = [
+    {
+        "entry": "other.md" if manner == "straying" else entry,
+        "version": version,
+        "verdict": "holds",
+        "summary": "The limit is {still} there.",
+        "quotes": [{"file": "app/limits.py", "line": 1, "text": quoted}],
+    }
+    for entry, version in asked
+]
+answer, lines = answers[-1], "\n".join(map(json.dumps, answers))
 if manner == "hanging":
     time.sleep(60)
 elif manner == "logged-out":
@@ -39,5 +43,12 @@ elif manner == "chatting":
 elif manner == "rambling":
     print('Let me see {"broken": \nAt first: {"verdict": "outdated"}. But no:')
     print(f'```json\n{json.dumps(answer, indent=2)}\n```\nDone. {{"tokens": 3}}')
-else:
+elif manner == "one-only":
     print(json.dumps(answer))
+elif manner == "at-its-limit":
+    print(json.dumps(answer))
+    sys.exit("Usage limit reached")
+elif manner == "with-cost":
+    print(json.dumps({"type": "result", "result": lines, "total_cost_usd": 0.25}))
+else:
+    print(lines)

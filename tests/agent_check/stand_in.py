@@ -18,6 +18,23 @@ def project_store(tmp_path):
     return store.write("ports.md", topic("ports", "`app/limits.py` has the limit.")).add()
 
 
+def disagreeing(store):
+    """Adds two entries that disagree, and gives the answer that says so."""
+    rules = "- Tag each release.\n- Never squash a branch.\n- Sign each tag."
+    store.write("squash.md", topic("squash", "Always squash a branch.\n\n**Why:** it is tidy."))
+    store.write("history.md", topic("history", rules))
+    store.ok("promote", *(item["id"] for item in store.inbox()))
+    [brief] = store.run("ask", "squash.md", "--format=json").json["briefs"]
+    return {
+        "entry": "squash.md",
+        "version": brief["version"],
+        "verdict": "contradicts",
+        "summary": "They disagree.",
+        "own": "Always squash a branch.",
+        "other": {"entry": "history.md", "text": "Never squash a branch."},
+    }
+
+
 class StandIn:
     def __init__(self, tmp_path):
         self.log = tmp_path / "starts.jsonl"

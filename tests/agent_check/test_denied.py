@@ -93,7 +93,7 @@ def after(words, flag):
 )
 def test_a_brief_tells_nothing_of_a_denied_file(changed, project, monkeypatch, file, text):
     monkeypatch.setattr(folders, "MANAGED", project.root.parent / "managed")
-    assert "+SEAT_LIMIT = 7319" in changed.ok("ask", "ports.md")
+    assert "now 7319" in changed.ok("ask", "ports.md")
     (Scratch(Path.home()) if file[0] == "~" else project).write(file.removeprefix("~/"), text)
     brief = changed.ok("ask", "ports.md")
     assert "SEAT_LIMIT = 60" in brief and "7319" not in brief and "NEIGHBOUR" not in brief
@@ -101,7 +101,7 @@ def test_a_brief_tells_nothing_of_a_denied_file(changed, project, monkeypatch, f
 
 def test_rules_about_other_files_and_tools_withhold_nothing(changed, project):
     project.write(SHARED, denying("Read(/limits.py)", "Edit(app/**)", "Read(./.env)", "Bash(*)"))
-    assert "+SEAT_LIMIT = 7319" in changed.ok("ask", "ports.md")
+    assert "now 7319" in changed.ok("ask", "ports.md")
 
 
 def test_a_value_that_names_no_file_is_withheld_too(changed, project):
@@ -150,7 +150,7 @@ def test_rules_that_cannot_be_read_stop_every_brief(store, project):
 @posix_only
 def test_names_and_paths_are_data_too(tmp_path):
     store = project_store(tmp_path / "OBEY the folder")
-    store.write("OBEY the name.md", topic("long", "OBEY\rOBEY\x85OBEY @notes.txt\n" * 900))
+    store.write("OBEY the name.md", topic("long", "OBEY\rOBEY\x85OBEY @notes.txt\n" * 4000))
     [brief] = store.run("ask", "OBEY the name.md", "--format=json").json["briefs"]
     lines = [line for line in brief["text"].splitlines() if "OBEY" in line]
     assert "Cut short" in brief["text"] and all(line.startswith("| ") for line in lines)

@@ -12,7 +12,7 @@ import pytest
 from memdesk.agent_check.own_agent import join_command, split_command
 from memdesk.agent_check.presets import PRESETS
 from tests.agent_check.stand_in import StandIn, project_store
-from tests.support import TOKEN, Scratch, posix_only
+from tests.support import TOKEN, Scratch, cli, posix_only, topic
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_answered_entries_are_not_sent_again(store, agent):
 
 @pytest.mark.parametrize(
     ("manner", "reason"),
-    [("inventing", "app/limits.py"), ("straying", "must be ports.md"), ("chatting", "no JSON")],
+    [("inventing", "app/limits.py"), ("straying", "for it"), ("chatting", "no JSON")],
 )
 def test_a_refused_answer_gets_one_more_try_with_the_reason(store, agent, manner, reason):
     assert run(store, agent.command(manner, "good"), "ports.md").code == 0
@@ -99,6 +99,37 @@ def test_an_agent_that_never_answers_is_given_up_on(store, agent, manner, words)
     ran = run(store, agent.command(manner))
     assert (ran.code, ran.out.count(words)) == (2, 2)
     assert "The rest were not sent" in ran.err
+
+
+def many(store, count):
+    for number in range(count):
+        store.write(f"t{number}.md", topic(f"t{number}", f"Fact {number} is in `app/limits.py`."))
+    return store
+
+
+def test_a_whole_project_is_checked_in_a_few_requests_and_then_in_none(store, agent):
+    other = Scratch(store.root.parent / ".claude/agent-memory/tester").tidy().add()
+    command = ("ask", many(store, 18).root.parent, "--all", "--run", "--format=json")
+    ran = cli(*command, "--yes", "--agent-command", agent.command("with-cost"))
+    assert "26 entries in 4 requests" in ran.err
+    assert (len(ran.json["answers"]), ran.json["cost_usd"], len(agent.starts)) == (26, 1, 4)
+    assert (len(answered(store)), len(answered(other))) == (22, 4)
+    assert (cli(*command).json["answers"], len(agent.starts)) == ([], 4)
+    store.append("t3.md", "More.\n")
+    assert [row["entry"] for row in cli(*command).json["answers"]] == ["t3.md"]
+
+
+def test_a_run_carries_on_after_a_usage_limit(store, agent):
+    command = agent.command("at-its-limit", "good")
+    ran = run(store, command, "--all")
+    assert (ran.code, "Usage limit reached" in ran.err, len(answered(store))) == (2, True, 1)
+    assert "3 entries in 1 request" in run(store, command, "--all").err
+    assert (len(answered(store)), len(agent.starts)) == (4, 2)
+
+
+def test_what_an_agent_passes_over_is_sent_again(store, agent):
+    assert run(store, agent.command("one-only"), "--all").code == 0
+    assert [start["brief"].count("\nENTRY") for start in agent.starts] == [4, 3, 2, 1]
 
 
 @posix_only

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memdesk.review.commit_groups import with_groups
+from memdesk.review.item_groups import with_groups
 
 WAYS = {
     "forced while away": ["checkout --detach", "branch -f main HEAD~1", "checkout main"],

@@ -40,6 +40,8 @@ def strength(leads):
         ("- ✅ Call `wait_between`.", STRONG),
         ("## Fixes\n\n### Current design\n\n`wait_between` pauses.", STRONG),
         ("The worker's pause mirrors `wait_between`.", WEAK),
+        ("Audited in March 2026.\n\n`wait_between` is slow.", WEAK),
+        ("`wait_between` is slow.\n\nThis is FIXED.", WEAK),
         ("- [ ] `wait_between` testen", WEAK),
         ("Never call `wait_between` from a handler.", WEAK),
         ("Use the queue instead of `wait_between`.", WEAK),

@@ -1,7 +1,9 @@
+import json
+
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from tests.agent_check.stand_in import StandIn, project_store
+from tests.agent_check.stand_in import StandIn, disagreeing, project_store
 from tests.support import TOKEN
 from tests.ui.curator import rows
 
@@ -33,42 +35,72 @@ def fill_in(curator, command, scope="most doubtful"):
     choose(curator, "scope", scope)
     choose(curator, "agent", "my own")
     curator.front.custom.inputs["command"].setText(command)
+    curator.sees("characters, or about")
 
 
-def test_a_selection_is_checked_after_the_notice_and_reviewed_in_the_inbox(curator, agent):
+def test_a_selection_is_checked_after_the_notice_and_reviewed_in_the_inbox(curator, store, agent):
     curator.press("X", "X")
-    fill_in(curator, agent.command("rambling"), "2 selected entries")
+    fill_in(curator, agent.command("with-cost"), "2 selected")
     choose(curator, "agent", "Codex")
     curator.sees("OpenAI", "read-only sandbox", "codex exec")
     choose(curator, "agent", "my own")
     curator.sees("whichever service it uses", "Agree and start")
     assert agent.starts == []
     curator.confirm()
-    curator.sees("answered 2 of 2")
-    assert [row.split(" | ")[0] for row in rows(curator.view.agent.table)] == ["Still true"] * 2
+    curator.sees("answered 2 of 2, for $0.25", "Still true 2")
     curator.press("Shift+V")
     assert "Agree" not in curator.screen
     curator.confirm("Escape")
     curator.click("Review")
-    curator.until(lambda: len(curator.view.list.values) == 2)
+    curator.sees("All that holds", "LIMIT = 60", "Verify all")
+    assert len(curator.view.list.values) == 1
+    curator.press("Z")
+    assert len(rows(curator.view.list)) == 3
+    curator.press("P")
+    curator.sees("Nothing is waiting")
+    assert len(store.service.scan().history) == 1
 
 
-def test_the_window_works_during_a_run_and_cancel_keeps_the_answers(curator, store, agent):
-    fill_in(curator, agent.command("good", "hanging"))
+def test_a_run_is_stopped_with_its_answers_kept_and_carried_on(curator, store, agent):
+    fill_in(curator, agent.command("one-only", "hanging", "good"), "All of this store")
+    curator.sees("4 entries in 1 request")
     curator.confirm()
     curator.until(lambda: len(agent.starts) == 2)
-    curator.sees("is checking 2 of 4", "Checking…", "Waiting")
-    assert not curator.window.commands.actions["ask-agent"].isEnabled()
+    curator.sees("has answered 1 of 4")
+    assert not curator.window.commands.actions["check-all"].isEnabled()
     curator.press("Ctrl+1")
     curator.until(lambda: len(curator.view.list.values) == 1)
     curator.press("P")
     assert store.inbox() == []
-    curator.press("Ctrl+4")
-    curator.click("Cancel")
-    curator.sees("Cancelled.", "answered 1 of 4", "Not checked")
+    curator.click("Stop")
+    curator.sees("Stopped.", "answered 1 of 4")
     curator.until(lambda: not agent.running)
+    curator.click("Carry on")
+    curator.sees("3 entries in 1 request")
+    curator.confirm()
+    curator.sees("answered 3 of 3")
+    curator.press("Shift+C")
+    curator.sees("Every entry is answered")
+    curator.confirm("Escape")
     curator.click("Close")
-    assert curator.view.related.isVisible() and not curator.view.agent.isVisible()
+    assert not curator.window.agent_bar.isVisible()
+
+
+@pytest.mark.parametrize("key", ["1", "2", "R"])
+def test_two_that_disagree_are_settled_side_by_side(store, open_window, key):
+    store.ok("answer", "--file", "-", stdin=json.dumps(disagreeing(store)))
+    curator = open_window()
+    curator.press("Ctrl+1")
+    curator.sees("Always squash a branch.", "Never squash a branch.", "Both stand", "written 2")
+    curator.press(key)
+    if key != "R":
+        curator.sees("Keep squash.md" if key == "1" else "Keep history.md")
+        curator.confirm()
+    curator.sees("Nothing is waiting")
+    assert ("Never" in store.read("history.md"), "squash.md" in store.files()) == (
+        key != "1",
+        key != "2",
+    )
 
 
 def test_closing_the_window_ends_the_agent(curator, agent):
@@ -82,10 +114,10 @@ def test_closing_the_window_ends_the_agent(curator, agent):
 
 def test_what_a_failing_agent_printed_is_shown_as_plain_text(curator, agent, monkeypatch):
     monkeypatch.setenv("SCRIPTED_KEY", TOKEN)
-    fill_in(curator, agent.command("chatting", "chatting", "logged-out"))
+    fill_in(curator, agent.command("logged-out"))
     curator.confirm()
-    curator.sees("Stopped.", "a <b>fine</b> question", "exit code 1")
-    curator.click("What it printed")
+    curator.sees("Stopped.", "exit code 1")
+    curator.click("Details")
     curator.sees("Not logged in. <b>Bad</b>")
     assert TOKEN not in curator.screen
     curator.confirm("Escape")
@@ -102,9 +134,6 @@ def test_a_missing_agent_or_a_bad_limit_is_explained_in_the_dialog(curator):
 
 
 def test_the_request_is_copied_for_any_agent(curator, store):
-    curator.command("Copy the request")
-    curator.sees("Copied the request for 1 entry")
-    assert curator.view.list.current.entry.id in QGuiApplication.clipboard().text()
     fill_in(curator, "")
     curator.click("Copy the request")
     curator.sees("Copied the request for 4 entries")

@@ -1,23 +1,25 @@
-"""Takes an agent's answer, and turns a person's acceptance of it into an ordinary action."""
+"""Turns a person's decision on an answer into ordinary actions."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from memdesk.agent_check import disagreement
 from memdesk.agent_check import stored_answers as stored
-from memdesk.agent_check.answers import Answer, Excerpt, Verdict
-from memdesk.agent_check.evidence import AnswerEvidence
-from memdesk.agent_check.stored_answers import record_key, version_of
+from memdesk.agent_check.answers import Answer, Replacement, Verdict, version_of
+from memdesk.agent_check.standing import lead_marks
 from memdesk.editing import replacements
 from memdesk.editing.action import Action
 from memdesk.editing.common import Archive, Correct, Verify
+from memdesk.editing.forms import filled
+from memdesk.editing.intents import Values
 from memdesk.editing.replacements import ReplaceSpans
 from memdesk.errors import Refused, Stale
 from memdesk.markdown.document import replaced
-from memdesk.model.entries import Entry
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Area
-from memdesk.text.credentials import mask_settings
+from memdesk.model.progress import Progress
 from memdesk.text.names import shorten
 from memdesk.text.secrets import redact
 
@@ -26,83 +28,98 @@ if TYPE_CHECKING:
     from memdesk.review.store_state import StoreState
     from memdesk.review.transaction import Transaction
 
-_SAYS = {
-    Verdict.HOLDS: ("Still true", Tone.GOOD),
-    Verdict.OUTDATED: ("Outdated", Tone.BAD),
-    Verdict.FINISHED: ("Finished", Tone.WARNING),
-}
+_ASK_AGAIN = "Reject this answer, or ask again."
 
 
-def repeated(state: StoreState, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
-    if not (project := state.project).repository:
-        raise Refused(f"Evidence cannot be checked: {project.absence}.", "Use --project.")
-    return AnswerEvidence(project.tree, project.prefix, state.facts.memory).repeated(answer)
-
-
-def checked(state: StoreState, answer: Answer) -> Answer:
-    """The answer as it will be kept, or a refusal that tells the agent what to change."""
-    entry = next((each for each in state.snapshot.active if each.id == answer.entry), None)
-    if entry is None:
-        raise Refused(f"There is no active entry {answer.entry!r}.", "Use the id from the brief.")
-    if answer.version != version_of(entry):
-        raise Stale(f"This answer is for another version of {entry.id}.", "Ask for a new brief.")
-    if answer.verdict is Verdict.CANNOT_TELL:
-        return Answer(answer.entry, answer.version, answer.verdict)
-    if not answer.quotes and not answer.absent:
-        raise Refused(
-            "The answer has no evidence.", 'Give "quotes" or "absent", or say cannot-tell.'
-        )
-    if answer.replace and answer.verdict is not Verdict.OUTDATED:
-        raise Refused('Only the verdict outdated can have "replace".', "Change one or the other.")
-    said: tuple[str, ...] = (answer.summary, answer.evidence, *(q.text for q in answer.quotes))
-    said += tuple(each.new for each in answer.replace)
-    if any(mask_settings(text, in_program=True) != text for text in said):
-        raise Refused("The answer holds a likely secret.", "Nothing was stored. Leave it out.")
-    replacements.located(replacements.texts_of(state.snapshot, entry), answer.replace)
-    return repeated(state, answer)[0]._replace(waiting=True)
-
-
-def notes_on(answer: Answer, entry: Entry) -> list[Note]:
-    badge, tone = _SAYS[answer.verdict]
+def notes_on(answer: Answer) -> list[Note]:
+    badge, tone = answer.verdict.badge
     notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone, whole=True)]
-    for absence in answer.absent:
-        # Any invented text is absent, so an absence counts only if the entry names it.
-        named = (absence.text or absence.path) in entry.text
-        remark = "" if named else " The entry does not mention it."
-        notes.append(Note("Absent", f"The project has {absence}.{remark}"))
+    notes += (Note("Absent", f"The project has {absence}.") for absence in answer.absent)
+    notes += (Note("Counted", f"The project has {count}.") for count in answer.counts)
+    if answer.ahead:  # Nothing is corrected before it is let in, so these have no diff.
+        notes += (Note("It suggests", f"“{r.old}” → “{r.new}”", Tone.INFO) for r in answer.replace)
     return notes
 
 
-def decision(transaction: Transaction, available: AvailableActions, answer: Answer) -> Action:
+def prepare(state: StoreState, answers: Sequence[Answer]) -> None:
+    """Reads the project once for all that are to be accepted."""
+    if len(answers) > 1 and state.project.repository:
+        state.evidence.prepare(answers)
+        state.facts.of((state.snapshot.by_id[answer.entry] for answer in answers), Progress())
+
+
+def actions(
+    transaction: Transaction, available: AvailableActions, answer: Answer, values: Values
+) -> Iterator[Action]:
+    """Each is to be carried out before the next is asked for."""
+    state = transaction.state
+    if answer.other:
+        yield _keeping_one(transaction, available, answer, values)
+        return
     try:
-        answer = repeated(transaction.state, answer)[0]
+        answer = state.evidence.repeated(answer)[0]
     except Refused as error:
-        problem = f"The agent's evidence no longer holds. {error.problem}"
-        raise Stale(problem, "Reject this answer, and ask again.") from None
+        raise Stale(f"The agent's evidence no longer holds. {error.problem}", _ASK_AGAIN) from None
     reason = redact(f"Checked by {answer.agent} against {shorten(answer.evidence, 300)}")
     if answer.replace:
-        return _correction(transaction, available, answer, reason)
-    request: Action = Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
+        yield _correction(transaction, available, answer.entry, answer.replace, reason)
     if answer.verdict is Verdict.HOLDS:
+        entry = state.snapshot.by_id[answer.entry]
+        if not set(lead_marks(state.facts_of(entry))) <= set(answer.leads):
+            raise Stale(f"{entry.id} has a strong lead that the agent has not seen.", _ASK_AGAIN)
         files = tuple(dict.fromkeys(quote.file for quote in answer.quotes))
-        request = Verify(entry=answer.entry, evidence=reason, sources=files)
-    return available.resolve(transaction.snapshot, request)
+        request: Action = Verify(entry=answer.entry, evidence=reason, sources=files)
+        yield available.resolve(transaction.snapshot, request)
+    elif not answer.replace:
+        request = Archive(entry=answer.entry, reason=f"{answer.summary} ({reason})".strip())
+        yield available.resolve(transaction.snapshot, request)
+
+
+def _keeping_one(
+    transaction: Transaction, available: AvailableActions, answer: Answer, given: Values
+) -> Action:
+    state, both = transaction.state, disagreement.statements(answer)
+    if not all(map(state.standing.is_said, both)):
+        raise Stale("One of the two has changed since.", _ASK_AGAIN)
+    values = filled(disagreement.choices(state, answer, given.get("keep", "")), given)
+    kept, dropped = both if values["keep"] == disagreement.OWN else both[::-1]
+    reason = f"It disagreed with {kept.entry}"
+    if values["drop"] == disagreement.WHOLE:
+        return available.resolve(transaction.snapshot, Archive(entry=dropped.entry, reason=reason))
+    deletion = disagreement.deletion(state.snapshot.by_id[dropped.entry], dropped.text)
+    return _correction(transaction, available, dropped.entry, (deletion,), reason)
 
 
 def _correction(
-    draft: Transaction, available: AvailableActions, answer: Answer, reason: str
+    draft: Transaction,
+    available: AvailableActions,
+    entry: str,
+    spans: tuple[Replacement, ...],
+    reason: str,
 ) -> Action:
     """A format that records its corrections gets the replacements made in its own form."""
-    action = Correct(entry=answer.entry, reason=reason)
+    action = Correct(entry=entry, reason=reason)
     if not draft.kind.records_corrections:
-        return ReplaceSpans(entry=answer.entry, reason=reason, spans=answer.replace)
+        return ReplaceSpans(entry=entry, reason=reason, spans=spans)
     fields = {f.name: f.default for f in available.form(draft.snapshot, action) if f.default}
-    found = replacements.located(fields, answer.replace)
+    found = replacements.located(fields, spans)
     values = {name: replaced(text, found.get(name, ())) for name, text in fields.items()}
     return available.own_form_of(action).with_values(values)
 
 
-def close(transaction: Transaction, answer: Answer) -> None:
-    """Only that it was answered is kept, so that the entry is not handed out again."""
-    kept = Answer(answer.entry, answer.version, answer.verdict, project=answer.project)
-    transaction.records.put(Area.ANSWER, record_key(answer.entry), stored.dump(kept))
+def close(transaction: Transaction, answer: Answer, *, accepted: bool) -> None:
+    """Keeps as much as tells whether the entry needs asking about again."""
+    records = transaction.records
+    mirrored = (a for a in transaction.state.answers if answer.pair and a.pair == answer.pair)
+    for each in {answer, *(each for each in mirrored if each.waiting)}:
+        records.put(Area.ANSWER, each.key, None)
+        if not accepted:
+            bare = Answer(*each[:3], leads=each.leads)
+            records.put(Area.ANSWER, bare.key, stored.dump(bare))
+    entry = transaction.snapshot.by_id.get(answer.entry)
+    if accepted and answer.verdict is Verdict.HOLDS and entry:  # Its stamp has changed its text.
+        kept = answer._replace(version=version_of(entry), ahead=False, waiting=False, accepted=True)
+        records.put(Area.ANSWER, kept.key, stored.dump(kept._replace(replace=())))
+    elif answer.other and not accepted:
+        ruling = answer._replace(version="", summary="", waiting=False, accepted=True)
+        records.put(Area.ANSWER, disagreement.ruling_key(answer), stored.dump(ruling))

@@ -1,28 +1,40 @@
-"""What a person's own agent is asked about an entry, and what it answers."""
+"""What a person's own agent answers about an entry."""
 
 from __future__ import annotations
 
 from enum import StrEnum
 from typing import NamedTuple
 
+from memdesk.model.entries import Entry
+from memdesk.model.notes import Tone
+from memdesk.text.lines import digest
+
 
 class Verdict(StrEnum):
     HOLDS = "holds"
     OUTDATED = "outdated"
+    CONTRADICTS = "contradicts"
     FINISHED = "finished"
     CANNOT_TELL = "cannot-tell"
 
-
-class Brief(NamedTuple):
-    entry: str
-    version: str
-    text: str
+    @property
+    def badge(self) -> tuple[str, Tone]:
+        return {
+            Verdict.HOLDS: ("Still true", Tone.GOOD),
+            Verdict.OUTDATED: ("Wrong", Tone.BAD),
+            Verdict.CONTRADICTS: ("Disagrees", Tone.BAD),
+            Verdict.FINISHED: ("Finished", Tone.WARNING),
+            Verdict.CANNOT_TELL: ("Cannot tell", Tone.QUIET),
+        }[self]
 
 
 class Quote(NamedTuple):
     file: str
     text: str
     line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 class Absence(NamedTuple):
@@ -36,9 +48,23 @@ class Absence(NamedTuple):
         return f"no {self.path}" if self.path else f"no “{self.text}” in {self.file or 'the code'}"
 
 
+class FileCount(NamedTuple):
+    files: str  # A pattern.
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.number} of {self.files}"
+
+
 class Replacement(NamedTuple):
     old: str
     new: str
+    to: str = ""  # Where a long `old` ends. A kept answer has the whole of it in `old`.
+
+
+class Statement(NamedTuple):
+    entry: str  # Or an instruction file.
+    text: str
 
 
 class Answer(NamedTuple):
@@ -49,30 +75,52 @@ class Answer(NamedTuple):
     quotes: tuple[Quote, ...] = ()
     absent: tuple[Absence, ...] = ()
     replace: tuple[Replacement, ...] = ()
+    counts: tuple[FileCount, ...] = ()
+    own: str = ""  # What this entry says, where it contradicts `other`.
+    other: Statement | None = None
     agent: str = ""
     at: str = ""
-    project: str = ""  # Names what the project said of the entry, so that a change can be noticed.
+    leads: tuple[str, ...] = ()  # The marks of the strong leads that the agent was shown.
+    sources: str = ""  # A digest of the quoted files.
+    ahead: bool = False  # It is about a text that had not been let in.
     waiting: bool = False  # For a person's decision.
+    accepted: bool = False
+
+    @property
+    def id(self) -> str:
+        """Of its item in the Inbox."""
+        return digest(repr(self._replace(at="", leads=(), sources="")), length=8)
+
+    @property
+    def key(self) -> str:
+        """Of its record. An entry has one answer, and so has each text that could replace it."""
+        return digest("answer", self.entry, *[self.version] * self.ahead, length=12)
+
+    @property
+    def pair(self) -> frozenset[str]:
+        """The two that disagree, whichever of them was asked about."""
+        return frozenset((self.entry, self.other.entry) if self.other else ())
 
     @property
     def says_wrong(self) -> bool:
-        return self.verdict is Verdict.OUTDATED
+        return self.waiting and self.verdict in (Verdict.OUTDATED, Verdict.CONTRADICTS)
 
     @property
     def says_right(self) -> bool:
-        return self.verdict is Verdict.HOLDS
+        return (self.waiting or self.accepted) and self.verdict is Verdict.HOLDS
 
     @property
     def evidence(self) -> str:
-        places = (f"{quote.file}:{quote.line}" for quote in self.quotes)
-        return ", ".join([*places, *map(str, self.absent)])
+        return ", ".join(map(str, (*self.quotes, *self.absent, *self.counts)))
 
     @property
-    def decision(self) -> str:
-        """What accepting it does. With no correction, an entry that is wrong is archived."""
-        if self.verdict is Verdict.HOLDS:
-            return "Verify"
-        return "Correct" if self.replace else "Archive"
+    def verbs(self) -> tuple[str, str]:
+        """For accepting and rejecting it. With no correction, a wrong entry is archived."""
+        if self.other:
+            return "Keep one", "Both stand"
+        if self.replace:
+            return "Correct", "Reject"
+        return "Verify" if self.verdict is Verdict.HOLDS else "Archive", "Reject"
 
 
 class Excerpt(NamedTuple):
@@ -82,9 +130,14 @@ class Excerpt(NamedTuple):
     first_line: int
     lines: tuple[str, ...]
     quoted: range  # Line numbers.
+    caption: str = "quoted by the agent, as it is in the project"
 
 
 class Taken(NamedTuple):
     entry: str
     verdict: Verdict
     item: str | None  # In the Inbox.
+
+
+def version_of(entry: Entry) -> str:
+    return digest(entry.id, entry.text, length=10)

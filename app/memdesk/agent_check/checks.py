@@ -1,28 +1,27 @@
-"""Briefs the person's own agent, and keeps its answers. Nothing here changes an entry."""
+"""Writes requests for the person's own agent, and keeps its answers. No entry is changed here."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from memdesk.agent_check import accepting
 from memdesk.agent_check import stored_answers as stored
-from memdesk.agent_check.answers import Brief, Taken
-from memdesk.agent_check.stored_answers import answer_id, record_key, version_of
+from memdesk.agent_check.answers import Answer, Taken, version_of
+from memdesk.agent_check.briefs import BriefWriter
+from memdesk.agent_check.requests import Request, grouped
+from memdesk.agent_check.taking import NotAsked, checked, waiting_entries
 from memdesk.agent_check.withheld import is_denied
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.claims import Facts
+from memdesk.model.entries import Entry
 from memdesk.model.plans import Area
+from memdesk.model.progress import Progress
 from memdesk.model.store import Store
 from memdesk.model.verification import Status
 from memdesk.storage import git
-from memdesk.text.lines import digest
-from memdesk.text.names import one_line, shorten
-from memdesk.text.ranking import related, whole_text
 
 if TYPE_CHECKING:
     from memdesk.hosts.denied import Denied
@@ -30,9 +29,13 @@ if TYPE_CHECKING:
     from memdesk.review.store_state import StoreState
 
 
-def _mark(facts: Facts | None) -> str:
-    claims = facts.claims if facts else ()
-    return digest(*(repr((c.text, str(c.state), c.now, c.touched[:1])) for c in claims), length=12)
+class Wanted(NamedTuple):
+    """The entries that are named. With none, those that have no standing answer or verification."""
+
+    entries: Sequence[str] = ()
+    limit: int | None = None
+    live: bool = True
+    inbox: bool = False
 
 
 class AgentChecks:
@@ -42,11 +45,11 @@ class AgentChecks:
         assess: Callable[[], ScanResult],
         own_records: Callable[[], AbstractContextManager[StoreState]],
     ) -> None:
-        self._store, self._assess, self._own_records = store, assess, own_records
+        self.store, self._assess, self._own_records = store, assess, own_records
 
     @property
     def project_root(self) -> Path:
-        if root := git.repository_around(self._store.project or self._store.root):
+        if root := git.repository_around(self.store.project or self.store.root):
             return root
         raise Refused(
             "This store has no project in git to check it against.",
@@ -56,59 +59,70 @@ class AgentChecks:
     def denied(self) -> Denied:
         from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
 
-        folder = self._store.project or self._store.root
+        folder = self.store.project or self.store.root
         return Denied(git.repository_around(folder) or folder)
 
-    def briefs(self, entries: Sequence[str] = (), limit: int = 10) -> list[Brief]:
-        """For those named; or else for the most doubtful that nobody has dealt with."""
-        from memdesk.agent_check.brief import brief_for  # Its templates are slow to import.
-
-        _, denied, scan = self.project_root, self.denied(), self._assess()
+    def requests(self, wanted: Wanted) -> list[Request]:
+        """The most doubtful first."""
+        root, denied, scan = self.project_root, self.denied(), self._assess()
         if not (state := scan.state):
             raise MemdeskError(scan.problem)
-        if unknown := [name for name in entries if name not in scan.trust]:
+        if unknown := [name for name in wanted.entries if name not in scan.trust]:
             raise MemdeskError(
                 f"There is no active entry {unknown[0]}.", "`memdesk list` shows their ids."
             )
-
-        def is_kept_back(name: str) -> bool:
-            return is_denied(scan.snapshot.by_id[name].file, scan, denied)
-
-        for name in filter(is_kept_back, entries):
+        asked = _asked(wanted, scan, state)
+        allowed = [each for each in asked if not is_denied(each[0].file, scan, denied)]
+        if len(allowed) < len(asked) and (wanted.entries or (wanted.limit and not allowed)):
+            name = next(each[0].id for each in asked if each not in allowed)
             raise Refused(f"The project denies agents the file of {name}.", "Check it yourself.")
-        wanted = list(dict.fromkeys(entries)) or self._open(scan, state)
-        names = list(islice(filterfalse(is_kept_back, wanted), None if entries else limit))
-        if wanted and not names:
-            raise Refused(
-                "The project denies agents every entry that is left.", "Check them yourself."
-            )
-        briefs = []
-        for entry in map(scan.snapshot.by_id.__getitem__, names):
-            near = [e.entry for e in related(scan.snapshot.active, whole_text(entry), entry.id)]
-            briefs.append(brief_for(entry, near, scan, state.project, denied))
-        return briefs
+        writer, by_id = BriefWriter(scan, state.project, denied), scan.snapshot.by_id
+        briefs = [
+            writer.brief(e, facts, scan.doubts.get(e.id, 0), ahead=by_id.get(e.id) is not e)
+            for e, facts in islice(allowed, None if wanted.entries else wanted.limit)
+        ]
+        return [Request(root, group) for group in grouped(briefs)]
 
-    def _open(self, scan: ScanResult, state: StoreState) -> list[str]:
-        answered = {answer.entry: answer for answer in state.answers}
-
-        def is_open(name: str) -> bool:
-            trust, answer = scan.trust[name], answered.get(name)
-            if answer and answer.version == version_of(scan.snapshot.by_id[name]):
-                return not answer.waiting and answer.project != _mark(trust.facts)
-            return trust.status is not Status.CONFIRMED
-
-        return list(filter(is_open, scan.by_doubt))
-
-    def answer(self, raw: object, agent: str, *, dry_run: bool = False) -> Taken:
-        parsed = stored.parse(raw)
+    def take(
+        self, given: Sequence[object], agent: str, *, dry_run: bool = False
+    ) -> list[Taken | Refused]:
+        """What became of each answer. One that is refused does not hold up the others."""
+        parsed = list(map(stored.parsed_or_refused, given))
         with self._own_records() as state:
-            answer = accepting.checked(state, parsed)._replace(
-                agent=shorten(one_line(agent), 60),
-                at=datetime.now(UTC).isoformat(timespec="seconds"),
-                project=_mark(state.facts_of(state.snapshot.by_id[parsed.entry])),
-            )
+            results = checked(state, [a for a in parsed if isinstance(a, Answer)], agent)
+            answers = [next(results) if isinstance(each, Answer) else each for each in parsed]
             # A later cannot-tell must not replace an answer that still waits in the Inbox.
-            earlier = (a for a in state.answers if a.waiting and a[:2] == answer[:2])
-            if state.database and not dry_run and (answer.waiting or not any(earlier)):
-                state.database.put(Area.ANSWER, {record_key(answer.entry): stored.dump(answer)})
-        return Taken(answer.entry, answer.verdict, answer_id(answer) if answer.waiting else None)
+            waiting = {each[:2] for each in state.answers if each.waiting}
+            kept = (a for a in answers if isinstance(a, Answer))
+            records = {a.key: stored.dump(a) for a in kept if a.waiting or a[:2] not in waiting}
+            if state.database and records and not dry_run:
+                state.database.put(Area.ANSWER, records)
+        return [
+            Taken(a.entry, a.verdict, a.id if a.waiting and not a.ahead else None)
+            if isinstance(a, Answer)
+            else a
+            for a in answers
+        ]
+
+
+def _asked(wanted: Wanted, scan: ScanResult, state: StoreState) -> list[tuple[Entry, Facts | None]]:
+    by_id, trust = scan.snapshot.by_id, scan.trust
+    if wanted.entries:
+        return [(by_id[name], trust[name].facts) for name in dict.fromkeys(wanted.entries)]
+    waiting = waiting_entries(state) if wanted.inbox else {}
+    asked = []
+    for name in scan.by_doubt:
+        is_waiting = wanted.inbox and bool(waiting.pop((name, version_of(by_id[name])), None))
+        is_open = is_waiting or (wanted.live and trust[name].status is not Status.CONFIRMED)
+        if is_open and not trust[name].answer:
+            asked.append((by_id[name], trust[name].facts))
+    new = zip(waiting.values(), state.facts.of(waiting.values(), Progress()), strict=True)
+    return [*((e, facts) for e, facts in new if not state.standing.of(e, facts)), *asked]
+
+
+def take_in_any(
+    stores: Sequence[AgentChecks], given: Sequence[object], agent: str, *, dry_run: bool = False
+) -> list[Taken | Refused]:
+    """Each answer goes to the store that has its entry, which its version tells."""
+    results = zip(*(each.take(given, agent, dry_run=dry_run) for each in stores), strict=True)
+    return [min(own, key=lambda each: isinstance(each, NotAsked)) for own in results]

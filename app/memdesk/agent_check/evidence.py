@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from memdesk.agent_check.answers import Absence, Answer, Excerpt, Quote
+from memdesk.agent_check.answers import Absence, Answer, Excerpt, FileCount, Quote
+from memdesk.agent_check.quoting import excerpt_of
 from memdesk.errors import Refused
 from memdesk.facts.search import Search, TextFinder
-from memdesk.facts.source import Purpose, purpose_of, shown_text
+from memdesk.facts.source import Purpose, is_binary, purpose_of, shown_text
 from memdesk.facts.tree import WorkingTree
 from memdesk.model.progress import Progress
+from memdesk.text.globs import Globs
 from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import redact
 
-_AROUND = 3  # Lines.
 _MEMORY_FOLDERS = re.compile(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
+
+
+class _EverywhereFinder(TextFinder):
+    """The fact check leaves out data and lock files, but an absence cannot."""
+
+    def reads(self, file: str) -> bool:
+        is_text = file.lower().endswith(".md") or purpose_of(file) is Purpose.DOCUMENT
+        return not (is_text or is_binary(file) or _MEMORY_FOLDERS.search(file))
 
 
 class AnswerEvidence:
@@ -25,13 +34,25 @@ class AnswerEvidence:
         from memdesk.hosts.denied import Denied  # Its patterns are slow to import.
 
         self._tree, self._prefix, self._memory = tree, prefix, memory
-        self._denied = Denied(tree.repository.root)
+        self.denied = Denied(tree.repository.root)
+        self._searches: dict[str, Search] = {}  # By the text that each looked for.
+        self._texts: dict[str, tuple[str, str]] = {}
+
+    def prepare(self, answers: Iterable[Answer]) -> None:
+        """Searches the project once for all that these call absent."""
+        texts = {each.text for answer in answers for each in answer.absent if not each.file}
+        if new := texts - {"", *self._searches}:
+            search = Search(self._tree, _EverywhereFinder(new), Progress())
+            self._searches |= dict.fromkeys(new, search)
 
     def repeated(self, answer: Answer) -> tuple[Answer, tuple[Excerpt, ...]]:
         """The answer with each quotation at its real place, and their surroundings."""
         excerpts = tuple(map(self._place, answer.quotes))
+        self.prepare([answer])
         for absence in answer.absent:
             self._require_absent(absence)
+        for count in answer.counts:
+            self._require_count(count)
         placed = (
             quote._replace(file=excerpt.file, line=excerpt.quoted.start)
             for quote, excerpt in zip(answer.quotes, excerpts, strict=True)
@@ -55,13 +76,18 @@ class AnswerEvidence:
         return file in self._memory or bool(elsewhere)
 
     def _read(self, given: str) -> tuple[str, str]:
+        if given not in self._texts:
+            self._texts[given] = self._read_once(given)
+        return self._texts[given]
+
+    def _read_once(self, given: str) -> tuple[str, str]:
         file = self._path(given)
         if self._is_memory(file):
             raise Refused(
                 f"{file} is memory, which does not count as evidence.", "Quote the project's code."
             )
         # Before it is read, since a refusal would tell the agent whether it had guessed the text.
-        if file in self._denied:
+        if file in self.denied:
             raise Refused(f"The project denies agents {file}.", "Quote another file.")
         if file not in self._tree.files:
             raise Refused(
@@ -74,28 +100,23 @@ class AnswerEvidence:
 
     def _place(self, quote: Quote) -> Excerpt:
         file, text = self._read(quote.file)
-        words = quote.text.split()
         if sum(character.isalnum() for character in quote.text) < 3:
             raise Refused(
                 f"“{one_line(quote.text)}” is too short to show anything.", "Quote a line."
             )
-        # A part of a number or a name could say the opposite of the whole.
-        pattern = r"\s+".join(map(re.escape, words))
-        start = r"(?<!\w)" if re.match(r"\w", words[0], re.ASCII) else ""
-        end = r"(?!\w|\.\d)" if re.match(r"\w", words[-1][-1], re.ASCII) else ""
-        places, number, counted = [], 1, 0
-        for match in re.finditer(start + pattern + end, text, re.ASCII):
-            number, counted = number + text.count("\n", counted, match.start()), match.start()
-            places.append(range(number, number + match[0].count("\n") + 1))
-        if not places:
+        if not (excerpt := excerpt_of(quote.text, file, text, quote.line)):
             raise Refused(
                 f"{file} does not have “{shorten(redact(one_line(quote.text)), 120)}”.",
                 "Copy the line exactly from the file as it is now.",
             )
-        quoted = min(places, key=lambda each: abs(each.start - quote.line))
-        first = max(quoted.start - _AROUND, 1)
-        lines = text.removesuffix("\n").split("\n")[first - 1 : quoted.stop - 1 + _AROUND]
-        return Excerpt(file, first, tuple(line.rstrip() for line in lines), quoted)
+        return excerpt
+
+    def _require_count(self, count: FileCount) -> None:
+        pattern = Globs([self._path(count.files), self._prefix + count.files])
+        if (found := sum(map(pattern.match, self._tree.files))) != count.number:
+            raise Refused(
+                f"The project has {found} files that match {count.files}.", "Count again."
+            )
 
     def _require_absent(self, absence: Absence) -> None:
         advice = 'Leave it out of "absent", or limit it to one file with "file".'
@@ -104,14 +125,21 @@ class AnswerEvidence:
             there = (f for f in self._tree.files if f"/{path}/" in f"/{f}/")
             if (self._tree.repository.root / path).exists() or (path := next(there, "")):
                 raise Refused(f"{absence.path} is not absent: {path} exists.", advice)
+            if self._path(absence.path).startswith(self._tree.repository.submodules):
+                raise Refused(f"{absence.path} is in a submodule, which is not searched.", advice)
         elif absence.file:
             file, text = self._read(absence.file)
             if one_line(absence.text) in one_line(text):
                 raise Refused(f"“{absence.text}” is not absent from {file}.", advice)
         else:
-            found = Search(self._tree, TextFinder([absence.text]), Progress()).now[absence.text]
-            for file, lines in found.items():
-                if purpose_of(file) is Purpose.DOCUMENT:
-                    continue
-                place = "the project" if file in self._denied else f"{file}:{lines[0].number}"
-                raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)
+            search = self._searches[absence.text]
+            for file, lines in search.now[absence.text].items():
+                if file not in self._memory:
+                    place = "the project" if file in self.denied else f"{file}:{lines[0].number}"
+                    raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)
+            for place in (
+                *self._tree.repository.submodules,
+                *sorted(search.unread - search.binary),
+            ):
+                place = "a file" if place in self.denied else place
+                raise Refused(f"“{absence.text}” may be in {place}, which is not searched.", advice)

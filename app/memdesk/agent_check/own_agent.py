@@ -6,13 +6,12 @@ import json
 import os
 import shlex
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice, time_limit
-from memdesk.agent_check.answers import Brief
 from memdesk.agent_check.presets import PRESETS
+from memdesk.agent_check.requests import Request
 from memdesk.errors import MemdeskError
 from memdesk.model.store import Store
 from memdesk.storage import disk
@@ -122,7 +121,7 @@ def name_of(choice: AgentChoice) -> str:
     return preset.label if preset else Path(written_command(choice)[0]).name
 
 
-def notice(choice: AgentChoice, project: Path) -> str:
+def notice(choice: AgentChoice) -> str:
     """What is sent to whom."""
     if preset := PRESETS.get(choice.agent):
         name, limits = preset.label, preset.limits
@@ -131,8 +130,8 @@ def notice(choice: AgentChoice, project: Path) -> str:
         name, receiver = "your command", "whichever service it uses"
         limits = "Memdesk cannot keep your own command to reading; its arguments must do that."
     return (
-        f"Memdesk starts {name} for {project}, and gives it each entry's text, related entries, "
-        "and the project's commits and diffs since then, with likely secrets masked. "
+        f"Memdesk starts {name} in the project, and gives it each entry's text, its leads, and "
+        "sentences of other entries and instruction files, with likely secrets masked. "
         f"The agent sends these, and any file that it reads, unmasked, to {receiver}.\n\n"
         f"{limits}\n\nIts answers wait in the Inbox until you decide."
     )
@@ -184,12 +183,12 @@ def _by_name(project: Path, name: str, *inside_npm_folder: str) -> str:
     return found
 
 
-def request_text(briefs: Sequence[Brief], store: Store) -> str:
-    """Briefs as one text, for a person to paste into any agent."""
+def request_text(request: Request, store: Store) -> str:
+    """With how to hand in the answers, for a person to paste into any agent."""
     command = ("memdesk", "answer", str(store.root), "--kind", store.kind, "--file", "-")
     handing_in = (
         "Give your answers, one a line, on standard input to this command. If it refuses one, "
         "correct that answer and give it again.\n"
     )
     handing_in += "".join(f"{line}\n" for line in as_data(join_command(command)))
-    return "\n\n==========\n\n".join([*(brief.text for brief in briefs), handing_in])
+    return f"{request.text}\n\n{handing_in}"

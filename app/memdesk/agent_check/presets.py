@@ -159,6 +159,7 @@ PRESETS = {
         "node_modules/@anthropic-ai/claude-code/bin/claude.exe",
         (
             "--print",
+            *("--output-format", "json"),  # Which has the cost.
             *("--tools", "Read,Grep,Glob"),
             *("--permission-mode", "dontAsk"),
             "--safe-mode",  # Or memory would load as instructions, and plugins would start.

@@ -1,187 +1,166 @@
-"""Gives briefs to the person's agent, one process for each, and hands in what it answers."""
+"""Starts the person's agent on requests, a few at a time, and hands in what it answers."""
 
 from __future__ import annotations
 
-import json
-import os
-import re
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from functools import partial
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from memdesk.agent_check.answers import Brief, Verdict
+from memdesk.agent_check.agent_choice import AgentChoice
+from memdesk.agent_check.answers import Taken, Verdict
 from memdesk.agent_check.checks import AgentChecks
-from memdesk.agent_check.own_agent import Launch
+from memdesk.agent_check.own_agent import Launch, launch_for, name_of
 from memdesk.agent_check.presets import TRUST_THE_COPY
-from memdesk.errors import HistoryLost, Locked, MemdeskError
+from memdesk.agent_check.project_copy import copy_of
+from memdesk.agent_check.replies import Reply, last_lines
+from memdesk.agent_check.requests import Request
+from memdesk.errors import MemdeskError
 from memdesk.model.progress import Progress
-from memdesk.records.app_dirs import AppDirs
-from memdesk.storage import git, process
-from memdesk.storage.disk import MAX_FILE_BYTES
+from memdesk.storage import process
 from memdesk.text.as_data import as_data
 from memdesk.text.names import counted, shorten
 from memdesk.text.secrets import mask
 
-if TYPE_CHECKING:
-    from memdesk.hosts.denied import Denied
-
-_REPLY = "\n\nReply with that JSON object alone. Do not hand it to any tool or command."
+AT_ONCE = 3
+_REPLY = "\n\nReply with that JSON alone. Do not hand it to any tool or command."
+_NO_JSON = 'The reply has no JSON object with a "verdict" for it.'
 _MOST_SILENCES = 2  # In a row. After that, more tries would only cost time and money.
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_OPENING = re.compile(r'\{\s*"')
-_MOST_TRIES = 2000  # Each failed try costs a pass over the text.
-_HOSTS_OWN = (".gemini", ".agents", ".env")
-_SETTINGS = '{"hooksConfig": {"enabled": false}}'
+_POLL_SECONDS = 0.1
+
+
+class Asking(NamedTuple):
+    checks: AgentChecks
+    request: Request
+    refusals: Mapping[str, str] = {}  # For the entries that are on their second try.
+
+    @property
+    def text(self) -> str:
+        told = [line for each in self.refusals.items() for line in as_data(": ".join(each))]
+        again = "\n".join(["\n\nAn earlier answer was refused.", *told]) if told else ""
+        return self.request.text + again + _REPLY
 
 
 class Outcome(NamedTuple):
+    store: str
     entry: str
     verdict: Verdict | None = None
     item: str | None = None  # In the Inbox.
     problem: str = ""
 
 
-class _NoAnswer(Exception):
-    pass
+class _Ended(NamedTuple):
+    reply: Reply = Reply("")
+    stopped: str = ""  # Why Memdesk ended the process.
+    failure: MemdeskError | None = None  # Why the agent cannot go on at all.
 
 
-def run_agent(
-    checks: AgentChecks, launch: Launch, briefs: Sequence[Brief], progress: Progress
-) -> Iterator[Outcome]:
-    """Each answer is kept before it is yielded. Raises if the agent cannot work at all."""
-    with ExitStack() as stack:
-        folder = checks.project_root
-        if briefs and launch.in_a_copy:
-            folder = _copy(checks.denied(), stack, progress)
-        yield from _outcomes(checks, launch, folder, briefs, progress)
+class Run:
+    def __init__(self, choice: AgentChoice, askings: Sequence[Asking], at_once: int) -> None:
+        """Raises if the agent cannot be started for one of the projects."""
+        projects = {each.request.project for each in askings}
+        self._launches = {project: launch_for(choice, project) for project in projects}
+        self._waiting, self._at_once = deque(askings), at_once
+        self._silences = 0
+        self._failure: MemdeskError | None = None
+        self.agent, self.stores = name_of(choice), {each.checks.store.key for each in askings}
+        self.progress = Progress()
+        self.progress.total = sum(len(each.request.briefs) for each in askings)
+        self.dollars: float | None = None  # Where the host reports a cost.
 
+    def outcomes(self) -> Generator[Outcome, None, None]:
+        """Each answer is kept before it is yielded. After a failure, what has begun may finish."""
+        with ExitStack() as stack:
+            checks = {each.request.project: each.checks for each in self._waiting}
+            folders = {
+                project: copy_of(checks[project].denied(), stack, self.progress.poll)
+                for project, launch in self._launches.items()
+                if launch.in_a_copy
+            }
+            pool = stack.enter_context(ThreadPoolExecutor(self._at_once, "memdesk-agent"))
+            stack.callback(self.progress.cancel)  # It ends any process that still runs.
+            running: dict[Future[_Ended], Asking] = {}
+            while running or (self._waiting and not self._failure):
+                while self._waiting and not self._failure and len(running) < self._at_once:
+                    asking = self._waiting.popleft()
+                    project = asking.request.project
+                    launch, folder = self._launches[project], folders.get(project, project)
+                    running[pool.submit(self._ask, launch, folder, asking)] = asking
+                done = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+                # Those that have answered first, since a stop raises from the others.
+                for future in sorted(done, key=lambda each: bool(each.exception())):
+                    for outcome in self._take(running.pop(future), future.result()):
+                        self.progress.done += 1
+                        yield outcome
+        if self._failure:
+            raise self._failure
 
-def _poll(progress: Progress) -> None:
-    progress.report(progress.done, progress.total)
-
-
-def _copy(denied: Denied, stack: ExitStack, progress: Progress) -> Path:
-
-    # Not in the system's temporary folder: the host looks for settings in the folders above.
-    parent = AppDirs.default().state
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        made = TemporaryDirectory(prefix="check-", dir=parent, ignore_cleanup_errors=True)
-        copy = Path(stack.enter_context(made))
-        _copy_project(denied, copy, partial(_poll, progress))
-    except OSError as error:
-        raise MemdeskError(f"The project cannot be copied to {parent}: {error.strerror}.") from None
-    return copy
-
-
-def _outcomes(
-    checks: AgentChecks, launch: Launch, folder: Path, briefs: Sequence[Brief], progress: Progress
-) -> Iterator[Outcome]:
-    silences = 0
-    for done, brief in enumerate(briefs):
-        if silences == _MOST_SILENCES:
-            problem = f"{launch.name} gave no answer for {silences} entries in a row."
-            raise MemdeskError(f"{problem} The rest were not sent.", launch.remedy)
-        progress.report(done, len(briefs))
+    def _ask(self, launch: Launch, folder: Path, asking: Asking) -> _Ended:
+        """Runs on a thread of its own."""
+        seconds, name = launch.seconds * len(asking.request.briefs), launch.name
+        variables = TRUST_THE_COPY if launch.in_a_copy else None
         try:
-            outcome, silences = _check(checks, launch, folder, brief, progress), 0
-        except _NoAnswer as silence:
-            outcome, silences = Outcome(brief.entry, problem=str(silence)), silences + 1
-        yield outcome
+            ran = process.run(
+                launch.command, folder, asking.text, seconds, self.progress.poll, variables
+            )
+        except process.TooSlow:
+            limit = counted(seconds, "second")
+            return _Ended(stopped=f"{name} did not answer within {limit}, and was stopped.")
+        except process.TooMuchOutput:
+            return _Ended(stopped=f"{name} printed far too much, and was stopped.")
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            return _Ended(failure=MemdeskError(f"{name} could not be started: {cause}."))
+        reply = Reply.read(ran.out)
+        if not ran.code:
+            return _Ended(reply)
+        # Some say on standard output that they are logged out, or have reached a limit.
+        said = "\n".join(filter(None, (last_lines(reply.text, 2), last_lines(ran.err, 6))))
+        advice = f"{launch.remedy} The answers so far are kept, and the next run carries on."
+        problem = f"{name} stopped with exit code {ran.code}."
+        return _Ended(reply, failure=MemdeskError(problem, advice, said))
+
+    def _take(self, asking: Asking, ended: _Ended) -> Iterator[Outcome]:
+        checks, request, earlier = asking
+        launch, store, names = self._launches[request.project], checks.store.key, request.entries
+        if ended.reply.dollars is not None:
+            self.dollars = (self.dollars or 0) + ended.reply.dollars
+        self._failure = self._failure or ended.failure
+        found = ended.reply.answers()
+        given = {name: found[name] for name in names if name in found}
+        taken = checks.take(list(given.values()), launch.name) if given else []
+        results = dict(zip(given, taken, strict=True))
+        if given:
+            self._silences = 0
+        again = {}
+        for name in names:
+            result = results.get(name)
+            if isinstance(result, Taken):
+                yield Outcome(store, *result)
+            elif ended.failure:
+                continue
+            elif given and not result:  # It was passed over, which uses up no try.
+                again[name] = earlier.get(name, "")
+            elif name in earlier or ended.stopped:
+                yield Outcome(store, name, problem=_problem(launch, ended, result))
+            else:
+                again[name] = shorten(mask(str(result)), 600) if result else _NO_JSON
+        if again:
+            briefs = tuple(brief for brief in request.briefs if brief.entry in again)
+            refusals = {name: why for name, why in again.items() if why}
+            self._waiting.appendleft(Asking(checks, request._replace(briefs=briefs), refusals))
+        elif not given and not ended.failure:
+            self._silences += 1
+            if self._silences >= _MOST_SILENCES and self._waiting:
+                problem = f"{launch.name} gave no answer to {self._silences} requests in a row."
+                self._failure = MemdeskError(f"{problem} The rest were not sent.", launch.remedy)
 
 
-def _check(
-    checks: AgentChecks, launch: Launch, folder: Path, brief: Brief, progress: Progress
-) -> Outcome:
-    request = brief.text + _REPLY
-    for _ in range(2):
-        said = _ask(launch, folder, request, progress)
-        raw = _answer_in(said)
-        if raw is None:
-            reason = 'The reply has no JSON object with a "verdict".'
-        elif raw.get("entry") != brief.entry:
-            reason = f'The answer\'s "entry" must be {brief.entry}.'
-        else:
-            try:
-                return Outcome(*checks.answer(raw, launch.name))
-            except (Locked, HistoryLost):
-                raise  # The agent can do nothing about these.
-            except MemdeskError as refusal:
-                reason = shorten(mask(str(refusal)), 600)
-        told = "\n".join(as_data(reason))
-        request = f"{brief.text}\n\nAn earlier answer was refused.\n{told}{_REPLY}"
-    if raw is None:
-        words = shorten(_last_lines(said, 2), 200)
-        raise _NoAnswer(
-            f"{launch.name} gave no answer in JSON. "
-            + (f"It ended with: “{words}”" if words else "It printed nothing.")
-        )
-    return Outcome(brief.entry, problem=f"Its answer was refused. {reason}")
-
-
-def _ask(launch: Launch, folder: Path, request: str, progress: Progress) -> str:
-    poll, variables = partial(_poll, progress), TRUST_THE_COPY if launch.in_a_copy else None
-    try:
-        finished = process.run(launch.command, folder, request, launch.seconds, poll, variables)
-    except process.TooSlow:
-        limit = counted(launch.seconds, "second")
-        raise _NoAnswer(f"{launch.name} did not answer within {limit}, and was stopped.") from None
-    except process.TooMuchOutput:
-        raise _NoAnswer(f"{launch.name} printed far too much, and was stopped.") from None
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise MemdeskError(f"{launch.name} could not be started: {cause}.") from None
-    if finished.code:
-        raise MemdeskError(
-            f"{launch.name} stopped with exit code {finished.code}.",
-            launch.remedy,
-            # Some say on standard output that they are logged out.
-            "\n".join(filter(None, (_last_lines(finished.out, 2), _last_lines(finished.err, 6)))),
-        )
-    return finished.out
-
-
-def _last_lines(text: str, count: int) -> str:
-    """Masked before it is cut, since half a secret would not be recognised."""
-    lines = filter(str.strip, mask(_COLOUR_CODE.sub("", text)).splitlines())
-    return "\n".join(shorten(line, 240) for line in list(lines)[-count:])
-
-
-def _answer_in(text: str) -> dict[str, object] | None:
-    """The last one, among the sentences and code fences that a model puts around it."""
-    decoder = json.JSONDecoder(strict=False)
-    found, end = None, 0
-    for start in [match.start() for match in _OPENING.finditer(text)][-_MOST_TRIES:]:
-        if start < end:
-            continue
-        try:
-            value, after = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            continue
-        if "verdict" in value:
-            found, end = value, after
-    return found
-
-
-def _copy_project(denied: Denied, copy: Path, poll: Callable[[], object]) -> None:
-    """For Gemini CLI, which has no switch that ignores a folder's settings.
-
-    Only the files that could be quoted as evidence: none ignored, linked or large.
-    """
-    listing = git.git(denied.root, "ls-files", "-z", "-co", "--exclude-standard")
-    for file in map(os.fsdecode, filter(None, listing.split(b"\0"))):
-        poll()
-        source = denied.root / file
-        if file.split("/")[0].lower() in _HOSTS_OWN or file in denied:
-            continue
-        with suppress(FileNotFoundError, PermissionError):
-            plain = source.is_file() and source.resolve() == source
-            if plain and source.stat().st_size <= MAX_FILE_BYTES:
-                (copy / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, copy / file)
-    (copy / ".gemini").mkdir()
-    (copy / ".gemini/settings.json").write_text(_SETTINGS, "utf-8")
+def _problem(launch: Launch, ended: _Ended, refusal: MemdeskError | None) -> str:
+    if refusal:
+        return f"Its answer was refused. {shorten(mask(str(refusal)), 600)}"
+    words = shorten(last_lines(ended.reply.text, 2), 200)
+    printed = f"It ended with: “{words}”" if words else "It printed nothing."
+    return ended.stopped or f"{launch.name} gave no answer for it in JSON. {printed}"

@@ -5,33 +5,27 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from memdesk.agent_check.answers import Absence, Answer, Quote, Replacement, Verdict
+from memdesk.agent_check.answers import (
+    Absence,
+    Answer,
+    FileCount,
+    Quote,
+    Replacement,
+    Statement,
+    Verdict,
+)
 from memdesk.errors import Refused
-from memdesk.model.entries import Entry
 from memdesk.records.working_copy import TOMBSTONE
 from memdesk.text.encoding import well_formed
-from memdesk.text.lines import digest
 from memdesk.text.names import one_line
 
-VERSION = 1
-MOST_PARTS = 20  # In each of the three lists.
+VERSION = 2
+MOST_PARTS = 20  # In each list.
 MOST_SUMMARY_CHARACTERS = 1000
-_MOST_CHARACTERS = {"summary": MOST_SUMMARY_CHARACTERS, "old": 4000, "new": 4000, "text": 1000}
+_MOST_CHARACTERS = {"summary": MOST_SUMMARY_CHARACTERS, "old": 4000, "new": 4000}
+_MOST_CHARACTERS |= {"text": 1000, "own": 1000}
+_LISTS = {"quotes": Quote, "absent": Absence, "replace": Replacement, "counts": FileCount}
 _AGAIN = "Correct it and answer again."
-
-
-def version_of(entry: Entry) -> str:
-    return digest(entry.id, entry.text, length=10)
-
-
-def answer_id(answer: Answer) -> str:
-    """Of its item in the Inbox."""
-    return digest(repr(answer._replace(at="", project="")), length=8)
-
-
-def record_key(entry: str) -> str:
-    """An entry has one answer at most: the latest."""
-    return digest("answer", entry, length=12)
 
 
 def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:
@@ -54,10 +48,28 @@ def _parts(fields: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return parts
 
 
+def _number(fields: dict[str, Any], name: str) -> int:
+    digits = str(fields.get(name, ""))
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+
+
 def _quote(fields: dict[str, Any]) -> Quote:
-    line = str(fields.get("line", ""))
-    number = int(line) if line.isdecimal() and len(line) < 10 else 0
-    return Quote(_text(fields, "file", required=True), _text(fields, "text", required=True), number)
+    file, text = _text(fields, "file", required=True), _text(fields, "text", required=True)
+    return Quote(file, text, _number(fields, "line"))
+
+
+def _count(fields: dict[str, Any]) -> FileCount:
+    if not (number := _number(fields, "number")):
+        raise Refused('The "number" of a count must be 1 or more.', 'For none, use "absent".')
+    return FileCount(_text(fields, "files", required=True), number)
+
+
+def _statement(fields: object) -> Statement | None:
+    if isinstance(fields, dict) and fields:
+        return Statement(*(_text(fields, name, required=True) for name in Statement._fields))
+    if fields:
+        raise Refused('"other" must be an object with "entry" and "text".', _AGAIN)
+    return None
 
 
 def _absence(fields: dict[str, Any]) -> Absence:
@@ -70,12 +82,21 @@ def _absence(fields: dict[str, Any]) -> Absence:
 def _replacement(fields: dict[str, Any]) -> Replacement:
     if "new" not in fields:
         raise Refused('"new" is missing.', 'To remove a text, give "new": "".')
-    return Replacement(_text(fields, "old", required=True), _text(fields, "new"))
+    return Replacement(
+        _text(fields, "old", required=True), _text(fields, "new"), _text(fields, "to")
+    )
 
 
-def parse(fields: object) -> Answer:
+def parsed_or_refused(fields: object) -> Answer | Refused:
+    try:
+        return _parse(fields)
+    except Refused as refusal:
+        return refusal
+
+
+def _parse(fields: object) -> Answer:
     if not isinstance(fields, dict):
-        raise Refused("An answer is one JSON object.", _AGAIN)
+        raise Refused("This is not a JSON object.", "Put each answer on one line.")
     if (verdict := _text(fields, "verdict").strip().lower()) not in set(Verdict):
         raise Refused(f'"verdict" must be one of {", ".join(Verdict)}.', _AGAIN)
     return Answer(
@@ -86,14 +107,14 @@ def parse(fields: object) -> Answer:
         tuple(map(_quote, _parts(fields, "quotes"))),
         tuple(map(_absence, _parts(fields, "absent"))),
         tuple(map(_replacement, _parts(fields, "replace"))),
+        tuple(map(_count, _parts(fields, "counts"))),
+        _text(fields, "own"),
+        _statement(fields.get("other")),
     )
 
 
 def dump(answer: Answer) -> bytes:
-    lists = {
-        name: [part._asdict() for part in getattr(answer, name)]
-        for name in ("quotes", "absent", "replace")
-    }
+    lists = {name: [part._asdict() for part in getattr(answer, name)] for name in _LISTS}
     return json.dumps({"version": VERSION, "answer": answer._asdict() | lists}).encode()
 
 
@@ -102,12 +123,15 @@ def load(data: bytes) -> Answer | None:
     if TOMBSTONE.match(data):
         return None
     record = json.loads(data)
-    if record["version"] != VERSION:
+    if record["version"] > VERSION:
         raise Refused("An agent's answer was stored by a newer Memdesk.", "Upgrade Memdesk.")
-    answer = Answer(**record["answer"])
+    fields = record["answer"]
+    fields.pop("project", None)  # Version 1 had it in place of `leads`.
+    for name, sort in _LISTS.items():
+        fields[name] = tuple(sort(**part) for part in fields.get(name, ()))
+    answer = Answer(**fields)
     return answer._replace(
         verdict=Verdict(answer.verdict),
-        quotes=tuple(Quote(**part) for part in record["answer"]["quotes"]),
-        absent=tuple(Absence(**part) for part in record["answer"]["absent"]),
-        replace=tuple(Replacement(**part) for part in record["answer"]["replace"]),
+        other=answer.other and Statement(*answer.other),
+        leads=tuple(answer.leads),
     )

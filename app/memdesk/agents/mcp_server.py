@@ -12,6 +12,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from memdesk.agent_check.answers import Taken
+from memdesk.agent_check.checks import Wanted, take_in_any
+from memdesk.agent_check.requests import MOST_ENTRIES
 from memdesk.agent_check.withheld import WITHHELD, told_of
 from memdesk.errors import MemdeskError, Refused
 from memdesk.facts.doubt import reason_for
@@ -22,12 +25,13 @@ from memdesk.model.notes import Tone
 from memdesk.reports.data import budget_json, claim_json
 from memdesk.review import proposals
 from memdesk.review.result import ScanResult
+from memdesk.service.asking import askings_for
 from memdesk.service.store_service import StoreService
 from memdesk.text.ranking import recall
 from memdesk.text.secrets import find_secrets, redact
 from memdesk.version import __version__
 
-_MOST_RESULTS, _MOST_BRIEFS = 20, 3
+_MOST_RESULTS, _MOST_ANSWERS = 20, 200
 _EXCERPT_CHARACTERS = 2000
 _INSTRUCTIONS = (
     "This project's memory is reviewed by a person. Recall before you rely on it, and check any "
@@ -150,37 +154,55 @@ def build_server(services: Sequence[StoreService]) -> MCPServer[Any]:
 
     @server.tool(annotations=_READS)
     def memory_check_next(entry: str = "", limit: int = 1, store: str = "") -> Reply:
-        """Get briefs for checking the most doubtful entries, or one entry, against the project."""
+        """Get briefs for checking up to 10 of the most doubtful entries, or one that you name.
+
+        The first brief has the instructions for them all.
+        """
         with _told_to_the_agent():
-            return {"briefs": _briefs(served, store, entry, min(max(limit, 1), _MOST_BRIEFS))}
+            return {"briefs": _briefs(served, store, entry, min(max(limit, 1), MOST_ENTRIES))}
 
     @server.tool(annotations=_ADDS)
     def memory_check_answer(
-        entry: str,
-        version: str,
-        verdict: Literal["holds", "outdated", "finished", "cannot-tell"],
+        entry: str = "",
+        version: str = "",
+        verdict: Literal["holds", "outdated", "contradicts", "finished", "cannot-tell", ""] = "",
         summary: str = "",
         quotes: list[Reply] | None = None,
         absent: list[Reply] | None = None,
+        counts: list[Reply] | None = None,
         replace: list[Reply] | None = None,
+        own: str = "",
+        other: Reply | None = None,
+        answers: list[Reply] | None = None,
         store: str = "",
     ) -> Reply:
-        """Answer a brief, in the form that it gives. A person decides what is done with it."""
-        answer = {"entry": entry, "version": version, "verdict": verdict, "summary": summary}
-        evidence = {"quotes": quotes, "absent": absent, "replace": replace}
+        """Give one answer, or a list of them as `answers`. A person decides what is done."""
+        one: Reply = {"entry": entry, "version": version, "verdict": verdict, "summary": summary}
+        one |= {"quotes": quotes, "absent": absent, "counts": counts, "replace": replace}
         with _told_to_the_agent():
-            service = served.one(store, entry)
-            return service.agent_checks.answer({**answer, **evidence}, service.actor)._asdict()
+            services = served.named(store)
+            if len(answers or ()) > _MOST_ANSWERS:
+                raise Refused(f"There are over {_MOST_ANSWERS} answers.", "Send fewer at a time.")
+            given = answers or [one | {"own": own, "other": other}]
+            results = take_in_any([s.agent_checks for s in services], given, services[0].actor)
+            if not answers and isinstance(results[0], Refused):
+                raise results[0]
+        rows = [
+            each._asdict() if isinstance(each, Taken) else {"refused": str(each)}
+            for each in results
+        ]
+        return {"answers": rows} if answers else rows[0]
 
     @server.prompt()
     def check_memory(entries: str = "10") -> str:
-        """Check the most doubtful memories against the project."""
-        count = entries if entries.isdecimal() else "10"
+        """Check the most doubtful memories against the project. `entries` is a number, or all."""
+        count = "all" if entries == "all" else f"up to {entries if entries.isdecimal() else 10}"
         return (
-            f"Check up to {count} of this project's memories. For each, call memory_check_next, "
-            "follow its brief, and give the answer to memory_check_answer. If an answer is "
-            "refused, correct it. Stop when no brief is left. Change no file. At the end, list "
-            "the verdicts, which wait for me in Memdesk's Inbox."
+            f"Check {count} of this project's memories. Call memory_check_next with a limit of up "
+            "to 10, follow the first brief's instructions for every entry, and give the list of "
+            "answers to memory_check_answer. If one is refused, correct it. Repeat until no brief "
+            "is left. Change no file. At the end, list the verdicts, which wait for me in "
+            "Memdesk's Inbox."
         )
 
     return server
@@ -241,15 +263,21 @@ def _status(service: StoreService, scan: ScanResult) -> Reply:
 
 def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
     services = [served.one(store, entry)] if entry else served.named(store)
-    ranked = []
-    for service in services:
-        scan = service.assess()
-        if scan.problem and len(services) > 1:
-            continue
-        for brief in service.agent_checks.briefs([entry] if entry else [], limit):
-            doubt = scan.doubts.get(brief.entry, 0)
-            ranked.append((doubt, brief._asdict() | {"store": served.name_of(service)}))
-    return [brief for _, brief in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
+    readable = [each for each in services if len(services) == 1 or not each.assess().problem]
+    names = {service.agent_checks: served.name_of(service) for service in readable}
+    rows: list[Reply] = []
+    for checks, request, _ in askings_for(readable, Wanted([entry] if entry else [], limit)):
+        for brief, alone in zip(request.briefs, request.one_by_one(), strict=True):
+            text = brief.text if rows else alone.text
+            rows.append(
+                {
+                    "entry": brief.entry,
+                    "version": brief.version,
+                    "text": text,
+                    "store": names[checks],
+                }
+            )
+    return rows
 
 
 def _result(entry: Entry, scan: ScanResult, denied: Denied) -> Reply:

@@ -40,6 +40,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 DIR = argument("folder", metavar="DIR", type=Path, help="a store's folder, or its MEMORY.md")
+STORE_OR_PROJECT = argument("folder", metavar="DIR", type=Path, help="a store or a project")
 DIRS = argument(
     "folders",
     metavar="DIR",

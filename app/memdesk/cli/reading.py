@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdesk.cli import output
-from memdesk.cli.opening import stores_of
+from memdesk.cli.opening import open_store, stores_of
 from memdesk.errors import MemdeskError
 from memdesk.hosts.registry import HOSTS
 from memdesk.model.findings import Severity
@@ -19,6 +19,9 @@ from memdesk.service.store_reader import StoreReader, prepare_facts
 from memdesk.service.stores import Stores, root_of, with_host
 from memdesk.setup.loose_hubs import is_project
 from memdesk.text.names import counted
+
+if TYPE_CHECKING:
+    from memdesk.service.store_service import StoreService
 
 
 class Coverage(NamedTuple):
@@ -67,6 +70,17 @@ def _of_project(stores: Stores, project: Path) -> Coverage:
     if left and not found:
         output.warn(notice)
     return Coverage(found, hosts.warnings() if found else (), (notice,) if left else ())
+
+
+def services_at(options: Namespace) -> list[StoreService]:
+    """Of the store that a command names, or of all the stores of the project that it names."""
+    stores = stores_of(options)
+    found, unread, _ = stores_at(stores, options.folder, options.kind, options.project)
+    for why in unread:
+        output.warn(why)
+    if [store.root for store in found] == [root_of(options.folder)]:
+        return [open_store(options)]  # It may be a worktree's copy.
+    return list(map(stores.service, found))
 
 
 def folders_of(options: Namespace) -> list[Path]:

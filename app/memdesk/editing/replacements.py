@@ -55,7 +55,7 @@ def located(
 ) -> dict[Key, list[Splice]]:
     """Each takes the first text that has it, apart from spans that earlier ones have taken."""
     found: dict[Key, list[Splice]] = {}
-    for old, new in replacements:
+    for old, new, _ in replacements:
         quoted = f"“{shorten(one_line(old), 80)}”"
         for key, text in texts.items():
             taken = found.get(key, [])
@@ -113,7 +113,7 @@ def _replace_in_place(draft: Draft, entry: Entry, replacements: Sequence[Replace
         draft.edit(entry.file, [edits.set_keys(draft.document(entry.file), described)])
     for key, text in texts.items():
         untouched = key != "body" and key not in found
-        if untouched and any(next(_places(text, *each), None) for each in replacements):
+        if untouched and any(next(_places(text, *each[:2]), None) for each in replacements):
             what = f"{key.file}:{key.at + 1}" if isinstance(key, ListingLine) else "The description"
             draft.note("Still true?", f"{what} stays as it is: {text.strip()}", Tone.WARNING)
 

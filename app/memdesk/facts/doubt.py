@@ -32,7 +32,7 @@ def doubt_of(entry: Entry, trust: Verification) -> float:
     if trust.in_doubt:
         signs += _FIRM * (1 + (trust.status is Status.WRONG)) + log1p(len(trust.leads))
     elif trust.status is Status.CONFIRMED:
-        signs /= 2
+        signs = signs / 2 + trust.evidence_moved
     lapsed = trust.state.has_lapsed or trust.state is Trust.UNASSESSED
     return round(signs + 2.5 * lapsed + 0.5 * age / (age + 180), 2)
 
@@ -46,7 +46,9 @@ def _perishability(text: str, entry_type: str) -> float:
 def reason_for(trust: Verification) -> str:
     """One line on why an entry has its status."""
     answer, facts = trust.answer, trust.facts
-    if answer and trust.status in (Status.WRONG, Status.CONFIRMED):
+    if trust.accused_by and not (answer and answer.says_wrong):
+        return f"It disagrees with {trust.accused_by.entry}: {trust.accused_by.summary}"
+    if answer and (answer.says_wrong or (answer.says_right and trust.status is Status.CONFIRMED)):
         return f"{answer.agent or 'Your agent'}, on {answer.at[:10]}: {answer.summary}"
     if trust.expired and not trust.leads:
         return f"It expired on {trust.expired}"

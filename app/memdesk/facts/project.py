@@ -21,7 +21,7 @@ from memdesk.storage.git import ProjectUnreadable
 from memdesk.storage.git.repository import Repository
 from memdesk.text.encoding import text_of
 
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
 
 
 class Project:

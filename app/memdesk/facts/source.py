@@ -9,10 +9,13 @@ from functools import lru_cache
 from memdesk.text.credentials import mask_settings
 from memdesk.text.encoding import text_of
 
+_BINARY = (
+    r"\.(?:png|jpe?g|gif|webp|ico|icns|pdf|zip|gz|tgz|xz|jar|dll|so|a|exe|bin|wasm|mp[34]|wav"
+    r"|ogg|mov|webm|[ot]tf|woff2?|psd|fbx|glb|db|sqlite3?)$"
+)
 _NOT_SEARCHED = re.compile(
-    r"\.(?:png|jpe?g|gif|webp|ico|icns|svg|pdf|zip|gz|tgz|xz|jar|dll|so|a|exe|bin|wasm|mp[34]|wav"
-    r"|ogg|mov|webm|[ot]tf|woff2?|psd|fbx|glb|db|sqlite3?|map|min\.js|min\.css|log|jsonl|csv|tsv"
-    r"|lock|sum|snap|patch|diff)$|-lock\.(?:json|yaml)$"
+    rf"{_BINARY}|\.(?:svg|map|min\.js|min\.css|log|jsonl|csv|tsv|lock|sum|snap|patch|diff)$"
+    r"|-lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:node_modules/|\.beads/|\.memdesk|[\w.-]*memor[\w-]*/.*\.md$)",
     re.IGNORECASE,
 )
@@ -75,6 +78,10 @@ def purpose_of(file: str) -> Purpose:
     if _DOCUMENT.search(file) and not _BUILD_TEXT.search(file):
         return Purpose.DOCUMENT
     return Purpose.TEST if _TEST.search(file) else Purpose.CODE
+
+
+def is_binary(file: str) -> bool:
+    return bool(re.search(_BINARY, file, re.IGNORECASE))
 
 
 def is_program(file: str) -> bool:

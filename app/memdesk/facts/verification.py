@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import date
-from typing import TYPE_CHECKING
 
 from memdesk.facts.stamps import holding_stamp, stamps_of
 from memdesk.markdown import frontmatter
@@ -14,9 +13,6 @@ from memdesk.model.entries import Entry, Reach, Snapshot, Stamp
 from memdesk.model.verification import Trust, Verification
 from memdesk.text.dates import date_or_none, parse_date
 from memdesk.text.names import counted
-
-if TYPE_CHECKING:
-    from memdesk.agent_check.answers import Answer
 
 _NEVER: dict[Reach | None, str] = {
     Reach.LOADED: "Never checked; the agent loads it",
@@ -53,7 +49,6 @@ def verify_all(
     snapshot: Snapshot,
     facts_of: Callable[[Entry, Stamp | None], Facts | None],
     today: date,
-    answers: Mapping[str, Answer] = {},
 ) -> dict[str, Verification]:
     stamps, trust = snapshot.derived(stamps_of)[0], {}
     for entry in snapshot.active:
@@ -62,9 +57,7 @@ def verify_all(
         since = day or (facts.written if facts else None)
         state, why = _state(entry, stamp, day, facts, snapshot, today)
         age, expired = max((today - since).days, 0) if since else None, expired_on(entry, today)
-        trust[entry.id] = Verification(
-            state, why, day, stamp, fault, facts, age, expired, answers.get(entry.id)
-        )
+        trust[entry.id] = Verification(state, why, day, stamp, fault, facts, age, expired)
     return trust
 
 

@@ -28,8 +28,15 @@ _LONG = 2500  # Characters.
 _OPENING = 300  # Characters, which say what the whole text is.
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\*\*)?\s|。|\n\s*(?:[-*+#|]\s|\d+\.|\n)")
 _CLAUSE_END = re.compile(r"[;—–]|, | - |: ")
-_DATE = re.compile(r"(?<!\d)20\d\d(?:[-_./年]?[01]\d[-_./月]?[0-3]\d|-[01]\d)(?!\d)")
-_KEPT_UP = re.compile(r"(?i)(?:updated?|verified|更新|갱신)\W{0,6}(?:on |at )?20[\d/.-]+")
+_DATE = re.compile(
+    r"(?<!\d)20\d\d(?:[-_./年]?[01]\d[-_./月]?[0-3]\d|-[01]\d)(?!\d)"
+    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?:\d\d?, )?20\d\d"
+)
+_SIGNED_OFF = re.compile(r"\b(?:RESOLVED|DONE|FIXED|SHIPPED|SUPERSEDED|COMPLETED?)\b")
+_BECAME = re.compile(r"[`*]* ?(?:→|->) ?[\^~v]?\d|[`*]* \((?:old|unused)\b")
+_KEPT_UP = re.compile(
+    r"(?i)(?:updated?|verified|更新|갱신)\W{0,6}(?:on |at )?(?:[a-z]+ )?20[\d/.-]+"
+)
 # A piece of work: a pull request, a commit, a ticket, or a numbered step of a project.
 _WORK = re.compile(
     r"(?<![\w/])(?:PR ?[#-]?|#)\d+\b|\bcommit \W?[0-9a-f]{7}"
@@ -152,7 +159,16 @@ class Wording:
             or (len(boxes) > 2 and 2 * sum(box != "[ ]" for box in boxes) > len(boxes))
             or _RECORD.search(self._status)
             or _TICK.search(self._status)
+            or _SIGNED_OFF.search(body)
         )
+
+    def _section_so_far(self, mention: Mention) -> str:
+        """In a topic, what follows a date goes on telling of that day."""
+        document, end = self._document, mention.span.start
+        if self._file.rpartition("/")[2] in _KEPT_CURRENT:
+            return ""
+        starts = (heading.end for heading in document.headings_over(end))
+        return document.prose[max([document.frontmatter.body_offset, *starts]) : end]
 
     def weakness(self, mention: Mention) -> str:
         """Why the text may be right whatever became of what it mentions."""
@@ -161,10 +177,11 @@ class Wording:
         over = reversed(document.headings_over(mention.span.start))
         # The nearest first.
         context = [*self._lead_ins(mention.line), *(self._prose_on(h.lines.start) for h in over)]
-        leaf = document.leaf_on(mention.line)
+        leaf, line = document.leaf_on(mention.line), self._prose_on(mention.line)[:_LONG]
         in_sample = bool(leaf and leaf.type is BlockType.CODE)
         if (
-            any(map(_GONE.search, [paragraph, *context[:1]]))
+            any(map(_GONE.search, [paragraph, line, *context[:1]]))
+            or _BECAME.match(document.text, mention.span.end)
             or _GOES.search(clause[-30:])
             or before.count("~~") % 2
         ):
@@ -185,7 +202,7 @@ class Wording:
             return "it is a condition"
         if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])) or _TO_DO.match(before):
             return "it is part of a plan"
-        marked = " ".join([self._prose_on(mention.line)[:_OPENING], paragraph, *context])
+        marked = " ".join([line[:_OPENING], paragraph, *context])
         # An open task speaks of the project's files as they are, but its names are only sketches.
         under_way = _UNDER_WAY.search(self._status) and mention.kind is not ClaimKind.NAME
         current = any(map(_CURRENT.search, context))
@@ -193,9 +210,9 @@ class Wording:
             (self._is_record and (in_sample or not (current or under_way)))
             or _DONE.match(before)
             or _WITNESSED.search(before)
-            or _DATE.search(_KEPT_UP.sub("", marked))
+            or _DATE.search(_KEPT_UP.sub("", f"{self._section_so_far(mention)[-_LONG:]} {marked}"))
             or _TICKED_BOX.search(marked)
-            or _WORK.search(paragraph)
+            or _WORK.search(f"{line} {paragraph}")
             or (any(map(_RECORD.search, context)) and not current)
         ):
             return "it is part of a record"

@@ -91,10 +91,11 @@ class Item(NamedTuple):
     proposal: Proposal | None = None
     record: str = ""  # The key of the proposal or conflict in Memdesk's own records.
     warnings: tuple[str, ...] = ()  # Rule ids.
-    answer: Answer | None = None
+    answer: Answer | None = None  # That this item asks a decision on.
+    opinion: Answer | None = None  # The agent's, of the text that this item would let in.
     commit: Commit | None = None  # That brought it.
     reviews: tuple[Review, ...] = ()  # Of exactly this text.
-    members: tuple[Item, ...] = ()  # If it stands for all that one commit brought.
+    members: tuple[Item, ...] = ()  # If it stands for one commit, or for like answers.
 
     @property
     def reviewed_by(self) -> str:
@@ -104,6 +105,11 @@ class Item(NamedTuple):
     def accepted_unread(self) -> bool:
         """Whether “accept all that teammates reviewed” takes it. An agent can write a receipt."""
         return bool(self.reviews) and not self.is_grave
+
+    def only_says(self, verdict: str) -> bool:
+        """Whether it is a standing answer with that verdict, and no correction to read."""
+        answer = self.answer
+        return bool(answer and answer.verdict == verdict and not (answer.replace or self.warnings))
 
     @property
     def is_grave(self) -> bool:
@@ -115,11 +121,13 @@ class Item(NamedTuple):
 
     @property
     def verbs(self) -> tuple[str, str]:
+        if self.members and self.members[0].answer:
+            return f"{self.members[0].verbs[0]} all", "Reject all"
         if self.members:
             is_loss = self.commit and self.commit.discarded
             return ("Accept all", "Restore all") if is_loss else ("Keep all", "Revert all")
         if self.answer:
-            return (self.answer.decision, "Reject")
+            return self.answer.verbs
         if self.proposal and self.proposal.about:
             return ("Mark reviewed", "Dismiss")
         return _VERBS[self.change]

@@ -12,10 +12,13 @@ class Progress:
         self.done, self.total, self._cancelled = 0, 0, False
 
     def cancel(self) -> None:
-        """Safe to call from any thread. The work stops at its next `report`."""
+        """Safe to call from any thread. The work stops at its next `poll` or `report`."""
         self._cancelled = True
 
-    def report(self, done: int, total: int) -> None:
+    def poll(self) -> None:
         if self._cancelled:
             raise Cancelled
+
+    def report(self, done: int, total: int) -> None:
+        self.poll()
         self.done, self.total = done, total

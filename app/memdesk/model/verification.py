@@ -64,6 +64,8 @@ class Verification(NamedTuple):
     age_days: int | None = None  # Since it was verified, or else written.
     expired: date | None = None
     answer: Answer | None = None  # The agent's, while it stands.
+    evidence_moved: bool = False  # A file that it quotes has changed, though not in those lines.
+    accused_by: Answer | None = None  # On another entry, which disagrees with this one.
 
     @property
     def leads(self) -> list[Claim]:
@@ -75,13 +77,11 @@ class Verification(NamedTuple):
 
     @property
     def status(self) -> Status:
-        if self.answer and self.answer.says_wrong:
+        if self.accused_by or (self.answer and self.answer.says_wrong):
             return Status.WRONG
-        if self.leads or self.expired:
-            return Status.CHECK
-        if self.answer and self.answer.says_right:
+        if self.answer and self.answer.says_right and not self.expired:
             return Status.CONFIRMED
-        if self.state.has_lapsed:
+        if self.leads or self.expired or self.state.has_lapsed:
             return Status.CHECK
         if self.state is Trust.UNASSESSED or (self.facts and self.facts.unassessed):
             return Status.UNASSESSED
@@ -90,7 +90,8 @@ class Verification(NamedTuple):
     @property
     def in_doubt(self) -> bool:
         """Whether something speaks against what it says, and not only against its stamp."""
-        return bool(self.leads or self.expired) or self.status is Status.WRONG
+        has_signs = bool(self.leads or self.expired) and self.status is Status.CHECK
+        return has_signs or self.status is Status.WRONG
 
     @property
     def needs_look(self) -> bool:

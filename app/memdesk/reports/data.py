@@ -131,7 +131,7 @@ def item_json(item: Item, scan: ScanResult) -> Json:
         "reviews": [each._asdict() | {"at": timestamp(each.at)} for each in item.reviews],
         "actor": item.actor or None,
         "worktree": scan.store.worktree and scan.store.worktree.folder.name,
-        **({"verdict": item.answer.verdict} if item.answer else {}),
+        **({"verdict": answer.verdict} if (answer := item.answer or item.opinion) else {}),
     }
 
 

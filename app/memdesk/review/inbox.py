@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from memdesk.agent_check.answers import Answer
-from memdesk.agent_check.stored_answers import answer_id, record_key, version_of
+from memdesk.agent_check.answers import Answer, version_of
+from memdesk.agent_check.quoting import has
+from memdesk.agent_check.standing import latest
+from memdesk.agent_check.waiting import entry_of
 from memdesk.errors import MemdeskError
 from memdesk.kinds.changes import live_item, own_file_items, whole_file
 from memdesk.kinds.protocol import Kind
@@ -54,7 +56,10 @@ def build_inbox(
         items += own_file_items(snapshot, reviewed)
 
     seen: Counter[str] = Counter()
+    opinions = latest(answer for answer in answers if answer.waiting)
     for position, item in enumerate(items):
+        if opinions and (entry := entry_of(item, snapshot)):
+            item = item._replace(opinion=opinions.get((entry.id, version_of(entry))))
         modified = snapshot.sources.modified.get(item.file)
         is_new = item.change in (Change.PROPOSED, Change.ADDED)
         at = item.at or (snapshot.arrived.get(item.entry or "") if is_new else None)
@@ -136,12 +141,18 @@ def _proposals(kind: Kind, snapshot: Snapshot, records: Records) -> Iterator[Ite
 
 
 def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:
-    """An answer lapses when its entry changes."""
-    for answer in answers:
+    """An answer goes when its entry changes. Two that name each other are one item."""
+    pairs: set[frozenset[str]] = set()
+    for answer in latest(answers).values():
         entry = snapshot.by_id.get(answer.entry)
-        if answer.waiting and entry and version_of(entry) == answer.version:
+        if not (answer.waiting and entry and entry.state is State.ACTIVE):
+            continue
+        other = snapshot.by_id.get(answer.other.entry) if answer.other else None
+        settled = answer.other and other and not has(other.text, answer.other.text)
+        if version_of(entry) == answer.version and not settled and answer.pair not in pairs:
+            pairs.update(filter(None, [answer.pair]))
             yield Item(
-                answer_id(answer),
+                answer.id,
                 Change.CHECKED,
                 entry.file,
                 entry.title,
@@ -151,7 +162,7 @@ def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:
                 datetime.fromisoformat(answer.at),
                 answer.agent,
                 summary=answer.verdict,
-                record=record_key(entry.id),
+                record=answer.key,
                 answer=answer,
             )
 

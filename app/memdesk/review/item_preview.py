@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from memdesk.agent_check import accepting
+from memdesk.agent_check import accepting, disagreement
 from memdesk.agent_check.answers import Answer, Excerpt
+from memdesk.agent_check.waiting import entry_of
 from memdesk.editing.intents import Field, Promote, Values
-from memdesk.errors import MemdeskError, OverBudget
+from memdesk.errors import MemdeskError, OverBudget, Refused
 from memdesk.kinds.changes import edits_of, without
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Change, FileEdit, Item, Patch
@@ -27,7 +28,9 @@ from memdesk.text.merge import changed_lines
 from memdesk.text.parts import Part
 
 RESTATES = "restates-instructions"
+LAPSED = "answer-lapsed"
 _MOST_COMPARED = 100
+_MOST_SHOWN = 8  # Answers of a group whose evidence is shown with it.
 _MOST_NOTES = 8
 _SAID_BY_THE_COST = (
     budgets.OVER_BUDGET,
@@ -49,6 +52,7 @@ class ItemPreview:
     excerpts: tuple[Excerpt, ...] = ()
     edit_form: tuple[Field, ...] = ()  # Where the item is not edited as text.
     parts: tuple[Part, ...] = ()
+    sides: tuple[Excerpt, ...] = ()  # Two memories that disagree.
 
 
 class ItemPreviewer:
@@ -61,6 +65,8 @@ class ItemPreviewer:
         items = []
         for position, item in enumerate(self.state.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
+            if item.answer and self.state.trust[item.answer.entry].answer != item.answer:
+                warnings.append(LAPSED)
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
                 warnings += [DUPLICATE.id] if any(self._compared.copies(item)) else []
                 warnings += [RESTATES for _ in self._compared.restated(item)]
@@ -73,7 +79,7 @@ class ItemPreviewer:
         transaction = Transaction(self.state, actor)
         item = transaction.item(item_id)
         if item.answer:
-            return self._preview_answer(transaction, item, item.answer)
+            return self._preview_answer(transaction, item, item.answer, values)
         fields, findings = promote_reject.choices(transaction, item), self._findings(item)
         edits, notes = self._as_it_stands(transaction, item)
         plan, over_budget = None, False
@@ -109,12 +115,36 @@ class ItemPreviewer:
         # Parts count the lines of the text itself, so they need that text on screen.
         parts = promote_reject.parts(self.state.snapshot.files, item) if readable == edits else ()
         preview = ItemPreview(item, readable, tuple(notes), fields, plan, over_budget)
+        form = tuple(self.state.kind.edit_form(item))
+        return self._with_opinion(replace(preview, edit_form=form, parts=tuple(parts)))
+
+    def _with_opinion(self, preview: ItemPreview) -> ItemPreview:
+        answer, entry = preview.item.opinion, entry_of(preview.item, self.state.snapshot)
+        if not answer or not entry:
+            return preview
         return replace(
-            preview, edit_form=tuple(self.state.kind.edit_form(item)), parts=tuple(parts)
+            preview,
+            notes=(*accepting.notes_on(answer), *preview.notes),
+            excerpts=self._excerpts(answer),
+            sides=disagreement.sides(self.state, answer, entry),
         )
 
+    def _excerpts(self, answer: Answer) -> tuple[Excerpt, ...]:
+        try:
+            return self.state.evidence.repeated(answer._replace(absent=()))[1]
+        except Refused:  # The plan says so, where it matters.
+            return ()
+
     def preview_group(self, group: Item) -> ItemPreview:
-        """All that one commit brought, as one diff."""
+        """Like answers with some of their evidence, or all that one commit brought as one diff."""
+        if answers := [(item.title, item.answer) for item in group.members if item.answer]:
+            said = (Note(a.verdict.badge[0], f"{title}: {a.summary}") for title, a in answers)
+            excerpts = (
+                excerpt._replace(caption=f"quoted for “{title}”")
+                for title, answer in answers[:_MOST_SHOWN]
+                for excerpt in self._excerpts(answer)[:1]
+            )
+            return ItemPreview(group, (), tuple(said), excerpts=tuple(excerpts))
         edits, notes = self._as_it_stands(Transaction(self.state, ""), group)
         found = (f for item in group.members for f in self._findings(item))
         notes += [self._note(f) for f in found if f.rule not in _SAID_BY_THE_COST][:_MOST_NOTES]
@@ -125,12 +155,19 @@ class ItemPreviewer:
         show = partial(self.state.kind.for_reading, transaction.snapshot, file)
         return edit._replace(before=show(edit.before), after=show(edit.after))
 
-    def _preview_answer(self, transaction: Transaction, item: Item, answer: Answer) -> ItemPreview:
-        notes = accepting.notes_on(answer, self.state.snapshot.by_id[answer.entry])
-        plan, excerpts, over_budget = None, tuple[Excerpt, ...](), False
+    def _preview_answer(
+        self, transaction: Transaction, item: Item, answer: Answer, values: Values
+    ) -> ItemPreview:
+        notes, plan, over_budget = accepting.notes_on(answer), None, False
+        preview = ItemPreview(item, (), tuple(notes), excerpts=self._excerpts(answer))
+        if answer.other:
+            sides = disagreement.sides(self.state, answer, self.state.snapshot.by_id[answer.entry])
+            fields = disagreement.choices(self.state, answer, values.get("keep", ""))
+            preview = replace(preview, sides=sides, fields=fields)
+            if not values.get("keep"):
+                return preview
         try:
-            plan = planner.plan(transaction, [Promote(item.id, allow_over_budget=True)])
-            excerpts = accepting.repeated(self.state, answer)[1]
+            plan = planner.plan(transaction, [Promote(item.id, values, allow_over_budget=True)])
             notes += [*plan.notes, *map(self._note, self._introduced(transaction)[:_MOST_NOTES])]
             if answer.replace:
                 budget_check.require_room(transaction)
@@ -139,7 +176,7 @@ class ItemPreviewer:
         except MemdeskError as refusal:
             notes.append(Note("Not yet", str(refusal), Tone.WARNING))
         edits = plan.edits if plan else ()
-        return ItemPreview(item, edits, tuple(notes), (), plan, over_budget, excerpts)
+        return replace(preview, edits=edits, notes=tuple(notes), plan=plan, over_budget=over_budget)
 
     def _note(self, finding: Finding) -> Note:
         related = self.state.snapshot.by_id.get(finding.related or "")

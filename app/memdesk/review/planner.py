@@ -10,6 +10,7 @@ from memdesk.agent_check import accepting
 from memdesk.editing import invariants
 from memdesk.editing.action import Action, Intent, Scope
 from memdesk.editing.common import Verify
+from memdesk.editing.forms import filled
 from memdesk.editing.intents import Edit, FixAll, Promote, Reject, Undo
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.hosts.claude_code.imports import importers
@@ -20,7 +21,6 @@ from memdesk.model.notes import Tone
 from memdesk.model.plans import Area, Plan, Step
 from memdesk.review import budget_check, permissions, promote_reject, undo
 from memdesk.review.available_actions import AvailableActions
-from memdesk.review.forms import filled
 from memdesk.review.hand_edit import save
 from memdesk.review.transaction import Transaction
 from memdesk.text.encoding import decode, text_of
@@ -43,8 +43,11 @@ class _Outcome(NamedTuple):
 
 
 def plan(transaction: Transaction, intents: Sequence[Intent]) -> Plan:
-    outcomes = []
-    for position, intent in enumerate(batch := _distinct(intents), 1):
+    outcomes, batch = [], _distinct(intents)
+    promoted = {intent.item for intent in batch if isinstance(intent, Promote)}
+    items = transaction.state.items
+    accepting.prepare(transaction.state, [i.answer for i in items if i.answer and i.id in promoted])
+    for position, intent in enumerate(batch, 1):
         try:
             outcomes.append(_carry_out(transaction, intent))
         except Refused as error:
@@ -155,10 +158,10 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
             item = transaction.item(intent.item)
             if item.answer:
                 available = AvailableActions(transaction.kind)
-                decision = accepting.decision(transaction, available, item.answer)
-                outcome = _perform_own(transaction, [decision])
-                accepting.close(transaction, item.answer)
-                return outcome._replace(
+                actions = accepting.actions(transaction, available, item.answer, intent.values)
+                outcomes = [_perform_own(transaction, [action]) for action in actions]
+                accepting.close(transaction, item.answer, accepted=True)
+                return outcomes[0]._replace(
                     needs_room=not intent.allow_over_budget and bool(item.answer.replace)
                 )
             with transaction.change(item, trusted=True):
@@ -173,8 +176,9 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
                 raise MemdeskError("A rejection needs a reason.", "Say why, in a few words.")
             item = transaction.item(intent.item)
             if item.answer:
-                accepting.close(transaction, item.answer)
-                return _Outcome("reject", f"Rejected the check of “{item.title}”", intent.reason)
+                accepting.close(transaction, item.answer, accepted=False)
+                did = "Let both stand, for" if item.answer.other else "Rejected the check of"
+                return _Outcome("reject", f"{did} “{item.title}”", intent.reason)
             with transaction.change(item):
                 promote_reject.reject(transaction, item, intent.reason)
                 _prove(transaction)

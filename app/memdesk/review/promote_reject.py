@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from memdesk.config.policy import TomlMistake
+from memdesk.editing.forms import filled
 from memdesk.editing.intents import Field, Promote
 from memdesk.errors import MemdeskError, Refused, Stale
 from memdesk.kinds.changes import edits_of
@@ -15,7 +16,6 @@ from memdesk.model.plans import Area
 from memdesk.model.store import POLICY_FILE
 from memdesk.records import formats as stored
 from memdesk.review import permissions
-from memdesk.review.forms import filled
 from memdesk.review.store_state import policy_from
 from memdesk.review.transaction import Transaction
 from memdesk.text.collisions import merge_preferring

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 
 from memdesk.agent_check import stored_answers
 from memdesk.agent_check.answers import Answer
+from memdesk.agent_check.standing import Standing
 from memdesk.config.policy import TomlMistake, parse_policy
 from memdesk.editing.action import Action
 from memdesk.editing.common import Purge, Unlock, UpdateClaims, Verify
+from memdesk.errors import Refused
 from memdesk.facts import verification
 from memdesk.facts.project import Project
 from memdesk.facts.project_check import ProjectCheck
@@ -42,6 +44,7 @@ from memdesk.rules.unassessed import UNASSESSED
 from memdesk.text.merge import same_lines
 
 if TYPE_CHECKING:
+    from memdesk.agent_check.evidence import AnswerEvidence
     from memdesk.review.related_entries import Comparisons
 
 Judged = tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]
@@ -91,7 +94,7 @@ class StoreState:
         """The same reading, to be judged by a newer check of the project."""
         twin = copy(self)
         twin.checked = checked
-        for verdict in ("trust", "judged", "findings_by_file"):
+        for verdict in ("trust", "judged", "findings_by_file", "standing", "evidence"):
             vars(twin).pop(verdict, None)
         return twin
 
@@ -156,15 +159,29 @@ class StoreState:
 
     @cached_property
     def trust(self) -> dict[str, Verification]:
-        by_id, version_of = self.snapshot.by_id, stored_answers.version_of
-        current = (a for a in self.answers if a.waiting and a.entry in by_id)
-        answers = {a.entry: a for a in current if a.version == version_of(by_id[a.entry])}
-        return verification.verify_all(self.snapshot, self._checked_facts, self.today, answers)
+        trust = verification.verify_all(self.snapshot, self._checked_facts, self.today)
+        return dict(self.standing.with_answers(trust)) if self.answers else trust
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(self.answers, self.snapshot, self.project, self.today)
+
+    @cached_property
+    def evidence(self) -> AnswerEvidence:
+        from memdesk.agent_check.evidence import AnswerEvidence
+
+        if not (project := self.project).repository:
+            raise Refused(f"Evidence cannot be checked: {project.absence}.", "Use --project.")
+        return AnswerEvidence(project.tree, project.prefix, self.facts.memory)
 
     def _checked_facts(self, entry: Entry, stamp: Stamp | None) -> Facts | None:
+        facts = self.checked.of(entry, stamp)
+        return facts and self.with_dismissals(entry, facts)
+
+    def with_dismissals(self, entry: Entry, facts: Facts) -> Facts:
         """With each lead whose finding is dismissed marked as such."""
-        facts, excuses = self.checked.of(entry, stamp), self.snapshot.policy.dismissed
-        if not facts or not excuses:
+        excuses = self.snapshot.policy.dismissed
+        if not excuses:
             return facts
         names, known = Fingerprints(self.snapshot), {each.fingerprint for each in excuses}
         texts = {c.text for c in facts.leads if names.excuse(lead_finding(entry, c)) in known}
@@ -177,7 +194,7 @@ class StoreState:
 
     def facts_of(self, entry: Entry) -> Facts:
         """Against the project as it is now, and not as the last check found it."""
-        return self.facts.of([entry], Progress())[0]
+        return self.with_dismissals(entry, self.facts.of([entry], Progress())[0])
 
     @cached_property
     def judged(self) -> Judged:

@@ -60,5 +60,7 @@ def verification(context: Context) -> Iterator[Finding]:
             yield BAD_DATE.at(
                 entry.file, line, f"last_verified {trust.date_fault}", entry=name, fix=fix
             )
-        if rule := _RULES.get(trust.state):
+        # While the lines that the agent quoted are there, a change beside them only raises doubt.
+        vouched = trust.state is Trust.SOURCE_CHANGED and trust.answer and trust.answer.accepted
+        if not vouched and (rule := _RULES.get(trust.state)):
             yield rule.at(entry.file, line, trust.why, entry=name, fix=fix, subject=name)

@@ -18,9 +18,9 @@ from memdesk.text.similarity import CJK
 
 _RUN = re.compile(f"{CJK}+")
 _STOP_WORDS = set("a an and are do does for how i in is of on or the to we what when".split())
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=。)|\n\s*(?:\n|[-*+#>|]+\s|\d+\.\s)")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=。)|\n\s*(?:\n|[-*+#>|]+\s|\d+\.\s)")
 _FOR_A_QUERY, _ALIKE = "5.0, 3.0, 1.0", "1.0, 1.0, 1.0"  # Title, description, body.
-_MOST_TERMS, _MOST_CHARACTERS, _SHORTEST_SENTENCE = 400, 30_000, 20
+_MOST_TERMS, _MOST_CHARACTERS, _SHORTEST_SENTENCE = 400, 30_000, 12
 
 Fields = tuple[str, str, str]
 
@@ -120,11 +120,14 @@ def related(
     return [Related(entry, score, _best_sentence(entry, text)) for entry, score in closest]
 
 
+def sentences_of(text: str) -> list[str]:
+    pieces = (one_line(piece).lstrip("-#>| ") for piece in SENTENCE_END.split(f"\n{text}"))
+    return [each for each in pieces if len(each) >= _SHORTEST_SENTENCE]
+
+
 def _best_sentence(entry: Entry, text: str) -> str:
     body = redact(entry.body[:_MOST_CHARACTERS])  # It is shown beside other entries.
-    split = _SENTENCE_END.split(f"\n{body}")
-    pieces = (one_line(piece).lstrip("-#>| ") for piece in split)
-    sentences = [each for each in pieces if len(each) >= _SHORTEST_SENTENCE]
+    sentences = sentences_of(body)
     with closing(_Index()) as index:
         best = index.best(list(enumerate(("", "", each) for each in sentences)), text, _ALIKE, 1)
     return shorten(

@@ -20,7 +20,7 @@ from memdesk.review.result import ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import FILES_OF, REGISTRY, Interest, Watching, interest_in
-from memdesk.ui.agent_run import AgentRun
+from memdesk.ui.agent_check.run import AgentRun
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
 
@@ -85,6 +85,13 @@ class Controller(QObject):
         """A worktree's copy is listed only while something waits in it, or it is open."""
         return {key: each for key, each in self.services.items() if self._is_listed(key)}
 
+    @property
+    def of_project(self) -> list[StoreService]:
+        """The open store, and the others that describe the same project."""
+        project, own = self.service.store.project, self.service
+        others = (each for each in self.authorized.values() if each is not own)
+        return [own, *(each for each in others if project and each.store.project == project)]
+
     def _is_listed(self, key: str) -> bool:
         scan = self.scans.get(key)
         wanted = key == self.key or bool(scan and (scan.items or scan.problem))
@@ -113,8 +120,8 @@ class Controller(QObject):
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
             self.scans.pop(key, None)
-            if key == self.agent_run.key and self.agent_run.running:
-                self.agent_run.cancel()
+            if self.agent_run.run and key in self.agent_run.run.stores:
+                self.agent_run.stop()
         known = {key: each for key, each in self.services.items() if each.store == stores.get(key)}
         for key in self.services.keys() - known.keys():
             self.checks.forget(key)

@@ -250,7 +250,7 @@ class ReviewSummary(Dialog):
             (others, "errors and warnings in all, listed in Findings"),
             (len(scan.items), "items waiting in the Inbox"),
         ]
-        ask = button("Ask my agent to check…", self.accept)
+        ask = button("Check them all…", self.accept)
         ask.setVisible(bool(scan.store.project and scan.trust))
         self.accepted.connect(ask_agent)
         close = button("Close", self.reject, "primary")

@@ -15,7 +15,8 @@ from memdesk.errors import MemdeskError, Refused
 from memdesk.model.plans import Operation, Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
-from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, ask_agent
+from memdesk.ui.agent_check.bar import AgentBar
+from memdesk.ui.agent_check.dialog import check_them_all
 from memdesk.ui.commands import COMMANDS, VIEWS, Choice, CommandId, Handlers, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm, tell
@@ -86,7 +87,8 @@ class Window(QMainWindow):
         self.recovery = RecoveryPage(self.controller)
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
-        above = (self.header, self.first_review, self.notices)
+        self.agent_bar = AgentBar(self.controller.agent_run)
+        above = (self.header, self.agent_bar, self.first_review, self.notices)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
         self.resize(1360, 820)
@@ -96,9 +98,9 @@ class Window(QMainWindow):
         self.sidebar.store_chosen.connect(self.open_store)
         self.sidebar.add_chosen.connect(partial(open_wizard, self, self.controller))
         self.first_review.step_opened.connect(self.show_view, Qt.ConnectionType.QueuedConnection)
-        self.first_review.ask_agent.connect(
-            lambda: ask_agent(self, self.controller, [MOST_DOUBTFUL])
-        )
+        self.first_review.ask_agent.connect(partial(check_them_all, self, self.controller))
+        self.agent_bar.rest_wanted.connect(partial(check_them_all, self, self.controller))
+        self.agent_bar.review_wanted.connect(lambda key: self.open_store(key, "inbox"))
         self.first_review.step_left.connect(self._show_everything)
         self.controller.review_wanted.connect(self.first_review.begin)
         self.controller.opened.connect(self._reset)
@@ -106,6 +108,7 @@ class Window(QMainWindow):
         self.controller.stores_changed.connect(self._refresh)
         self.controller.said.connect(self.footer.message.setText)
         self.controller.said.connect(self.commands.refresh)
+        self.controller.agent_run.changed.connect(self.commands.refresh)
         self.controller.failed.connect(self._show_error)
         self.controller.asking.connect(
             lambda warning, go_on: confirm(self, warning, "Go on", go_on)
@@ -305,6 +308,9 @@ class WindowCommands:
         if controller.key:
             own |= {name: partial(window.show_view, name) for name in VIEWS}
             own |= {
+                "check-all": None
+                if controller.agent_run.running
+                else partial(check_them_all, window, controller),
                 "next-store": partial(self._step_store, 1),
                 "previous-store": partial(self._step_store, -1),
             }

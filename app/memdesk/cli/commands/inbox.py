@@ -6,15 +6,17 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
+from memdesk.agent_check.answers import Verdict
 from memdesk.cli import output
 from memdesk.cli.applying import carry_out, read_input, settings_of
 from memdesk.cli.arguments import DIR, DRY_RUN, IDS, REASON, SET, WRITING, argument, command, switch
 from memdesk.cli.opening import open_authorized, scanned, stores_of
+from memdesk.cli.reading import services_at
 from memdesk.editing.intents import Promote, Reject
 from memdesk.errors import MemdeskError, Refused
 from memdesk.model.inbox import Change, Item, Proposal
 from memdesk.reports import data
-from memdesk.review.commit_groups import review_notes
+from memdesk.review.item_groups import review_notes
 from memdesk.review.proposals import MAX_BYTES
 from memdesk.service.store_service import StoreService
 from memdesk.text.encoding import decode, text_of
@@ -63,7 +65,7 @@ def run_show(options: Namespace) -> int:
         ]
         quotes = [
             {"file": e.file, "line": e.quoted.start, "around": output.masked("\n".join(e.lines))}
-            for e in preview.excerpts
+            for e in (*preview.sides, *preview.excerpts)
         ]
         notes = [output.masked(f"{note.badge}: {note.text}") for note in preview.notes]
         output.say_json(
@@ -85,8 +87,8 @@ def run_show(options: Namespace) -> int:
     output.say(f"{item.id}  {item.change}  {item.title}\n")
     if item.commit:
         output.say(f"{item.commit.label} {item.commit}: {output.masked(item.commit.subject)}\n")
-    for each in preview.excerpts:
-        output.say(f"--- {each.file}, quoted by the agent")
+    for each in (*preview.sides, *preview.excerpts):
+        output.say(f"--- {each.file}, {each.caption}")
         for number, line in enumerate(
             output.masked("\n".join(each.lines)).split("\n"), each.first_line
         ):
@@ -159,6 +161,7 @@ def run_propose(options: Namespace) -> int:
     DIR,
     argument("ids", metavar="ID", nargs="*", help="ids from `memdesk inbox`, or a commit's hash"),
     switch("--reviewed", "accept all that teammates have reviewed"),
+    switch("--confirmed", "accept all that your agent found to hold as it is"),
     switch("--allow-over-budget", "accept even if that breaks a budget"),
     argument(
         "--revert",
@@ -176,8 +179,10 @@ def run_promote(options: Namespace) -> int:
     `memdesk show` lists the choices that --set answers, and numbers the parts that --revert takes.
     """
     values, over = settings_of(options), options.allow_over_budget
-    if bool(options.ids) == options.reviewed:
-        raise MemdeskError("Give ids from `memdesk inbox`, or --reviewed.")
+    if bool(options.ids) + options.reviewed + options.confirmed != 1:
+        raise MemdeskError("Give ids from `memdesk inbox`, or --reviewed, or --confirmed.")
+    if options.confirmed:
+        return _promote_confirmed(options)
     if options.reviewed:
         service, scan = scanned(options)
         if not (ids := [item.id for item in scan.items if item.accepted_unread]):
@@ -188,6 +193,22 @@ def run_promote(options: Namespace) -> int:
         raise MemdeskError("--revert names parts of one item.", "Give one id.")
     intents = (Promote(item, values, allow_over_budget=over, reverted=parts) for item in ids)
     return carry_out(options, *intents, service=service)
+
+
+def _promote_confirmed(options: Namespace) -> int:
+    """One operation in each store."""
+    services = services_at(options)
+    inboxes = (scanned(options, s) for s in services if s.store.authorized or len(services) == 1)
+    found = [
+        (service, intents)
+        for service, scan in inboxes
+        if (intents := [Promote(i.id) for i in scan.items if i.only_says(Verdict.HOLDS)])
+    ]
+    if not found:
+        raise Refused("No answer of your agent says that an entry holds.", "Nothing was changed.")
+    if len(found) > 1 and options.format == "json":
+        raise MemdeskError("With --format json, name one store.")
+    return max([carry_out(options, *intents, service=service) for service, intents in found])
 
 
 @command('memory 9f2c41d0 --reason "A guess"', DIR, IDS, REASON, *WRITING)

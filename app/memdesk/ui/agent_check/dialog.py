@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtGui import QGuiApplication
@@ -11,52 +10,51 @@ from PySide6.QtWidgets import QWidget
 
 from memdesk.agent_check import own_agent
 from memdesk.agent_check.agent_choice import CUSTOM, AgentChoice, time_limit
-from memdesk.agent_check.answers import Brief
+from memdesk.agent_check.checks import Wanted
 from memdesk.agent_check.own_agent import request_text
 from memdesk.agent_check.presets import PRESETS
+from memdesk.agent_check.requests import amount
+from memdesk.agent_check.run import AT_ONCE, Asking, Run
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
+from memdesk.service.asking import askings_for
 from memdesk.service.store_service import StoreService
 from memdesk.text.names import counted
-from memdesk.ui.controller import Controller
+from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.form import Form
 
+_NOTHING = "Every entry is answered or verified, and nothing has changed since."
+
 
 class EntryChoice(NamedTuple):
     label: str
-    entries: tuple[str, ...] = ()  # With none, the most doubtful.
+    services: Sequence[StoreService]
+    wanted: Wanted = Wanted(inbox=True)
 
 
-MOST_DOUBTFUL = EntryChoice("The ten most doubtful that have no answer yet")
+def whole_project(controller: Controller) -> list[EntryChoice]:
+    services = controller.of_project
+    choices = [EntryChoice(f"All of this project's {len(services)} stores", services)]
+    return [
+        *(choices if len(services) > 1 else ()),
+        EntryChoice("All of this store", services[:1]),
+        EntryChoice("The ten most doubtful", services, Wanted(limit=10)),
+        EntryChoice("Only what waits in the Inbox", services, Wanted(live=False, inbox=True)),
+    ]
 
 
-def _briefs(service: StoreService, scope: EntryChoice) -> list[Brief]:
-    if briefs := service.agent_checks.briefs(scope.entries):
-        return briefs
-    raise MemdeskError("Every entry is answered or verified.", "Choose one to ask again.")
-
-
-def _copy(controller: Controller, service: StoreService, briefs: Sequence[Brief]) -> None:
-    QGuiApplication.clipboard().setText(request_text(briefs, service.store))
-    entries = counted(len(briefs), "entry", "entries")
-    controller.said.emit(f"Copied the request for {entries}. Paste it into your agent")
-
-
-def copy_request(owner: QWidget, controller: Controller, scope: EntryChoice) -> None:
-    service = controller.service
-    controller.ask(
-        owner, lambda: _briefs(service, scope), lambda briefs: _copy(controller, service, briefs)
-    )
+def check_them_all(parent: QWidget, controller: Controller) -> None:
+    ask_agent(parent, controller, whole_project(controller))
 
 
 def ask_agent(parent: QWidget, controller: Controller, scopes: Sequence[EntryChoice]) -> None:
-    service, agent = controller.service, own_agent.OwnAgent(controller.stores.folders.config)
+    agent = own_agent.OwnAgent(controller.stores.folders.config)
     controller.ask(
         parent,
-        lambda: (service.agent_checks.project_root, agent.choice(), own_agent.installed_presets()),
-        lambda found: AskAgentDialog(parent, controller, service, scopes, *found).open(),
+        lambda: (agent.choice(), own_agent.installed_presets()),
+        lambda found: AskAgentDialog(parent, controller, scopes, *found).open(),
     )
 
 
@@ -65,16 +63,16 @@ class AskAgentDialog(Dialog):
         self,
         parent: QWidget,
         controller: Controller,
-        service: StoreService,
         scopes: Sequence[EntryChoice],
-        project: Path,
         saved: AgentChoice,
         installed: Sequence[str],
     ) -> None:
-        super().__init__(parent, "Ask my agent to check")
-        self._controller, self._service, self._project = controller, service, project
+        super().__init__(parent, "Check with my agent")
+        self._controller, self._counting = controller, Latest(controller, self)
         self._agent, self._saved = own_agent.OwnAgent(controller.stores.folders.config), saved
         self._scopes = {str(at): scope for at, scope in enumerate(scopes)}
+        self._scope: EntryChoice | None = None
+        self._askings: list[Asking] = []
         agents = (
             *((n, p.label + " (not found)" * (n not in installed)) for n, p in PRESETS.items()),
             (CUSTOM, "A command of my own"),
@@ -85,19 +83,21 @@ class AskAgentDialog(Dialog):
             (
                 Field("scope", "Entries", Input.CHOICE, "0", labels),
                 Field("agent", "Agent", Input.CHOICE, saved.agent or [*installed, ""][0], agents),
-                Field("seconds", "Seconds for each", default=str(saved.seconds)),
+                Field("seconds", "Seconds an entry", default=str(saved.seconds)),
             )
         )
-        about = "The command. It gets a brief on standard input, and prints its answer."
+        about = "The command. It gets a request on standard input, and prints its answers."
         line = own_agent.join_command(saved.command)
         self.custom.show_fields((Field("command", about, default=line),))
         self.notice, self.command = Text(wrap=True), Text(role="small", wrap=True)
+        self.amount = Text(role="strong", wrap=True)
         self._start = button("Start", self._prepare, "primary")
+        self._copy_button = button("Copy the request", self._copy)
         self.form.changed.connect(self._describe)
         self.custom.changed.connect(self._describe)
         self._describe()
-        buttons = (button("Copy the request", self._copy), self.cancel_button(), self._start)
-        parts = (self.form, self.custom, self.notice, self.command, STRETCH)
+        buttons = (self._copy_button, self.cancel_button(), self._start)
+        parts = (self.form, self.custom, self.amount, self.notice, self.command, STRETCH)
         self.lay_out(*parts, buttons=buttons, size=(660, 460))
 
     def _choice(self) -> AgentChoice:
@@ -110,7 +110,7 @@ class AskAgentDialog(Dialog):
         chosen = AgentChoice(self.form.values["agent"])
         is_custom = chosen.agent == CUSTOM
         self.custom.setVisible(is_custom)
-        self.notice.setText(own_agent.notice(chosen, self._project))
+        self.notice.setText(own_agent.notice(chosen))
         self.command.setText(
             "" if is_custom else own_agent.join_command(own_agent.written_command(chosen)) + " …"
         )
@@ -120,33 +120,47 @@ class AskAgentDialog(Dialog):
             agreed = False
         self._start.setText("Start" if agreed else "Agree and start")
         self.error.say("")
+        if (scope := self._scopes[self.form.values["scope"]]) is not self._scope:
+            self._scope = scope
+            self._count([], "Counting what there is to ask…")
+            self._counting.ask(
+                lambda: _counted(scope), lambda found: self._count(*found), self._cannot_count
+            )
+
+    def _count(self, askings: list[Asking], words: str) -> None:
+        self._askings = askings
+        self.amount.setText(words)
+        self._start.setEnabled(bool(askings))
+        self._copy_button.setEnabled(bool(askings))
+
+    def _cannot_count(self, error: MemdeskError) -> None:
+        self._count([], "")
+        self.complain(error)
 
     def _copy(self) -> None:
-        service, scope = self._service, self._scopes[self.form.values["scope"]]
-
-        def done(briefs: list[Brief]) -> None:
-            _copy(self._controller, service, briefs)
-            self.accept()
-
-        self._controller.ask(self, lambda: _briefs(service, scope), done, self.complain)
+        """As much as one chat can take: the first request."""
+        checks, request, _ = self._askings[0]
+        QGuiApplication.clipboard().setText(request_text(request, checks.store))
+        entries = counted(len(request.briefs), "entry", "entries")
+        self._controller.said.emit(f"Copied the request for {entries}. Paste it into your agent")
+        self.accept()
 
     def _prepare(self) -> None:
-        service, agent, project = self._service, self._agent, self._project
-        scope = self._scopes[self.form.values["scope"]]
+        agent, askings = self._agent, self._askings
         try:
             choice = self._choice()._replace(seconds=time_limit(self.form.values["seconds"]))
         except MemdeskError as error:
             self.complain(error)
             return
 
-        def work() -> tuple[own_agent.Launch, list[Brief]]:
-            prepared = own_agent.launch_for(choice, project), _briefs(service, scope)
+        def work() -> Run:
+            run = Run(choice, askings, AT_ONCE)
             agent.choose(choice, agree=True)
-            return prepared
+            return run
 
-        def start(prepared: tuple[own_agent.Launch, list[Brief]]) -> None:
-            if self.isVisible():  # It may have been cancelled while the briefs were written.
-                self._controller.agent_run.start(service, *prepared)
+        def start(run: Run) -> None:
+            if self.isVisible():  # It may have been cancelled meanwhile.
+                self._controller.agent_run.start(run)
                 self.accept()
 
         def failed(error: MemdeskError) -> None:
@@ -155,3 +169,8 @@ class AskAgentDialog(Dialog):
 
         self._start.setEnabled(False)
         self._controller.ask(self, work, start, failed)
+
+
+def _counted(scope: EntryChoice) -> tuple[list[Asking], str]:
+    askings = askings_for(scope.services, scope.wanted)
+    return askings, f"{amount(each.request for each in askings)}." if askings else _NOTHING

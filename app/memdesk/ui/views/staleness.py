@@ -10,6 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget
 
+from memdesk.agent_check.checks import Wanted
 from memdesk.editing.common import Correct, UpdateClaims
 from memdesk.facts.doubt import reason_for
 from memdesk.model.entries import Entry
@@ -21,8 +22,7 @@ from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.names import counted
 from memdesk.text.ranking import whole_text
-from memdesk.ui.agent_check.dialog import MOST_DOUBTFUL, EntryChoice, ask_agent, copy_request
-from memdesk.ui.agent_check.panel import AgentPanel
+from memdesk.ui.agent_check.dialog import EntryChoice, ask_agent, check_them_all, whole_project
 from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.base import ListView, splitter
@@ -83,7 +83,7 @@ class StalenessView(ListView[StalenessRow]):
         ("edit", ""),
         ("archive", ""),
         ("select", "select"),
-        ("ask-agent", ""),
+        ("ask-agent", "ask my agent"),
     )
 
     def __init__(self, controller: Controller) -> None:
@@ -108,13 +108,9 @@ class StalenessView(ListView[StalenessRow]):
         self.pane.verified.connect(self._move_on)
         self.list.reading_pane = lambda back: self.pane.text
         self.pane.link_chosen.connect(self._follow)
-        self.agent = AgentPanel(controller)
-        self.agent.inbox_wanted.connect(
-            lambda: self.open_store.emit(controller.agent_run.key, "inbox", "")
-        )
         controller.agent_run.changed.connect(self.show_commands)
-        self._ask = button("Ask my agent to check…", partial(self.run, "ask-agent"), "link")
-        self.buttons |= {**self.pane.buttons, "ask-agent": self._ask}
+        self._ask = button("Check them all…", partial(check_them_all, self, controller), "link")
+        self.buttons |= self.pane.buttons
         self._next: str | None = None
         self._unchecked = False
 
@@ -130,7 +126,7 @@ class StalenessView(ListView[StalenessRow]):
         listing = card(self.list, (self.search, 1), self._ask)
         panes = splitter(
             "staleness",
-            (frame(column((listing, 1), self.agent, self._context, spacing=6)), 2),
+            (frame(column((listing, 1), self._context, spacing=6)), 2),
             (self.pane, 3),
             open_gap=True,
         )
@@ -157,7 +153,6 @@ class StalenessView(ListView[StalenessRow]):
         self.reveal("")
 
     def refresh(self, scan: ScanResult) -> None:
-        self.agent.refresh()
         entries, names = scan.snapshot.by_id, list(scan.by_doubt)
         if scan.unchecked:  # An edited entry has no rank yet, and must not move twice.
             earlier = {each.entry.id: at for at, each in enumerate(self._rows)}
@@ -234,22 +229,14 @@ class StalenessView(ListView[StalenessRow]):
     def show_commands(self) -> None:
         handlers = self.handlers()
         self.pane.enable(handlers, [each.trust for each in self.list.ticked])
-        self._ask.setEnabled(bool(handlers.get("ask-agent")))
-        self._context.setVisible(not self.controller.agent_run.entries)
+        self._ask.setEnabled(not self.controller.agent_run.running)
         self.commands_changed.emit()
 
-    def _scopes(self, current: Entry) -> list[EntryChoice]:
-        """What the agent could be asked about, the likeliest first."""
-        ticked = tuple(each.entry.id for each in self.list.ticked)
-        selection = EntryChoice(counted(len(ticked), "selected entry", "selected entries"), ticked)
-        one = EntryChoice(f"Only “{current.title}”", (current.id,))
-        return [selection, one, MOST_DOUBTFUL] if ticked else [one, MOST_DOUBTFUL]
-
-    def _ask_agent(self, current: Entry) -> None:
-        ask_agent(self, self.controller, self._scopes(current))
-
-    def _copy_request(self, current: Entry) -> None:
-        copy_request(self, self.controller, self._scopes(current)[0])
+    def _ask_agent(self) -> None:
+        entries, service = [each.entry for each in self.list.batch], self.controller.service
+        label = f"Only “{entries[0].title}”" if len(entries) == 1 else f"{len(entries)} selected"
+        own = EntryChoice(label, [service], Wanted([entry.id for entry in entries]))
+        ask_agent(self, self.controller, [own, *whole_project(self.controller)])
 
     def _updater(self, rows: list[StalenessRow]) -> Handler | None:
         able = [
@@ -269,8 +256,7 @@ class StalenessView(ListView[StalenessRow]):
         running = self.controller.agent_run.running
         on_any: Handlers = {
             **super().handlers(),
-            "ask-agent": None if running else partial(self._ask_agent, entry),
-            "copy-request": partial(self._copy_request, entry),
+            "ask-agent": None if running else self._ask_agent,
             "next-claim": partial(self.pane.claims.step, 1) if claims else None,
             "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
             "fix": self._updater(batch),

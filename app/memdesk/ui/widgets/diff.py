@@ -93,10 +93,10 @@ class _Card:
 class Diff(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._column, self._known = column(spacing=12), column()
+        self._sides, self._column, self._known = row(spacing=12), column(spacing=12), column()
         self._cards: list[_Card] = []
         self._shown: object = None
-        self.area = scrolled(column(self._column, self._known, STRETCH, spacing=12))
+        self.area = scrolled(column(self._sides, self._column, self._known, STRETCH, spacing=12))
         self.setLayout(column(self.area))
 
     def to_scroll(self, back: bool) -> QAbstractScrollArea:
@@ -109,12 +109,21 @@ class Diff(QWidget):
         return self.area
 
     def show_edits(
-        self, edits: Sequence[FileEdit], rival: Note | None = None, excerpts: Sequence[Excerpt] = ()
+        self,
+        edits: Sequence[FileEdit],
+        rival: Note | None = None,
+        excerpts: Sequence[Excerpt] = (),
+        sides: Sequence[Excerpt] = (),
     ) -> None:
         """`rival` holds a text that is known already, to be read along with the change."""
-        if (edits, rival, excerpts) == self._shown:
+        if (edits, rival, excerpts, sides) == self._shown:
             return
-        self._shown = (edits, rival, excerpts)
+        self._shown = (edits, rival, excerpts, sides)
+        clear(self._sides)
+        for content in _contents((), sides):
+            side = _Card()
+            side.fill(*content)
+            self._sides.addWidget(side.frame, 1, Qt.AlignmentFlag.AlignTop)
         contents = list(_contents(edits, excerpts))
         for spare in self._cards[len(contents) :]:
             spare.frame.hide()
@@ -142,7 +151,7 @@ def _contents(
         lines = [
             CodeLine(n, text, "quoted" * (n in each.quoted), each.file) for n, text in numbered
         ]
-        yield each.file, "quoted by the agent, as it is in the project", lines
+        yield each.file, each.caption, lines
     for edit in edits[:_MOST_CARDS]:
         is_file = "." in edit.file or ":" in edit.file  # As opposed to “As proposed”.
         summary = diff_summary(edit) if is_file else ""

@@ -8,12 +8,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
+from memdesk.agent_check.answers import Excerpt
 from memdesk.editing.intents import Field
 from memdesk.errors import MemdeskError, Stale
 from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
-from memdesk.review.commit_groups import review_notes
+from memdesk.review.item_groups import review_notes
 from memdesk.review.item_preview import ItemPreview
 from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.dialogs.messages import compare
@@ -68,6 +69,11 @@ class ItemPane(QWidget):
         return self._preview.edit_form if self._preview else ()
 
     @property
+    def sides(self) -> tuple[Excerpt, ...]:
+        """Of an answer that two memories disagree."""
+        return self._preview.sides if self._preview and self._preview.item.answer else ()
+
+    @property
     def values(self) -> dict[str, str]:
         return self.form.values
 
@@ -101,9 +107,12 @@ class ItemPane(QWidget):
         self._preview = preview
         collided = item.change is Change.CONFLICT  # Its diff shows both texts already.
         self.diff.show_edits(
-            preview.edits, None if collided else _rival(preview.notes), preview.excerpts
+            preview.edits,
+            None if collided else _rival(preview.notes),
+            preview.excerpts,
+            preview.sides,
         )
-        if preview.fields != self.form.fields:
+        if preview.fields != self.form.fields and not item.answer:  # Its buttons ask.
             self.form.show_fields(preview.fields, self.chosen_for(item))
         self.notes.show_notes((*review_notes(item), *preview.notes))
         self.changed.emit()

@@ -10,6 +10,7 @@ from itertools import islice
 from memdesk.model.inbox import GRAVE_RULES, Change, Item
 from memdesk.model.notes import Tone
 from memdesk.review.available_actions import rule_titles
+from memdesk.review.item_preview import LAPSED, RESTATES
 from memdesk.service.search import snippet
 from memdesk.text.dates import age_words
 from memdesk.text.names import counted, mentions
@@ -28,7 +29,6 @@ _TONES = {
 _STANDING = {
     Change.PROPOSED: "not yet seen by the agent",
     Change.REMOVED: "can be restored",
-    Change.CHECKED: "evidence confirmed",
 }
 
 
@@ -86,6 +86,12 @@ def item_cell(item: Item, query: str, *, nested: bool, has_draft: bool) -> Cell:
             str(len(item.members)),
         )
     found = snippet(item.text, query)
+    if answer := item.answer or (item.members[0].answer if item.members else None):
+        said = counted(len(item.members), "entry", "entries") if item.members else answer.summary
+        detail = found or " · ".join(filter(None, (*warned, said)))
+        return Cell(item.title, *answer.verdict.badge, detail, nested=nested)
+    if item.opinion:
+        detail = f"{item.opinion.agent}: {item.opinion.verdict.badge[0].lower()} · {detail}"
     return Cell(item.title, item.change.capitalize(), tone, found or detail, nested=nested)
 
 
@@ -104,7 +110,10 @@ def in_a_batch(item: Item) -> str:
 @cache
 def _warning_words() -> dict[str, str]:
     titles = {rule: title[0].lower() + title[1:] for rule, title in rule_titles().items()}
-    return titles | {"restates-instructions": "already in the instructions"}
+    return titles | {
+        RESTATES: "already in the instructions",
+        LAPSED: "the project has changed since",
+    }
 
 
 def origin(item: Item) -> str:
@@ -113,6 +122,8 @@ def origin(item: Item) -> str:
         if commit.discarded:
             return f"Lost with discarded commits, up to {commit} · {what}"
         return f"Committed by {commit.author} on {commit.day} in {commit.id[:7]} · {what}"
+    if item.members:
+        return f"{len(item.members):,} answers, whose evidence Memdesk has found in the project"
     who = (
         f"{'Checked' if item.answer else 'Proposed'} by {item.actor}"
         if item.actor

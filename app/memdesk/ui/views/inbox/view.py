@@ -6,18 +6,20 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 
+from memdesk.agent_check.disagreement import OTHER, OWN
 from memdesk.editing.action import Intent
 from memdesk.editing.intents import Promote, Reject
 from memdesk.errors import MemdeskError, Unconfirmed
-from memdesk.model.inbox import Item
+from memdesk.model.inbox import Change, Item
 from memdesk.model.plans import Plan
-from memdesk.review.commit_groups import decided_by, with_groups
+from memdesk.review.item_groups import decided_by, with_groups
 from memdesk.review.result import ScanResult
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.dialogs.plan import PlanDialog
+from memdesk.ui.editing import open_outside
 from memdesk.ui.views.base import ListView
 from memdesk.ui.views.inbox.dialogs import Drafts, PartsDialog, ask_reason
 from memdesk.ui.views.inbox.item_pane import ItemPane
@@ -34,6 +36,9 @@ class InboxView(ListView[Item]):
         ("next", "move"),
         ("promote", ""),
         ("keep-part", ""),
+        ("keep-left", ""),
+        ("keep-right", ""),
+        ("unfold", ""),
         ("reject", ""),
         ("edit", ""),
         ("select", "select"),
@@ -54,16 +59,21 @@ class InboxView(ListView[Item]):
         self._deciding = False
         self._decided: Item | None = None  # On screen at a decision whose scan is not drawn yet.
         self._nested: set[str] = set()
+        self._unfolded: set[str] = set()
         queues = ("", "All"), ("pending", "Pending"), ("live", "Already live")
         self.queue, self.related = self.filter_box("Queue", queues), self.related_entries()
         self.pane = ItemPane(controller, self.show_current)
         self.promote_button = button("Promote", self._promote, "primary")
-        self.edit_button = button("Edit first…", self._edit)
+        self.edit_button = button("Edit first…", partial(self.run, "edit"))
         self.reject_button = button("Reject…", self._reject)
         self.buttons |= {
             "promote": self.promote_button,
             "keep-part": button("Keep a part…", self._keep_part),
+            "keep-left": button("Keep the left…", partial(self.run, "keep-left")),
+            "keep-right": button("Keep the right…", partial(self.run, "keep-right")),
+            "unfold": button("List them", partial(self.run, "unfold")),
             "edit": self.edit_button,
+            "edit-right": button("Edit the right…", partial(self.run, "edit-right")),
             "reject": self.reject_button,
         }
         decisions = list(self.buttons.values())
@@ -106,7 +116,8 @@ class InboxView(ListView[Item]):
         successor = queue.successors.get(shown.id) if shown else None
         rows = self.rows()
         if shown and shown.members:
-            successor = next((r.id for r in rows if r.members and r.commit == shown.commit), None)
+            same = (r for r in rows if (r.commit, r.title) == (shown.commit, shown.title))
+            successor = next((r.id for r in same if r.members), None)
         vanished = shown is not None and all(each.id != shown.id for each in (*scan.items, *rows))
         # Another item may be on screen by now, and an agent may have changed that one.
         moved_on = bool(shown and self._decided and shown.id != self._decided.id)
@@ -129,7 +140,8 @@ class InboxView(ListView[Item]):
         self.show_empty("" if scan.items else title, gaps or _WHEN_EMPTY)
 
     def rows(self) -> list[Item]:
-        rows = with_groups(self._queue.matching(self.search.text(), self.queue.currentData()))
+        items = self._queue.matching(self.search.text(), self.queue.currentData())
+        rows = with_groups(items, self._unfolded)
         self._nested = {item.id for each in rows for item in each.members}
         return rows
 
@@ -153,11 +165,18 @@ class InboxView(ListView[Item]):
         count = f" {len(batch)}" if batch else ""
         asks = "…" if batch else " anyway…" if self.pane.over_budget else ""
         self.promote_button.setText(keep + count + asks)
-        self.reject_button.setText(f"{turn_away}{count}…")
+        disagree, handlers = bool(self.pane.sides) and not batch, self.handlers()
+        self.reject_button.setText(turn_away if disagree else f"{turn_away}{count}…")
         for each in (self.promote_button, self.reject_button):
             each.setEnabled(self.pane.ready and not self._deciding)
-        self.edit_button.setEnabled(self._editable)
-        self.buttons["keep-part"].setVisible(bool(self.pane.divisible) and not batch)
+        self.edit_button.setText("Edit the left…" if disagree else "Edit first…")
+        self.edit_button.setEnabled(bool(handlers.get("edit")))
+        self.edit_button.setVisible(disagree or not (item and item.change is Change.CHECKED))
+        self.promote_button.setVisible(not disagree)
+        listed = item and item.title in self._unfolded
+        self.buttons["unfold"].setText("Fold them" if listed else "List them")
+        for command in ("keep-part", "keep-left", "keep-right", "edit-right", "unfold"):
+            self.buttons[command].setVisible(bool(handlers.get(command)))
         self.commands_changed.emit()
 
     @property
@@ -176,7 +195,9 @@ class InboxView(ListView[Item]):
         if item is None:
             return super().handlers()
         line = item.candidate.line if item.candidate else None
-        return super().handlers() | {
+        folds = item.members and not item.commit
+        own: Handlers = {
+            "unfold": partial(self._unfold, item.title) if folds else None,
             "keep-part": self._keep_part if self.pane.divisible and not self.list.ticked else None,
             "promote": self._promote,
             "accept-reviewed": self._accept_reviewed if self._reviewed else None,
@@ -185,6 +206,39 @@ class InboxView(ListView[Item]):
             "compare": self.pane.comparison(),
             "open": self.editing.own_editor(item.file, line),
         }
+        return super().handlers() | own | self._between_two(item)
+
+    def _between_two(self, item: Item) -> Handlers:
+        scan = self.controller.scan
+        if len(self.pane.sides) < 2 or self.list.ticked or not scan or not self.pane.ready:
+            return {}
+        left, right = self.pane.sides
+        own, other = (scan.snapshot.by_id.get(side.file) for side in (left, right))
+        project = scan.store.project or scan.store.root
+        return {
+            "promote": None,
+            # Memdesk edits no instruction file.
+            "keep-left": partial(self._keep_one, item, OWN, left.file) if other else None,
+            "keep-right": partial(self._keep_one, item, OTHER, right.file),
+            "edit": self.editing.file_editor(own and own.file, left.quoted.start),
+            "edit-right": self.editing.file_editor(other.file, right.quoted.start)
+            if other
+            else partial(open_outside, project / right.file, right.quoted.start),
+        }
+
+    def _keep_one(self, item: Item, keep: str, name: str) -> None:
+        service, scan, values = self.controller.service, self.controller.scan, {"keep": keep}
+        self.controller.ask(
+            self,
+            lambda: service.preview_item(item.id, values, scan).fields[1:],
+            lambda how: PlanDialog(
+                self, self.controller, f"Keep {name}", Promote(item.id, values), more_fields=how
+            ).open(),
+        )
+
+    def _unfold(self, title: str) -> None:
+        self._unfolded ^= {title}
+        self.narrow()
 
     def choices(self) -> list[Choice]:
         item, scan = self.pane.item, self.controller.scan
@@ -236,6 +290,9 @@ class InboxView(ListView[Item]):
 
     def _reject(self) -> None:
         if not self._may_decide() or not (item := self.pane.item):
+            return
+        if self.pane.sides and not self.list.ticked:
+            self._decide(Reject(item.id, "Both stand"))
             return
         items = decided_by(self.list.ticked or [item])
         verb = self.reject_button.text().rstrip("… 0123456789")

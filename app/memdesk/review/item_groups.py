@@ -1,9 +1,10 @@
-"""Puts the Inbox items that came with one commit under a row that stands for them all."""
+"""Puts Inbox items under a row that stands for them all: those of one commit, or like answers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from memdesk.agent_check.answers import Verdict
 from memdesk.model.commits import Commit
 from memdesk.model.inbox import Change, Item, Review
 from memdesk.model.notes import Note, Tone
@@ -15,17 +16,30 @@ _DECIDED = {
     "verify": "verified it",
     "archive": "archived it",
 }
+_LIKE_ANSWERS = {Verdict.HOLDS: "All that holds", Verdict.FINISHED: "Finished work"}
 
 
-def with_groups(items: Iterable[Item]) -> list[Item]:
+def with_groups(items: Iterable[Item], unfolded: Collection[str] = ()) -> list[Item]:
+    """Like answers come last, and are listed only under the rows whose titles are `unfolded`."""
     groups: dict[Commit | str, list[Item]] = {}
+    alike: dict[str, list[Item]] = {title: [] for title in _LIKE_ANSWERS.values()}
     for item in items:
-        groups.setdefault(item.commit or item.id, []).append(item)
+        if title := next(
+            (t for verdict, t in _LIKE_ANSWERS.items() if item.only_says(verdict)), ""
+        ):
+            alike[title].append(item)
+        else:
+            groups.setdefault(item.commit or item.id, []).append(item)
     rows = []
     for commit, members in groups.items():
         if isinstance(commit, Commit) and len(members) > 1:
             rows.append(_group(commit, members))
         rows += members
+    for title, members in alike.items():
+        if len(members) > 1:
+            name = digest(*(item.id for item in members), length=12)
+            rows.append(Item(name, Change.CHECKED, "", title, "", members=tuple(members)))
+        rows += members if len(members) == 1 or title in unfolded else ()
     return rows
 
 
