@@ -40,7 +40,7 @@ def doubt_of(entry: Entry, trust: Verification) -> float:
 @lru_cache(maxsize=20_000)  # Every scan in the window asks about every entry.
 def _perishability(text: str, entry_type: str) -> float:
     """Unfinished work and the state of a project go out of date sooner than advice does."""
-    return log1p(open_matters(text)) + (entry_type == "project")
+    return log1p(open_matters(text)) / 2 + {"project": 2, "feedback": 0}.get(entry_type, 1)
 
 
 def reason_for(trust: Verification) -> str:

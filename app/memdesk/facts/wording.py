@@ -159,16 +159,22 @@ class Wording:
             or (len(boxes) > 2 and 2 * sum(box != "[ ]" for box in boxes) > len(boxes))
             or _RECORD.search(self._status)
             or _TICK.search(self._status)
-            or _SIGNED_OFF.search(body)
         )
 
-    def _section_so_far(self, mention: Mention) -> str:
-        """In a topic, what follows a date goes on telling of that day."""
+    def _follows_a_date_or_is_signed_off(self, mention: Mention) -> bool:
+        """These are slight signs of a record, and a path in such a topic is mostly still meant."""
         document, end = self._document, mention.span.start
-        if self._file.rpartition("/")[2] in _KEPT_CURRENT:
-            return ""
+        if mention.is_path or self._file.rpartition("/")[2] in _KEPT_CURRENT:
+            return False
         starts = (heading.end for heading in document.headings_over(end))
-        return document.prose[max([document.frontmatter.body_offset, *starts]) : end]
+        section = document.prose[max(document.frontmatter.body_offset, end - _LONG, *starts) : end]
+        return self._is_signed_off or bool(_DATE.search(_KEPT_UP.sub("", section)))
+
+    @cached_property
+    def _is_signed_off(self) -> bool:
+        return bool(
+            _SIGNED_OFF.search(self._document.prose, self._document.frontmatter.body_offset)
+        )
 
     def weakness(self, mention: Mention) -> str:
         """Why the text may be right whatever became of what it mentions."""
@@ -210,7 +216,8 @@ class Wording:
             (self._is_record and (in_sample or not (current or under_way)))
             or _DONE.match(before)
             or _WITNESSED.search(before)
-            or _DATE.search(_KEPT_UP.sub("", f"{self._section_so_far(mention)[-_LONG:]} {marked}"))
+            or _DATE.search(_KEPT_UP.sub("", marked))
+            or (self._follows_a_date_or_is_signed_off(mention) and not current)
             or _TICKED_BOX.search(marked)
             or _WORK.search(f"{line} {paragraph}")
             or (any(map(_RECORD.search, context)) and not current)
