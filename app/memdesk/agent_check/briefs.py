@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from memdesk.review.result import ScanResult
 
 MOST_LEADS = 10
-_ENTRY_CHARACTERS, _LINE_CHARACTERS = 100_000, 240
-_MOST_WEAK, _MOST_COMMITS, _MOST_NEIGHBOURS = 3, 3, 3
+_ENTRY_CHARACTERS, _LINE_CHARACTERS = 100_000, 200
+_MOST_WEAK, _MOST_COMMITS, _MOST_NEIGHBOURS = 3, 2, 3
 
 
 def _said_by(entry: Entry) -> str:
@@ -54,11 +54,12 @@ class BriefWriter:
         strong = [told_of(claim, denied) for claim in (facts.leads if facts else ())]
         weak = {c.text: c for c in claims if c.is_lead and not (c.strong or c.is_settled)}
         whole = mask(_said_by(entry))
-        hub = lines_that_list(scan.snapshot, entry).items()
+        listing = lines_that_list(scan.snapshot, entry).items()
+        hub = (line for at, line in listing if not is_denied(at.file, scan, denied))
         cut = [str(scan.store.root / scan.disk_file(entry.file))] * (len(whole) > _ENTRY_CHARACTERS)
         sections: dict[str, Iterable[str]] = {
             "Cut short. Read the rest in": cut,
-            "Its hub line": (line for at, line in hub if not is_denied(at.file, scan, denied)),
+            "Its hub line": (line.replace(f"({entry.file})", "") for line in hub),
             "Strong leads": map(_told, strong[:MOST_LEADS]),
             "Weak leads": map(_told, islice(weak.values(), _MOST_WEAK)),
             "Later commits to what it mentions": self._commits(claims),
