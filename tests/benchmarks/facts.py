@@ -1,8 +1,8 @@
 """Times the fact check on a large project, beside git: `python -m tests.benchmarks.facts`."""
 
+import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.measure import MEMDESK, in_window, once, report, report_stalls
+from tests.benchmarks.measure import MEMDESK, clear_caches, in_window, once, report, report_stalls
 
 FILES, COMMITS, ENTRIES, FUNCTIONS = 15_000, 3_000, 200, 40
 _SETTLING_SECONDS = 3  # Files that have only just changed are never cached.
@@ -64,6 +64,26 @@ def build(root):
     time.sleep(_SETTLING_SECONDS)
 
 
+def hand_out_and_take(project, scratch):
+    """From no cache. Each answer has a quotation, a correction and an absence."""
+    store, file = project / "memory", scratch / "answers.jsonl"
+    ask = [*MEMDESK, "ask", store, "--all", "--format=json"]
+    answers = []
+    for brief in json.loads(subprocess.check_output(ask))["briefs"]:
+        cited = int((store / brief["entry"]).read_text().split("LIMIT_")[1].split()[0])
+        answer = {key: brief[key] for key in ("entry", "version")} | {
+            "verdict": "outdated",
+            "quotes": [{"file": path(cited), "text": f"def handle_{cited}_1_v0(request):"}],
+            "absent": [{"text": f"handle_{cited}_99"}],
+            "replace": [{"old": f"LIMIT_{cited} = 0", "new": f"LIMIT_{cited}"}],
+        }
+        answers.append(json.dumps(answer))
+    assert len(answers) == ENTRIES
+    file.write_text("\n".join(answers))
+    clear_caches()
+    return once(ask).cpu + once([*MEMDESK, "answer", store, "--file", file]).cpu
+
+
 def measure(scratch):
     project, home = scratch / "project", scratch / "home-facts"
     # In a process of its own, since a child's peak memory starts from its parent's.
@@ -71,16 +91,12 @@ def measure(scratch):
     os.environ["MEMDESK_HOME"] = str(home)
     git, check = ["git", "-C", project], [*MEMDESK, "check", project / "memory"]
 
-    def forget():
-        for cache in home.glob("**/cache"):
-            shutil.rmtree(cache)
-
     for store in ("not authorized", "authorized"):
         if store == "authorized":
             once([*MEMDESK, "add", project / "memory"])
         rounds = []
         for _ in range(5):
-            forget()
+            clear_caches()
             reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
             base = sum(once([*git, *each]).cpu for each in reads)
             first, again = once(check), once(check)
@@ -90,9 +106,12 @@ def measure(scratch):
         report(f"First fact check, {store}", measured, "8 times", first <= 8 * base)
         measured = f"{again:.2f} s, {again / base:.1f} times git's"
         report("The same again", measured, "1 time", again <= base)
+    asking = hand_out_and_take(project, scratch)
+    measured = f"{asking:.2f} s, {asking / first:.1f} times a first fact check"
+    report(f"Handing out and taking {ENTRIES} entries", measured, "2 times", asking <= 2 * first)
     stalls = []
     for _ in range(5):
-        forget()
+        clear_caches()
         stalls.append(in_window("checking", project / "memory"))
     report_stalls("Longest stall during a fact check", stalls)
 
