@@ -51,7 +51,7 @@ def test_a_brief_quotes_the_entry_as_data_whole_and_masks_secrets(project):
     )
     project.write("billing/retry.py", "MAX_ATTEMPTS = 5\n").commit("Try harder")
     text = briefs(project.store)[0]["text"]
-    for part in ("| - [Note](note.md)", "Try harder", "MAX_ATTEMPTS = 3: now 5", "| The end."):
+    for part in ("| - [Note]", "Try harder", "MAX_ATTEMPTS = 3: now 5", "| The end."):
         assert part in text
     assert sum(each.startswith("YOUR ANSWER") for each in text.splitlines()) == 1
     assert TOKEN not in text
@@ -301,3 +301,10 @@ def test_the_mcp_tools_take_batches(asked):
     assert (
         taken["answers"][0]["verdict"] == "holds" and "evidence" in taken["answers"][1]["refused"]
     )
+
+
+def test_a_picture_does_not_spoil_an_absence_and_a_files_name_is_no_secret(asked):
+    asked.write("billing/retry.py", "").write("auth/replitAuth.ts", "const user = 1\n" * 1200)
+    (asked.root / "car.model").write_bytes(b"\x01\0\0\0" * (2 << 20))
+    quote = {"file": "auth/replitAuth.ts", "line": 1005, "text": "const user = 1"}
+    assert answer(asked.store, quotes=[quote], absent=[{"text": "charge"}]).code == 0

@@ -23,7 +23,7 @@ def test_each_entry_is_sent_with_the_closest_statements(store):
         "CLAUDE.md", "Be brief.\n\nRebase a branch, never squash it.\n"
     )
     [brief] = store.run("ask", "squash.md", "--format=json").json["briefs"]
-    closest = brief["text"].partition("The closest statements elsewhere")[2]
+    closest = brief["text"].partition("Closest to it")[2]
     assert "| history.md: Never squash a branch." in closest
     assert "| CLAUDE.md: Rebase a branch" in closest and "Be brief" not in closest
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from memdesk.agent_check.answers import version_of
+from memdesk.agent_check.answers import Statement, version_of
 from memdesk.agent_check.neighbours import Neighbours
 from memdesk.agent_check.requests import Brief
 from memdesk.agent_check.withheld import is_denied, told_of
@@ -18,7 +18,7 @@ from memdesk.model.claims import Claim, Facts
 from memdesk.model.entries import Entry
 from memdesk.text.as_data import as_data
 from memdesk.text.credentials import mask_settings
-from memdesk.text.names import shorten
+from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import mask
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from memdesk.review.result import ScanResult
 
 MOST_LEADS = 10
-_ENTRY_CHARACTERS, _LINE_CHARACTERS = 100_000, 200
-_MOST_WEAK, _MOST_COMMITS, _MOST_NEIGHBOURS = 3, 2, 3
+_ENTRY_CHARACTERS, _LINE_CHARACTERS = 100_000, 160
+_MOST_WEAK, _MOST_COMMITS, _MOST_NEIGHBOURS = 2, 2, 3
 
 
 def _said_by(entry: Entry) -> str:
@@ -40,13 +40,33 @@ class BriefWriter:
         self._scan, self._project, self._denied = scan, project, denied
 
     @cached_property
-    def _neighbours(self) -> Neighbours:
-        scan, project, denied = self._scan, self._project, self._denied
-        entries = (e for e in scan.snapshot.active if not is_denied(e.file, scan, denied))
-        texts = [(entry.id, _said_by(entry)) for entry in entries]
-        folder = project.folder or denied.root
-        texts += (each for each in project.instructions.items() if folder / each[0] not in denied)
-        return Neighbours((name, mask(text[:_ENTRY_CHARACTERS])) for name, text in texts)
+    def _entries(self) -> Neighbours:
+        scan = self._scan
+        allowed = (e for e in scan.snapshot.active if not is_denied(e.file, scan, self._denied))
+        return Neighbours(Statement(e.id, mask(_said_by(e)[:_ENTRY_CHARACTERS])) for e in allowed)
+
+    @cached_property
+    def _instructions(self) -> dict[str, str]:
+        folder, files = self._project.folder or self._denied.root, self._project.instructions
+        return {file: text for file, text in files.items() if folder / file not in self._denied}
+
+    @cached_property
+    def _rules(self) -> Neighbours:
+        texts = (
+            (file, mask(text[:_ENTRY_CHARACTERS])) for file, text in self._instructions.items()
+        )
+        return Neighbours(Statement(f, part) for f, text in texts for part in text.split("\n\n"))
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        """What the agent may read beside the code. Its tools do not reach outside the project."""
+        root, prefix = self._denied.root, self._project.prefix
+        files = [prefix + file for file in self._instructions if not file.endswith("/SKILL.md")]
+        store = self._scan.store.root
+        return (
+            *files,
+            *([f"{store.relative_to(root).as_posix()}/"] if root in store.parents else []),
+        )
 
     def brief(self, entry: Entry, facts: Facts | None, doubt: float, *, ahead: bool) -> Brief:
         scan, denied, version = self._scan, self._denied, version_of(entry)
@@ -63,7 +83,6 @@ class BriefWriter:
             "Strong leads": map(_told, strong[:MOST_LEADS]),
             "Weak leads": map(_told, islice(weak.values(), _MOST_WEAK)),
             "Later commits to what it mentions": self._commits(claims),
-            "The closest statements elsewhere": self._closest(entry, whole[:_ENTRY_CHARACTERS]),
         }
         when = "proposed" if ahead else f"written {facts.written}" if facts else "undated"
         names = json.dumps({"entry": entry.id, "version": version}).replace("@", r"\u0040")
@@ -73,7 +92,8 @@ class BriefWriter:
             if own := [line for text in texts for line in as_data(shorten(mask(text), 400))]:
                 lines += (heading, *own)
         files = frozenset(claim.file for claim in claims if claim.file)
-        return Brief(entry.id, version, "\n".join(map(str.rstrip, lines)), doubt, files)
+        text, closest = "\n".join(map(str.rstrip, lines)), self._closest(entry, whole)
+        return Brief(entry.id, version, text, doubt, files, closest)
 
     def _commits(self, claims: Sequence[Claim]) -> Iterator[str]:
         """Those that gave it a strong lead, and then the newest."""
@@ -85,11 +105,11 @@ class BriefWriter:
             for commit in map(history.__getitem__, order[:_MOST_COMMITS]):
                 yield f"{commit.id[:7]} {commit.day} {shorten(mask(commit.subject), 80)}"
 
-    def _closest(self, entry: Entry, text: str) -> Iterator[str]:
-        closest, instructions = self._neighbours.closest(entry.id, text), self._project.instructions
-        rule = [each for each in closest if each.entry in instructions][:1]
-        for each in dict.fromkeys([*closest[:_MOST_NEIGHBOURS], *rule]):
-            yield f"{each.entry}: {shorten(each.text, _LINE_CHARACTERS)}"
+    def _closest(self, entry: Entry, text: str) -> tuple[Statement, ...]:
+        text = text[:_ENTRY_CHARACTERS]
+        found = [*self._entries.closest(entry.id, text, _MOST_NEIGHBOURS)]
+        found += self._rules.closest(entry.id, text, 1)
+        return tuple(s._replace(text=shorten(one_line(s.text), _LINE_CHARACTERS)) for s in found)
 
 
 def _told(claim: Claim) -> str:

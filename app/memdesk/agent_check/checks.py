@@ -81,7 +81,7 @@ class AgentChecks:
             writer.brief(e, facts, scan.doubts.get(e.id, 0), ahead=by_id.get(e.id) is not e)
             for e, facts in islice(allowed, None if wanted.entries else wanted.limit)
         ]
-        return [Request(root, group) for group in grouped(briefs)]
+        return [Request(root, writer.places, group) for group in grouped(briefs)]
 
     def take(
         self, given: Sequence[object], agent: str, *, dry_run: bool = False

@@ -5,15 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable
+from itertools import chain
 from pathlib import Path
 
 from memdesk.agent_check.answers import Absence, Answer, Excerpt, FileCount, Quote
 from memdesk.agent_check.quoting import excerpt_of
 from memdesk.errors import Refused
 from memdesk.facts.search import Search, TextFinder
-from memdesk.facts.source import Purpose, is_binary, purpose_of, shown_text
+from memdesk.facts.source import Purpose, is_binary, is_program, purpose_of, shown_text
 from memdesk.facts.tree import WorkingTree
 from memdesk.model.progress import Progress
+from memdesk.text.encoding import text_of
 from memdesk.text.globs import Globs
 from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import redact
@@ -137,9 +139,20 @@ class AnswerEvidence:
                 if file not in self._memory:
                     place = "the project" if file in self.denied else f"{file}:{lines[0].number}"
                     raise Refused(f"“{absence.text}” is not absent: {place} has it.", advice)
-            for place in (
-                *self._tree.repository.submodules,
-                *sorted(search.unread - search.binary),
-            ):
+            unread = (file for file in sorted(search.unread) if self._may_hold_text(file))
+            for place in chain(self._tree.repository.submodules, unread):
                 place = "a file" if place in self.denied else place
                 raise Refused(f"“{absence.text}” may be in {place}, which is not searched.", advice)
+
+    def _may_hold_text(self, file: str) -> bool:
+        """A link has none of its own, and neither has a picture or a model of any size."""
+        path = self._tree.repository.root / file
+        try:
+            if path.is_symlink():
+                return False
+            if not path.is_file() or is_program(file):
+                return True
+            with path.open("rb") as opened:
+                return "\0" not in text_of(opened.read(8000))
+        except OSError:
+            return True

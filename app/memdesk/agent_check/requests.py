@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from memdesk.agent_check.answers import Statement
 from memdesk.agent_check.stored_answers import MOST_PARTS, MOST_SUMMARY_CHARACTERS
 from memdesk.assets import asset
 from memdesk.text.as_data import as_data
@@ -16,6 +17,7 @@ from memdesk.text.names import counted
 
 MOST_ENTRIES = 10  # In one request. With more, an agent reads each with less care.
 _MOST_CHARACTERS = 40_000
+_MOST_SHARING = 100
 _CHARACTERS_A_TOKEN = 4
 
 
@@ -27,10 +29,18 @@ class Brief(NamedTuple):
     text: str
     doubt: float = 0
     files: frozenset[str] = frozenset()  # Of the project, which it mentions.
+    closest: tuple[Statement, ...] = ()
+
+    def beside(self, others: Collection[str]) -> str:
+        """Its text, with what the closest entries say unless they are among the `others`."""
+        lines = (name if name in others else f"{name}: {said}" for name, said in self.closest)
+        heading = ["Closest to it"] * bool(self.closest)
+        return "\n".join([self.text, *heading, *(each for line in lines for each in as_data(line))])
 
 
 class Request(NamedTuple):
     project: Path
+    places: tuple[str, ...]  # Of the instruction files and the memory.
     briefs: tuple[Brief, ...]
 
     @property
@@ -41,7 +51,8 @@ class Request(NamedTuple):
     def text(self) -> str:
         return _instructions().format(
             project="\n".join(as_data(str(self.project))),
-            briefs="\n\n".join(brief.text for brief in self.briefs),
+            places="\n".join(as_data(", ".join(self.places) or "none")),
+            briefs="\n\n".join(brief.beside(self.entries) for brief in self.briefs),
             most_parts=MOST_PARTS,
             most_summary=MOST_SUMMARY_CHARACTERS,
         )
@@ -56,12 +67,13 @@ def _instructions() -> str:
 
 
 def grouped(briefs: Sequence[Brief]) -> Iterator[tuple[Brief, ...]]:
-    """Each group begins with the first that is left, and takes those that share its files."""
+    """Each group begins with the first that is left, and takes those that are nearest to it."""
     left = dict(enumerate(briefs))
-    mentioning: dict[str, list[int]] = defaultdict(list)
-    for position, brief in left.items():
-        for file in brief.files:
-            mentioning[file].append(position)
+    ties = [sorted({b.entry, *b.files, *(each.entry for each in b.closest)}) for b in briefs]
+    sharing: dict[str, list[int]] = defaultdict(list)
+    for position, names in enumerate(ties):
+        for name in names:
+            sharing[name].append(position)
     while left:
         group: list[Brief] = []
         votes, room = Counter[int](), _MOST_CHARACTERS
@@ -70,8 +82,8 @@ def grouped(briefs: Sequence[Brief]) -> Iterator[tuple[Brief, ...]]:
             at = next(chain(near, left))
             if (room := room - len(left[at].text)) < 0 and group:
                 break
-            group.append(brief := left.pop(at))
-            votes.update(other for file in sorted(brief.files) for other in mentioning[file])
+            group.append(left.pop(at))
+            votes.update(other for name in ties[at] for other in sharing[name][:_MOST_SHARING])
         yield tuple(group)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -71,10 +71,13 @@ def _checked(state: StoreState, entry: Entry, facts: Facts, answer: Answer) -> A
         return bare
     if answer.replace and answer.verdict not in (Verdict.OUTDATED, Verdict.HOLDS):
         raise Refused('Only outdated and holds can have "replace".', "Change one or the other.")
-    said = [answer.summary, answer.evidence, *(each.new for each in answer.replace)]
+    said = [answer.summary, *(each.new for each in answer.replace)]
+    said += [field for each in answer.absent for field in each]
     said += [q.text for q in answer.quotes] + [s.text for s in disagreement.statements(answer)]
-    if any(mask_settings(text, in_program=True) != text for text in said):
-        raise Refused("The answer holds a likely secret.", "Nothing was stored. Leave it out.")
+    for text in said:
+        if (masked := mask_settings(text, in_program=True)) != text:
+            problem = f"The answer holds a likely secret, in “{shorten(one_line(masked), 200)}”."
+            raise Refused(problem, "Nothing was stored. Leave it out.")
     if answer.verdict is Verdict.CONTRADICTS:
         disagreement.require_quoted(state, entry, answer)
         if disagreement.both_stand(state, answer):
@@ -82,9 +85,10 @@ def _checked(state: StoreState, entry: Entry, facts: Facts, answer: Answer) -> A
     else:
         answer = answer._replace(own="", other=None)
         _require_bearing(entry, answer)
-    answer = answer._replace(replace=tuple(_whole(each, entry) for each in answer.replace))
     if answer.replace:
-        replacements.located(replacements.texts_of(state.snapshot, entry), answer.replace)
+        texts = replacements.texts_of(state.snapshot, entry)
+        answer = answer._replace(replace=tuple(_whole(r, texts.values()) for r in answer.replace))
+        replacements.located(texts, answer.replace)
     if answer.evidence:
         answer = state.evidence.repeated(answer)[0]
     if answer.verdict is Verdict.HOLDS:
@@ -127,11 +131,12 @@ def _addresses(answer: Answer, lead: Claim) -> bool:
     return name.casefold() in said.casefold()
 
 
-def _whole(replacement: Replacement, entry: Entry) -> Replacement:
+def _whole(replacement: Replacement, texts: Iterable[str]) -> Replacement:
     old, new, last = replacement
     if not last:
         return replacement
-    start = entry.body.find(old)
-    if entry.body.count(old) != 1 or (end := entry.body.find(last, start + len(old))) < 0:
-        raise Refused('"old" must occur once in the body, and "to" after it.', "Copy both exactly.")
-    return Replacement(entry.body[start : end + len(last)], new)
+    text = next((text for text in texts if old in text), "")
+    if text.count(old) != 1 or (end := text.find(last, text.find(old) + len(old))) < 0:
+        words = shorten(one_line(old), 80)
+        raise Refused(f'“{words}” must occur once, and its "to" after it.', "Copy both exactly.")
+    return Replacement(text[text.find(old) : end + len(last)], new)

@@ -268,7 +268,7 @@ def _briefs(served: Served, store: str, entry: str, limit: int) -> list[Reply]:
     rows: list[Reply] = []
     for checks, request, _ in askings_for(readable, Wanted([entry] if entry else [], limit)):
         for brief, alone in zip(request.briefs, request.one_by_one(), strict=True):
-            text = brief.text if rows else alone.text
+            text = brief.beside(()) if rows else alone.text
             rows.append(
                 {
                     "entry": brief.entry,

@@ -92,7 +92,6 @@ class Search:
         self.changes: dict[str, list[HitChange]] = defaultdict(list)  # The newest first.
         self.common: set[str] = set()
         self.unread: set[str] = set()  # Present files that could not be searched.
-        self.binary: set[str] = set()  # Those of them that hold no text at all.
         self.too_large: list[FileChange] = []
         self.out_of_reach: list[FileChange] = []  # This clone lacks them, or there are too many.
         self._tree, self._finder, self._progress = tree, finder, progress
@@ -122,8 +121,6 @@ class Search:
             data = in_git_only.get(sparse.get(file, ""), data)
             if data is None or (hits := self._hits(file, data)) is None:
                 self.unread.add(file)
-                if data is not None and not is_program(file):
-                    self.binary.add(file)
                 continue
             for key in hits.keys() - self.common:
                 self.now[key][file] = hits[key]
