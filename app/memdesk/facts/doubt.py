@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from math import log1p
 
-from memdesk.facts.wording import open_matters
 from memdesk.model.claims import Claim, ClaimKind, ClaimState, CodeState, Facts
 from memdesk.model.entries import Entry
 from memdesk.model.verification import Status, Trust, Verification
 from memdesk.text.credentials import mask_settings
 from memdesk.text.names import counted, shorten
+from memdesk.text.phrases import Phrases
+from memdesk.text.secrets import lower_in_place
 
 _FIRM = 10  # More than all other signs together can reach.
+_OPEN = Phrases(
+    *"todo still pending deferred currently remaining today unfixed missing gap follow-up".split(),
+    *("not yet", "for now", "in progress", "in flight", "next step", "as of"),
+    *("known bug", "known issue", "known problem", "open bug", "open issue", "open item"),
+)
+_BEFORE_A_WORD = frozenset(' \t\n*([/":,-?')  # “?” is any mark beyond ASCII.
+_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
+_WORD_END = re.compile(r"s?\b")
 
 
 def changes_since(claim: Claim) -> str:
@@ -41,6 +51,16 @@ def doubt_of(entry: Entry, trust: Verification) -> float:
 def _perishability(text: str, entry_type: str) -> float:
     """Unfinished work and the state of a project go out of date sooner than advice does."""
     return log1p(open_matters(text)) / 2 + {"project": 2, "feedback": 0}.get(entry_type, 1)
+
+
+def open_matters(text: str) -> int:
+    """How often a text speaks of unfinished work, which is what goes out of date soonest."""
+    lowered = f" {lower_in_place(text)} "
+    count = sum(
+        lowered[start - 1] in _BEFORE_A_WORD and bool(_WORD_END.match(lowered, end))
+        for start, end in _OPEN.spans_in(lowered)
+    )
+    return count if text.isascii() else count + len(_OPEN_IN_CJK.findall(text))
 
 
 def reason_for(trust: Verification) -> str:

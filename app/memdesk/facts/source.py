@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 from memdesk.text.credentials import mask_settings
 from memdesk.text.encoding import text_of
@@ -113,6 +114,11 @@ def _around(name: str, line: str) -> list[tuple[str, str]]:
     parts = line.split(name)
     sides = ((name.join(parts[:n]), name.join(parts[n:])) for n in range(1, len(parts)))
     return [(before, after) for before, after in sides if not _WORD.search(before[-1:] + after[:1])]
+
+
+def uses(name: str, text: str) -> bool:
+    """As a whole word."""
+    return any(not _WORD.search(a[-1:] + b[:1]) for a, b in pairwise(text.split(name)))
 
 
 def defines(name: str, line: str) -> bool:

@@ -174,19 +174,15 @@ class TextLookUp:
             return ""
         blobs = (change.before, change.after, ON_DISK + change.file)
         before, after, now = (self._tree.text(blob) or "" for blob in blobs)
-        head = hit.text.strip().partition(name)[0]
-        old, new = _declarations(head, before), _declarations(head, after)
+        head, _, tail = hit.text.strip().partition(name)
+        old, new = (_declarations(head, tail.replace(name, ""), text) for text in (before, after))
         # Two that read alike but for their names cannot be told apart.
         alike = [
             [word for word, own in side.items() if own == old.get(name)] for side in (old, new)
         ]
-        if (
-            len(alike[0]) != 1
-            or len(alike[1]) != 1
-            or (word := alike[1][0]) in _WORDS.findall(before)
-        ):
+        if len(alike[0]) != 1 or len(alike[1]) != 1 or source.uses(word := alike[1][0], before):
             return ""
-        return word if word in _WORDS.findall(now) else ""
+        return word if source.uses(word, now) else ""
 
     def quote(self, mention: Mention, asker: Asker) -> Sighting:
         traces = self._traces(mention.key, asker)
@@ -275,8 +271,8 @@ class TextLookUp:
         return unclear("it has no one plain value") if traces.now else self._absent(asker)
 
 
-def _declarations(head: str, text: str) -> dict[str, list[str]]:
-    """For each name that follows `head` on a line, the lines around it without that name."""
+def _declarations(head: str, tail: str, text: str) -> dict[str, list[str]]:
+    """For each name between `head` and `tail` on a line, the lines around it without that name."""
     lines = [line for line in map(str.strip, text.split("\n")) if line]
     found = (
         (at, _WORDS.match(line, len(head)))
@@ -286,7 +282,7 @@ def _declarations(head: str, text: str) -> dict[str, list[str]]:
     return {
         word[0]: [line.replace(word[0], "") for line in lines[max(at - 1, 0) : at + _AROUND]]
         for at, word in reversed(list(found))
-        if word
+        if word and lines[at][word.end() :].replace(word[0], "") == tail
     }
 
 

@@ -8,19 +8,27 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import filterfalse
 
 from memdesk.facts.mentions import Mention
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import Block, BlockType
 from memdesk.model.claims import ClaimKind
-from memdesk.text.phrases import Phrases
-from memdesk.text.secrets import lower_in_place
 
 
-def _words(english: str, others: str = "") -> re.Pattern[str]:
-    """Other scripts have no spaces between words, or many endings for each."""
-    pattern = rf"(?<![a-z])(?:{english})(?![a-z])" + (f"|{others}" if others else "")
-    return re.compile(pattern, re.IGNORECASE)
+class _Words:
+    """Other languages have many endings for each word, and some scripts no spaces between them."""
+
+    def __init__(self, english: str, others: str = "") -> None:
+        stems = others.split("|") if others else []
+        latin = "|".join([rf"(?:{english})(?![a-z])", *filter(str.isascii, stems)])
+        self._latin = re.compile(rf"(?<![a-z])(?:{latin})")
+        self._rest = "|".join(filterfalse(str.isascii, stems))
+
+    def search(self, text: str) -> bool:
+        text = text.lower()  # Far quicker than a pattern that ignores case.
+        in_another = self._rest and not text.isascii() and re.search(self._rest, text)
+        return bool(in_another or self._latin.search(text))
 
 
 _NEAR = 300  # Characters on either side.
@@ -46,49 +54,49 @@ _WORK = re.compile(
 _TICK = re.compile(r"\[[xX]\]|[✅✔✓☑]")
 _TICKED_BOX = re.compile(r"\[[xX]\]")  # A bare tick as often marks what to do as what was done.
 _BOX = re.compile(r"\[[xX ]\]")
-_GONE = _words(
+_GONE = _Words(
     r"removed|deleted|renamed|dropped|retired|replac(?:e[ds]?|ing)|supersede[ds]|deprecated|obsolete|gone"
     r"|legacy|no longer|used to|former(?:ly)?|previously|originally|moved|migrated|extracted"
     r"|(?:merged|split) into|(?:does|do|did)(?: not|n't) exist|temporar(?:y|ily)",
     r"削除[さし済]|廃止|已[删移]除|废弃|삭제[됨했]|제거[됨했]|entfernt|gelöscht|ersetzt"
     r"|supprimé|remplacé|eliminad[oa]|removid[oa]|удал[её]н|замен[её]н",
 )
-_GOES = _words(
+_GOES = _Words(
     r"was|were|had|old|dead|unused|(?:remove|delete|rename|drop|strip|split)s?", r"以前|旧|이전"
 )
-_AGAINST = _words(
+_AGAINST = _Words(
     r"never|not|no|don't|avoid|instead of|rather than|without|forbid(?:s|den)?|wrong",
     r"禁止|不要|不用|避け|금지|nicht|kein|nunca|não|jamais|нельзя|[❌✗]",
 )
-_EXAMPLE = _words(
+_EXAMPLE = _Words(
     r"e\.g|for example|for instance|such as|like|examples?|mirror(?:s|ing)|modell?ed on|same as",
-    r"例|예시|예[:)]|z\. ?B\.|напр|p\. ?ej|\bex[.:]",
+    r"例|예시|예[:)]|z\. ?b\.|напр|p\. ?ej|\bex[.:]",
 )
 _FOR_ANY_PROJECT = re.compile(r"(?:^|/)(?:skills|templates?|examples?|drafts?)/")
-_PLAN = _words(r"would|planned|propos(?:ed|al)|consider|recommend(?:ed|ation)|suggested|to be|swap")
+_PLAN = _Words(r"would|planned|propos(?:ed|al)|consider|recommend(?:ed|ation)|suggested|to be|swap")
 _TO_DO = re.compile(r"[\W\d_]*+(?:Create|Define|Introduce|Implement)\b|.*\[ \]")
-_CONDITION = _words(r"if|when|unless|whenever|otherwise", r"場合|如果|wenn|если")
-_ORDER = _words(r"set|keep|must|should|always|use|at (?:least|most)|pin(?:ned)?|only")
+_CONDITION = _Words(r"if|when|unless|whenever|otherwise", r"場合|如果|wenn|если")
+_ORDER = _Words(r"set|keep|must|should|always|use|at (?:least|most)|pin(?:ned)?|only")
 _DONE = re.compile(
     r"[\W\d_]*+(?:[A-Z][a-z]{2,}ed|Built|Wrote|Rewrote|Made|Found|Ran|Done)\b"
     r"(?! (?:in|by|at|on|via|to)\b|\W*:)"
 )
-_WITNESSED = _words(r"(?:seen|observed|confirmed|reported) (?:\w+ )?(?:in|on)")
-_RECORD = _words(
+_WITNESSED = _Words(r"(?:seen|observed|confirmed|reported) (?:\w+ )?(?:in|on)")
+_RECORD = _Words(
     r"change ?log|history|historical|completed?|done|finished|shipped|merged|resolved|fixed|fixes"
     r"|archived?|retrospective|post-?mortem|implemented|created|modified|changed|changes|reviewed"
     r"|session|sprint|lessons?",
     r"履歴|完了|修正|历史|修复|완료|erledigt|conclu[ií]d|выполнен|заверш",
 )
-_OF_ONE_OCCASION = _words(
+_OF_ONE_OCCASION = _Words(
     r"review|verdict|audit|investigation|findings|plan|proposal|20[2-9]\d"
     r"|(?:phase|(?:sub)?task|story|issue|pr|epic|week)[-_]?\d+[a-z]?"
 )
-_UNDER_WAY = _words(r"pending|in.progress|not started|to.?do|open|blocked")
-_CURRENT = _words(r"current", r"現在|当前|현재")
+_UNDER_WAY = _Words(r"pending|in.progress|not started|to.?do|open|blocked")
+_CURRENT = _Words(r"current", r"現在|当前|현재")
 _STATUS = re.compile(r"(?im)^\W{0,6}(?:status|state|estado|статус|状態|状态|상태)\W.{0,40}")
 _KEPT_CURRENT = ("MEMORY.md", "CLAUDE.md", "AGENTS.md", "GEMINI.md")  # Read at every start.
-_NOT_YET = _words(
+_NOT_YET = _Words(
     r"not yet (?:exist|creat|writ|add|implement)\w*|(?:does|do)(?: not|n't) (?:yet )?exist"
     r"|not (?:been )?(?:created|written|added) yet|to be (?:created|written|added)",
     r"未作成|存在しない|尚未创建|不存在",
@@ -97,15 +105,6 @@ _RANGE = re.compile(r"[`*]* ?(?:to|or|and|[-–~/]) ?\d|\+|[`*]* or (?:more|late
 _ENDING = re.compile(r"\.[a-z]{1,4}\b(?!\()")  # After a name that is really that of a file.
 _BRIEF = 30  # Characters.
 _DIAGRAM = re.compile(r"[─-╿→←↓↑⇒]|[-=]>")
-
-_OPEN = Phrases(
-    *"todo still pending deferred currently remaining today unfixed missing gap follow-up".split(),
-    *("not yet", "for now", "in progress", "in flight", "next step", "as of"),
-    *("known bug", "known issue", "known problem", "open bug", "open issue", "open item"),
-)
-_BEFORE_A_WORD = frozenset(' \t\n*([/":,-?')  # “?” is any mark beyond ASCII.
-_OPEN_IN_CJK = re.compile("未[作実対完]|現在|現状|残[っり]|待办|尚未|아직")
-_WORD_END = re.compile(r"s?\b")
 
 
 class Wording:
@@ -226,7 +225,7 @@ class Wording:
         return ""
 
     def says_not_yet(self, mention: Mention) -> bool:
-        return bool(_NOT_YET.search(self._sentence(mention)[1][:30]))
+        return _NOT_YET.search(self._sentence(mention)[1][:30])
 
     def allows(self, mention: Mention, now: str) -> bool:
         """Whether a new text can take its place with no risk of a false statement."""
@@ -255,14 +254,4 @@ def is_discursive(file: str, text: str) -> bool:
 
 def may_say_not_yet(text: str, mention: Mention) -> bool:
     """A quick first test, which needs no parse."""
-    return bool(_NOT_YET.search(text, mention.span.end, mention.span.end + 60))
-
-
-def open_matters(text: str) -> int:
-    """How often a text speaks of unfinished work, which is what goes out of date soonest."""
-    lowered = f" {lower_in_place(text)} "
-    count = sum(
-        lowered[start - 1] in _BEFORE_A_WORD and bool(_WORD_END.match(lowered, end))
-        for start, end in _OPEN.spans_in(lowered)
-    )
-    return count if text.isascii() else count + len(_OPEN_IN_CJK.findall(text))
+    return _NOT_YET.search(text[mention.span.end : mention.span.end + 60])

@@ -9,9 +9,6 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memdesk.agent_check import stored_answers
-from memdesk.agent_check.answers import Answer
-from memdesk.agent_check.standing import Standing
 from memdesk.config.policy import TomlMistake, parse_policy
 from memdesk.editing.action import Action
 from memdesk.editing.common import Purge, Unlock, UpdateClaims, Verify
@@ -43,8 +40,10 @@ from memdesk.rules.claims import lead_finding
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.text.merge import same_lines
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Most stores have no answers, and their `check` imports none of these.
+    from memdesk.agent_check.answers import Answer
     from memdesk.agent_check.evidence import AnswerEvidence
+    from memdesk.agent_check.standing import Standing
     from memdesk.review.related_entries import Comparisons
 
 Judged = tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]
@@ -145,7 +144,9 @@ class StoreState:
 
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
-        return tuple(filter(None, map(stored_answers.load, self.records[Area.ANSWER].values())))
+        from memdesk.agent_check.stored_answers import load
+
+        return tuple(filter(None, map(load, self.records[Area.ANSWER].values())))
 
     @cached_property
     def comparisons(self) -> Comparisons:
@@ -160,10 +161,12 @@ class StoreState:
     @cached_property
     def trust(self) -> dict[str, Verification]:
         trust = verification.verify_all(self.snapshot, self._checked_facts, self.today)
-        return dict(self.standing.with_answers(trust)) if self.answers else trust
+        return dict(self.standing.with_answers(trust)) if self.records[Area.ANSWER] else trust
 
     @cached_property
     def standing(self) -> Standing:
+        from memdesk.agent_check.standing import Standing
+
         return Standing(self.answers, self.snapshot, self.project, self.today)
 
     @cached_property
