@@ -103,4 +103,15 @@ def test_against_an_instruction_only_the_entry_can_give_way(store):
 def test_a_purge_erases_the_quotation_of_the_other_too(store, found):
     store.reject()
     store.ok("purge", "history.md", "--yes")
-    assert [each.other for each in store.service.assess().state.answers] == [None]
+    assert not any(each.other for each in store.service.assess().state.answers)
+
+
+def test_a_disagreement_outlasts_a_correction_elsewhere_in_its_entry(store):
+    given = disagreeing(store)
+    quotes, replace = [{"file": "app/limits.py", "text": "LIMIT"}], [{"old": "tidy", "new": "neat"}]
+    second = given | {"verdict": "outdated", "quotes": quotes, "replace": replace}
+    store.ok("answer", "--file", "-", stdin=json.dumps([given, second]))
+    items = {each["verdict"]: each["id"] for each in store.inbox()}
+    store.ok("promote", items["outdated"])
+    assert "neat" in store.read("squash.md")
+    assert [each["verdict"] for each in store.inbox()] == ["contradicts"]

@@ -156,6 +156,12 @@ RENAMED = {"mail/send.py": "def pause_for(tries):\n    pass\n"}
         ),
         ("`docs/sending.md`, or `handbook/sending.md`.", GUIDE, MOVED_GUIDE, None),
         ("```\n├── docs/sending.md\n```", GUIDE, MOVED_GUIDE, None),
+        (
+            "`docs/sending.md`",
+            GUIDE,
+            {"docs/sending.md": None, ".x": GUIDE["docs/sending.md"]},
+            None,
+        ),
         ("Keep `BATCH_SIZE = 20`.", LIMIT, NEW_LIMIT, None),
         ("Do not set `BATCH_SIZE = 20`.", LIMIT, NEW_LIMIT, None),
         ("BATCH_SIZE is 20 to 30.", LIMIT, NEW_LIMIT, None),

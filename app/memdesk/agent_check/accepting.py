@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memdesk.agent_check import disagreement
 from memdesk.agent_check import stored_answers as stored
 from memdesk.agent_check.answers import Answer, Replacement, Verdict, version_of
+from memdesk.agent_check.quoting import has
 from memdesk.agent_check.standing import lead_marks
 from memdesk.editing import replacements
 from memdesk.editing.action import Action
@@ -109,17 +110,21 @@ def _correction(
 
 def close(transaction: Transaction, answer: Answer, *, accepted: bool) -> None:
     """Keeps as much as tells whether the entry needs asking about again."""
-    records = transaction.records
-    mirrored = (a for a in transaction.state.answers if answer.pair and a.pair == answer.pair)
-    for each in {answer, *(each for each in mirrored if each.waiting)}:
-        records.put(Area.ANSWER, each.key, None)
-        if not accepted:
-            bare = Answer(*each[:3], leads=each.leads)
-            records.put(Area.ANSWER, bare.key, stored.dump(bare))
-    entry = transaction.snapshot.by_id.get(answer.entry)
-    if accepted and answer.verdict is Verdict.HOLDS and entry:  # Its stamp has changed its text.
-        kept = answer._replace(version=version_of(entry), ahead=False, waiting=False, accepted=True)
-        records.put(Area.ANSWER, kept.key, stored.dump(kept._replace(replace=())))
-    elif answer.other and not accepted:
-        ruling = answer._replace(version="", summary="", waiting=False, accepted=True)
-        records.put(Area.ANSWER, disagreement.ruling_key(answer), stored.dump(ruling))
+    records, entry = transaction.records, transaction.snapshot.by_id.get(answer.entry)
+    version = version_of(entry) if entry else ""  # A stamp or a correction has changed its text.
+
+    def keep(kept: Answer) -> None:
+        records.put(Area.ANSWER, (kept := kept._replace(ahead=False)).key, stored.dump(kept))
+
+    records.put(Area.ANSWER, answer.key, None)
+    if not accepted:
+        both_stand = answer._replace(summary="", waiting=False, accepted=True)
+        keep(both_stand if answer.other else answer.bare)
+    elif answer.verdict is Verdict.HOLDS:
+        keep(answer._replace(version=version, replace=(), waiting=False, accepted=True))
+    for each in (a for a in transaction.state.answers if accepted and a[:2] == answer[:2]):
+        if answer.other and each.verdict is Verdict.CONTRADICTS and not each.other:
+            records.put(Area.ANSWER, each.key, None)  # The code has yet to be asked.
+        elif entry and each.other and each != answer and has(entry.text, each.own):
+            records.put(Area.ANSWER, each.key, None)
+            keep(each._replace(version=version))

@@ -84,7 +84,7 @@ class Answer(NamedTuple):
     sources: str = ""  # A digest of the quoted files.
     ahead: bool = False  # It is about a text that had not been let in.
     waiting: bool = False  # For a person's decision.
-    accepted: bool = False
+    accepted: bool = False  # For a pair: that both stand.
 
     @property
     def id(self) -> str:
@@ -93,8 +93,14 @@ class Answer(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Of its record. An entry has one answer, and so has each text that could replace it."""
-        return digest("answer", self.entry, *[self.version] * self.ahead, length=12)
+        """Of its record. An entry has one, and so have a pair and a text that waits."""
+        names = sorted(self.pair) or [self.entry]
+        return digest("answer", *names, *[self.version] * self.ahead, length=12)
+
+    @property
+    def bare(self) -> Answer:
+        """Only that the entry was answered, so that it is not asked about again."""
+        return Answer(self.entry, self.version, self.verdict, leads=self.leads, ahead=self.ahead)
 
     @property
     def pair(self) -> frozenset[str]:
@@ -103,7 +109,7 @@ class Answer(NamedTuple):
 
     @property
     def says_wrong(self) -> bool:
-        return self.waiting and self.verdict in (Verdict.OUTDATED, Verdict.CONTRADICTS)
+        return self.waiting and self.verdict is Verdict.OUTDATED
 
     @property
     def says_right(self) -> bool:

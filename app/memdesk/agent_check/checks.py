@@ -91,10 +91,7 @@ class AgentChecks:
         with self._own_records() as state:
             results = checked(state, [a for a in parsed if isinstance(a, Answer)], agent)
             answers = [next(results) if isinstance(each, Answer) else each for each in parsed]
-            # A later cannot-tell must not replace an answer that still waits in the Inbox.
-            waiting = {each[:2] for each in state.answers if each.waiting}
-            kept = (a for a in answers if isinstance(a, Answer))
-            records = {a.key: stored.dump(a) for a in kept if a.waiting or a[:2] not in waiting}
+            records = _records(state.answers, [a for a in answers if isinstance(a, Answer)])
             if state.database and records and not dry_run:
                 state.database.put(Area.ANSWER, records)
         return [
@@ -103,6 +100,13 @@ class AgentChecks:
             else a
             for a in answers
         ]
+
+
+def _records(earlier: Sequence[Answer], new: Sequence[Answer]) -> dict[str, bytes]:
+    """What only notes that an entry was answered must not replace a verdict that waits."""
+    waiting = {each[:2] for each in (*earlier, *new) if each.waiting and not each.other}
+    notes = (a.bare for a in new if a[:2] not in waiting)
+    return {a.key: stored.dump(a) for a in (*notes, *(a for a in new if a.waiting))}
 
 
 def _asked(wanted: Wanted, scan: ScanResult, state: StoreState) -> list[tuple[Entry, Facts | None]]:

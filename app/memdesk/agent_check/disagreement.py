@@ -10,7 +10,6 @@ from memdesk.agent_check.quoting import excerpt_of, has, spans_of
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import Refused
 from memdesk.model.entries import Entry
-from memdesk.text.lines import digest
 from memdesk.text.names import one_line, shorten
 from memdesk.text.ranking import SENTENCE_END
 from memdesk.text.secrets import redact
@@ -42,11 +41,6 @@ def require_quoted(state: StoreState, entry: Entry, answer: Answer) -> None:
 
 def statements(answer: Answer) -> tuple[Statement, ...]:
     return (Statement(answer.entry, answer.own), answer.other) if answer.other else ()
-
-
-def ruling_key(answer: Answer) -> str:
-    """Of the record that a person has let both stand."""
-    return digest("both stand", *sorted(answer.pair), length=12)
 
 
 def both_stand(state: StoreState, answer: Answer) -> bool:

@@ -29,8 +29,8 @@ class Reply(NamedTuple):
         except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
             return cls(printed)
 
-    def answers(self) -> dict[str, dict[str, object]]:
-        """The last for each entry, among the sentences and fences that a model puts around them."""
+    def answers(self) -> list[dict[str, object]]:
+        """From among a model's sentences and fences. Of two on the same matter, the last counts."""
         decoder, found, end = json.JSONDecoder(strict=False), {}, 0
         for start in [match.start() for match in _OPENING.finditer(self.text)][-_MOST_TRIES:]:
             if start < end:
@@ -40,8 +40,8 @@ class Reply(NamedTuple):
             except (ValueError, RecursionError):
                 continue
             if "verdict" in value:
-                found[str(value.get("entry"))], end = value, after
-        return found
+                found[str(value.get("entry")), str(value.get("other") or "")], end = value, after
+        return list(found.values())
 
 
 def last_lines(text: str, count: int) -> str:

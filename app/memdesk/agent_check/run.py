@@ -128,10 +128,11 @@ class Run:
         if ended.reply.dollars is not None:
             self.dollars = (self.dollars or 0) + ended.reply.dollars
         self._failure = self._failure or ended.failure
-        found = ended.reply.answers()
-        given = {name: found[name] for name in names if name in found}
-        taken = checks.take(list(given.values()), launch.name) if given else []
-        results = dict(zip(given, taken, strict=True))
+        given = [each for each in ended.reply.answers() if each.get("entry") in names]
+        taken = checks.take(given, launch.name) if given else []
+        # Of an entry's several answers, a refusal counts first, and then a disagreement.
+        ranked = sorted(zip(given, taken, strict=True), key=lambda pair: _weight(pair[1]))
+        results = {answer["entry"]: result for answer, result in ranked}
         if given:
             self._silences = 0
         again = {}
@@ -156,6 +157,10 @@ class Run:
             if self._silences >= _MOST_SILENCES and self._waiting:
                 problem = f"{launch.name} gave no answer to {self._silences} requests in a row."
                 self._failure = MemdeskError(f"{problem} The rest were not sent.", launch.remedy)
+
+
+def _weight(result: Taken | MemdeskError) -> int:
+    return int(result.verdict is Verdict.CONTRADICTS) if isinstance(result, Taken) else 2
 
 
 def _problem(launch: Launch, ended: _Ended, refusal: MemdeskError | None) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -25,17 +25,20 @@ def lead_marks(facts: Facts | None) -> tuple[str, ...]:
 
 
 def latest(answers: Iterable[Answer]) -> dict[tuple[str, str], Answer]:
-    """By entry and version."""
-    in_order = sorted(answers, key=lambda answer: (not answer.ahead, answer.at))
+    """The verdict on each entry and version, leaving aside what it disagrees with."""
+    in_order = sorted(
+        (a for a in answers if not a.other), key=lambda answer: (not answer.ahead, answer.at)
+    )
     return {(answer.entry, answer.version): answer for answer in in_order}
 
 
 class Standing:
     def __init__(
-        self, answers: Iterable[Answer], snapshot: Snapshot, project: Project, today: date
+        self, answers: Sequence[Answer], snapshot: Snapshot, project: Project, today: date
     ) -> None:
         self._answers, self._snapshot, self._project = latest(answers), snapshot, project
         self._today, self._read = today, cache(_read)
+        self._pairs = [answer for answer in answers if answer.other and answer.waiting]
 
     def of(self, entry: Entry, facts: Facts | None) -> Answer | None:
         """It stands while the entry and the quoted lines do, and no strong lead is new."""
@@ -46,20 +49,21 @@ class Standing:
             age = (self._today - date.fromisoformat(answer.at[:10])).days
             if age > self._snapshot.policy.days_for(entry.type):
                 return None
-        if answer.waiting and answer.other and not self.is_said(answer.other):
-            return None
         return answer if all(map(self._is_there, answer.quotes)) else None
 
     def with_answers(self, trust: Mapping[str, Verification]) -> Iterator[tuple[str, Verification]]:
         by_id = self._snapshot.by_id
-        own = {name: self.of(by_id[name], each.facts) for name, each in trust.items()}
         # It is not known which of two that disagree is the wrong one.
-        accused = {a.other.entry: a for a in own.values() if a and a.other and a.says_wrong}
+        accused = {name: a for a in self._pairs if self.still_disagree(a) for name in a.pair}
         for name, each in trust.items():
-            if answer := own[name]:
+            if answer := self.of(by_id[name], each.facts):
                 moved = answer.verdict is Verdict.HOLDS and answer.sources != self.sources(answer)
                 each = each._replace(answer=answer, evidence_moved=moved)
-            yield name, each._replace(accused_by=accused[name]) if name in accused else each
+            yield name, each._replace(disagreement=accused[name]) if name in accused else each
+
+    def still_disagree(self, answer: Answer) -> bool:
+        own, other = self._snapshot.by_id.get(answer.entry), answer.other
+        return bool(own and other and version_of(own) == answer.version and self.is_said(other))
 
     def text_of(self, name: str) -> str | None:
         """Of an active entry, or else of an instruction file."""

@@ -66,11 +66,12 @@ def _not_asked(answer: Answer, has_changed: bool) -> NotAsked:
 
 
 def _checked(state: StoreState, entry: Entry, facts: Facts, answer: Answer) -> Answer:
-    bare = Answer(*answer[:3], leads=answer.leads, ahead=answer.ahead)
     if answer.verdict is Verdict.CANNOT_TELL:
-        return bare
+        return answer.bare
     if answer.replace and answer.verdict not in (Verdict.OUTDATED, Verdict.HOLDS):
-        raise Refused('Only outdated and holds can have "replace".', "Change one or the other.")
+        raise Refused(
+            'Only outdated and holds can have "replace".', "Give the correction as a second answer."
+        )
     said = [answer.summary, *(each.new for each in answer.replace)]
     said += [field for each in answer.absent for field in each]
     said += [q.text for q in answer.quotes] + [s.text for s in disagreement.statements(answer)]
@@ -81,7 +82,7 @@ def _checked(state: StoreState, entry: Entry, facts: Facts, answer: Answer) -> A
     if answer.verdict is Verdict.CONTRADICTS:
         disagreement.require_quoted(state, entry, answer)
         if disagreement.both_stand(state, answer):
-            return bare
+            return answer.bare
     else:
         answer = answer._replace(own="", other=None)
         _require_bearing(entry, answer)

@@ -66,8 +66,8 @@ def open_matters(text: str) -> int:
 def reason_for(trust: Verification) -> str:
     """One line on why an entry has its status."""
     answer, facts = trust.answer, trust.facts
-    if trust.accused_by and not (answer and answer.says_wrong):
-        return f"It disagrees with {trust.accused_by.entry}: {trust.accused_by.summary}"
+    if (found := trust.disagreement) and not (answer and answer.says_wrong):
+        return f"{' and '.join(sorted(found.pair))} disagree. {found.summary}"
     if answer and (answer.says_wrong or (answer.says_right and trust.status is Status.CONFIRMED)):
         return f"{answer.agent or 'Your agent'}, on {answer.at[:10]}: {answer.summary}"
     if trust.expired and not trust.leads:

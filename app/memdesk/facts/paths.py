@@ -108,6 +108,8 @@ class PathLookUp:
         spelled += "/" * mention.key.endswith("/")
         # The end of a folder's path, such as `tests/api`, may well mean another one.
         certain = new in self._tree.files or former == [asker.project + mention.key.rstrip("/")]
+        # Git pairs short files by their content alone, and may take one for quite another.
+        certain &= bool(posixpath.splitext(new)[1]) == bool(posixpath.splitext(mention.key)[1])
         update = spelled if intact and certain and mention.text == mention.key else ""
         return Sighting(ClaimState.CHANGED, f"moved to {new}", new, 0, last.commit, new, update)
 

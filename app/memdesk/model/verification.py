@@ -65,7 +65,7 @@ class Verification(NamedTuple):
     expired: date | None = None
     answer: Answer | None = None  # The agent's, while it stands.
     evidence_moved: bool = False  # A file that it quotes has changed, though not in those lines.
-    accused_by: Answer | None = None  # On another entry, which disagrees with this one.
+    disagreement: Answer | None = None  # With another entry or an instruction.
 
     @property
     def leads(self) -> list[Claim]:
@@ -77,7 +77,7 @@ class Verification(NamedTuple):
 
     @property
     def status(self) -> Status:
-        if self.accused_by or (self.answer and self.answer.says_wrong):
+        if self.disagreement or (self.answer and self.answer.says_wrong):
             return Status.WRONG
         if self.answer and self.answer.says_right and not self.expired:
             return Status.CONFIRMED

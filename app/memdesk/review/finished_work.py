@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from memdesk.facts.wording import open_matters
+from memdesk.facts.doubt import open_matters
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.markdown.inline import plain, without_marker

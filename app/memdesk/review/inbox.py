@@ -56,7 +56,8 @@ def build_inbox(
         items += own_file_items(snapshot, reviewed)
 
     seen: Counter[str] = Counter()
-    opinions = latest(answer for answer in answers if answer.waiting)
+    by_weight = sorted(answers, key=lambda each: (each.says_wrong, bool(each.other)))
+    opinions = {(each.entry, each.version): each for each in by_weight if each.waiting}
     for position, item in enumerate(items):
         if opinions and (entry := entry_of(item, snapshot)):
             item = item._replace(opinion=opinions.get((entry.id, version_of(entry))))
@@ -141,16 +142,14 @@ def _proposals(kind: Kind, snapshot: Snapshot, records: Records) -> Iterator[Ite
 
 
 def _answers(snapshot: Snapshot, answers: Sequence[Answer]) -> Iterator[Item]:
-    """An answer goes when its entry changes. Two that name each other are one item."""
-    pairs: set[frozenset[str]] = set()
-    for answer in latest(answers).values():
+    """An answer goes when its entry changes."""
+    for answer in (*latest(answers).values(), *(each for each in answers if each.other)):
         entry = snapshot.by_id.get(answer.entry)
         if not (answer.waiting and entry and entry.state is State.ACTIVE):
             continue
         other = snapshot.by_id.get(answer.other.entry) if answer.other else None
         settled = answer.other and other and not has(other.text, answer.other.text)
-        if version_of(entry) == answer.version and not settled and answer.pair not in pairs:
-            pairs.update(filter(None, [answer.pair]))
+        if version_of(entry) == answer.version and not settled:
             yield Item(
                 answer.id,
                 Change.CHECKED,

@@ -65,7 +65,7 @@ class ItemPreviewer:
         items = []
         for position, item in enumerate(self.state.items):
             warnings = [finding.rule.id for finding in self._findings(item)]
-            if item.answer and self.state.trust[item.answer.entry].answer != item.answer:
+            if item.answer and not self._stands(item.answer):
                 warnings.append(LAPSED)
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
                 warnings += [DUPLICATE.id] if any(self._compared.copies(item)) else []
@@ -74,6 +74,11 @@ class ItemPreviewer:
                 item._replace(warnings=tuple(dict.fromkeys(warnings))) if warnings else item
             )
         return tuple(items)
+
+    def _stands(self, answer: Answer) -> bool:
+        if answer.other:
+            return self.state.standing.still_disagree(answer)
+        return self.state.trust[answer.entry].answer == answer
 
     def preview_item(self, item_id: str, values: Values, actor: str) -> ItemPreview:
         transaction = Transaction(self.state, actor)

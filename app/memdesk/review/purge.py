@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from memdesk.agent_check.disagreement import ruling_key
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
@@ -51,8 +50,7 @@ class Erasure:
         )
         self._records = {item.record for item in items} | {each.key for each in archive}
         names = {name, *(item.entry for item in items)}
-        for answer in (a for a in state.answers if names & {a.entry, *a.pair}):
-            self._records |= {answer.key if answer.version else "", ruling_key(answer)}
+        self._records.update(a.key for a in state.answers if names & {a.entry, *a.pair})
         live = state.snapshot.by_id.get(name)
         self._titles = {item.title for item in items} | {each.entry.title for each in archive}
         texts = [*(item.text for item in items), *(each.record.text for each in archive)]
