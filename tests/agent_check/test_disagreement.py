@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from memdesk.agent_check.disagreement import deletion
+from memdesk.model.entries import Entry
 from tests.agent_check.stand_in import disagreeing, project_store
 from tests.support import Scratch, topic
 
@@ -115,3 +117,17 @@ def test_a_disagreement_outlasts_a_correction_elsewhere_in_its_entry(store):
     store.ok("promote", items["outdated"])
     assert "neat" in store.read("squash.md")
     assert [each["verdict"] for each in store.inbox()] == ["contradicts"]
+
+
+@pytest.mark.parametrize(
+    ("body", "left"),
+    [
+        ("One.\n\nNever do so here.\n\nTwo.", "One.\n\nTwo."),
+        ("One. Never do so here. Two.", "One. Two."),
+        ("- One.\r\n- Never do so here.\r\n- Two.", "- One.\r\n- Two."),
+        ("1. Never do so\n   here.\n2. Two.", "2. Two."),
+    ],
+)
+def test_a_whole_sentence_goes_and_leaves_no_gap(body, left):
+    old = deletion(Entry("a", "a", "A", body, body, ""), "do so").old
+    assert body.replace(old, "") == left

@@ -112,5 +112,7 @@ def deletion(entry: Entry, quoted: str) -> Replacement:
     line = body.rfind("\n", 0, start) + 1
     after = len(body[end:]) - len(body[end:].lstrip(" \t\r"))
     if body[end + after : end + after + 1] in ("", "\n") and _MARKER.fullmatch(body[line:start]):
-        return Replacement(body[line : end + after + 1], "")
+        alone = not body[:line].rstrip(" \t\r").removesuffix("\n").rpartition("\n")[2].strip()
+        blank = re.match(r"[ \t\r]*\n", body[end + after + 1 :]) if alone else None
+        return Replacement(body[line : end + after + 1 + (blank.end() if blank else 0)], "")
     return Replacement(body[start : end + after], "")
