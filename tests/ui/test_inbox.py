@@ -268,7 +268,7 @@ def test_a_lost_history_asks_how_to_go_on(hub, open_window):
     curator.sees("noticed")
 
 
-def test_a_promotion_plans_once_and_scans_once(hub, open_window, monkeypatch):
+def test_a_promotion_writes_the_plan_on_screen_and_scans_once(hub, open_window, monkeypatch):
     for title in ("First", "Second", "Third"):
         hub.service.propose(Proposal(title, body=f"The {title} fact."))
     curator, calls = open_window(), Counter()
@@ -293,7 +293,8 @@ def test_a_promotion_plans_once_and_scans_once(hub, open_window, monkeypatch):
     curator.settle()
     assert curator.view.pane.ready and len(curator.view.list.values) == 2
     # The plan is the next item's preview. The rules judge the scan, that plan and the new facts.
-    assert calls == {"plan": 1, "build_inbox": 1, "reread": 2, "run_rules": 3}
+    # Both plans are of the next item: one to read during the write, and one from the scan.
+    assert calls == {"plan": 2, "build_inbox": 1, "reread": 3, "run_rules": 4}
     assert all(hub.read(edit.file).encode() == edit.after for edit in shown.edits)
 
 

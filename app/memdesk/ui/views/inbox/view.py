@@ -309,12 +309,17 @@ class InboxView(ListView[Item]):
             self._deciding = False
 
         def refused(error: MemdeskError) -> None:
+            if decided and self.pane.item == following:
+                self.list.select(decided.id)
             self._deciding, self._decided = False, None
             self.show_commands()
             if not isinstance(error, Unconfirmed):  # The window asks about that itself.
                 self.controller.failed.emit(error)
 
-        self._deciding, self._decided = True, self.pane.item
+        self._deciding, self._decided = True, (decided := self.pane.item)
+        if len(intents) == 1 and not self.list.ticked:
+            self.list.step(1)  # The next can be read while this one is written.
+        following = self.pane.item
         self.controller.apply(*intents, seen=seen, owner=self, then=finished, failed=refused)
 
     def _edit(self) -> None:
