@@ -45,6 +45,9 @@ elif manner == "rambling":
     print(f'```json\n{json.dumps(answer, indent=2)}\n```\nDone. {{"tokens": 3}}')
 elif manner == "one-only":
     print(json.dumps(answer))
+elif manner == "stalling":
+    print(json.dumps(answer), flush=True)
+    time.sleep(60)
 elif manner == "at-its-limit":
     print(json.dumps(answer))
     sys.exit("Usage limit reached")

@@ -72,6 +72,10 @@ def test_a_brief_quotes_the_entry_as_data_whole_and_masks_secrets(project):
         ({"counts": [{"files": "billing/*.py", "number": 9}]}, "files that match"),
         ({"counts": [{"files": "zzz/*", "number": 0}]}, "1 or more"),
         ({"verdict": "finished", "replace": FIX}, "Only outdated and holds"),
+        ({"quotes": [], "absent": [{"text": "is"}]}, "mentions nothing of"),
+        ({"quotes": [], "counts": [{"files": "memory/note.md", "number": 1}]}, "has 0 files"),
+        ({"verdict": "outdated", "replacements": FIX}, "no list called"),
+        ({"verdict": "outdated", "replace": [{"old": "twice", "new": "twice"}]}, "the same as"),
         ({"quotes": [QUOTE] * 21}, "over 20"),
         ({"quotes": "retry.py"}, "list of objects"),
         ({"absent": [{"text": "backoff_for"}]}, "billing/retry.py:5 has it"),
@@ -208,7 +212,7 @@ def test_a_verdict_stands_while_its_quoted_lines_do(asked):
     asked.write("billing/retry.py", f"import time\n{code}").commit()
     assert (status(store), briefs(store, "--all"), store.faults()) == ("confirmed", [], set())
     assert store.entries()["note.md"]["doubt"] > doubt
-    asked.write("billing/retry.py", code.replace("= 3", "= 30"))
+    asked.write("billing/retry.py", code.replace("= 3", "= 3 * 10"))
     assert (status(store), len(briefs(store, "--all"))) == ("check", 1)
 
 
@@ -276,6 +280,12 @@ def test_a_proposal_is_checked_before_it_is_let_in(asked):
     assert [(each["id"], each["verdict"]) for each in store.inbox()] == [(item, "outdated")]
     assert "It is three." in store.ok("show", item)
     assert (briefs(store, "--inbox"), store.files()) == ([], before)
+    assert "Your agent said: It is three." in store.ok("promote", item)
+
+
+def test_a_password_below_its_label_is_not_sent(project):
+    project.remember("password:\n  Zq8vN3xLw0Pp\n")
+    assert "Zq8v" not in project.store.ok("ask", "--all")
 
 
 def test_an_answer_that_the_last_release_stored_can_be_accepted(asked):

@@ -99,7 +99,7 @@ def test_against_an_instruction_only_the_entry_can_give_way(store):
     Scratch(store.root.parent).write("CLAUDE.md", "Never squash a branch.\n")
     given = disagreeing(store) | {"other": {"entry": "CLAUDE.md", "text": "Never squash"}}
     store.ok("answer", "--file", "-", stdin=json.dumps(given))
-    assert "not a choice" in store.run("promote", store.item(), "--set", "keep=own").err
+    assert "does not edit CLAUDE.md" in store.run("promote", store.item(), "--set", "keep=own").err
 
 
 def test_a_purge_erases_the_quotation_of_the_other_too(store, found):
@@ -131,3 +131,10 @@ def test_a_disagreement_outlasts_a_correction_elsewhere_in_its_entry(store):
 def test_a_whole_sentence_goes_and_leaves_no_gap(body, left):
     old = deletion(Entry("a", "a", "A", body, body, ""), "do so").old
     assert body.replace(old, "") == left
+
+
+def test_what_is_disputed_is_not_verified_with_all_that_holds(store, found):
+    holds = found | {"verdict": "holds", "quotes": [{"file": "app/limits.py", "text": "LIMIT"}]}
+    store.ok("answer", "--file", "-", stdin=json.dumps(holds))
+    assert store.run("promote", "--confirmed").code == 3
+    assert "[holds, disputed]" in store.ok("inbox")

@@ -127,6 +127,11 @@ def test_a_run_carries_on_after_a_usage_limit(store, agent):
     assert (len(answered(store)), len(agent.starts)) == (4, 2)
 
 
+def test_an_answer_from_before_the_time_limit_is_kept(store, agent):
+    ran = run(store, agent.command("stalling"), "ports.md", "--time-limit", "3")
+    assert (ran.code, answered(store)) == (0, ["ports.md"])
+
+
 def test_what_an_agent_passes_over_is_sent_again(store, agent):
     assert run(store, agent.command("one-only"), "--all").code == 0
     assert [start["brief"].count("\nENTRY") for start in agent.starts] == [4, 3, 2, 1]

@@ -82,12 +82,19 @@ def _keeping_one(
     state, both = transaction.state, disagreement.statements(answer)
     if not all(map(state.standing.is_said, both)):
         raise Stale("One of the two has changed since.", _ASK_AGAIN)
+    if given.get("keep") == disagreement.OWN and both[1].entry not in state.snapshot.by_id:
+        raise Refused(f"Memdesk does not edit {both[1].entry}.", "Take the statement out yourself.")
     values = filled(disagreement.choices(state, answer, given.get("keep", "")), given)
     kept, dropped = both if values["keep"] == disagreement.OWN else both[::-1]
     reason = f"It disagreed with {kept.entry}"
     if values["drop"] == disagreement.WHOLE:
         return available.resolve(transaction.snapshot, Archive(entry=dropped.entry, reason=reason))
-    deletion = disagreement.deletion(state.snapshot.by_id[dropped.entry], dropped.text)
+    entry = state.snapshot.by_id[dropped.entry]
+    deletion, words = disagreement.deletion(entry, dropped.text), dropped.text.rstrip(". ")
+    for place, text in replacements.texts_of(state.snapshot, entry).items():
+        if place != "body" and has(text, words) and deletion.old not in text:
+            where = "Its description" if place == "description" else "Its hub line"
+            transaction.note("Still said", f"{where} says so too: {text.strip()}", Tone.WARNING)
     return _correction(transaction, available, dropped.entry, (deletion,), reason)
 
 

@@ -32,6 +32,7 @@ class Quote(NamedTuple):
     file: str
     text: str
     line: int = 0
+    whole: str = ""  # A digest of the whole lines, since `= 5` is still found in `= 5 * 10`.
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"

@@ -35,6 +35,10 @@ def _said_by(entry: Entry) -> str:
     return "\n\n".join(filter(None, (entry.description, entry.body.strip())))
 
 
+def _safe(text: str) -> str:
+    return mask_settings(text[: 2 * _ENTRY_CHARACTERS], in_program=True)
+
+
 class BriefWriter:
     def __init__(self, scan: ScanResult, project: Project, denied: Denied) -> None:
         self._scan, self._project, self._denied = scan, project, denied
@@ -43,7 +47,7 @@ class BriefWriter:
     def _entries(self) -> Neighbours:
         scan = self._scan
         allowed = (e for e in scan.snapshot.active if not is_denied(e.file, scan, self._denied))
-        return Neighbours(Statement(e.id, mask(_said_by(e)[:_ENTRY_CHARACTERS])) for e in allowed)
+        return Neighbours(Statement(e.id, _safe(_said_by(e))) for e in allowed)
 
     @cached_property
     def _instructions(self) -> dict[str, str]:
@@ -52,9 +56,7 @@ class BriefWriter:
 
     @cached_property
     def _rules(self) -> Neighbours:
-        texts = (
-            (file, mask(text[:_ENTRY_CHARACTERS])) for file, text in self._instructions.items()
-        )
+        texts = ((file, _safe(text)) for file, text in self._instructions.items())
         return Neighbours(Statement(f, part) for f, text in texts for part in text.split("\n\n"))
 
     @cached_property
@@ -73,7 +75,7 @@ class BriefWriter:
         claims = [told_of(claim, denied) for claim in (facts.claims if facts else ())]
         strong = [told_of(claim, denied) for claim in (facts.leads if facts else ())]
         weak = {c.text: c for c in claims if c.is_lead and not (c.strong or c.is_settled)}
-        whole = mask(_said_by(entry))
+        whole = _safe(_said_by(entry))
         listing = lines_that_list(scan.snapshot, entry).items()
         hub = (line for at, line in listing if not is_denied(at.file, scan, denied))
         cut = [str(scan.store.root / scan.disk_file(entry.file))] * (len(whole) > _ENTRY_CHARACTERS)

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from memdesk.agent_check.answers import Absence, Answer, Excerpt, FileCount, Quote
-from memdesk.agent_check.quoting import excerpt_of
+from memdesk.agent_check.quoting import excerpt_of, is_there, mark_of_lines
 from memdesk.errors import Refused
 from memdesk.facts.search import Search, TextFinder
 from memdesk.facts.source import Purpose, is_binary, is_program, purpose_of, shown_text
@@ -21,6 +21,10 @@ from memdesk.text.names import one_line, shorten
 from memdesk.text.secrets import redact
 
 _MEMORY_FOLDERS = re.compile(r"(?:^|/)(?:agent-memory(?:-local)?|\.beads|\.hoangsa)/")
+
+
+def _mark(excerpt: Excerpt) -> str:
+    return mark_of_lines(" ".join(excerpt.lines[n - excerpt.first_line] for n in excerpt.quoted))
 
 
 class _EverywhereFinder(TextFinder):
@@ -56,7 +60,7 @@ class AnswerEvidence:
         for count in answer.counts:
             self._require_count(count)
         placed = (
-            quote._replace(file=excerpt.file, line=excerpt.quoted.start)
+            quote._replace(file=excerpt.file, line=excerpt.quoted.start, whole=_mark(excerpt))
             for quote, excerpt in zip(answer.quotes, excerpts, strict=True)
         )
         return answer._replace(quotes=tuple(placed)), excerpts
@@ -106,7 +110,8 @@ class AnswerEvidence:
             raise Refused(
                 f"“{one_line(quote.text)}” is too short to show anything.", "Quote a line."
             )
-        if not (excerpt := excerpt_of(quote.text, file, text, quote.line)):
+        excerpt = excerpt_of(quote.text, file, text, quote.line)
+        if not excerpt or not is_there(quote, text):
             raise Refused(
                 f"{file} does not have “{shorten(redact(one_line(quote.text)), 120)}”.",
                 "Copy the line exactly from the file as it is now.",
@@ -115,9 +120,12 @@ class AnswerEvidence:
 
     def _require_count(self, count: FileCount) -> None:
         pattern = Globs([self._path(count.files), self._prefix + count.files])
-        if (found := sum(map(pattern.match, self._tree.files))) != count.number:
+        files = filter(pattern.match, self._tree.files)
+        found = sum(not (self._is_memory(file) or file in self.denied) for file in files)
+        if found != count.number:
             raise Refused(
-                f"The project has {found} files that match {count.files}.", "Count again."
+                f"The project has {found} files that match {count.files}.",
+                "Memory and denied files do not count.",
             )
 
     def _require_absent(self, absence: Absence) -> None:

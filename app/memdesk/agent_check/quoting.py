@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from memdesk.agent_check.answers import Excerpt
+from memdesk.agent_check.answers import Excerpt, Quote
 from memdesk.markdown.nodes import Span
+from memdesk.text.lines import digest
 
 _AROUND = 3  # Lines.
 
@@ -27,6 +28,21 @@ def spans_of(quoted: str, text: str) -> Iterator[Span]:
 
 def has(text: str, quoted: str) -> bool:
     return bool(_pattern(quoted).search(text))
+
+
+def _lines_around(span: Span, text: str) -> str:
+    start, end = text.rfind("\n", 0, span.start) + 1, text.find("\n", span.end)
+    return text[start : end if end >= 0 else None]
+
+
+def mark_of_lines(lines: str) -> str:
+    return digest(*lines.split(), length=8)
+
+
+def is_there(quote: Quote, text: str) -> bool:
+    """An answer of version 1 has no mark of its whole lines."""
+    spans = spans_of(quote.text, text)
+    return any(quote.whole in ("", mark_of_lines(_lines_around(span, text))) for span in spans)
 
 
 def excerpt_of(quoted: str, file: str, text: str, near_line: int = 0) -> Excerpt | None:

@@ -82,20 +82,26 @@ class Run:
             pool = stack.enter_context(ThreadPoolExecutor(self._at_once, "memdesk-agent"))
             stack.callback(self.progress.cancel)  # It ends any process that still runs.
             running: dict[Future[_Ended], Asking] = {}
-            while running or (self._waiting and not self._failure):
-                while self._waiting and not self._failure and len(running) < self._at_once:
+            while running or self._goes_on:
+                while self._goes_on and len(running) < self._at_once:
                     asking = self._waiting.popleft()
                     project = asking.request.project
                     launch, folder = self._launches[project], folders.get(project, project)
                     running[pool.submit(self._ask, launch, folder, asking)] = asking
-                done = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
-                # Those that have answered first, since a stop raises from the others.
-                for future in sorted(done, key=lambda each: bool(each.exception())):
+                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                     for outcome in self._take(running.pop(future), future.result()):
                         self.progress.done += 1
                         yield outcome
+            self.progress.poll()
         if self._failure:
             raise self._failure
+
+    def _is_stopped(self) -> bool:
+        return self.progress.cancelled
+
+    @property
+    def _goes_on(self) -> bool:
+        return bool(self._waiting) and not self._failure and not self._is_stopped()
 
     def _ask(self, launch: Launch, folder: Path, asking: Asking) -> _Ended:
         """Runs on a thread of its own."""
@@ -103,22 +109,23 @@ class Run:
         variables = TRUST_THE_COPY if launch.in_a_copy else None
         try:
             ran = process.run(
-                launch.command, folder, asking.text, seconds, self.progress.poll, variables
+                launch.command, folder, asking.text, seconds, self._is_stopped, variables
             )
-        except process.TooSlow:
-            limit = counted(seconds, "second")
-            return _Ended(stopped=f"{name} did not answer within {limit}, and was stopped.")
-        except process.TooMuchOutput:
-            return _Ended(stopped=f"{name} printed far too much, and was stopped.")
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             return _Ended(failure=MemdeskError(f"{name} could not be started: {cause}."))
         reply = Reply.read(ran.out)
+        if ran.cut is process.Cut.TOO_MUCH_OUTPUT:
+            return _Ended(reply, f"{name} printed far too much, and was stopped.")
+        if ran.cut:
+            limit = counted(seconds, "second")
+            return _Ended(reply, f"{name} did not answer within {limit}, and was stopped.")
         if not ran.code:
             return _Ended(reply)
         # Some say on standard output that they are logged out, or have reached a limit.
-        said = "\n".join(filter(None, (last_lines(reply.text, 2), last_lines(ran.err, 6))))
-        advice = f"{launch.remedy} The answers so far are kept, and the next run carries on."
+        told = "" if reply.answers() else reply.text
+        said = "\n".join(filter(None, (last_lines(told, 2), last_lines(ran.err, 6))))
+        advice = f"The answers so far are kept, and the next run carries on. {launch.remedy}"
         problem = f"{name} stopped with exit code {ran.code}."
         return _Ended(reply, failure=MemdeskError(problem, advice, said))
 
@@ -140,7 +147,7 @@ class Run:
             result = results.get(name)
             if isinstance(result, Taken):
                 yield Outcome(store, *result)
-            elif ended.failure:
+            elif ended.failure or self._is_stopped():
                 continue
             elif given and not result:  # It was passed over, which uses up no try.
                 again[name] = earlier.get(name, "")

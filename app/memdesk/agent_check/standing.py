@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from memdesk.agent_check.answers import Answer, Quote, Statement, Verdict, version_of
-from memdesk.agent_check.quoting import has
+from memdesk.agent_check.quoting import has, is_there
 from memdesk.facts.project import Project
 from memdesk.facts.source import shown_text
 from memdesk.facts.stamps import mark_of
@@ -82,7 +82,7 @@ class Standing:
     def _is_there(self, quote: Quote) -> bool:
         data = self._read(self._project.repository_root, quote.file)
         # Masking is slow, and matters only where a masked line was quoted.
-        return has(text_of(data), quote.text) or has(shown_text(quote.file, data), quote.text)
+        return is_there(quote, text_of(data)) or is_there(quote, shown_text(quote.file, data))
 
 
 def _read(root: Path | None, file: str) -> bytes:

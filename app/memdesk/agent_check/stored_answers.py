@@ -82,6 +82,8 @@ def _absence(fields: dict[str, Any]) -> Absence:
 def _replacement(fields: dict[str, Any]) -> Replacement:
     if "new" not in fields:
         raise Refused('"new" is missing.', 'To remove a text, give "new": "".')
+    if fields["new"] == fields.get("old") and not fields.get("to"):
+        raise Refused('"new" is the same as "old".', "Leave that replacement out.")
     return Replacement(
         _text(fields, "old", required=True), _text(fields, "new"), _text(fields, "to")
     )
@@ -99,6 +101,10 @@ def _parse(fields: object) -> Answer:
         raise Refused("This is not a JSON object.", "Put each answer on one line.")
     if (verdict := _text(fields, "verdict").strip().lower()) not in set(Verdict):
         raise Refused(f'"verdict" must be one of {", ".join(Verdict)}.', _AGAIN)
+    # Under another name, a correction would be lost, and the entry proposed for archiving.
+    for name in (n for n, value in fields.items() if isinstance(value, list) and value):
+        if name not in _LISTS:
+            raise Refused(f"There is no list called {name[:40]!r}.", f"Use {', '.join(_LISTS)}.")
     return Answer(
         _text(fields, "entry", required=True),
         _text(fields, "version", required=True),

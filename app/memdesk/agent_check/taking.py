@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from memdesk.agent_check import disagreement
 from memdesk.agent_check.answers import Absence, Answer, Replacement, Verdict, version_of
 from memdesk.agent_check.briefs import MOST_LEADS
+from memdesk.agent_check.quoting import has
 from memdesk.agent_check.standing import lead_marks
 from memdesk.agent_check.waiting import entry_of
 from memdesk.agent_check.withheld import told_of
@@ -24,6 +25,7 @@ from memdesk.text.names import one_line, shorten
 if TYPE_CHECKING:
     from memdesk.review.store_state import StoreState
 
+_SHORTEST_WORD = 5
 _NAME = re.compile(r"[\w@./:-]*\w")
 
 
@@ -104,7 +106,7 @@ def _checked(state: StoreState, entry: Entry, facts: Facts, answer: Answer) -> A
 
 
 def _require_bearing(entry: Entry, answer: Answer) -> None:
-    if answer.quotes or answer.counts or any(is_named(each, entry) for each in answer.absent):
+    if answer.quotes or answer.counts or any(_is_named(each, entry) for each in answer.absent):
         return
     problem = "The entry mentions nothing of what is absent." if answer.absent else ""
     raise Refused(
@@ -113,10 +115,12 @@ def _require_bearing(entry: Entry, answer: Answer) -> None:
     )
 
 
-def is_named(absence: Absence, entry: Entry) -> bool:
+def _is_named(absence: Absence, entry: Entry) -> bool:
     """Any invented text is absent, so an absence says something only if the entry has it."""
     wanted = one_line(absence.text or absence.path.rstrip("/").rpartition("/")[2]).casefold()
-    return len(wanted) > 2 and wanted in one_line(f"{entry.description} {entry.body}").casefold()
+    said = f"{entry.description} {entry.body}".casefold()
+    is_a_small_word = len(wanted) < _SHORTEST_WORD and wanted.isalpha()
+    return has(said, wanted) and (not is_a_small_word or f"`{wanted}" in said)
 
 
 def _addresses(answer: Answer, lead: Claim) -> bool:

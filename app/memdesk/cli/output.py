@@ -129,6 +129,7 @@ def show_scan(scan: ScanResult, *, with_style_notes: bool = False) -> None:
 def show_items(scan: ScanResult) -> None:
     def cells(item: Item) -> tuple[str, ...]:
         remarks = [*item.warnings, *([f"reviewed by {item.reviewed_by}"] if item.reviews else [])]
+        remarks[:0] = [answer.verdict] if (answer := item.answer or item.opinion) else []
         title = redact(item.title) + (f"  [{', '.join(remarks)}]" if remarks else "")
         return item.id, item.change, item.file, title
 

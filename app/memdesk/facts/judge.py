@@ -202,7 +202,7 @@ class _Judge:
                 return claim._replace(touched=touched, touched_file=fresh[0].file)
         if claim.is_lead:
             if commit and not self._is_news(question, mention, commit):
-                weakness = "that happened before this was written"
+                weakness = "the line may be newer than that change"
             weakness = weakness or question.wording.weakness(mention)
             offered = update and not weakness and question.wording.allows(mention, now)
             claim = claim._replace(weakness=weakness, update=update if offered else "")

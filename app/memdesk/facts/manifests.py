@@ -52,6 +52,7 @@ _ALSO_CALLED = {
     **dict.fromkeys(("requires-python", "python_requires", "python_version"), "python"),
     **dict.fromkeys(("java.version", "sourcecompatibility", "javalanguageversion.of"), "java"),
     **dict.fromkeys(("rust-version", "msrv"), "rust"),
+    **dict.fromkeys(("maven.compiler.release", "maven.compiler.source"), "java"),
     "golang": "go",
     "nodejs": "node",
     "dotnet": ".net",
@@ -98,6 +99,8 @@ def _given(file: str, line: str) -> Iterator[tuple[str, str]]:
         return
     if only := manifest["only"] or (file.endswith(".nvmrc") and "node"):
         line = f"{only} {line}"
+    if file.endswith("rust-toolchain.toml"):
+        line = line.replace("channel", "rust")
     if framework := _TARGET_FRAMEWORK.search(line):
         yield version_key(".net"), framework["value"]
     for pin in _PINNED.finditer(line):

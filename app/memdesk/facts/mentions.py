@@ -33,7 +33,7 @@ _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 _HYPHENATED = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)+")
 _VALUE = re.compile(
     r"(?<!\w)(?P<name>[A-Za-z_]\w{2,80}+)"
-    r"(?P<between>[`*]{0,3}(?: ?[=:] ?| is | \(| )[`*]{0,3})"
+    r"(?P<between>[`*]{0,3}(?: ?[=:] ?| is set to | defaults to | is | \(| )[`*]{0,3})"
     rf"(?P<value>{_LITERAL})",
     re.ASCII,
 )

@@ -110,6 +110,7 @@ class PathLookUp:
         certain = new in self._tree.files or former == [asker.project + mention.key.rstrip("/")]
         # Git pairs short files by their content alone, and may take one for quite another.
         certain &= bool(posixpath.splitext(new)[1]) == bool(posixpath.splitext(mention.key)[1])
+        certain &= purpose_of(new) is purpose_of(last.file) or new not in self._tree.files
         update = spelled if intact and certain and mention.text == mention.key else ""
         return Sighting(ClaimState.CHANGED, f"moved to {new}", new, 0, last.commit, new, update)
 

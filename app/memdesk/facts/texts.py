@@ -169,7 +169,7 @@ class TextLookUp:
         return not any(source.uses_in_code(name, *each) for each in texts)
 
     def _renamed(self, name: str, change: FileChange, hit: Hit) -> str:
-        """The new name, if nothing but the name changed in and around its declaration."""
+        """The new name, if nothing else changed in its declaration and the lines after it."""
         if not change.after:
             return ""
         blobs = (change.before, change.after, ON_DISK + change.file)
@@ -266,6 +266,8 @@ class TextLookUp:
         own = len(others) == 1 and source.declares(key, others[0][0], others[0][1].text)
         if own and not is_version and (key.isupper() or not is_plain_word(key)):
             return _changed(mention, given(*others[0])[0], *others[0])._replace(update="")
+        if is_version and len({given(*each)[0] for each in others}) == 1:
+            return _changed(mention, given(*others[0])[0], *others[0])._replace(update="")
         if is_version:
             return not_there(f"the project has {given(*others[0])[0]}") if others else None
         return unclear("it has no one plain value") if traces.now else self._absent(asker)
@@ -280,7 +282,7 @@ def _declarations(head: str, tail: str, text: str) -> dict[str, list[str]]:
         if line.startswith(head)
     )
     return {
-        word[0]: [line.replace(word[0], "") for line in lines[max(at - 1, 0) : at + _AROUND]]
+        word[0]: [line.replace(word[0], "") for line in lines[at : at + _AROUND]]
         for at, word in reversed(list(found))
         if word and lines[at][word.end() :].replace(word[0], "") == tail
     }

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import filterfalse
 
 from memdesk.facts.mentions import Mention
+from memdesk.facts.source import uses
 from memdesk.markdown.document import Document
 from memdesk.markdown.nodes import Block, BlockType
 from memdesk.model.claims import ClaimKind
@@ -55,8 +56,9 @@ _TICK = re.compile(r"\[[xX]\]|[✅✔✓☑]")
 _TICKED_BOX = re.compile(r"\[[xX]\]")  # A bare tick as often marks what to do as what was done.
 _BOX = re.compile(r"\[[xX ]\]")
 _GONE = _Words(
-    r"removed|deleted|renamed|dropped|retired|replac(?:e[ds]?|ing)|supersede[ds]|deprecated|obsolete|gone"
-    r"|legacy|no longer|used to|former(?:ly)?|previously|originally|moved|migrated|extracted"
+    r"(?<!are )(?:removed|deleted)|renamed|dropped|retired|replac(?:e[ds]?|ing)|supersede[ds]|gone"
+    r"|deprecated|obsolete|legacy|no longer|(?<!is )(?<!are )(?<!be )used to|former(?:ly)?"
+    r"|previously|originally|moved|migrated|extracted"
     r"|(?:merged|split) into|(?:does|do|did)(?: not|n't) exist|temporar(?:y|ily)",
     r"削除[さし済]|廃止|已[删移]除|废弃|삭제[됨했]|제거[됨했]|entfernt|gelöscht|ersetzt"
     r"|supprimé|remplacé|eliminad[oa]|removid[oa]|удал[её]н|замен[её]н",
@@ -65,9 +67,14 @@ _GOES = _Words(
     r"was|were|had|old|dead|unused|(?:remove|delete|rename|drop|strip|split)s?", r"以前|旧|이전"
 )
 _AGAINST = _Words(
-    r"never|not|no|don't|avoid|instead of|rather than|without|forbid(?:s|den)?|wrong",
+    r"(?:never|not|don't)(?! forget)|no|avoid|instead of|rather than|without|forbid(?:s|den)?"
+    r"|wrong|away from",
     r"禁止|不要|不用|避け|금지|nicht|kein|nunca|não|jamais|нельзя|[❌✗]",
 )
+_CONDEMNED = re.compile(
+    r"[\s\0]*(?:(?:must|should) (?:not|never) be|is (?:broken|(?:not |un)supported))"
+)
+_BAD_SAMPLE = re.compile(r"(?i)\W*(?:bad|wrong|don't)\W+$")
 _EXAMPLE = _Words(
     r"e\.g|for example|for instance|such as|like|examples?|mirror(?:s|ing)|modell?ed on|same as",
     r"例|예시|예[:)]|z\. ?b\.|напр|p\. ?ej|\bex[.:]",
@@ -81,11 +88,16 @@ _DONE = re.compile(
     r"[\W\d_]*+(?:[A-Z][a-z]{2,}ed|Built|Wrote|Rewrote|Made|Found|Ran|Done)\b"
     r"(?! (?:in|by|at|on|via|to)\b|\W*:)"
 )
-_WITNESSED = _Words(r"(?:seen|observed|confirmed|reported) (?:\w+ )?(?:in|on)")
+_WITNESSED = _Words(r"(?:seen|observed|confirmed|reported) (?:\w+ )?(?:in|on)|root cause|came from")
+_OF_ANOTHER = _Words(r"overrid\w+|(?:its|their) own|vendor|upstream|customer|staging|ships")
+_FOLLOWS = re.compile(
+    r"[\s\0]*(?:\(\w|(?:is|was|caused|means)\b)|.*\b(?:so|because|hence|therefore|which|i\.e)\b",
+    re.DOTALL,
+)
 _RECORD = _Words(
     r"change ?log|history|historical|completed?|done|finished|shipped|merged|resolved|fixed|fixes"
     r"|archived?|retrospective|post-?mortem|implemented|created|modified|changed|changes|reviewed"
-    r"|session|sprint|lessons?",
+    r"|session|sprint|lessons?|incident",
     r"履歴|完了|修正|历史|修复|완료|erledigt|conclu[ií]d|выполнен|заверш",
 )
 _OF_ONE_OCCASION = _Words(
@@ -114,7 +126,10 @@ class Wording:
     def _sentence(self, mention: Mention) -> tuple[str, str]:
         """Its words before and after the mention. A name in code is no word."""
         prose, (start, end) = self._document.prose, mention.span
-        before = _SENTENCE_END.split(prose[max(start - _NEAR, 0) : start])[-1]
+        leaf = self._document.leaf_on(mention.line)
+        before = _SENTENCE_END.split(prose[max(start - _NEAR, leaf.start if leaf else 0) : start])[
+            -1
+        ]
         return before, _SENTENCE_END.split(prose[end : end + _NEAR] + " ")[0]
 
     def _lead_ins(self, line: int) -> list[str]:
@@ -191,7 +206,12 @@ class Wording:
             or before.count("~~") % 2
         ):
             return "the entry tells of its change"
-        if _AGAINST.search(clause) or (in_sample and any(map(_AGAINST.search, context[:1]))):
+        if (
+            _AGAINST.search(clause)
+            or _CONDEMNED.match(after)
+            or _BAD_SAMPLE.match(before)
+            or (in_sample and any(map(_AGAINST.search, context[:1])))
+        ):
             return "the entry warns against it"
         if (
             any(map(_EXAMPLE.search, [before[-80:], *context[:2]]))
@@ -203,8 +223,11 @@ class Wording:
             )
         ):
             return "it is an example"
-        if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION) and _CONDITION.search(before):
-            return "it is a condition"
+        if mention.kind in (ClaimKind.VALUE, ClaimKind.VERSION):
+            if _CONDITION.search(before):
+                return "it is a condition"
+            if _OF_ANOTHER.search(before):
+                return "it may be the value somewhere else"
         if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])) or _TO_DO.match(before):
             return "it is part of a plan"
         marked = " ".join([line[:_OPENING], paragraph, *context])
@@ -231,7 +254,8 @@ class Wording:
         """Whether a new text can take its place with no risk of a false statement."""
         document, (start, end) = self._document, mention.span
         line = document.lines[mention.line]
-        if _DIAGRAM.search(line) or (now in line.replace(mention.text, "") and not now.isdecimal()):
+        others = line.replace(document.text[start:end], "")
+        if _DIAGRAM.search(line) or (now in others and not now.isdecimal()):
             return False
         if mention.kind not in (ClaimKind.VALUE, ClaimKind.VERSION):
             return " " not in now and not _ENDING.match(document.text, end)
@@ -240,6 +264,10 @@ class Wording:
         clause = document.text[start - len(_CLAUSE_END.split(before)[-1]) : end + len(rest)]
         return not (
             _ORDER.search(before)
+            # The rest of the line may restate the value, explain it, or draw a conclusion from it.
+            or _FOLLOWS.match(after)
+            or uses(mention.value, others)
+            or document.text[start - 1 : start] == "."  # Of one class, which the look-up ignores.
             or _RANGE.match(document.text, end)
             or re.search(r"\d", document.text[end : end + len(rest)])  # It may follow from this.
             # More than a mention of a version is a finding about it, and may not hold for another.

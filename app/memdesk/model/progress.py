@@ -9,14 +9,14 @@ class Cancelled(Exception):
 
 class Progress:
     def __init__(self) -> None:
-        self.done, self.total, self._cancelled = 0, 0, False
+        self.done, self.total, self.cancelled = 0, 0, False
 
     def cancel(self) -> None:
         """Safe to call from any thread. The work stops at its next `poll` or `report`."""
-        self._cancelled = True
+        self.cancelled = True
 
     def poll(self) -> None:
-        if self._cancelled:
+        if self.cancelled:
             raise Cancelled
 
     def report(self, done: int, total: int) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from memdesk.agent_check import accepting, disagreement
-from memdesk.agent_check.answers import Answer, Excerpt
+from memdesk.agent_check.answers import Answer, Excerpt, Verdict
 from memdesk.agent_check.waiting import entry_of
 from memdesk.editing.intents import Field, Promote, Values
 from memdesk.errors import MemdeskError, OverBudget, Refused
@@ -28,7 +28,7 @@ from memdesk.text.merge import changed_lines
 from memdesk.text.parts import Part
 
 RESTATES = "restates-instructions"
-LAPSED = "answer-lapsed"
+LAPSED, DISPUTED = "answer-lapsed", "disputed"
 _MOST_COMPARED = 100
 _MOST_SHOWN = 8  # Answers of a group whose evidence is shown with it.
 _MOST_NOTES = 8
@@ -67,6 +67,8 @@ class ItemPreviewer:
             warnings = [finding.rule.id for finding in self._findings(item)]
             if item.answer and not self._stands(item.answer):
                 warnings.append(LAPSED)
+            elif item.only_says(Verdict.HOLDS) and self.state.trust[item.entry or ""].disagreement:
+                warnings.append(DISPUTED)
             if position < _MOST_COMPARED and item.change in (Change.PROPOSED, Change.ADDED):
                 warnings += [DUPLICATE.id] if any(self._compared.copies(item)) else []
                 warnings += [RESTATES for _ in self._compared.restated(item)]
@@ -129,7 +131,10 @@ class ItemPreviewer:
             return preview
         return replace(
             preview,
-            notes=(*accepting.notes_on(answer), *preview.notes),
+            notes=(
+                *accepting.notes_on(answer),
+                *(n for n in preview.notes if n.badge != planner.LET_IN),
+            ),
             excerpts=self._excerpts(answer),
             sides=disagreement.sides(self.state, answer, entry),
         )

@@ -27,6 +27,7 @@ from memdesk.text.encoding import decode, text_of
 from memdesk.text.names import counted
 from memdesk.text.secrets import redact
 
+LET_IN = "Let in anyway"
 _BY_HAND = "Nothing was changed. Make this change by hand in the editor."
 _MOST_WARNINGS = 3
 _MOST_FIX_ROUNDS = 12
@@ -167,6 +168,8 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
             with transaction.change(item, trusted=True):
                 promote_reject.promote(transaction, item, intent)
                 _prove(transaction)
+            if (opinion := item.opinion) and (opinion.says_wrong or opinion.other):
+                transaction.note(LET_IN, f"Your agent said: {opinion.summary}", Tone.WARNING)
             needs_room = not item.live and not intent.allow_over_budget
             label = _label(item, promoted=True)
             label = f"Kept a part of the change to “{item.title}”" if intent.reverted else label

@@ -94,7 +94,8 @@ class Hosts:
     def project_of(self, root: Path) -> Path | None:
         """For a store that a host keeps outside its project. It looks inside no project."""
         recorded = self._recorded_projects()
-        present = (self._claude.main_worktree(each) for each in recorded if os.path.isdir(each))
+        here = filter(None, [git.repository_around(Path.cwd())])
+        present = (self._claude.main_worktree(f) for f in (*recorded, *here) if os.path.isdir(f))
         projects = list(dict.fromkeys(present))
         found = chain(
             self._main_stores(projects, recorded),

@@ -10,27 +10,29 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from memdesk.storage.programs import NO_CONSOLE, find_program
 
-_KEPT_BYTES, _MOST_BYTES = 256 << 10, 8 << 20
+_KEPT_BYTES, _MOST_BYTES = 1 << 20, 8 << 20
 _POLL_SECONDS, _GRACE_SECONDS = 0.05, 1.0
 
 
-class TooSlow(Exception):
-    pass
+class Cut(Enum):
+    """Why a program was ended."""
 
-
-class TooMuchOutput(Exception):
-    pass
+    TOO_SLOW = auto()
+    TOO_MUCH_OUTPUT = auto()
+    UNWANTED = auto()
 
 
 class Finished(NamedTuple):
     code: int
     out: str  # Only the end of each is kept.
     err: str
+    cut: Cut | None = None
 
 
 class _Tail(threading.Thread):
@@ -55,11 +57,10 @@ def run(
     folder: Path,
     given: str,
     seconds: float,
-    poll: Callable[[], object],
+    is_unwanted: Callable[[], bool],
     variables: Mapping[str, str] | None = None,
 ) -> Finished:
-    """`poll` is called while the program runs, and ends it by raising."""
-    poll()
+    """What it has printed is returned even if it has to be ended."""
     process = subprocess.Popen(
         command,
         cwd=folder,
@@ -76,16 +77,17 @@ def run(
         out, err = _Tail(process.stdout), _Tail(process.stderr)
         data = given.encode(errors="replace")
         threading.Thread(target=_feed, args=(process.stdin, data), daemon=True).start()
-        deadline = time.monotonic() + seconds
-        while not _has_ended(process, _POLL_SECONDS):
-            poll()
-            if out.size > _MOST_BYTES:
-                raise TooMuchOutput
-            if time.monotonic() > deadline:
-                raise TooSlow
+        deadline, cut = time.monotonic() + seconds, None
+        while not cut and not _has_ended(process, _POLL_SECONDS):
+            if is_unwanted():
+                cut = Cut.UNWANTED
+            elif out.size > _MOST_BYTES:
+                cut = Cut.TOO_MUCH_OUTPUT
+            elif time.monotonic() > deadline:
+                cut = Cut.TOO_SLOW
     finally:
         _end(process)
-    return Finished(process.returncode, out.text(), err.text())
+    return Finished(process.returncode, out.text(), err.text(), cut)
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

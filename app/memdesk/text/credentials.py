@@ -37,6 +37,8 @@ _QUOTED = re.compile(
     r"""(?:"(?P<double>(?:\\.|[^"\n])++)"|'(?P<single>[^'\n]++)')"""
 )
 _BARE = re.compile(rf"""{_BETWEEN}(?:[:?]?=|:|>)[ \t`*]*+(?P<bare>[^\s"'`<,;]++)""")
+_LABEL_ALONE = re.compile(r"""[-*"'`\s]*+([\w.-]{2,80}+)["'`*]*+:[*|> \t\r-]*+""")
+_VALUE_ALONE = re.compile(r"""\s++["'`]?((?=\S*\d)[^\s"'`:,()]{6,255}+)["'`]?\s*+""")
 _LONG_STRING = re.compile(r"""["'=]([\w+/=-]{16,255}+)(?=["']|\s*$)""", re.MULTILINE)
 _SWITCH = re.compile(r"(?i)true|false|null|none|nil|yes|no|on|off")
 _FEWEST_CHARACTERS = 4
@@ -79,6 +81,9 @@ def mask_settings(text: str, *, in_program: bool = False) -> str:
     for index, line in enumerate(lines):
         for start, end in sorted(set(_values_in(line, in_program)), reverse=True):
             line = line[:start] + REDACTED + line[end:]
+        label = _LABEL_ALONE.fullmatch(lines[index - 1]) if index else None
+        if label and (value := _VALUE_ALONE.fullmatch(line)) and is_credential(label[1], value[1]):
+            line = line.replace(value[1], REDACTED)
         lines[index] = line
     return "\n".join(lines)
 

@@ -22,6 +22,7 @@ from memdesk.cli.arguments import DRY_RUN, STORE_OR_PROJECT, YES, argument, comm
 from memdesk.cli.opening import stores_of
 from memdesk.cli.reading import services_at
 from memdesk.errors import MemdeskError, Refused
+from memdesk.model.progress import Cancelled, Progress
 from memdesk.reports.data import Json, document
 from memdesk.service.asking import askings_for
 from memdesk.service.store_service import StoreService
@@ -155,7 +156,7 @@ def _start_agent(options: Namespace) -> int:
         each.store.key: f"{each.store.name_in_project}/" * (len(services) > 1) for each in services
     }
     try:
-        with _ending_like_ctrl_c(), closing(run.outcomes()) as arriving:
+        with _stopping_on_signals(run.progress), closing(run.outcomes()) as arriving:
             for outcome in arriving:
                 outcomes.append(outcome)
                 if not as_json:
@@ -187,17 +188,18 @@ def _show(outcome: Outcome, opening: str) -> None:
 
 
 @contextmanager
-def _ending_like_ctrl_c() -> Iterator[None]:
-    """The agent has a session of its own, so it would outlive a closed terminal."""
-    numbers = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
-    taken = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, signal.default_int_handler)
+def _stopping_on_signals(progress: Progress) -> Iterator[None]:
+    """Ends the agent, which would outlive a closed terminal, and keeps what it has answered."""
+    numbers = (getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n))
+    heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
+    earlier = {number: signal.signal(number, lambda *_: progress.cancel()) for number in heeded}
     try:
         yield
+    except Cancelled:
+        raise KeyboardInterrupt from None
     finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 @command(

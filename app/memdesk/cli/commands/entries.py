@@ -13,6 +13,7 @@ from memdesk.errors import MemdeskError
 from memdesk.facts.doubt import reason_for
 from memdesk.reports import data
 from memdesk.reports.data import document
+from memdesk.review.result import ScanResult
 from memdesk.service.stores import with_host
 from memdesk.text.ranking import related, whole_text
 
@@ -41,7 +42,6 @@ def run_list(options: Namespace) -> int:
                     row["status"] or row["state"],
                     row["verification"] if row["status"] else "",
                     row["last_verified"] or "",
-                    row["code"] or "",
                     reason_for(scan.trust[row["id"]]) if options.stale else row["title"],
                 )
                 for row in rows
@@ -79,8 +79,13 @@ def run_claims(options: Namespace) -> int:
     if options.format == "json":
         output.say_json(data.document(claims=rows))
     else:
-        output.table([_cells(row) for row in rows] or [("There is no claim to check.",)])
+        output.table([_cells(row) for row in rows] or [(_no_claims(scan),)])
     return name_unassessed(scan)
+
+
+def _no_claims(scan: ScanResult) -> str:
+    compared = (not (each.facts and each.facts.not_compared) for each in scan.trust.values())
+    return "There is no claim to check." if all(compared) else "Nothing was compared."
 
 
 def _cells(row: data.Json) -> tuple[str, ...]:
