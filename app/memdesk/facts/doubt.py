@@ -81,6 +81,8 @@ def reason_for(trust: Verification) -> str:
 
 def summary_of(facts: Facts) -> str:
     """What happened in the project, and never whether the entry is right."""
+    if facts.not_compared and not facts.gap:
+        return f"Not compared: {facts.not_compared}"
     claims = list({claim.text: claim for claim in facts.claims}.values())
     if facts.code is CodeState.UNASSESSED:
         return f"{'Not' if facts.not_compared else 'Not fully'} checked: {facts.unassessed}"
@@ -94,8 +96,6 @@ def summary_of(facts: Facts) -> str:
         return f"{'Lines with ' * bool(lines)}{_named(most)} {changes_since(most)}"
     if found := sum(claim.state is ClaimState.FOUND or claim.accepted for claim in claims):
         return f"No sign of change in {counted(found, 'claim')}"
-    if facts.not_compared:
-        return f"Not compared: {facts.not_compared}"
     return "It says nothing that the project can answer"
 
 

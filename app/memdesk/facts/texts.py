@@ -194,7 +194,9 @@ class TextLookUp:
         change, hit = loss[0].change, loss[1]
         file = change.other_name or change.file
         text = self._tree.text(ON_DISK + file) or ""
-        if "".join(mention.key.split()) in "".join(text.split()):
+        words = set(_WORDS.findall(mention.key))
+        has_them = all(word in text for word in words)  # Quick, and seldom so.
+        if has_them and "".join(mention.key.split()) in "".join(text.split()):
             return there(file)
         if traces.now:
             weakness = "a document still has it"
@@ -202,7 +204,7 @@ class TextLookUp:
             weakness = _UNNAMED
         elif not text:
             weakness = "it went with its file, which is a lead of its own"
-        elif set(_WORDS.findall(mention.key)) <= set(_WORDS.findall(text)):
+        elif has_them and words <= set(_WORDS.findall(text)):
             weakness = "its words are all still in that file"
         else:
             weakness = ""

@@ -80,8 +80,11 @@ class WorkingTree:
         """None for a link, a large file, and one that is not on the disk."""
         status = self._status.get(file)
         if status and stat.S_ISREG(status.st_mode) and status.st_size <= most_bytes:
-            with _reading(file), open(self._root + file, "rb", buffering=0) as opened:
-                return opened.readall()
+            try:
+                return disk.read_known(self._root + file, status.st_size)
+            except OSError:
+                with _reading(file):
+                    raise
         return None
 
     def content_digest(self, file: str) -> str:
@@ -99,9 +102,9 @@ class WorkingTree:
         if file not in self._edits:
             if (data := self.read(file) if data is None else data) is None:
                 return False
-            forms = (data, data.replace(b"\r\n", b"\n")) if b"\r\n" in data else (data,)
-            committed = self.repository.tracked.get(file, "")
-            self._edits[file] = committed not in map(self.repository.id_of, forms)
+            committed, id_of = self.repository.tracked.get(file, ""), self.repository.id_of
+            differs = committed != id_of(data)
+            self._edits[file] = differs and committed != id_of(data.replace(b"\r\n", b"\n"))
         return self._edits[file]
 
     def changes(self, file: str) -> list[FileChange]:

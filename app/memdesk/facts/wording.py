@@ -37,6 +37,7 @@ _LONG = 2500  # Characters.
 _OPENING = 300  # Characters, which say what the whole text is.
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\*\*)?\s|。|\n\s*(?:[-*+#|]\s|\d+\.|\n)")
 _CLAUSE_END = re.compile(r"[;—–]|, | - |: ")
+_YEAR = re.compile(r"20\d\d")
 _DATE = re.compile(
     r"(?<!\d)20\d\d(?:[-_./年]?[01]\d[-_./月]?[0-3]\d|-[01]\d)(?!\d)"
     r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?:\d\d?, )?20\d\d"
@@ -119,6 +120,11 @@ _BRIEF = 30  # Characters.
 _DIAGRAM = re.compile(r"[─-╿→←↓↑⇒]|[-=]>")
 
 
+def _is_dated(text: str) -> bool:
+    """Other than by the day on which it was last kept up."""
+    return bool(_YEAR.search(text) and _DATE.search(_KEPT_UP.sub("", text)))
+
+
 class Wording:
     def __init__(self, file: str, document: Document) -> None:
         self._file, self._document = file, document
@@ -169,7 +175,7 @@ class Wording:
             _DATE.search(name)
             or _RECORD.search(self._file)
             or _OF_ONE_OCCASION.search(name)
-            or _DATE.search(_KEPT_UP.sub("", opening))
+            or _is_dated(opening)
             or (len(boxes) > 2 and 2 * sum(box != "[ ]" for box in boxes) > len(boxes))
             or _RECORD.search(self._status)
             or _TICK.search(self._status)
@@ -182,7 +188,7 @@ class Wording:
             return False
         starts = (heading.end for heading in document.headings_over(end))
         section = document.prose[max(document.frontmatter.body_offset, end - _LONG, *starts) : end]
-        return self._is_signed_off or bool(_DATE.search(_KEPT_UP.sub("", section)))
+        return self._is_signed_off or _is_dated(section)
 
     @cached_property
     def _is_signed_off(self) -> bool:
@@ -198,9 +204,10 @@ class Wording:
         # The nearest first.
         context = [*self._lead_ins(mention.line), *(self._prose_on(h.lines.start) for h in over)]
         leaf, line = document.leaf_on(mention.line), self._prose_on(mention.line)[:_LONG]
+        rest = "" if line.strip() in paragraph else line
         in_sample = bool(leaf and leaf.type is BlockType.CODE)
         if (
-            any(map(_GONE.search, [paragraph, line, *context[:1]]))
+            any(map(_GONE.search, [paragraph, rest, *context[:1]]))
             or _BECAME.match(document.text, mention.span.end)
             or _GOES.search(clause[-30:])
             or before.count("~~") % 2
@@ -230,7 +237,7 @@ class Wording:
                 return "it may be the value somewhere else"
         if any(map(_PLAN.search, [f"{before} {after}", *context[:2]])) or _TO_DO.match(before):
             return "it is part of a plan"
-        marked = " ".join([line[:_OPENING], paragraph, *context])
+        marked = " ".join([rest[:_OPENING], paragraph, *context])
         # An open task speaks of the project's files as they are, but its names are only sketches.
         under_way = _UNDER_WAY.search(self._status) and mention.kind is not ClaimKind.NAME
         current = any(map(_CURRENT.search, context))
@@ -238,10 +245,10 @@ class Wording:
             (self._is_record and (in_sample or not (current or under_way)))
             or _DONE.match(before)
             or _WITNESSED.search(before)
-            or _DATE.search(_KEPT_UP.sub("", marked))
+            or _is_dated(marked)
             or (self._follows_a_date_or_is_signed_off(mention) and not current)
             or _TICKED_BOX.search(marked)
-            or _WORK.search(f"{line} {paragraph}")
+            or _WORK.search(f"{rest} {paragraph}")
             or (any(map(_RECORD.search, context)) and not current)
         ):
             return "it is part of a record"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdesk.model.claims import Claim, Facts
@@ -54,7 +55,7 @@ class Status(StrEnum):
         }[self]
 
 
-class Verification(NamedTuple):
+class _VerificationFields(NamedTuple):
     state: Trust
     why: str  # For that state.
     day: date | None = None
@@ -67,6 +68,8 @@ class Verification(NamedTuple):
     evidence_moved: bool = False  # A file that it quotes has changed, though not in those lines.
     disagreement: Answer | None = None  # With another entry or an instruction.
 
+
+class Verification(_VerificationFields):
     @property
     def leads(self) -> list[Claim]:
         return self.facts.leads if self.facts else []
@@ -75,7 +78,7 @@ class Verification(NamedTuple):
     def updatable(self) -> bool:
         return any(claim.update for claim in self.leads)
 
-    @property
+    @cached_property  # Every list and count asks for it.
     def status(self) -> Status:
         if self.disagreement or (self.answer and self.answer.says_wrong):
             return Status.WRONG
@@ -90,7 +93,7 @@ class Verification(NamedTuple):
     @property
     def in_doubt(self) -> bool:
         """Whether something speaks against what it says, and not only against its stamp."""
-        has_signs = bool(self.leads or self.expired) and self.status is Status.CHECK
+        has_signs = self.status is Status.CHECK and bool(self.leads or self.expired)
         return has_signs or self.status is Status.WRONG
 
     @property

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -241,6 +242,18 @@ def read_small(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
                 return data
             data += chunk
         raise _too_large(limit)
+    finally:
+        os.close(descriptor)
+
+
+def read_known(path: str, size: int) -> bytes:
+    """For a file that has just been measured. `open` would make twice as many system calls."""
+    descriptor = _open_to_read(path)
+    try:
+        data = os.read(descriptor, size + 1)
+        if len(data) != size:  # It has changed since, or the system gave only a part.
+            data += b"".join(iter(partial(os.read, descriptor, MIB), b""))
+        return data
     finally:
         os.close(descriptor)
 

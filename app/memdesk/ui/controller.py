@@ -314,7 +314,7 @@ class Latest:
 
 
 def _prepared(service: StoreService, scan: ScanResult) -> _Scanned:
-    remaining(scan)  # It is kept with the scan, and would hold up the UI thread.
+    _ = remaining(scan), scan.verdict, scan.by_doubt  # Or they would hold up the UI thread.
     return _Scanned(scan, interest_in(service, scan))
 
 
