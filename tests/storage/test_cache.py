@@ -69,3 +69,9 @@ def test_forgetting_a_store_clears_its_cache_and_no_other(hub):
     other.write("key", 2)
     stores.forget(store)
     assert (own.read("key"), other.read("key")) == (None, 2)
+
+
+def test_a_large_table_comes_back_whole(tmp_path):
+    table = {f"key {number}": [number, "é"] for number in range(1001)}
+    Cache(tmp_path / "store").write("rows", table)
+    assert Cache(tmp_path / "store").read("rows") == table

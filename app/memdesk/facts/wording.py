@@ -37,6 +37,7 @@ _LONG = 2500  # Characters.
 _OPENING = 300  # Characters, which say what the whole text is.
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\*\*)?\s|。|\n\s*(?:[-*+#|]\s|\d+\.|\n)")
 _CLAUSE_END = re.compile(r"[;—–]|, | - |: ")
+_DIGIT = re.compile(r"[0-9]")
 _YEAR = re.compile(r"20\d\d")
 _DATE = re.compile(
     r"(?<!\d)20\d\d(?:[-_./年]?[01]\d[-_./月]?[0-3]\d|-[01]\d)(?!\d)"
@@ -248,7 +249,7 @@ class Wording:
             or _is_dated(marked)
             or (self._follows_a_date_or_is_signed_off(mention) and not current)
             or _TICKED_BOX.search(marked)
-            or _WORK.search(f"{rest} {paragraph}")
+            or (_DIGIT.search(rest + paragraph) and _WORK.search(f"{rest} {paragraph}"))
             or (any(map(_RECORD.search, context)) and not current)
         ):
             return "it is part of a record"

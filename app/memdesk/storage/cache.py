@@ -17,6 +17,7 @@ from memdesk.version import __version__
 
 VERSION = 1
 MAX_FILES, MAX_BYTES = 400, 200 * disk.MIB  # Of all stores together.
+_ROWS_A_PIECE = 250
 
 
 class Cache:
@@ -39,7 +40,7 @@ class Cache:
     def write(self, key: str, value: object) -> None:
         if not self.folder:
             return
-        data = json.dumps(value, separators=(",", ":")).encode()
+        data = _json(value).encode()
         staged = self.folder / f"new-{os.urandom(8).hex()}.cache"
         with suppress(OSError):
             self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -53,6 +54,15 @@ class Cache:
     def clear(self) -> None:
         for file in list(self.folder.glob("*.cache")) if self.folder else ():
             _remove(file)
+
+
+def _json(value: object) -> str:
+    """A large table goes in pieces, since no other thread can run during one call of `dumps`."""
+    if not isinstance(value, dict) or len(value) <= _ROWS_A_PIECE:
+        return json.dumps(value, separators=(",", ":"))
+    rows = list(value.items())
+    pieces = (dict(rows[at : at + _ROWS_A_PIECE]) for at in range(0, len(rows), _ROWS_A_PIECE))
+    return "{" + ",".join(_json(piece)[1:-1] for piece in pieces) + "}"
 
 
 def _name(key: str) -> str:
