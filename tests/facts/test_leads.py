@@ -215,3 +215,10 @@ def test_a_dismissed_lead_is_settled_everywhere(project):
     project.store.ok("do", "dismiss", *settings, "--yes")
     assert (project.note["code"], project.note["status"]) == ("code-changed", "unchecked")
     assert project.store.entries("--stale") == {}
+
+
+@inside
+def test_a_history_too_large_for_a_pipe_is_read_whole(project):
+    filler = {f"big/{n}.py": f"# {n}\n" + "x = 1\n" * 150_000 for n in range(6)}
+    then, now = {**filler, **WAIT}, {**dict.fromkeys(filler), **NO_WAIT}
+    assert strength(after(project, "Call `wait_between`.", then, now)) == STRONG

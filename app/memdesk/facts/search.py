@@ -122,6 +122,8 @@ class Search:
             if data is None or (hits := self._hits(file, data)) is None:
                 self.unread.add(file)
                 continue
+            if hits and file in tracked and not tree.is_edited(file):
+                tree.keep(tracked[file], data)
             for key in hits.keys() - self.common:
                 self.now[key][file] = hits[key]
                 spread[key] += purpose_of(file) is Purpose.CODE
@@ -153,6 +155,8 @@ class Search:
         for done, (blob, data) in enumerate(repository.fetch(read)):
             self._progress.report(len(read) + done, 2 * len(read))
             hits[blob] = self._hits(wanted[blob], data)
+            if hits[blob]:
+                tree.keep(blob, data)
         for change in changes:
             before, after = hits.get(change.before), hits.get(change.after)
             if before is None or after is None:

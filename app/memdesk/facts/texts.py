@@ -175,7 +175,9 @@ class TextLookUp:
         blobs = (change.before, change.after, ON_DISK + change.file)
         before, after, now = (self._tree.text(blob) or "" for blob in blobs)
         head, _, tail = hit.text.strip().partition(name)
-        old, new = (_declarations(head, tail.replace(name, ""), text) for text in (before, after))
+        was, is_ = ([*filter(None, map(str.strip, text.split("\n")))] for text in (before, after))
+        form = head, tail.replace(name, "")
+        old, new = _declarations(*form, was, set(is_)), _declarations(*form, is_, set(was))
         # Two that read alike but for their names cannot be told apart.
         alike = [
             [word for word, own in side.items() if own == old.get(name)] for side in (old, new)
@@ -275,13 +277,12 @@ class TextLookUp:
         return unclear("it has no one plain value") if traces.now else self._absent(asker)
 
 
-def _declarations(head: str, tail: str, text: str) -> dict[str, list[str]]:
-    """For each name between `head` and `tail` on a line, the lines around it without that name."""
-    lines = [line for line in map(str.strip, text.split("\n")) if line]
+def _declarations(head: str, tail: str, lines: list[str], kept: set[str]) -> dict[str, list[str]]:
+    """For each name between `head` and `tail` on a changed line, what follows without that name."""
     found = (
         (at, _WORDS.match(line, len(head)))
         for at, line in enumerate(lines)
-        if line.startswith(head)
+        if line not in kept and line.startswith(head)
     )
     return {
         word[0]: [line.replace(word[0], "") for line in lines[at : at + _AROUND]]

@@ -17,6 +17,7 @@ from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 
 MOST_FILES = 100_000
+_MOST_KEPT_BYTES = 32 * disk.MIB
 ON_DISK = "disk:"  # With a file's name, it stands for the id of content that is not committed.
 
 
@@ -40,7 +41,8 @@ class WorkingTree:
         self._settled_before = disk.settled_before()
         self._status: dict[str, os.stat_result] = {}
         self._edits: dict[str, bool] = {}
-        self._texts: dict[str, str | None] = {"": ""}
+        self._blobs: dict[str, bytes | None] = {"": b""}
+        self._room = _MOST_KEPT_BYTES
         for file in listed:
             try:
                 self._status[file] = os.lstat(self._root + file)
@@ -117,16 +119,20 @@ class WorkingTree:
             return [FileChange(UNCOMMITTED, file, blob, ON_DISK + file), *committed]
         return list(committed)
 
+    def keep(self, blob: str, data: bytes) -> None:
+        """While there is room, so that git need not be asked for it again."""
+        if len(data) <= self._room:
+            self._blobs[blob], self._room = data, self._room - len(data)
+
     def fetch(self, blobs: Iterable[str]) -> None:
         """Reads, in one call of git, versions for which `text` is about to be asked."""
-        new = {blob for blob in blobs if blob not in self._texts and not blob.startswith(ON_DISK)}
-        texts = {blob: text_of(data) for blob, data in self.repository.contents(new)}
-        self._texts |= {blob: texts.get(blob) for blob in new}
+        new = {blob for blob in blobs if blob not in self._blobs and not blob.startswith(ON_DISK)}
+        if new:
+            self._blobs |= dict.fromkeys(new) | dict(self.repository.contents(new))
 
     def text(self, blob: str) -> str | None:
         """None if it is too large, or not in this clone."""
-        if blob.startswith(ON_DISK):
-            data = self.read(blob.removeprefix(ON_DISK))
-            return None if data is None else text_of(data)
         self.fetch([blob])
-        return self._texts[blob]
+        on_disk = blob.startswith(ON_DISK)
+        data = self.read(blob.removeprefix(ON_DISK)) if on_disk else self._blobs[blob]
+        return None if data is None else text_of(data)

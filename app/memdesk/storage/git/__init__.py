@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from posixpath import dirname
+from typing import IO
 
 from memdesk.errors import MemdeskError
 from memdesk.storage.programs import NO_CONSOLE, find_program
@@ -34,7 +35,13 @@ class ProjectUnreadable(MemdeskError):
         self.cause = cause
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...] = (0,)) -> bytes:
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    fine: tuple[int, ...] = (0,),
+    into: IO[bytes] | None = None,
+) -> bytes:
     """A command's output. An exit code that is not `fine` raises, with git's own reason."""
     import subprocess  # Slow to import, and many checks never ask git.
 
@@ -50,7 +57,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...]
         done = subprocess.run(
             [program, "--no-pager", *overrides, "-C", str(folder), *arguments],
             input=stdin,
-            capture_output=True,
+            stdout=into or subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=inherited | _SETTINGS,
             timeout=_TIMEOUT_SECONDS,
             creationflags=NO_CONSOLE,
@@ -64,7 +72,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", fine: tuple[int, ...]
         lines = [line for line in lines if line.startswith("fatal: ")] or lines
         reason = lines[0].removeprefix("fatal: ") if lines else f"exit code {done.returncode}"
         raise ProjectUnreadable(f"git {arguments[0]} failed ({shorten(reason, 200)})")
-    return done.stdout
+    return done.stdout or b""
 
 
 def repository_around(folder: Path) -> Path | None:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from contextlib import ExitStack, suppress
+from functools import cached_property, lru_cache, partial
 from hashlib import file_digest, sha1, sha256
+from io import BytesIO
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import IO
 
 from memdesk.storage import disk
 from memdesk.storage.git import ProjectUnreadable, git, names_in, repository_around, shared_folder
 from memdesk.storage.git.history import MAX_COMMITS, History, Log, read_log
 
-_BATCH_BYTES = 24 << 20
+_BATCH_BYTES, _MOST_PIPED_BYTES = 64 << 20, 4 << 20
 
 
 @lru_cache(maxsize=8)
@@ -88,9 +91,9 @@ class Repository:
         if not (blobs := list(blobs)):
             return {}
         # Asked for one that it lacks, a partial clone tries to fetch it, and fails.
-        partial = any(shared_folder(self.root).glob("objects/pack/*.promisor"))
-        every = ("--batch-all-objects", "--unordered") if partial else ()
-        asked = b"" if partial else "".join(f"{blob}\n" for blob in blobs).encode()
+        is_partial = any(shared_folder(self.root).glob("objects/pack/*.promisor"))
+        every = ("--batch-all-objects", "--unordered") if is_partial else ()
+        asked = b"" if is_partial else "".join(f"{blob}\n" for blob in blobs).encode()
         output = git(self.root, "cat-file", "--batch-check", "--buffer", *every, stdin=asked)
         rows = map(str.split, output.decode().splitlines())
         sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
@@ -102,16 +105,31 @@ class Repository:
         return self.fetch({blob: n for blob, n in sizes.items() if n <= disk.MAX_FILE_BYTES})
 
     def fetch(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
-        """A batch at a time, which bounds the memory that is used."""
+        """A batch at a time, which bounds the room that is used."""
         batches = zip(sizes, accumulate(sizes.values()), strict=True)
         for _, batch in groupby(batches, lambda pair: pair[1] // _BATCH_BYTES):
             blobs = [blob for blob, _ in batch]
-            asked = "\n".join(blobs).encode() + b"\n"
-            output, end = git(self.root, "cat-file", "--batch", "--buffer", stdin=asked), -1
-            for blob in blobs:
-                start = output.index(b"\n", end + 1) + 1
-                end = start + sizes[blob]
-                yield blob, output[start:end]
+            with self._batch(blobs, sum(map(sizes.__getitem__, blobs))) as output:
+                for blob in blobs:
+                    output.readline()
+                    yield blob, output.read(sizes[blob] + 1)[:-1]
+
+    def _batch(self, blobs: list[str], size: int) -> IO[bytes]:
+        """A great deal is read faster from an unnamed file than from a pipe."""
+        ask = partial(git, self.root, "cat-file", "--batch", "--buffer")
+        asked = "\n".join(blobs).encode() + b"\n"
+        if size > _MOST_PIPED_BYTES:
+            from tempfile import TemporaryFile
+
+            with (
+                suppress(OSError, ProjectUnreadable),
+                ExitStack() as unless_read,
+            ):  # No room for it.
+                ask(stdin=asked, into=(file := unless_read.enter_context(TemporaryFile())))
+                file.seek(0)
+                unless_read.pop_all()
+                return file
+        return BytesIO(ask(stdin=asked))
 
     def id_of(self, data: bytes) -> str:
         hashing = sha1 if len(self.head) == 40 else sha256
