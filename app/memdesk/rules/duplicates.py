@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memdesk.editing.common import Merge
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
-from memdesk.text.similarity import FEWEST_CHARACTERS, NEARLY_SAME, candidate_pairs, likeness
+from memdesk.text.similarity import (
+    FEWEST_CHARACTERS,
+    NEARLY_SAME,
+    candidate_pairs,
+    in_common,
+    phrases_of,
+)
 
 DUPLICATE = Rule(
     "duplicate",
@@ -26,9 +33,12 @@ def duplicates(context: Context) -> Iterator[Finding]:
     entries = () if context.previewing else context.snapshot.active
     compared = [e for e in entries if e.sketch and len(e.body) >= FEWEST_CHARACTERS]
     reported: set[int] = set()
+    phrases = lru_cache(maxsize=500)(phrases_of)
     for first, second in candidate_pairs([entry.sketch for entry in compared]):
         original, copy = compared[first], compared[second]
-        if second not in reported and (share := likeness(original.body, copy.body)) >= NEARLY_SAME:
+        if second in reported:
+            continue
+        if (share := in_common(phrases(original.body), phrases(copy.body))) >= NEARLY_SAME:
             reported.add(second)
             whole_files = copy.end_line is None and original.end_line is None
             yield DUPLICATE.at(
