@@ -115,7 +115,7 @@ class Run:
             cause = getattr(error, "strerror", None) or error
             return _Ended(failure=MemdeskError(f"{name} could not be started: {cause}."))
         reply = Reply.read(ran.out)
-        if ran.cut is process.Cut.TOO_MUCH_OUTPUT:
+        if ran.cut is process.EarlyEnd.TOO_MUCH_OUTPUT:
             return _Ended(reply, f"{name} printed far too much, and was stopped.")
         if ran.cut:
             limit = counted(seconds, "second")

@@ -20,7 +20,7 @@ _KEPT_BYTES, _MOST_BYTES = 1 << 20, 8 << 20
 _POLL_SECONDS, _GRACE_SECONDS = 0.05, 1.0
 
 
-class Cut(Enum):
+class EarlyEnd(Enum):
     """Why a program was ended."""
 
     TOO_SLOW = auto()
@@ -32,7 +32,7 @@ class Finished(NamedTuple):
     code: int
     out: str  # Only the end of each is kept.
     err: str
-    cut: Cut | None = None
+    cut: EarlyEnd | None = None
 
 
 class _Tail(threading.Thread):
@@ -80,11 +80,11 @@ def run(
         deadline, cut = time.monotonic() + seconds, None
         while not cut and not _has_ended(process, _POLL_SECONDS):
             if is_unwanted():
-                cut = Cut.UNWANTED
+                cut = EarlyEnd.UNWANTED
             elif out.size > _MOST_BYTES:
-                cut = Cut.TOO_MUCH_OUTPUT
+                cut = EarlyEnd.TOO_MUCH_OUTPUT
             elif time.monotonic() > deadline:
-                cut = Cut.TOO_SLOW
+                cut = EarlyEnd.TOO_SLOW
     finally:
         _end(process)
     return Finished(process.returncode, out.text(), err.text(), cut)
