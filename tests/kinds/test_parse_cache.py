@@ -118,5 +118,9 @@ def test_purge_clears_the_cache(hub):
     hub.checked()
     cache = AppDirs.default().cache_of(hub.root)
     cache.write("key", 1)
+    released = next(AppDirs.default().state.glob("stores/*")) / "cache/facts.jsonl"
+    released.parent.mkdir()
+    released.write_text("{}")
     hub.ok("purge", "ports.md", "--yes")
     assert cache.read("key") is None
+    assert not released.exists()

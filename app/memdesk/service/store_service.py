@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -347,6 +348,8 @@ class StoreService(StoreReader):
             if not dry_run:
                 purge.run(self.actor)
                 self._disk_cache.clear()
+                # 1.1.0 kept its cache beside the records.
+                shutil.rmtree(self.records_folder / "cache", ignore_errors=True)
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
         others = self._git.others()
         remaining += [f"the records of another worktree ({each.folder})" for each in others]
