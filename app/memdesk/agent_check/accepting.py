@@ -34,7 +34,7 @@ _ASK_AGAIN = "Reject this answer, or ask again."
 
 def notes_on(answer: Answer) -> list[Note]:
     badge, tone = answer.verdict.badge
-    notes = [Note(badge, f"The agent says: “{answer.summary or answer.verdict}”", tone, whole=True)]
+    notes = [Note(badge, f"The agent says: “{answer.summary or badge}”", tone, whole=True)]
     notes += (Note("Absent", f"The project has {absence}.") for absence in answer.absent)
     notes += (Note("Counted", f"The project has {count}.") for count in answer.counts)
     if answer.ahead:  # Nothing is corrected before it is let in, so these have no diff.

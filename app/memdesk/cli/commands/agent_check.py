@@ -28,7 +28,7 @@ from memdesk.service.asking import askings_for
 from memdesk.service.store_service import StoreService
 from memdesk.text.encoding import decode
 
-_NOTHING_OPEN = "Every entry is answered or verified."
+_NOTHING_OPEN = "Every entry is answered, verified, or denied to agents."
 _MOST_BYTES, _MOST_ANSWERS = 8 << 20, 2000
 _USUAL_LIMIT = 10
 

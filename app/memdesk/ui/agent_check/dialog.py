@@ -25,7 +25,7 @@ from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button
 from memdesk.ui.widgets.form import Form
 
-_NOTHING = "Every entry is answered or verified, and nothing has changed since."
+_NOTHING = "Every entry is answered, verified, or denied to agents."
 
 
 class EntryChoice(NamedTuple):
