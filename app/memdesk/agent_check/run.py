@@ -89,9 +89,7 @@ class Run:
                     launch, folder = self._launches[project], folders.get(project, project)
                     running[pool.submit(self._ask, launch, folder, asking)] = asking
                 for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                    for outcome in self._take(running.pop(future), future.result()):
-                        self.progress.done += 1
-                        yield outcome
+                    yield from self._take(running.pop(future), future.result())
             self.progress.poll()
         if self._failure:
             raise self._failure

@@ -46,7 +46,6 @@ _NEED_THE_PROJECT = (ReviewStep.OUT_OF_DATE, ReviewStep.PREFERENCES)
 _RUNNING, _LEFT, _OVER = "running", "left", "over"
 _Place = tuple[str, ViewName | None]
 _ELSEWHERE = "This step is not on screen."
-_KNOWN = {Status.CONFIRMED: "confirmed"}
 _UNCHECKED = {
     Status.WRONG: "that your agent found wrong",
     Status.CHECK: "still to check",
@@ -240,7 +239,7 @@ class ReviewSummary(Dialog):
             (left[ReviewStep.SECRETS], "likely secrets or hidden texts"),
             (left[ReviewStep.UNREACHED], "faults that keep memory from the agent"),
         ]
-        known = [(scan.statuses[state], f"entries {words}") for state, words in _KNOWN.items()]
+        known = [(scan.statuses[Status.CONFIRMED], "entries confirmed")]
         known += [] if unread else [fault for fault in faults if not fault[0]]
         others = sum(f.severity in (Severity.ERROR, Severity.WARNING) for f in findings)
         unchecked = [
