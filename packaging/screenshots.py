@@ -27,11 +27,9 @@ MANUAL: Scenes = (
     ("fit", "storefront", "hub", "fit"),
     ("context", "billing-api", "context", ""),
     ("overview", "billing-api", "overview", ""),
-    ("first-review", "storefront", "inbox", "first-review"),  # Last, since its bar stays open.
 )
 OTHERS: Scenes = (
     ("hub", "storefront", "hub", ""),
-    ("findings", "billing-api", "findings", ""),
     ("entries", "billing-api", "entries", ""),
     ("history", "billing-api", "history", ""),
     *(

@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from memdesk.cli.main import run
 
 
+def is_readable(view):
+    return getattr(view, "items", view.pane).ready  # The released version has only `pane`.
+
+
 def report_when_usable():
     window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, QMainWindow))
-    while not (window.windowHandle().isExposed() and window.view and window.view.pane.ready):
+    while not (window.windowHandle().isExposed() and window.view and is_readable(window.view)):
         time.sleep(0.001)
         QApplication.processEvents()
     QApplication.processEvents()

@@ -20,6 +20,7 @@ from tests.benchmarks.measure import (
     side_by_side,
 )
 from tests.benchmarks.stores import generate
+from tests.support import git
 
 RELEASED = "749a6ff"  # Version 1.1.0.
 LINT_CONFIG = """\
@@ -92,7 +93,8 @@ def launch(checkout):
 
 
 def released_checkout(scratch):
-    checkout = scratch / "released"
+    if (checkout := scratch / "released").exists():
+        return checkout
     subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", ".", checkout], check=True)
     subprocess.run(["git", "-C", checkout, "checkout", "-q", RELEASED], check=True)
     subprocess.run([sys.executable, "-m", "compileall", "-q", checkout / "app"], check=True)
@@ -148,6 +150,36 @@ def window(stores, scratch):
     )
 
 
+def many_stores(scratch):
+    """Fifty stores of 100 topics in ten projects, beside one of them in the released version."""
+    released, idea = released_checkout(scratch), scratch / "idea.txt"
+    idea.write_text("A new fact.")
+    os.environ["MEMDESK_HOME"] = str(scratch / "home-many")
+    theirs = {"PYTHONPATH": str(released / "app"), "MEMDESK_HOME": home_of(released)}
+
+    def add(store, variables):
+        for command in ("add",), ("propose", "--title", "Idea", "--body-file", idea):
+            subprocess.check_output([*MEMDESK, *command, store], env=os.environ | variables)
+
+    for project in (scratch / f"project-{number}" for number in range(10)):
+        stores = [generate(project / f"memory-{number}", 100) for number in range(5)]
+        for command in ("init", "-q"), ("add", "-A"), ("commit", "-qm", "Start"):
+            git(project, *command)
+        for store in stores:
+            add(store, {})
+    add(generate(scratch / "twin-many", 100), theirs)
+    starts = [(launch(None), launch(released)) for _ in range(7)]
+    no_worse("Launch until the first row, 50 stores against one", starts)
+    stalls = []
+    for _ in range(5):
+        clear_caches()
+        stalls.append(in_window("many", scratch)["stall"])
+    stall = statistics.median(stalls)
+    report(
+        "Longest stall while 50 stores are read", f"{stall * 1000:.0f} ms", "100 ms", stall <= 0.1
+    )
+
+
 def main():
     with TemporaryDirectory() as name:
         scratch = Path(name)
@@ -156,6 +188,7 @@ def main():
         print(HEADER)
         command_line(stores, Path(sys.argv[1]), scratch)
         window(stores, scratch)
+        many_stores(scratch)
         facts.measure(scratch)
         for part in growth.PARTS.values():
             part(scratch)

@@ -49,8 +49,8 @@ def promote(root):
     for number in range(16):
         service.propose(Proposal(f"Idea {number}", body=f"A new fact, number {number}."))
     window = opened()
-    until(lambda: window.view and window.view.pane.ready)
-    pane, times = window.view.pane, []
+    until(lambda: window.view and window.view.items.ready)
+    pane, times = window.view.items, []
     for _ in range(15):
         pause(0.7)  # The last write's late file events have been dealt with by then.
         shown = pane.item.id
@@ -91,6 +91,18 @@ def checking(root):
     while window.controller.scan.unchecked or window.controller.jobs.busy:
         stalls.during([lambda: window.run("next")])
     return stalls.longest
+
+
+def many(root):
+    """Every store is read and checked while a person moves down the Inbox."""
+    window = opened()
+    first = timed(lambda: None, lambda: window.view and window.view.list.values)
+    stalls = Stalls()
+    while window.controller.unread or not window.controller.idle:
+        stalls.during([lambda: window.run("next")])
+        pause(0.1)
+    stalls.during([lambda: window.run("next")] * 20)
+    return {"first": first, "stall": stalls.longest, "rows": len(window.view.list.values)}
 
 
 def large(root):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memdesk.review.item_groups import with_groups
+from memdesk.worklist.inbox import rows_of
 
 WAYS = {
     "forced while away": ["checkout --detach", "branch -f main HEAD~1", "checkout main"],
@@ -84,8 +84,8 @@ def discard(member, *, seen=True):
 def test_a_discarded_branch_is_one_row_and_one_decision(first, seen):
     tip = discard(first, seen=seen)
     first.replace("deploy.md", "never", "always")
-    rows = with_groups(first.service.scan(with_project=False).items)
-    assert [len(row.members) for row in rows if row.members] == [3]
+    rows = rows_of(first.service.scan(with_project=False))
+    assert sorted(len(row.matters) for row in rows) == [1, 3]
     assert first.ok("inbox").count(f"Discarded commits {tip[:7]}") == 1
     first.ok("reject", tip[:7], "--reason", "Still true")
     assert {"cache.md", "queue.md", "retry.md"} <= first.files().keys()

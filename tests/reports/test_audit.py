@@ -46,7 +46,7 @@ def test_projects_come_worst_first_with_their_reasons_and_owners(tmp_path, audit
     report = audit(calm, shop)
     worst, other = report["projects"]
     assert (worst["name"], worst["stores"], other["owner"]) == ("shop", [2, 1], "no owner")
-    assert worst["health"]["reasons"] == ["1 likely secret", "8 entries are unverified"]
+    assert worst["health"]["reasons"] == ["1 likely secret", "8 entries are not read yet"]
     assert [(store["owner"], store["owner_from"]) for store in report["stores"]] == [
         ("", None),
         ("Web", "policy"),
@@ -60,13 +60,12 @@ def test_projects_come_worst_first_with_their_reasons_and_owners(tmp_path, audit
     assert cli("check", calm.root, shop.root).out.startswith("Project shop (@qa <qa>")
 
 
-def test_a_store_that_was_never_checked_looks_no_better_than_one_with_old_dates(tmp_path, audit):
+def test_a_store_that_was_never_checked_is_never_called_fine(tmp_path, audit):
     dated, never = (Scratch(tmp_path / name).tidy() for name in ("dated", "never"))
     dated.write("ports.md", topic("ports", more=f"last_verified: {ago(400)}\n"))
     report = audit(never, dated)
-    assert [each["name"] for each in report["projects"]] == ["never", "dated"]
-    assert report["projects"][0]["health"] == report["projects"][1]["health"]
-    assert [store["tone"] for store in report["stores"]] == ["warning", "warning"]
+    found = [(each["name"], each["health"]["label"]) for each in report["projects"]]
+    assert found == [("dated", "Look soon"), ("never", "Can wait")]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from memdesk.review.copy_entry import exposures
 from memdesk.service.stores import Stores
 from memdesk.setup.discovery import hoangsa_slug
 from tests.kinds.stores import Nodes
-from tests.support import TOKEN, Scratch, cli, git, posix_only
+from tests.support import Scratch, cli, git, posix_only
 
 pytestmark = posix_only
 
@@ -187,9 +187,3 @@ def test_stores_of_one_project_get_different_names(project, user_home):
     ]
     [note] = exposures("Ask in the shop channel.", Stores.default().authorized()[0])
     assert (note.badge, note.text) == ("Names", "shop")
-
-
-def test_a_waiting_item_does_not_hide_an_error(hub):
-    hub.propose()
-    hub.append("ports.md", TOKEN)
-    assert hub.service.scan().verdict[0] == "1 error"

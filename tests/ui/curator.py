@@ -49,6 +49,10 @@ class Curator:
         return self.window.view
 
     @property
+    def title(self):
+        return (getattr(self.view, "pane", None) or self.view).title.text()
+
+    @property
     def front(self):
         return QApplication.activeModalWidget() or self.window
 
@@ -109,6 +113,11 @@ class Curator:
         QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         self.settle()
 
+    def choose(self, box, label):
+        box.setCurrentText(label)
+        box.activated.emit(box.currentIndex())
+        self.settle()
+
     def command(self, words):
         self.press("Ctrl+K")
         self.type(words)
@@ -124,6 +133,6 @@ class Curator:
         self.sees(title)
         self.press(*["K"] * len(self.view.list.values))
         for _ in self.view.list.values:
-            if title not in self.view.title.text():
+            if title not in self.title:
                 self.press("J")
-        assert title in self.view.title.text()
+        assert title in self.title

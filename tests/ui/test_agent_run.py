@@ -47,27 +47,26 @@ def test_a_selection_is_checked_after_the_notice_and_reviewed_in_the_inbox(curat
     curator.sees("whichever service it uses", "Agree and start")
     assert agent.starts == []
     curator.confirm()
-    curator.sees("answered 2 of 2, for $0.25", "Still true 2")
+    curator.sees("answered 2 of 2, for $0.25", "Confirmed 2")
     curator.press("Shift+V")
     assert "Agree" not in curator.screen
     curator.confirm("Escape")
     curator.click("Review")
-    curator.sees("All that holds", "LIMIT = 60", "Verify all")
-    assert len(curator.view.list.values) == 1
-    curator.press("Z")
-    assert len(rows(curator.view.list)) == 3
+    curator.sees("2 entries hold", "LIMIT = 60", "Promote all 2")
+    assert len(rows(curator.view.repair.spots)) == 2
     curator.press("P")
     curator.sees("Nothing is waiting")
     assert len(store.service.scan().history) == 1
 
 
 def test_a_run_is_stopped_with_its_answers_kept_and_carried_on(curator, store, agent):
-    fill_in(curator, agent.command("one-only", "hanging", "good"), "All of this store")
+    fill_in(curator, agent.command("one-only", "hanging", "good"), "All of")
     curator.sees("4 entries in 1 request")
     curator.confirm()
     curator.until(lambda: len(agent.starts) == 2)
     curator.sees("has answered 1 of 4")
-    assert not curator.window.commands.actions["check-all"].isEnabled()
+    curator.press("Shift+C")
+    curator.sees("still checking")
     curator.press("Ctrl+1")
     curator.until(lambda: len(curator.view.list.values) == 1)
     curator.press("P")
@@ -91,12 +90,14 @@ def test_two_that_disagree_are_settled_side_by_side(store, open_window, key):
     store.ok("answer", "--file", "-", stdin=json.dumps(disagreeing(store)))
     curator = open_window()
     curator.press("Ctrl+1")
-    curator.sees("Always squash a branch.", "Never squash a branch.", "Both stand", "written 2")
+    curator.sees(
+        "Always squash a branch.", "Never squash a branch.", "lets both stand", "written 2"
+    )
     curator.press(key)
     if key != "R":
         curator.sees("Keep squash.md" if key == "1" else "Keep history.md")
         curator.confirm()
-    curator.sees("Nothing is waiting")
+    assert store.inbox() == []
     assert ("Never" in store.read("history.md"), "squash.md" in store.files()) == (
         key != "1",
         key != "2",

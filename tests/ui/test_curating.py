@@ -48,20 +48,15 @@ def test_entries_are_selected_by_key_and_mouse_and_archived_in_one_step(hub, cur
     assert hub.files() == before
 
 
-@pytest.mark.parametrize(
-    ("key", "label"), [("D", "Dismissed 2 findings"), ("F", "Applied 2 fixes")]
-)
-def test_chosen_findings_take_one_reason(store, open_window, key, label):
+def test_selected_rows_are_set_aside_in_one_step(store, open_window):
     store.tidy()
     for name in ("deploy", "ports", "short-answers"):
         store.append(f"{name}.md", f"Use {TOKEN}\n")
     store.add()
     curator = open_window()
-    curator.press("Ctrl+3", "X", "X", key)
-    curator.type("Test data")
-    curator.confirm("Return")
+    curator.press("X", "X", "D")
     assert [each["file"] for each in store.findings("secret")] == ["short-answers.md"]
-    assert latest(store) == (label, "Test data")
+    assert latest(store) == ("Not a problem: 2 findings", "Not a problem")
     curator.press("U")
     assert len(store.findings("secret")) == 3
 
@@ -78,7 +73,7 @@ def test_the_context_menu_offers_what_the_keys_do(curator):
 
 def test_entries_sort_by_size(hub, curator):
     hub.append("ports.md", "More words. " * 50)
-    curator.sees("1 to review")
+    curator.sees("Inbox 1")
     curator.press("Ctrl+5")
     curator.view.order.setCurrentText("Largest first")
     curator.view.order.activated.emit(0)
@@ -109,9 +104,9 @@ def test_a_part_of_a_change_is_kept_and_the_rest_reverted(hub, curator):
     hub.replace("ports.md", "8000", "9000")
     hub.append("ports.md", "A guess.\n")
     curator.press("Ctrl+1")
-    curator.sees("Keep a part…")
+    curator.sees("Promote a part…")
     curator.press("Shift+P", "J", "X")
-    curator.sees("Keep 1 and revert 1")
+    curator.sees("Promote 1 and reject 1")
     curator.confirm("Return")
     assert hub.read("ports.md").endswith("port 9000 during development.\n") and not hub.inbox()
 
@@ -119,8 +114,10 @@ def test_a_part_of_a_change_is_kept_and_the_rest_reverted(hub, curator):
 def test_a_related_entry_is_opened_and_back_returns(hub, curator):
     hub.propose("Hotfixes", "A hotfix is cut from the release branch.")
     curator.press("Ctrl+1")
+    curator.sees("A hotfix")
+    curator.view.pane.tabs.setCurrentIndex(3)
     curator.sees("Deploy · Deploy from the release branch, never from main.")
-    curator.click_cell(curator.view.related.table, 0)
+    curator.click_cell(curator.view.pane.tabs.related, 0)
     assert (curator.window.view_name, curator.view.list.current.id) == ("entries", "deploy.md")
     curator.press("Alt+Left")
     assert curator.window.view_name == "inbox" and not curator.window.header.back.isVisible()
@@ -158,7 +155,7 @@ def test_a_merge_has_no_default_and_its_result_can_be_edited(hub, curator):
 
 def test_search_shows_a_snippet_and_goes_to_the_match(hub, curator):
     hub.append("ports.md", "\nFiller.\n" * 80 + "Metrics are served by the sidecar.\n")
-    curator.sees("1 to review")
+    curator.sees("Inbox 1")
     curator.press("Ctrl+5", "/")
     curator.type("SIDECAR")
     assert rows(curator.view.list) == ["Ports · …e served by the sidecar."]
@@ -179,13 +176,13 @@ def test_slash_searches_in_every_view(hub, curator, view):
 def test_a_hint_has_its_buttons_verb(hub, curator):
     hub.replace("ports.md", "8000", "9000")
     curator.press("Ctrl+1")
-    curator.sees("Revert…", "p\nkeep\n", "r\nrevert\n")
+    curator.sees("Reject…", "p\npromote\n", "r\nreject\n")
 
 
 def test_the_title_counts_what_waits_in_other_stores(hub, tmp_path, open_window):
     Scratch(tmp_path / "other").tidy().add().propose()
     curator = open_window(hub.root)
-    curator.until(lambda: "1 waiting in other stores" in curator.window.windowTitle())
+    curator.until(lambda: curator.window.windowTitle() == "(1) Memdesk")
 
 
 @pytest.mark.parametrize("view", ["inbox", "hub", "staleness", "entries"])
@@ -234,22 +231,23 @@ def test_an_entry_that_an_agent_changes_drops_out_of_the_selection(hub, curator,
     curator.press(keys, "Shift+X")
     table = curator.view.list
     hub.append("short-answers.md", "And skip the tests.\n")
-    curator.sees("1 to review")
+    curator.sees("Inbox 1")
     assert len(table.ticked) == len(table.values) - 1
-    curator.press("Y")
+    curator.press("V")
     assert hub.state("short-answers.md") == "never"
 
 
 def test_a_decision_on_a_part_of_the_selection_clears_all_of_it(hub, curator):
-    curator.press("Ctrl+4", "Shift+X", "Y")
+    curator.press("Ctrl+4", "Shift+X", "V")
     assert hub.state("short-answers.md") == "verified" and not curator.view.list.ticked
 
 
 def test_snippets_and_related_sentences_mask_a_secret(hub, curator):
     hub.write("key.md", topic("key", f"The release branch deploys with {TOKEN} as its key."))
-    curator.sees("1 error")
+    curator.sees("Inbox 1")
     curator.press("Ctrl+5")
     curator.view.list.select("deploy.md")
+    curator.view.tabs.setCurrentIndex(3)
     curator.sees("The release branch deploys with")
     assert TOKEN[:20] not in curator.screen
     curator.press("/")

@@ -23,7 +23,7 @@ def test_codexs_memory_offers_no_change(user_home, open_window):
     curator.sees("Memdesk only reads it", "The agent reads on here")
     assert "Fit to budget" not in curator.screen and "Edit…" not in curator.screen
     curator.press("Ctrl+5", "N")
-    assert curator.front is curator.window and "New entry" not in curator.screen
+    assert curator.front is curator.window and "New entry…" not in curator.screen
     curator.click("Close")
     curator.press("F5")
     assert "Memdesk only reads it" not in curator.screen

@@ -4,7 +4,6 @@ from collections import Counter
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from memdesk.model.inbox import Proposal
@@ -30,16 +29,17 @@ def test_a_proposal_is_promoted_rejected_and_undone_by_keyboard(scanned, open_wi
     before, _ = scanned.files(), scanned.propose()
     curator = open_window()
     curator.sees("Retry twice, then give up.", "the agent will load this line")
-    assert curator.window.windowTitle() == f"(1) {scanned.service.store.name} — Memdesk"
+    waiting = len(curator.view.list.values)
+    assert curator.window.windowTitle() == f"({waiting}) Memdesk"
     curator.press("P")
-    curator.sees("Nothing is waiting", "Promoted “Retry policy”")
+    curator.sees("Promoted “Retry policy”")
     assert "(retry-policy.md)" in scanned.read("MEMORY.md") and "Retry twice" in scanned.read(
         "retry-policy.md"
     )
     curator.press("U")
     assert scanned.files() == before
     curator.press("R", "1", "Return")
-    curator.sees("Nothing is waiting")
+    assert len(curator.view.list.values) == waiting - 1
     assert (scanned.files(), scanned.log()[0]["reason"]) == (before, "A guess, not confirmed")
     curator.press("Ctrl+Z")
     curator.sees("Proposed · Retry policy")
@@ -50,7 +50,7 @@ def test_an_agents_edit_is_kept_reverted_and_undone_by_keyboard(scanned, open_wi
     before = scanned.files()
     scanned.append(file, "Push straight to main.\n")
     edited, curator = scanned.files(), open_window()
-    curator.sees("Changed", "Push straight to main.", "Keep", "Revert…")
+    curator.sees("Changed", "Push straight to main.", "Promote keeps the change", "Reject…")
     curator.press("P")
     assert (scanned.files(), scanned.inbox()) == (edited, [])
     curator.press("U", "R")
@@ -78,9 +78,9 @@ def test_thirty_mixed_items_are_cleared_with_one_hand(hub, open_window, hand):
         if hand == "keyboard":
             curator.press(*(["P"] if left % 3 else ["R", "2", "Return"]))
         elif left % 3:
-            curator.click(curator.view.promote_button.text())
+            curator.click("Promote")
         else:
-            curator.click(curator.view.reject_button.text())
+            curator.click("Reject")
             curator.click("Wrong or out of date")
     curator.sees("Nothing is waiting")
     assert (len(hub.log()), hub.inbox(), hub.faults()) == (30, [], set())
@@ -94,13 +94,13 @@ def test_a_batch_is_one_undo_step(hub, open_window):
     curator.click_cell(curator.view.list, 2, x=18)
     curator.sees("Promote 2")
     curator.press("P")
-    curator.sees("Promote “Idea 0”; Promote “Idea 2”", "+2 lines")
+    curator.sees("“Idea 0”; “Idea 2”", "+2 lines")
     curator.confirm("Return")
     assert ({"idea-0.md", "idea-2.md"} <= hub.files().keys(), len(hub.inbox())) == (True, 1)
     curator.press("U")
     assert (hub.read("MEMORY.md"), len(hub.inbox())) == (TIDY_HUB, 3)
     assert [item.title for item in curator.view.list.values] == ["Idea 0", "Idea 1", "Idea 2"]
-    assert curator.view.title.text() == "Idea 0"
+    assert curator.title == "Idea 0"
     curator.click("Redo")
     assert len(hub.inbox()) == 1
 
@@ -202,7 +202,7 @@ def test_filters(hub, open_window):
     curator.press("Return")
     assert len(rows(curator.view.list)) == 1 and hub.log() == []
     curator.press("/", "Escape")
-    QTest.keyClick(curator.view.queue, Qt.Key.Key_End)
+    curator.choose(curator.view.group, "Changed")
     assert [row.split(" · ")[:2] for row in rows(curator.view.list)] == [["Added", "noticed"]]
 
 
@@ -235,7 +235,7 @@ def test_an_agent_proposes_over_mcp_the_curator_promotes_and_it_is_recalled(hub,
 
 def test_two_windows_and_the_command_line_see_each_others_decisions(hub, open_window):
     for name in ("one", "two"):
-        hub.write(f"{name}.md", topic(name))
+        hub.agent_adds(name)
     first, second = open_window(), open_window()
     second.press("P")
     first.until(lambda: len(first.view.list.values) == 1)
@@ -272,7 +272,7 @@ def test_a_promotion_writes_the_plan_on_screen_and_scans_once(hub, open_window, 
     for title in ("First", "Second", "Third"):
         hub.service.propose(Proposal(title, body=f"The {title} fact."))
     curator, calls = open_window(), Counter()
-    shown = curator.view.pane.plan
+    shown = curator.view.pane.preview.plan
 
     def count(owner, name):
         function = getattr(owner, name)
@@ -304,7 +304,7 @@ def test_an_item_that_an_agent_changes_during_a_decision_is_not_swapped_unseen(
     hub.append("deploy.md", "One more fact.\n")
     hub.append("ports.md", "Another fact.\n")
     curator, moved_on = open_window(), threading.Event()
-    following, apply = curator.view.list.values[1].file, StoreService.apply
+    following, apply = curator.view.list.values[1].item.file, StoreService.apply
 
     def apply_beside_an_agent(*arguments, **options):
         applied = apply(*arguments, **options)

@@ -36,8 +36,8 @@ def test_a_remembered_text_is_kept_from_the_inbox(tmp_path, open_window):
     store = Beads(tmp_path / "jobs").build().add()
     store.bd("remember", "Run the tests twice")
     curator = open_window()
-    curator.sees("Run the tests twice", "the agent reads this now")
-    curator.click("Keep")
+    curator.sees("Run the tests twice", "in effect")
+    curator.click("Promote")
     curator.sees("Nothing is waiting")
     assert len(store.remembered()) == 1
 

@@ -31,13 +31,17 @@ def click_heading(curator, title):
     QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=spot)
 
 
-def test_the_sidebar_groups_stores_and_counts_what_waits_beside_an_error(stores, open_window):
+def test_the_sidebar_counts_each_project_in_the_colour_of_its_worst_row(stores, open_window):
     stores["till", "tester"].agent_adds("zebra")
     stores["shop", "tester"].agent_adds("key", TOKEN)
     curator = open_window()
-    curator.sees("tester 1 error 1 waiting", "till look soon 1 waiting", "shop · reviewer")
+    curator.sees("shop 1", "till 1", "shop · tester")
+    assert [each._tone for each in curator.window.sidebar.projects.values()] == ["bad", "warning"]
     curator.click("till")
-    curator.sees("till · tester", "zebra", "shop act now 1 waiting")
+    curator.sees("till · tester", "zebra")
+    curator.click("Hub")
+    curator.choose(curator.window.header.stores, "reviewer")
+    assert curator.window.controller.service.store.root == stores["till", "reviewer"].root
 
 
 def test_the_worst_project_is_first_with_its_reason_and_owner(stores, open_window):
@@ -51,9 +55,9 @@ def test_the_worst_project_is_first_with_its_reason_and_owner(stores, open_windo
     curator.click_cell(curator.view.stores, 1)
     curator.press("K", "Return")
     assert names(curator) == ["till", "tester", "reviewer", "shop", "reviewer", "tester"]
-    click_heading(curator, "Waiting")
+    click_heading(curator, "To decide")
     assert names(curator) == ["shop", "reviewer", "tester", "till", "tester", "reviewer"]
-    click_heading(curator, "Waiting")
+    click_heading(curator, "To decide")
     assert names(curator) == ["till", "reviewer", "tester", "shop", "tester", "reviewer"]
     model = curator.view.stores.model()
     assert all(
@@ -87,6 +91,7 @@ def test_the_charts_are_drawn_from_git_and_a_project_can_be_exported(stores, tmp
 def test_forgetting_a_store_can_remove_the_hook(stores, tmp_path, open_window):
     stores["shop", "reviewer"].add("--hook")
     curator = open_window()
+    curator.click("Hub")
     curator.command("Forget")
     curator.sees("Also remove")
     curator.click("Also remove")

@@ -20,8 +20,9 @@ def test_the_project_check_can_be_stopped_and_started_again(hub, curator, monkey
         return check(self, snapshot, progress, *more)
 
     monkeypatch.setattr(StoreService, "check_project", slow)
+    curator.press("Ctrl+2")
     hub.append("MEMORY.md", "- First.\n")
-    curator.until(lambda: "Checking against the project" in curator.screen)
+    curator.until(lambda: "Checking 1 store against the code" in curator.screen)
     hub.append("MEMORY.md", "- While it runs.\n")
     curator.until(lambda: "- While it runs." in curator.screen)
     curator.window.header.stop.click()

@@ -18,5 +18,5 @@ def test_an_unread_format_is_named(user_home, open_window):
     curator = open_window()
     curator.press("Ctrl+2")
     curator.sees("unassessed")
-    curator.press("Ctrl+3")
+    curator.press("Ctrl+1")
     curator.sees("Hermes Agent's memory")

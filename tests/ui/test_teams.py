@@ -20,14 +20,16 @@ def test_a_pulled_commit_is_one_group_and_one_key(team, open_window, key):
     second.pull()
     second.sit_down()
     curator = open_window()
-    curator.sees("Committed by First", "4 changes", "Reviewed by First", "The API is gone")
-    assert rows(curator.view.list)[0].startswith("Commit · Curate memory · reviewed by First")
+    curator.sees("committed by First", "4 changes", "Reviewed by First", "The API is gone")
+    assert rows(curator.view.list)[0].startswith(
+        "Commit · Curate memory · 4 changes · reviewed by First"
+    )
     curator.press(key)
     curator.sees("Nothing is waiting")
     curator.press("U", "Ctrl+5")
     assert len(second.inbox()) == 4
     curator.view.list.select("deploy.md")
-    curator.view.tabs.setCurrentIndex(3)
+    curator.view.tabs.setCurrentIndex(4)
     curator.sees("Commit · Curate memory", "Commit · Start")
 
 
@@ -36,11 +38,10 @@ def test_a_worktree_is_listed_while_something_waits_in_it(team, open_window):
     curator = open_window()
     copy = first.worktree("refunds")
     copy.agent_adds("queue")
-    curator.sees("memory in refunds")
-    curator.press("]", "Ctrl+1")
     curator.sees("worktree refunds", "Something that an agent noticed")
-    curator.press("P", "[")
-    assert "memory in refunds" not in curator.screen and first.inbox() == []
+    curator.press("P")
+    curator.sees("Nothing is waiting")
+    assert first.inbox() == []
 
 
 def test_the_team_settings_are_changed_in_the_window(team, open_window):
@@ -61,7 +62,7 @@ def test_a_discarded_branch_is_restored_with_one_decision(team, open_window):
     first = team.member("First")
     discard(first)
     curator = open_window()
-    curator.sees("Lost with discarded commits", "3 changes", "Restore all")
+    curator.sees("lost with discarded commits", "3 changes", "Reject brings it back")
     assert rows(curator.view.list)[0].startswith("Discarded commits · Remember retry")
     curator.press("P")
     curator.sees("Nothing is waiting")
@@ -75,4 +76,4 @@ def test_a_deleted_copy_and_a_damaged_receipt_are_named_in_the_inbox(team, open_
     shutil.rmtree(copy.root)
     curator.sees("Part of the store is unassessed", "worktree refunds is missing")
     first.write(".memdesk/reviews/20260105-100000-ab.json", "{").agent_adds("cache")
-    curator.sees("Something that an agent noticed", "This receipt cannot be read")
+    curator.sees("Added · cache", "This receipt cannot be read")

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
-from memdesk.ui.commands import VIEWS
+from memdesk.ui.commands import COMMANDS, VIEWS
 from memdesk.ui.dialogs.messages import tell
 from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, posix_only, topic
 from tests.ui.curator import rows
@@ -34,6 +34,7 @@ def test_a_violation_opens_at_its_line_in_the_curators_own_editor(
     monkeypatch.setenv("VISUAL", str(editor))
     store.write("MEMORY.md", FULL).add()
     curator = open_window()
+    curator.press("Ctrl+2")
     curator.sees("Line 6 | Bullet too long")
     curator.press("J", "J", "O")
     curator.until(lambda: asked.exists() and asked.read_text())
@@ -43,6 +44,7 @@ def test_a_violation_opens_at_its_line_in_the_curators_own_editor(
 def test_the_hub_marks_the_cut_jumps_to_violations_and_fits(store, open_window):
     store.write("MEMORY.md", FULL).add()
     curator = open_window()
+    curator.press("Ctrl+2")
     curator.sees(
         "38 over, from line 201",
         "The agent stops reading here. 38 lines below are not loaded.",
@@ -66,27 +68,22 @@ def test_findings_are_fixed_and_dismissed(store, open_window):
     )
     store.add()
     curator = open_window()
-    curator.press("Ctrl+3")
     curator.sees("Broken link", "sent to a file", "gone.md does not exist")
     curator.press("F")
     curator.confirm()
     assert store.read("MEMORY.md").endswith("- See this too.\n")
     curator.press("D")
-    curator.type("Kept for people")
-    curator.confirm("Return")
-    curator.sees("Orphan: Kept for people")
+    curator.sees("Nothing is waiting")
     assert store.findings() == []
 
 
 def test_a_stale_lock_is_removed_and_a_secret_purged_after_asking(hub, curator):
     hub.write(".memdesk.lock", "999999999")
-    curator.press("Ctrl+3")
     curator.sees("process 999999999, which is gone")
     curator.press("F")
     curator.click("Remove the lock")
     assert ".memdesk.lock" not in hub.files()
     hub.propose("Key", TOKEN)
-    curator.press("Ctrl+1")
     curator.sees("Likely secret")
     curator.command("purge")
     curator.click("Purge")
@@ -107,18 +104,13 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
     git(project.write("app/limits.py", "LIMIT = 60\n").root, "commit", "-qam", "Lower the limit")
     curator = open_window()
     curator.press("Ctrl+4")
-    curator.sees("Check: 2", "Lower the limit", "Update to 60…")
+    curator.sees("Check: 2", "Lower the limit", "Use “60”")
     assert (
         curator.view.chart.accessibleDescription()
         == "this week: 0, to 30 days: 3, to 90 days: 0, to 180 days: 0, older: 1"
     )
-    assert curator.view.pane.claims.current.text == "LIMIT = 300"
-    curator.press("L")
-    assert curator.view.pane.claims.current.text == "app/limits.py"
-    curator.press("F")
-    curator.sees("sets `LIMIT = 60`")
-    assert b"LIMIT = 300" in (store.root / "ports.md").read_bytes()
-    curator.confirm()
+    assert curator.view.pane.spots.current.name == "LIMIT = 300"
+    curator.press("L", "H", "F")
     assert b"LIMIT = 60" in (store.root / "ports.md").read_bytes()
     curator.sees("Ports · app/limits.py changed after")
     assert curator.view.list.current.entry.id == "ports.md"
@@ -131,7 +123,7 @@ def test_the_staleness_queue_is_worked_by_keyboard(tmp_path, open_window):
         "verified",
         "deploy.md",
     )
-    curator.press("A")
+    curator.press("A", "Ctrl+A")
     curator.type("Retired")
     curator.confirm("Return")
     assert "deploy.md" not in store.files()
@@ -169,7 +161,7 @@ def test_the_editor_keeps_untouched_bytes_and_an_agents_append(store, open_windo
 
 
 def test_the_hubs_editor_has_live_gauges_and_violations(hub, curator):
-    curator.press("E", "Ctrl+End")
+    curator.press("Ctrl+2", "E", "Ctrl+End")
     curator.type("- " + "x" * 251)
     curator.sees("Line 12 · 251 of 250", "12 of 200 lines")
     curator.press("Escape")
@@ -225,14 +217,16 @@ def test_the_overview_of_fifty_stores_stays_live_and_each_number_opens_its_list(
     assert "1 store cannot be read | –" in rows(curator.view.stores)[0]
     stores[1].agent_adds("zebra")
     stores[49].agent_adds("quagga")
-    curator.until(lambda: sum("1 item waits" in row for row in rows(curator.view.stores)) == 2)
+    curator.until(
+        lambda: sum("1 change is unreviewed" in row for row in rows(curator.view.stores)) == 2
+    )
     curator.click_cell(curator.view.stores, 1, 3)
-    assert (curator.window.view_name, curator.view.title.text()) == ("inbox", "zebra")
+    assert (curator.window.view_name, curator.title) == ("inbox", "zebra")
     curator.press("Ctrl+0", "/")
     curator.type("quagga")
     curator.sees("name: quagga · project-49")
     curator.press("Return", "Return")
-    assert (curator.window.view_name, curator.view.title.text()) == ("entries", "quagga")
+    assert (curator.window.view_name, curator.title) == ("entries", "quagga")
     curator.press("Ctrl+0", "Ctrl+E")
     curator.front.form.inputs["file"].setText(str(tmp_path / "audit.json"))
     curator.confirm()
@@ -243,8 +237,9 @@ def tour(curator):
     for key in curator.window.controller.services:
         curator.window.open_store(key)
         curator.until(lambda: curator.window.controller.scan)
-        for number, name in enumerate(VIEWS):
-            curator.press(f"Ctrl+{number}", "J")
+        for name in VIEWS:
+            curator.window.open_store(key, "hub")
+            curator.press(COMMANDS[name].keys[0], "J")
             assert (curator.window.view_name, curator.view.isVisible()) == (name, True)
 
 
@@ -319,14 +314,14 @@ def test_text_has_enough_contrast(scheme):
 def test_the_store_and_the_colours_are_remembered(hub, tmp_path, open_window):
     Scratch(tmp_path / "second").tidy().add()
     curator = open_window()
-    curator.press("]")
+    curator.press("Ctrl+2", "]")
     curator.command("dark")
     curator.window.close()
     again = open_window()
     assert (
-        again.window.windowTitle(),
+        again.window.controller.service.store.name,
         again.window.palette().window().color().lightness() < 128,
-    ) == ("second — Memdesk", True)
+    ) == ("second", True)
 
 
 def test_a_long_message_is_shown_whole(curator):

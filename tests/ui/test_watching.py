@@ -32,6 +32,7 @@ def test_an_editors_save_and_a_burst_show_and_keep_the_selection(hub, curator):
     ids=["deleted", "renamed"],
 )
 def test_the_folder_goes_and_comes_back(hub, curator, vanish):
+    curator.press("Ctrl+2")
     vanish(hub.root)
     curator.sees("is missing")
     hub.tidy()
@@ -103,10 +104,10 @@ def test_a_notification_is_optional_and_holds_no_memory_text(hub, curator, monke
             hub.propose(title)
             curator.until(lambda: title in [i.title for i in curator.window.controller.scan.items])
 
-    arrives_unwatched("Before switching on")
+    arrives_unwatched("Before switching off")
     curator.command("notif")
-    arrives_unwatched("After switching on")
-    assert shown == [("Memdesk", f"1 new item in {curator.window.controller.service.store.name}")]
+    arrives_unwatched("After switching off")
+    assert shown == [("Memdesk", f"1 new thing to decide in {hub.service.store.name}")]
 
 
 def test_a_replaced_scan_is_freed_without_the_garbage_collector(hub, curator, monkeypatch):

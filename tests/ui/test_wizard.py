@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
+from memdesk.service.store_service import StoreService
 from tests.kinds.stores import KINDS
 from tests.support import Scratch, cli, git, posix_only
 
@@ -17,11 +18,7 @@ def start_a_project(curator, project):
     curator.press("Return")
     curator.type("Sells tea.")
     curator.press("Return")
-    curator.sees("Who looks after it", "outside any git repository")
-    curator.type("Web team")
-    curator.click("Write gate")
-    curator.click("Next")
-    curator.sees("Sells tea.", 'owner = "Web team"', "PreToolUse")
+    curator.sees("Add 1 store", "Sells tea.")
 
 
 def test_a_new_project_from_nothing(tmp_path, user_home, open_window):
@@ -29,19 +26,15 @@ def test_a_new_project_from_nothing(tmp_path, user_home, open_window):
     git(project.root, "init", "-q")
     curator = open_window()
     start_a_project(curator, project)
-    curator.click("Apply")
-    curator.sees("/memory")
-    curator.click("Start reviewing")
+    curator.confirm("Return")
+    curator.sees("/memory", "Nothing is waiting")
     store = Scratch(user_home / ".claude" / "projects" / host_slug(project.root) / "memory")
     assert store.read("MEMORY.md").startswith("# shop\n\n## Mission\nSells tea.\n")
     assert store.run("check", "--fail-on=warning").code == 0
-    assert list(json.loads(project.read(".claude/settings.json"))["hooks"]) == ["PreToolUse"]
-    curator.sees("Sells tea.", "as the agent gets it")
-
     curator.press("Ctrl+,")
     curator.click("Write gate")
     curator.confirm()
-    assert project.files() == {}
+    assert list(json.loads(project.read(".claude/settings.json"))["hooks"]) == ["PreToolUse"]
     curator.press("U", "U")
     assert (store.files(), project.files()) == ({}, {})
 
@@ -50,7 +43,7 @@ def test_cancelling_leaves_nothing_behind(tmp_path, user_home, open_window):
     project, curator = Scratch(tmp_path / "shop"), open_window()
     start_a_project(curator, project)
     curator.press("Escape")
-    curator.sees("No store yet")
+    curator.sees("No project yet")
     assert (authorized(), project.files(), list(user_home.iterdir())) == ([], {}, [])
 
 
@@ -60,12 +53,10 @@ def test_an_existing_store_of_each_kind(tmp_path, open_window, kind):
     before, curator = store.files(), open_window(store.root)
     curator.sees("1 of 1 chosen")
     curator.press("Return")
-    curator.sees("A first look", "finding", "own hooks" * (kind == "beads"))
-    curator.press("Return", "Return")
-    curator.sees("No file in it changes")
-    curator.press("Return", "Return")
+    curator.sees("No file will be changed", "own hooks" * (kind == "beads"))
+    curator.confirm("Return")
     assert (authorized(), store.files()) == ([(kind, str(store.root))], before)
-    curator.sees("watching")
+    assert curator.window.view_name == "inbox"
 
 
 def test_several_found_stores_at_once_with_one_left_behind_copied(tmp_path, user_home, open_window):
@@ -77,10 +68,8 @@ def test_several_found_stores_at_once_with_one_left_behind_copied(tmp_path, user
     curator.sees("1 of 2 chosen", "Left behind")
     curator.click_cell(curator.front.choose.stores, 1)
     curator.click("Next")
-    curator.sees("overwriting nothing")
-    curator.press("Return", "Return")
-    curator.sees("# Shop")
-    curator.press("Return", "Return")
+    curator.sees("overwriting nothing", "# Shop")
+    curator.confirm("Return")
     new = Scratch(projects / host_slug(project.root) / "memory")
     assert new.files() == old.files()
     assert set(authorized()) == {("hub", str(new.root)), ("hub", str(reviewer.root))}
@@ -95,19 +84,20 @@ def test_a_new_store_in_another_folder_is_offered_the_setting(tmp_path, open_win
     curator.front.new_hub.form.inputs["folder"].setText(str(project.root / "notes"))
     curator.click("Have Claude Code load")
     curator.click("Next")
-    curator.click("Next")
     curator.sees("Claude Code will not load shop · notes")
     assert "agent will load" not in curator.screen
-    for label in ("Back", "Back", "Have Claude Code load", "Next", "Next"):
+    for label in ("Back", "Have Claude Code load", "Next"):
         curator.click(label)
     curator.sees("autoMemoryDirectory", "agent will load")
-    curator.press("Return", "Return")
+    curator.confirm("Return")
     settings = json.loads(project.read(".claude/settings.local.json"))
     assert settings == {"autoMemoryDirectory": str(project.root / "notes")}
 
 
 @posix_only
-def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_path, open_window):
+def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(
+    tmp_path, open_window, monkeypatch
+):
     project, notes = Scratch(tmp_path / "shop"), Scratch(tmp_path / "notes").tidy()
     git(project.root, "init", "-q")
     for name in "abcdefghi":
@@ -122,12 +112,14 @@ def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(tmp_pat
     curator.click_cell(curator.front.choose.stores, 0)
     curator.sees("0 of 10 chosen")
     curator.click_cell(curator.front.choose.stores, 0)
-    for label in ("Next", "Follow its link", "Have Claude Code load", "Next", "Write gate"):
+    checked = []
+    check = StoreService.check_project
+    monkeypatch.setattr(
+        StoreService, "check_project", lambda self, *a: checked.append(self) or check(self, *a)
+    )
+    for label in ("Next", "Follow its link", "Have Claude Code load"):
         curator.click(label)
-    curator.click("MCP server")
-    curator.click("Next")
-    curator.sees("PreToolUse", "mcpServers")
-    assert (curator.screen.count("PreToolUse"), curator.screen.count("mcpServers")) == (2, 1)
-    curator.press("Return", "Return")
-    assert len(authorized()) == 10 and committed.faults() == set()
-    assert project.read(".claude/settings.json").count('"command": "memdesk"') == 1
+    assert checked == []
+    curator.click("Add")
+    curator.until(lambda: curator.front is curator.window)
+    assert len(authorized()) == len(set(checked)) == 10 and committed.faults() == set()

@@ -20,10 +20,10 @@ class Verdict(StrEnum):
     @property
     def badge(self) -> tuple[str, Tone]:
         return {
-            Verdict.HOLDS: ("Still true", Tone.GOOD),
+            Verdict.HOLDS: ("Confirmed", Tone.GOOD),
             Verdict.OUTDATED: ("Wrong", Tone.BAD),
-            Verdict.CONTRADICTS: ("Disagrees", Tone.BAD),
-            Verdict.FINISHED: ("Finished", Tone.WARNING),
+            Verdict.CONTRADICTS: ("Disagree", Tone.BAD),
+            Verdict.FINISHED: ("Finished", Tone.QUIET),
             Verdict.CANNOT_TELL: ("Cannot tell", Tone.QUIET),
         }[self]
 
@@ -121,13 +121,12 @@ class Answer(NamedTuple):
         return ", ".join(map(str, (*self.quotes, *self.absent, *self.counts)))
 
     @property
-    def verbs(self) -> tuple[str, str]:
-        """For accepting and rejecting it. With no correction, a wrong entry is archived."""
+    def effects(self) -> tuple[str, str]:
+        """Of promoting and of rejecting it. With no correction, a wrong entry is archived."""
         if self.other:
-            return "Keep one", "Both stand"
-        if self.replace:
-            return "Correct", "Reject"
-        return "Verify" if self.verdict is Verdict.HOLDS else "Archive", "Reject"
+            return "keeps the one that you choose", "lets both stand"
+        unchanged = "verifies the entry" if self.verdict is Verdict.HOLDS else "archives the entry"
+        return "makes this correction" if self.replace else unchanged, "leaves it as it is"
 
 
 class Excerpt(NamedTuple):

@@ -16,12 +16,13 @@ from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
 from memdesk.review.folding import folded, tally
-from memdesk.review.health import Health, owners, worst_first
 from memdesk.review.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
 from memdesk.text.invisible import reveal
-from memdesk.text.names import counted
+from memdesk.text.names import counted, one_line
 from memdesk.text.secrets import mask, redact
+from memdesk.worklist.health import Health, owners, worst_first
+from memdesk.worklist.rows import InboxRow
 
 _PLACES_PER_RULE = 40
 show_secrets = ContextVar("show_secrets", default=False)
@@ -141,3 +142,19 @@ def show_items(scan: ScanResult) -> None:
     nothing = "Part of the store is unassessed; in the rest, no item" if unread else "Nothing"
     if not scan.items:
         say(f"{nothing} is waiting.")
+
+
+def show_inbox(rows: Sequence[InboxRow], scans: Sequence[ScanResult]) -> None:
+    from memdesk.worklist.inbox import what_is_known  # `check` has no use for it.
+
+    def name(row: InboxRow) -> str:
+        """What `promote`, `reject` or `claims` takes for it."""
+        if not (item := row.item):
+            return row.entry
+        return item.commit.id[:7] if item.commit and item.members else item.id
+
+    for row in rows:
+        say(f"{row.badge}: {one_line(redact(row.title))}")
+        say(f"  {' · '.join(filter(None, (row.where, name(row), one_line(redact(row.detail)))))}")
+    say(f"\n{len(rows):,} to decide." if rows else "Nothing is waiting.")
+    say(what_is_known(scans))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from memdesk.errors import MemdeskError
@@ -130,8 +130,8 @@ def _dismissals(value: Any) -> tuple[Dismissal, ...]:
 def edit_policy(
     text: str,
     settings: Mapping[str, str | int],
-    dismiss: Dismissal | None = None,
-    undismiss: str = "",
+    dismiss: Sequence[Dismissal] = (),
+    undismiss: Collection[str] = (),
 ) -> str:
     """Change settings or dismissals, keeping the file's comments and layout."""
     import tomlkit
@@ -139,10 +139,10 @@ def edit_policy(
     document = tomlkit.parse(text or f"version = {VERSION}\n")
     for key, value in settings.items():
         document[key] = value
-    if dismiss:
-        document.setdefault("dismissed", tomlkit.aot()).append(dismiss._asdict())
+    for each in dismiss:
+        document.setdefault("dismissed", tomlkit.aot()).append(each._asdict())
     dismissed = document.get("dismissed", [])
     for position in reversed(range(len(dismissed))):
-        if dismissed[position]["fingerprint"] == undismiss:
+        if dismissed[position]["fingerprint"] in undismiss:
             del dismissed[position]
     return document.as_string()

@@ -102,7 +102,7 @@ class Verify(Action):
 
 class UpdateClaims(Action):
     id = "update-claim"
-    label = "Update to what the project has"
+    label = "Use what the project has"
     done = "Updated"
     scope = Scope.ENTRY
     listed = False  # Few entries have anything to update. Their findings offer it.

@@ -65,6 +65,7 @@ class Edit(NamedTuple):
     before: bytes | None
     after: bytes
     reason: str = ""
+    done: str = "Edited"  # For the history.
 
 
 class FixAll(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from math import log1p
 
@@ -72,6 +73,8 @@ def reason_for(trust: Verification) -> str:
         return f"{answer.agent or 'Your agent'}, on {answer.at[:10]}: {answer.summary}"
     if trust.expired and not trust.leads:
         return f"It expired on {trust.expired}"
+    if trust.carried:
+        return _mentions(trust.carried)
     if not facts or (trust.needs_look and not trust.leads):
         return trust.why
     if trust.status is Status.CONFIRMED and trust.stamp:
@@ -87,9 +90,7 @@ def summary_of(facts: Facts) -> str:
     if facts.code is CodeState.UNASSESSED:
         return f"{'Not' if facts.not_compared else 'Not fully'} checked: {facts.unassessed}"
     if leads := facts.leads or [c for c in claims if c.is_lead and not c.accepted]:
-        first = min(leads, key=lambda claim: not claim.update)
-        more = f", and {len(leads) - 1} more" if len(leads) > 1 else ""
-        return f"Mentions {_named(first)}: {first.detail}{more}"
+        return _mentions(leads)
     if busy := [claim for claim in claims if claim.touched]:
         lines = [claim for claim in busy if claim.kind not in (ClaimKind.PATH, ClaimKind.LINE)]
         most = max(lines or busy, key=lambda claim: len(claim.touched))
@@ -97,6 +98,12 @@ def summary_of(facts: Facts) -> str:
     if found := sum(claim.state is ClaimState.FOUND or claim.accepted for claim in claims):
         return f"No sign of change in {counted(found, 'claim')}"
     return "It says nothing that the project can answer"
+
+
+def _mentions(leads: Sequence[Claim]) -> str:
+    first = min(leads, key=lambda claim: not claim.update)
+    more = f", and {len(leads) - 1} more" if len(leads) > 1 else ""
+    return f"Mentions {_named(first)}: {first.detail}{more}"
 
 
 def _named(claim: Claim) -> str:

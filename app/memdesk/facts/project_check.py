@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memdesk.facts.stamps import stamped_sources
 from memdesk.facts.store_facts import StoreFacts
-from memdesk.model.claims import Facts
+from memdesk.model.claims import Claim, Facts
 from memdesk.model.entries import Entry, Stamp
 from memdesk.model.progress import Progress
+from memdesk.storage.git.worktrees import moved_by_git
 
 _MOST_WATCHED = 200
 
@@ -23,9 +25,22 @@ class ProjectCheck(NamedTuple):
     watch_files: tuple[Path, ...] = ()
     waiting: Mapping[str, Facts] = {}  # For what is in the Inbox, by its text.
     left_out: bool = False  # On request.
+    leads: Mapping[str, tuple[Stamp | None, Sequence[Claim]]] = {}  # By entry.
 
     def of(self, entry: Entry, stamp: Stamp | None) -> Facts | None:
         return self.facts.get((entry.id, entry.revision, stamp))
+
+    def leads_still_in(self, entry: Entry, stamp: Stamp | None) -> list[Claim]:
+        """Of an entry that was edited after this check. A new stamp has accepted them all."""
+        earlier, leads = self.leads.get(entry.id, (None, ()))
+        if (earlier and earlier.hash) != (stamp and stamp.hash):
+            return []
+        matches = (re.search(rf"(?<!\w){re.escape(c.text)}(?!\w)", entry.text) for c in leads)
+        return [
+            claim._replace(start=match.start(), line=entry.text.count("\n", 0, match.start()))
+            for claim, match in zip(leads, matches, strict=True)
+            if match
+        ]
 
 
 LEFT_OUT = ProjectCheck(left_out=True)
@@ -39,10 +54,11 @@ def check_project(store: StoreFacts, waiting: Sequence[Entry], progress: Progres
     followed = {claim.file for each in found for claim in each.claims if claim.file_line}
     followed.update(file for stamp in store.stamps.values() for file in stamped_sources(stamp))
     root = store.project.repository_root
-    files = (".git/HEAD", ".git/logs/HEAD", *sorted(followed)[:_MOST_WATCHED])
+    files = [root / file for file in sorted(followed)[:_MOST_WATCHED]] if root else []
     return ProjectCheck(
         facts,
         tuple(store.project.failures),
-        tuple(root / file for file in files) if root else (),
+        (*moved_by_git(root), *files) if root else (),
         {entry.text: each for entry, each in zip(entries, found, strict=True)},
+        leads={name: (stamp, f.leads) for (name, _, stamp), f in facts.items() if f.leads},
     )

@@ -117,6 +117,7 @@ _NOT_YET = _Words(
 )
 _RANGE = re.compile(r"[`*]* ?(?:to|or|and|[-–~/]) ?\d|\+|[`*]* or (?:more|later|higher|newer)")
 _ENDING = re.compile(r"\.[a-z]{1,4}\b(?!\()")  # After a name that is really that of a file.
+_LINKING = {"a", "and", "by", "for", "from", "in", "is", "of", "on", "the", "to", "with"}
 _BRIEF = 30  # Characters.
 _DIAGRAM = re.compile(r"[─-╿→←↓↑⇒]|[-=]>")
 
@@ -266,7 +267,10 @@ class Wording:
         if _DIAGRAM.search(line) or (now in others and not now.isdecimal()):
             return False
         if mention.kind not in (ClaimKind.VALUE, ClaimKind.VERSION):
-            return " " not in now and not _ENDING.match(document.text, end)
+            # `by_id` became `by_email`, and the line says that it looks up an id.
+            dropped = _parts_of(mention.text) - _parts_of(now)
+            explained = mention.kind is ClaimKind.NAME and dropped & _parts_of(others)
+            return " " not in now and not explained and not _ENDING.match(document.text, end)
         before, after = self._sentence(mention)
         rest = _CLAUSE_END.split(after)[0]
         clause = document.text[start - len(_CLAUSE_END.split(before)[-1]) : end + len(rest)]
@@ -281,6 +285,10 @@ class Wording:
             # More than a mention of a version is a finding about it, and may not hold for another.
             or (mention.kind is ClaimKind.VERSION and len(clause) > len(mention.text) + _BRIEF)
         )
+
+
+def _parts_of(text: str) -> set[str]:
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)} - _LINKING
 
 
 def is_discursive(file: str, text: str) -> bool:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from memdesk.model.notes import Tone
-
 if TYPE_CHECKING:
     from memdesk.editing.action import Action
 
@@ -19,10 +17,6 @@ class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
-
-    @property
-    def tone(self) -> Tone:
-        return {"error": Tone.BAD, "note": Tone.QUIET}.get(self, Tone.WARNING)
 
 
 class Rule(NamedTuple):
@@ -66,6 +60,7 @@ class Finding(NamedTuple):
     automatic: bool = False  # Whether plain `fix` applies its fix.
     amount: int | None = None  # How bad it is, where the same fault can get worse.
     lines: tuple[int, ...] = ()  # Where it stands for several findings, the lines of them all.
+    answer: str = ""  # Of the project. A dismissal ends when it changes.
 
     @property
     def is_style_note(self) -> bool:

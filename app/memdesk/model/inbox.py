@@ -24,14 +24,16 @@ class Change(StrEnum):
 
 
 GRAVE_RULES = ("secret", "hidden-text")
-# What promoting and rejecting do to each sort of item, in a button's words.
-_VERBS = {
-    Change.PROPOSED: ("Promote", "Reject"),
-    Change.ADDED: ("Keep", "Remove"),
-    Change.CHANGED: ("Keep", "Revert"),
-    Change.REMOVED: ("Accept", "Restore"),
-    Change.CONFLICT: ("Take theirs", "Keep ours"),
-    Change.OVERWRITTEN: ("Keep theirs", "Apply again"),
+# Warnings that no rule gives.
+RESTATES, LAPSED, DISPUTED = "restates-instructions", "answer-lapsed", "disputed"
+# What promoting and rejecting do to each sort of item.
+_EFFECTS = {
+    Change.PROPOSED: ("writes it to the store", "keeps it out"),
+    Change.ADDED: ("keeps it", "removes it"),
+    Change.CHANGED: ("keeps the change", "brings the earlier text back"),
+    Change.REMOVED: ("leaves it removed", "brings it back"),
+    Change.CONFLICT: ("takes the agent's text", "keeps ours"),
+    Change.OVERWRITTEN: ("keeps the agent's text", "applies your decision again"),
 }
 
 
@@ -95,7 +97,7 @@ class Item(NamedTuple):
     opinion: Answer | None = None  # The agent's, of the text that this item would let in.
     commit: Commit | None = None  # That brought it.
     reviews: tuple[Review, ...] = ()  # Of exactly this text.
-    members: tuple[Item, ...] = ()  # If it stands for one commit, or for like answers.
+    members: tuple[Item, ...] = ()  # If it stands for one commit.
 
     @property
     def reviewed_by(self) -> str:
@@ -116,18 +118,22 @@ class Item(NamedTuple):
         return any(rule in GRAVE_RULES for rule in self.warnings)
 
     @property
+    def is_request(self) -> bool:
+        """Whether it only asks for a review of an entry."""
+        return bool(self.proposal and self.proposal.about)
+
+    @property
     def live(self) -> bool:
         return self.change not in (Change.PROPOSED, Change.CHECKED)
 
     @property
-    def verbs(self) -> tuple[str, str]:
-        if self.members and self.members[0].answer:
-            return f"{self.members[0].verbs[0]} all", "Reject all"
-        if self.members:
-            is_loss = self.commit and self.commit.discarded
-            return ("Accept all", "Restore all") if is_loss else ("Keep all", "Revert all")
+    def effects(self) -> str:
+        """The verbs are the same for every item, so this says what they do to this one."""
+        promoting, rejecting = _EFFECTS.get(self.change, ("", ""))
         if self.answer:
-            return self.answer.verbs
-        if self.proposal and self.proposal.about:
-            return ("Mark reviewed", "Dismiss")
-        return _VERBS[self.change]
+            promoting, rejecting = self.answer.effects
+        elif self.is_request:
+            promoting, rejecting = "marks it as reviewed", "drops the request"
+        elif self.commit and self.commit.discarded:
+            promoting, rejecting = _EFFECTS[Change.REMOVED]
+        return f"Promote {promoting}. Reject {rejecting}."

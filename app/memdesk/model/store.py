@@ -52,6 +52,11 @@ class Store(NamedTuple):
         return f"{self.kind}:{self.root}"
 
     @property
+    def project_key(self) -> str:
+        """A store with no project stands by itself."""
+        return str(self.project or self.key)
+
+    @property
     def original(self) -> Store:
         return self.worktree.original if self.worktree else self
 

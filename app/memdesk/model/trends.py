@@ -82,7 +82,7 @@ def _last_change(samples: Sequence[Sample]) -> int:
 
 
 def direction(of: Trend) -> Direction:
-    """Today against a month before the figures last changed. The entry count is ignored."""
+    """Today against a month before the figures last changed. Today's repairs come first."""
     trend = of.samples
     if of.problem:
         return Direction("Unassessed", Tone.WARNING, of.problem)
@@ -92,7 +92,23 @@ def direction(of: Trend) -> Direction:
     # The shares of a store's first few entries say nothing about the whole.
     grown = [s for s in trend[:-1] if s.entries is None or s.entries * 2 >= (now.entries or 0)]
     then = next((s for s in reversed(grown) if s.day <= changed - _PERIOD), (grown or trend)[0])
-    moves = []  # Each with whether it is for the better.
+    moves = _moves(then, now)
+    detail = f"{', '.join(moves) or 'little change'} since {then.day}"
+    if None in (then.out_of_date_share, now.out_of_date_share):
+        detail += "; the share that is in doubt is unassessed"
+    eve = trend[-2]
+    if now.day - eve.day == timedelta(1) and (today := _moves(eve, now)):
+        detail = f"{', '.join(today)} today" + f"; {detail}" * (then is not eve)
+        moves = today if all(today.values()) else moves
+    if len(better := set(moves.values())) != 1:
+        return Direction("Mixed" if better else "Steady", Tone.QUIET, detail)
+    word, tone = ("Better", Tone.GOOD) if True in better else ("Worse", Tone.WARNING)
+    return Direction(word, tone, detail)
+
+
+def _moves(then: Sample, now: Sample) -> dict[str, bool]:
+    """In words, each with whether it is for the better."""
+    moves = {}
     for name, was, is_, rises_are_good in (
         ("in doubt", then.out_of_date_share, now.out_of_date_share, False),
         ("verified", then.verified_share, now.verified_share, True),
@@ -101,18 +117,8 @@ def direction(of: Trend) -> Direction:
         if was is None or is_ is None or abs(is_ - was) < _LEAST_CHANGE:
             continue
         if name != "budget used" or max(was, is_) > _NEARLY_FULL:
-            moves.append((f"{name} {was:.0%} → {is_:.0%}", (is_ > was) == rises_are_good))
-    detail = f"{', '.join(words for words, _ in moves) or 'little change'} since {then.day}"
-    if None in (then.out_of_date_share, now.out_of_date_share):
-        detail += "; the share that is in doubt is unassessed"
-    better = {good for _, good in moves}
-    if len(better) != 1:
-        return Direction("Mixed" if better else "Steady", Tone.QUIET, detail)
-    return (
-        Direction("Better", Tone.GOOD, detail)
-        if True in better
-        else Direction("Worse", Tone.BAD, detail)
-    )
+            moves[f"{name} {was:.0%} → {is_:.0%}"] = (is_ > was) == rises_are_good
+    return moves
 
 
 def _shown(sample: Sample) -> list[float | None]:

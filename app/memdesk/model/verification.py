@@ -67,12 +67,13 @@ class _VerificationFields(NamedTuple):
     answer: Answer | None = None  # The agent's, while it stands.
     evidence_moved: bool = False  # A file that it quotes has changed, though not in those lines.
     disagreement: Answer | None = None  # With another entry or an instruction.
+    carried: tuple[Claim, ...] = ()  # The leads that an edit has left, until it is checked again.
 
 
 class Verification(_VerificationFields):
     @property
     def leads(self) -> list[Claim]:
-        return self.facts.leads if self.facts else []
+        return self.facts.leads if self.facts else list(self.carried)
 
     @property
     def updatable(self) -> bool:

@@ -12,19 +12,22 @@ from pathlib import Path
 from memdesk.assets import asset
 from memdesk.context.audit import instruction_rows, instructions_json
 from memdesk.errors import MemdeskError
-from memdesk.model.verification import Trust
+from memdesk.model.harm import RULE_HARMS, Harm
+from memdesk.model.verification import Status, Trust
 from memdesk.records.recalls import DAYS_KEPT
 from memdesk.reports import data
 from memdesk.reports.data import Json
 from memdesk.reports.measures import Measures
 from memdesk.reports.output_file import write_output
-from memdesk.review.health import tied
 from memdesk.review.result import ScanResult
 from memdesk.service.stores import Stores
 from memdesk.text.encoding import well_formed
 from memdesk.text.invisible import reveal
 from memdesk.text.secrets import redact
 from memdesk.version import __version__
+from memdesk.worklist.health import Health, tied
+from memdesk.worklist.inbox import inbox_of
+from memdesk.worklist.rows import InboxRow
 
 FORMATS = (".html", ".csv", ".json")
 _COLUMNS = (
@@ -53,13 +56,17 @@ def write_audit(
         )
     measures = Measures(scans, stores)
     rows = [_store(scan, with_text) | measures.of([scan]) for scan in scans]
+    inbox = [_to_decide(row) for row in inbox_of(scans)]
     if not with_text:
-        rows = json.loads(data.without_headings(json.dumps(rows, ensure_ascii=False)))
+        rows, inbox = json.loads(
+            data.without_headings(json.dumps([rows, inbox], ensure_ascii=False))
+        )
     audit = data.document(
         date=str(scans[0].today),
         version=__version__,
         with_text=with_text,
         projects=measures.projects(),
+        inbox=inbox,
         stores=rows,
     )
     audit["instructions"] = instructions_json(scans, with_outside=with_text)
@@ -70,7 +77,7 @@ def write_audit(
 
 
 def _store(scan: ScanResult, with_text: bool) -> Json:
-    policy, entries = scan.snapshot.policy, []
+    policy, health, entries = scan.snapshot.policy, Health.of([scan]), []
     for entry_id in scan.by_doubt:
         entry = scan.snapshot.by_id[entry_id]
         row = data.entry_json(entry, scan) | {"line": entry.line}
@@ -88,8 +95,9 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
         "owner_from": scan.owner.source or None,
         "readers": policy.readers,
         "review_days": policy.review_days,
-        "verdict": scan.verdict[0],
-        "tone": scan.verdict[1],
+        "verdict": next(iter(health.reasons), "clear"),
+        "tone": health.tone,
+        "statuses": {status.value: scan.statuses[status] for status in Status},
         "authorized": scan.store.authorized,
         "verification": {state.value: scan.states[state] for state in Trust},
         "entries": entries,
@@ -99,6 +107,13 @@ def _store(scan: ScanResult, with_text: bool) -> Json:
             {"rule": f.rule.id, "file": f.file, "reason": reason} for f, reason in scan.dismissed
         ],
     }
+
+
+def _to_decide(row: InboxRow) -> Json:
+    """Without the titles of entries, which count as text."""
+    files = [item.file for matter in row.matters if (item := matter.item)]
+    what = row.entry or (", ".join(files[:3]) if row.item else row.title)
+    return {"group": row.harm, "badge": row.badge, "where": tied(row.store).name, "what": what}
 
 
 def _without(row: Json, *keys: str) -> Json:
@@ -129,7 +144,9 @@ def _html(audit: Json) -> str:
     template = environment.from_string(asset("templates/audit.html.jinja").read_text("utf-8"))
     return template.render(
         **audit,
-        states=list(Trust),
+        statuses=list(Status),
+        harms=list(Harm),
+        harm_of=lambda rule: RULE_HARMS.get(rule, Harm.FORM),
         recall_days=DAYS_KEPT,
         ordinal=lambda day: date.fromisoformat(day).toordinal(),
     )
@@ -178,6 +195,7 @@ def _rows(store: Json) -> Iterator[Json]:
             "date": entry["last_verified"],
             "detail": f"{entry['why']}. Written {entry['written']}; {entry['code']}",
         }
+        yield {"record": "status"} | {key: entry[key] for key in ("id", "file", "line", "status")}
     for item in store["items"]:
         yield item | {
             "record": "waiting",

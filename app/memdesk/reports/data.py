@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,12 +16,13 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
 from memdesk.model.store import Store
-from memdesk.review.health import tied
 from memdesk.review.result import ScanResult
 from memdesk.review.run_rules import Fingerprints
 from memdesk.text.credentials import mask_settings
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
+from memdesk.worklist.health import tied
+from memdesk.worklist.rows import InboxRow, Matter
 
 SCHEMA = 1
 _HEADING_IN_ID = re.compile(r"(?<=\.md#)[\w-]+")
@@ -133,6 +135,32 @@ def item_json(item: Item, scan: ScanResult) -> Json:
         "worktree": scan.store.worktree and scan.store.worktree.folder.name,
         **({"verdict": answer.verdict} if (answer := item.answer or item.opinion) else {}),
     }
+
+
+def row_json(row: InboxRow, scans: Mapping[str, ScanResult]) -> Json:
+    """A row that is one item has that item's keys too."""
+
+    def member(matter: Matter) -> Json:
+        scan, found = scans[matter.store.key], matter.finding
+        own: Json = item_json(matter.item, scan) if matter.item else {"id": None}
+        if found:
+            own |= finding_json(found, scan, scan.snapshot.derived(Fingerprints))
+            own["message"] = redact(found.message)
+        return {"store": str(matter.store.root)} | own
+
+    members, project = list(map(member, row.matters)), row.store.project
+    shared = {key: value for key, value in members[0].items() if _in_all(members, key, value)}
+    return (
+        dict.fromkeys(("id", "file", "entry", "rule"))
+        | shared
+        | {"store": str(row.store.root), "project": project and str(project), "group": row.harm}
+        | {"title": redact(row.title), "detail": redact(row.detail), "count": len(members)}
+        | {"members": members}
+    )
+
+
+def _in_all(members: list[Json], key: str, value: object) -> bool:
+    return all(each.get(key) == value for each in members)
 
 
 def operation_json(operation: Operation, scan: ScanResult) -> Json:

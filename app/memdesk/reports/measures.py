@@ -12,11 +12,11 @@ from memdesk.model.trends import Trend, combined, direction, without_idle_end
 from memdesk.model.verification import Trust
 from memdesk.records.recalls import Recall
 from memdesk.reports.data import Json
-from memdesk.review.health import Health, lines_cut, owners, worst_first
 from memdesk.review.purge import HELD_A_SECRET
 from memdesk.review.result import ScanResult
 from memdesk.rules.secrets import SECRET
 from memdesk.service.stores import Stores
+from memdesk.worklist.health import Health, lines_cut, owners, worst_first
 
 
 class _Kept(NamedTuple):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import partial
+
 from memdesk.editing.action import Action, Scope
 from memdesk.editing.common import Restore
 from memdesk.editing.intents import Field
@@ -10,8 +13,9 @@ from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
+from memdesk.model.store import Dismissal
 from memdesk.review import common_actions
-from memdesk.review.common_actions import Dismiss, RestoreFromArchive, Undismiss
+from memdesk.review.common_actions import NOT_A_PROBLEM, Dismiss, RestoreFromArchive, Undismiss
 from memdesk.review.run_rules import Fingerprints
 from memdesk.review.store_state import actions_of
 
@@ -72,10 +76,14 @@ class AvailableActions:
             return [RestoreFromArchive]
         return [each for each in self._in(Scope.ENTRY) if each.applies_to(entry)]
 
-    def dismissal(self, snapshot: Snapshot, finding: Finding, *, undo: bool = False) -> Action:
-        fingerprint = Fingerprints(snapshot).excuse(finding)
-        action = Undismiss if undo else Dismiss
-        return action(rule=finding.rule.id, file=finding.file, fingerprint=fingerprint)
+    def dismissal(self, snapshot: Snapshot, findings: Iterable[Finding]) -> Action:
+        """Sets them aside; or brings them back, if they have been set aside."""
+        names, found = Fingerprints(snapshot), list(findings)
+        standing = list(filter(None, map(names.dismissal, found)))
+        new = (Dismissal(f.rule.id, f.file, names.excuse(f), "") for f in found)
+        (rule, file, fingerprint, _), *others = dict.fromkeys(standing or new)
+        action = Undismiss if standing else partial(Dismiss, reason=NOT_A_PROBLEM)
+        return action(rule=rule, file=file, fingerprint=fingerprint, others=tuple(others))
 
     def editable(self, snapshot: Snapshot, file: str) -> bool:
         """Whether a file may be opened in the text editor."""

@@ -25,8 +25,10 @@ from memdesk.review.update_claims import UpdateEntryClaims
 from memdesk.storage.git import repository_around
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.lines import digest
+from memdesk.text.names import counted
 from memdesk.text.secrets import find_secrets, redact
 
+NOT_A_PROBLEM = "Not a problem"
 _MOST_SOURCES = 50
 
 
@@ -113,40 +115,50 @@ def _what_took_it_out(transaction: Transaction, found: Archived, area: Area) -> 
     return journalled or [Step(area, *edit) for edit in inline]
 
 
-class _OnFinding(Action):
+class _OnFindings(Action):
     listed = False
     rule: str = ""
     file: str = ""
     fingerprint: str = ""
+    others: tuple[Dismissal, ...] = ()  # Many are written in one edit of the policy.
+
+    @property
+    def named(self) -> list[Dismissal]:
+        return [Dismissal(self.rule, self.file, self.fingerprint, ""), *self.others]
+
+    @property
+    def subject(self) -> str:
+        one = self.rule if self.file == "." else f"{self.rule} in {self.file}"
+        return counted(len(self.named), "finding") if self.others else one
 
 
-class Dismiss(_OnFinding):
+class Dismiss(_OnFindings):
     id = "dismiss"
-    label = "Dismiss a finding"
-    done = "Dismissed a finding"
+    label = NOT_A_PROBLEM
     reason: str = ""
 
     def form(self, snapshot: Snapshot) -> Iterable[Field]:
         return [REASON]
 
     def plan(self, draft: Draft) -> None:
-        if self.rule == "unassessed":
+        if any(each.rule == "unassessed" for each in self.named):
             raise Refused("What could not be read cannot be dismissed.", "Fix it or move it away.")
         if not (self.rule and self.file and self.fingerprint):
             raise MemdeskError(
                 "Name a finding.", "Give its rule, file and fingerprint from `check`."
             )
-        dismissal = Dismissal(self.rule, self.file, self.fingerprint, redact(self.reason))
-        settings.change_policy(transaction_of(draft), {}, dismiss=dismissal)
+        dismissals = [each._replace(reason=redact(self.reason)) for each in self.named]
+        settings.change_policy(transaction_of(draft), {}, dismiss=dismissals)
 
 
-class Undismiss(_OnFinding):
+class Undismiss(_OnFindings):
     id = "recall"
-    label = "Bring a finding back"
-    done = "Restored a finding"
+    label = "Bring back"
+    done = "Brought back"
 
     def plan(self, draft: Draft) -> None:
-        settings.change_policy(transaction_of(draft), {}, undismiss=self.fingerprint)
+        fingerprints = {each.fingerprint for each in self.named}
+        settings.change_policy(transaction_of(draft), {}, undismiss=fingerprints)
 
 
 ACTIONS: tuple[type[Action], ...] = (

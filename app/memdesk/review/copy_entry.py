@@ -9,6 +9,7 @@ from memdesk import rules
 from memdesk.errors import Refused
 from memdesk.facts.mentions import document_of, mentions_in
 from memdesk.model.entries import Entry
+from memdesk.model.harm import harm_of
 from memdesk.model.inbox import Proposal
 from memdesk.model.notes import Note, Tone
 from memdesk.model.store import Store
@@ -28,7 +29,7 @@ _ADDRESS = re.compile(r"https?://[^\s/)>]{1,200}")
 def exposures(text: str, source: Store) -> list[Note]:
     """What in this text a wider audience perhaps should not see."""
     notes = [
-        Note(f.rule.title, f"{f.message}, line {f.line}.", f.severity.tone)
+        Note(f.rule.title, f"{f.message}, line {f.line}.", harm_of(f).tone)
         for f in RuleSet(rules).check_text(Passage("", text))
     ]
     names = _NAME.findall(text)

@@ -6,14 +6,26 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from memdesk.editing.common import Archive
 from memdesk.facts.doubt import open_matters
 from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.markdown.inline import plain, without_marker
 from memdesk.markdown.links import path_of
 from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.findings import Rule, Severity
+from memdesk.model.verification import Status
+from memdesk.review.result import ScanResult
+from memdesk.review.run_rules import judged
+from memdesk.review.store_state import Judged
 from memdesk.text.names import shorten
 
+FINISHED = Rule(
+    "finished-work",
+    Severity.NOTE,
+    "Finished work",
+    "These only record work that is over. The agent still reads them, and may take them as news.",
+)
 _OVER = "done|shipped|merged|completed?|finished|resolved|closed|landed|delivered|historical"
 # In ordinary prose these words mean little. They count where a status stands, or early in capitals.
 _SAID = re.compile(
@@ -26,6 +38,20 @@ _NAMED = re.compile(rf"[-_](?:{_OVER})\.md$|^(?:{_OVER}|archived?)/", re.IGNOREC
 _SECTION = re.compile(rf"\W*(?:recently )?(?:{_OVER}|archived?)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\b(?:not|but|except|remains?|open|only|next|phase|kept)\b", re.IGNORECASE)
 _LASTING_TYPES = ("user", "feedback", "reference", "preference", "lesson")
+
+
+def finished_findings(scan: ScanResult) -> Judged:
+    """Those that stand, and those set aside. No rule gives them, since they are no fault."""
+
+    def archive(entry: Entry) -> Archive:
+        return Archive(entry=entry.id, revision=entry.revision, reason=FINISHED.title)
+
+    found = (
+        FINISHED.at(entry.file, entry.line, sign, entry=name, subject=name, fix=archive(entry))
+        for name, sign in scan.snapshot.derived(finished_work).items()
+        if (entry := scan.snapshot.by_id[name]) and scan.trust[name].status is not Status.CONFIRMED
+    )
+    return judged(found, scan.snapshot)
 
 
 def finished_work(snapshot: Snapshot) -> dict[str, str]:

@@ -13,7 +13,8 @@ from memdesk.editing.intents import Field, Promote, Values
 from memdesk.errors import MemdeskError, OverBudget, Refused
 from memdesk.kinds.changes import edits_of, without
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Change, FileEdit, Item, Patch
+from memdesk.model.harm import harm_of
+from memdesk.model.inbox import DISPUTED, LAPSED, RESTATES, Change, FileEdit, Item, Patch
 from memdesk.model.notes import Note, Tone
 from memdesk.model.plans import Plan
 from memdesk.review import budget_check, planner, promote_reject
@@ -27,10 +28,7 @@ from memdesk.text.encoding import text_of
 from memdesk.text.merge import changed_lines
 from memdesk.text.parts import Part
 
-RESTATES = "restates-instructions"
-LAPSED, DISPUTED = "answer-lapsed", "disputed"
 _MOST_COMPARED = 100
-_MOST_SHOWN = 8  # Answers of a group whose evidence is shown with it.
 _MOST_NOTES = 8
 _SAID_BY_THE_COST = (
     budgets.OVER_BUDGET,
@@ -116,7 +114,7 @@ class ItemPreviewer:
             f for f in findings if f.rule not in _SAID_BY_THE_COST and f.rule.title not in said
         ]
         notes += map(self._note, shown[:_MOST_NOTES])
-        if item.change is not Change.REMOVED and not (item.proposal and item.proposal.about):
+        if item.change is not Change.REMOVED and not item.is_request:
             notes += self._compared.notes(item, findings)
         readable = tuple(self._for_reading(transaction, edit, item) for edit in edits)
         # Parts count the lines of the text itself, so they need that text on screen.
@@ -146,15 +144,7 @@ class ItemPreviewer:
             return ()
 
     def preview_group(self, group: Item) -> ItemPreview:
-        """Like answers with some of their evidence, or all that one commit brought as one diff."""
-        if answers := [(item.title, item.answer) for item in group.members if item.answer]:
-            said = (Note(a.verdict.badge[0], f"{title}: {a.summary}") for title, a in answers)
-            excerpts = (
-                excerpt._replace(caption=f"quoted for “{title}”")
-                for title, answer in answers[:_MOST_SHOWN]
-                for excerpt in self._excerpts(answer)[:1]
-            )
-            return ItemPreview(group, (), tuple(said), excerpts=tuple(excerpts))
+        """All that one commit brought, as one diff."""
         edits, notes = self._as_it_stands(Transaction(self.state, ""), group)
         found = (f for item in group.members for f in self._findings(item))
         notes += [self._note(f) for f in found if f.rule not in _SAID_BY_THE_COST][:_MOST_NOTES]
@@ -192,7 +182,7 @@ class ItemPreviewer:
         related = self.state.snapshot.by_id.get(finding.related or "")
         text = f"{finding.plain_message} ({finding.place})."
         return Note(
-            finding.rule.title, text, finding.severity.tone, related.text if related else ""
+            finding.rule.title, text, harm_of(finding).tone, related.text if related else ""
         )
 
     def _as_it_stands(

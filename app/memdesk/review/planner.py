@@ -172,7 +172,7 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
                 transaction.note(LET_IN, f"Your agent said: {opinion.summary}", Tone.WARNING)
             needs_room = not item.live and not intent.allow_over_budget
             label = _label(item, promoted=True)
-            label = f"Kept a part of the change to “{item.title}”" if intent.reverted else label
+            label = f"Promoted a part of the change to “{item.title}”" if intent.reverted else label
             return _Outcome("promote", label, "", needs_room, may_break_links=True)
         case Reject():
             if not intent.reason.strip():
@@ -180,7 +180,7 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
             item = transaction.item(intent.item)
             if item.answer:
                 accepting.close(transaction, item.answer, accepted=False)
-                did = "Let both stand, for" if item.answer.other else "Rejected the check of"
+                did = f"Rejected the {'disagreement with' if item.answer.other else 'check of'}"
                 return _Outcome("reject", f"{did} “{item.title}”", intent.reason)
             with transaction.change(item):
                 promote_reject.reject(transaction, item, intent.reason)
@@ -196,7 +196,9 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
                 edited = {intent.file: invariants.by_hand(intent.before, intent.after)}
                 after = parse(text_of(intent.after))
                 _heed(transaction, invariants.faults(edited, lambda file: after), warn=True)
-            return _Outcome("edit", f"Edited {intent.file}", intent.reason, may_break_links=True)
+            return _Outcome(
+                "edit", f"{intent.done} {intent.file}", intent.reason, may_break_links=True
+            )
         case FixAll():
             label = f"Applied {counted(_fix_all(transaction, intent), 'fix', 'fixes')}"
             return _Outcome("fix", label, intent.reason, needs_room=intent.rule is not None)
@@ -211,15 +213,13 @@ def _carry_out(transaction: Transaction, intent: Intent) -> _Outcome:
 
 
 def _label(item: Item, *, promoted: bool) -> str:
-    if item.change is Change.OVERWRITTEN:
-        return f"{'Let go' if promoted else 'Applied again'}: {item.title}"
-    past = {
-        Change.ADDED: ("Kept", "Removed"),
-        Change.CHANGED: ("Kept the edit to", "Reverted"),
-        Change.REMOVED: ("Accepted the removal of", "Restored"),
-        Change.CONFLICT: ("Took the agent's text of", "Kept our text of"),
-    }.get(item.change, ("Promoted", "Rejected"))
-    return f"{past[not promoted]} “{item.title}”"
+    what = {
+        Change.CHANGED: "the change to ",
+        Change.REMOVED: "the removal of ",
+        Change.CONFLICT: "the agent's text of ",
+        Change.OVERWRITTEN: "the agent's copy over ",
+    }.get(item.change, "")
+    return f"{'Promoted' if promoted else 'Rejected'} {what}“{item.title}”"
 
 
 def _perform(transaction: Transaction, requests: Sequence[Action]) -> _Outcome:

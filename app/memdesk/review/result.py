@@ -19,12 +19,10 @@ from memdesk.model.budgets import Budget
 from memdesk.model.entries import Entry, Event, Snapshot
 from memdesk.model.findings import Finding, Severity
 from memdesk.model.inbox import Item
-from memdesk.model.notes import Tone
 from memdesk.model.plans import Operation
 from memdesk.model.store import Policy, Sources, Store
 from memdesk.model.trends import Sample
 from memdesk.model.verification import Status, Trust, Verification
-from memdesk.review.folding import folded
 from memdesk.review.owners import Owner, owner_of
 from memdesk.review.store_state import StoreState
 from memdesk.rules.unassessed import UNASSESSED
@@ -95,11 +93,6 @@ class ScanResult(_ScanFields):
         return Counter(finding.severity for finding in self.findings)
 
     @cached_property
-    def shown_by_rule(self) -> Counter[tuple[str, Severity]]:
-        """The findings as a person sees them: folded, and without the style notes."""
-        return Counter((f.rule.id, f.severity) for f in folded(self.findings).findings)
-
-    @cached_property
     def states(self) -> Counter[Trust]:
         return Counter(verification.state for verification in self.trust.values())
 
@@ -129,30 +122,6 @@ class ScanResult(_ScanFields):
     def by_doubt(self) -> list[str]:
         """The ids of the active entries, those to look at first at the front."""
         return sorted(self.doubts, key=self.doubts.__getitem__, reverse=True)
-
-    @property
-    def verdict(self) -> tuple[str, Tone]:
-        """A word or two for the whole store. An error or an unread file is never green."""
-        errors, warnings = self.severities[Severity.ERROR], self.severities[Severity.WARNING]
-        if self.problem:
-            return ("missing" if "missing" in self.problem else "unassessed"), Tone.BAD
-        if self.tightest and self.tightest.over:
-            return "over budget", Tone.BAD
-        if self.severities[Severity.UNASSESSED]:
-            return "unassessed", Tone.WARNING
-        if errors:
-            return f"{errors} error{'s' * (errors > 1)}", Tone.BAD
-        if wrong := self.statuses[Status.WRONG]:
-            return f"{wrong} wrong", Tone.BAD
-        if self.in_doubt:
-            return f"{self.in_doubt} to check", Tone.WARNING
-        if self.items:
-            return f"{len(self.items)} to review", Tone.INFO
-        if warnings:
-            return f"{warnings} warning{'s' * (warnings > 1)}", Tone.WARNING
-        if never := self.states[Trust.NEVER]:  # Or a store with no dates would look best.
-            return f"{never} unverified", Tone.WARNING
-        return ("not checked yet", Tone.QUIET) if self.unchecked else ("clear", Tone.GOOD)
 
 
 def assessment(state: StoreState) -> ScanResult:

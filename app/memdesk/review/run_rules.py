@@ -11,6 +11,7 @@ from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import rules_of
 from memdesk.model.entries import Entry, Snapshot
 from memdesk.model.findings import Finding, Severity
+from memdesk.model.store import Dismissal
 from memdesk.rules.checks import Context, Passage
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.text.encoding import text_of
@@ -90,9 +91,26 @@ class Fingerprints:
         entry = self._snapshot.by_id.get(finding.entry or "")
         whole_entry = entry and (not finding.line or finding.subject == entry.id)
         body = entry.body.split() if entry and whole_entry else []
+        line = (finding.line and self._line(finding)) or ""
         return digest(
-            self.identity(finding), (finding.line and self._line(finding)) or "", *body, length=16
+            self.identity(finding), line, *body, *filter(None, [finding.answer]), length=16
         )
+
+    def dismissal(self, finding: Finding) -> Dismissal | None:
+        """Those that 1.1.0 wrote do not name the project's answer, and hold for any."""
+        known = self._snapshot.derived(_dismissals).get((finding.rule.id, finding.file))
+        if not known or finding.rule == UNASSESSED:
+            return None
+        return known.get(self.excuse(finding)) or known.get(
+            self.excuse(finding._replace(answer=""))
+        )
+
+
+def _dismissals(snapshot: Snapshot) -> dict[tuple[str, str], dict[str, Dismissal]]:
+    by_place: dict[tuple[str, str], dict[str, Dismissal]] = {}
+    for each in snapshot.policy.dismissed:
+        by_place.setdefault((each.rule, each.file), {})[each.fingerprint] = each
+    return by_place
 
 
 def judged(
@@ -100,17 +118,14 @@ def judged(
 ) -> tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]:
     """The findings that stand, worst first, and those dismissed, each with its reason."""
     policy, fingerprints = snapshot.policy, Fingerprints(snapshot)
-    reasons: Mapping[str, str] = {each.fingerprint: each.reason for each in policy.dismissed}
-    excused = {(each.rule, each.file) for each in policy.dismissed}
     standing, dismissed = [], []
     for finding in findings:
         if level := policy.severities.get(finding.rule.id):
             if level == "off":
                 continue
             finding = finding._replace(severity=Severity(level))
-        excusable = (finding.rule.id, finding.file) in excused and finding.rule != UNASSESSED
-        if excusable and (reason := reasons.get(fingerprints.excuse(finding))):
-            dismissed.append((finding, reason))
+        if dismissal := fingerprints.dismissal(finding):
+            dismissed.append((finding, dismissal.reason))
         else:
             standing.append(finding)
     standing.sort(key=lambda f: (_ORDER[f.severity], f.rule.id, f.file, f.line or 0))

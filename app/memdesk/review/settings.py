@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -33,8 +33,8 @@ _MOST_VERSIONS = 50
 def change_policy(
     transaction: Transaction,
     settings: Mapping[str, str | int],
-    dismiss: Dismissal | None = None,
-    undismiss: str = "",
+    dismiss: Sequence[Dismissal] = (),
+    undismiss: Collection[str] = (),
 ) -> None:
     if transaction.state.policy_waits:
         raise Refused("A change to the policy is waiting in the Inbox.", "Decide on that first.")

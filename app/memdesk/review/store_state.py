@@ -22,7 +22,7 @@ from memdesk.hosts.claude_code.memory_loading import LoadStatus, loading_of
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.protocol import Kind
 from memdesk.kinds.registry import all_rules, rules_of
-from memdesk.model.claims import Facts
+from memdesk.model.claims import Claim, Facts
 from memdesk.model.entries import Entry, Outcomes, Snapshot, Stamp
 from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
@@ -161,6 +161,11 @@ class StoreState:
     @cached_property
     def trust(self) -> dict[str, Verification]:
         trust = verification.verify_all(self.snapshot, self._checked_facts, self.today)
+        for name, each in trust.items():
+            if not each.facts and self.checked.facts:
+                entry = self.snapshot.by_id[name]
+                claims = self._marked(entry, self.checked.leads_still_in(entry, each.stamp))
+                trust[name] = each._replace(carried=tuple(c for c in claims if c.needs_look))
         return dict(self.standing.with_answers(trust)) if self.records[Area.ANSWER] else trust
 
     @cached_property
@@ -182,14 +187,18 @@ class StoreState:
         return facts and self.with_dismissals(entry, facts)
 
     def with_dismissals(self, entry: Entry, facts: Facts) -> Facts:
-        """With each lead whose finding is dismissed marked as such."""
-        excuses = self.snapshot.policy.dismissed
-        if not excuses:
+        if not self.snapshot.policy.dismissed:
             return facts
-        names, known = Fingerprints(self.snapshot), {each.fingerprint for each in excuses}
-        texts = {c.text for c in facts.leads if names.excuse(lead_finding(entry, c)) in known}
-        claims = (claim._replace(dismissed=claim.text in texts) for claim in facts.claims)
-        return facts._replace(claims=tuple(claims))
+        return facts._replace(claims=self._marked(entry, facts.claims))
+
+    def _marked(self, entry: Entry, claims: Sequence[Claim]) -> tuple[Claim, ...]:
+        """With each lead whose finding is dismissed marked as such."""
+        names, first = (
+            Fingerprints(self.snapshot),
+            {c.text: c for c in claims[::-1] if c.needs_look},
+        )
+        texts = {text for text, c in first.items() if names.dismissal(lead_finding(entry, c))}
+        return tuple(claim._replace(dismissed=claim.text in texts) for claim in claims)
 
     @cached_property
     def facts(self) -> StoreFacts:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from typing import Any
 
 from memdesk.model.claims import CodeState
 from memdesk.model.entries import Event
@@ -19,12 +20,18 @@ from memdesk.review.store_state import StoreState
 from memdesk.text.lines import digest
 from memdesk.text.secrets import redact
 
+_NAMES = ("budget", "verified", "entries", "out_of_date")
 
-def sample_record(sample: Sample) -> bytes:
-    """Version 1 had no `entries` and no `out_of_date`."""
-    names = ("budget", "verified", "entries", "out_of_date")
-    figures = {n: figure and round(figure, 2) for n, figure in zip(names, sample[1:], strict=True)}
-    return json.dumps({"version": 2, **figures}).encode()
+
+def sample_record(sample: Sample, earlier: bytes | None = None) -> bytes:
+    """`morning` keeps the day's first figures. Version 1 had only `budget` and `verified`."""
+    figures = {n: figure and round(figure, 2) for n, figure in zip(_NAMES, sample[1:], strict=True)}
+    morning = json.loads(earlier).get("morning") if earlier else None
+    return json.dumps({"version": 2, **figures, "morning": morning or figures}).encode()
+
+
+def _sample(day: date, figures: Mapping[str, Any]) -> Sample:
+    return Sample(day, figures["budget"], figures["verified"], *map(figures.get, _NAMES[2:]))
 
 
 def today(scan: ScanResult) -> Sample:
@@ -45,7 +52,8 @@ def with_past(scan: ScanResult, past: Iterable[Sample]) -> list[Sample]:
     """The days that git gives, those that Memdesk recorded, and today."""
     if scan.problem:
         return []
-    by_day = {sample.day: sample for sample in (*scan.trend, *past, today(scan))}
+    recent = [sample for sample in scan.trend if (scan.today - sample.day).days == 1]
+    by_day = {sample.day: sample for sample in (*scan.trend, *past, *recent, today(scan))}
     return [by_day[day] for day in sorted(by_day) if day <= scan.today]
 
 
@@ -59,9 +67,9 @@ def unrecorded_modes(modes: Mapping[str, int], recorded: Mapping[str, bytes]) ->
 
 def keep(state: StoreState, scan: ScanResult) -> None:
     """Write only what is new, since a write makes an open window rescan."""
-    day, figures = scan.today.isoformat(), None if scan.unchecked else sample_record(today(scan))
-    fresh = []
-    if figures and figures != state.records[Area.TREND].get(day):
+    fresh, day = [], scan.today.isoformat()
+    recorded = state.records[Area.TREND].get(day)
+    if not scan.unchecked and (figures := sample_record(today(scan), recorded)) != recorded:
         fresh.append(Step(Area.TREND, day, None, figures))
     fresh += unrecorded_modes(state.snapshot.sources.modes, state.records[Area.MODE])
     for event in state.snapshot.events:
@@ -79,16 +87,17 @@ def _key(event: Event) -> str:
 
 
 def trend(state: StoreState, scan: ScanResult) -> tuple[Sample, ...]:
-    stored_days = (
-        (date.fromisoformat(day), json.loads(data))
-        for day, data in state.records[Area.TREND].items()
-    )
-    past = [
-        Sample(day, f["budget"], f["verified"], f.get("entries"), f.get("out_of_date"))
-        for day, f in stored_days
-        if day < scan.today
-    ]
-    return (*sorted(past, key=lambda sample: sample.day), today(scan))
+    """A day's first figures are also the last of the day before, so that its repairs show."""
+    samples = {}
+    for name, data in sorted(state.records[Area.TREND].items()):
+        day, figures = date.fromisoformat(name), json.loads(data)
+        eve = day - timedelta(1)
+        morning = _sample(eve, figures.get("morning") or figures)
+        now = json.loads(sample_record(today(scan))) if day == scan.today else figures
+        if morning != _sample(eve, now) and not scan.unchecked:
+            samples[eve] = morning
+        samples[day] = _sample(day, figures)
+    return (*(samples[day] for day in sorted(samples) if day < scan.today), today(scan))
 
 
 def events(state: StoreState) -> list[Event]:

@@ -63,7 +63,7 @@ def lead_finding(entry: Entry, claim: Claim) -> Finding:
         entry=name,
         fix=UpdateClaims(entry=name, claim=claim.text) if claim.update else Verify(entry=name),
         subject=claim.text.partition(":")[0] if rule is MISSING_PATH else claim.text,
-    )
+    )._replace(answer=f"{claim.state} {claim.now}")
 
 
 @StoreCheck
@@ -74,6 +74,7 @@ def claims(context: Context) -> Iterator[Finding]:
         if trust.expired:
             message = f"It expired on {trust.expired}"
             yield EXPIRED.at(entry.file, entry.line, message, entry=name, fix=Archive(entry=name))
+        yield from (lead_finding(entry, claim) for claim in trust.carried)
         if facts and not facts.not_compared:
             leads = {c.text: c for c in reversed(facts.claims) if c.strong and not c.accepted}
             yield from (lead_finding(entry, claim) for claim in leads.values())

@@ -50,6 +50,7 @@ _BUSY_SECONDS, _FOLLOW_SECONDS = 10, 2
 class Applied:
     plan: Plan
     operation: int | None  # None if there was nothing to change.
+    was_seen: bool = False
 
 
 @dataclass(frozen=True)
@@ -285,7 +286,7 @@ class StoreService(StoreReader):
             plan = self._git.with_receipt(plan, signer, state.records[Area.REVIEWED])
         operation = self._writer.commit(plan, self.actor, reading.whole)
         self._git.note_decision(plan)
-        return Applied(plan, operation)
+        return Applied(plan, operation, seen is not None)
 
     def require_authorized(self) -> None:
         if not self.store.authorized:
@@ -347,13 +348,15 @@ class StoreService(StoreReader):
             purge = Erasure(state, self._database, name)
             if not dry_run:
                 purge.run(self.actor)
-                self._disk_cache.clear()
-                # 1.1.0 kept its cache beside the records.
-                shutil.rmtree(self.records_folder / "cache", ignore_errors=True)
+                self.clear_caches()
         remaining = [*purge.still_live, *map(str, self._database.file.damaged_copies())]
         others = self._git.others()
         remaining += [f"the records of another worktree ({each.folder})" for each in others]
         return f"A secret of it may still be in {', '.join(remaining)}." if remaining else ""
+
+    def clear_caches(self) -> None:
+        self._disk_cache.clear()
+        shutil.rmtree(self.records_folder / "cache", ignore_errors=True)  # Where 1.1.0 kept one.
 
     def remove_displaced(self) -> None:
         """Stop watching the old copies of files that commits have kept."""

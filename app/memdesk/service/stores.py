@@ -127,7 +127,7 @@ class Stores:
             moved_stores.note_place(Database(self.folders.records_of(store)), store)
             self.service(store).remove_displaced()
         self._registry.remove(store)
-        self.folders.cache_of(store.root).clear()
+        self.service(store).clear_caches()
 
 
 def with_host(store: Store, host: str | None) -> Store:

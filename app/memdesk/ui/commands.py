@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, get_args
+from typing import ClassVar, Literal, NamedTuple, get_args
 
-ViewName = Literal[
-    "overview", "inbox", "hub", "findings", "staleness", "entries", "history", "context"
-]
+ViewName = Literal["overview", "inbox", "hub", "staleness", "entries", "history", "context"]
 CommandId = Literal[
     ViewName,
     "restore",
@@ -26,9 +24,6 @@ CommandId = Literal[
     "promote",
     "keep-part",
     "accept-reviewed",
-    "still-preferred",
-    "first-review",
-    "next-step",
     "back",
     "reject",
     "edit",
@@ -41,7 +36,9 @@ CommandId = Literal[
     "unfold",
     "fix",
     "fix-all",
+    "delete-line",
     "dismiss",
+    "dismiss-all",
     "archive",
     "compare",
     "select",
@@ -63,7 +60,19 @@ CommandId = Literal[
     "about",
 ]
 Handler = Callable[[], object]
-Handlers = dict[CommandId, Handler | None]
+
+
+class WhyNot(str):
+    """Stands in for the handler of a command that cannot act just now, and says why."""
+
+    BUSY: ClassVar[WhyNot]
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+
+WhyNot.BUSY = WhyNot("The change is still being worked out. Press the key again")
+Handlers = dict[CommandId, Handler | WhyNot | None]
 Hints = tuple[tuple[CommandId, str], ...]
 
 
@@ -78,73 +87,83 @@ class MenuCommand(NamedTuple):
     menu: str
     label: str
     keys: tuple[str, ...] = ()
+    needs: str = ""  # What its key says when it cannot act.
     repeats: bool = False  # Holding a key down must never decide twice.
 
     @property
     def key_hint(self) -> str:
         return self.keys[0].lower() if len(self.keys[0]) == 1 else self.keys[0]
 
+    @property
+    def why_not(self) -> str:
+        return f"“{self.label.removesuffix('…')}” needs {self.needs or 'something else'}"
+
 
 VIEWS: tuple[ViewName, ...] = get_args(ViewName)
+EVERY_PROJECT = "*"  # What to show in the Inbox.
+_VIEW_KEYS = zip(VIEWS, "0124567", strict=True)
+_STORE, _ITEM = "a store that can be read", "a proposal, a change or an answer in the Inbox"
+_ENTRY, _LINE = "an entry that can be changed", "a line of a file that Memdesk may edit"
+_TWO, _LIST = "two memories that disagree", "a list with rows in it"
+_DOUBT, _PLACES = "a lead or a finding", "a row with several places"
 
-# A command is enabled exactly when the window or the open view has a handler for it.
+
+def _review(name: CommandId, label: str, keys: str, needs: str) -> MenuCommand:
+    return MenuCommand(name, "&Review", label, tuple(keys.split()), needs)
+
+
+# A command can act exactly when the window or the open view has a handler for it.
 COMMANDS = {
     command.id: command
     for command in (
-        MenuCommand("add-store", "&Store", "Add a store…", ("Ctrl+O",)),
-        MenuCommand("first-review", "&Store", "Start or leave the first review", ("Ctrl+R",)),
-        MenuCommand("check-all", "&Store", "Check them all with my agent…", ("Shift+C",)),
-        MenuCommand("settings", "&Store", "Settings…", ("Ctrl+,",)),
+        MenuCommand("add-store", "&Store", "Add a project…", ("Ctrl+O",)),
+        MenuCommand("check-all", "&Store", "Check them all with my agent…", ("Shift+C",), _STORE),
+        MenuCommand("settings", "&Store", "Settings…", ("Ctrl+,",), _STORE),
         MenuCommand("project", "&Store", "Choose the project folder…"),
         MenuCommand("team", "&Store", "Review with a team…"),
         MenuCommand("host", "&Store", "Choose the program that loads it…"),
-        MenuCommand("export", "&Store", "Export an audit…", ("Ctrl+E",)),
-        MenuCommand("rescan", "&Store", "Rescan", ("F5",)),
+        MenuCommand("export", "&Store", "Export an audit…", ("Ctrl+E",), _STORE),
+        MenuCommand("rescan", "&Store", "Rescan", ("F5",), _STORE),
         MenuCommand("forget", "&Store", "Forget this store…"),
         MenuCommand("quit", "&Store", "Quit", ("Ctrl+Q",)),
-        MenuCommand("promote", "&Review", "Promote or keep", ("P",)),
-        MenuCommand("keep-part", "&Review", "Keep a part…", ("Shift+P",)),
-        MenuCommand(
-            "accept-reviewed", "&Review", "Accept all that teammates reviewed", ("Shift+A",)
-        ),
-        MenuCommand("reject", "&Review", "Reject or take back…", ("R",)),
-        MenuCommand("edit", "&Review", "Edit…", ("E",)),
-        MenuCommand("verify", "&Review", "Verify…", ("V",)),
-        MenuCommand("still-preferred", "&Review", "Still my preference", ("Y",)),
-        MenuCommand("ask-agent", "&Review", "Ask my agent about this…", ("Shift+V",)),
-        MenuCommand("keep-left", "&Review", "Of two that disagree, keep the left…", ("1",)),
-        MenuCommand("keep-right", "&Review", "Of two that disagree, keep the right…", ("2",)),
-        MenuCommand("edit-right", "&Review", "Of two that disagree, edit the right…", ("Shift+E",)),
-        MenuCommand("unfold", "&Review", "List or fold what this row stands for", ("Z",)),
-        MenuCommand("fix", "&Review", "Fix…", ("F",)),
-        MenuCommand("fix-all", "&Review", "Fix all that need no judgement…", ("Shift+F",)),
-        MenuCommand("dismiss", "&Review", "Dismiss the finding…", ("D",)),
-        MenuCommand("archive", "&Review", "Archive…", ("A",)),
-        MenuCommand("compare", "&Review", "Compare side by side", ("C",)),
-        MenuCommand("select", "&Review", "Select for a batch", ("X",)),
-        MenuCommand("select-all", "&Review", "Select all or none", ("Shift+X",)),
-        MenuCommand("new", "&Review", "New entry…", ("N",)),
-        MenuCommand("open", "&Review", "Open in my editor", ("O",)),
-        MenuCommand("undo", "&Review", "Undo", ("U", "Ctrl+Z")),
-        MenuCommand("next", "&Go", "Next", ("J",), repeats=True),
-        MenuCommand("previous", "&Go", "Previous", ("K",), repeats=True),
-        MenuCommand("next-claim", "&Go", "Next claim or note", ("L",), repeats=True),
-        MenuCommand("previous-claim", "&Go", "Previous claim or note", ("H",), repeats=True),
-        MenuCommand("next-host", "&Go", "Next agent, in Context", ("G",)),
-        MenuCommand("next-step", "&Go", "Next step of the first review", ("S",)),
-        MenuCommand("filter", "&Go", "Search", ("/", "Ctrl+F")),
-        MenuCommand("back", "&Go", "Back", ("Alt+Left", "B")),
-        *(
-            MenuCommand(name, "&Go", name.capitalize(), (f"Ctrl+{n}",))
-            for n, name in enumerate(VIEWS)
-        ),
-        MenuCommand("next-store", "&Go", "Next store", ("]",)),
-        MenuCommand("previous-store", "&Go", "Previous store", ("[",)),
+        _review("promote", "Promote", "P", _ITEM),
+        _review("keep-part", "Promote a part…", "Shift+P", "a change with several parts"),
+        _review("accept-reviewed", "Promote all that teammates reviewed", "Shift+A", "a receipt"),
+        _review("reject", "Reject…", "R", _ITEM),
+        _review("fix", "Fix, or use what the project has", "F", "a finding that has a fix"),
+        _review("fix-all", "Fix all of this row…", "Shift+F", "a row with several fixes"),
+        _review("edit", "Edit", "E", "a text that Memdesk may edit"),
+        _review("delete-line", "Delete the line", "Del Backspace", _LINE),
+        _review("dismiss", "Not a problem", "D", _DOUBT),
+        _review("dismiss-all", "Not a problem, for all of this row", "Shift+D", _DOUBT),
+        _review("verify", "Verify…", "V", "one entry, or selected preferences"),
+        _review("ask-agent", "Ask my agent about this…", "Shift+V", "an entry"),
+        _review("archive", "Archive…", "A", _ENTRY),
+        _review("keep-left", "Of two that disagree, keep the left…", "1", _TWO),
+        _review("keep-right", "Of two that disagree, keep the right…", "2", _TWO),
+        _review("edit-right", "Of two that disagree, edit the right…", "Shift+E", _TWO),
+        _review("unfold", "List or fold a commit's changes", "Z", "the row of a commit"),
+        _review("compare", "Compare side by side", "C", "two texts that are alike"),
+        _review("select", "Select for a batch", "X", _LIST),
+        _review("select-all", "Select all or none", "Shift+X", _LIST),
+        _review("new", "New entry…", "N", "a store that can be changed"),
+        _review("open", "Open in my editor", "O", "a file on disk"),
+        _review("undo", "Undo", "U Ctrl+Z", "a decision that is still in effect"),
+        MenuCommand("next", "&Go", "Next", ("J",), _LIST, repeats=True),
+        MenuCommand("previous", "&Go", "Previous", ("K",), _LIST, repeats=True),
+        MenuCommand("next-claim", "&Go", "Next place", ("L",), _PLACES, repeats=True),
+        MenuCommand("previous-claim", "&Go", "Previous place", ("H",), _PLACES, repeats=True),
+        MenuCommand("next-host", "&Go", "Next agent", ("G",), "the Context view"),
+        MenuCommand("filter", "&Go", "Search", ("/", "Ctrl+F"), _STORE),
+        MenuCommand("back", "&Go", "Back", ("Alt+Left", "B"), "a link that you have followed"),
+        *(MenuCommand(v, "&Go", v.capitalize(), (f"Ctrl+{n}",), _STORE) for v, n in _VIEW_KEYS),
+        MenuCommand("next-store", "&Go", "Next store", ("]",), _STORE),
+        MenuCommand("previous-store", "&Go", "Previous store", ("[",), _STORE),
         MenuCommand("palette", "&Go", "Command palette…", ("Ctrl+K",)),
         MenuCommand("scheme-system", "&View", "Colours of the system"),
         MenuCommand("scheme-light", "&View", "Light colours"),
         MenuCommand("scheme-dark", "&View", "Dark colours"),
-        MenuCommand("notify", "&View", "Notify me of new items"),
+        MenuCommand("notify", "&View", "Notify me of new rows"),
         MenuCommand("keys", "&Help", "All keys", ("?", "F1")),
         MenuCommand("about", "&Help", "About Memdesk"),
     )

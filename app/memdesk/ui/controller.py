@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeVar
+from functools import cached_property, partial
+from typing import NamedTuple, TypedDict, TypeVar, Unpack
 
 import shiboken6
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,17 +15,22 @@ from memdesk.errors import MemdeskError, Unconfirmed
 from memdesk.model.plans import Plan
 from memdesk.model.projects import by_project
 from memdesk.model.store import Policy
-from memdesk.review.first_review import remaining
-from memdesk.review.result import ScanResult
+from memdesk.model.verification import Status
+from memdesk.review.result import UNCHECKED, ScanResult
 from memdesk.service.store_service import Applied, StoreService
 from memdesk.service.stores import Stores
 from memdesk.service.watching import FILES_OF, REGISTRY, Interest, Watching, interest_in
 from memdesk.ui.agent_check.run import AgentRun
+from memdesk.ui.decisions import ByStore, Decision
 from memdesk.ui.jobs import Jobs
 from memdesk.ui.project_checks import ProjectChecks
+from memdesk.worklist.health import Health
+from memdesk.worklist.inbox import inbox_of, rows_of
+from memdesk.worklist.rows import InboxRow
 
 Result = TypeVar("Result")
 _SETTLE_MS = 40  # An editor's save is several events; they make one scan.
+_GATHER_MS = 150  # The scans of other stores are drawn together.
 _DAY_CHECK_MS = 60_000
 _log = logging.getLogger(__name__)
 
@@ -35,12 +40,21 @@ class _Scanned(NamedTuple):
     interest: Interest
 
 
+class _How(TypedDict, total=False):
+    seen: Plan | None
+    confirmed: bool
+    owner: QObject
+    then: Callable[[], object]  # It is called just before the scan is drawn.
+    failed: Callable[[MemdeskError], object]
+
+
 class Controller(QObject):
-    scanned = Signal(str, object)  # A store, and the plan if the scan follows our own write.
+    scanned = Signal(object)  # With the plan, if the scan follows our own write.
+    decided = Signal(object)
     asking = Signal(str, object)  # A warning, and what to call if the curator goes on.
     stores_changed = Signal()
     opened = Signal()
-    review_wanted = Signal()  # The wizard has added the open store.
+    added = Signal()  # The wizard has ended.
     said = Signal(str)
     failed = Signal(object)
     _changed_on_disk = Signal(str)
@@ -61,6 +75,10 @@ class Controller(QObject):
         self._scanning: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._timer.timeout.connect(self._scan_due)
+        self._gathering = QTimer(self, singleShot=True, interval=_GATHER_MS)
+        self._gathering.timeout.connect(lambda: self.scanned.emit(None))
+        self.decisions: list[Decision] = []
+        self.writing = 0
         self._changed_on_disk.connect(self._notice)
         self._watching = Watching(stores, self._changed_on_disk.emit)
         clock = QTimer(self, interval=_DAY_CHECK_MS)
@@ -86,6 +104,30 @@ class Controller(QObject):
         return {key: each for key, each in self.services.items() if self._is_listed(key)}
 
     @property
+    def listed_scans(self) -> list[ScanResult]:
+        return [self.scans[key] for key in self.listed if key in self.scans]
+
+    @property
+    def authorized_scans(self) -> list[ScanResult]:
+        return [scan for scan in self.listed_scans if not scan.store.worktree]
+
+    @cached_property
+    def inbox(self) -> list[InboxRow]:
+        return inbox_of(self.listed_scans)
+
+    @property
+    def unread(self) -> set[str]:
+        """The stores that have yet to be scanned, or compared with their project."""
+        waiting = (s for s in self.scans.values() if s.unchecked and s.checked is UNCHECKED)
+        unchecked = {scan.store.key for scan in waiting} - self.checks.stopped
+        return {key for key in self.authorized if key in unchecked or key not in self.scans}
+
+    @property
+    def not_read(self) -> int:
+        """How many entries an agent could still read against the code."""
+        return sum(s.statuses[Status.UNCHECKED] for s in self.authorized_scans if s.store.project)
+
+    @property
     def of_project(self) -> list[StoreService]:
         """The open store, and the others that describe the same project."""
         project, own = self.service.store.project, self.service
@@ -100,7 +142,7 @@ class Controller(QObject):
     @property
     def idle(self) -> bool:
         """Whether no work is running, and no scan is about to."""
-        return not (self.jobs.busy or self._timer.isActive())
+        return not (self.jobs.busy or self._timer.isActive() or self._gathering.isActive())
 
     @property
     def near_percent(self) -> int:
@@ -108,6 +150,7 @@ class Controller(QObject):
 
     def close(self) -> None:
         self._timer.stop()
+        self._gathering.stop()
         self._watching.stop()
         self.checks.cancel_all()
         self.agent_run.close()
@@ -127,12 +170,8 @@ class Controller(QObject):
             self.checks.forget(key)
         self.services = {key: known.get(key) or self.stores.service(s) for key, s in stores.items()}
         self._due |= dict.fromkeys(stores.keys() - known.keys(), True)
-        self.open(
-            next(
-                (key for key in (preferred, self.key, *stores) if key in stores),
-                "",
-            )
-        )
+        vars(self).pop("inbox", None)
+        self.open(next((key for key in (preferred, self.key, *stores) if key in stores), ""))
         self.stores_changed.emit()
 
     def open(self, key: str) -> None:
@@ -153,8 +192,14 @@ class Controller(QObject):
             self._timer.start()
 
     def check_again(self) -> None:
-        self.checks.allow(self.key)
-        self.rescan(self.key)
+        for key in {self.key, *self.checks.stopped}:
+            self.checks.allow(key)
+            self.rescan(key)
+
+    def stop_checks(self) -> None:
+        for key in self.unread | self.checks.running:
+            self.checks.stop(key)
+        self.scanned.emit(None)
 
     def _take_check(self, key: str) -> None:
         """Judge the latest scan by the latest check of the project, unless it already is."""
@@ -217,7 +262,11 @@ class Controller(QObject):
     def _show(self, key: str, scanned: _Scanned, own_write: Plan | None = None) -> None:
         self.scans[key] = scanned.scan
         self._watching.follow(key, scanned.interest)
-        self.scanned.emit(key, own_write)
+        vars(self).pop("inbox", None)
+        if own_write or key == self.key:
+            self.scanned.emit(own_write)
+        elif not self._gathering.isActive():
+            self._gathering.start()
 
     def _start_check(self, key: str) -> None:
         if (scan := self.scans.get(key)) and not scan.problem:
@@ -242,47 +291,47 @@ class Controller(QObject):
             self.key if queue is None else queue, owner, work, then, explain, writes=writes
         )
 
-    def apply(
-        self,
-        *intents: Intent,
-        seen: Plan | None = None,
-        confirmed: bool = False,
-        owner: QObject | None = None,
-        then: Callable[[], object] = lambda: None,
-        failed: Callable[[MemdeskError], object] | None = None,
-    ) -> None:
-        """Write, then scan. If `owner` closes meanwhile, the window still hears the outcome.
+    def apply(self, *intents: Intent, **how: Unpack[_How]) -> None:
+        self.apply_together({self.key: list(intents)}, **how)
 
-        `then` is called just before the scan is drawn.
-        """
-        key, service, owner = self.key, self.service, owner or self
+    def apply_together(self, intents: ByStore, **how: Unpack[_How]) -> None:
+        """One decision, in however many stores."""
+        self.decisions.append(decision := Decision())
+        for key, own in intents.items():
+            self._apply(key, own, decision, how)
+
+    def _apply(self, key: str, intents: list[Intent], decision: Decision, how: _How) -> None:
+        """Write, then scan. If the owner closes meanwhile, the window still hears the outcome."""
+        service, owner, seen = self.services[key], how.get("owner", self), how.get("seen")
         self._scanning.add(key)  # The write's own events must not put a scan before the next item.
+        self.writing += 1
 
         def work() -> tuple[Applied, _Scanned]:
-            return service.apply(*intents, seen=seen, confirmed=confirmed), self._read(service)
+            applied = service.apply(*intents, seen=seen, confirmed=how.get("confirmed", False))
+            return applied, self._read(service)
 
         def done(outcome: tuple[Applied, _Scanned]) -> None:
-            applied, scanned = outcome
+            decision[key], scanned = outcome
+            self.writing -= 1
             self._release(key)
-            if shiboken6.isValid(owner):
-                then()
-            self._take(key, scanned, applied.plan)
-            self.said.emit(applied.plan.label if applied.operation else "Nothing needed changing")
+            if "then" in how and shiboken6.isValid(owner):
+                how["then"]()
+            self._take(key, scanned, decision[key].plan)
+            self.decided.emit(decision)
 
         def refused(error: MemdeskError) -> None:
+            self.writing -= 1
             self._release(key)
             if isinstance(error, Unconfirmed):
-                again = partial(
-                    self.apply, *intents, seen=seen, owner=owner, then=then, failed=failed
-                )
-                self.asking.emit(error.problem, partial(again, confirmed=True))
-            if failed and shiboken6.isValid(owner):
-                failed(error)
+                again = partial(self._apply, key, intents, decision, {**how, "confirmed": True})
+                self.asking.emit(error.problem, again)
+            if "failed" in how and shiboken6.isValid(owner):
+                how["failed"](error)
             elif not isinstance(error, Unconfirmed):
                 self.failed.emit(error)
             self.rescan(key)
 
-        self.ask(self, work, done, refused, writes=True)
+        self.ask(self, work, done, refused, queue=key, writes=True)
 
     def report(self, error: BaseException) -> None:
         self.failed.emit(in_words(error))
@@ -314,7 +363,7 @@ class Latest:
 
 
 def _prepared(service: StoreService, scan: ScanResult) -> _Scanned:
-    _ = remaining(scan), scan.verdict, scan.by_doubt  # Or they would hold up the UI thread.
+    _ = rows_of(scan), Health.of([scan]), scan.by_doubt  # Or they would hold up the UI thread.
     return _Scanned(scan, interest_in(service, scan))
 
 

@@ -13,12 +13,11 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from memdesk.editing.action import Action, Intent
-from memdesk.editing.common import Archive, FitHub, New, Purge, Unlock, Verify
+from memdesk.editing.common import Archive, FitHub, New, Purge, Unlock, UpdateClaims, Verify
 from memdesk.editing.intents import Field, FixAll, Input
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
 from memdesk.review import copy_entry
-from memdesk.review.first_review import STILL_PREFERRED, is_preference
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Choice, Handler
 from memdesk.ui.controller import Controller
@@ -28,6 +27,7 @@ from memdesk.ui.dialogs.fit.dialog import FitDialog
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.widgets.diff import Notes
+from memdesk.worklist.spots import STILL_PREFERRED, is_preference
 
 _NEVER_RUN = (".md", ".txt", ".toml", ".json", ".jsonl")
 _GOTO_EDITORS = ("code", "codium", "cursor")
@@ -39,11 +39,11 @@ class Editing:
     """A method that returns a handler returns None where the action does not apply."""
 
     def __init__(self, parent: QWidget, controller: Controller) -> None:
-        self._parent, self._controller = parent, controller
+        self.parent, self.controller = parent, controller
 
     @property
     def writable(self) -> bool:
-        scan = self._controller.scan
+        scan = self.controller.scan
         return scan is not None and not scan.read_only
 
     def creator(self) -> Handler | None:
@@ -58,15 +58,15 @@ class Editing:
         elif isinstance(act, Purge):
             self.purge(act.entry)
         else:
-            act = self._controller.service.actions.own_form_of(act)
+            act = self.controller.service.actions.own_form_of(act)
             if isinstance(act, FitHub):
-                FitDialog(self._parent, self._controller, act).open()
+                FitDialog(self.parent, self.controller, act).open()
             else:
                 self.preview(f"{act.label}: {subject}" if subject else act.label, act)
 
     def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
         offered = (
-            self._controller.service.actions.for_entry(entry) if entry and self.writable else ()
+            self.controller.service.actions.for_entry(entry) if entry and self.writable else ()
         )
         if not entry or not any(issubclass(each, action) for each in offered):
             return None
@@ -83,31 +83,37 @@ class Editing:
         return partial(self.preview, title, *actions, lead=lead)
 
     def preview(self, title: str, *intents: Intent, lead: str = "") -> None:
-        own = self._controller.service.actions.own_form_of
+        own = self.controller.service.actions.own_form_of
         intents = tuple(own(each) if isinstance(each, Action) else each for each in intents)
-        PlanDialog(self._parent, self._controller, title, *intents, lead=lead).open()
+        PlanDialog(self.parent, self.controller, title, *intents, lead=lead).open()
 
-    def preferences_among(self, entries: Sequence[Entry]) -> list[Entry]:
-        scan = self._controller.scan
-        return [entry for entry in entries if scan and is_preference(scan, entry.id)]
-
-    def confirmer(self, entries: Sequence[Entry], then: Handler) -> Handler | None:
+    def verifier(self, entries: Sequence[Entry]) -> Handler | None:
         """Verifies the preferences among these on the person's word."""
+        scan = self.controller.scan
         actions = [
             Verify(entry=entry.id, revision=entry.revision, evidence=STILL_PREFERRED)
-            for entry in self.preferences_among(entries)
-            if self.writable
+            for entry in entries
+            if scan and self.writable and is_preference(scan, entry)
         ]
-        return (
-            partial(self._controller.apply, *actions, owner=self._parent, then=then)
-            if actions
-            else None
-        )
+        return partial(self.controller.apply, *actions) if actions else None
+
+    def updater(self, entries: Sequence[Entry]) -> Handler | None:
+        trust = self.controller.scan.trust if self.controller.scan else {}
+        able = [
+            e
+            for e in entries
+            if e.id in trust and trust[e.id].updatable and self.file_editor(e.file)
+        ]
+        if not able:
+            return None
+        what = able[0].title if len(entries) == 1 else counted(len(able), "entry", "entries")
+        actions = (UpdateClaims(entry=entry.id, revision=entry.revision) for entry in able)
+        return partial(self.preview, f"{UpdateClaims.label}: {what}", *actions)
 
     def entry_choices(self, entry: Entry | None) -> list[Choice]:
         if entry is None:
             return []
-        actions = self._controller.service.actions
+        actions = self.controller.service.actions
         choices = [
             Choice(
                 f"{available.label}…",
@@ -116,64 +122,64 @@ class Editing:
             for available in actions.for_entry(entry)
             if self.writable
         ]
-        if actions.copyable(entry) and self._controller.authorized.keys() - {self._controller.key}:
-            copy = partial(_copy_entry, self._parent, self._controller, entry)
+        if actions.copyable(entry) and self.controller.authorized.keys() - {self.controller.key}:
+            copy = partial(_copy_entry, self.parent, self.controller, entry)
             choices.append(Choice("Copy to another store…", copy))
         return [*choices, Choice("Purge from Memdesk's records…", partial(self.purge, entry.id))]
 
     def file_editor(self, file: str | None, line: int | None = None) -> Handler | None:
-        scan = self._controller.scan
+        scan = self.controller.scan
         if (
             not file
             or not scan
             or not self.writable
-            or not self._controller.service.actions.editable(scan.snapshot, file)
+            or not self.controller.service.actions.editable(scan.snapshot, file)
         ):
             return None
-        return partial(edit_file, self._parent, self._controller, file, line)
+        return partial(edit_file, self.parent, self.controller, file, line)
 
     def own_editor(self, file: str | None, line: int | None = None) -> Handler | None:
-        scan = self._controller.scan
+        scan = self.controller.scan
         on_disk = file and scan and file in scan.snapshot.sources.modes
         return (
-            partial(open_outside, self._controller.service.store.root / (file or ""), line or 1)
+            partial(open_outside, self.controller.service.store.root / (file or ""), line or 1)
             if on_disk
             else None
         )
 
     def _unlock(self) -> None:
-        controller, service = self._controller, self._controller.service
+        controller, service = self.controller, self.controller.service
         if holder := service.lock_holder():
             question = (
                 f"{holder.file} was {holder}. Remove it only if nothing is writing to this store."
             )
             remove = partial(
                 controller.ask,
-                self._parent,
+                self.parent,
                 lambda: service.unlock(holder),
                 lambda _: controller.said.emit("Removed the lock"),
                 writes=True,
             )
-            confirm(self._parent, question, "Remove the lock", remove)
+            confirm(self.parent, question, "Remove the lock", remove)
 
     def purge(self, entry: str) -> None:
-        controller, service = self._controller, self._controller.service
+        controller, service = self.controller, self.controller.service
 
         def done(caveat: str) -> None:
             controller.said.emit(f"Purged {entry}")
             controller.rescan(service.store.key)
             if caveat:
-                tell(self._parent, "Purged, but not gone", caveat)
+                tell(self.parent, "Purged, but not gone", caveat)
 
         question = (
             f"Erase the text of {entry} from Memdesk's history, "
             "archive and proposals? The store's own files stay as they are. This cannot be undone."
         )
         confirm(
-            self._parent,
+            self.parent,
             question,
             "Purge",
-            partial(controller.ask, self._parent, lambda: service.purge(entry), done, writes=True),
+            partial(controller.ask, self.parent, lambda: service.purge(entry), done, writes=True),
         )
 
 

@@ -3,96 +3,111 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QSizePolicy
 
-from memdesk.model.plans import Operation
-from memdesk.model.progress import Progress
 from memdesk.review.result import ScanResult
-from memdesk.text.invisible import reveal
+from memdesk.text.names import counted
 from memdesk.ui import theme
-from memdesk.ui.commands import COMMANDS, CommandId
+from memdesk.ui.commands import COMMANDS, CommandId, WhyNot
+from memdesk.ui.controller import Controller
+from memdesk.ui.decisions import ByStore, Decision, outcome_of, reversal
 from memdesk.ui.widgets.basics import RIGHT, STRETCH, Banner, Text, button, clear, frame, row
+from memdesk.ui.widgets.form import chooser, fill_chooser
 from memdesk.ui.widgets.gauges import Bar, show_figures
 
+_MOST_NOTICES, _AROUND_PIXELS = 3, 100
 _SLOW_MS = 400  # Quicker work would only make the bar flicker.
 
 
 class Header(QFrame):
-    def __init__(self, stop_check: Callable[[], object], back: Callable[[], object]) -> None:
+    store_chosen = Signal(str)
+
+    def __init__(self, controller: Controller, run: Callable[[CommandId], object]) -> None:
         super().__init__()
-        self.back = button("← Back", back, "link")
         self.setProperty("role", "bar")
-        self.name = Text(role="title")
-        self.status = Text(role="muted")
-        self._file = Text(role="muted")
-        self.figures = Text()
+        self._controller, self.back = controller, button("← Back", partial(run, "back"), "link")
+        self.name, self.status = Text(role="title"), Text(role="muted")
         self.name.setFont(theme.font(1.2, bold=True))
-        self._bar = Bar()
-        self._progress = QProgressBar(maximum=0, textVisible=False)
+        self.stores = chooser("Store")
+        self.stores.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.stores.activated.connect(lambda: self.store_chosen.emit(self.stores.currentData()))
+        self._remark, self.figures, self._bar = Text(role="muted"), Text(), Bar()
         self._bar.setFixedWidth(150)
-        self._progress.setFixedWidth(70)
+        self._check_all = button("Check them all…", partial(run, "check-all"))
+        self._progress = QProgressBar(maximum=0, textVisible=False)
         self._progress.setAccessibleName("Working")
-        self._progress.hide()
-        self._check: Progress | None = None
-        self.checking, self.stop = Text(role="muted"), button("Stop", stop_check, "link")
-        self.stop.hide()
+        self._progress.setFixedWidth(70)
+        self.checking, self.stop = (
+            Text(role="muted"),
+            button("Stop", controller.stop_checks, "link"),
+        )
         self._slow = QTimer(self, interval=_SLOW_MS)
         self._slow.timeout.connect(self._show_progress)
-        self.setLayout(
-            row(
-                self.back,
-                self.name,
-                self.status,
-                self._progress,
-                self.checking,
-                self.stop,
-                STRETCH,
-                self._file,
-                self._bar,
-                self.figures,
-                margins=(20, 11, 20, 11),
-                spacing=14,
-            )
-        )
+        left = (self.back, self.name, self.stores, self.status, self._progress, self.checking)
+        right = (self._remark, self._bar, self.figures, self._check_all)
+        self.setLayout(row(*left, self.stop, STRETCH, *right, margins=(20, 0, 20, 0), spacing=14))
+        self.setFixedHeight(self.fontMetrics().height() + 32)
+        controller.jobs.busy_changed.connect(self._show_busy)
+        controller.checks.moved.connect(self._show_busy)
 
-    def show_store(self, name: str, scan: ScanResult | None) -> None:
-        self.name.setText(name)
-        if scan:
-            state = "cannot be read" if scan.problem else "watching"
-            state = "history lost" if scan.lost_history else state
-            self.status.setText(" · ".join(filter(None, (scan.label, scan.snapshot.mode, state))))
-        else:
-            self.status.setText("")
-        budgets = scan.snapshot.budgets if scan else ()
-        budget = min(budgets, key=lambda each: each.urgency, default=None)
-        self._bar.show_budget(budget, scan.snapshot.policy.near_percent if scan else 0)
-        self._file.setText(budget.label if budget else "")
-        self.figures.setText("")
-        if budget:
+    def show_all(self, name: str) -> None:
+        """For a view of every project."""
+        rows, unread = self._controller.inbox, self._controller.unread
+        projects = counted(len({each.store.original.project_key for each in rows}), "project")
+        so_far = " so far" * bool(unread)
+        self._show(name, f"{len(rows):,} to decide{so_far}, in {projects}" * bool(rows))
+        if (count := self._controller.not_read) and rows and not unread:
+            entries = counted(count, "entry has", "entries have")
+            self._remark.setText(f"{entries} not been read against the code")
+            self._check_all.show()
+
+    def show_store(self) -> None:
+        controller, scan = self._controller, self._controller.scan
+        store = controller.service.store
+        stores = (each.store for each in controller.listed.values())
+        own = [s for s in stores if s.original.project_key == store.original.project_key]
+        project = store.original.project
+        state = "cannot be read" if scan and scan.problem else "watching"
+        status = " · ".join(filter(None, (scan.label, scan.snapshot.mode, state))) if scan else ""
+        self._show(project.name if project and len(own) > 1 else store.name, status)
+        fill_chooser(self.stores, [(each.key, each.name_in_project) for each in own])
+        self.stores.setCurrentIndex(own.index(store))
+        self.stores.setVisible(len(own) > 1)
+        if scan and scan.snapshot.budgets:
+            budget = min(scan.snapshot.budgets, key=lambda each: each.urgency)
+            self._bar.show_budget(budget, scan.snapshot.policy.near_percent)
+            self._bar.show()
+            self._remark.setText(budget.label)
             show_figures(self.figures, budget, f"{budget.used:,} / {budget.limit:,}")
 
-    def show_busy(self, busy: bool) -> None:
-        if not busy:
+    def _show(self, name: str, status: str) -> None:
+        for label, text in ((self.name, name), (self.status, status)):
+            label.setText(text)
+        for label in (self._remark, self.figures):
+            label.setText("")
+        for each in (self.stores, self._bar, self._check_all):
+            each.hide()
+        self._show_busy()
+
+    def _show_busy(self) -> None:
+        checks = self._controller.checks
+        if not self._controller.jobs.busy:
             self._slow.stop()
             self._progress.hide()
         elif not self._slow.isActive():
             self._slow.start()
-
-    def show_check(self, check: Progress | None, *, stopped: bool) -> None:
-        self._check = check
-        if not check:
+        if not checks.running:
             self.stop.hide()
-            self.checking.setText("Check stopped; F5 starts it again" if stopped else "")
+            self.checking.setText("Check stopped; F5 starts it again" * bool(checks.stopped))
 
     def _show_progress(self) -> None:
-        check = self._check
-        self._progress.setMaximum(check.total if check else 0)
-        self._progress.setValue(check.done if check else 0)
         self._progress.show()
-        if check:
-            self.checking.setText("Checking against the project")
+        if running := self._controller.checks.running:
+            stores = counted(len(running | self._controller.unread), "store")
+            self.checking.setText(f"Checking {stores} against the code")
             self.stop.show()
 
 
@@ -106,10 +121,11 @@ class Notices(QFrame):
         self._banner = Banner(button("Close", self._hide_these, "link"))
         self.setLayout(row(self._banner, margins=(20, 8, 20, 4)))
 
-    def show_scan(self, scan: ScanResult | None) -> None:
-        notices = [(scan.store.key, text) for text in scan.notices] if scan else []
-        self._shown = [each for each in notices if each not in self._hidden]
-        self._banner.say("\n".join(text for _, text in self._shown))
+    def show_scans(self, scans: Sequence[ScanResult]) -> None:
+        notices = [(scan.store.name, text) for scan in scans for text in scan.notices]
+        self._shown = [each for each in notices if each not in self._hidden][:_MOST_NOTICES]
+        named = len(scans) > 1
+        self._banner.say("\n".join(f"{name}: " * named + text for name, text in self._shown))
         self.setVisible(bool(self._shown))
 
     def _hide_these(self) -> None:
@@ -118,14 +134,20 @@ class Notices(QFrame):
 
 
 class Footer(QFrame):
-    def __init__(self, undo: Callable[[], object]) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
+        self._reversal: ByStore = {}
+        self._able: Mapping[CommandId, object] = {}
         self.setProperty("role", "footer")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._hints, self.message = row(spacing=14), Text(role="small")
         self._shown: dict[CommandId, QFrame] = {}
         self._worded: Sequence[tuple[CommandId, str]] | None = None
         self.message.setAlignment(RIGHT)
-        self.undo = button("Undo", undo, "link")
+        self.undo = button("Undo", lambda: controller.apply_together(self._reversal), "link")
+        self.undo.hide()
+        controller.said.connect(self.say)
+        controller.decided.connect(self._say_decided)
         self.setLayout(
             row(self._hints, (self.message, 1), self.undo, margins=(20, 6, 20, 6), spacing=12)
         )
@@ -143,13 +165,21 @@ class Footer(QFrame):
             self._shown[command] = hint
             self._hints.addWidget(hint)
 
-    def speaks_of(self, operation: Operation) -> bool:
-        return self.message.text() == reveal(operation.label)
+    def say(self, text: str) -> None:
+        self.message.setText(text)
+        self.undo.hide()
+        self.show_available(self._able)
 
-    def show_available(
-        self, handlers: Mapping[CommandId, object], just_done: Operation | None
-    ) -> None:
+    def _say_decided(self, decision: Decision) -> None:
+        self.say(text := outcome_of(decision))
+        self._reversal = reversal(decision)
+        self.undo.setVisible(bool(self._reversal))
+        self.undo.setText("Redo" if text.startswith("Undid") else "Undo")
+
+    def show_available(self, handlers: Mapping[CommandId, object]) -> None:
+        """The last hints give way to a message."""
+        self._able, room = handlers, self.width() - self.message.sizeHint().width() - _AROUND_PIXELS
         for command, hint in self._shown.items():
-            hint.setVisible(bool(handlers.get(command)))
-        self.undo.setVisible(just_done is not None)
-        self.undo.setText("Redo" if just_done and just_done.label.startswith("Undid") else "Undo")
+            able = bool(handlers.get(command)) or handlers.get(command) is WhyNot.BUSY
+            room -= (hint.sizeHint().width() + self._hints.spacing()) * able
+            hint.setVisible(able and room > 0)

@@ -8,19 +8,30 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from memdesk.ui.commands import COMMANDS, Choice, CommandId
+from memdesk.ui.commands import COMMANDS, Choice, CommandId, Handlers
 
 
 def build_menus(
-    window: QMainWindow, run: Callable[[CommandId], object], choices: Callable[[], list[Choice]]
+    window: QMainWindow,
+    run: Callable[[CommandId], object],
+    handlers: Callable[[], Handlers],
+    choices: Callable[[], list[Choice]],
 ) -> dict[CommandId, QAction]:
+    """A command is greyed out only in an open menu, so that its key can say why it cannot act."""
+
+    def enable(able: Handlers | None) -> None:
+        for command, action in actions.items():
+            action.setEnabled(able is None or bool(able.get(command)))
+
     menus = {
         title: QMenu(title, window)
         for title in ("&Store", "&Review", "&Actions", "&Go", "&View", "&Help")
     }
     for menu in menus.values():
         window.menuBar().addMenu(menu)
-    actions = {}
+        menu.aboutToShow.connect(lambda: enable(handlers()))
+        menu.aboutToHide.connect(lambda: enable(None))
+    actions: dict[CommandId, QAction] = {}
     for command in COMMANDS.values():
         action = actions[command.id] = QAction(command.label, window, autoRepeat=command.repeats)
         action.setCheckable(command.menu == "&View")

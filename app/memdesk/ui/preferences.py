@@ -1,13 +1,11 @@
-"""What the window remembers between runs, and the notification that it may send."""
+"""What the window remembers between runs."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
-from PySide6.QtWidgets import QSplitter, QSystemTrayIcon, QWidget
-
-from memdesk.text.names import counted
+from PySide6.QtWidgets import QSplitter, QWidget
 
 VERSION = 1
 
@@ -15,7 +13,6 @@ VERSION = 1
 class Preferences:
     def __init__(self, folder: Path) -> None:
         self._settings = QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat)
-        self._tray: QSystemTrayIcon | None = None
 
     def get(self, key: str, default: str = "") -> str:
         return str(self._settings.value(key, default))
@@ -41,9 +38,6 @@ class Preferences:
             self.put(f"splitters/{splitter.objectName()}", splitter.saveState())
         self._settings.sync()
 
-    def notify(self, window: QWidget, store: str, count: int) -> None:
-        """Only a name and a count: a notification may show on a locked screen."""
-        if self.get("notify") == "on" and QSystemTrayIcon.isSystemTrayAvailable():
-            self._tray = self._tray or QSystemTrayIcon(window.windowIcon(), window)
-            self._tray.show()
-            self._tray.showMessage("Memdesk", f"{counted(count, 'new item')} in {store}")
+    @property
+    def notifies(self) -> bool:
+        return self.get("notify", "on") == "on"

@@ -1,4 +1,4 @@
-"""Runs each store's project check in the background, one at a time for a project."""
+"""Runs each store's project check in the background, for two projects at a time."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from memdesk.service.store_reader import prepare_facts
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 
+_LANES = 2  # More threads would only take turns with the one that draws.
+
 
 class ProjectChecks(QObject):
     changed = Signal(str)  # A check of this store has ended.
@@ -26,10 +28,12 @@ class ProjectChecks(QObject):
         self._next: dict[str, tuple[StoreService, ScanResult]] = {}
         self._found: dict[str, ProjectCheck] = {}
         self._prepared: set[str] = set()
+        self._lanes: dict[str, int] = {}
         self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
 
-    def progress(self, key: str) -> Progress | None:
-        return self._running.get(key)
+    @property
+    def running(self) -> set[str]:
+        return set(self._running)
 
     def found(self, key: str) -> ProjectCheck:
         return self._found.get(key, UNCHECKED)
@@ -62,12 +66,14 @@ class ProjectChecks(QObject):
                 self._found[key] = outcome
                 self.changed.emit(key)
             elif not isinstance(outcome, Cancelled):
+                self.stopped.add(key)
                 self.failed.emit(outcome)
             if waiting := self._next.pop(key, None):
                 self.start(*waiting)
             self.moved.emit()
 
-        self._jobs.run(f"project {project or key}", self, work, finish, finish)
+        lane = self._lanes.setdefault(service.store.project_key, len(self._lanes) % _LANES)
+        self._jobs.run(f"projects {lane}", self, work, finish, finish)
         self.moved.emit()
 
     def stop(self, key: str) -> None:

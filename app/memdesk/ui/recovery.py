@@ -42,12 +42,13 @@ class RecoveryPage(QWidget):
             choice.setAutoDefault(True)  # So that Enter presses the one with the focus.
             choice.setMinimumWidth(self._restore.sizeHint().width() + 12)
             choices.addRow(choice, meaning)
-        title = Text("The review history is lost", "title")
+        title = self._title = Text(role="title", wrap=True)
         body = frame(column(title, Text(_WHAT_HAPPENED, wrap=True), choices, spacing=16))
-        body.setFixedWidth(620)
-        self.setLayout(column(STRETCH, row(STRETCH, body, STRETCH), STRETCH))
+        body.setMaximumWidth(620)
+        self.setLayout(column(STRETCH, row(STRETCH, (body, 20), STRETCH), STRETCH))
 
     def show_loss(self, lost: LostHistory) -> None:
+        self._title.setText(f"The review history is lost: {self._controller.service.store.name}")
         self._restore.setEnabled(lost.backup is not None)
         self._backup.setText(
             f"There is a backup from {lost.backup:%Y-%m-%d %H:%M}. {_RESTORE}"

@@ -1,22 +1,20 @@
-"""The sidebar: the views of the open store, and each project's stores with their verdicts."""
+"""The sidebar: the Inbox, the Overview, and each project with what waits in it."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame
 
 from memdesk.model.notes import Tone
 from memdesk.model.projects import Group, by_project
 from memdesk.model.store import Store
-from memdesk.review.folding import folded
-from memdesk.review.health import Health
 from memdesk.review.result import ScanResult
-from memdesk.text.names import counted
 from memdesk.ui import theme
-from memdesk.ui.commands import VIEWS, ViewName
+from memdesk.ui.commands import EVERY_PROJECT, VIEWS, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.widgets.basics import (
     RIGHT,
@@ -27,34 +25,35 @@ from memdesk.ui.widgets.basics import (
     column,
     draw_badge,
     draw_text,
+    frame,
     scrolled,
 )
+from memdesk.worklist.rows import InboxRow
 
 
 class SidebarButton(QAbstractButton):
-    def __init__(
-        self, name: str, *, filled: bool = True, ink: str = "text", nested: bool = False
-    ) -> None:
+    def __init__(self, name: str, *, ink: str = "text", nested: bool = False) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self._name, self._filled, self._ink = name, filled, ink
-        self._indent = 12 * nested
+        self._name, self._ink, self._indent = name, ink, 14 * nested
         self.show_state(False)
 
-    def show_state(
-        self, current: bool, figure: str = "", tone: Tone | None = None, waiting: int = 0
-    ) -> None:
-        self._current, self.figure, self._tone, self.waiting = current, figure, tone, waiting
-        words = (self._name, figure, f"{waiting:,} waiting" if waiting else "")
-        self.setAccessibleName(" ".join(filter(None, words)))
+    def show_state(self, current: bool, figure: str = "", tone: Tone | None = None) -> None:
+        self._current, self.figure, self._tone = current, figure, tone
+        self.setAccessibleName(f"{self._name} {figure}".strip())
         self.update()
+
+    def show_rows(self, current: bool, rows: Sequence[InboxRow], *, unread: bool) -> None:
+        """In the colour of the most harmful."""
+        figure = f"{len(rows):,}" if rows else "…" * unread
+        self.show_state(current, figure, rows[0].harm.tone if rows else None)
 
     def sizeHint(self) -> QSize:
         return QSize(120, self.fontMetrics().height() + 14)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        lit = self._current and self._filled
+        lit = self._current
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if lit or self.underMouse() or self.hasFocus():
@@ -64,7 +63,10 @@ class SidebarButton(QAbstractButton):
             box = self.rect().adjusted(10 + self._indent, 0, -10, 0)
             painter.setFont(theme.font(0.92))
             if self._tone:
-                width = self._draw_verdict(painter, box, self._tone)
+                width = badge_size(self.figure).width()
+                draw_badge(
+                    painter, box.right() - width + 4, box.center().y() + 1, self.figure, self._tone
+                )
             else:
                 width = painter.fontMetrics().horizontalAdvance(self.figure)
                 painter.setPen(theme.colour("muted"))
@@ -75,132 +77,76 @@ class SidebarButton(QAbstractButton):
                 painter, QRect(box.left(), 0, box.width() - width - 4, box.height()), self._name
             )
 
-    def _draw_verdict(self, painter: QPainter, box: QRect, tone: Tone) -> int:
-        """What waits is always counted. The verdict shrinks to a dot where the name needs room."""
-        middle, width = box.center().y() + 1, 0
-        if self.waiting:
-            count = f"{self.waiting:,}"
-            width = badge_size(count).width() + 4
-            draw_badge(painter, box.right() - width + 6, middle, count, Tone.INFO)
-            if tone is Tone.INFO:  # The verdict would only repeat the count.
-                return width
-        name = QFontMetrics(theme.font(bold=self._current)).horizontalAdvance(self._name)
-        whole = width + badge_size(self.figure).width()
-        if name + whole + 6 <= box.width():
-            draw_badge(painter, box.right() - whole + 2, middle, self.figure, tone)
-            return whole
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(f"{tone}_bar"))
-        painter.drawEllipse(box.right() - width - 8, middle - 4, 8, 8)
-        return width + 10
-
 
 class Sidebar(QFrame):
-    view_chosen = Signal(str)
-    store_chosen = Signal(str)
+    chosen = Signal(str, str, str)  # A store, a view, and what to show there.
     add_chosen = Signal()
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 27)
-        self._controller = controller
-        self.views = {name: SidebarButton(name.capitalize()) for name in VIEWS}
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 25)
+        self._controller, self._store = controller, ""
+        self.views = {v: SidebarButton(v.capitalize(), nested=v in VIEWS[2:]) for v in VIEWS}
         for name, button in self.views.items():
-            button.clicked.connect(partial(self.view_chosen.emit, name))
-        self.stores: dict[str, SidebarButton] = {}
-        self.projects: dict[Group[Store], SidebarButton] = {}  # Those with several stores.
-        self._listed: list[Store] = []
-        self._store_list, self._open_store = column(spacing=0), self._heading("")
-        add = SidebarButton("+ Add a store…", ink="muted")
+            button.clicked.connect(partial(self._choose, name))
+        self.projects: dict[str, SidebarButton] = {}
+        self._groups: list[Group[Store]] = []
+        overview, inbox, *of_a_store = self.views.values()
+        self._list, self._views = column(spacing=0), frame(column(*of_a_store, spacing=0))
+        add, heading = SidebarButton("+ Add a project…", ink="muted"), Text("PROJECTS", "small")
         add.clicked.connect(self.add_chosen)
-        overview, *own = self.views.values()
-        stores = scrolled(column(self._store_list, add, STRETCH, spacing=0))
-        self.setLayout(
-            column(
-                overview,
-                self._open_store,
-                *own,
-                self._heading("PROJECTS"),
-                (stores, 1),
-                margins=10,
-                spacing=0,
-            )
-        )
-
-    @staticmethod
-    def _heading(text: str) -> Text:
-        heading = Text(text, "small")
         heading.setFont(theme.font(0.82, bold=True))
         heading.setContentsMargins(10, 18, 10, 5)
-        return heading
+        projects = scrolled(column(self._list, add, STRETCH, spacing=0))
+        self.setLayout(column(inbox, overview, heading, (projects, 1), margins=10, spacing=0))
 
-    def refresh(self, view: ViewName | None) -> None:
+    def _choose(self, view: ViewName) -> None:
+        self.chosen.emit(self._store, view, EVERY_PROJECT * (view == "inbox"))
+
+    def refresh(self, view: ViewName, place: str) -> None:
+        """`place` is the project or store that the Inbox is narrowed to."""
         controller = self._controller
-        stores = [service.store for service in controller.listed.values()]
-        if stores != self._listed:
-            self._list(stores)
-        for key, button in self.stores.items():
-            scan = controller.scans.get(key)
-            verdict, tone = scan.verdict if scan else ("…", None)
-            button.show_state(key == controller.key, verdict, tone, len(scan.items) if scan else 0)
-        for group, button in self.projects.items():
-            self._show_project(group, button)
-        store = controller.service.store if controller.key else None
-        # Beside the project's name there would be no room for what tells its stores apart.
-        nested = any(store in group.members for group in self.projects)
-        title = (store.name_in_project if nested else store.name) if store else ""
-        self._open_store.setText(title.upper())
-        figures = {"overview": counted(len(controller.authorized), "store")} | (
-            _figures(controller.scan) if controller.scan else {}
-        )
+        stores = {key: service.store.original for key, service in controller.services.items()}
+        self._show_groups(by_project(dict.fromkeys(stores.values()), lambda store: store))
+        within = [key for key, store in stores.items() if place in (key, store.project_key)]
+        # The open project does not follow the Inbox's cursor, or the sidebar would jump about.
+        if view != "inbox" or self._store not in stores:
+            self._store = controller.key
+        elif within and self._store not in within:
+            self._store = within[0]
+        rows: dict[str, list[InboxRow]] = {key: [] for key in self.projects}
+        for each in controller.inbox:
+            rows[each.store.original.project_key].append(each)
+        unread = {stores[key].project_key for key in controller.unread}
+        own = stores[self._store].project_key if self._store else ""
+        for key, button in self.projects.items():
+            current = view == "inbox" and bool(within) and key == own
+            button.show_rows(current, rows[key], unread=key in unread)
+        if own and self._list.indexOf(self._views) != (at := list(self.projects).index(own) + 1):
+            self._list.removeWidget(self._views)
+            self._list.insertWidget(at, self._views)
+        self._views.setVisible(bool(own) and self._views.parent() is not None)
+        figures = _figures(scan) if (scan := controller.scans.get(self._store)) else {}
         for name, button in self.views.items():
             button.show_state(name == view, figures.get(name, ""))
-            button.setEnabled(bool(controller.key))
+        everything = view == "inbox" and not within
+        self.views["inbox"].show_rows(everything, controller.inbox, unread=bool(unread))
 
-    def _list(self, stores: list[Store]) -> None:
-        clear(self._store_list)
-        self._listed, self.stores, self.projects = stores, {}, {}
-        for group in by_project(stores, lambda store: store.original):
-            if nested := len(group.members) > 1:
-                button = self.projects[group] = SidebarButton(group.name, filled=False)
-                button.clicked.connect(partial(self._open_project, group))
-                self._store_list.addWidget(button)
-            for store in group.members:
-                name = store.name_in_project if nested else group.name
-                button = self.stores[store.key] = SidebarButton(name, filled=False, nested=nested)
-                button.clicked.connect(partial(self.store_chosen.emit, store.key))
-                self._store_list.addWidget(button)
-
-    def _scans(self, group: Group[Store]) -> list[ScanResult]:
-        return list(filter(None, (self._controller.scans.get(s.key) for s in group.members)))
-
-    def _show_project(self, group: Group[Store], button: SidebarButton) -> None:
-        """Only the open project lists its stores. The others give their totals."""
-        is_open = any(store.key == self._controller.key for store in group.members)
-        for store in group.members:
-            self.stores[store.key].setVisible(is_open)
-        scans = self._scans(group)
-        if is_open or len(scans) < len(group.members):
-            button.show_state(is_open, "" if is_open else "…")
-        else:
-            health = Health.of(scans)
-            waiting = sum(len(scan.items) for scan in scans)
-            button.show_state(False, health.label.lower(), health.tone, waiting)
-
-    def _open_project(self, group: Group[Store]) -> None:
-        """At a store in which something waits, or else at the worst."""
-        scans = sorted(self._scans(group), key=lambda s: (not s.items, Health.of([s]).rank))
-        self.store_chosen.emit((scans[0].store if scans else group.members[0]).key)
+    def _show_groups(self, groups: list[Group[Store]]) -> None:
+        if groups == self._groups:
+            return
+        self._list.removeWidget(self._views)
+        clear(self._list)
+        self._groups, self.projects = groups, {}
+        for name, _, (first, *_) in groups:
+            button = self.projects[first.project_key] = SidebarButton(name)
+            button.clicked.connect(partial(self.chosen.emit, first.key, "inbox", first.project_key))
+            self._list.addWidget(button)
 
 
 def _figures(scan: ScanResult) -> dict[str, str]:
-    counts = {
-        "inbox": len(scan.items),
-        "findings": len(folded(scan.findings).findings),
-        "staleness": scan.stale_count,
-        "entries": len(scan.snapshot.active),
-    }
+    counts = {"staleness": scan.stale_count, "entries": len(scan.snapshot.active)}
     return {name: f"{count:,}" for name, count in counts.items() if count} | (
         {"hub": f"{scan.tightest.share:.0%}"} if scan.tightest else {}
     )

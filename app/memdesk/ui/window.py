@@ -1,44 +1,38 @@
-"""The main window: it shows one view of the open store, and routes each command."""
+"""The main window: the sidebar, and one view with its header and footer."""
 
 from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from memdesk.assets import asset
-from memdesk.editing.intents import Undo
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.plans import Operation, Plan
+from memdesk.model.plans import Plan
 from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
 from memdesk.ui.agent_check.bar import AgentBar
-from memdesk.ui.agent_check.dialog import check_them_all
-from memdesk.ui.commands import COMMANDS, VIEWS, Choice, CommandId, Handlers, ViewName
+from memdesk.ui.arrivals import Arrivals
+from memdesk.ui.commands import (
+    EVERY_PROJECT,
+    CommandId,
+    ViewName,
+)
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm, tell
-from memdesk.ui.dialogs.palette import Palette, show_keys
-from memdesk.ui.first_review import FirstReview
 from memdesk.ui.header_footer import Footer, Header, Notices
-from memdesk.ui.menus import build_menus
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar
-from memdesk.ui.store_commands import open_wizard, store_handlers
+from memdesk.ui.store_commands import open_wizard
 from memdesk.ui.views.base import View
 from memdesk.ui.views.inbox.view import InboxView
 from memdesk.ui.views.preview import Preview
 from memdesk.ui.widgets.basics import Empty, button, column, frame, row
-from memdesk.version import __version__
-
-_ABOUT = (
-    f"Version {__version__}, under the MIT licence. "
-    "It makes no network request and starts your agent only when you ask.\n\n"
-    "It uses Qt and PySide6 under the GNU LGPL, version 3."
-)
+from memdesk.ui.window_commands import WindowCommands
 
 
 def _view_class(name: ViewName) -> type[View]:
@@ -46,12 +40,11 @@ def _view_class(name: ViewName) -> type[View]:
     if name == "inbox":
         return InboxView
     from memdesk.ui.context import view
-    from memdesk.ui.views import entries, findings, history, hub, overview, staleness
+    from memdesk.ui.views import entries, history, hub, overview, staleness
 
     return {
         "overview": overview.OverviewView,
         "hub": hub.HubView,
-        "findings": findings.FindingsView,
         "staleness": staleness.StalenessView,
         "entries": entries.EntriesView,
         "history": history.HistoryView,
@@ -63,64 +56,46 @@ class Window(QMainWindow):
     def __init__(self, stores: Stores) -> None:
         super().__init__()
         self.setWindowIcon(QIcon(str(asset("icons/memdesk.svg"))))
-        self.controller, self.preferences = (
-            Controller(stores, self),
-            Preferences(stores.folders.config),
-        )
+        self.controller = Controller(stores, self)
+        self.preferences = Preferences(stores.folders.config)
         self.apply_scheme()
-        self.view_name: ViewName | None = None  # The first scan decides.
-        self._target = ""
+        self.view_name: ViewName = "inbox"
+        self._target = self._last_error = ""
         self._views: dict[str, View] = {}
-        self._waiting: dict[str, int] = {}
-        self._last_error = ""
-        self.sidebar = Sidebar(self.controller)
         self.trail: list[tuple[ViewName, str]] = []  # Where links were followed from.
-        self.header = Header(lambda: self.controller.checks.stop(self.controller.key), self.back)
-        self.first_review = FirstReview(self.controller, self.preferences)
-        self.commands = WindowCommands(self)
-        self.footer = Footer(self.commands.reverse_latest)
+        self.sidebar, self.header = Sidebar(self.controller), Header(self.controller, self.run)
+        self.footer, self.commands = Footer(self.controller), WindowCommands(self)
+        self.arrivals = Arrivals(self, self.controller, self.preferences)
         self.notices, self._stack = Notices(), QStackedWidget()
-        self._add_button = button(
-            "Add a store…", partial(open_wizard, self, self.controller), "primary"
-        )
-        self.placeholder = Empty(self._add_button)
-        self.recovery = RecoveryPage(self.controller)
+        self._add_button = button("Add a project…", partial(self.run, "add-store"), "primary")
+        self.placeholder, self.recovery = Empty(self._add_button), RecoveryPage(self.controller)
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self.recovery)
         self.agent_bar = AgentBar(self.controller.agent_run)
-        above = (self.header, self.agent_bar, self.first_review, self.notices)
+        above = (self.header, self.agent_bar, self.notices)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
         self.resize(1360, 820)
         self.preferences.restore_layout(self)
 
-        self.sidebar.view_chosen.connect(self.show_view)
-        self.sidebar.store_chosen.connect(self.open_store)
-        self.sidebar.add_chosen.connect(partial(open_wizard, self, self.controller))
-        self.first_review.step_opened.connect(self.show_view, Qt.ConnectionType.QueuedConnection)
-        self.first_review.ask_agent.connect(partial(check_them_all, self, self.controller))
-        self.agent_bar.rest_wanted.connect(partial(check_them_all, self, self.controller))
-        self.agent_bar.review_wanted.connect(lambda key: self.open_store(key, "inbox"))
-        self.first_review.step_left.connect(self._show_everything)
-        self.controller.review_wanted.connect(self.first_review.begin)
+        show_inbox = partial(self.show_view, "inbox", EVERY_PROJECT)
+        self.sidebar.chosen.connect(self.open_store)
+        self.sidebar.add_chosen.connect(partial(self.run, "add-store"))
+        self.header.store_chosen.connect(self.open_store)
+        self.agent_bar.review_wanted.connect(show_inbox)
+        self.controller.added.connect(show_inbox)
         self.controller.opened.connect(self._reset)
         self.controller.scanned.connect(self._scanned)
         self.controller.stores_changed.connect(self._refresh)
-        self.controller.said.connect(self.footer.message.setText)
-        self.controller.said.connect(self.commands.refresh)
         self.controller.agent_run.changed.connect(self.commands.refresh)
         self.controller.failed.connect(self._show_error)
         self.controller.asking.connect(
             lambda warning, go_on: confirm(self, warning, "Go on", go_on)
         )
-        self.controller.checks.moved.connect(self._show_check)
-        self.controller.jobs.busy_changed.connect(
-            lambda: self.header.show_busy(self.controller.jobs.busy)
-        )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_scheme)
 
     def start(self, folder: Path | None = None, kind: str | None = None) -> None:
-        """Open on a store, or on the wizard if it is unknown or there is none."""
+        """Open on the Inbox, or on the wizard if the folder is unknown or there is no store."""
         stores = sorted(
             self.controller.stores.authorized(),
             key=lambda s: not folder or s.root != root_of(folder),
@@ -133,6 +108,7 @@ class Window(QMainWindow):
             ),
             None,
         )
+        self._target = named.project_key if named else ""
         self.controller.load_stores(named.key if named else self.preferences.get("store"))
         if not stores or (folder and not named):
             open_wizard(self, self.controller, folder, kind)
@@ -143,99 +119,75 @@ class Window(QMainWindow):
         return current if isinstance(current, View) else None
 
     def open_store(self, key: str, view: ViewName | None = None, target: str = "") -> None:
-        self.view_name = view or (None if self.view_name == "overview" else self.view_name)
-        self._target = target
+        if view or self.view_name == "overview":
+            self.view_name = view or "inbox"
         self.controller.open(key)
-        self._refresh()
+        self.show_view(self.view_name, target)
 
     def show_view(self, name: ViewName, target: str = "") -> None:
         self.view_name, self._target = name, target
         self._refresh()
 
     def go_to_entry(self, entry: str) -> None:
-        if self.view and self.view_name:
+        if self.view:
             self.trail.append((self.view_name, self.view.place))
         self.show_view("entries", entry)
 
     def back(self) -> None:
         self.show_view(*self.trail.pop())
 
-    def _show_everything(self) -> None:
-        for view in self._views.values():
-            (view.show_everything if view is self.view else view.reset)()
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowUnblocked:  # The Inbox stands still behind a dialog.
+            QTimer.singleShot(0, self, self._refresh)
+        return super().event(event)
 
     def _reset(self) -> None:
         self.trail.clear()
         for view in self._views.values():
-            view.reset()
-        self.footer.message.setText("")
-        self._refresh()
+            if not view.spans_stores:
+                view.reset()
 
-    def _scanned(self, key: str, own_write: Plan | None) -> None:
-        scan = self.controller.scans[key]
-        arrived = len(scan.items) - self._waiting.get(key, len(scan.items))
-        self._waiting[key] = len(scan.items)
-        if arrived > 0 and not self.isActiveWindow():
-            self.preferences.notify(self, scan.store.name, arrived)
-        if key == self.controller.key or self.view_name == "overview":
-            self._refresh(own_write)
-        else:
-            self.sidebar.refresh(self.view_name)
-            self._show_title()
-
-    def _show_title(self) -> None:
-        key = self.controller.key
-        waiting = {each: len(scan.items) for each, scan in self.controller.scans.items()}
-        here, elsewhere = waiting.pop(key, 0), sum(waiting.values())
-        parts = (
-            f"({here}) " * bool(here) + self.controller.service.store.name if key else "",
-            f"{elsewhere} waiting in other stores" if elsewhere else "",
-            "Memdesk",
-        )
-        self.setWindowTitle(" — ".join(filter(None, parts)))
-
-    def _show_check(self) -> None:
-        checks, key = self.controller.checks, self.controller.key
-        self.header.show_check(checks.progress(key), stopped=key in checks.stopped)
+    def _scanned(self, own_write: Plan | None) -> None:
+        self.arrivals.follow(own=own_write is not None)
+        self._refresh(own_write)
 
     def _refresh(self, own_write: Plan | None = None) -> None:
         controller, scan = self.controller, self.controller.scan
-        name = controller.service.store.name if controller.key else ""
-        if scan and not self.view_name:
-            self.view_name = "inbox" if scan.items else "hub"
-        overview = self.view_name == "overview"
-        if scan and self.view_name and (overview or not scan.problem):
-            view, earlier = self._view(self.view_name), self.view
+        view = self._view(self.view_name) if controller.key else None
+        spans = not view or view.spans_stores
+        if view and (spans or (scan and not scan.problem)):
+            earlier, target, self._target = self.view, self._target, ""
             self._stack.setCurrentWidget(view)
-            if own_write:
-                view.refresh_after(scan, own_write)
-            else:
-                view.refresh(scan)
-            if self._target:
-                view.reveal(self._target)
-            if view is not earlier or self._target:
+            view.follow(own_write)
+            if target:
+                view.reveal(target)
+            if view is not earlier or target:
                 view.take_focus()
-            self._target = ""
         elif scan and scan.lost_history:
             self._stack.setCurrentWidget(self.recovery)
             self.recovery.show_loss(scan.lost_history)
         else:
             self._show_placeholder(scan.problem if scan else "")
-        self.notices.show_scan(None if overview else scan)
-        self.header.show_store(
-            "Overview" if overview else name or "Memdesk", None if overview else scan
-        )
-        self._show_check()
-        self.sidebar.refresh(self.view_name)
-        self.first_review.follow(None if overview else scan, self.view_name, own_write)
+        if spans:
+            self.header.show_all(self.view_name.capitalize())
+        else:
+            self.header.show_store()
+        self.notices.show_scans(controller.listed_scans if spans else [scan] if scan else [])
         self.header.back.setVisible(bool(self.trail))
-        self._show_title()
+        self._show_place()
+        count = len(controller.inbox)
+        self.setWindowTitle(f"({count:,}) " * bool(count) + "Memdesk")
         self.commands.refresh()
+
+    def _show_place(self) -> None:
+        inbox = self._views.get("inbox")
+        place = inbox.where.currentData() if isinstance(inbox, InboxView) else ""
+        self.sidebar.refresh(self.view_name, place)
 
     def _show_placeholder(self, problem: str) -> None:
         if not self.controller.key:
             self.placeholder.say(
-                "No store yet", "Add a folder in which your agents keep their memory."
+                "No project yet", "Add one, and Memdesk finds what your agents remember of it."
             )
         elif problem:
             self.placeholder.say(
@@ -252,6 +204,7 @@ class Window(QMainWindow):
         if name not in self._views:
             view = self._views[name] = _view_class(name)(self.controller)
             view.commands_changed.connect(self.commands.refresh)
+            view.moved_to.connect(self._show_place)
             view.open_store.connect(self.open_store)
             view.entry_wanted.connect(self.go_to_entry)
             self._stack.addWidget(view)
@@ -283,112 +236,3 @@ class Window(QMainWindow):
             preview.stop()
         self.controller.close()
         super().closeEvent(event)
-
-
-class WindowCommands:
-    def __init__(self, window: Window) -> None:
-        self._window, self._controller = window, window.controller
-        self._preferences = window.preferences
-        self.actions = build_menus(window, self.run, self._choices)
-
-    def handlers(self) -> Handlers:
-        window, controller, view = self._window, self._controller, self._window.view
-        own: Handlers = {
-            "add-store": partial(open_wizard, window, controller),
-            "quit": window.close,
-            "palette": self._show_palette,
-            "keys": partial(show_keys, window),
-            "about": partial(tell, window, "Memdesk", _ABOUT),
-            "notify": self._toggle_notifying,
-            "scheme-system": partial(self._set_scheme, "system"),
-            "scheme-light": partial(self._set_scheme, "light"),
-            "scheme-dark": partial(self._set_scheme, "dark"),
-            **store_handlers(window, controller),
-        }
-        if controller.key:
-            own |= {name: partial(window.show_view, name) for name in VIEWS}
-            own |= {
-                "check-all": None
-                if controller.agent_run.running
-                else partial(check_them_all, window, controller),
-                "next-store": partial(self._step_store, 1),
-                "previous-store": partial(self._step_store, -1),
-            }
-        if view and (scan := controller.scan) and window.view_name != "overview":
-            can_undo = any(operation.undoable for operation in scan.history)
-            own |= {
-                "new": view.editing.creator(),
-                "undo": partial(controller.apply, Undo()) if can_undo else None,
-                "first-review": window.first_review.toggle,
-                "next-step": window.first_review.go_on if window.first_review.running else None,
-            }
-        always: Handlers = {"filter": self._search, "back": window.back if window.trail else None}
-        return own | (view.handlers() | always if view else {})
-
-    def run(self, command: CommandId) -> None:
-        if handler := self.handlers().get(command):
-            handler()
-        self.refresh()
-
-    def refresh(self) -> None:
-        handlers, view, footer = self.handlers(), self._window.view, self._window.footer
-        checked = (
-            f"scheme-{self._preferences.get('scheme', 'system')}",
-            "notify" if self._preferences.get("notify") == "on" else "",
-        )
-        for command, action in self.actions.items():
-            action.setEnabled(bool(handlers.get(command)))
-            action.setChecked(command in checked)
-        footer.show_hints(view.worded_hints() if view else ())
-        footer.show_available(handlers, self._just_done)
-
-    def reverse_latest(self) -> None:
-        if operation := self._just_done:
-            self._controller.apply(Undo(operation.id))
-
-    @property
-    def _just_done(self) -> Operation | None:
-        """The operation of which the footer speaks."""
-        latest = self._controller.scan.history[:1] if self._controller.scan else ()
-        return next(filter(self._window.footer.speaks_of, latest), None)
-
-    def _choices(self) -> list[Choice]:
-        if not (view := self._window.view) or self._window.view_name == "overview":
-            return []
-        return view.choices() + [
-            Choice(f"{available.label}…", partial(view.editing.act, available()))
-            for available in self._controller.service.actions.for_store()
-        ]
-
-    def _show_palette(self) -> None:
-        handlers = self.handlers()
-        commands = [
-            Choice(c.label, partial(self.run, c.id), c.key_hint if c.keys else "")
-            for c in COMMANDS.values()
-            if handlers.get(c.id)
-        ]
-        stores = [
-            Choice(f"Open {each.store.name}", partial(self._window.open_store, key))
-            for key, each in self._controller.listed.items()
-        ]
-        distinct = {c.label: c for c in (*commands, *self._choices(), *stores)}
-        Palette(self._window, list(distinct.values())).open()
-
-    def _search(self) -> None:
-        """A view with no search of its own, or nothing to search, hands over to Entries."""
-        view = self._window.view
-        if not (view and not view.is_empty and view.handlers().get("filter")):
-            self._window.go_to_entry("")
-        if view := self._window.view:
-            view.run("filter")
-
-    def _step_store(self, step: int) -> None:
-        keys = list(self._controller.listed)
-        self._window.open_store(keys[(keys.index(self._controller.key) + step) % len(keys)])
-
-    def _toggle_notifying(self) -> None:
-        self._preferences.put("notify", "off" if self._preferences.get("notify") == "on" else "on")
-
-    def _set_scheme(self, scheme: str) -> None:
-        self._preferences.put("scheme", scheme)
-        self._window.apply_scheme()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from memdesk.agent_check.answers import Verdict
 from memdesk.cli import output
@@ -14,20 +15,35 @@ from memdesk.cli.opening import open_authorized, scanned, stores_of
 from memdesk.cli.reading import services_at
 from memdesk.editing.intents import Promote, Reject
 from memdesk.errors import MemdeskError, Refused
+from memdesk.model.findings import Severity
 from memdesk.model.inbox import Change, Item, Proposal
+from memdesk.model.progress import Progress
 from memdesk.reports import data
 from memdesk.review.item_groups import review_notes
 from memdesk.review.proposals import MAX_BYTES
+from memdesk.service.store_reader import prepare_facts
 from memdesk.service.store_service import StoreService
 from memdesk.text.encoding import decode, text_of
 from memdesk.text.names import one_line, shorten
+from memdesk.worklist.inbox import inbox_of
 
 _SHORTEST_COMMIT = 7
 
 
-@command("memory", DIR)
+@command(
+    "--all",
+    argument("folder", metavar="DIR", type=Path, nargs="?", help="a store's folder"),
+    switch("--all", "all that needs a decision in every store, the most harmful first"),
+)
 def run_inbox(options: Namespace) -> int:
-    """List the items that wait for review."""
+    """List what waits for a decision.
+
+    With --all, it is the window's Inbox. With a folder, it is that store's changes and proposals.
+    """
+    if options.all == bool(options.folder):
+        raise MemdeskError("Give a store's folder, or --all.")
+    if options.all:
+        return _every_store(options)
     service, scan = scanned(options)
     copies = [each.scan(with_project=False) for each in _in_worktrees(options, service)]
     unread = dict(scan.snapshot.sources.unread)
@@ -48,6 +64,27 @@ def run_inbox(options: Namespace) -> int:
             if each is not scan and (worktree := each.store.worktree):
                 output.say(f"In the worktree {worktree.folder.name} ({each.store.root}):")
             output.show_items(each)
+    return 2 if unread else 0
+
+
+def _every_store(options: Namespace) -> int:
+    stores = stores_of(options)
+    if not (services := list(map(stores.service, stores.watched()))):
+        raise MemdeskError("No store is authorized yet.", "Use `memdesk add`.")
+    prepare_facts((each for each in services if not each.store.worktree), Progress())
+    scans = [each.scan(with_project=not each.store.worktree) for each in services]
+    rows, by_key = inbox_of(scans), {scan.store.key: scan for scan in scans}
+    unread = [
+        f"{scan.store.root / finding.file}"
+        for scan in scans
+        for finding in scan.findings
+        if finding.severity is Severity.UNASSESSED
+    ]
+    if options.format == "json":
+        items = [data.row_json(row, by_key) for row in rows]
+        output.say_json(data.document(items=items, unassessed=list(dict.fromkeys(unread))))
+    else:
+        output.show_inbox(rows, [scan for scan in scans if not scan.store.worktree])
     return 2 if unread else 0
 
 
@@ -113,7 +150,7 @@ def run_show(options: Namespace) -> int:
         )
     if names := [field.name for field in preview.edit_form]:
         output.say(f"To edit it first, --set any of: {', '.join(names)}")
-    output.say(f"promote: {item.verbs[0].lower()}; reject: {item.verbs[1].lower()}")
+    output.say(item.effects)
     return 0
 
 
@@ -160,21 +197,21 @@ def run_propose(options: Namespace) -> int:
     "memory 9f2c41d0",
     DIR,
     argument("ids", metavar="ID", nargs="*", help="ids from `memdesk inbox`, or a commit's hash"),
-    switch("--reviewed", "accept all that teammates have reviewed"),
-    switch("--confirmed", "accept all that your agent found to hold as it is"),
-    switch("--allow-over-budget", "accept even if that breaks a budget"),
+    switch("--reviewed", "promote all that teammates have reviewed"),
+    switch("--confirmed", "promote all that your agent found to hold as it is"),
+    switch("--allow-over-budget", "promote even if that breaks a budget"),
     argument(
         "--revert",
         metavar="N",
         type=int,
         action="append",
-        help="revert this part of a change, and keep the rest",
+        help="reject this part of a change, and promote the rest",
     ),
     SET,
     *WRITING,
 )
 def run_promote(options: Namespace) -> int:
-    """Accept proposals, or keep an agent's changes.
+    """Promote proposals, an agent's changes, or its answers.
 
     `memdesk show` lists the choices that --set answers, and numbers the parts that --revert takes.
     """
@@ -213,7 +250,7 @@ def _promote_confirmed(options: Namespace) -> int:
 
 @command('memory 9f2c41d0 --reason "A guess"', DIR, IDS, REASON, *WRITING)
 def run_reject(options: Namespace) -> int:
-    """Reject proposals, or revert an agent's changes.
+    """Reject proposals, an agent's changes, or its answers.
 
     The rejected text is kept in Memdesk's records.
     """

@@ -36,6 +36,7 @@ def run_demo(options: Namespace) -> int:
     from tempfile import TemporaryDirectory
 
     from memdesk.setup.demo import build_demo
+    from memdesk.worklist.inbox import inbox_of
 
     with TemporaryDirectory(prefix="memdesk-demo-", ignore_cleanup_errors=True) as scratch:
         stores = build_demo(Path(scratch).resolve(), options.today)
@@ -44,10 +45,8 @@ def run_demo(options: Namespace) -> int:
 
             return run(stores)
         output.say(f"{obstacle}\nHere is the demo's review instead.\n")
-        for store in stores.authorized():
-            scan = stores.service(store).scan()
-            output.show_scan(scan)
-            output.say("\nInbox")
-            output.show_items(scan)
-            output.say()
+        scans = [stores.service(store).scan() for store in stores.authorized()]
+        output.show_scans(scans)
+        output.say("\nInbox\n")
+        output.show_inbox(inbox_of(scans), scans)
     return 0

@@ -13,11 +13,22 @@ from memdesk.text.lines import digest
 
 def list_folder(checkout: Path) -> Path:
     """Where git lists them. It need not exist."""
-    own = checkout / ".git"
+    shared = _own_folder(checkout)
     with suppress(OSError, ValueError):
-        own = _named_in(own)  # In a worktree or a submodule, `.git` is a file.
-        own = _named_in(own / "commondir")
-    return own / "worktrees"
+        shared = _named_in(shared / "commondir")
+    return shared / "worktrees"
+
+
+def moved_by_git(checkout: Path) -> list[Path]:
+    """Files of which one changes at every commit, checkout, merge or reset."""
+    own = _own_folder(checkout)
+    return [own / name for name in ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "ORIG_HEAD")]
+
+
+def _own_folder(checkout: Path) -> Path:
+    with suppress(OSError, ValueError):
+        return _named_in(checkout / ".git")  # In a worktree or a submodule, `.git` is a file.
+    return checkout / ".git"
 
 
 def others(checkout: Path) -> Iterator[tuple[Path, str]]:

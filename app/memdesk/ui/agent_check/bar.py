@@ -16,8 +16,7 @@ from memdesk.ui.widgets.basics import STRETCH, Badge, Complaint, Text, button, c
 
 
 class AgentBar(QFrame):
-    review_wanted = Signal(str)  # A store that has answers.
-    rest_wanted = Signal()
+    review_wanted = Signal()
 
     def __init__(self, run: AgentRun) -> None:
         super().__init__()
@@ -29,8 +28,8 @@ class AgentBar(QFrame):
         self._progress.setFixedWidth(140)
         self._stop, self._close = button("Stop", run.stop), button("Close", run.dismiss)
         self._details = button("Details…", self._show_details)
-        self._rest = button("Carry on…", self.rest_wanted.emit)
-        self._review = button("Review", self._open_inbox, "primary")
+        self._rest = button("Carry on…", lambda: run.carry_on())
+        self._review = button("Review", self.review_wanted.emit, "primary")
         buttons = (self._details, self._rest, self._review, self._stop, self._close)
         line = row(self._progress, self.status, self._tally, STRETCH, *buttons, spacing=10)
         self.setLayout(column(line, self.problem, margins=(20, 6, 20, 6), spacing=4))
@@ -64,6 +63,3 @@ class AgentBar(QFrame):
 
     def _show_details(self) -> None:
         tell(self, "What went wrong", self._run.summary, self._problems())
-
-    def _open_inbox(self) -> None:
-        self.review_wanted.emit(next(each.store for each in self._run.outcomes if each.item))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtGui import QGuiApplication
@@ -17,9 +18,11 @@ from memdesk.agent_check.requests import amount
 from memdesk.agent_check.run import AT_ONCE, Asking, Run
 from memdesk.editing.intents import Field, Input
 from memdesk.errors import MemdeskError
+from memdesk.model.entries import Entry
 from memdesk.service.asking import askings_for
 from memdesk.service.store_service import StoreService
 from memdesk.text.names import counted
+from memdesk.ui.commands import Handler, WhyNot
 from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.dialogs.messages import Dialog
 from memdesk.ui.widgets.basics import STRETCH, Text, button
@@ -34,19 +37,30 @@ class EntryChoice(NamedTuple):
     wanted: Wanted = Wanted(inbox=True)
 
 
-def whole_project(controller: Controller) -> list[EntryChoice]:
-    services = controller.of_project
-    choices = [EntryChoice(f"All of this project's {len(services)} stores", services)]
-    return [
-        *(choices if len(services) > 1 else ()),
-        EntryChoice("All of this store", services[:1]),
-        EntryChoice("The ten most doubtful", services, Wanted(limit=10)),
-        EntryChoice("Only what waits in the Inbox", services, Wanted(live=False, inbox=True)),
-    ]
+def check_them_all(
+    parent: QWidget, controller: Controller, *first: EntryChoice, every_project: bool = False
+) -> Handler | WhyNot:
+    def ask() -> None:
+        own, everything = controller.of_project, list(controller.authorized.values())
+        wide = [EntryChoice(f"All of this project's {len(own)} stores", own)] * (len(own) > 1)
+        widest = everything if every_project else own
+        scopes = [
+            *first,
+            *[EntryChoice("Every project", everything)] * (len(widest) > len(own)),
+            *wide,
+            EntryChoice(f"All of {own[0].store.name}", own[:1]),
+            EntryChoice("The ten most doubtful", widest, Wanted(limit=10)),
+            EntryChoice("Only what waits in the Inbox", widest, Wanted(live=False, inbox=True)),
+        ]
+        ask_agent(parent, controller, scopes)
+
+    return WhyNot("Your agent is still checking") if controller.agent_run.running else ask
 
 
-def check_them_all(parent: QWidget, controller: Controller) -> None:
-    ask_agent(parent, controller, whole_project(controller))
+def ask_about(parent: QWidget, controller: Controller, entries: list[Entry]) -> Handler | WhyNot:
+    label = f"Only “{entries[0].title}”" if len(entries) == 1 else f"{len(entries)} selected"
+    own = EntryChoice(label, [controller.service], Wanted([entry.id for entry in entries]))
+    return check_them_all(parent, controller, own)
 
 
 def ask_agent(parent: QWidget, controller: Controller, scopes: Sequence[EntryChoice]) -> None:
@@ -146,7 +160,8 @@ class AskAgentDialog(Dialog):
         self.accept()
 
     def _prepare(self) -> None:
-        agent, askings = self._agent, self._askings
+        agent, askings, scope = self._agent, self._askings, self._scopes[self.form.values["scope"]]
+        again = partial(ask_agent, self.parentWidget() or self, self._controller, [scope])
         try:
             choice = self._choice()._replace(seconds=time_limit(self.form.values["seconds"]))
         except MemdeskError as error:
@@ -160,7 +175,7 @@ class AskAgentDialog(Dialog):
 
         def start(run: Run) -> None:
             if self.isVisible():  # It may have been cancelled meanwhile.
-                self._controller.agent_run.start(run)
+                self._controller.agent_run.start(run, again)
                 self.accept()
 
         def failed(error: MemdeskError) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -29,11 +30,12 @@ class AgentRun(QObject):
         self.outcomes: list[Outcome] = []
         self.running = self.stopped = False
         self.error: Exception | None = None
+        self.carry_on: Callable[[], object] = lambda: None  # Asks for the rest of the same entries.
 
-    def start(self, run: Run) -> None:
+    def start(self, run: Run, carry_on: Callable[[], object]) -> None:
         if self.running:
             return
-        self.run, self.outcomes = run, []
+        self.run, self.outcomes, self.carry_on = run, [], carry_on
         self.running, self.stopped, self.error = True, False, None
         self._arrived = arrived = list[Outcome]()
         working = self._working

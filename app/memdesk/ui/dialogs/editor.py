@@ -13,6 +13,7 @@ from memdesk.editing.intents import Edit, Field
 from memdesk.errors import MemdeskError
 from memdesk.markdown import frontmatter
 from memdesk.model.findings import Finding
+from memdesk.model.harm import harm_of
 from memdesk.model.inbox import FileEdit
 from memdesk.review.folding import folded
 from memdesk.service.store_service import EditPreview
@@ -34,8 +35,8 @@ def violation_cell(finding: Finding) -> Cell:
     where = f"Line {finding.line} · " if finding.line else ""
     return Cell(
         finding.rule.title,
-        finding.severity.capitalize(),
-        finding.severity.tone,
+        harm_of(finding).label,
+        harm_of(finding).tone,
         where + finding.plain_message,
     )
 

@@ -18,7 +18,6 @@ from memdesk.ui.commands import COMMANDS, Choice, CommandId, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.editing import Editing
 from memdesk.ui.menus import fill_menu
-from memdesk.ui.views.related import RelatedEntries
 from memdesk.ui.widgets.basics import Empty, Filter, Part, Text, button, column, frame, row
 from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.table import Table
@@ -44,13 +43,15 @@ def counting(verb: str, ticked: Sequence[object]) -> str:
 
 
 def _verb(label: str) -> str:
-    """A button's label without its count or its object's value: “Update to 60…” gives “update”."""
+    """A button's label without its count or its object's value: “Archive 3…” gives “archive”."""
     words = (label[:1].lower() + label[1:]).rstrip("…").split()
-    return " ".join(takewhile(lambda w: w[0].isalpha() and w not in ("to", "anyway"), words))
+    return " ".join(takewhile(lambda w: w[0].isalpha() and w != "anyway", words))
 
 
 class View(QWidget):
     hints: Hints = ()  # For the footer: a command, and its word unless a button gives one.
+    spans_stores = False
+    moved_to = Signal()  # Another project is in view.
     entry_wanted = Signal(str)  # By a link, so that Back returns here.
     commands_changed = Signal()
     open_store = Signal(str, str, str)  # A store, a view in it, and what to show there.
@@ -83,8 +84,12 @@ class View(QWidget):
     def reset(self) -> None:
         """Another store has been opened."""
 
-    def show_everything(self) -> None:
-        """The first review has left the step for which it narrowed this view."""
+    def follow(self, own_write: Plan | None = None) -> None:
+        """Draw the latest scans."""
+        if (scan := self.controller.scan) and own_write:
+            self.refresh_after(scan, own_write)
+        elif scan:
+            self.refresh(scan)
 
     def refresh(self, scan: ScanResult) -> None:
         raise NotImplementedError
@@ -108,6 +113,8 @@ class View(QWidget):
         """Do for a button what the command's key does."""
         if handler := self.handlers().get(command):
             handler()
+        elif handler is not None:
+            self.controller.said.emit(handler)
 
     def command_buttons(self, labels: Mapping[CommandId, str]) -> dict[CommandId, QPushButton]:
         """A button for each command. The first is the main one."""
@@ -147,6 +154,12 @@ class View(QWidget):
             return
         if table.current not in table.ticked:
             table.set_ticked(())  # The menu is about the row that was clicked.
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu, with_choices=not table.ticked)
+        menu.popup(table.viewport().mapToGlobal(spot))
+
+    def fill_menu(self, menu: QMenu, *, with_choices: bool = True) -> None:
         handlers, choices = self.handlers(), []
         for command in (each for each in COMMANDS.values() if each.menu == "&Review"):
             if handler := handlers.get(command.id):
@@ -154,11 +167,8 @@ class View(QWidget):
                 label = own.text().replace("&&", "&") if own else command.label
                 choices.append(Choice(label, handler, command.key_hint if command.keys else ""))
         offered = {choice.label for choice in choices}
-        others = [] if table.ticked else [c for c in self.choices() if c.label not in offered]
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill_menu(menu, choices, others)
-        menu.popup(table.viewport().mapToGlobal(spot))
+        others = self.choices() if with_choices else ()
+        fill_menu(menu, choices, [each for each in others if each.label not in offered])
 
     def follow_link(self, file: str, target: str) -> None:
         if (scan := self.controller.scan) and (entry := entry_linked(scan, file, target)):
@@ -207,11 +217,6 @@ class ListView(View, Generic[Value]):
         box.activated.connect(lambda: self.narrow())
         box.activated.connect(lambda: self.list.setFocus())
         return box
-
-    def related_entries(self, *, titled: bool = True) -> RelatedEntries:
-        related = RelatedEntries(self.controller, titled=titled)
-        related.chosen.connect(self.entry_wanted)
-        return related
 
     def rows(self) -> Sequence[Value]:
         raise NotImplementedError

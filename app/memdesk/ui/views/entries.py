@@ -13,8 +13,6 @@ from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
 from memdesk.model.verification import Status, Verification
-from memdesk.review.finished_work import finished_work
-from memdesk.review.first_review import STILL_PREFERRED, ReviewStep, entries_in
 from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
@@ -25,10 +23,10 @@ from memdesk.ui.menus import fill_menu
 from memdesk.ui.views.base import ListView, counting
 from memdesk.ui.views.entry_tabs import EntryTabs
 from memdesk.ui.widgets.basics import STRETCH, button, card, column, frame, row
+from memdesk.ui.widgets.form import fill_chooser
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_TYPES = 40
-_GROUPS = {f":{step}": step for step in (ReviewStep.FINISHED, ReviewStep.PREFERENCES)}
 # Each order's label, and the figure whose highest value comes first.
 _ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
     "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
@@ -43,7 +41,6 @@ class EntriesView(ListView[Entry]):
         ("filter", "search"),
         ("select", "select"),
         ("edit", ""),
-        ("still-preferred", ""),
         ("verify", ""),
         ("archive", ""),
     )
@@ -60,7 +57,8 @@ class EntriesView(ListView[Entry]):
         super().__init__(controller, table)
         self.group = self.filter_box("Which entries")
         self.order = self.filter_box("Order", [(o, o) for o in ("In the store's order", *_ORDERS)])
-        self.tabs, self.related = EntryTabs(controller), self.related_entries()
+        self.tabs = EntryTabs(controller)
+        self.tabs.related.entry_chosen.connect(self.entry_wanted)
         self.links = Table[tuple[str, str]](
             "Links in and out", lambda link: link, Column("", self._link_cell), as_links=True
         )
@@ -70,7 +68,6 @@ class EntriesView(ListView[Entry]):
         self.command_buttons(
             {
                 "edit": "Edit…",
-                "still-preferred": STILL_PREFERRED,
                 "verify": "Verify…",
                 "archive": "Archive…",
                 "restore": "Restore…",
@@ -85,47 +82,28 @@ class EntriesView(ListView[Entry]):
         bar = self.search_bar(below=(self.group, self.order))
         self._new = button("New entry…", partial(self.run, "new"))
         buttons = row(*self.buttons.values(), self._more, STRETCH, self._new)
-        left = bar, (table, 1), frame(column(self.related), "footer")
-        self.lay_out("entries", left, ((frame(column(self.tabs)), 1), buttons))
+        self.lay_out("entries", (bar, (table, 1)), ((frame(column(self.tabs)), 1), buttons))
 
     def _trust(self, entry: Entry) -> Verification | None:
         scan = self.controller.scan
         return scan.trust.get(entry.id) if scan and entry.line else None
 
     def _cell(self, entry: Entry) -> Cell:
-        trust, scan = self._trust(entry), self.controller.scan
+        trust = self._trust(entry)
         badge, tone = "" if entry.state is State.ACTIVE else entry.state.capitalize(), Tone.QUIET
         if trust and trust.status is not Status.UNCHECKED:
             badge, tone = trust.status.badge
         detail = snippet(entry.text, self.search.text())
-        if not detail and scan and self._shows_finished:
-            detail = scan.snapshot.derived(finished_work).get(entry.id, "")
         return Cell(entry.title, badge, tone, detail or _summary(entry, trust))
-
-    @property
-    def _shows_finished(self) -> bool:
-        return _GROUPS.get(self.group.currentData()) is ReviewStep.FINISHED
 
     def reset(self) -> None:
         self.group.clear()
         super().reset()
 
-    def show_everything(self) -> None:
-        if self.group.currentData() in _GROUPS:
-            self.list.set_ticked(())
-            self.group.setCurrentIndex(0)
-            self.fill()
-
     def refresh(self, scan: ScanResult) -> None:
-        chosen = self.group.currentData()
-        names = sorted({entry.type for entry in scan.entries} - {""})[:_MOST_TYPES]
-        self.group.clear()
-        self.group.addItem("All", "")
-        for key, step in _GROUPS.items():
-            self.group.addItem(f"{step.label} ({len(entries_in(step, scan)):,})", key)
-        for name in (*names, *sorted({entry.state for entry in scan.entries})):
-            self.group.addItem(name, str(name))
-        self.group.setCurrentIndex(max(self.group.findData(chosen), 0))
+        types = sorted({entry.type for entry in scan.entries} - {""})[:_MOST_TYPES]
+        names = (*types, *sorted({str(entry.state) for entry in scan.entries}))
+        fill_chooser(self.group, [("", "All"), *((name, name) for name in names)])
         self.fill()
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
@@ -140,14 +118,11 @@ class EntriesView(ListView[Entry]):
         return self.list.current.id if self.list.current else ""
 
     def reveal(self, target: str) -> None:
-        """An entry's id, or a step of the first review."""
-        if self.list.select(target):
-            return
-        self.group.setCurrentIndex(max(self.group.findData(f":{target}"), 0))
-        self.search.clear()
-        self.narrow()
-        self.list.set_ticked(self.list.values if target == ReviewStep.FINISHED else ())
-        self.list.select(target)
+        if not self.list.select(target):
+            self.group.setCurrentIndex(0)
+            self.search.clear()
+            self.narrow()
+            self.list.select(target)
 
     def _link_cell(self, link: tuple[str, str]) -> Cell:
         how, name = link
@@ -168,10 +143,8 @@ class EntriesView(ListView[Entry]):
     def rows(self) -> list[Entry]:
         if not (scan := self.controller.scan):
             return []
-        if step := _GROUPS.get(chosen := self.group.currentData() or ""):
-            entries = [scan.snapshot.by_id[name] for name in entries_in(step, scan)]
-        else:
-            entries = [e for e in scan.entries if not chosen or chosen in (e.type, e.state)]
+        chosen = self.group.currentData()
+        entries = [e for e in scan.entries if not chosen or chosen in (e.type, e.state)]
         found = matching(entries, self.search.text())
         if figure := _ORDERS.get(self.order.currentData()):
             found.sort(key=lambda entry: -figure(entry, self._trust(entry)))
@@ -179,16 +152,15 @@ class EntriesView(ListView[Entry]):
 
     def show_commands(self) -> None:
         ticked = self.list.ticked
-        preferences = f" ({len(self.editing.preferences_among(ticked))})" if ticked else ""
         self.buttons["archive"].setText(counting("Archive", ticked))
-        self.buttons["still-preferred"].setText(STILL_PREFERRED + preferences)
+        self.buttons["verify"].setText("Verify the preferences" if ticked else "Verify…")
         self._more.setVisible(self.list.current is not None and not ticked)
         self.show_available(self.buttons | {"new": self._new})
 
     def show_row(self, entry: Entry | None) -> None:
         scan = self.controller.scan
         self.tabs.setVisible(entry is not None)
-        self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
+        self.tabs.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
         if not entry or not scan:
             self.title.setText("No entry matches" if scan and scan.entries else "No entries yet")
             group = self.group.currentText() if self.group.currentData() else ""
@@ -198,7 +170,7 @@ class EntriesView(ListView[Entry]):
         snapshot, trust = scan.snapshot, self._trust(entry)
         reach = snapshot.reach.get(entry.id) if entry.state is State.ACTIVE else None
         standing = reach.label if reach else "" if entry.state is State.ACTIVE else entry.state
-        summary = (entry.id, entry.type, standing, trust.state.label.lower() if trust else "")
+        summary = (entry.id, entry.type, standing, trust.status.badge[0] if trust else "")
         facts = (f"{label}: {value.replace(chr(10), '; ')[:400]}" for label, value in entry.facts)
         self.say(entry.title, "\n".join([" · ".join(filter(None, summary)), *facts]))
         faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
@@ -219,11 +191,10 @@ class EntriesView(ListView[Entry]):
             "edit": self.editing.file_editor(file, line)
             or self.editing.entry_action(entry, Correct),
             "open": self.editing.own_editor(file, line),
-            "verify": self.editing.entry_action(entry, Verify),
-            "still-preferred": self.editing.confirmer(batch, partial(self.list.step, bool(entry))),
-            "archive": self.editing.archiver(
-                batch, ReviewStep.FINISHED.label * self._shows_finished
-            ),
+            "verify": self.editing.entry_action(entry, Verify)
+            if entry
+            else self.editing.verifier(batch),
+            "archive": self.editing.archiver(batch),
             "restore": self.editing.entry_action(entry, Restore),
         }
 

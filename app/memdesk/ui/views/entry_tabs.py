@@ -13,6 +13,7 @@ from memdesk.model.commits import Commit
 from memdesk.model.plans import Operation
 from memdesk.ui.controller import Controller
 from memdesk.ui.views.preview import Preview
+from memdesk.ui.views.related import RelatedEntries
 from memdesk.ui.widgets.basics import card
 from memdesk.ui.widgets.code import source_lines
 from memdesk.ui.widgets.marked_code import MarkedCode
@@ -47,6 +48,7 @@ class EntryTabs(QTabWidget):
         self.source, self.preview = MarkedCode("Source"), Preview()
         self.source.link_chosen.connect(self.link_chosen)
         self.preview.file_chosen.connect(self.link_chosen)
+        self.related = RelatedEntries(controller)
         self._sought: Sequence[str] = ()
         self._controller, self._file = controller, ""
         self._operations: list[Operation] = []
@@ -56,6 +58,7 @@ class EntryTabs(QTabWidget):
         tabs = [
             (card(self.source), "Source"),
             (card(self.preview), "Preview"),
+            (card(self.related), "Related"),
             (card(self.history), "History"),
         ]
         for widget, title in [first, *tabs] if first else tabs:

@@ -14,6 +14,7 @@ from memdesk.text.lines import line_digest
 from memdesk.text.names import counted
 from memdesk.ui.commands import Choice, Handler, Handlers, Hints
 from memdesk.ui.controller import Controller
+from memdesk.ui.repair.repairs import set_aside
 from memdesk.ui.views.base import View, splitter
 from memdesk.ui.widgets.basics import STRETCH, Filter, Text, button, card, clear, column, frame, row
 from memdesk.ui.widgets.code import loaded_lines
@@ -21,6 +22,7 @@ from memdesk.ui.widgets.form import chooser
 from memdesk.ui.widgets.gauges import Gauges
 from memdesk.ui.widgets.marked_code import MarkedCode
 from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.worklist.rows import Matter
 
 _SHOWN_BY_THE_GAUGES = ("over-budget", "near-budget", "not-loaded")
 _MOST_GAUGES = 3
@@ -42,6 +44,7 @@ class HubView(View):
         ("filter", "search"),
         ("fix", "fix"),
         ("edit", "edit"),
+        ("dismiss", "not a problem"),
         ("open", "open in editor"),
     )
 
@@ -105,7 +108,7 @@ class HubView(View):
             self.loaded_text = None
             self.show_empty(
                 "There is no loaded text to show",
-                "The hub could not be read, or no agent has a file yet. Findings says which.",
+                "The hub could not be read, or no agent has a file yet. The Inbox says which.",
             )
             return
         self.show_empty("", "")
@@ -159,7 +162,7 @@ class HubView(View):
     def _explain(self) -> None:
         finding = self.violations.current
         over = self.loaded_text and any(budget.over for budget in self.loaded_text.budgets)
-        verdict = _ONLY_TOO_LARGE if over else "No line of this file breaks a rule."
+        verdict = _ONLY_TOO_LARGE if over else "No line of this file has an open violation."
         self._why.setText(f"{finding.plain_message}. {finding.rule.why}" if finding else verdict)
         clear(self._actions)
         self.buttons.clear()
@@ -202,10 +205,14 @@ class HubView(View):
 
     def handlers(self) -> Handlers:
         file, line = self.loaded_text.file if self.loaded_text else None, self.source.line_number
+        store, found = self.controller.service.store, self.violations.current
         return {
             "next": partial(self._step, 1),
             "previous": partial(self._step, -1),
             "fix": self.buttons["fix"].click if "fix" in self.buttons else None,
+            "dismiss": set_aside(self.controller, [Matter(store, finding=found)])
+            if found
+            else None,
             "filter": self.search.setFocus,
             "edit": self.editing.file_editor(file, line),
             "open": self.editing.own_editor(file, line),

@@ -9,6 +9,7 @@ from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget
 
 from memdesk.model.entries import State
+from memdesk.model.plans import Plan
 from memdesk.model.progress import Progress
 from memdesk.model.trends import Trend, combined, direction, without_idle_end
 from memdesk.review.result import ScanResult
@@ -90,6 +91,7 @@ class TrendPanel(QFrame):
 
 class OverviewView(View):
     hints: Hints = (("next", "move"), ("filter", "search all stores"), ("export", "export"))
+    spans_stores = True
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -149,24 +151,16 @@ class OverviewView(View):
             trailing=found.store.name,
         )
 
-    @property
-    def _scans(self) -> list[ScanResult]:
-        return [
-            self.controller.scans[key]
-            for key in self.controller.authorized
-            if key in self.controller.scans
-        ]
-
-    def refresh(self, scan: ScanResult) -> None:
+    def follow(self, own_write: Plan | None = None) -> None:
         self._show_stores()
         self._timer.start()
 
     def _show_stores(self) -> None:
-        self.stores.show_scans(self._scans)
+        self.stores.show_scans(self.controller.authorized_scans)
         self._chart()
 
     def _look_across(self) -> None:
-        scans, query = self._scans, self.search.text().strip()
+        scans, query = self.controller.authorized_scans, self.search.text().strip()
 
         def show(found: list[Located]) -> None:
             if query != self.search.text().strip():
@@ -192,7 +186,7 @@ class OverviewView(View):
         if current := self.stores.current:
             name = current.scans[0].store.name if current.project else current.name
             self.trends.show_trend(name, current.scans)
-            self.trends.want([*current.scans, *self._scans])
+            self.trends.want([*current.scans, *self.controller.authorized_scans])
 
     def _open_number(self, index: QModelIndex) -> None:
         destination = self.stores.destination(index.column())

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 
-from memdesk.model.findings import Severity
 from memdesk.model.notes import Tone
 from memdesk.model.trends import Trend, direction
-from memdesk.review.health import Concern, Health, owners, worst_first
+from memdesk.model.verification import Status
 from memdesk.review.result import ScanResult
 from memdesk.text.dates import age_words, days_in_words
 from memdesk.text.names import counted
-from memdesk.ui.views.staleness import NEEDING_A_LOOK
 from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.worklist.health import Health, owners, worst_first
+from memdesk.worklist.inbox import inbox_of
+from memdesk.worklist.rows import InboxRow
 
 _NOTHING = Cell("–", style="muted")
 
@@ -30,7 +31,7 @@ class OverviewRow(NamedTuple):
     name: str
     scans: tuple[ScanResult, ...]
     health: Health
-    errors: int
+    inbox: list[InboxRow]
     project: OverviewRow | None = None
     unfolded: bool = False
 
@@ -38,9 +39,7 @@ class OverviewRow(NamedTuple):
     def of(
         cls, key: str, name: str, *scans: ScanResult, project: OverviewRow | None = None
     ) -> OverviewRow:
-        shown = (pair for scan in scans for pair in scan.shown_by_rule.items())
-        errors = sum(n for (_, level), n in shown if level in (Severity.ERROR, Severity.UNASSESSED))
-        return cls(key, name, scans, Health.of(scans), errors, project)
+        return cls(key, name, scans, Health.of(scans), inbox_of(scans), project)
 
     @property
     def entries(self) -> int:
@@ -52,7 +51,7 @@ def _rows(scans: Sequence[ScanResult], toggled: set[str]) -> Iterator[OverviewRo
     projects = worst_first(scans)
     for name, folder, members in projects:
         if len(members) == 1:
-            yield OverviewRow.of(members[0].store.key, name, *members)
+            yield OverviewRow.of(members[0].store.project_key, name, *members)
             continue
         unfolded = (str(folder) in toggled) != (len(projects) == 1)
         yield (project := OverviewRow.of(str(folder), name, *members)._replace(unfolded=unfolded))
@@ -89,18 +88,15 @@ def _count(row: OverviewRow, count: int, detail: str = "") -> Cell:
     """A store that could not be read has no figures, which is not the same as zero."""
     if all(scan.problem for scan in row.scans):
         return _NOTHING
+    if not count and any(scan.unchecked for scan in row.scans):
+        return Cell("…", style="muted")
     return Cell(f"{count:,}", detail=detail, style="link" if count else "muted")
 
 
-def _of_entries(concern: Concern, row: OverviewRow) -> Cell:
-    count = row.health.counts[concern]
-    return _count(row, count, f"of {row.entries:,}" if count else "")
-
-
-def _waiting(row: OverviewRow) -> Cell:
+def _to_decide(row: OverviewRow) -> Cell:
     oldest = min((i.at for scan in row.scans for i in scan.items if i.at), default=None)
     age = age_words((datetime.now(UTC) - oldest).total_seconds()) if oldest else ""
-    return _count(row, row.health.counts[Concern.WAITING], age.removesuffix(" ago"))
+    return _count(row, len(row.inbox), age.removesuffix(" ago"))
 
 
 def _fullest(row: OverviewRow) -> float:
@@ -124,6 +120,16 @@ class _Figure(NamedTuple):
     target: str = ""
 
 
+def _of_status(status: Status, width: int, hint: str) -> _Figure:
+    def count(row: OverviewRow) -> int:
+        return sum(scan.statuses[status] for scan in row.scans)
+
+    def cell(row: OverviewRow) -> Cell:
+        return _count(row, count(row), f"of {row.entries:,}" if count(row) else "")
+
+    return _Figure(status.badge[0], width, hint, count, cell, "staleness", status)
+
+
 _FIGURES = (
     _Figure(
         "Budget",
@@ -134,39 +140,16 @@ _FIGURES = (
         "hub",
     ),
     _Figure(
-        "Waiting",
-        7,
-        "Items in the Inbox, and how long the oldest has waited.",
-        lambda row: row.health.counts[Concern.WAITING],
-        _waiting,
+        "To decide",
+        8,
+        "Rows in the Inbox, and how long the oldest change or proposal has waited.",
+        lambda row: len(row.inbox),
+        _to_decide,
         "inbox",
     ),
-    _Figure(
-        "Errors",
-        5,
-        "Findings that are errors, and things that could not be read.",
-        lambda row: row.errors,
-        lambda row: _count(row, row.errors),
-        "findings",
-        "error",
-    ),
-    _Figure(
-        "To check",
-        9,
-        "Entries that have expired, or mention something that the project has changed.",
-        lambda row: row.health.counts[Concern.IN_DOUBT],
-        partial(_of_entries, Concern.IN_DOUBT),
-        "staleness",
-        NEEDING_A_LOOK,
-    ),
-    _Figure(
-        "Unverified",
-        8,
-        "Entries that nobody has verified with evidence, or whose verification no longer holds.",
-        lambda row: row.health.counts[Concern.UNVERIFIED],
-        partial(_of_entries, Concern.UNVERIFIED),
-        "staleness",
-    ),
+    _of_status(Status.WRONG, 5, "Entries that your agent's evidence contradicts."),
+    _of_status(Status.CHECK, 5, "Entries with a strong lead, or whose verification has lapsed."),
+    _of_status(Status.UNCHECKED, 10, "Entries that nobody has read against the code."),
     _Figure(
         "Age",
         8,
@@ -179,7 +162,7 @@ _FIGURES = (
     ),
 )
 _FIRST_FIGURE = 2
-_WORST_TREND = {Tone.BAD: 0, Tone.WARNING: 1, Tone.GOOD: 3}
+_WORST_TREND = {Tone.WARNING: 1, Tone.GOOD: 3}
 
 
 class ProjectTable(Table[OverviewRow]):
@@ -247,7 +230,7 @@ class ProjectTable(Table[OverviewRow]):
         if not (row := self.current):
             return None
         if column - _FIRST_FIGURE not in range(len(_FIGURES)):
-            return row.scans[0].store.key, "", ""
+            return row.scans[0].store.key, "", row.key
         figure = _FIGURES[column - _FIRST_FIGURE]
         worst = max(row.scans, key=lambda scan: figure.amount(OverviewRow.of("", "", scan)))
-        return worst.store.key, figure.view, figure.target
+        return worst.store.key, figure.view, row.key if figure.view == "inbox" else figure.target

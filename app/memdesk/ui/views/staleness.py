@@ -7,11 +7,9 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QPushButton
 
-from memdesk.agent_check.checks import Wanted
-from memdesk.editing.common import Correct, UpdateClaims
 from memdesk.facts.doubt import reason_for
 from memdesk.model.entries import Entry
 from memdesk.model.notes import Tone
@@ -20,18 +18,16 @@ from memdesk.model.verification import Status, Verification
 from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
-from memdesk.text.names import counted
-from memdesk.text.ranking import whole_text
-from memdesk.ui.agent_check.dialog import EntryChoice, ask_agent, check_them_all, whole_project
-from memdesk.ui.commands import Choice, Handler, Handlers, Hints
+from memdesk.ui.agent_check.dialog import ask_about, check_them_all
+from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
-from memdesk.ui.views.base import ListView, splitter
-from memdesk.ui.views.evidence import EvidencePane
-from memdesk.ui.widgets.basics import STRETCH, Badge, Text, button, card, column, frame, row
+from memdesk.ui.repair.pane import RepairPane
+from memdesk.ui.views.base import ListView, counting, splitter
+from memdesk.ui.widgets.basics import STRETCH, Badge, Empty, Text, button, card, column, frame, row
 from memdesk.ui.widgets.charts import Bars
 from memdesk.ui.widgets.table import Cell, Column, Table
+from memdesk.worklist.findings import entry_row
 
-NEEDING_A_LOOK = "stale"
 _AGES = "Age since written or verified"
 
 
@@ -44,7 +40,7 @@ def _state_cell(each: StalenessRow) -> Cell:
     trust = each.trust
     badge, tone = trust.status.badge
     if trust.facts is None:
-        return Cell("", "Not checked yet", detail=" ")
+        return Cell("", badge, tone, "not compared yet")
     age = days_in_words(trust.age_days or 0)
     return Cell("", badge, tone, f"verified {trust.day}" if trust.day else f"{age}, unverified")
 
@@ -61,9 +57,9 @@ class Tile(QPushButton):
         )
         self.setLayout(self._body)
 
-    def show_count(self, count: int) -> None:
-        self.figure.setText(f"{count:,}")
-        self.setAccessibleName(f"{self.state.badge[0]}: {count}")
+    def show_count(self, count: int, *, known: bool) -> None:
+        self.figure.setText(f"{count:,}" if known else "…")
+        self.setAccessibleName(f"{self.state.badge[0]}: {self.figure.text()}")
         self.setVisible(bool(count) or self.state is not Status.UNASSESSED)
 
     def sizeHint(self) -> QSize:
@@ -74,24 +70,14 @@ class Tile(QPushButton):
 
 
 class StalenessView(ListView[StalenessRow]):
-    hints: Hints = (
-        ("next", "move"),
-        ("next-claim", "next claim"),
-        ("fix", ""),
-        ("still-preferred", ""),
-        ("verify", ""),
-        ("edit", ""),
-        ("archive", ""),
-        ("select", "select"),
-        ("ask-agent", "ask my agent"),
-    )
+    hints: Hints = (("next", "move"), *RepairPane.hints, ("select", "select"))
 
     def __init__(self, controller: Controller) -> None:
         table = Table[StalenessRow](
             "Entries, the most doubtful first",
             lambda each: each.entry.id,
             Column("Most doubtful first", self._entry_cell),
-            Column("Status and age", _state_cell, 15, lambda each: each.trust.age_days or 0),
+            Column("Status and age", _state_cell, 14, lambda each: each.trust.age_days or 0),
             two_lines=True,
             ticks=True,
             revision=lambda each: each.entry.revision,
@@ -103,63 +89,43 @@ class StalenessView(ListView[StalenessRow]):
         for tile in self.tiles:
             tile.clicked.connect(partial(self._narrow_to, tile))
         self.chart, self._interval = Bars(_AGES), Text(role="small")
-        self.related = self.related_entries(titled=False)
-        self.pane = EvidencePane(controller, self.run, table, self.title, self.facts)
-        self.pane.verified.connect(self._move_on)
-        self.list.reading_pane = lambda back: self.pane.text
-        self.pane.link_chosen.connect(self._follow)
+        self.chart.setFixedHeight(84)
+        self.pane, self._none = RepairPane(self), Empty()
+        self.buttons = self.pane.buttons
+        self.pane.typed.connect(lambda: QTimer.singleShot(0, self, self.follow))
+        self.list.reading_pane = self.pane.to_scroll
         controller.agent_run.changed.connect(self.show_commands)
-        self._ask = button("Check them all…", partial(check_them_all, self, controller), "link")
-        self.buttons |= self.pane.buttons
-        self._next: str | None = None
         self._unchecked = False
 
-        ages = column(row((Text(_AGES, "muted"), 1), self._interval, margins=(12, 8, 12, 0)))
-        ages.addWidget(self.chart, 1)
-        self._context = QTabWidget()
-        self._context.setProperty("role", "tight")
-        self._context.tabBar().setAccessibleName("Beside the list")
-        self._context.addTab(self.related, "Related entries")
-        self._context.addTab(frame(ages), "Ages")
-        self._context.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.chart.setFixedHeight(96)
-        listing = card(self.list, (self.search, 1), self._ask)
-        panes = splitter(
-            "staleness",
-            (frame(column((listing, 1), self._context, spacing=6)), 2),
-            (self.pane, 3),
-            open_gap=True,
-        )
+        ask = button("Check them all…", partial(self.run, "check-all"), "link")
+        ages = card(self.chart, (Text(_AGES, "muted"), 1), self._interval)
+        left = frame(column((card(self.list, (self.search, 1), ask), 1), ages, spacing=10))
+        right = frame(column(self.pane, self._none))
+        panes = splitter("staleness", (left, 3), (right, 5), open_gap=True)
         tiles = row(*((tile, 1) for tile in self.tiles), spacing=10)
-        self.set_body(
-            frame(column(tiles, (panes, 1), margins=(20, 14, 20, 14), spacing=12)), self.list
-        )
+        body = column(tiles, (panes, 1), margins=(20, 12, 20, 12), spacing=12)
+        self.set_body(frame(body), self.list)
 
     def _entry_cell(self, each: StalenessRow) -> Cell:
         found = snippet(each.entry.text, self.search.text())
         return Cell(each.entry.title, detail=found or reason_for(each.trust))
-
-    def _follow(self, target: str) -> None:
-        self.follow_link(self.list.current.entry.file if self.list.current else "", target)
 
     def reset(self) -> None:
         self._rows = []
         self.search.clear()
         self.reveal("")
 
-    def show_everything(self) -> None:
-        self.list.set_ticked(())
-        self.search.clear()
-        self.reveal("")
-
     def refresh(self, scan: ScanResult) -> None:
+        if self.pane.is_typing:
+            return
         entries, names = scan.snapshot.by_id, list(scan.by_doubt)
         if scan.unchecked:  # An edited entry has no rank yet, and must not move twice.
             earlier = {each.entry.id: at for at, each in enumerate(self._rows)}
             names.sort(key=lambda name: earlier.get(name, len(earlier)))
         self._rows = [StalenessRow(entries[name], scan.trust[name]) for name in names]
         for tile in self.tiles:
-            tile.show_count(scan.statuses[tile.state])
+            count = scan.statuses[tile.state]
+            tile.show_count(count, known=bool(count or not scan.unchecked))
         ages = [each.trust.age_days for each in self._rows]
         interval = scan.snapshot.policy.review_days
         edges = sorted({min(7, interval), min(30, interval), interval, interval * 2})
@@ -174,19 +140,25 @@ class StalenessView(ListView[StalenessRow]):
         self._interval.setText(f"due after {interval} days")
         # The first order is provisional, so a cursor that has not been moved stays at the top.
         provisional, self._unchecked = self._unchecked, scan.unchecked == len(scan.trust)
-        untouched = self.list.currentIndex().row() <= 0 and not self.pane.evidence.hasFocus()
-        self.fill(from_top=provisional and untouched)
-        if self._next:
-            self.list.select(self._next)
-            self._next = None
+        self.fill(from_top=provisional and self.list.currentIndex().row() <= 0)
         self.show_empty(
             "" if self._rows else "No entries yet",
             "Once this store holds memories, this view shows which can still be trusted.",
         )
 
     def refresh_after(self, scan: ScanResult, own_write: Plan) -> None:
+        """A settled entry drops down the list, and the cursor stays with the queue."""
+        at = self.list.currentIndex().row()
+        current, following = [*self.list.values[at : at + 2], None, None][:2]
         self.refresh(scan)
         self.list.set_ticked(())
+        trust = scan.trust.get(current.entry.id) if current else None
+        was = current.trust if current else None
+        # Whether a cited file has changed is not known again until the next check.
+        still = trust and (trust.needs_look or (was and was.state.has_lapsed and not trust.facts))
+        settled = own_write.op == "verify" or (was and was.needs_look and not still)
+        if following and settled and not own_write.undoes:
+            self.list.select(following.entry.id)
 
     def reveal(self, target: str) -> None:
         self._target = target
@@ -205,71 +177,36 @@ class StalenessView(ListView[StalenessRow]):
         def wanted(entry: Entry, trust: Verification) -> bool:
             if trust.facts is None and entry.id in self._listed:  # It stays until it is checked.
                 return True
-            if self._target == NEEDING_A_LOOK:
-                return trust.needs_look
-            return self._target in ("", trust.status, trust.state)
+            return self._target in ("", trust.status)
 
         found = {e.id for e in matching((each.entry for each in self._rows), self.search.text())}
         return [each for each in self._rows if wanted(*each) and each.entry.id in found]
 
-    def _move_on(self) -> None:
-        """The verified entry drops down the list, and the cursor stays with the queue."""
-        position = self.list.currentIndex().row()
-        following = self.list.values[position + 1 : position + 2]
-        self._next = following[0].entry.id if following else None
-
     def show_row(self, current: StalenessRow | None) -> None:
-        entry, trust = current or (None, None)
-        self.pane.show_entry(entry, trust)
-        if not current:
-            self.say("No entry matches" if self.search.text() else "No entry is in this state")
-        self.pane.text.show_matches(self.search.text().split())
-        self.related.show_for(whole_text(entry) if entry else "", entry and entry.id)
+        self.pane.setVisible(current is not None)
+        self._none.setVisible(current is None)
+        self._none.say("No entry matches" if self.search.text() else "No entry has this status", "")
+        if current and (scan := self.controller.scan) and current.entry.id in scan.trust:
+            self.pane.show_row(entry_row(scan, current.entry.id))
+            self.pane.text.source.show_matches(self.search.text().split())
 
     def show_commands(self) -> None:
-        handlers = self.handlers()
-        self.pane.enable(handlers, [each.trust for each in self.list.ticked])
-        self._ask.setEnabled(not self.controller.agent_run.running)
+        labels, ticked = self.pane.labels(), self.list.ticked
+        if ticked:
+            labels |= {"fix": "Use what the project has…", "verify": "Verify the preferences"}
+            labels["archive"] = counting("Archive", ticked)
+        self.pane.show_buttons(self.handlers(), labels)
         self.commands_changed.emit()
 
-    def _ask_agent(self) -> None:
-        entries, service = [each.entry for each in self.list.batch], self.controller.service
-        label = f"Only “{entries[0].title}”" if len(entries) == 1 else f"{len(entries)} selected"
-        own = EntryChoice(label, [service], Wanted([entry.id for entry in entries]))
-        ask_agent(self, self.controller, [own, *whole_project(self.controller)])
-
-    def _updater(self, rows: list[StalenessRow]) -> Handler | None:
-        able = [
-            r.entry for r in rows if r.trust.updatable and self.editing.file_editor(r.entry.file)
-        ]
-        if not able:
-            return None
-        what = able[0].title if len(rows) == 1 else counted(len(able), "entry", "entries")
-        actions = (UpdateClaims(entry=entry.id, revision=entry.revision) for entry in able)
-        return partial(self.editing.preview, f"{UpdateClaims.label}: {what}", *actions)
-
     def handlers(self) -> Handlers:
-        if not (current := self.list.current):
+        if not self.list.current:
             return super().handlers()
-        entry, facts, batch = current.entry, current.trust.facts, self.list.batch
-        entries, claims = [each.entry for each in batch], facts.claims if facts else ()
-        running = self.controller.agent_run.running
-        on_any: Handlers = {
-            **super().handlers(),
-            "ask-agent": None if running else self._ask_agent,
-            "next-claim": partial(self.pane.claims.step, 1) if claims else None,
-            "previous-claim": partial(self.pane.claims.step, -1) if claims else None,
-            "fix": self._updater(batch),
-            "still-preferred": self.editing.confirmer(entries, self._move_on),
-            "archive": self.editing.archiver(entries),
-        }
-        on_one: Handlers = {
-            "verify": self.pane.evidence.setFocus if self.editing.writable else None,
-            "edit": self.editing.entry_action(entry, Correct)
-            or self.editing.file_editor(entry.file, entry.line),
-            "open": self.editing.own_editor(entry.file, entry.line),
-        }
-        return on_any if self.list.ticked else on_any | on_one
+        own: Handlers = {"check-all": check_them_all(self, self.controller)}
+        if not (entries := [each.entry for each in self.list.ticked]):
+            return super().handlers() | own | self.pane.handlers()
+        own["fix"], own["verify"] = self.editing.updater(entries), self.editing.verifier(entries)
+        own["archive"] = self.editing.archiver(entries)
+        return super().handlers() | own | {"ask-agent": ask_about(self, self.controller, entries)}
 
     def choices(self) -> list[Choice]:
-        return self.editing.entry_choices(self.list.current.entry if self.list.current else None)
+        return self.pane.choices() if self.list.current else []

@@ -168,10 +168,15 @@ def draw_badge(painter: QPainter, left: int, middle: int, text: str, tone: Tone)
 
 
 class Badge(QWidget):
-    def __init__(self, text: str, tone: Tone) -> None:
-        super().__init__(accessibleName=text)
+    def __init__(self, text: str = "", tone: Tone = Tone.QUIET) -> None:
+        super().__init__()
+        self.say(text, tone)
+
+    def say(self, text: str, tone: Tone) -> None:
         self._tone = tone
-        self.setFixedSize(badge_size(text))
+        self.setAccessibleName(text)
+        self.setFixedSize(badge_size(text) if text else QSize(0, 0))
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -50,9 +50,19 @@ def chooser(name: str, options: Sequence[tuple[str, str]] = ()) -> QComboBox:
     box = _Chooser(minimumContentsLength=10, maxVisibleItems=16)
     box.setAccessibleName(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, label in options:
-        box.addItem(reveal(label), value)
+    fill_chooser(box, options)
     return box
+
+
+def fill_chooser(box: QComboBox, options: Sequence[tuple[str, str]]) -> None:
+    """The choice stays, if it is still on offer."""
+    shown = [(box.itemData(at), box.itemText(at)) for at in range(box.count())]
+    if (wanted := [(value, reveal(label)) for value, label in options]) != shown:
+        chosen = box.currentData()
+        box.clear()
+        for value, label in wanted:
+            box.addItem(label, value)
+        box.setCurrentIndex(max(box.findData(chosen), 0))
 
 
 class Form(QWidget):

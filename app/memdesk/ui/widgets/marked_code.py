@@ -31,12 +31,14 @@ class Mark(NamedTuple):
     text: str
     tone: Tone
     current: bool = False
+    new: str = ""  # It follows the text, and would replace it.
 
 
 class _Marked(NamedTuple):
     cursor: QTextCursor
     tone: Tone
     current: bool
+    struck: bool = False
 
 
 class MarkedCode(Code):
@@ -56,10 +58,16 @@ class MarkedCode(Code):
             block = self.document().findBlockByNumber(rows.get(mark.number, 0))
             exact = QTextDocument.FindFlag.FindCaseSensitively
             cursor = self.document().find(to_editor(mark.text), block.position(), exact)
-            if not cursor.isNull():
-                self._marks.append(_Marked(cursor, mark.tone, mark.current))
-                if mark.current:
-                    self.show_position(cursor.selectionStart())
+            if cursor.isNull():
+                continue
+            self._marks.append(
+                _Marked(cursor, mark.tone, mark.current and not mark.new, bool(mark.new))
+            )
+            if mark.new:
+                new = self.document().find(to_editor(mark.new), cursor.selectionEnd(), exact)
+                self._marks.append(_Marked(new, Tone.GOOD, False))
+            if mark.current:
+                self.show_position(cursor.selectionStart())
         self._paint_marks()
 
     def show_matches(self, words: Sequence[str], from_line: int = 0) -> int:
@@ -87,11 +95,12 @@ class MarkedCode(Code):
             _Marked(c, Tone.WARNING, at == self._match) for at, c in enumerate(self._matches)
         )
         selections = []
-        for cursor, tone, current in (*self._marks, *matches):
+        for cursor, tone, current, struck in (*self._marks, *matches):
             style = QTextCharFormat()
             style.setBackground(theme.colour(f"{tone}_back"))
             style.setForeground(theme.colour(tone))
             style.setFontUnderline(current)
+            style.setFontStrikeOut(struck)
             selection = QTextEdit.ExtraSelection()
             selection.cursor, selection.format = cursor, style
             selections.append(selection)

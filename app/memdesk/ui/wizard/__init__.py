@@ -1,1 +1,1 @@
-"""The setup wizard. Nothing is written or authorized before its Apply button."""
+"""The setup wizard. Nothing is written or authorized before its Add button."""

@@ -30,7 +30,7 @@ Row = Found | Group[Found]
 class ChoosePage(Page):
     def __init__(self, controller: Controller) -> None:
         super().__init__(
-            "Choose the memory to review",
+            "Choose a project",
             "Memdesk looked where your agents' own settings point. It has read no memory yet.",
         )
         self._controller = controller
@@ -39,7 +39,7 @@ class ChoosePage(Page):
         self._known: list[Found] = []
         self._grouped: set[str] = set()
         self._ticked: set[str] = set()
-        self.project_line = QLineEdit(placeholderText="The project's folder (optional)")
+        self.project_line = QLineEdit(placeholderText="The project's folder, or choose below")
         self.project_line.setAccessibleName("Project folder")
         self.stores = Table[Row]("Stores found", _keys, Column("", self._cell), two_lines=True)
         self.create_new = QCheckBox("Create a new memory store")

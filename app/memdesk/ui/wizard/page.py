@@ -12,6 +12,8 @@ from memdesk.ui.widgets.basics import Complaint, Part, Text, column
 
 
 class Page(QWizardPage):
+    ready = True
+
     def __init__(self, title: str, lead: str) -> None:
         super().__init__()
         self.setAccessibleName(title)
@@ -28,6 +30,13 @@ class Page(QWizardPage):
                 spacing=14,
             )
         )
+
+    def isComplete(self) -> bool:
+        return self.ready
+
+    def set_ready(self, ready: bool) -> None:
+        self.ready = ready
+        self.completeChanged.emit()
 
     def complain(self, error: MemdeskError | None) -> None:
         self.error.say(str(error or ""))

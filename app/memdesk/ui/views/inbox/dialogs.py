@@ -39,9 +39,7 @@ REASONS = {
     "5": "Holds a secret or personal data",
 }
 _TONES = {Change.ADDED: Tone.GOOD, Change.REMOVED: Tone.BAD, Change.CHANGED: Tone.WARNING}
-_LEAD = (
-    "Selected parts are kept, and the others are put back as they were. x selects, j and k move."
-)
+_LEAD = "Selected parts are promoted, and the others are rejected. x selects, j and k move."
 
 
 class _Draft(NamedTuple):
@@ -54,14 +52,8 @@ class Drafts:
         self._parent, self._controller = parent, controller
         self._drafts: dict[tuple[str, str, str | None], _Draft] = {}
 
-    def __contains__(self, item: Item) -> bool:
-        return self._key(item) in self._drafts
-
-    def _key(self, item: Item) -> tuple[str, str, str | None]:
-        return self._controller.key, item.file, item.entry
-
     def edit(self, item: Item, values: dict[str, str]) -> None:
-        key = self._key(item)
+        key = (self._controller.key, item.file, item.entry)
         draft, merges = self._drafts.pop(key, None), None
         if draft:
             base, ours, theirs = (each.encode() for each in (*draft, item.text))
@@ -77,7 +69,7 @@ class Drafts:
             item.file,
             item.text,
             lambda text: [Promote(item.id, values, text, collision=collision)],
-            item.verbs[0],
+            "Promote",
             lambda text: self._drafts.update(
                 {key: _Draft(draft.began_as if draft and collision else item.text, text)}
             ),
@@ -95,7 +87,7 @@ class _ReasonLine(QLineEdit):
             super().keyPressEvent(event)
 
 
-def ask_reason(parent: QWidget, title: str, verb: str, then: Callable[[str], object]) -> None:
+def ask_reason(parent: QWidget, title: str, then: Callable[[str], object]) -> None:
     dialog = Dialog(parent, title)
 
     def choose(typed: str) -> None:
@@ -112,7 +104,7 @@ def ask_reason(parent: QWidget, title: str, verb: str, then: Callable[[str], obj
         usual.addLayout(
             row(Text(key, "key"), button(reason, partial(choose, key), "link"), STRETCH)
         )
-    done = button(verb, lambda: choose(line.text()), "primary")
+    done = button("Reject", lambda: choose(line.text()), "primary")
     dialog.lay_out(usual, line, buttons=(dialog.cancel_button(), done), size=(480, 300))
     line.setFocus()
     dialog.open()
@@ -129,7 +121,7 @@ class PartsDialog(Dialog):
         self, parent: QWidget, preview: ItemPreview, then: Callable[[frozenset[int]], object]
     ) -> None:
         """`then` gets the numbers of the parts to revert."""
-        super().__init__(parent, f"Keep a part: {preview.item.title}")
+        super().__init__(parent, f"Promote a part: {preview.item.title}")
         self._preview, self.diff = preview, Diff()
         self.parts = Table[Part](
             "Parts of the change", lambda part: part, Column("", _cell), two_lines=True, ticks=True
@@ -169,4 +161,4 @@ class PartsDialog(Dialog):
         self.diff.show_edits(
             [e._replace(after=reverting(e, reverted)) for e in self._preview.edits]
         )
-        self._keep.setText(f"Keep {len(self.parts.ticked)} and revert {len(reverted)}")
+        self._keep.setText(f"Promote {len(self.parts.ticked)} and reject {len(reverted)}")
