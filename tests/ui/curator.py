@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from memdesk.service.stores import Stores
+from memdesk.ui.footer import KeyHints
 from memdesk.ui.widgets.basics import Badge
 from memdesk.ui.window import Window
 
@@ -32,7 +33,7 @@ def _words(widget):
         return widget.toPlainText()
     if isinstance(widget, QTableView):
         return "\n".join(rows(widget))
-    return widget.accessibleName() if isinstance(widget, Badge) else ""
+    return widget.accessibleName() if isinstance(widget, Badge | KeyHints) else ""
 
 
 class Curator:

@@ -176,7 +176,7 @@ def test_slash_searches_in_every_view(hub, curator, view):
 def test_a_hint_has_its_buttons_verb(hub, curator):
     hub.replace("ports.md", "8000", "9000")
     curator.press("Ctrl+1")
-    curator.sees("Reject…", "p\npromote\n", "r\nreject\n")
+    curator.sees("Reject…", "p promote, r reject")
 
 
 def test_the_title_counts_what_waits_in_other_stores(hub, tmp_path, open_window):

@@ -235,7 +235,7 @@ def test_an_agent_proposes_over_mcp_the_curator_promotes_and_it_is_recalled(hub,
 
 def test_two_windows_and_the_command_line_see_each_others_decisions(hub, open_window):
     for name in ("one", "two"):
-        hub.agent_adds(name)
+        hub.agent_adds(name, f"Fact {name}.")
     first, second = open_window(), open_window()
     second.press("P")
     first.until(lambda: len(first.view.list.values) == 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -73,10 +74,11 @@ class Store(NamedTuple):
         return f"{project} · {self.name_in_project}" if project and project != own else own
 
     @property
+    @lru_cache(maxsize=1000)  # noqa: B019  A list asks whenever it draws a row.
     def name_in_project(self) -> str:
+        """An agent's name, with the subfolder in which it ran; or else the store's place."""
         if self.worktree:
             return f"{self.worktree.original.name_in_project} in {self.worktree.folder.name}"
-        """An agent's name, with the subfolder in which it ran; or else the store's place."""
         if not self.project:
             return self.plain_name
         if self.root == self.project or not self.root.is_relative_to(self.project):

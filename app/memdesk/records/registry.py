@@ -24,7 +24,10 @@ class Registry:
             if document["version"] > VERSION:
                 raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")
             stores = [_store(**row) for row in document["stores"]]
-            return [store._replace(qualifier=_qualifier(store, stores)) for store in stores]
+            namesakes: dict[str, list[Store]] = {}
+            for store in stores:
+                namesakes.setdefault(store.full_name, []).append(store)
+            return [s._replace(qualifier=_qualifier(s, namesakes[s.full_name])) for s in stores]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -58,10 +61,9 @@ class Registry:
             )
 
 
-def _qualifier(store: Store, stores: list[Store]) -> str:
+def _qualifier(store: Store, namesakes: list[Store]) -> str:
     """Its kind, or else the last part of its path, that no store of the same name shares."""
-    name = store.full_name
-    others = [each for each in stores if each is not store and each.full_name == name]
+    others = [each for each in namesakes if each is not store]
     if not others:
         return ""
     theirs = {part for each in others for part in (each.plain_name, each.kind, *each.root.parts)}

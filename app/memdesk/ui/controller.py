@@ -73,6 +73,7 @@ class Controller(QObject):
         self.agent_run.ended.connect(lambda: self.said.emit(self.agent_run.summary))
         self._due: dict[str, bool] = {}  # True: even if the store and its records are the same.
         self._scanning: set[str] = set()
+        self._to_check: dict[str, None] = {}
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._timer.timeout.connect(self._scan_due)
         self._gathering = QTimer(self, singleShot=True, interval=_GATHER_MS)
@@ -157,8 +158,9 @@ class Controller(QObject):
         self.jobs.close()
 
     def load_stores(self, preferred: str = "") -> None:
+        watched = self.stores.watched()
         self._watching.follow_list()
-        groups = by_project(self.stores.watched(), lambda store: store.original)
+        groups = by_project(watched, lambda store: store.original)
         stores = {store.key: store for group in groups for store in group.members}
         for key in self.services.keys() - stores.keys():
             self._watching.follow(key, None)
@@ -223,10 +225,10 @@ class Controller(QObject):
                 self.rescan(key)
 
     def _scan_due(self) -> None:
-        """The open store goes first, and the others two at a time once it is on screen."""
+        """The open store goes first, and the others one at a time once it is on screen."""
         self._due = {key: due for key, due in self._due.items() if key in self.services}
         for key in sorted(self._due.keys() - self._scanning, key=lambda each: each != self.key):
-            if key == self.key or (len(self._scanning - {self.key}) < 2 and self.scan):
+            if key == self.key or (not self._scanning and self.scan):
                 self._scanning.add(key)
                 self._scan(key, None if self._due.pop(key) else self.scans.get(key))
 
@@ -237,6 +239,7 @@ class Controller(QObject):
             self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
+                self._start_check(key)
             elif outcome.scan is not earlier:
                 self._take(key, outcome)
 
@@ -269,8 +272,12 @@ class Controller(QObject):
             self._gathering.start()
 
     def _start_check(self, key: str) -> None:
-        if (scan := self.scans.get(key)) and not scan.problem:
-            self.checks.start(self.services[key], scan, self.services.values())
+        """Every store is scanned first. That is quick, and shows what agents have changed."""
+        self._to_check[key] = None
+        while self._to_check and not (self._due.keys() | self._scanning) - self.scans.keys():
+            del self._to_check[key := next(iter(self._to_check))]
+            if (scan := self.scans.get(key)) and not scan.problem:
+                self.checks.start(self.services[key], scan, self.services.values())
 
     def ask(
         self,

@@ -23,7 +23,6 @@ from memdesk.ui.commands import Choice, Handler
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.base import FormDialog
 from memdesk.ui.dialogs.editor import edit_file
-from memdesk.ui.dialogs.fit.dialog import FitDialog
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.dialogs.plan import PlanDialog
 from memdesk.ui.widgets.diff import Notes
@@ -60,6 +59,8 @@ class Editing:
         else:
             act = self.controller.service.actions.own_form_of(act)
             if isinstance(act, FitHub):
+                from memdesk.ui.dialogs.fit.dialog import FitDialog  # Few starts need it.
+
                 FitDialog(self.parent, self.controller, act).open()
             else:
                 self.preview(f"{act.label}: {subject}" if subject else act.label, act)

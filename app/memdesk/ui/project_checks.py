@@ -1,4 +1,4 @@
-"""Runs each store's project check in the background, for two projects at a time."""
+"""Runs each store's project check in the background, one at a time: more would stall the window."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ from memdesk.service.store_reader import prepare_facts
 from memdesk.service.store_service import StoreService
 from memdesk.ui.jobs import Jobs
 
-_LANES = 2  # More threads would only take turns with the one that draws.
-
 
 class ProjectChecks(QObject):
     changed = Signal(str)  # A check of this store has ended.
@@ -28,7 +26,6 @@ class ProjectChecks(QObject):
         self._next: dict[str, tuple[StoreService, ScanResult]] = {}
         self._found: dict[str, ProjectCheck] = {}
         self._prepared: set[str] = set()
-        self._lanes: dict[str, int] = {}
         self.stopped: set[str] = set()  # By the curator, so they do not start again unasked.
 
     @property
@@ -72,8 +69,7 @@ class ProjectChecks(QObject):
                 self.start(*waiting)
             self.moved.emit()
 
-        lane = self._lanes.setdefault(service.store.project_key, len(self._lanes) % _LANES)
-        self._jobs.run(f"projects {lane}", self, work, finish, finish)
+        self._jobs.run("projects", self, work, finish, finish)
         self.moved.emit()
 
     def stop(self, key: str) -> None:

@@ -23,7 +23,8 @@ from memdesk.ui.commands import (
 )
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm, tell
-from memdesk.ui.header_footer import Footer, Header, Notices
+from memdesk.ui.footer import Footer
+from memdesk.ui.header import Header, Notices
 from memdesk.ui.preferences import Preferences
 from memdesk.ui.recovery import RecoveryPage
 from memdesk.ui.sidebar import Sidebar

@@ -84,8 +84,7 @@ class WindowCommands:
         checked = (f"scheme-{scheme or 'system'}", "notify" * self._preferences.notifies)
         for command, action in self.actions.items():
             action.setChecked(command in checked)
-        footer.show_hints(view.worded_hints() if view else ())
-        footer.show_available(self.handlers())
+        footer.hints.show_hints(view.worded_hints() if view else (), self.handlers())
 
     def _choices(self) -> list[Choice]:
         if not (view := self._window.view) or self._window.view_name == "overview":

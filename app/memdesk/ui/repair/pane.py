@@ -98,10 +98,6 @@ class RepairPane(Pane):
         self.lay_out((panes, 1), self.error, self.checked, self._editing_bar)
         self._show_typing(None)
 
-    @property
-    def is_typing(self) -> bool:
-        return not self.button_bar.isVisibleTo(self)
-
     def to_scroll(self, back: bool) -> QAbstractScrollArea:
         return self.text.source
 

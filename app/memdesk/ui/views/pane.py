@@ -50,6 +50,13 @@ class Pane(QWidget):
                 each.setProperty("role", role)
                 each.style().polish(each)
 
+    @property
+    def is_typing(self) -> bool:
+        return not self.button_bar.isVisibleTo(self)
+
+    def put_away(self) -> None:
+        """Another row is about to be shown."""
+
     def labels(self) -> dict[CommandId, str]:
         raise NotImplementedError
 

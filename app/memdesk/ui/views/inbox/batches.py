@@ -34,7 +34,7 @@ class Batches:
 
     @property
     def reviewed(self) -> list[tuple[str, Item]]:
-        rows = (row for row in self._table.values if row.item)
+        rows = (row for row in self._table.values if row.item and row.item.commit)
         return [(key, item) for key, item in self._items(rows) if item.accepted_unread]
 
     def promote_reviewed(self) -> None:

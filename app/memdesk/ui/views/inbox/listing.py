@@ -61,12 +61,13 @@ class InboxRows:
             if not where or where in (scan.store.original.key, scan.store.original.project_key)
         ]
         rows = merged(row for scan in scans for row in _ON_REQUEST.get(group, rows_of)(scan))
-        if self._controller.unread:  # Weights are provisional until the projects are checked.
-            self._places.clear()
         rows.sort(key=self._place)
         self._nested = set()
         wanted = (row for row in rows if group in ("", row.harm, *_ON_REQUEST))
         return [row for each in wanted for row in self._with_members(each) if _has(row, query)]
+
+    def sort_afresh(self) -> None:
+        self._places.clear()
 
     def _place(self, row: InboxRow) -> tuple[float, ...]:
         return self._places.setdefault((row.harm, slot_of(row)), (*row.place, len(self._places)))

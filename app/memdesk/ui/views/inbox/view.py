@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QApplication, QStackedWidget
@@ -28,6 +28,7 @@ from memdesk.ui.widgets.table import Column, Table
 from memdesk.worklist.inbox import what_is_known
 from memdesk.worklist.rows import InboxRow
 
+_SOON_MS = 600
 _WHAT_COMES = "A new memory, or a commit that breaks an old one, appears here at once."
 
 
@@ -51,13 +52,13 @@ class InboxView(ListView[InboxRow]):
         self._leaving = self._awaited = ""
         self._untouched = True
 
-        self.items, self.repair = ItemPane(self, self.show_current), RepairPane(self)
+        self.items = ItemPane(self, self.show_current)
         self._decisions = ItemDecisions(self.items, self._decide)
         self._batches = Batches(self.editing, table, self.items)
         self._recovery = RecoveryPage(controller)
         self._check_all = button("Check them all…", partial(self.run, "check-all"), "primary")
         self.nothing, self._panes = Empty(self._check_all), QStackedWidget()
-        for pane in (self.nothing, self.items, self.repair, self._recovery):
+        for pane in (self.nothing, self.items, self._recovery):
             self._panes.addWidget(pane)
         self._reviewed = button("", partial(self.run, "accept-reviewed"))
         self._reviewed_bar = frame(row(self._reviewed, margins=6), "guide")
@@ -68,7 +69,14 @@ class InboxView(ListView[InboxRow]):
 
         table.reading_pane = lambda back: self.pane.to_scroll(back) if self.pane else None
         table.moved.connect(self._touch)
-        self.repair.typed.connect(lambda: QTimer.singleShot(0, self, self.follow))
+        QTimer.singleShot(_SOON_MS, self, lambda: self.repair)
+
+    @cached_property
+    def repair(self) -> RepairPane:
+        """It is built after the first rows are shown, which keeps the start quick."""
+        self._panes.addWidget(pane := RepairPane(self))
+        pane.typed.connect(lambda: QTimer.singleShot(0, self, self.follow))
+        return pane
 
     @property
     def pane(self) -> Pane | None:
@@ -95,9 +103,11 @@ class InboxView(ListView[InboxRow]):
         """A dialog or an edit is about the row on screen, so that row stays until it ends."""
         if own_write:
             self._note(own_write)
-        if QApplication.activeModalWidget() or self.repair.is_typing:
+        if QApplication.activeModalWidget() or (self.pane and self.pane.is_typing):
             return
         fill_chooser(self.where, places(self.controller))
+        if self._untouched:  # Weights are provisional until the projects are checked.
+            self._listing.sort_afresh()
         rows, shown = self.rows(), self.shown
         gone = shown is not None and all(each.key != shown.key for each in rows)
         heir = next((r for r in rows if shown and gone and slot_of(r) == slot_of(shown)), None)
@@ -140,10 +150,11 @@ class InboxView(ListView[InboxRow]):
         self.moved_to.emit()
 
     def show_row(self, current: InboxRow | None) -> None:
+        if self.pane and not (current and self.shown and current.key == self.shown.key):
+            self.pane.put_away()
         self.shown = current
         self.items.hold("")
         if self._listing.is_outdated:  # The person has moved before the latest scans were drawn.
-            self.repair.put_away()
             self.fill()
             return
         if not current:
@@ -154,7 +165,6 @@ class InboxView(ListView[InboxRow]):
             self._panes.setCurrentWidget(self._recovery)
             self._recovery.show_loss(lost)
         elif current.item:
-            self.repair.put_away()
             self._panes.setCurrentWidget(self.items)
             self.items.show_item(current.item, current.where, self.search.text().split())
         else:

@@ -1,24 +1,23 @@
-"""The header with the tightest budget, the notices below it, and the footer with the keys."""
+"""The header with the tightest budget, and the notices below it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar
 
 from memdesk.review.result import ScanResult
 from memdesk.text.names import counted
 from memdesk.ui import theme
-from memdesk.ui.commands import COMMANDS, CommandId, WhyNot
+from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
-from memdesk.ui.decisions import ByStore, Decision, outcome_of, reversal
-from memdesk.ui.widgets.basics import RIGHT, STRETCH, Banner, Text, button, clear, frame, row
+from memdesk.ui.widgets.basics import STRETCH, Banner, Text, button, row
 from memdesk.ui.widgets.form import chooser, fill_chooser
 from memdesk.ui.widgets.gauges import Bar, show_figures
 
-_MOST_NOTICES, _AROUND_PIXELS = 3, 100
+_MOST_NOTICES = 3
 _SLOW_MS = 400  # Quicker work would only make the bar flicker.
 
 
@@ -131,55 +130,3 @@ class Notices(QFrame):
     def _hide_these(self) -> None:
         self._hidden.update(self._shown)
         self.hide()
-
-
-class Footer(QFrame):
-    def __init__(self, controller: Controller) -> None:
-        super().__init__()
-        self._reversal: ByStore = {}
-        self._able: Mapping[CommandId, object] = {}
-        self.setProperty("role", "footer")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._hints, self.message = row(spacing=14), Text(role="small")
-        self._shown: dict[CommandId, QFrame] = {}
-        self._worded: Sequence[tuple[CommandId, str]] | None = None
-        self.message.setAlignment(RIGHT)
-        self.undo = button("Undo", lambda: controller.apply_together(self._reversal), "link")
-        self.undo.hide()
-        controller.said.connect(self.say)
-        controller.decided.connect(self._say_decided)
-        self.setLayout(
-            row(self._hints, (self.message, 1), self.undo, margins=(20, 6, 20, 6), spacing=12)
-        )
-
-    def show_hints(self, hints: Sequence[tuple[CommandId, str]]) -> None:
-        if hints == self._worded:
-            return
-        self._worded = hints
-        clear(self._hints)
-        self._shown = {}
-        for command, word in (*hints, ("keys", "all keys")):
-            keys = "j k" if command == "next" else COMMANDS[command].key_hint
-            hint = frame(row(Text(keys, "key"), Text(word, "small"), spacing=4))
-            hint.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-            self._shown[command] = hint
-            self._hints.addWidget(hint)
-
-    def say(self, text: str) -> None:
-        self.message.setText(text)
-        self.undo.hide()
-        self.show_available(self._able)
-
-    def _say_decided(self, decision: Decision) -> None:
-        self.say(text := outcome_of(decision))
-        self._reversal = reversal(decision)
-        self.undo.setVisible(bool(self._reversal))
-        self.undo.setText("Redo" if text.startswith("Undid") else "Undo")
-
-    def show_available(self, handlers: Mapping[CommandId, object]) -> None:
-        """The last hints give way to a message."""
-        self._able, room = handlers, self.width() - self.message.sizeHint().width() - _AROUND_PIXELS
-        for command, hint in self._shown.items():
-            able = bool(handlers.get(command)) or handlers.get(command) is WhyNot.BUSY
-            room -= (hint.sizeHint().width() + self._hints.spacing()) * able
-            hint.setVisible(able and room > 0)
