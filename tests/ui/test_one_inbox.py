@@ -78,7 +78,7 @@ def test_what_was_typed_into_a_line_outlasts_a_visit_to_another_row(shop, open_w
 def test_not_a_problem_silences_one_lead_and_can_be_taken_back(shop, open_window):
     text, curator = shop.read("devices.md"), open_window()
     curator.press("D")
-    curator.sees("old_total: removed", "1 of 1")
+    curator.sees("old_total: removed")
     curator.press("D")
     curator.sees("Nothing is waiting")
     assert (shop.read("devices.md"), shop.entries()["devices.md"]["status"]) == (text, "unchecked")
@@ -175,3 +175,28 @@ def test_the_inbox_fits_a_small_screen(shop, open_window):
     assert pane.text.height() + pane.evidence.height() > 400
     shown = [each for each in pane.buttons.values() if each.isVisible()]
     assert len(shown) == 5 and all(each.width() >= each.sizeHint().width() for each in shown)
+
+
+def test_rows_of_several_projects_are_promoted_together(shop, tmp_path, open_window):
+    till = project(tmp_path, "till")
+    for store in (shop, till):
+        store.agent_adds("note", "A note.")
+    curator = open_window()
+    curator.press("X", "J", "X")
+    curator.sees("2 rows are selected")
+    curator.press("P")
+    curator.click("Promote 2 items")
+    assert badges(curator) == ["Check"]
+    curator.sees("and more in 1 other store")
+
+
+def test_an_orphan_is_dismissed_with_the_topics_behind_it(tmp_path, open_window):
+    store = project(tmp_path, "shop")
+    store.write("attic.md", topic("Attic", "Boxes are listed in [the loft](loft.md)."))
+    store.write("loft.md", topic("Loft", "Skis and a tent."))
+    for item in store.scan().items:
+        store.promote(item.file)
+    curator = open_window()
+    curator.sees("1 topic behind it")
+    curator.press("D")
+    curator.sees("Nothing is waiting", "wrote .memdesk.toml")

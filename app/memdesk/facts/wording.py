@@ -253,7 +253,7 @@ class Wording:
             or (_DIGIT.search(rest + paragraph) and _WORK.search(f"{rest} {paragraph}"))
             or (any(map(_RECORD.search, context)) and not current)
         ):
-            return "it is part of a record"
+            return "it reads as a record of past work"
         return ""
 
     def says_not_yet(self, mention: Mention) -> bool:

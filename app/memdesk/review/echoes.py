@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memdesk.model.entries import Snapshot
 from memdesk.model.findings import MOST_PER_FILE, Finding, Severity
@@ -21,9 +21,16 @@ _RANK = {severity: rank for rank, severity in enumerate(Severity)}
 _Echo = tuple[Finding, Finding, str]
 
 
-def without_echoes(findings: Sequence[Finding], snapshot: Snapshot) -> tuple[Finding, ...]:
+def without_echoes(
+    findings: Sequence[Finding], dismissed: Iterable[Finding], snapshot: Snapshot
+) -> tuple[Finding, ...]:
     """One that the policy rates as worse than its cause stays."""
     by_rule = _ByRule()
+    # An orphan is dismissed with the topics behind it, since its finding spoke for them.
+    if excused := {each.file: each for each in dismissed if each.rule.id == "orphan"}:
+        orphans = excused | {each.file: each for each in findings if each.rule.id == "orphan"}
+        behind = {id(echo) for by, echo, _ in _behind_one(orphans, snapshot) if by.file in excused}
+        findings = [each for each in findings if id(each) not in behind]
     for finding in findings:
         by_rule.setdefault(finding.rule.id, []).append(finding)
     shown = {id(finding): finding for finding in findings}
@@ -99,7 +106,7 @@ def _behind_one(orphans: dict[str, Finding], snapshot: Snapshot) -> Iterator[_Ec
     """Linking one orphan also leads to those that it links to."""
     led_to = {target for file in orphans for target in snapshot.links_out.get(file, ())}
     left = dict(orphans)
-    for file in sorted(orphans, key=led_to.__contains__):
+    for file in sorted(orphans, key=lambda file: (file in led_to, file)):
         if cause := left.pop(file, None):
             behind, waiting = list[Finding](), [file]
             while waiting:

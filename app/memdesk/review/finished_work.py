@@ -24,7 +24,7 @@ FINISHED = Rule(
     "finished-work",
     Severity.NOTE,
     "Finished work",
-    "These only record work that is over. The agent still reads them, and may take them as news.",
+    "These say that their work is over. The agent still reads them, and may take them as news.",
 )
 _OVER = "done|shipped|merged|completed?|finished|resolved|closed|landed|delivered|historical"
 # In ordinary prose these words mean little. They count where a status stands, or early in capitals.
@@ -37,6 +37,10 @@ _STATUS = re.compile(rf"(?:{_OVER})$", re.IGNORECASE)
 _NAMED = re.compile(rf"[-_](?:{_OVER})\.md$|^(?:{_OVER}|archived?)/", re.IGNORECASE)
 _SECTION = re.compile(rf"\W*(?:recently )?(?:{_OVER}|archived?)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\b(?:not|but|except|remains?|open|only|next|phase|kept)\b", re.IGNORECASE)
+_LASTING_PART = re.compile(
+    r"^(?:#+ |\*\*)[^\n*]{0,60}\b(?:gotchas?|lessons?|rules?|open|remaining|follow-ups?|todo)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 _LASTING_TYPES = ("user", "feedback", "reference", "preference", "lesson")
 
 
@@ -69,7 +73,7 @@ def _sign(entry: Entry, line: str, section: str) -> str:
     summaries = (entry.title, entry.description, line)
     sign = next(_signs(entry, summaries, section), "")
     goes_on = sign and any(open_matters(each) or _GOES_ON.search(each) for each in summaries)
-    return "" if goes_on else sign
+    return "" if goes_on or (sign and _LASTING_PART.search(entry.text)) else sign
 
 
 def _signs(entry: Entry, summaries: tuple[str, ...], section: str) -> Iterator[str]:

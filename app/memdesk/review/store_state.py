@@ -214,7 +214,7 @@ class StoreState:
         context = self._context(self.snapshot)._replace(trust=self.trust, archived=kept)
         found = list(run_rules(self.kind, context, self._cache))
         standing, dismissed = judged([*found, *self._unassessed()], self.snapshot)
-        return without_echoes(standing, self.snapshot), dismissed
+        return without_echoes(standing, (f for f, _ in dismissed), self.snapshot), dismissed
 
     @cached_property
     def findings_by_file(self) -> dict[str, list[Finding]]:

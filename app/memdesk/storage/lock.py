@@ -92,7 +92,7 @@ def acquire(root: Path, token: str, timeout: float) -> None:
                 if holder := holder_of(root):
                     raise Locked(
                         f"The store is locked: {LOCK_FILE} was {holder}.",
-                        "If nothing is writing, remove it in Findings or with `memdesk unlock`.",
+                        "If nothing is writing, remove it in the Inbox or with `memdesk unlock`.",
                     ) from None
                 if time.monotonic() >= deadline + 1:
                     raise

@@ -32,7 +32,7 @@ class Decoded(NamedTuple):
         if self.bad_line:
             raise Refused(
                 f"{file} is not UTF-8 on line {self.bad_line}, so saving it would destroy text.",
-                "Convert it first, in Findings or with `memdesk do DIR convert FILE`.",
+                "Convert it first, in the Inbox or with `memdesk do DIR convert FILE`.",
             )
         return self.mark + well_formed(text).encode(self.codec)
 

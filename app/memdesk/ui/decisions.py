@@ -9,6 +9,7 @@ from memdesk.editing.intents import Undo
 from memdesk.model.notes import Tone
 from memdesk.review.result import ScanResult
 from memdesk.service.store_service import Applied
+from memdesk.text.names import counted
 
 Decision = dict[str, Applied]  # By store.
 ByStore = Mapping[str, list[Intent]]
@@ -37,8 +38,13 @@ def to_undo(made: list[Decision], scans: Mapping[str, ScanResult], among: Iterab
 
 
 def outcome_of(decision: Decision) -> str:
-    """With a warning that no preview has shown."""
+    """With the files that it changed, and a warning that no preview has shown."""
     plans = [applied.plan for applied in decision.values() if applied.operation]
     notes = (n for applied in decision.values() if not applied.was_seen for n in applied.plan.notes)
     warnings = [note.text for note in notes if note.tone in (Tone.WARNING, Tone.BAD)][:1]
-    return "; ".join([*([plan.label for plan in plans] or ["Nothing was changed"]), *warnings])
+    if not plans:
+        return "; ".join(["Nothing was changed", *warnings])
+    more = f", and more in {counted(len(plans) - 1, 'other store')}" * (len(plans) > 1)
+    files = list(dict.fromkeys(edit.file for plan in plans for edit in plan.edits))
+    named = " and ".join(files) if len(files) < 3 else counted(len(files), "file")
+    return "; ".join([plans[0].label + more + f" · wrote {named}" * bool(files), *warnings])

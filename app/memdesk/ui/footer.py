@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from memdesk.ui import theme
@@ -11,6 +11,8 @@ from memdesk.ui.commands import COMMANDS, Handlers, Hints, WhyNot
 from memdesk.ui.controller import Controller
 from memdesk.ui.decisions import ByStore, Decision, outcome_of, reversal
 from memdesk.ui.widgets.basics import Text, button, row
+
+_SHOWN_MS = 20_000  # A message takes the room of key hints.
 
 
 class KeyHints(QWidget):
@@ -54,6 +56,8 @@ class Footer(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(self.fontMetrics().height() + 15)
         self._reversal: ByStore = {}
+        self._fading = QTimer(self, singleShot=True, interval=_SHOWN_MS)
+        self._fading.timeout.connect(lambda: self.say(""))
         self.hints, self.message = KeyHints(), Text()
         self.undo = button("Undo", lambda: controller.apply_together(self._reversal), "link")
         self.undo.hide()
@@ -61,9 +65,13 @@ class Footer(QFrame):
         controller.said.connect(self.say)
         controller.decided.connect(self._say_decided)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.message.setMaximumWidth(self.width() * 3 // 5)
+
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.undo.hide()
+        (self._fading.start if text else self._fading.stop)()
 
     def _say_decided(self, decision: Decision) -> None:
         self.say(text := outcome_of(decision))

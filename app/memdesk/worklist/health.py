@@ -33,7 +33,11 @@ class Concern(Enum):
     PROPOSALS = Harm.PROPOSAL.tone, "proposal waits", "proposals wait"
     LINES_CUT = Harm.NOT_LOADED.tone, "line never reaches the agent", "lines never reach the agent"
     UNASSESSED = Harm.NOT_LOADED.tone, "thing is unassessed", "things are unassessed"
-    UNREACHED = Harm.NOT_LOADED.tone, "fault hides memory", "faults hide memory"
+    UNREACHED = (
+        Harm.NOT_LOADED.tone,
+        "fault keeps memory from the agent",
+        "faults keep memory from the agent",
+    )
     TO_CHECK = Harm.LEAD.tone, "entry needs a check", "entries need a check"
     ANSWERS = Tone.QUIET, "answer waits", "answers wait"
     FORM = Harm.FORM.tone, "fault of form", "faults of form"

@@ -42,6 +42,10 @@ class Spot(NamedTuple):
     def key(self) -> tuple[object, ...]:
         return self.matter.store.key, self.file, self.line, self.name, self.words
 
+    @property
+    def is_weak_lead(self) -> bool:
+        return bool(self.claim and self.claim.is_lead and self.claim.weakness)
+
 
 def spots_of(row: InboxRow, scans: Mapping[str, ScanResult]) -> list[Spot]:
     if row.entry:

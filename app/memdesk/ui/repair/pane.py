@@ -16,7 +16,7 @@ from memdesk.errors import MemdeskError
 from memdesk.model.harm import Harm
 from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.review.finished_work import FINISHED
-from memdesk.text.names import shorten
+from memdesk.text.names import counted, shorten
 from memdesk.ui.agent_check.dialog import ask_about
 from memdesk.ui.commands import Choice, CommandId, Handlers, Hints, WhyNot
 from memdesk.ui.repair.evidence import EvidenceCard
@@ -148,10 +148,12 @@ class RepairPane(Pane):
         if (entry := self._repairs.entry) and spot.is_open and spot.claim and spot.claim.text:
             for place, line in lines_that_list(scan.snapshot, entry).items():
                 words += f". {place.file}:{place.at + 1} says it too" * (spot.claim.text in line)
-        self._words.setText(shorten(words, 300))
+        if spot.is_open and (weak := sum(each.is_weak_lead for each in spots)):
+            others = counted(weak, "other mention has", "other mentions have")
+            words += f". {others} changed too, and may be history: L shows the next"
+        self._words.setText(shorten(words, 400))
         self._badge.say(spot.badge, spot.tone)
-        at, open_ones = spots.index(spot) + 1, sum(each.is_open for each in spots)
-        self._count.setText(f"{at:,} of {open_ones if spot.is_open else len(spots):,}")
+        self._count.setText(f"{spots.index(spot) + 1:,} of {len(spots):,}")
         self._steps.setVisible(len(spots) > 1)
         self.view.show_commands()
 
@@ -162,7 +164,8 @@ class RepairPane(Pane):
         self.view.follow_link(self.spots.current.file if self.spots.current else "", target)
 
     def labels(self) -> dict[CommandId, str]:
-        return _LABELS | (self._repairs.labels if self._repairs else {})
+        labels = _LABELS | (self._repairs.labels if self._repairs else {})
+        return labels | {"edit": "Edit your draft"} if self.text.has_draft else labels
 
     def handlers(self) -> Handlers:
         if not (repairs := self._repairs) or not self.row:
@@ -191,6 +194,7 @@ class RepairPane(Pane):
             each.setVisible(each is shown)
         self.button_bar.setVisible(shown is None)
         self.error.say("")
+        self.view.commands_changed.emit()
 
     def _stop_typing(self) -> None:
         self.view.take_focus()
@@ -202,8 +206,7 @@ class RepairPane(Pane):
         if (spot := self.spots.current) and (scan := self.controller.scan):
             self._show_typing(self._editing_bar)
             words = spot.claim.text if spot.claim else ""
-            if self.text.start_editing(scan.snapshot.files[spot.file], spot.line, words):
-                self.controller.said.emit("This is the draft that you left")
+            self.text.start_editing(scan.snapshot.files[spot.file], spot.line, words)
 
     def _save(self) -> None:
         self._write(self.text.edit)

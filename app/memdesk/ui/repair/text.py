@@ -47,6 +47,10 @@ class LineText(QStackedWidget):
     def is_editing(self) -> bool:
         return self.currentWidget() is self.editor
 
+    @property
+    def has_draft(self) -> bool:
+        return self._place in self._drafts
+
     def show_spot(self, spot: Spot, others: Sequence[Spot], snapshot: Snapshot) -> None:
         """`others` are the row's spots in the same file."""
         place = (spot.matter.store.key, spot.file)
@@ -54,7 +58,7 @@ class LineText(QStackedWidget):
         rows = {line.number: at for at, line in enumerate(lines)}
         for each in others:
             claim = each.claim
-            if claim and claim.text and each.line in rows and (each.is_open or each is spot):
+            if claim and claim.text and each.line in rows and (claim.is_lead or each is spot):
                 new = claim.update if each is spot and each.is_open else ""
                 at = rows[each.line]
                 lines[at] = lines[at]._replace(
@@ -67,8 +71,7 @@ class LineText(QStackedWidget):
         self.source.point_at(spot.line)
         self.source.show_marks(marks)
 
-    def start_editing(self, data: bytes, line: int | None, words: str) -> bool:
-        """Returns whether it has taken up a draft that was left."""
+    def start_editing(self, data: bytes, line: int | None, words: str) -> None:
         draft = self._drafts.pop(self._place, None)
         self._before, text = draft or (data, to_editor(decode(data).text))
         self.editor.setPlainText(text)
@@ -80,7 +83,6 @@ class LineText(QStackedWidget):
         else:
             self.editor.moveCursor(QTextCursor.MoveOperation.EndOfBlock)
         self.editor.setFocus()
-        return draft is not None
 
     def stop_editing(self, *, keep: bool = False) -> None:
         if keep and self.is_editing and self.editor.document().isModified():

@@ -117,7 +117,9 @@ def _layout(draft: Draft) -> Layout:
     if reason := draft.original.sources.unread.get(HUB):
         raise MemdeskError(f"{HUB} is unassessed: {reason.lower()}.", "Fix that first.")
     if HUB not in draft.files:
-        raise Refused(f"There is no {HUB} to rearrange.", "Create it from Findings first.")
+        raise Refused(
+            f"There is no {HUB} to rearrange.", "Create it from its row in the Inbox first."
+        )
     if GENERATED.search(draft.text(HUB)):
         raise Refused("This hub is generated from memory nodes.", "Edit the nodes instead.")
     return Layout(draft)

@@ -64,7 +64,9 @@ class Shorten(Action):
         before = bisect_right(hub.bullets, index, key=lambda bullet: bullet.start)
         own = (hub.bullets[at] for at in range(before)[::-1] if index in hub.bullets[at].lines)
         now = next((words_of(hub, bullet) for bullet in own), "")
-        yield Field("wording", "Shorten it, keeping the rule and its conditions", Input.TEXT, now)
+        limit = snapshot.policy.bullet_codepoints
+        label = f"Shorten it to {limit} characters, keeping the rule and its conditions"
+        yield Field("wording", label, Input.TEXT, now)
 
     def plan(self, draft: Draft) -> None:
         self.plan_all(draft, [self])

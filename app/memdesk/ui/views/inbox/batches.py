@@ -7,9 +7,11 @@ from functools import partial
 
 from memdesk.editing.intents import Promote, Reject
 from memdesk.model.inbox import Item
+from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.text.names import counted, shorten
-from memdesk.ui.commands import CommandId, Handler, Handlers, WhyNot
+from memdesk.ui.commands import CommandId, Handlers, WhyNot
 from memdesk.ui.decisions import by_store
+from memdesk.ui.dialogs.messages import confirm
 from memdesk.ui.editing import Editing
 from memdesk.ui.repair.repairs import set_aside
 from memdesk.ui.views.inbox.dialogs import ask_reason
@@ -45,35 +47,40 @@ class Batches:
         if not (rows := self._table.ticked):
             return {}
         items, entries = len(self._items(rows)), sum(bool(row.entry) for row in rows)
-        labels = f"Promote {items:,}…", f"Reject {items:,}…", f"Archive {entries:,}…"
-        return dict(zip(("promote", "reject", "archive"), labels, strict=True))
+        findings = sum(bool(matter.finding) for row in rows for matter in row.matters)
+        return {
+            "promote": f"Promote {items:,}…",
+            "reject": f"Reject {items:,}…",
+            "archive": f"Archive {counted(entries, 'entry', 'entries')}…",
+            "dismiss": f"{NOT_A_PROBLEM}: {counted(findings, 'finding')}",
+        }
 
     def handlers(self) -> Handlers:
         rows = self._table.ticked
         items, leads = self._items(rows), [row for row in rows if row.entry]
         findings = [matter for row in rows for matter in row.matters if matter.finding]
+        several = len({row.store.key for row in leads}) > 1
         return {
-            "promote": self._in_one_store({k for k, _ in items}, partial(self._promote, items)),
+            "promote": partial(self._promote, items) if items else None,
             "reject": partial(self._reject, items) if items else None,
-            "archive": self._in_one_store(
-                {r.store.key for r in leads}, partial(self._archive, leads)
-            ),
+            "archive": _ONE_STORE if several else partial(self._archive, leads) if leads else None,
             "dismiss": set_aside(self._controller, findings),
         }
 
-    def _in_one_store(self, keys: set[str], preview: Handler) -> Handler | WhyNot | None:
-        def run() -> None:
-            self._table.select(next(r.key for r in self._table.ticked if r.store.key in keys))
-            preview()
-
-        return _ONE_STORE if len(keys) > 1 else run if keys else None
+    def _open(self, key: str) -> None:
+        self._table.select(next(row.key for row in self._table.ticked if row.store.key == key))
 
     def _promote(self, items: list[tuple[str, Item]]) -> None:
         """No one diff on screen covers a batch, so it gets a preview of its own."""
         warned_first = sorted((item for _, item in items), key=lambda item: not item.warnings)
         titles = shorten("; ".join(map(_with_warnings, warned_first)), 600)
-        intents = (Promote(item.id, self._chosen_for(item)) for _, item in items)
-        self._editing.preview(f"Promote {counted(len(items), 'item')}", *intents, lead=titles)
+        intents = by_store((key, Promote(item.id, self._chosen_for(item))) for key, item in items)
+        verb = f"Promote {counted(len(items), 'item')}"
+        if len(intents) > 1:  # A preview shows one store.
+            confirm(self._table, titles, verb, partial(self._controller.apply_together, intents))
+        else:
+            self._open(key := items[0][0])
+            self._editing.preview(verb, *intents[key], lead=titles)
 
     def _reject(self, items: list[tuple[str, Item]]) -> None:
         def write(why: str) -> None:
@@ -82,6 +89,7 @@ class Batches:
         ask_reason(self._table, f"Reject {counted(len(items), 'item')}", write)
 
     def _archive(self, rows: list[InboxRow]) -> None:
+        self._open(rows[0].store.key)
         by_id = self._controller.scans[rows[0].store.key].snapshot.by_id
         if archive := self._editing.archiver([by_id[row.entry] for row in rows]):
             archive()

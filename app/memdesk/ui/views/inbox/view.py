@@ -22,7 +22,7 @@ from memdesk.ui.views.inbox.item_decisions import ItemDecisions
 from memdesk.ui.views.inbox.item_pane import ItemPane
 from memdesk.ui.views.inbox.listing import GROUPS, InboxRows, places, slot_of
 from memdesk.ui.views.pane import Pane
-from memdesk.ui.widgets.basics import Empty, button, column, frame, row
+from memdesk.ui.widgets.basics import Banner, Empty, button, column, frame, row
 from memdesk.ui.widgets.form import fill_chooser
 from memdesk.ui.widgets.table import Column, Table
 from memdesk.worklist.inbox import what_is_known
@@ -64,7 +64,8 @@ class InboxView(ListView[InboxRow]):
         self._reviewed_bar = frame(row(self._reviewed, margins=6), "guide")
         bar = self.search_bar(below=((self.where, 1), (self.group, 1)))
         left = frame(column(bar, self._reviewed_bar, (table, 1), spacing=0))
-        right = frame(column(self._panes, margins=(22, 14, 22, 12)))
+        self._selected = Banner(button("Clear", lambda: table.set_ticked(()), "link"))
+        right = frame(column(self._selected, (self._panes, 1), margins=(22, 14, 22, 12)))
         self.set_body(splitter("inbox", (left, 1), (right, 2)), table)
 
         table.reading_pane = lambda back: self.pane.to_scroll(back) if self.pane else None
@@ -190,6 +191,8 @@ class InboxView(ListView[InboxRow]):
         reviewed = self._batches.reviewed
         self._reviewed.setText(f"Promote {len(reviewed):,} that teammates reviewed")
         self._reviewed_bar.setVisible(bool(reviewed))
+        ticked = counted(len(self.list.ticked), "row is", "rows are")
+        self._selected.say(f"{ticked} selected. The buttons act on these." * bool(self.list.ticked))
         if pane := self.pane:
             self.buttons = pane.buttons
             pane.show_buttons(self.handlers(), pane.labels() | self._batches.labels())
@@ -197,6 +200,8 @@ class InboxView(ListView[InboxRow]):
 
     @property
     def hints(self) -> Hints:  # type: ignore[override]
+        if self.pane and self.pane.is_typing:
+            return ()
         return ("next", "move"), *(self.pane.hints if self.pane else ()), ("undo", "undo")
 
     def handlers(self) -> Handlers:
