@@ -2,8 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c packaging/constraints.txt
 XVFB := xvfb-run -a -s "-screen 0 1600x1000x24"
+HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+HOSTS_NEWEST := @anthropic-ai/claude-code@latest @openai/codex@latest @google/gemini-cli@latest
+OFFLINE := unshare --map-root-user --net --pid --fork --kill-child --mount-proc \
+	sh -c 'ip link set lo up && exec "$$@"' offline
 
-.PHONY: run test lint stress bench bundle smoke screenshots references
+.PHONY: run test lint hosts stress bench bundle smoke screenshots references
 
 run: .venv/has-app ## Open the demo
 	$(BIN)/memdesk demo
@@ -16,6 +20,11 @@ lint: .venv/has-lint ## ruff, strict mypy and the import check
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+hosts: .venv/has-test ## Test against the real hosts, with no network. NEWEST=1 takes their latest
+	npm install --silent --no-save --prefix build/hosts $(if $(NEWEST),$(HOSTS_NEWEST),$(HOSTS))
+	MEMDESK_HOSTS=$(CURDIR)/build/hosts/node_modules/.bin $(OFFLINE) \
+		$(BIN)/pytest -n 2 tests/real_hosts $(FLAGS)
 
 stress: .venv/has-app ## Race a curator against agents that take no lock
 	$(BIN)/python tests/writer/stress.py

@@ -9,7 +9,7 @@ from pathlib import Path
 from memdesk import rules
 from memdesk.cli import commands
 from memdesk.cli.parser import parser_for
-from memdesk.context import repeats
+from memdesk.context import mirrors, repeats
 from memdesk.hosts import findings
 from memdesk.kinds.registry import kind_named
 from memdesk.model.findings import Rule
@@ -55,7 +55,7 @@ def _rule_sections() -> Iterator[str]:
         yield f"## The kind `{name}`"
         yield f"[Its own page](kinds/{name}.md) explains the terms that these rules use."
         yield _rule_table(rule for rule in own if rule not in shared)
-    declared = (*vars(findings).values(), *vars(repeats).values())
+    declared = (*vars(findings).values(), *vars(repeats).values(), *vars(mirrors).values())
     yield from ("## Instruction files", _ABOUT_INSTRUCTIONS)
     yield _rule_table(each for each in declared if isinstance(each, Rule))
 

@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 from memdesk.text.json_edit import with_value
 from tests.agents.client import converse
 from tests.kinds.stores import Nodes
-from tests.support import TIDY_HUB, Scratch, cli, git, posix_only, topic
+from tests.support import TIDY_HUB, Scratch, cli, git, topic
 
-pytestmark = posix_only
 SHARED, LOCAL, MCP = ".claude/settings.json", ".claude/settings.local.json", ".mcp.json"
 ALL = ("--hook", "--gate", "--mcp")
 THEIRS = (

@@ -84,12 +84,17 @@ def hand_out_and_take(project, scratch):
     return once(ask).cpu + once([*MEMDESK, "answer", store, "--file", file]).cpu
 
 
+def gits_own_read(project):
+    reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
+    return sum(once(["git", "-C", project, *each]).cpu for each in reads)
+
+
 def measure(scratch):
     project, home = scratch / "project", scratch / "home-facts"
     # In a process of its own, since a child's peak memory starts from its parent's.
     subprocess.run([sys.executable, "-m", __spec__.name, project], check=True)
     os.environ["MEMDESK_HOME"] = str(home)
-    git, check = ["git", "-C", project], [*MEMDESK, "check", project / "memory"]
+    check = [*MEMDESK, "check", project / "memory"]
 
     for store in ("not authorized", "authorized"):
         if store == "authorized":
@@ -97,8 +102,7 @@ def measure(scratch):
         rounds = []
         for _ in range(5):
             clear_caches()
-            reads = (["log", "--first-parent", "--name-status"], ["grep", "-F", "LIMIT_77"])
-            base = sum(once([*git, *each]).cpu for each in reads)
+            base = gits_own_read(project)
             first, again = once(check), once(check)
             rounds.append((base, first.cpu, first.megabytes, again.cpu))
         base, first, megabytes, again = map(statistics.median, zip(*rounds, strict=True))

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import facts, growth
+from tests.benchmarks import at_work, facts, growth
 from tests.benchmarks.measure import (
     HEADER,
     MEMDESK,
@@ -190,6 +190,7 @@ def main():
         window(stores, scratch)
         many_stores(scratch)
         facts.measure(scratch)
+        at_work.measure(scratch)
         for part in growth.PARTS.values():
             part(scratch)
 

@@ -135,6 +135,8 @@ def test_memory_that_is_imported_does_not_repeat_itself(project):
 def private(project, user_home):
     own = Scratch(user_home).write(".claude/CLAUDE.md", "Private habit. @diary/plans.md\n")
     own.write("notes.md", "Private note.")
+    approved = {project.root.as_posix(): {"hasClaudeMdExternalIncludesApproved": True}}
+    own.write(".claude.json", json.dumps({"projects": approved}))
     project.write("memory/MEMORY.md", "# Shop\n").write("AGENTS.md", "Other.")
     project.write(".claude/rules/=a&b.md", "Rule.")
     return project.after_a_clear_out(f"Ours {TOKEN}, in `billing/retry.py`.\n@~/notes.md\n")
@@ -166,3 +168,20 @@ def test_the_audit_has_the_findings_and_nothing_from_outside(private, tmp_path):
     ]
     assert json.loads(data)["instructions"][0]["hosts"][0]["files_left_out"] == 3
     assert "~/notes.md" in audit("whole.html", "--include-text")
+
+
+def test_a_link_that_was_checked_out_as_text_is_reported_for_every_host(project):
+    project.write("CLAUDE.md", "Test first.\n").write("AGENTS.md", "CLAUDE.md")
+    for host in ("claude-code", "codex"):
+        assert [rule for rule, _ in project.flagged("--host", host)] == ["link-as-text"]
+
+
+def test_the_host_that_lacks_a_part_of_a_copy_is_the_one_that_is_warned(project):
+    shared = "".join(f"- Keep the {word} small.\n" for word in "abcdef")
+    project.write("AGENTS.md", f"# AGENTS.md\nFor Codex.\n{shared}")
+    project.write("CLAUDE.md", f"# CLAUDE.md\nFor Claude Code.\n{shared}- Never squash.\n")
+    assert project.flagged("--host", "claude-code") == []
+    assert (
+        "lacks 1 line of CLAUDE.md, the first at CLAUDE.md:9"
+        in project.context("--host", "codex").out
+    )

@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
 from memdesk.text.globs import Globs
-from tests.support import Scratch, posix_only
+from tests.support import Scratch, cli, git, posix_only
 
 HOST = "claude-code"
 
@@ -52,11 +52,13 @@ def test_the_persons_own_file_and_rules_hide_nothing(home):
     assert [file.given for file in context.files] == ["Mine.", "A.", "Rules."]
 
 
-def test_an_imported_or_identical_agents_file_is_no_loss(project):
+def test_an_imported_or_identical_agents_file_is_no_loss(project, home):
     project.write("AGENTS.md", "Rules.\n").write("CLAUDE.md", "@AGENTS.md\n")
     assert project.order(HOST) == [("CLAUDE.md", "loaded"), ("AGENTS.md", "loaded")]
     assert project.write("CLAUDE.md", "Rules.\n").faults(HOST) == []
     project.write("CLAUDE.md", "Other.").write("web/CLAUDE.md", "@../AGENTS.md")
+    approved = {"hasClaudeMdExternalIncludesApproved": True}
+    home.json(".claude.json", {"projects": {project.root.as_posix(): approved}})
     assert project.order(HOST, "web")[1:] == [("web/CLAUDE.md", "loaded"), ("AGENTS.md", "loaded")]
 
 
@@ -119,16 +121,28 @@ def test_a_cycle_is_named_and_each_file_loads_once(project):
     assert project.faults(HOST) == [("import-cycle", 2)]
 
 
-def test_what_the_manual_leaves_open_is_uncertain(project, home):
+@pytest.mark.parametrize(
+    ("line", "imported"),
+    [
+        *((line, "a.md") for line in ("See @a.md.", "@a.md#part", "[@a.md](u)", "_@a.md_")),
+        *((line, None) for line in ("(@a.md)", "@b.py,", "@c.png", "---\nx: @a.md\n---")),
+        ("@b.py", "b.py"),
+    ],
+)
+def test_what_is_an_import(project, line, imported):
+    project.write("a.md", "A.").write("b.py", "B = 1").write("c.png", "C")
+    project.write("CLAUDE.md", f"{line}\nRules.\n")
+    assert [name for name, state in project.order(HOST)[1:] if state == "loaded"] == (
+        [imported] if imported else []
+    )
+
+
+def test_an_import_from_outside_loads_once_it_is_approved(project, home):
     home.write("mine.md", "Mine.")
-    project.write("CLAUDE.md", "@a.md\nSee @b.md, and @c.py and @~/mine.md\n")
-    project.write("a.md", "A.").write("b.md", "B.").write("c.py", "C = 1")
-    files = project.context(HOST).files
-    assert ["Uncertain" in file.explanation for file in files] == [False, False, True, True, True]
-    assert files[-1].outside and "from outside the project" in files[-1].reason
-    asked = {"hasClaudeMdExternalIncludesWarningShown": True}
-    home.json(".claude.json", {"projects": {project.root.as_posix(): asked}})
-    assert project.order(HOST)[-1] == ("~/mine.md", "excluded")
+    assert project.write("CLAUDE.md", "@~/mine.md\n").order(HOST)[-1] == ("~/mine.md", "excluded")
+    approved = {"hasClaudeMdExternalIncludesApproved": True}
+    home.json(".claude.json", {"projects": {project.root.as_posix(): approved}})
+    assert project.order(HOST)[-1] == ("~/mine.md", "loaded")
 
 
 def test_block_comments_are_free_except_in_code(project):
@@ -157,7 +171,9 @@ def test_a_long_file_on_demand_may_be_cut(project):
         ("paths: lib/*.py, src/*.{ts,tsx}", "on-demand", [], "tsx} is read"),
         ('paths: ["*.ts"]', "on-demand", [], "the project has none"),
         ('paths: ["src/[a"]', "hidden", [("hidden-instructions", 2)], "matches nothing"),
-        ("paths: **/*.ts", "loaded", [("rule-always-loaded", 2)], "not valid YAML"),
+        ("paths: **/*.ts", "on-demand", [], "the project has none"),
+        ('paths: "**"', "loaded", [], "for all files"),
+        ("paths:\n  - **/*.ts", "loaded", [("rule-always-loaded", 2)], "not valid YAML"),
         ('globs: ["src/**"]', "loaded", [("rule-always-loaded", 2)], "and not `globs`"),
         ("description: Style", "loaded", [], "for all files"),
     ],
@@ -185,13 +201,21 @@ def test_memory_is_cut_as_the_hub_is_and_can_be_switched_off(project, home):
     assert [state for _, state in project.order(HOST)] == ["excluded"]
 
 
-def test_a_checked_in_memory_folder_is_uncertain(project):
+def test_from_a_subfolder_only_the_personal_settings_name_the_memory(project):
+    git(project.root, "init", "-q")
     settings = {"autoMemoryDirectory": str(project.root / "notes")}
     project.write("notes/MEMORY.md", "A fact.").json(".claude/settings.json", settings)
-    assert project.context(HOST).files[0].uncertain
-    assert (
-        not project.json(".claude/settings.local.json", settings).context(HOST).files[0].uncertain
-    )
+    hub = [("notes/MEMORY.md", "loaded")]
+    assert (project.order(HOST), project.order(HOST, "notes")) == (hub, [])
+    assert project.json(".claude/settings.local.json", settings).order(HOST, "notes") == hub
+
+
+def test_a_subagent_gets_its_definition_and_its_hub_as_written(project):
+    project.write(".claude/agents/x.md", "---\nname: helper\nmemory: project\n---\nHelp.\n")
+    project.write(".claude/agent-memory/helper/MEMORY.md", hub := "---\na: b\n---\n<!-- c -->\nA.")
+    ran = cli("context", project.root, "--subagent", "helper", "--include-text", "--format=json")
+    assert [file["text"] for file in ran.json["files"]] == ["Help.\n", hub]
+    assert "No subagent named other" in cli("context", project.root, "--subagent", "other").err
 
 
 def test_a_project_without_git_has_files_on_demand(project):

@@ -76,7 +76,7 @@ def test_a_projects_settings_need_trust(project, home):
     home.write(CONFIG, f"[projects.'{project.root}']\ntrust_level = 'trusted'")
     assert project.order(HOST) == [("AGENTS.md", "excluded")]
     home.replace(CONFIG, "'trusted'", "'untrusted'")
-    assert "Uncertain" in project.context(HOST).files[0].explanation
+    assert "as untrusted" in project.context(HOST).files[0].explanation
 
 
 def test_a_long_summary_loses_its_middle(project, home, monkeypatch):

@@ -1,7 +1,14 @@
+from pathlib import Path, PurePosixPath
+
 import pytest
 
-from memdesk.hosts.claude_code.load import load
+from memdesk.hosts.claude_code.folders import folder_name
+from memdesk.hosts.claude_code.memory import ClaudeCodeMemory
 from memdesk.model.store import Policy
+
+
+def load(text):
+    return ClaudeCodeMemory(Path("memory")).load({"MEMORY.md": text.encode()}, Policy())[0]
 
 
 def hub(count, width, filler="x", ending="\n"):
@@ -47,15 +54,33 @@ def test_cjk_hub_is_over_the_house_rule_yet_loaded_whole(store):
 
 @pytest.mark.parametrize(("length", "cut"), [(25_000, None), (25_001, 1)])
 def test_exactly_at_the_limit_fits_and_a_single_line_is_cut_inside(length, cut):
-    loaded_text = load("MEMORY.md", "x" * length + "\n\n  ", Policy())
+    loaded_text = load("x" * length + "\n\n  ")
     assert (loaded_text.first_lost_line, len(loaded_text.loaded)) == (cut, 25_000)
 
 
 def test_frontmatter_and_block_comments_are_not_loaded_but_fenced_ones_are():
     text = "---\nname: x\n---\n\n<!-- one\ntwo -->\nA\n```\n<!-- kept -->\n```\n<!-- c --> B\n"
-    assert load("MEMORY.md", text, Policy()).loaded == "A\n```\n<!-- kept -->\n```\n B"
+    assert load(text).loaded == "A\n```\n<!-- kept -->\n```\n B"
 
 
 def test_the_cut_is_numbered_as_on_disk():
     text = "---\nname: x\n---\n<!-- c -->\n" + "- a\n" * 201
-    assert load("MEMORY.md", text, Policy()).first_lost_line == 205
+    assert load(text).first_lost_line == 205
+
+
+@pytest.mark.parametrize(
+    ("text", "loaded"),
+    [
+        ("---\nProse.\n...\nMore --- rest\n", "rest"),
+        ("A\r\n<!-- c -->\r\n\r\n\r\nB\r\n", "A\nB"),
+        ("- A\n  <!-- c -->\n", "- A\n  <!-- c -->"),
+        ("\ufeff<!-- c -->\nA\n", "<!-- c -->\nA"),
+    ],
+)
+def test_the_hosts_own_way_of_stripping(text, loaded):
+    assert load(text).loaded == loaded
+
+
+def test_the_folder_of_a_project_is_named_in_utf16_units():
+    assert folder_name(PurePosixPath("/cafe\u0301 😀")) == "-cafe----"
+    assert folder_name(PurePosixPath("/" + "x" * 210)) == "-" + "x" * 199 + "-j91wtr"

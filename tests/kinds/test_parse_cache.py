@@ -118,7 +118,7 @@ def test_purge_clears_the_cache(hub):
     hub.checked()
     cache = AppDirs.default().cache_of(hub.root)
     cache.write("key", 1)
-    released = next(AppDirs.default().state.glob("stores/*")) / "cache/facts.jsonl"
+    released = next(AppDirs.default().state.glob("stores/*/")) / "cache/facts.jsonl"
     released.parent.mkdir()
     released.write_text("{}")
     hub.ok("purge", "ports.md", "--yes")

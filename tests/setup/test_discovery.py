@@ -7,9 +7,8 @@ import pytest
 
 from memdesk.service.stores import Stores
 from tests.setup.test_onboarding import discovered, host_store, remember
-from tests.support import TIDY_HUB, Scratch, cli, git, posix_only, topic
+from tests.support import TIDY_HUB, Scratch, cli, git, topic
 
-pytestmark = posix_only
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 
 
@@ -76,11 +75,10 @@ def test_a_relative_setting_is_named_as_the_cause_and_can_be_fixed(project):
     assert not cause(store) and "settings" not in git(project.root, "status", "-s", "-uall")
 
 
-def test_a_checked_in_setting_is_uncertain(project):
+def test_a_checked_in_setting_loads_the_store(project):
     store = Scratch(project.root / ".claude/memory").tidy()
     project.write(SHARED, json.dumps({"autoMemoryDirectory": str(store.root)}))
-    assert not cause(store) and "uncertain" in store.checked()["notices"][0]
-    assert discovered("--project", project.root)[store.root]["notes"][0].startswith("Uncertain")
+    assert not cause(store) and not discovered("--project", project.root)[store.root]["notes"]
 
 
 def test_a_link_from_the_usual_folder_loads_it_unless_memory_is_off(project, user_home):

@@ -8,9 +8,7 @@ from memdesk.review.copy_entry import exposures
 from memdesk.service.stores import Stores
 from memdesk.setup.discovery import hoangsa_slug
 from tests.kinds.stores import Nodes
-from tests.support import Scratch, cli, git, posix_only
-
-pytestmark = posix_only
+from tests.support import Scratch, cli, git
 
 
 @pytest.fixture

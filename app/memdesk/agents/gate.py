@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memdesk.errors import MemdeskError
+from memdesk.model.inbox import HELD
 from memdesk.model.store import Store
 from memdesk.setup.project_stores import (
     authorized_around,
@@ -74,7 +75,7 @@ def _hold(store: Store, folder: Path, target: Path, event: dict[str, Any]) -> st
     write = written if folder == store.root else written_in_worktree
     item = service.hold(target.relative_to(folder).as_posix(), write, actor)
     return (
-        f"Memdesk has queued this memory for a person to review (item {item}). Your text is saved "
+        f"{HELD} this memory for a person to review (item {item}). Your text is saved "
         "in full. Do not retry this write or make it another way. If it is a new topic, do still "
         "add its line to MEMORY.md; that is queued with it."
     )

@@ -289,6 +289,7 @@ def _result(entry: Entry, scan: ScanResult, denied: Denied) -> Reply:
     return {
         "id": entry.id,
         "location": f"{scan.disk_file(entry.file)}:{entry.line}",
+        "path": str(scan.store.root / scan.disk_file(entry.file)),
         "title": redact(entry.title),
         "verification": trust.state,
         "status": trust.status,

@@ -106,10 +106,16 @@ SETUP = (
         )
         for name, what in (
             ("hook", "the Stop hook"),
+            ("advise", "the hooks that tell the agent about wrong and doubtful memory"),
             ("gate", "the write gate"),
             ("mcp", "the MCP server"),
         )
         for prefix, state, verb in (("", "on", "install"), ("no-", "off", "remove"))
+    ),
+    argument(
+        "--read-transcripts",
+        action=BooleanOptionalAction,
+        help="read this project's conversations, for origins and counts of reads",
     ),
     argument("--load", action="store_const", const="on", help="have Claude Code load this folder"),
     argument(

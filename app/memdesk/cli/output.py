@@ -15,6 +15,7 @@ from memdesk.model.findings import Severity
 from memdesk.model.inbox import FileEdit, Item
 from memdesk.model.notes import Note
 from memdesk.model.plans import Plan
+from memdesk.model.usage import Origin
 from memdesk.review.folding import folded, tally
 from memdesk.review.result import ScanResult
 from memdesk.text.diff import diff_rows, diff_summary
@@ -158,3 +159,14 @@ def show_inbox(rows: Sequence[InboxRow], scans: Sequence[ScanResult]) -> None:
         say(f"  {' · '.join(filter(None, (row.where, name(row), one_line(redact(row.detail)))))}")
     say(f"\n{len(rows):,} to decide." if rows else "Nothing is waiting.")
     say(what_is_known(scans))
+
+
+def show_origins(origins: Sequence[Origin]) -> None:
+    from memdesk.transcripts.wording import UNKNOWN, heading_of, request_of, warning_of
+
+    for origin in origins:
+        say(f"{heading_of(origin)}, in the session {origin.session}")
+        for line in filter(None, (request_of(origin), warning_of(origin))):
+            say(f"  {one_line(line)}")
+    if not origins:
+        say(UNKNOWN)

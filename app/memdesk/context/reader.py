@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from memdesk.context.mirrors import with_mirrors
 from memdesk.context.repeats import MemoryText, with_repeats
 from memdesk.facts.instructions import InstructionClaims
 from memdesk.hosts.loading import context_of
@@ -37,11 +38,7 @@ class ContextReader:
             return [each for each in memories if owners.get(each.store, each.host) in ("", host)]
 
         wanted = set(hosts) or WITH_INSTRUCTIONS
-        chosen = (
-            each._replace(files=tuple(map(_with_hidden_text, each.files)))
-            for each in contexts
-            if each.host in wanted
-        )
+        chosen = (_with_hidden_text(with_mirrors(each)) for each in contexts if each.host in wanted)
         return [with_repeats(each, memory_of(each.host), start) for each in chosen]
 
     def checked(
@@ -51,10 +48,13 @@ class ContextReader:
         return self._claims.added_to(contexts, start, progress)
 
 
-def _with_hidden_text(file: InstructionFile) -> InstructionFile:
-    if not file.given and "\0" in file.text:  # A picture, say, that the host refuses.
-        return file
-    return file.with_findings(*hidden_text.without_a_fix(str(file.path), file.text))
+def _with_hidden_text(context: HostContext) -> HostContext:
+    def marked(file: InstructionFile) -> InstructionFile:
+        if not file.given and "\0" in file.text:  # A picture, say, that the host refuses.
+            return file
+        return file.with_findings(*hidden_text.without_a_fix(str(file.path), file.text))
+
+    return context._replace(files=tuple(map(marked, context.files)))
 
 
 def starting_folders(start: Start) -> list[Path]:

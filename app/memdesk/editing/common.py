@@ -5,7 +5,7 @@ A kind, or `operations`, supplies the subclass that carries each one out.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 
 from memdesk.editing.action import Action, Scope
@@ -79,6 +79,12 @@ class FitHub(MakeRoom):
     label = "Fit to budget"
     done = "Fitted the hub to its budget"
     choices: tuple[FitChoice, ...] = ()
+    never_read: Mapping[str, int] = {}  # Topics whose lines go first, with the conversations since.
+
+    def knowing(self, never_read: Mapping[str, int]) -> FitHub:
+        changed = copy(self)
+        changed.never_read = never_read
+        return changed
 
     def overruled(self, choices: Iterable[FitChoice]) -> FitHub:
         changed = copy(self)

@@ -32,7 +32,7 @@ def changes_since(claim: Claim) -> str:
     return "changed in an uncommitted edit" if claim.touched else ""
 
 
-def doubt_of(entry: Entry, trust: Verification) -> float:
+def doubt_of(entry: Entry, trust: Verification, reads: int = 0) -> float:
     """Comparable across stores. At 10 or above, it has a strong lead, has expired or is wrong."""
     claims, age = trust.facts.claims if trust.facts else (), trust.age_days or 0
     commits = {commit for claim in claims for commit in claim.touched}
@@ -41,7 +41,10 @@ def doubt_of(entry: Entry, trust: Verification) -> float:
     weight = log1p(len(commits)) + log1p(len(weak)) + _perishability(entry.text, entry.type)
     signs = (_FIRM - 3) * weight / (weight + 4)
     if trust.in_doubt:
-        signs += _FIRM * (1 + (trust.status is Status.WRONG)) + log1p(len(trust.leads))
+        signs += log1p(len(trust.leads))
+        # The more it is read, the less the other signs count, up to just below the next status.
+        signs += (_FIRM - 0.5 - signs) * reads / (reads + 2)
+        signs += _FIRM * (1 + (trust.status is Status.WRONG))
     elif trust.status is Status.CONFIRMED:
         signs = signs / 2 + trust.evidence_moved
     lapsed = trust.state.has_lapsed or trust.state is Trust.UNASSESSED

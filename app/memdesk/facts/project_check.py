@@ -12,6 +12,7 @@ from memdesk.facts.store_facts import StoreFacts
 from memdesk.model.claims import Claim, Facts
 from memdesk.model.entries import Entry, Stamp
 from memdesk.model.progress import Progress
+from memdesk.model.usage import Usage
 from memdesk.storage.git.worktrees import moved_by_git
 
 _MOST_WATCHED = 200
@@ -26,6 +27,7 @@ class ProjectCheck(NamedTuple):
     waiting: Mapping[str, Facts] = {}  # For what is in the Inbox, by its text.
     left_out: bool = False  # On request.
     leads: Mapping[str, tuple[Stamp | None, Sequence[Claim]]] = {}  # By entry.
+    usage: Usage | None = None  # If the project's transcripts are read.
 
     def of(self, entry: Entry, stamp: Stamp | None) -> Facts | None:
         return self.facts.get((entry.id, entry.revision, stamp))
@@ -46,8 +48,9 @@ class ProjectCheck(NamedTuple):
 LEFT_OUT = ProjectCheck(left_out=True)
 
 
-def check_project(store: StoreFacts, waiting: Sequence[Entry], progress: Progress) -> ProjectCheck:
-    active = store.snapshot.active
+def check_project(
+    store: StoreFacts, active: Sequence[Entry], waiting: Sequence[Entry], progress: Progress
+) -> ProjectCheck:
     entries = (*active, *waiting)
     found = store.of(entries, progress)
     facts = {(e.id, e.revision, store.stamps[e.id]): f for e, f in zip(active, found, strict=False)}

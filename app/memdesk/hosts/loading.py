@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from memdesk.hosts.findings import BROKEN_IMPORT, IMPORT_CYCLE
@@ -101,7 +102,7 @@ class Loading:
             lost = file.not_given(LoadState.MISSING, reason, "Correct the link or remove it.")
             return reported(lost, BROKEN_IMPORT)
         try:
-            size, decoded = path.stat().st_size, decode(self.data(path))
+            size, decoded = path.stat().st_size, decode(data := self.data(path))
         except OSError as error:
             self.unassessed.append(f"{name(path)} cannot be read: {error.strerror}.")
             return file.not_given(LoadState.MISSING, f"It cannot be read: {error.strerror}")
@@ -115,10 +116,8 @@ class Loading:
                 f"{name(path)} is saved in {decoded.codec_name}, so the agent may get it garbled. "
                 "Save it as UTF-8."
             )
-        text = decoded.text
-        return file._replace(
-            reason=reason, size_bytes=size, text=text, given=text, given_bytes=size
-        )
+        file = file._replace(reason=reason, text=decoded.text, has_bom=data.startswith(BOM_UTF8))
+        return file._replace(size_bytes=size, given=decoded.text, given_bytes=size)
 
     def add(self, file: InstructionFile) -> int:
         """Returns its position in the list."""

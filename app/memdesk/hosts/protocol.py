@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from memdesk.hosts.loading import Loading
     from memdesk.hosts.memory import Memory
+    from memdesk.hosts.transcripts import Transcripts
 
 
 class Host(NamedTuple):
@@ -16,3 +17,4 @@ class Host(NamedTuple):
     memory: type[Memory]
     # Adds each file that the host would load, or pass over, in the host's order. It writes nothing.
     load_instructions: Callable[[Loading], None] | None = None
+    transcripts: Callable[[], Transcripts] | None = None

@@ -16,12 +16,15 @@ _NOT_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
 
 
 class Start:
-    def __init__(self, folder: Path, environment: Mapping[str, str] = os.environ) -> None:
+    def __init__(
+        self, folder: Path, environment: Mapping[str, str] = os.environ, subagent: str = ""
+    ) -> None:
         if not os.path.isdir(folder):
             raise MemdeskError(
                 f"{folder} is not a folder.", "Name the one in which the agent starts."
             )
         self.folder, self.environment = folder.resolve(), environment
+        self.subagent = subagent  # Of Claude Code. Empty for the main session.
         self._repository = git.repository_around(self.folder)
         self.project = self._repository or self.folder
         self.unlisted = ""  # Why `files` is not complete, if it is not.

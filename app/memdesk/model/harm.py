@@ -53,7 +53,7 @@ _RULES = {
     Harm.NOT_LOADED: (
         *("unassessed", "not-loaded", "half-loaded", "never-loaded", "hub-missing", "orphan"),
         *("broken-link", "not-in-git", "not-utf8", "node-dropped", "generated-stale"),
-        *("misread-entry", "long-tail"),
+        *("misread-entry", "long-tail", "taken-for-frontmatter"),
     ),
     Harm.LEAD: (
         *("out-of-date", "missing-path", "expired", "overdue", "edited-since", "source-changed"),

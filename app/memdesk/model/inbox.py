@@ -23,6 +23,7 @@ class Change(StrEnum):
     CHECKED = "checked"
 
 
+HELD = "Memdesk has queued"  # How the gate's answer begins, by which a transcript shows it.
 GRAVE_RULES = ("secret", "hidden-text")
 # Warnings that no rule gives.
 RESTATES, LAPSED, DISPUTED = "restates-instructions", "answer-lapsed", "disputed"

@@ -65,6 +65,7 @@ class InstructionFile(NamedTuple):
     outside: bool  # Its text is not the project's, so exports leave it out.
     size_bytes: int = 0
     text: str = ""
+    has_bom: bool = False
     given: str = ""  # The part of the text that the agent gets, at the start or on demand.
     given_bytes: int = 0
     remedy: str = ""

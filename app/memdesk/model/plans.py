@@ -37,6 +37,7 @@ class Area(StrEnum):
     EVENT = "event"
     TREND = "trend"
     MODE = "mode"  # A file's permissions when it was last seen.
+    TIME = "time"  # When a topic that a commit replaced had been saved, by a digest of it.
     META = "meta"
 
     @property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 KIND_NAMES = ("hoangsa", "nodes", "beads", "notes", "hub")  # In the order of detection.
 HOST_NAMES = ("claude-code", "codex", "gemini", "openclaw", "openhands")
 POLICY_FILE = ".memdesk.toml"
+AGENT_FOLDERS = {"agent-memory": "project", "agent-memory-local": "local"}  # And their scopes.
 STAMPS_FILE = ".memdesk-verified.toml"
 OWN_FILES = {POLICY_FILE: "The store's policy", STAMPS_FILE: "Verification stamps"}
 # In git, each stamp and each receipt has a file of its own, so that two people's never conflict.
@@ -46,6 +47,7 @@ class Store(NamedTuple):
     shares_reviews: bool = False
     worktree: Worktree | None = None
     host: str = ""  # Whose limits apply to a hub; if empty, `hosts.registry.host_of` decides.
+    reads_transcripts: bool = False  # The person's choice for its whole project.
 
     @property
     def key(self) -> str:
@@ -95,7 +97,7 @@ class Store(NamedTuple):
     @property
     def is_an_agents(self) -> bool:
         """Whether it is a Claude Code subagent's."""
-        return self.root.parent.name in ("agent-memory", "agent-memory-local")
+        return self.root.parent.name in AGENT_FOLDERS
 
     @property
     def plain_name(self) -> str:
@@ -183,7 +185,9 @@ class Reader(Protocol):
     def take(self, file: str) -> bytes | None:
         """Read one file; None if it is absent or cannot be assessed."""
 
-    def take_tree(self, folder: str = "", suffix: str = "") -> None:
+    def take_tree(
+        self, folder: str = "", suffix: str = "", leave: Callable[[str], object] | None = None
+    ) -> None:
         """Read every file with that suffix, at any depth."""
 
     def give_up_on(self, file: str, reason: str) -> None:

@@ -44,7 +44,7 @@ class _Side(StoreReader):
 
     def check(self, state: StoreState, entries: Iterable[Entry], base: Base | None = None) -> None:
         facts = StoreFacts(state.snapshot._replace(entries=tuple(entries)), state.project, base)
-        state.checked = check_project(facts, (), Progress())
+        state.checked = check_project(facts, facts.snapshot.active, (), Progress())
 
 
 class MergeBase(ExitStack):

@@ -10,7 +10,7 @@ from memdesk.model.store import Store
 from memdesk.storage.cache import Cache
 from memdesk.text.lines import digest
 
-WORKTREES = "worktrees"
+WORKTREES, DATABASE = "worktrees", "ledger.sqlite"
 
 
 class AppDirs(NamedTuple):
@@ -35,6 +35,9 @@ class AppDirs(NamedTuple):
         if worktree := store.worktree:
             return self.records_of(worktree.original) / WORKTREES / worktree.id
         return self.state / "stores" / digest(store.key, length=16)
+
+    def tally_of(self, project: Path) -> Path:
+        return self.state / "transcripts" / f"{digest(str(project), length=16)}.json"
 
     def cache_of(self, root: Path) -> Cache:
         """For any store or project, whether or not it is authorized."""

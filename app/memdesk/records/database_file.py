@@ -13,6 +13,7 @@ from pathlib import Path
 
 from memdesk.errors import HistoryLost, MemdeskError, Refused
 from memdesk.records import chunks
+from memdesk.records.app_dirs import DATABASE
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # Copying a large file after every decision would slow each one down.
@@ -40,7 +41,7 @@ _STEPS = (
 class DatabaseFile:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.path = folder / "ledger.sqlite"
+        self.path = folder / DATABASE
         self.backup = folder.with_suffix(".backup")  # Outside the folder, which may go as a whole.
 
     @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from memdesk.errors import MemdeskError
@@ -11,7 +11,7 @@ from memdesk.model.store import HOST_NAMES, KIND_NAMES, Store
 from memdesk.storage.disk import save_own_file
 from memdesk.storage.mutex import mutex
 
-VERSION = 2  # It added `links` and `host`.
+VERSION = 3  # Version 2 added `links` and `host`, and this one `read_transcripts`.
 
 
 class Registry:
@@ -42,8 +42,15 @@ class Registry:
     def remove(self, store: Store) -> None:
         self._update(lambda stores: [each for each in stores if each.key != store.key])
 
-    def _update(self, change: Callable[[list[Store]], list[Store]]) -> None:
+    def allow_transcripts(self, project: Path, allowed: bool) -> None:
+        self._update(lambda stores: stores, {project: allowed})
+
+    def _update(
+        self, change: Callable[[list[Store]], list[Store]], consent: Mapping[Path, bool] = {}
+    ) -> None:
         with mutex(self.path.with_name("writer"), timeout=10):
+            before = self.stores()
+            allowed = {s.project: s.reads_transcripts for s in before if s.project} | dict(consent)
             rows = [
                 {
                     "path": str(s.root),
@@ -53,8 +60,9 @@ class Registry:
                     "trust": s.trusted_ref,
                     "share_reviews": s.shares_reviews,
                     "host": s.host,
+                    "read_transcripts": bool(s.project and allowed.get(s.project)),
                 }
-                for s in change(self.stores())
+                for s in change(before)
             ]
             save_own_file(
                 self.path, json.dumps({"version": VERSION, "stores": rows}, indent=2).encode()
@@ -79,6 +87,7 @@ def _store(
     trust: str = "",
     share_reviews: bool = False,
     host: str = "",
+    read_transcripts: bool = False,
 ) -> Store:
     if kind not in KIND_NAMES:
         raise ValueError(f"{kind!r} is not a kind of store")
@@ -93,4 +102,5 @@ def _store(
         trusted_ref=str(trust),
         shares_reviews=share_reviews is True,
         host=host,
+        reads_transcripts=read_transcripts is True,
     )

@@ -16,6 +16,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.inbox import Item
 from memdesk.model.plans import Operation
 from memdesk.model.store import Store
+from memdesk.model.usage import Origin
 from memdesk.review.result import ScanResult
 from memdesk.review.run_rules import Fingerprints
 from memdesk.text.credentials import mask_settings
@@ -77,6 +78,7 @@ def store_json(scan: ScanResult) -> Json:
 def entry_json(entry: Entry, scan: ScanResult) -> Json:
     trust = scan.trust.get(entry.id) if entry.line else None
     facts = trust.facts if trust else None
+    reads = usage.of(entry.file) if (usage := scan.checked.usage) and entry.line else None
     return {
         "id": entry.id,
         "file": scan.disk_file(entry.file),
@@ -96,7 +98,19 @@ def entry_json(entry: Entry, scan: ScanResult) -> Json:
         "doubt": scan.doubts[entry.id] if trust else 0,
         "reach": scan.snapshot.reach.get(entry.id) if entry.line else None,
         "outcomes": entry.outcomes and entry.outcomes._asdict(),
+        "reads": reads.times if reads else None,
+        "last_read": _moment(reads.last) if reads and reads.last else None,
     }
+
+
+def origin_json(origin: Origin) -> Json:
+    """For the person's own terminal. No report holds one."""
+    named = {"branch": origin.branch or None, "agent": origin.agent or None}
+    return origin._asdict() | named | {"at": _moment(origin.at), "sources": list(origin.sources)}
+
+
+def _moment(at: datetime) -> str:
+    return at.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def claim_json(claim: Claim, entry: Entry, scan: ScanResult) -> Json:

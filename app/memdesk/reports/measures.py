@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memdesk.model.findings import Severity
 from memdesk.model.progress import Progress
 from memdesk.model.trends import Trend, combined, direction, without_idle_end
-from memdesk.model.verification import Trust
+from memdesk.model.verification import Status, Trust, Verification
 from memdesk.records.recalls import Recall
 from memdesk.reports.data import Json
 from memdesk.review.purge import HELD_A_SECRET
@@ -55,6 +55,7 @@ class Measures:
             "health": {"label": health.label, "tone": health.tone, "reasons": health.reasons},
             "measures": {
                 **counts,
+                **_reads(scans),
                 "recalls": len(found),
                 "recalls_empty": list(found.values()).count(0),
                 "out_of_date_recalled": sum(r.out_of_date for each in kept for r in each.recalls),
@@ -72,6 +73,22 @@ class Measures:
                 for sample in trend.samples
             ],
         }
+
+
+def _reads(scans: Sequence[ScanResult]) -> dict[str, int | None]:
+    """Each file counts once, whatever number of entries it holds."""
+    counts: Counter[str] = Counter()
+    known = [scan for scan in scans if scan.checked.usage and scan.checked.usage.conversations]
+    tests: dict[str, Callable[[Verification], bool]] = {
+        "reads": lambda trust: True,
+        "wrong_reads": lambda trust: trust.status is Status.WRONG,
+        "out_of_date_reads": lambda trust: trust.in_doubt,
+    }
+    for scan in known:
+        for name, counted in tests.items():
+            files = {e.file: e.id for e in scan.snapshot.active if counted(scan.trust[e.id])}
+            counts[name] += sum(scan.reads_of(entry) or 0 for entry in files.values())
+    return {name: counts[name] if known else None for name in tests}
 
 
 def _counts(scan: ScanResult) -> dict[str, int]:

@@ -12,7 +12,6 @@ from memdesk.errors import MemdeskError
 from memdesk.facts.doubt import doubt_of
 from memdesk.facts.project_check import ProjectCheck
 from memdesk.facts.store_facts import NO_PROJECT
-from memdesk.hosts.claude_code.memory_loading import Loads
 from memdesk.hosts.registry import doubt_about_host
 from memdesk.kinds.protocol import Kind
 from memdesk.model.budgets import Budget
@@ -114,9 +113,16 @@ class ScanResult(_ScanFields):
         """How many entries have a strong lead, have expired, or were found wrong."""
         return sum(verification.in_doubt for verification in self.trust.values())
 
+    def reads_of(self, entry: str) -> int | None:
+        """None if that is not known."""
+        usage = self.checked.usage
+        reads = usage and usage.of(self.snapshot.by_id[entry].file)
+        return reads.times if reads else None
+
     @cached_property
     def doubts(self) -> dict[str, float]:
-        return {name: doubt_of(self.snapshot.by_id[name], t) for name, t in self.trust.items()}
+        by_id = self.snapshot.by_id
+        return {n: doubt_of(by_id[n], t, self.reads_of(n) or 0) for n, t in self.trust.items()}
 
     @cached_property
     def by_doubt(self) -> list[str]:
@@ -139,9 +145,6 @@ def assessment(state: StoreState) -> ScanResult:
             f"Earlier records of this store, which may be damaged, are set aside as {copy}. "
             "Move that file away to clear this notice."
         )
-    loading = state.loading
-    if loading.state is Loads.UNCERTAIN and loading.can_be_set:
-        notices.append(f"It is uncertain whether this store loads: {loading.cause}.")
     if state.checked.left_out:
         notices.append("Nothing was compared with the code, because of --no-facts.")
     facts = filter(None, (verification.facts for verification in state.trust.values()))

@@ -54,7 +54,8 @@ class Configure(Action):
     readers: str = ""
     review_days: str = ""
     retention_days: str = ""
-    hook: str = ""  # Each of these three is "on", "off", or empty to leave it as it is.
+    hook: str = ""  # Each of these four is "on", "off", or empty to leave it as it is.
+    advise: str = ""
     gate: str = ""
     mcp: str = ""
     load: str = ""  # "on" names the store in Claude Code's settings.

@@ -47,7 +47,7 @@ if TYPE_CHECKING:  # Most stores have no answers, and their `check` imports none
     from memdesk.review.related_entries import Comparisons
 
 Judged = tuple[tuple[Finding, ...], tuple[tuple[Finding, str], ...]]
-_SCANS_OWN = (Area.TREND, Area.EVENT, Area.MODE)  # They follow from what a scan has read.
+_SCANS_OWN = (Area.TREND, Area.EVENT, Area.MODE, Area.TIME)  # No plan depends on them.
 _PLANNED_FROM = [area for area in Area if area.is_record and area not in _SCANS_OWN]
 
 

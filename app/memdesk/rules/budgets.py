@@ -13,7 +13,7 @@ OVER_BUDGET = Rule(
     "over-budget",
     Severity.ERROR,
     "Over budget",
-    "Past its limit, memory is cut or refused, and no person is told.",
+    "Past its limit, memory is cut or refused, so the agent works without a part of it.",
     when="A budget is exceeded.",
     remedy="Fit the hub, triage a hoangsa store, or archive remembered texts.",
 )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
+from typing import TYPE_CHECKING
 
 from memdesk.branches.worktrees import lost_copies
 from memdesk.errors import HistoryLost, MemdeskError
@@ -21,16 +22,21 @@ from memdesk.model.inbox import Item
 from memdesk.model.progress import Progress
 from memdesk.model.store import OWN_FILES, RECEIPTS_FOLDER, STAMPS_FOLDER, Sources, Store
 from memdesk.model.trends import Trend
+from memdesk.model.usage import Origin
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.database import Database
 from memdesk.records.recalls import Recall, RecallLog
 from memdesk.review import result
 from memdesk.review.result import UNCHECKED, LostHistory, ScanResult
 from memdesk.review.store_state import StoreState
+from memdesk.review.written_text import written_text
 from memdesk.rules.unassessed import UNASSESSED
 from memdesk.storage.disk import Disk
 from memdesk.storage.folder import Folder, FolderReader
 from memdesk.storage.git import ProjectUnreadable
+
+if TYPE_CHECKING:
+    from memdesk.transcripts.conversations import Conversations
 
 
 class StoreReader:
@@ -39,7 +45,7 @@ class StoreReader:
     ) -> None:
         records = folders.records_of(store)
         self.store, self.actor, self.records_folder = store, actor, records
-        self._disk_cache = folders.cache_of(store.root)
+        self._folders, self._disk_cache = folders, folders.cache_of(store.root)
         self.kind = kind_named(store.kind).for_store(store)
         self._today = today
         self._folder = Folder(store.root, Disk.from_environment(), store.links)
@@ -123,7 +129,38 @@ class StoreReader:
             for item in items
             if item.text and item.text not in live
         ]
-        return check_project(self.facts(snapshot), waiting, progress)
+        checked = check_project(self.facts(snapshot), snapshot.active, waiting, progress)
+        try:
+            talks = self._conversations(progress)
+        except MemdeskError as error:
+            return checked._replace(failures=(*checked.failures, str(error).rstrip(".")))
+        return checked._replace(usage=talks.usage(snapshot.files) if talks else None)
+
+    def assess_some(self, wanted: Callable[[Entry], bool]) -> ScanResult:
+        """The statuses of these entries, and no findings."""
+        with self._lock:
+            state = self._read_state()
+            entries = list(filter(wanted, state.snapshot.active))
+            state.checked = check_project(state.facts, entries, (), Progress())
+            return ScanResult(
+                self.store, state.snapshot, self.today, trust=state.trust, state=state
+            )
+
+    def _conversations(self, progress: Progress) -> Conversations | None:
+        if not self.store.original.reads_transcripts:
+            return None
+        from memdesk.transcripts.conversations import conversations_of
+
+        return conversations_of(self.store, self._folders, progress)
+
+    def origins(self, subject: Entry | Item, snapshot: Snapshot) -> list[Origin] | None:
+        """None where transcripts are not read. It takes no lock."""
+        if not (talks := self._conversations(Progress())):
+            return None
+        if isinstance(subject, Entry):
+            return talks.origins(subject.file, subject.text, whole_file=subject.end_line is None)
+        is_new_file = any(p.file == subject.file and p.old is None for p in subject.patches)
+        return talks.origins(subject.file, written_text(subject, snapshot), whole_file=is_new_file)
 
     def trend(self, scan: ScanResult, progress: Progress) -> Trend:
         """Slow the first time at each commit. It takes no lock."""

@@ -128,6 +128,14 @@ class Stores:
             self.service(store).remove_displaced()
         self._registry.remove(store)
         self.service(store).clear_caches()
+        if store.project and all(each.project != store.project for each in self.authorized()):
+            self.allow_transcripts(store.project, False)
+
+    def allow_transcripts(self, project: Path, allowed: bool) -> None:
+        """Taking it back also deletes what was counted."""
+        self._registry.allow_transcripts(project, allowed)
+        if not allowed:
+            self.folders.tally_of(project).unlink(missing_ok=True)
 
 
 def with_host(store: Store, host: str | None) -> Store:

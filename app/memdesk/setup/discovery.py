@@ -13,12 +13,12 @@ from pathlib import Path
 from memdesk.errors import MemdeskError
 from memdesk.hosts import unread_formats
 from memdesk.hosts.claude_code.folders import ClaudeFolders
-from memdesk.hosts.claude_code.memory_loading import AGENT_SCOPES, loading_of
+from memdesk.hosts.claude_code.memory_loading import loading_of
 from memdesk.hosts.registry import HOSTS
 from memdesk.hosts.settings_files import SettingsFiles, setting, value_at
 from memdesk.kinds import nodes
 from memdesk.kinds.notes.layout import BANK_FOLDERS, SERENA_FOLDER, is_bank, serena_home
-from memdesk.model.store import Store
+from memdesk.model.store import AGENT_FOLDERS, Store
 from memdesk.setup.found import Found, has_memory
 from memdesk.setup.left_behind import LeftBehind
 from memdesk.setup.loose_hubs import hub_folders, is_part_of, is_sample
@@ -208,7 +208,7 @@ class Hosts:
         for root in (folder / name for name in COMMITTED_FOLDERS):
             if has_memory(root):
                 yield Found(Store(root, "hub", project))
-        for name, scope in AGENT_SCOPES.items():
+        for name, scope in AGENT_FOLDERS.items():
             for root in self._files.subfolders(claude / name):
                 yield _agent_store(project, root, scope)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from memdesk.hosts.claude_code.folders import LONGEST_SLUG, ClaudeFolders, host_slug
+from memdesk.hosts.claude_code.folders import ClaudeFolders, folder_name, host_slug
 from memdesk.setup.found import Found, has_memory
 from memdesk.storage import git
 from memdesk.storage.disk import read_small
@@ -28,11 +28,11 @@ class LeftBehind:
         transcripts = found.store.root.parent
         slug = transcripts.name.replace("_", "-")
         for project in self._projects:
-            if host_slug(project) == slug and len(slug) <= LONGEST_SLUG:
+            if folder_name(project) == slug:
                 now = self._claude.memory_folder(project)
                 note = f"Left behind: {project} now keeps its memory in {now}"
                 return self._tied(found, project, note)
-        former = next((path for path in self._recorded if host_slug(path) == slug), None)
+        former = next((path for path in self._recorded if folder_name(path) == slug), None)
         if former and former.is_dir():
             main = self._claude.main_worktree(former)
             return self._tied(found, main, f"Split: {former} shares the memory of {main}")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memdesk.editing.intents import Field, Input
 from memdesk.errors import HistoryLost, MemdeskError, Refused
 from memdesk.hosts.claude_code.memory_loading import Loads, loading_of
 from memdesk.hosts.claude_code.settings import CONNECTIONS
@@ -24,6 +25,14 @@ HOW_TO_CONFIRM = (
     "To confirm that it loads, start a new session in the project. In Claude Code, /memory shows "
     "the folder in use and /context lists what was loaded. A running session keeps its old copy."
 )
+READ_TRANSCRIPTS = Field(
+    "transcripts",
+    "Read my Claude Code conversations in this project",
+    Input.SWITCH,
+    "off",
+    hint="Memdesk then shows which conversation wrote each memory, and how often each is read. "
+    "It keeps counts and times, and none of the text.",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Setup:
     action: Configure  # Or `Create` for a new hub, or `Adopt` to copy another store.
     review_all: bool = False
     history_from: Path | None = None  # Where the store was before it moved.
+    read_transcripts: bool | None = None  # For its whole project. None leaves that as it is.
 
     @property
     def makes_files(self) -> bool:
@@ -45,11 +55,12 @@ class Setup:
 
 def connected_once(setups: Sequence[Setup]) -> list[Setup]:
     """One hook and one server serve a project, so only its first store installs them."""
-    firsts = {setup.tied().project: setup for setup in reversed(setups)}
+    asking = (s for s in reversed(setups) if any(s.action.values.get(c.name) for c in CONNECTIONS))
+    firsts = {setup.tied().project: setup for setup in asking}
     unchanged = {each.name: "" for each in CONNECTIONS}
     return [
         setup
-        if firsts[setup.tied().project] is setup
+        if firsts.get(setup.tied().project, setup) is setup
         else replace(setup, action=setup.action.with_values(unchanged))
         for setup in setups
     ]
@@ -61,6 +72,8 @@ def preview(stores: Stores, setup: Setup) -> Plan:
         raise MemdeskError(f"{store.root} is missing.", "Use `memdesk init` to create a store.")
     if setup.makes_files and store.root.exists() and not store.root.is_dir():
         raise MemdeskError(f"{store.root} is not a folder.", "Choose another place.")
+    if setup.read_transcripts and not store.project:
+        raise MemdeskError("Transcripts belong to a project.", "Name its folder with --project.")
     try:
         plan = stores.service(store).preview(setup.action)
     except HistoryLost:
@@ -115,6 +128,8 @@ def set_up(stores: Stores, setup: Setup) -> StoreService:
         )
         if plan.edits:
             service.apply(setup.action)
+        if store.project and setup.read_transcripts is not None:
+            stores.allow_transcripts(store.project, setup.read_transcripts)
     except MemdeskError:
         with suppress(OSError, MemdeskError):
             if not store.authorized:

@@ -41,6 +41,24 @@ def served_around(folder: Path) -> list[Store]:
     return [Store(hub.parent.resolve(), "hub", project) for hub in hubs]
 
 
+def as_seen_from(folder: Path, named: str = "") -> list[Store]:
+    """The named store, or else the project's. In a worktree, its code and its copies count."""
+    stores, checkout = served_around(folder), git.repository_around(folder)
+    if named:
+        root = Path(os.path.realpath(os.path.expanduser(named).removesuffix("MEMORY.md")))
+        stores = [each for each in stores if each.root == root] or [Store(root, "hub", checkout)]
+
+    def seen(store: Store) -> Store:
+        home = store.project and git.repository_around(store.project)
+        if not (checkout and home and store.project) or home == checkout:
+            return store
+        project = checkout / store.project.relative_to(home)
+        copy = copy_around(store, checkout)
+        return Store(copy, store.kind, project) if copy else store._replace(project=project)
+
+    return [store for store in map(seen, stores) if store.root.is_dir()]
+
+
 def _projects_around(folder: Path) -> Iterator[Path]:
     root = git.repository_around(folder)
     own = [each for each in (folder, *folder.parents) if not root or each.is_relative_to(root)]

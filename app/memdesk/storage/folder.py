@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
@@ -123,7 +124,9 @@ class FolderReader:
     def peek(self, file: str) -> bytes:
         return FolderReader(Folder(self.root, self._folder.disk), careful=False).take(file) or b""
 
-    def take_tree(self, folder: str = "", suffix: str = "") -> None:
+    def take_tree(
+        self, folder: str = "", suffix: str = "", leave: Callable[[str], object] | None = None
+    ) -> None:
         waiting, wanted = [folder], []
         while waiting:  # List everything first, so that a wrong folder is refused unread.
             current = waiting.pop()
@@ -137,7 +140,7 @@ class FolderReader:
                 continue  # It is a copy of the whole store, and is reviewed as one.
             waiting += [f for f in folders if f.rpartition("/")[2] not in _SKIPPED_FOLDERS]
             wanted += [f for f in files if f.lower().endswith(suffix) or self._hides_files(f)]
-        for file in sorted(wanted):
+        for file in sorted(filterfalse(leave, wanted) if leave else wanted):
             self._take(file)
 
     def _is_worktree(self, folder: str) -> bool:

@@ -18,6 +18,7 @@ from memdesk.editing.intents import Field, FixAll, Input
 from memdesk.errors import MemdeskError
 from memdesk.model.entries import Entry
 from memdesk.review import copy_entry
+from memdesk.review.never_read import never_read
 from memdesk.text.names import counted, shorten
 from memdesk.ui.commands import Choice, Handler
 from memdesk.ui.controller import Controller
@@ -61,7 +62,8 @@ class Editing:
             if isinstance(act, FitHub):
                 from memdesk.ui.dialogs.fit.dialog import FitDialog  # Few starts need it.
 
-                FitDialog(self.parent, self.controller, act).open()
+                unread = never_read(scan) if (scan := self.controller.scan) else {}
+                FitDialog(self.parent, self.controller, act.knowing(unread)).open()
             else:
                 self.preview(f"{act.label}: {subject}" if subject else act.label, act)
 

@@ -14,6 +14,7 @@ from memdesk.hosts.registry import HOSTS, host_of
 from memdesk.model.store import Store
 from memdesk.review.settings import Configure
 from memdesk.setup.disconnecting import disconnect
+from memdesk.setup.onboarding import READ_TRANSCRIPTS
 from memdesk.setup.teams import with_team_settings
 from memdesk.ui.commands import Handlers
 from memdesk.ui.controller import Controller
@@ -39,10 +40,11 @@ def store_handlers(window: QWidget, controller: Controller) -> Handlers:
     if controller.service.store.worktree:  # Its settings are those of the original.
         return {"rescan": controller.check_again}
     readable = controller.scan is not None and not controller.scan.problem
-    is_hub = controller.service.store.kind == "hub"
+    is_hub, project = controller.service.store.kind == "hub", controller.service.store.project
     return {
         "settings": partial(_settings, window, controller) if readable else None,
         "team": partial(_team, window, controller),
+        "transcripts": partial(_transcripts, window, controller) if project else None,
         "project": partial(_choose_project, window, controller) if readable else None,
         "host": partial(_host, window, controller) if is_hub else None,
         "export": partial(_export, window, controller),
@@ -127,6 +129,20 @@ def _host(window: QWidget, controller: Controller) -> None:
     dialog.form.changed.connect(describe)
     use = partial(_save, dialog, controller, lambda values: store._replace(host=values["host"]))
     dialog.ask("Use this program", use, size=(600, 280))
+
+
+def _transcripts(window: QWidget, controller: Controller) -> None:
+    store, stores = controller.service.store, controller.stores
+    field = READ_TRANSCRIPTS._replace(default="on" if store.reads_transcripts else "off")
+    dialog = FormDialog(window, controller, "Origins and reads", field, stacked=True)
+    dialog.advice.setText("Switching it off deletes the counts.")
+
+    def save() -> None:
+        allowed, project = dialog.form.values[field.name] == "on", store.project or store.root
+        work = partial(stores.allow_transcripts, project, allowed)
+        dialog.carry_out(work, lambda _: controller.load_stores())
+
+    dialog.ask("Save", save, size=(560, 240))
 
 
 def _team(window: QWidget, controller: Controller) -> None:

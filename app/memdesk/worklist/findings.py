@@ -12,6 +12,7 @@ from memdesk.model.verification import Status
 from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.review.finished_work import finished_findings
 from memdesk.review.folding import folded
+from memdesk.review.never_read import never_read_findings
 from memdesk.review.result import ScanResult
 from memdesk.rules.budgets import HALF_LOADED, NOT_LOADED, OVER_BUDGET
 from memdesk.text.names import counted
@@ -31,7 +32,7 @@ def finding_rows(scan: ScanResult) -> Iterator[InboxRow]:
         for rule in item.warnings
         for name in (item.file, *(patch.file for patch in item.patches))
     }
-    changed = {item.entry for item in live}
+    changed = {item.entry for item in scan.items if not (item.answer or item.is_request)}
     cut = {loaded.file: loaded.lost_lines for loaded in scan.snapshot.loaded_texts}
     for finding in folded(scan.findings).findings:
         harm, rule = harm_of(finding), finding.rule
@@ -53,7 +54,8 @@ def finding_rows(scan: ScanResult) -> Iterator[InboxRow]:
             yield entry_row(scan, name, findings)
     waiting = {item.entry for item in scan.items}
     if over := [each for each in _finished(scan)[0] if each.entry not in waiting]:
-        yield bundle(Harm.FINISHED, _matters(store, over))
+        for rule in dict.fromkeys(each.rule for each in over):
+            yield bundle(Harm.FINISHED, _matters(store, (f for f in over if f.rule == rule)))
 
 
 def style_rows(scan: ScanResult) -> Iterator[InboxRow]:
@@ -69,7 +71,12 @@ def dismissed_rows(scan: ScanResult) -> Iterator[InboxRow]:
 
 
 def _finished(scan: ScanResult) -> tuple[Sequence[Finding], Sequence[tuple[Finding, str]]]:
-    return ((), ()) if scan.read_only else scan.derived(finished_findings)
+    """Records of finished work, and other topics that are never read."""
+    if scan.read_only:
+        return (), ()
+    (over, kept), (unread, spared) = map(scan.derived, (finished_findings, never_read_findings))
+    named = {each.entry for each in over}
+    return (*over, *(each for each in unread if each.entry not in named)), (*kept, *spared)
 
 
 def _by_rule(store: Store, findings: Iterable[Finding]) -> Iterator[InboxRow]:
@@ -119,12 +126,13 @@ def _cut_row(store: Store, lost: range, findings: list[Finding]) -> InboxRow:
 
 
 def entry_row(scan: ScanResult, name: str, findings: Iterable[Finding] = ()) -> InboxRow:
+    reads = scan.reads_of(name) or 0
     return InboxRow(
         f"{scan.store.key} {Harm.LEAD} {name}",
         Harm.LEAD,
         Harm.LEAD.label,
         scan.snapshot.by_id[name].title,
-        reason_for(scan.trust[name]),
+        f"read {counted(reads, 'time')} · " * bool(reads) + reason_for(scan.trust[name]),
         _matters(scan.store, findings) or (Matter(scan.store, entry=name),),
         weight=scan.doubts[name],
     )

@@ -9,6 +9,7 @@ from memdesk.model.findings import Finding
 from memdesk.model.harm import Harm
 from memdesk.model.inbox import Item
 from memdesk.model.store import Store
+from memdesk.review.never_read import NEVER_READ
 from memdesk.text.names import counted
 
 ONE_A_PROJECT = (Harm.CONFIRMED, Harm.FINISHED)
@@ -61,15 +62,20 @@ class InboxRow(NamedTuple):
 
 
 def bundle(harm: Harm, matters: Sequence[Matter]) -> InboxRow:
-    """All that holds in a project, or all of its finished work."""
-    store, count = matters[0].store, len(matters)
-    title, detail = (
-        (counted(count, "entry holds", "entries hold"), "going by your agent's evidence")
-        if harm is Harm.CONFIRMED
-        else (f"{counted(count, 'record')} of finished work", "to archive")
-    )
-    key = f"{harm} {store.project_key}"
-    return InboxRow(key, harm, harm.label, title, detail, tuple(matters), weight=count)
+    """All that holds in a project, all of its finished work, or all that is never read."""
+    (store, _, finding, _), count = matters[0], len(matters)
+    key, badge, detail = f"{harm} {store.project_key}", harm.label, "to archive"
+    if harm is Harm.CONFIRMED:
+        title, detail = (
+            counted(count, "entry holds", "entries hold"),
+            "going by your agent's evidence",
+        )
+    elif finding and finding.rule == NEVER_READ:
+        key, badge = f"{key} unread", NEVER_READ.title
+        title = f"{counted(count, 'topic')} that no agent has opened"
+    else:
+        title = f"{counted(count, 'record')} of finished work"
+    return InboxRow(key, harm, badge, title, detail, tuple(matters), weight=count)
 
 
 def merged(rows: Iterable[InboxRow]) -> list[InboxRow]:

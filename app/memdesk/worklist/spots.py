@@ -11,10 +11,10 @@ from memdesk.model.claims import AgeSource, Claim, ClaimKind, ClaimState
 from memdesk.model.entries import Entry
 from memdesk.model.harm import Harm, harm_of
 from memdesk.model.notes import Tone
-from memdesk.model.verification import Verification
 from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.review.result import ScanResult
 from memdesk.rules.claims import MISSING_PATH, OUT_OF_DATE, lead_finding
+from memdesk.transcripts.wording import use_of
 from memdesk.worklist.findings import place_of
 from memdesk.worklist.rows import ONE_A_PROJECT, InboxRow, Matter
 
@@ -119,13 +119,16 @@ def _urgency(claim: Claim) -> tuple[bool, int, bool, int]:
     return not claim.needs_look, state, not claim.touched, claim.start
 
 
-def story_of(entry: Entry, trust: Verification) -> str:
+def story_of(scan: ScanResult, name: str) -> str:
+    entry, trust = scan.snapshot.by_id[name], scan.trust[name]
     facts, stamp = trust.facts, trust.stamp
     written = f"written {facts.written}, {_AGE_SOURCES[facts.written_from]}" if facts else ""
     verified = f"last_verified {trust.day}" if trust.day else "never verified"
     if stamp and stamp.hash:
         verified += f" by {stamp.by}: “{stamp.against}”"
-    return " · ".join(filter(None, (entry.id, written, verified)))
+    return " · ".join(
+        filter(None, (entry.id, written, verified, use_of(scan.checked.usage, entry.file)))
+    )
 
 
 def is_preference(scan: ScanResult, entry: Entry) -> bool:

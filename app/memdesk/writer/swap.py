@@ -42,7 +42,7 @@ class Swap:
         self.folders = (*private, target.parent)
         self._disk = system
         self._may_hold = hold and not disk.on_windows()  # There, an open file cannot be renamed.
-        self._staged: Path | None = None
+        self.staged: Path | None = None
         self._held: dict[Path, int] = {}
         self._number = 0
 
@@ -76,7 +76,7 @@ class Swap:
     def stage(self) -> None:
         for _ in range(_ATTEMPTS):
             with suppress(FileNotFoundError):
-                self._staged = self._write()
+                self.staged = self._write()
                 return
         raise self._disturbed()
 
@@ -167,13 +167,13 @@ class Swap:
         return replaced
 
     def _sound_staged_file(self) -> Path:
-        if self._staged and self._content(self._staged) != self.step.after:
-            disk.remove(self._staged)
-            self._staged = None
-        if self._staged is None:
+        if self.staged and self._content(self.staged) != self.step.after:
+            disk.remove(self.staged)
+            self.staged = None
+        if self.staged is None:
             self.stage()
-        assert self._staged
-        return self._staged
+        assert self.staged
+        return self.staged
 
     def _place(self, staged: Path) -> None:
         try:

@@ -22,6 +22,7 @@ from memdesk.storage.mutex import mutex
 from memdesk.text.lines import digest
 from memdesk.writer import late_writes
 from memdesk.writer.displaced import DisplacedFiles, first_records
+from memdesk.writer.file_times import keep_times
 from memdesk.writer.swap import PREFIX, Swap
 
 _LOCK_TIMEOUT = 3.0
@@ -124,7 +125,7 @@ class Writer:
                 if swap.step.after is not None:
                     swap.stage()
             self._recheck(swaps, [swap.step.key for swap in swaps])
-            self._database.advance(operation, Phase.SWAPPING)
+            self._database.advance(operation, Phase.SWAPPING, keep_times(swaps, self._database))
             self._tell_backend(plan.steps)
         except Exception as error:
             if isinstance(error, Moved | OSError | Refused):

@@ -36,6 +36,7 @@ CASES = {
     "bullet-too-long": (hub("- " + "x" * 251), hub("  10.  " + "😀" * 250 + "  ")),
     "bullet-continuation": (hub("- a\n  more\n"), hub("- a\n  - nested\nprose\n")),
     "repeated-line": (hub("- Run it.\n- Run it.\n"), hub("## A\n- Run it.\n## B\n- Run it.\n")),
+    "taken-for-frontmatter": (hub("---\n- a\n\n---\n- b\n"), hub("---\nname: a\n---\n- b\n")),
     "hub-missing": ({"a.md": topic("a")}, {}),
     "section-order": (
         hub("## Upcoming Tasks\n## User Preferences\n"),

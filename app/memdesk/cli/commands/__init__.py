@@ -10,7 +10,7 @@ from memdesk.cli.arguments import Command
 _SUBJECTS = (
     ("window", "demo"),
     ("checking", "check diff"),
-    ("entries", "list claims related loaded"),
+    ("entries", "list claims origin related loaded"),
     ("context", "context"),
     ("checking", "report"),
     ("stores", "discover add init stores forget"),

@@ -17,6 +17,7 @@ from memdesk.setup.project_stores import served_around, session_folder
     argument("--store", metavar="DIR", help="one store; by default, $S4U_MEMORY_PATH"),
     argument("--project", metavar="DIR", help="every store of this project, in place of one"),
     switch("--gate", "turn an agent's Write or Edit in a store into a proposal"),
+    switch("--advise", "tell the agent about memory that the project has left behind"),
 )
 def run_hook(options: Namespace) -> int:
     """Run as Claude Code's hook.

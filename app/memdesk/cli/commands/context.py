@@ -12,7 +12,7 @@ from memdesk.cli.arguments import FAIL_ON, argument, command, switch
 from memdesk.cli.opening import stores_of
 from memdesk.context.report import file_json, host_json
 from memdesk.errors import MemdeskError
-from memdesk.hosts.registry import WITH_INSTRUCTIONS
+from memdesk.hosts.registry import USUAL, WITH_INSTRUCTIONS
 from memdesk.hosts.start import Start
 from memdesk.model.findings import Severity
 from memdesk.model.instructions import HostContext, InstructionFile, LoadState
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
         default=[],
         help="which agent; by default, all",
     ),
+    argument("--subagent", metavar="NAME", default="", help="for this subagent of Claude Code"),
     FAIL_ON,
     argument(
         "--memory",
@@ -61,15 +62,20 @@ def run_context(options: Namespace) -> int:
     """
     from memdesk.context.reader import ContextReader
 
-    start, reader = Start(options.folder or options.project or Path.cwd()), ContextReader()
-    listed = reader.listed(start, list(_memories(options, start)), options.hosts)
+    hosts = options.hosts or [USUAL.id] * bool(options.subagent)
+    if options.subagent and set(hosts) != {USUAL.id}:
+        raise MemdeskError(f"--subagent is for {USUAL.label}.", "Leave --host out.")
+    start = Start(options.folder or options.project or Path.cwd(), subagent=options.subagent)
+    reader = ContextReader()
+    listed = reader.listed(start, list(_memories(options, start)), hosts)
     contexts = reader.checked(start, listed, Progress())
     if options.format == "json":
         files = [_row(file, each.host, options) for each in contexts for file in each.files]
         hosts = list(map(host_json, contexts))
         output.say_json(document(folder=str(start.folder), files=files, hosts=hosts))
     else:
-        output.say(f"What an agent is given when it starts in {start.folder}")
+        who = f"the subagent {start.subagent}" if start.subagent else "an agent"
+        output.say(f"What {who} is given when it starts in {start.folder}")
         for context in contexts:
             _show(context, start, options)
     gaps = dict.fromkeys(text for context in contexts for text in context.unassessed)

@@ -16,6 +16,7 @@ from memdesk.reports.data import document
 from memdesk.review.result import ScanResult
 from memdesk.service.stores import with_host
 from memdesk.text.ranking import related, whole_text
+from memdesk.transcripts.wording import NOT_ALLOWED, use_of
 
 
 @command(
@@ -42,6 +43,7 @@ def run_list(options: Namespace) -> int:
                     row["status"] or row["state"],
                     row["verification"] if row["status"] else "",
                     row["last_verified"] or "",
+                    use_of(scan.checked.usage, row["file"]) if row["status"] else "",
                     reason_for(scan.trust[row["id"]]) if options.stale else row["title"],
                 )
                 for row in rows
@@ -121,6 +123,27 @@ def run_related(options: Namespace) -> int:
     else:
         cells = [(str(row["id"]), str(row["sentence"])) for row in rows]
         output.table(cells or [("No other entry has a word in common with it.",)])
+    return 0
+
+
+@command("memory retry.md", DIR, argument("entry", metavar="ENTRY", help="or an Inbox item's id"))
+def run_origin(options: Namespace) -> int:
+    """Show the conversations that wrote an entry.
+
+    It needs `memdesk add DIR --read-transcripts`.
+    """
+    service = open_store(options)
+    if not service.store.original.reads_transcripts:
+        raise MemdeskError(NOT_ALLOWED, "Allow that with `memdesk add DIR --read-transcripts`.")
+    scan, name = readable(service.scan(recover=False, with_project=False)), options.entry
+    items = (item for item in scan.items if name in (item.id, item.entry, item.file))
+    if not (subject := scan.snapshot.by_id.get(name) or next(items, None) or scan.entry(name)):
+        raise MemdeskError(f"There is no entry {name}.", "`memdesk list` shows their ids.")
+    origins = service.origins(subject, scan.snapshot) or []
+    if options.format == "json":
+        output.say_json(document(origins=list(map(data.origin_json, origins))))
+    else:
+        output.show_origins(origins)
     return 0
 
 

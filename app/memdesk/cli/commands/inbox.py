@@ -95,6 +95,7 @@ def run_show(options: Namespace) -> int:
     preview = service.preview_item(options.id)
     item = next(item for item in scan.items if item.id == options.id)
     preview = replace(preview, notes=(*review_notes(item), *preview.notes))
+    origins = None if item.answer else service.origins(item, scan.snapshot)
     if options.format == "json":
         edits = [
             {"file": e.file, "before": _text(e.before), "after": _text(e.after)}
@@ -113,6 +114,7 @@ def run_show(options: Namespace) -> int:
                     "edits": edits,
                     "notes": notes,
                     "quotes": quotes,
+                    "origins": None if origins is None else list(map(data.origin_json, origins)),
                     "parts": [
                         {"file": p.file, "old": output.masked(p.old), "new": output.masked(p.new)}
                         for p in preview.parts
@@ -124,6 +126,8 @@ def run_show(options: Namespace) -> int:
     output.say(f"{item.id}  {item.change}  {item.title}\n")
     if item.commit:
         output.say(f"{item.commit.label} {item.commit}: {output.masked(item.commit.subject)}\n")
+    if origins is not None:
+        output.show_origins(origins)
     for each in (*preview.sides, *preview.excerpts):
         output.say(f"--- {each.file}, {each.caption}")
         for number, line in enumerate(

@@ -17,6 +17,7 @@ from memdesk.kinds.hub.rules.catalogue import Index
 from memdesk.kinds.nodes.rules.generated import Assemble
 from memdesk.model.findings import Severity
 from memdesk.reports.data import document
+from memdesk.review.never_read import never_read
 from memdesk.service.store_service import StoreService
 from memdesk.service.stores import kinds_in, root_of
 
@@ -35,7 +36,9 @@ from memdesk.service.stores import kinds_in, root_of
 )
 def run_fit(options: Namespace) -> int:
     """Bring the hub within its budgets, losing no text."""
-    return carry_out(options, Fit(keep="\n".join(options.keep)))
+    service = open_store(options)
+    unread = never_read(service.assess()) if service.store.reads_transcripts else {}
+    return carry_out(options, Fit(keep="\n".join(options.keep)).knowing(unread))
 
 
 @command(

@@ -22,7 +22,8 @@ from memdesk.setup.onboarding import Setup
 from memdesk.setup.teams import cautions, with_team_settings
 from memdesk.text.names import counted
 
-_SETTINGS = ("owner", "readers", "review_days", "retention_days", "hook", "gate", "mcp", "load")
+_SETTINGS: tuple[str, ...] = ("owner", "readers", "review_days", "retention_days", "load")
+_SETTINGS += tuple(each.name for each in host_settings.CONNECTIONS)
 
 
 @command("--project .")
@@ -188,6 +189,7 @@ def _set_up(options: Namespace, action: Configure, kind: str | None) -> int:
         action.with_values(values),
         options.review_all,
         getattr(options, "history_from", None),
+        options.read_transcripts,
     )
     if options.dry_run:
         plan = onboarding.preview(stores, setup)

@@ -9,6 +9,7 @@ from memdesk.hosts.protocol import Host
 
 if TYPE_CHECKING:
     from memdesk.hosts.loading import Loading
+    from memdesk.hosts.transcripts import Transcripts
 
 
 def _load_instructions(loading: Loading) -> None:
@@ -17,4 +18,10 @@ def _load_instructions(loading: Loading) -> None:
     load(loading)
 
 
-HOST = Host("claude-code", "Claude Code", ClaudeCodeMemory, _load_instructions)
+def _transcripts() -> Transcripts:
+    from memdesk.hosts.claude_code.transcripts import ClaudeTranscripts
+
+    return ClaudeTranscripts()
+
+
+HOST = Host("claude-code", "Claude Code", ClaudeCodeMemory, _load_instructions, _transcripts)

@@ -1,48 +1,70 @@
-"""The project's `MEMORY.md`, as the last file that Claude Code loads at its start."""
+"""The hubs that Claude Code loads after the instruction files: the project's, and a subagent's."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from memdesk.hosts.claude_code import load as hub
+from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code.folders import ClaudeFolders
+from memdesk.hosts.claude_code.memory import ClaudeCodeMemory
+from memdesk.hosts.claude_code.stripping import missing_from, stripped
+from memdesk.hosts.claude_code.subagents import definition_of
 from memdesk.hosts.findings import CUT
 from memdesk.hosts.loading import Loading, is_there, reported
-from memdesk.hosts.settings_files import setting
+from memdesk.hosts.memory import HUB
 from memdesk.markdown.document import Document
+from memdesk.model.budgets import LoadedText
 from memdesk.model.instructions import FileScope, InstructionFile, LoadState
 from memdesk.model.store import Policy
 
 
 def add_auto_memory(loading: Loading, folders: ClaudeFolders) -> None:
     start = loading.start
-    path = folders.memory_folder(start.project) / "MEMORY.md"
-    if not is_there(path):
+    _add_hub(loading, folders, folders.memory_folder(start.project, start.folder), "Memory")
+    if start.subagent:
+        _add_subagent(loading, folders, start.subagent)
+
+
+def _add_subagent(loading: Loading, folders: ClaudeFolders, name: str) -> None:
+    start = loading.start
+    homes = [folder / ".claude" for folder in reversed(start.folders_from(start.project))]
+    if not (definition := definition_of(name, [*homes, folders.config])):
+        raise MemdeskError(
+            f"No subagent named {name} is defined for {start.folder}.",
+            "Give the `name` of a file in .claude/agents.",
+        )
+    file = loading.read(definition.file, FileScope.PROJECT, f"The definition of {name}")
+    lines = stripped(file.text, comments=False)
+    file = file._replace(stripped_lines=missing_from(lines, file.text))
+    loading.add(file.giving("".join(lines.values())))
+    places = {
+        "user": folders.config / "agent-memory",
+        "project": homes[0] / "agent-memory",
+        "local": homes[0] / "agent-memory-local",
+    }
+    if place := places.get(definition.scope):
+        _add_hub(loading, folders, place / name, f"The memory of {name}")
+    else:
+        loading.notices.append(f"{name} has no memory of its own: its definition lacks `memory`.")
+
+
+def _add_hub(loading: Loading, folders: ClaudeFolders, root: Path, reason: str) -> None:
+    if not is_there(root / HUB):
         return
-    file = loading.read(path, FileScope.MEMORY, "Memory")
-    switch = start.environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-    enabled = setting(folders.settings(start.folder), "autoMemoryEnabled", default=True)
-    if switch == "1" or (switch != "0" and not enabled):
-        reason = "Not read, because auto memory is switched off"
-        file = file.not_given(LoadState.EXCLUDED, reason, "Switch it on in /memory.")
+    file = loading.read(root / HUB, FileScope.MEMORY, reason)
+    if switch := folders.memory_switch(loading.start.folder):
+        reason = f"Not read, because {switch} switches auto memory off"
+        file = file.not_given(LoadState.EXCLUDED, reason, "Change that setting to load it.")
     elif file.state is LoadState.LOADED:
-        file = _as_a_hub(file._replace(uncertain=_doubt(folders, start.project)))
+        (loaded,) = ClaudeCodeMemory(root).load({HUB: loading.data(file.path)}, Policy())
+        file = _as_a_hub(file, loaded)
     loading.add(file)
 
 
-def _doubt(folders: ClaudeFolders, project: Path) -> str:
-    scopes = folders.settings(folders.main_worktree(project))
-    *stronger, checked_in, _ = ("autoMemoryDirectory" in scope for scope in scopes)
-    if checked_in and not any(stronger):
-        return "Claude Code may ignore `autoMemoryDirectory` in a checked-in settings file"
-    return ""
-
-
-def _as_a_hub(file: InstructionFile) -> InstructionFile:
-    loaded = hub.load(file.path.name, file.text, Policy())
-    lines = loaded.budgets[-1]
+def _as_a_hub(file: InstructionFile, loaded: LoadedText) -> InstructionFile:
+    name, lines = file.reason, loaded.budgets[-1]
     file = file.giving(loaded.loaded)._replace(
-        reason=f"{file.reason}, {lines}", stripped_lines=loaded.stripped_lines
+        reason=f"{name}, {lines}", stripped_lines=loaded.stripped_lines
     )
     if not (first := loaded.first_lost_line):
         return file
@@ -52,7 +74,7 @@ def _as_a_hub(file: InstructionFile) -> InstructionFile:
         offset += len(loaded.loaded)
     cut = file._replace(
         state=LoadState.CUT,
-        reason=f"Memory, cut from line {first}: it has {over}",
+        reason=f"{name}, cut from line {first}: it has {over}",
         remedy="Shorten it with Fit, in the Hub view or with `memdesk fit`.",
         lost=range(offset, len(file.text)),
     )

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
+import string
 import sys
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,29 @@ MANAGED = Path(
     }.get(sys.platform, "/etc/claude-code")
 )
 LONGEST_SLUG = 200
+_SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+NO_INSTRUCTIONS, _NO_MEMORY = "CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
 def host_slug(project: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", str(project)))
+    """The host counts in UTF-16 units, so an emoji makes two hyphens."""
+    return "".join(chr(u) if u < 128 and chr(u).isalnum() else "-" for u in _units(project))
+
+
+def _units(project: Path) -> Sequence[int]:
+    return memoryview(str(project).encode("utf-16", "surrogatepass")[2:]).cast("H")
+
+
+def folder_name(project: Path) -> str:
+    """Under `projects`. A long one is cut, and ends in Java's hash of the path, in base 36."""
+    if len(slug := host_slug(project)) <= LONGEST_SLUG:
+        return slug
+    code = reduce(lambda code, unit: (code * 31 + unit) % 2**32, _units(project), 0)
+    number, digits = min(code, 2**32 - code), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{slug[:LONGEST_SLUG]}-{digits or 0}"
 
 
 class ClaudeFolders:
@@ -43,10 +63,11 @@ class ClaudeFolders:
     def user_settings(self) -> Settings:
         return self._files.json(self.config / "settings.json")
 
-    def settings(self, project: Path | None) -> list[Settings]:
-        """Every scope, the strongest first."""
-        names = ("settings.local.json", "settings.json")
-        own = [self._files.json(project / ".claude" / name) for name in names] if project else []
+    def settings(self, project: Path | None, below: Path | None = None) -> list[Settings]:
+        """Every scope, the strongest first. From a subfolder, only the personal file is read."""
+        files = [below / _LOCAL, project / _LOCAL, below / _SHARED] if below and project else []
+        files = files or ([project / _LOCAL, project / _SHARED] if project else [])
+        own = map(self._files.json, files)
         return [*self.managed_settings(), *own, self.user_settings()]
 
     def setting(self, project: Path | None, key: str) -> Any:
@@ -59,46 +80,45 @@ class ClaudeFolders:
 
     def recorded_projects(self) -> list[Path]:
         """Paths that the host wrote down. A slug cannot be turned back into one."""
-        sessions = map(_working_folder, self._files.subfolders(self.config / "projects"))
+        sessions = map(working_folder, self._files.subfolders(self.config / "projects"))
         return [Path(p) for p in (*self.project_records(), *sessions) if p and os.path.isabs(p)]
 
-    def chosen_folder(self, project: Path | None) -> Path | None:
-        path = Path(os.path.expanduser(str(self.setting(project, "autoMemoryDirectory") or "")))
+    def chosen_folder(self, project: Path | None, below: Path | None = None) -> Path | None:
+        named = setting(self.settings(project, below), "autoMemoryDirectory", default="")
+        path = Path(os.path.expanduser(named))
         return path.resolve() if path.is_absolute() else None
 
-    def memory_folder(self, project: Path) -> Path:
+    def memory_folder(self, project: Path, start: Path | None = None) -> Path:
         """Where this project's memory is kept, whether or not it exists yet."""
+        below = start if start != project else None
         project = self.main_worktree(project)
-        if chosen := self.chosen_folder(project):
+        if chosen := self.chosen_folder(project, below):
             return chosen
-        named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
-        slug = named if re.fullmatch(r"[\w-]{1,64}", named, re.ASCII) else host_slug(project)
-        projects = self.config / "projects"
-        if len(slug) > LONGEST_SLUG:
-            slug = self._long_slug(project, projects)
-        return (projects / slug / "memory").resolve()
+        return (self.project_folder(project) / "memory").resolve()
 
-    def _long_slug(self, project: Path, projects: Path) -> str:
-        """The host adds a hash that it does not document, so transcripts tell whose a folder is."""
-        start = host_slug(project)[:LONGEST_SLUG]
-        alike = (
-            folder for folder in self._files.subfolders(projects) if folder.name.startswith(start)
+    def project_folder(self, folder: Path) -> Path:
+        """Where the transcripts of sessions that start in a folder go."""
+        named = self._environment.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if self._custom else ""
+        is_valid = re.fullmatch(r"[\w-]{1,64}", named, re.ASCII)
+        return self.config / "projects" / (named if is_valid else folder_name(folder))
+
+    def memory_switch(self, folder: Path | None) -> str:
+        """The variable or setting that stops memory from loading, if one does."""
+        if self.is_set(NO_INSTRUCTIONS):
+            return NO_INSTRUCTIONS
+        if self.is_set(_NO_MEMORY):
+            return _NO_MEMORY
+        forced = self._environment.get(_NO_MEMORY, "").strip().lower() in (
+            "0",
+            "false",
+            "no",
+            "off",
         )
-        owners = {folder: _working_folder(folder) for folder in alike}
-        own = [
-            folder
-            for folder, cwd in owners.items()
-            if cwd and _same_path(self.main_worktree(Path(cwd)), project)
-        ]
-        rivals = (
-            other
-            for other in self.recorded_projects()
-            if host_slug(other).startswith(start) and not _same_path(other, project)
-        )
-        if not own and list(owners.values()) == [None] and not any(rivals):
-            own = list(owners)
-        own.sort(key=lambda folder: not (folder / "memory").is_dir())
-        return own[0].name if own else start
+        enabled = forced or self.setting(folder, "autoMemoryEnabled") is not False
+        return "" if enabled else "autoMemoryEnabled"
+
+    def is_set(self, variable: str) -> bool:
+        return self._environment.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
 
     def main_worktree(self, folder: Path) -> Path:
         try:
@@ -108,11 +128,7 @@ class ClaudeFolders:
             return folder
 
 
-def _same_path(one: Path, other: Path) -> bool:
-    return unicodedata.normalize("NFC", str(one)) == unicodedata.normalize("NFC", str(other))
-
-
-def _working_folder(transcripts: Path) -> str | None:
+def working_folder(transcripts: Path) -> str | None:
     """The folder in which a session ran, which the start of its transcript records."""
     for transcript in sorted(transcripts.glob("*.jsonl"))[:3]:
         with suppress(OSError, ValueError):

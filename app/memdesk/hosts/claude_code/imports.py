@@ -15,8 +15,21 @@ from memdesk.text.encoding import text_of
 
 CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
+PUNCTUATION = ".,;:!?"
 _MOST_FILES = 200
-_IMPORT = re.compile(r"@(?<![^\s(*_]@)((?:\\ |[^\s\0#)*])++)")
+_IMPORT = re.compile(r"@(?<![^\s\0*_\[]@)((?:\\ |[^\s\0#)*\]])++)")
+TEXT_TYPES = frozenset(
+    [
+        "",
+        *""".md .txt .text .json .yaml .yml .toml .xml .csv .html .htm .css .scss .js .ts .tsx .jsx
+        .mjs .cjs .py .pyi .rb .go .rs .java .kt .scala .c .cpp .cc .h .hpp .cs .swift .sh .bash
+        .zsh .ps1 .bat .env .ini .cfg .conf .config .properties .sql .graphql .gql .proto .vue
+        .svelte .php .pl .lua .r .dart .ex .exs .hs .gradle .rst .adoc .org .tex .lock .log .diff
+        .patch .less .sass .astro .cmake .make .makefile .mts .cts .fish .cmd .kts .erb .rake .pyw
+        .cxx .hxx .pm .erl .hrl .clj .cljs .cljc .edn .lhs .elm .ml .mli .f .f90 .f95 .for .sbt
+        .asciidoc .latex .ejs .hbs .pug .jade""".split(),
+    ]
+)
 
 
 def target_of(importer: Path, named: str) -> Path:
@@ -55,5 +68,7 @@ def importers(store: Store, files: Collection[str]) -> Iterator[tuple[str, str]]
 def imports(document: Document) -> Iterator[tuple[int, str, str]]:
     """Each line number, with the path that it names and how that is written. Code has none."""
     for match in _IMPORT.finditer(document.prose):
-        path = match[1].replace("\\ ", " ").rstrip(".,;:!?")
+        path = match[1].replace("\\ ", " ").rstrip("_")
+        if (bare := path.rstrip(PUNCTUATION)).endswith(".md"):  # After no other ending.
+            path = bare
         yield document.line_of(match.start()) + 1, path, match[0]

@@ -1,4 +1,4 @@
-"""Which instruction files Claude Code loads, and in what order. It follows the vendor's manual."""
+"""Which instruction files Claude Code loads, and in what order."""
 
 from __future__ import annotations
 
@@ -7,11 +7,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memdesk.hosts.claude_code import load as hub
 from memdesk.hosts.claude_code.auto_memory import add_auto_memory
-from memdesk.hosts.claude_code.folders import ClaudeFolders
-from memdesk.hosts.claude_code.imports import AGENTS_NAMES, CLAUDE_NAMES, imports, target_of
+from memdesk.hosts.claude_code.folders import NO_INSTRUCTIONS, ClaudeFolders
+from memdesk.hosts.claude_code.imports import (
+    AGENTS_NAMES,
+    CLAUDE_NAMES,
+    PUNCTUATION,
+    TEXT_TYPES,
+    imports,
+    target_of,
+)
 from memdesk.hosts.claude_code.rule_files import rule_files, scope_of
+from memdesk.hosts.claude_code.stripping import missing_from, stripped
 from memdesk.hosts.findings import ALWAYS_LOADED, CUT, HIDDEN
 from memdesk.hosts.loading import Loading, is_there, looks_like_a_file, real_path, reported
 from memdesk.hosts.settings_files import setting, strings, value_at
@@ -24,11 +31,10 @@ from memdesk.text.names import shorten
 LARGEST_BYTES = 4 * MIB
 MOST_HOPS = 4
 ON_DEMAND_CHARACTERS = 40_000  # With the smallest context window.
-_MODE_KEYS = ("pluginConfigs", "agents-md@builtin", "options")
+_PLUGIN_NAMES = ("agents-md@builtin", "cc-plugin-agents-md@builtin")
 _EITHER, _BOTH = "claude-md-or-agents-md", "claude-md-and-agents-md"
 _CLAUDE_ONLY, _MANAGED_ONLY = "claude-md", "managed-only"
 _EARLIER_MODES = {"": _EITHER, "agents-fallback": _EITHER, "both": _BOTH, "none": _MANAGED_ONLY}
-_SURELY_IMPORTED = ("", ".md", ".json", ".txt")
 
 
 def load(loading: Loading) -> None:
@@ -39,10 +45,10 @@ class _ClaudeSession:
     def __init__(self, loading: Loading) -> None:
         self._loading, self._start = loading, loading.start
         self._folders = ClaudeFolders(self._start.environment, loading.settings)
-        self._settings = self._folders.settings(self._start.folder)
+        self._settings = self._folders.settings(self._start.project, self._start.folder)
         excludes = (strings(scope.get("claudeMdExcludes")) for scope in self._settings)
         self._excludes = Globs(pattern for each in excludes for pattern in each)
-        self._switched_off = self._start.environment.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS") == "1"
+        self._switched_off = self._folders.is_set(NO_INSTRUCTIONS)
         self._later: list[InstructionFile] = []  # Rules that wait for a matching file.
         self._listed: set[Path] = set()
 
@@ -68,10 +74,15 @@ class _ClaudeSession:
     def _mode(self) -> str:
         """A project's own settings are not read for this."""
         scopes = [*self._folders.managed_settings(), self._folders.user_settings()]
-        mode = setting(scopes, *_MODE_KEYS, "instructionFiles", default=_EITHER)
+        options = [
+            setting([scope], "pluginConfigs", name, "options", default=dict[str, object]())
+            for scope in scopes
+            for name in _PLUGIN_NAMES
+        ]
+        mode = setting(options, "instructionFiles", default=_EITHER)
         if mode in (_BOTH, _CLAUDE_ONLY, _MANAGED_ONLY):
             return mode
-        earlier = setting(scopes, *_MODE_KEYS, "projectInstructions", default="")
+        earlier = setting(options, "projectInstructions", default="")
         return _EARLIER_MODES.get(earlier, _CLAUDE_ONLY)
 
     def _managed(self) -> None:
@@ -163,12 +174,11 @@ class _ClaudeSession:
         for path in rule_files(rules, self._loading.settings.problems):
             if not (file := self._read(path, scope, reason, later=bool(when))):
                 continue
-            meant, head = scope_of(file.text), Document(file.text).frontmatter.lines
-            file = file._replace(stripped_lines=frozenset(range(1, head + 1)))
+            meant = scope_of(file.text)
             if meant.misread:
                 reason_why = f"{file.reason}, because {meant.misread}"
                 file = file._replace(reason=reason_why, remedy=meant.remedy)
-                file = reported(file._replace(uncertain=meant.uncertain), ALWAYS_LOADED, meant.line)
+                file = reported(file, ALWAYS_LOADED, meant.line)
             if meant.patterns and not any(map(is_valid, meant.patterns)):
                 cause = "Never loads, because a pattern with an unclosed [ matches nothing"
                 file = file.not_given(LoadState.HIDDEN, cause, "Write a plain bracket as \\[.")
@@ -179,10 +189,6 @@ class _ClaudeSession:
                 self._give(
                     self._for_some_files(file, meant.patterns, base) if meant.patterns else file
                 )
-                if not when and scope is FileScope.PROJECT:
-                    self._loading.notices.append(
-                        "It is uncertain in what order a folder's rules and other files load."
-                    )
 
     def _for_some_files(
         self, file: InstructionFile, patterns: tuple[str, ...], base: Path
@@ -203,7 +209,7 @@ class _ClaudeSession:
 
     def _exclusion(self, file: InstructionFile) -> str:
         if self._switched_off:
-            return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
+            return f"{NO_INSTRUCTIONS} is set"
         if file.scope is FileScope.MANAGED:
             return ""
         if self._mode == _MANAGED_ONLY and file.state is LoadState.LOADED:
@@ -223,10 +229,10 @@ class _ClaudeSession:
             skipped = file.not_given(LoadState.CUT, reason, "Divide it into smaller files.")
             self._loading.add(reported(skipped._replace(text=""), CUT))
         else:
-            document = Document(file.text)
-            position = self._loading.add(_within_the_limit(_stripped(file, document)))
-            for line, named, spelled in dict.fromkeys(imports(document)):
-                if named and line > document.frontmatter.lines:
+            file = _stripped(file)
+            position = self._loading.add(_within_the_limit(file))
+            for line, named, spelled in dict.fromkeys(imports(Document(file.text))):
+                if named and line not in file.stripped_lines:
                     source = Import(file.path, line, spelled)
                     self._follow(position, source, named, (*importers, file.real_path))
 
@@ -239,6 +245,9 @@ class _ClaudeSession:
             if looks_like_a_file(named):
                 remedy = self._remedy_for_missing(source, named)
                 loading.fail_import(importer, source, target, "the file does not exist", remedy)
+        elif target.suffix.lower() not in TEXT_TYPES:
+            cause = "Claude Code imports no file of this type"
+            loading.fail_import(importer, source, target, cause, "Name it without the @.")
         elif real_path(target) in way:
             loading.report_cycle(importer, source)
         elif loading.has_given(target):
@@ -250,47 +259,37 @@ class _ClaudeSession:
             self._import(importer, source, target, way)
 
     def _remedy_for_missing(self, source: Import, named: str) -> str:
+        if os.path.isfile(target_of(source.importer, named.rstrip(PUNCTUATION))):
+            return "Take the punctuation off its end, since Claude Code reads that as the name."
         if os.path.isfile(target_of(self._start.project / "CLAUDE.md", named)):
             return f"Write the path from the folder of {source.importer.name}, not from the root."
         return "Correct the path, or put it in backticks if it is no import."
 
     def _import(self, importer: int, source: Import, target: Path, way: tuple[Path, ...]) -> None:
-        file, doubts = self._loading.read_import(importer, source, target), []
-        if file.scope is FileScope.PROJECT and self._start.folder not in file.real_path.parents:
-            if self._approval("WarningShown") and not self._approval("Approved"):
-                cause = "imports from outside the starting folder seem to have been declined"
-                remedy = (
-                    "Move the file inside. Uncertain: Claude Code does not document its record."
-                )
-                self._loading.fail_import(importer, source, target, cause, remedy)
-                return
-            if not self._approval("Approved"):
-                doubts.append(
-                    "it loads only if you approve imports from outside the starting folder"
-                )
-        if not source.spelled.endswith(target.name):
-            doubts.append("Claude Code may end this path elsewhere; put it on a line of its own")
-        if target.suffix.lower() not in _SURELY_IMPORTED:
-            doubts.append("Claude Code may not import this type of file")
-        if file.state is LoadState.MISSING:
+        file = self._loading.read_import(importer, source, target)
+        is_outside = (
+            file.scope is FileScope.PROJECT and self._start.folder not in file.real_path.parents
+        )
+        if is_outside and not self._approved:
+            cause = "you have not approved imports from outside the starting folder"
+            remedy = "Approve them when Claude Code asks, or move the file inside."
+            self._loading.fail_import(importer, source, target, cause, remedy)
+        elif file.state is LoadState.MISSING:
             self._loading.add(file)
         else:
-            self._give(file._replace(uncertain="; ".join(doubts)), way)
-
-    def _approval(self, key: str) -> bool:
-        key, places = f"hasClaudeMdExternalIncludes{key}", (self._start.folder, self._start.project)
-        return any(value_at(self._records, place.as_posix(), key) is True for place in places)
+            self._give(file, way)
 
     @cached_property
-    def _records(self) -> object:
-        return self._folders.project_records()
+    def _approved(self) -> bool:
+        records, key = self._folders.project_records(), "hasClaudeMdExternalIncludesApproved"
+        places = (self._start.folder, self._start.project)
+        return any(value_at(records, place.as_posix(), key) is True for place in places)
 
 
-def _stripped(file: InstructionFile, document: Document) -> InstructionFile:
-    """Without block comments. A rule comes with its frontmatter marked as stripped."""
-    kept = hub.without_comments(document, len(file.stripped_lines))
-    stripped = frozenset(range(1, len(document.lines) + 1)).difference(n for n, _ in kept)
-    return file.giving("".join(line for _, line in kept))._replace(stripped_lines=stripped)
+def _stripped(file: InstructionFile) -> InstructionFile:
+    lines = stripped(file.text, has_bom=file.has_bom)
+    file = file._replace(stripped_lines=missing_from(lines, file.text))
+    return file.giving("".join(lines.values()))
 
 
 def _within_the_limit(file: InstructionFile) -> InstructionFile:
@@ -298,8 +297,7 @@ def _within_the_limit(file: InstructionFile) -> InstructionFile:
         return file
     file = file._replace(
         uncertain=(
-            f"the agent may get only its first {ON_DEMAND_CHARACTERS:,} characters, "
-            "depending on the model and Claude Code's version"
+            f"a model with a small context gets only its first {ON_DEMAND_CHARACTERS:,} characters"
         ),
         remedy="Divide it into several rules.",
     )

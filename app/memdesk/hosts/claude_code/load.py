@@ -1,40 +1,28 @@
-"""How Claude Code loads a `MEMORY.md`: strip, trim, then keep the whole lines that fit."""
+"""How Claude Code loads a `MEMORY.md`: trim, then keep the whole lines that fit."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
-from memdesk.markdown import frontmatter
-from memdesk.markdown.document import Document, parse
+from memdesk.hosts.claude_code.stripping import Numbered, missing_from
 from memdesk.model.budgets import Budget, LoadedText
 from memdesk.model.store import Policy
-from memdesk.text.lines import split_lines
 
-_CAVEAT = "Measured by users, not promised by the vendor."
+_CAVEAT = "Observed in Claude Code, not promised by its vendor."
 _MEASURES: dict[str, tuple[str, Callable[[str], int]]] = {
     "utf-16": ("UTF-16 units", lambda text: len(text.encode("utf-16-le")) // 2),
     "code-points": ("code points", len),
     "bytes": ("bytes", lambda text: len(text.encode())),
 }
-_COMMENT = re.compile(r"[ \t]*+<!--.*?-->", re.DOTALL)
 
 
 def measure(text: str, policy: Policy) -> int:
     return _MEASURES[policy.host_unit][1](text)
 
 
-def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -> LoadedText:
-    lines = split_lines(text)
-    block = frontmatter.parse(text)
-    # The host sees frontmatter only when it opens the file.
-    skipped = block.lines if block.start == 0 else 0
-    if strip_comments and "-->" in text:
-        kept = without_comments(parse(text), skipped)
-    else:
-        kept = list(enumerate(lines, 1))[skipped:]
-    stripped = frozenset(range(1, len(lines) + 1)).difference(number for number, _ in kept)
-
+def load(file: str, text: str, lines: Numbered, policy: Policy) -> LoadedText:
+    """`lines` are those that the host has not stripped from the text."""
+    kept = list(lines.items())
     filled = [position for position, (_, line) in enumerate(kept) if line.strip()]
     kept = kept[filled[0] : filled[-1] + 1] if filled else []
     whole = "".join(line for _, line in kept).strip()
@@ -75,22 +63,7 @@ def load(file: str, text: str, policy: Policy, *, strip_comments: bool = True) -
         ),
     )
     first_lost = min(filter(None, (size_cut, line_cut)), default=None)
-    return LoadedText(file, text, loaded, budgets, first_lost, stripped)
-
-
-def without_comments(document: Document, skipped: int) -> list[tuple[int, str]]:
-    """Numbered lines without frontmatter and block comments. Text after a comment stays."""
-    lines = dict(list(enumerate(document.lines))[skipped:])
-    for start, end in document.comments:
-        first, last = document.line_of(start), document.line_of(end - 1)
-        if document.text[document.offset_of(first) : start].strip():
-            continue  # It follows a bullet's marker, so its line is no comment.
-        rest = document.text[end : document.offset_of(last + 1)]
-        while match := _COMMENT.match(rest[:2000]):
-            rest = rest[match.end() :]
-        for index in range(first, last + 1):
-            lines[index] = rest if index == last and rest.strip() else ""
-    return [(index + 1, line) for index, line in lines.items() if line]
+    return LoadedText(file, text, loaded, budgets, first_lost, missing_from(lines, text))
 
 
 def _cut_inside(line: str, policy: Policy) -> str:

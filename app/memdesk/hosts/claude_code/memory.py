@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 
 from memdesk.hosts.claude_code.load import load
+from memdesk.hosts.claude_code.stripping import as_written, stripped
 from memdesk.hosts.memory import HUB, Cut, Memory
 from memdesk.model.budgets import LoadedText
-from memdesk.model.store import Policy
+from memdesk.model.store import AGENT_FOLDERS, Policy
 from memdesk.text.encoding import text_of
 
 
@@ -17,4 +19,8 @@ class ClaudeCodeMemory(Memory):
     reads_frontmatter = True
 
     def load(self, files: Mapping[str, bytes], policy: Policy) -> tuple[LoadedText, ...]:
-        return (load(HUB, text_of(files.get(HUB)), policy),)
+        data = files.get(HUB, b"")
+        text = text_of(data)
+        if self.root.parent.name in AGENT_FOLDERS:  # Nothing is stripped from a subagent's hub.
+            return (load(HUB, text, as_written(text), policy),)
+        return (load(HUB, text, stripped(text, has_bom=data.startswith(BOM_UTF8)), policy),)

@@ -13,19 +13,15 @@ from memdesk.errors import Refused
 from memdesk.hosts.claude_code import project_files
 from memdesk.hosts.claude_code.folders import ClaudeFolders
 from memdesk.hosts.claude_code.imports import importers
+from memdesk.hosts.claude_code.subagents import definition_of
 from memdesk.hosts.registry import USUAL, host_of
 from memdesk.hosts.settings_files import SettingsFiles
-from memdesk.markdown import frontmatter
 from memdesk.model.notes import Tone
-from memdesk.model.store import Store
+from memdesk.model.store import AGENT_FOLDERS, Store
 from memdesk.storage import git
-from memdesk.storage.disk import read_small
-from memdesk.text.encoding import text_of
 
 SETTING = "autoMemoryDirectory"
-AGENT_SCOPES = {"agent-memory": "project", "agent-memory-local": "local"}
 _HUB = "MEMORY.md"
-_MOST_DEFINITIONS = 500
 
 
 class Loads(Enum):
@@ -75,7 +71,7 @@ class _Place:
     def loading(self) -> LoadStatus:
         is_agents = self._store.is_an_agents and self._is_in_own_folders()
         found = self._of_an_agent() if is_agents else self._of_the_main_session()
-        if not found.is_off and (switch := self._switched_off_by()):
+        if not found.is_off and (switch := self._claude.memory_switch(self._project)):
             found = LoadStatus(Loads.NEVER, f"{switch} switches auto memory off")
         if found.is_off and any(importers(self._store, [_HUB])):
             return LoadStatus(Loads.YES)
@@ -85,18 +81,11 @@ class _Place:
         parents = self._root.parents[:2]
         return self._root.is_relative_to(self._config) or any(p.name == ".claude" for p in parents)
 
-    def _switched_off_by(self) -> str:
-        variable = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
-        if (value := os.environ.get(variable)) in ("0", "1"):
-            return variable if value == "1" else ""
-        enabled = self._claude.setting(self._project, "autoMemoryEnabled")
-        return "autoMemoryEnabled" if enabled is False else ""
-
     def _of_the_main_session(self) -> LoadStatus:
         claude, project, root = self._claude, self._project, self._root
         used = claude.memory_folder(project) if project else claude.chosen_folder(None)
         if used and (used in self._in_any_worktree() or (used / _HUB).resolve() == root / _HUB):
-            return self._by_a_checked_in_setting()
+            return LoadStatus(Loads.YES)
         value = claude.setting(project, SETTING)
         is_relative = isinstance(value, str) and value and not claude.chosen_folder(project)
         if is_relative and Path(os.path.realpath((project or self._config) / value)) == root:
@@ -121,14 +110,6 @@ class _Place:
             return [self._root]
         return [self._root, self._claude.main_worktree(checkout) / self._root.relative_to(checkout)]
 
-    def _by_a_checked_in_setting(self) -> LoadStatus:
-        if self._project and self._claude.chosen_folder(self._project):
-            *stronger, shared, _ = (SETTING in s for s in self._claude.settings(self._project))
-            if shared and not any(stronger):
-                cause = f"Claude Code may ignore {SETTING} in a checked-in settings.json"
-                return LoadStatus(Loads.UNCERTAIN, cause, can_be_set=True)
-        return LoadStatus(Loads.YES)
-
     def _named_by_a_hook(self) -> bool:
         hooks = (scope.get("hooks") for scope in self._claude.settings(self._project))
         starting = [each.get("SessionStart") for each in hooks if isinstance(each, dict)]
@@ -136,10 +117,10 @@ class _Place:
 
     def _of_an_agent(self) -> LoadStatus:
         name, folder = self._root.name, self._root.parents[1]
-        scope = "user" if folder == self._config else AGENT_SCOPES[self._root.parent.name]
+        scope = "user" if folder == self._config else AGENT_FOLDERS[self._root.parent.name]
         homes = [folder, *([self._project / ".claude"] if self._project else []), self._config]
-        declared = (_declared_scope(home / "agents", name) for home in dict.fromkeys(homes))
-        found = next((each for each in declared if each is not None), None)
+        definition = definition_of(name, homes)
+        found = definition and definition.scope
         if found is None:  # It may come from a plugin, or be a teammate's own.
             return LoadStatus(Loads.UNCERTAIN, f"no definition of the agent {name} was found")
         if found != scope:
@@ -147,19 +128,6 @@ class _Place:
                 Loads.NEVER, f"the definition of the agent {name} lacks `memory: {scope}`"
             )
         return LoadStatus(Loads.YES)
-
-
-def _declared_scope(folder: Path, agent: str) -> str | None:
-    """The `memory` key of the agent's definition; None if the folder has no such definition."""
-    files = sorted(folder.rglob("*.md"), key=lambda file: file.stem != agent)
-    for file in files[:_MOST_DEFINITIONS]:
-        try:
-            values = frontmatter.parse(text_of(read_small(file))).values()
-        except OSError:
-            continue
-        if values.get("name", file.stem) == agent:
-            return values.get("memory", "")
-    return None
 
 
 def make_it_load(draft: Draft) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,9 @@ from memdesk.text.lines import split_lines
 _MOST_FOLDERS = 500
 _MOST_CHARACTERS = 50_000
 _OTHER_TOOLS_KEYS = ("globs", "applyto", "path")
+_UNQUOTED = re.compile(
+    r"""^([A-Za-z_-]+: +)(?=[^"'\s])(.*(?:[{}\[\]*&#!|>%@`]|: ).*)""", re.MULTILINE
+)
 _PATTERN = re.compile(r"(?:[^,{]|\{[^{}]*+\}|\{)++")  # A comma inside braces divides nothing.
 
 
@@ -25,7 +30,6 @@ class RuleScope(NamedTuple):
     misread: str = ""  # Why Claude Code loads it always, though its author meant otherwise.
     remedy: str = ""
     line: int | None = None
-    uncertain: str = ""
 
 
 def rule_files(rules: Path, problems: dict[Path, str]) -> Iterator[Path]:
@@ -58,12 +62,16 @@ def scope_of(text: str) -> RuleScope:
             return RuleScope()
         misread = f"Claude Code reads `paths` and not `{other.spelling}`"
         return RuleScope((), misread, "Rename the key to `paths`.", other.start + 1)
-    source = "".join(split_lines(text)[block.start + 1 : block.lines - 1])
-    try:
-        paths = value_at(yaml.load(source[:_MOST_CHARACTERS], yaml.BaseLoader), "paths")
-    except (yaml.YAMLError, RecursionError):
-        remedy = "Put each pattern, and any value with a colon, in quotation marks."
-        misread, doubt = "its frontmatter is not valid YAML", "Claude Code's reader may accept more"
-        return RuleScope((), misread, remedy, keys["paths"].start + 1, doubt)
-    patterns = strings(_PATTERN.findall(paths) if isinstance(paths, str) else paths)
-    return RuleScope(tuple(patterns), line=keys["paths"].start + 1)
+    source = "".join(split_lines(text)[block.start + 1 : block.lines - 1])[:_MOST_CHARACTERS]
+    line = keys["paths"].start + 1
+    for attempt in (source, _UNQUOTED.sub(_quoted, source)):  # The host tries both.
+        with suppress(yaml.YAMLError, RecursionError):
+            paths = value_at(yaml.load(attempt, yaml.BaseLoader), "paths")
+            patterns = strings(_PATTERN.findall(paths) if isinstance(paths, str) else paths)
+            return RuleScope(() if set(patterns) == {"**"} else tuple(patterns), line=line)
+    remedy = "Put each pattern in quotation marks."
+    return RuleScope((), "its frontmatter is not valid YAML", remedy, line)
+
+
+def _quoted(match: re.Match[str]) -> str:
+    return f"{match[1]}{json.dumps(match[2].strip(), ensure_ascii=False)}"

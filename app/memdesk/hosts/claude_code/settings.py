@@ -34,10 +34,17 @@ from memdesk.storage.programs import find_program
 CONNECTIONS = (
     Field(
         "hook",
-        "Budget warning",
+        "Warnings to you",
         Input.SWITCH,
         "off",
-        hint="A Stop hook tells you when a session leaves a hub over budget.",
+        hint="A hook tells you when a turn leaves a hub over budget, or a memory out of date.",
+    ),
+    Field(
+        "advise",
+        "Advice to the agent",
+        Input.SWITCH,
+        "off",
+        hint="Hooks tell the agent about memory that is out of date. It uses a few of your tokens.",
     ),
     Field(
         "gate",
@@ -55,7 +62,14 @@ CONNECTIONS = (
     ),
 )
 _SAFE_PATH = "-P"  # Or Python would look for modules in the agent's working folder first.
-_EVENTS = {"hook": "Stop", "gate": "PreToolUse"}
+# The events of each connection that is a hook, with the tools that each is for.
+_EVENTS = {
+    "hook": {"Stop": ""},
+    "gate": {"PreToolUse": "Write|Edit"},
+    "advise": {"SessionStart": "", "SubagentStart": "", "UserPromptSubmit": ""}
+    | {"PostToolUse": "Read", "Stop": ""},
+}
+_FLAGS = ("--store", "--gate", "--advise")
 _PROGRAM = "memdesk"
 _THIS_PROJECT = ("--project", ".")
 
@@ -71,7 +85,7 @@ def _subject(entry: Settings, command: str) -> str | None:
     words = [str(word) for word in (entry.get("command", ""), *entry.get("args", ()))]
     if command not in words or not any("memdesk" in word.lower() for word in words[:4]):
         return None
-    rest = [word for word in words[words.index(command) + 1 :] if word not in ("--store", "--gate")]
+    rest = [word for word in words[words.index(command) + 1 :] if word not in _FLAGS]
     return "" if tuple(rest[:2]) == _THIS_PROJECT else next(iter(rest), None)
 
 
@@ -89,9 +103,8 @@ def _was_installed(entry: Settings, command: str) -> bool:
 
 def _own_entries(store: Store, settings: Settings) -> Iterator[tuple[str, Settings]]:
     """Each hook and server that serves this store, with the name of its connection."""
-    for name, event in _EVENTS.items():
-        for group in settings.get("hooks", {}).get(event, ()):
-            yield from ((name, h) for h in group.get("hooks", ()) if _serves(h, "hook", store))
+    for name in _EVENTS:
+        yield from ((name, each) for each in _hooks(settings, name) if _serves(each, "hook", store))
     servers = settings.get("mcpServers", {}).values()
     yield from (("mcp", server) for server in servers if _serves(server, "mcp", store))
 
@@ -201,6 +214,7 @@ def _repeat_hooks(draft: Draft, project: Path, personal: Settings) -> None:
     ):
         if name in _EVENTS and name not in present and _subject(entry, "hook") == "":
             _set_hook(personal, name, [], entry)
+            present.add(name)
 
 
 def _change(
@@ -225,8 +239,11 @@ def _change(
 
 
 def _hooks(settings: Settings, name: str) -> list[Settings]:
-    groups = settings.get("hooks", {}).get(_EVENTS[name], ())
-    return [hook for group in groups for hook in group.get("hooks", ())]
+    events = settings.get("hooks", {})
+    hooks = (
+        h for e in _EVENTS[name] for group in events.get(e, ()) for h in group.get("hooks", ())
+    )
+    return [hook for hook in hooks if ("--advise" in hook.get("args", ())) == (name == "advise")]
 
 
 def _servers(settings: Settings) -> list[Settings]:
@@ -234,24 +251,25 @@ def _servers(settings: Settings) -> list[Settings]:
 
 
 def _hook(name: str) -> Settings:
-    arguments = ["hook", *_THIS_PROJECT, *(["--gate"] if name == "gate" else [])]
+    arguments = ["hook", *_THIS_PROJECT, *([] if name == "hook" else [f"--{name}"])]
     return {"type": "command", "command": _PROGRAM, "args": arguments, "timeout": 10}
 
 
 def _set_hook(settings: Settings, name: str, ours: list[Settings], hook: Settings | None) -> None:
-    if ours == ([hook] if hook else []):
+    if ours == ([hook] * len(_EVENTS[name]) if hook else []):
         return
     events = settings.setdefault("hooks", {})
-    groups = events.setdefault(_EVENTS[name], [])
-    for group in list(groups):
-        others = [each for each in group.get("hooks", ()) if each not in ours]
-        if len(others) < len(group.get("hooks", ())):
-            group["hooks"] = others
-            if not others:
-                groups.remove(group)
-    if hook:
-        groups.append({**({"matcher": "Write|Edit"} if name == "gate" else {}), "hooks": [hook]})
-    _drop_if_empty(events, _EVENTS[name])
+    for event, tools in _EVENTS[name].items():
+        groups = events.setdefault(event, [])
+        for group in list(groups):
+            others = [each for each in group.get("hooks", ()) if each not in ours]
+            if len(others) < len(group.get("hooks", ())):
+                group["hooks"] = others
+                if not others:
+                    groups.remove(group)
+        if hook:
+            groups.append({**({"matcher": tools} if tools else {}), "hooks": [hook]})
+        _drop_if_empty(events, event)
     _drop_if_empty(settings, "hooks")
 
 

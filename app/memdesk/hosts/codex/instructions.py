@@ -41,9 +41,10 @@ def load(loading: Loading) -> None:
         ]
         chosen = next((file for file in files if os.path.isfile(file.path)), None)
         for file in files:
-            if file is chosen and file.state is LoadState.LOADED:
-                if untrusted:
-                    file = file._replace(uncertain="newer versions may skip an untrusted project")
+            if untrusted and file.state is LoadState.LOADED:
+                reason = "Not read, because config.toml marks this project as untrusted"
+                file = file.not_given(LoadState.EXCLUDED, reason, "Trust the project in Codex.")
+            elif file is chosen and file.state is LoadState.LOADED:
                 file = _within_budget(loading, file, left, limit)
                 left -= file.given_bytes
             elif chosen and file.state is LoadState.LOADED:
@@ -139,7 +140,7 @@ def _summary(loading: Loading, path: Path) -> None:
         return
     file = loading.read(path, FileScope.MEMORY, "Memory, for every project")
     data, half = file.text.strip().encode(), SUMMARY_BYTES // 2
-    file = file.giving(file.text.strip())._replace(uncertain="its place in the order")
+    file = file.giving(file.text.strip())
     if len(data) > SUMMARY_BYTES:
         head, tail = (part.decode(errors="ignore") for part in (data[:half], data[-half:]))
         lost = range(file.text.index(head) + len(head), file.text.rindex(tail))

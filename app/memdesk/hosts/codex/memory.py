@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -10,13 +11,15 @@ from memdesk.hosts.codex.folders import codex_home
 from memdesk.hosts.memory import Cut, HubPlace, Memory, losing
 from memdesk.hosts.settings_files import SettingsFiles, setting
 from memdesk.model.budgets import Budget, LoadedText
-from memdesk.model.store import Policy
+from memdesk.model.store import Policy, Reader
 from memdesk.text.encoding import text_of
 
 SUMMARY = "memory_summary.md"
 SUMMARY_BYTES = 10_000
 _BYTES_IN_A_TOKEN = 4  # The host's own reckoning.
 _FOLDER = "memories"
+# What Codex writes for its own background agent.
+_SCAFFOLDING = re.compile(r"phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _ADVICE = "Codex drops the middle. It writes this file, so ask it to shorten its memory."
 
 
@@ -40,6 +43,12 @@ class CodexMemory(Memory):
         files = (self.root / name for name in (SUMMARY, "raw_memories.md"))
         copied = self.root.name != "memories_v2" and all(map(os.path.isfile, files))
         return self.root == own or self.root.match(f".codex/{_FOLDER}") or copied
+
+    def gather(self, reader: Reader) -> None:
+        reader.take_tree(suffix=".md", leave=_SCAFFOLDING.fullmatch)
+
+    def holds(self, file: str) -> bool:
+        return not _SCAFFOLDING.fullmatch(file)
 
     def finds_unaided(self, file: str) -> bool:
         return True

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memdesk.hosts.claude_code import load
+from memdesk.hosts.claude_code.stripping import as_written
 from memdesk.kinds.nodes.layout import AGENTS
 from memdesk.kinds.nodes.node import LABELS, MEASUREMENT, Node
 from memdesk.model.budgets import LoadedText
@@ -46,7 +47,7 @@ class Assembly(NamedTuple):
 
     def loaded_text(self, policy: Policy) -> LoadedText:
         # The project's own check counts comments, and whether the host does is unknown.
-        loaded_text = load.load(self.file, self.text, policy, strip_comments=False)
+        loaded_text = load.load(self.file, self.text, as_written(self.text), policy)
         cut = loaded_text.first_lost_line
         only_tail = bool(cut and cut > self.end_marker_line)  # That is `long-tail`.
         budgets = tuple(

@@ -110,8 +110,7 @@ class RepairPane(Pane):
         spots = spots_of(shown, scans)
         first = shown.matters[0].finding
         if name := shown.entry:
-            scan = scans[shown.store.key]
-            about = story_of(scan.snapshot.by_id[name], scan.trust[name])
+            about = story_of(scans[shown.store.key], name)
             same = same and were_open == [spot.name for spot in spots if spot.is_open]
         elif shown.harm is Harm.CONFIRMED:
             about = "Your agent found these true. Promote verifies them with its evidence."

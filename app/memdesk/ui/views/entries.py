@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from memdesk.editing.common import Correct, Restore, Verify
-from memdesk.facts.doubt import doubt_of
 from memdesk.model.entries import Entry, State
 from memdesk.model.notes import Tone
 from memdesk.model.plans import Plan
@@ -17,21 +16,24 @@ from memdesk.review.result import ScanResult
 from memdesk.service.search import matching, snippet
 from memdesk.text.dates import days_in_words
 from memdesk.text.ranking import whole_text
+from memdesk.transcripts.wording import use_of
 from memdesk.ui.commands import Choice, Handlers, Hints
 from memdesk.ui.controller import Controller
 from memdesk.ui.menus import fill_menu
 from memdesk.ui.views.base import ListView, counting
 from memdesk.ui.views.entry_tabs import EntryTabs
-from memdesk.ui.widgets.basics import STRETCH, button, card, column, frame, row
+from memdesk.ui.views.origins import Origins
+from memdesk.ui.widgets.basics import STRETCH, button, card, column, frame, row, scrolled
 from memdesk.ui.widgets.form import fill_chooser
 from memdesk.ui.widgets.table import Cell, Column, Table
 
 _MOST_TYPES = 40
-# Each order's label, and the figure whose highest value comes first.
-_ORDERS: dict[str, Callable[[Entry, Verification | None], float]] = {
-    "Oldest first": lambda entry, trust: trust.age_days or 0 if trust else -1,
-    "Largest first": lambda entry, trust: len(entry.text.encode(errors="replace")),
-    "Most doubtful first": lambda entry, trust: doubt_of(entry, trust) if trust else -1,
+# Each order's label, and the figure of an active entry whose highest value comes first.
+_ORDERS: dict[str, Callable[[ScanResult, Entry], float]] = {
+    "Oldest first": lambda scan, entry: scan.trust[entry.id].age_days or 0,
+    "Largest first": lambda scan, entry: len(entry.text.encode(errors="replace")),
+    "Most doubtful first": lambda scan, entry: scan.doubts[entry.id],
+    "Most read first": lambda scan, entry: scan.reads_of(entry.id) or 0,
 }
 
 
@@ -63,6 +65,8 @@ class EntriesView(ListView[Entry]):
             "Links in and out", lambda link: link, Column("", self._link_cell), as_links=True
         )
         self.tabs.insertTab(2, card(self.links), "Links")
+        self.origins = Origins(controller, brief=False)
+        self._origin_tab = self.tabs.addTab(card(scrolled(column(self.origins))), "Origin")
         self.tabs.link_chosen.connect(self._follow)
         self.links.chosen.connect(self._follow_listed)
         self.command_buttons(
@@ -147,7 +151,7 @@ class EntriesView(ListView[Entry]):
         entries = [e for e in scan.entries if not chosen or chosen in (e.type, e.state)]
         found = matching(entries, self.search.text())
         if figure := _ORDERS.get(self.order.currentData()):
-            found.sort(key=lambda entry: -figure(entry, self._trust(entry)))
+            found.sort(key=lambda entry: -figure(scan, entry) if self._trust(entry) else 1)
         return found
 
     def show_commands(self) -> None:
@@ -171,8 +175,11 @@ class EntriesView(ListView[Entry]):
         reach = snapshot.reach.get(entry.id) if entry.state is State.ACTIVE else None
         standing = reach.label if reach else "" if entry.state is State.ACTIVE else entry.state
         summary = (entry.id, entry.type, standing, trust.status.badge[0] if trust else "")
+        use = use_of(scan.checked.usage, entry.file) if trust else ""
+        self.origins.show_for(entry)
+        self.tabs.setTabVisible(self._origin_tab, scan.store.original.reads_transcripts)
         facts = (f"{label}: {value.replace(chr(10), '; ')[:400]}" for label, value in entry.facts)
-        self.say(entry.title, "\n".join([" · ".join(filter(None, summary)), *facts]))
+        self.say(entry.title, "\n".join([" · ".join(filter(None, (*summary, use))), *facts]))
         faulty = {each.line for each in scan.findings if each.line and each.entry == entry.id}
         markdown = self.controller.service.kind.as_markdown(snapshot, entry.file, entry.text)
         sought = self.search.text().split()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +10,14 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QCheckBox, QWizard
 
 from memdesk.hosts.claude_code.memory_loading import LoadStatus, loading_of
+from memdesk.hosts.registry import USUAL, host_of
 from memdesk.model.plans import Plan
 from memdesk.model.store import Store
 from memdesk.review.settings import Adopt, Configure, Create
 from memdesk.service.stores import Stores
 from memdesk.setup import onboarding
 from memdesk.setup.found import Found
-from memdesk.setup.onboarding import Setup
+from memdesk.setup.onboarding import READ_TRANSCRIPTS, Setup
 from memdesk.text.names import counted
 from memdesk.ui.controller import Controller, Latest
 from memdesk.ui.widgets.basics import STRETCH, Text, clear, column, frame, scrolled
@@ -25,8 +27,12 @@ from memdesk.ui.wizard.new_hub import LOAD, NewHubPage
 from memdesk.ui.wizard.page import Page
 
 _LEAD = (
-    "From now on, whatever agents add, change or remove waits in the Inbox. Owners, review "
-    "intervals, the write gate and the MCP server are under Settings, in the Store menu."
+    "From now on, whatever agents add to this memory, change or remove waits in the Inbox. "
+    "You can change these answers later, and set more, in the Store menu."
+)
+_ADVISE = (
+    "When a turn breaks a memory, or Claude Code reads one that is out of date, it is told so. "
+    "That uses a few of your tokens, and changes the project's settings."
 )
 
 
@@ -45,6 +51,10 @@ def _look_at(stores: Stores, found: Found) -> _Look:
     return _Look(found, remarks, loading_of(found.store), links)
 
 
+def _is_claudes(setup: Setup) -> bool:
+    return bool(setup.tied().project) and host_of(setup.store) is USUAL
+
+
 class ConfirmPage(Page):
     def __init__(self, controller: Controller, choose: ChoosePage, new_hub: NewHubPage) -> None:
         super().__init__("", _LEAD)
@@ -57,7 +67,15 @@ class ConfirmPage(Page):
         self.review_all = QCheckBox("Put all that is there now in the Inbox too")
         self.diff, self._notes, self._remarks = Diff(), Notes(), Text(role="muted", wrap=True)
         self._writes = Text(role="strong")
-        questions = scrolled(column(self._cards, self._remarks, self.review_all, STRETCH))
+        self.advise = QCheckBox("Let the agent keep its memory true as it works")
+        self.advise.clicked.connect(self._preview)
+        self.transcripts = QCheckBox(READ_TRANSCRIPTS.label)
+        offers = ((self.advise, _ADVISE), (self.transcripts, READ_TRANSCRIPTS.hint))
+        lines = (part for box, why in offers for part in (box, Text(why, "muted", wrap=True)))
+        self._offers = frame(column(*lines, margins=12, spacing=5), "card")
+        questions = scrolled(
+            column(self._cards, self._offers, self._remarks, self.review_all, STRETCH, spacing=10)
+        )
         self.lay_out((questions, 2), self._notes, self._writes, (self.diff, 3))
 
     def initializePage(self) -> None:
@@ -66,6 +84,7 @@ class ConfirmPage(Page):
         clear(self._cards)
         self.set_ready(False)
         self.review_all.setVisible(bool(chosen))
+        self._offers.setVisible(any(map(_is_claudes, self.setups())))
         self.heading.setText(f"Add {counted(len(self.setups()), 'store')}")
 
         def show(looks: list[_Look]) -> None:
@@ -118,7 +137,14 @@ class ConfirmPage(Page):
         if self._choose.create_new.isChecked():
             store = Store(self._new_hub.folder, "hub", self._choose.project)
             setups.append(Setup(store, Create().with_values(self._new_hub.values)))
-        return setups
+        return onboarding.connected_once(list(map(self._with_offers, setups)))
+
+    def _with_offers(self, setup: Setup) -> Setup:
+        """An empty box leaves a project that was added before as it is."""
+        if not _is_claudes(setup):
+            return setup
+        action = setup.action.with_values({"advise": "on" * self.advise.isChecked()})
+        return replace(setup, action=action, read_transcripts=self.transcripts.isChecked() or None)
 
     def _setup(self, found: Found) -> Setup:
         store, review_all = found.store, self.review_all.isChecked()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from functools import partial
 
@@ -58,10 +58,16 @@ class Fit(FitHub):
             for part in parts.described(page, arrangement)
         )
         _carry_out(layout, page, arrangement)
+        topics = filter(None, map(layout.order.topic, arrangement.moved))
+        if counts := [self.never_read[each.id] for each in topics if each.id in self.never_read]:
+            lines = counted(len(counts), "line that moves leads", "lines that move lead")
+            text = f"{lines} to a topic that was not read in {min(counts):,} conversations or more."
+            draft.note("Never read", text)
         proof.require_fit(draft, only_warn=bool(self.choices))
 
     def _suggestion(self, draft: Draft, *, may_divide: bool) -> tuple[Layout, list[Piece]]:
-        keep, layout, target = set(self.keep.split("\n")), _layout(draft), draft.policy.near_percent
+        keep, target = set(self.keep.split("\n")), draft.policy.near_percent
+        layout = _layout(draft, self.never_read)
         queue = [p for p in layout.order.queue if (layout.section_of[p].title or TOP) not in keep]
         if layout.is_cut(queue) and layout.is_cut([]):
             least = min(layout.percent_used(queue), layout.percent_used([]))
@@ -111,7 +117,7 @@ class ExtractSection(Action):
         _move(layout, layout.pieces[layout.hub.section_at(draft.line(self.place))])
 
 
-def _layout(draft: Draft) -> Layout:
+def _layout(draft: Draft, never_read: Collection[str] = ()) -> Layout:
     if why := host_of(draft.store).memory.read_only:
         raise Refused(why, "Ask the agent to shorten it.")
     if reason := draft.original.sources.unread.get(HUB):
@@ -122,7 +128,7 @@ def _layout(draft: Draft) -> Layout:
         )
     if GENERATED.search(draft.text(HUB)):
         raise Refused("This hub is generated from memory nodes.", "Edit the nodes instead.")
-    return Layout(draft)
+    return Layout(draft, never_read)
 
 
 def _move(layout: Layout, moved: list[Piece]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -77,14 +77,14 @@ class ArrangedHub(NamedTuple):
 
 
 class Layout:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, never_read: Collection[str] = ()) -> None:
         self.draft, self.memory = draft, memory_of(draft.store)
         self.hub = hub = outline(draft.text(HUB))
         self._document = document = hub.document
         self.pieces = {section: list(pieces(hub, section)) for section in hub.sections}
         self.section_of = {p: section for section, found in self.pieces.items() for p in found}
         self.piece_on = {index: piece for piece in self.section_of for index in piece.lines}
-        self.order = Order(hub, self.pieces, draft.original, self.memory.cut)
+        self.order = Order(hub, self.pieces, draft.original, self.memory.cut, never_read)
         self._shortener = shortener = Shortener(draft, hub)
         self.bullet_on = {bullet.start: bullet for bullet in hub.bullets}
         self.too_long = too_long(draft, hub)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
@@ -41,7 +41,7 @@ _LASTING_TYPES = ("feedback", "user")
 
 class Rank(IntEnum):
     OLD = 0  # The older part of a passing section, or an old line of a log.
-    RECENT = 1
+    RECENT = 1  # Or the line of a topic that is never read.
     ORDINARY = 2
     LASTING = 3  # A durable section, the opening, a rule, or the newest status.
     POINTER = 4  # Moving it would bury what an earlier fit moved.
@@ -70,7 +70,12 @@ def logged_on(hub: Outline, section: Section, piece: Piece) -> date | None:
 
 class Order:
     def __init__(
-        self, hub: Outline, sections: Mapping[Section, list[Piece]], snapshot: Snapshot, cut: Cut
+        self,
+        hub: Outline,
+        sections: Mapping[Section, list[Piece]],
+        snapshot: Snapshot,
+        cut: Cut,
+        never_read: Collection[str],
     ) -> None:
         self._hub, self._sections, self._snapshot = hub, sections, snapshot
         self.days = {p: logged_on(hub, s, p) for s, pieces in sections.items() for p in pieces}
@@ -88,7 +93,14 @@ class Order:
             size = len(hub.document.source(hub.document.span_of(range(section.body, section.end))))
             for piece in pieces:
                 newer = len(ages) - 1 - ages[piece] if piece in ages else None
-                self.ranks[piece] = rank = self._rank(section, piece, newer)
+                rank = self._rank(section, piece, newer)
+                if (
+                    rank is Rank.ORDINARY
+                    and (topic := self.topic(piece))
+                    and topic.id in never_read
+                ):
+                    rank = Rank.RECENT
+                self.ranks[piece] = rank
                 day = self.days[piece] if rank <= Rank.RECENT else None
                 is_open = not _FINISHED.match(section.title)
                 length = len(hub.document.source(hub.document.span_of(piece.lines)))
@@ -156,7 +168,7 @@ class Order:
             return Rank.POINTER
         if life is Lifetime.DURABLE or _START.match(self._text(piece)):
             return Rank.LASTING
-        if (topic := self._topic(piece)) and topic.type in _LASTING_TYPES and self._worth(piece):
+        if (topic := self.topic(piece)) and topic.type in _LASTING_TYPES and self._worth(piece):
             return Rank.LASTING
         if newer is not None:
             return self._rank_of_news(section, newer)
@@ -196,14 +208,14 @@ class Order:
         """A topic with a date in its name may well hold a rule."""
         return self._text(piece).startswith("[")
 
-    def _topic(self, piece: Piece) -> Entry | None:
+    def topic(self, piece: Piece) -> Entry | None:
         document = self._hub.document
         links = document.links_in(document.span_of(piece.lines))[:1]
         return self._snapshot.by_id.get(path_of(HUB, links[0]) or "") if links else None
 
     def _worth(self, piece: Piece) -> int:
         """Finished work is worth least, and then a project's news."""
-        topic = self._topic(piece)
+        topic = self.topic(piece)
         if _FINISHED_TOPIC.search(self._text(piece)) or (topic and topic.state is not State.ACTIVE):
             return 0
         return 1 if topic and topic.type == "project" else 2

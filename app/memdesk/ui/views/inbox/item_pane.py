@@ -19,6 +19,7 @@ from memdesk.ui.controller import Latest
 from memdesk.ui.dialogs.messages import compare
 from memdesk.ui.views.base import View
 from memdesk.ui.views.entry_tabs import EntryTabs
+from memdesk.ui.views.origins import Origins
 from memdesk.ui.views.pane import Pane
 from memdesk.ui.widgets.basics import Banner, Text, button, column, frame
 from memdesk.ui.widgets.diff import Diff, Notes
@@ -65,7 +66,8 @@ class ItemPane(Pane):
             lambda to: view.follow_link(self.item.file if self.item else "", to)
         )
         self.tabs.related.entry_chosen.connect(view.entry_wanted)
-        self.lay_out(self.banner, (self.tabs, 1), self._effects)
+        self.origins = Origins(self.controller, brief=True)
+        self.lay_out(self.banner, self.origins, (self.tabs, 1), self._effects)
 
     @property
     def ready(self) -> bool:
@@ -120,6 +122,7 @@ class ItemPane(Pane):
         self.item, self._store = item, scan.store
         self.say(item.title, f"{where} · {provenance(item)}")
         self._effects.setText(item.effects)
+        self.origins.show_for(None if item.answer or item.members or item.is_request else item)
         markdown = self.controller.service.kind.as_markdown(scan.snapshot, item.file, item.text)
         self.tabs.show_text(item.text, sought=sought, markdown=markdown)
         self.tabs.show_history(scan.history, item.entry, item.file)
