@@ -174,3 +174,28 @@ def test_a_topic_that_comes_back_is_as_old_as_it_was(hub, way):
     hub.do("archive", "ports.md", reason="Old")
     hub.ok(way, *["ports.md"] * (way == "restore"))
     assert path.stat().st_mtime == 1_700_000_000
+
+
+@pytest.mark.parametrize(
+    ("said", "file", "after", "told"),
+    [
+        ("We have `LIMIT = 30`.", "devices.py", CODE.replace("30", "45"), "45"),
+        ("See `lib/tools.py`.", "lib/tools.py", None, "removed"),
+        ("Run `npm run lint`.", "package.json", '{"scripts": {}}', "lint"),
+        ("We use react 18.", "package.json", '{"dependencies": {"react": "19.0.1"}}', "19"),
+        ("Call `old_total`.", "devices.py", CODE.partition("def old")[0], None),
+        ("Never call `guess_kind`.", "devices.py", RENAMED, None),
+    ],
+)
+def test_each_kind_of_claim_is_followed_through_a_turn(tmp_path, said, file, after, told):
+    talk = Conversation(project(tmp_path, "shop", said).add("--advise"))
+    manifest = {"scripts": {"lint": "x"}, "dependencies": {"react": "18.2.0"}}
+    talk.code.write("package.json", json.dumps(manifest, indent=1))
+    talk.code.write("lib/tools.py", "def old_total(rows):\n    pass\n").write("lib/more.py", "")
+    git(talk.code.root, "add", "-A")
+    git(talk.code.root, "commit", "-qm", "More", days_ago=45)
+    time.sleep(0.1)
+    talk.on("UserPromptSubmit")
+    talk.code.write(file, after) if after else (talk.code.root / file).unlink()
+    reason = talk.on("Stop").get("reason")
+    assert told in reason if told else reason is None

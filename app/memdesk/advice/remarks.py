@@ -9,6 +9,7 @@ from functools import cached_property
 from memdesk.advice.notes import LONGEST_NOTE, Remark
 from memdesk.agent_check.withheld import is_denied, told_of
 from memdesk.editing.replacements import lines_that_list
+from memdesk.facts.tree import WorkingTree
 from memdesk.hosts.claude_code.memory_loading import loading_of
 from memdesk.hosts.denied import Denied
 from memdesk.hosts.registry import USUAL, host_of
@@ -26,10 +27,12 @@ from memdesk.text.secrets import redact
 
 
 class Remarks:
-    def __init__(self, store: Store, wanted: Callable[[Entry], bool]) -> None:
+    def __init__(
+        self, store: Store, wanted: Callable[[Entry], bool], tree: WorkingTree | None = None
+    ) -> None:
         """Only the `wanted` entries are checked."""
         self.store, self.began = store, time.time()
-        scan = Stores.default().reader(store).assess_some(wanted)
+        scan = Stores.default().reader(store).assess_some(wanted, tree)
         assert scan.state
         self.scan, self.project = scan, scan.state.project
         self.entries = [e for e in scan.snapshot.active if scan.trust[e.id].facts]

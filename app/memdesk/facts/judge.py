@@ -21,7 +21,7 @@ from memdesk.facts.texts import TextLookUp
 from memdesk.facts.timeline import Timeline
 from memdesk.facts.tree import WorkingTree
 from memdesk.facts.wording import Wording, is_discursive, may_say_not_yet
-from memdesk.model.claims import Claim, ClaimKind, ClaimState, Facts
+from memdesk.model.claims import IN_MANIFESTS, Claim, ClaimKind, ClaimState, Facts
 from memdesk.model.commits import Commit
 from memdesk.model.entries import Stamp
 from memdesk.model.progress import Progress
@@ -30,7 +30,6 @@ from memdesk.storage.git.history import FileChange
 from memdesk.text.dates import date_or_none
 
 _MARGIN = 30 * DAY  # Memory may be committed this long after it was written.
-_IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
 
 
 class Base(NamedTuple):
@@ -86,8 +85,8 @@ class _Judge:
         self._askers = {question: self._asker(question) for question in questions}
         asked = [(m, asker) for q, asker in self._askers.items() for m in q.mentions]
         since = min((asker.since for m, asker in asked if not m.is_path), default=inf)
-        in_manifests = {m.key for m, _ in asked if m.kind in _IN_MANIFESTS}
-        in_code = {m.key for m, _ in asked if not m.is_path and m.kind not in _IN_MANIFESTS}
+        in_manifests = {m.key for m, _ in asked if m.kind in IN_MANIFESTS}
+        in_code = {m.key for m, _ in asked if not m.is_path and m.kind not in IN_MANIFESTS}
         self._paths = PathLookUp(tree)
         self._code = TextLookUp(tree, Search(tree, TextFinder(in_code), progress, since))
         self._manifests = TextLookUp(
@@ -184,7 +183,7 @@ class _Judge:
         return sighting
 
     def _gap(self, question: Question, mention: Mention) -> str:
-        texts = self._manifests if mention.kind in _IN_MANIFESTS else self._code
+        texts = self._manifests if mention.kind in IN_MANIFESTS else self._code
         unread = () if mention.is_path else texts.out_of_reach
         if self._history.complete and not unread:
             return ""

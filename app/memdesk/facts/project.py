@@ -69,6 +69,12 @@ class Project:
             raise ProjectUnreadable(self.absence)
         return WorkingTree(self.repository)
 
+    def seen_as(self, tree: WorkingTree) -> Project:
+        """With nothing kept, since that view holds for one check."""
+        project = Project(self.store, Cache(None), None)
+        project._opened, project.tree = tree.repository, tree
+        return project
+
     @property
     def prefix(self) -> str:
         """What the names of its files begin with, where it is only a part of its repository."""

@@ -96,9 +96,12 @@ class Search:
         self.out_of_reach: list[FileChange] = []  # This clone lacks them, or there are too many.
         self._tree, self._finder, self._progress = tree, finder, progress
         if finder.keys:
-            self._search_present(sorted(filter(finder.reads, tree.files)))
-        if finder.keys and since < inf:
-            self._search_past(since)
+            files = sorted(filter(finder.reads, tree.searched()))
+            self._search_present([file for file in files if file in tree.files])
+            if finder.keys and since < inf:
+                self._search_past(
+                    [f for f in files if purpose_of(f) is not Purpose.DOCUMENT], since
+                )
 
     def _hits(self, file: str, data: bytes) -> Hits | None:
         if b"\0" not in data[:8000]:  # As git tells binary files. UTF-16 looks like one.
@@ -135,10 +138,9 @@ class Search:
         if self.common.intersection(self._finder.keys):
             self._finder.narrow(set(self._finder.keys) - self.common)
 
-    def _search_past(self, since: float) -> None:
+    def _search_past(self, files: list[str], since: float) -> None:
         tree, repository = self._tree, self._tree.repository
-        history, ever = repository.history, {*repository.history.changes, *repository.tracked}
-        files = [f for f in ever if self._finder.reads(f) and purpose_of(f) is not Purpose.DOCUMENT]
+        history = repository.history
         changes = [
             change
             for file in files

@@ -123,7 +123,9 @@ class StoreFacts:
     @cached_property
     def _state(self) -> str:
         """Names all that the facts depend on, apart from each entry. Empty if nothing can."""
-        if self._base or not (tree := self.project.tree.state(apart_from=self.memory)):
+        if self._base or not self.project.cache.folder:
+            return ""
+        if not (tree := self.project.tree.state(apart_from=self.memory)):
             return ""
         own, project = self._own_repository, self.project
         return digest(tree, repr((project.folder, own and own.head, bool(project.first_seen))))

@@ -69,6 +69,10 @@ class WorkingTree:
         received = self.repository.sizes(tracked[file] for file in absent - self.not_checked_out)
         return frozenset({*self._status, *(f for f in absent if tracked[f] not in received)})
 
+    def searched(self) -> Collection[str]:
+        """The files, present or past, in which names and values are looked for."""
+        return {*self.files, *self.repository.tracked, *self.repository.history.changes}
+
     def is_on_disk(self, file: str) -> bool:
         """Even if git ignores it."""
         return os.path.lexists(self._root + file)

@@ -19,6 +19,9 @@ class ClaimKind(StrEnum):
     VERSION = "version"
 
 
+IN_MANIFESTS = (ClaimKind.COMMAND, ClaimKind.VERSION)
+
+
 class ClaimState(StrEnum):
     """A fact about the project. None of these says whether the entry is right."""
 

@@ -15,6 +15,7 @@ from memdesk.facts.first_seen import FirstSeen
 from memdesk.facts.project import Project
 from memdesk.facts.project_check import LEFT_OUT, ProjectCheck, check_project
 from memdesk.facts.store_facts import StoreFacts, compare_together
+from memdesk.facts.tree import WorkingTree
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
 from memdesk.model.entries import Entry, Snapshot
@@ -136,12 +137,16 @@ class StoreReader:
             return checked._replace(failures=(*checked.failures, str(error).rstrip(".")))
         return checked._replace(usage=talks.usage(snapshot.files) if talks else None)
 
-    def assess_some(self, wanted: Callable[[Entry], bool]) -> ScanResult:
+    def assess_some(
+        self, wanted: Callable[[Entry], bool], tree: WorkingTree | None = None
+    ) -> ScanResult:
         """The statuses of these entries, and no findings."""
         with self._lock:
             state = self._read_state()
             entries = list(filter(wanted, state.snapshot.active))
-            state.checked = check_project(state.facts, entries, (), Progress())
+            project = state.project.seen_as(tree) if tree else state.project
+            facts = StoreFacts(state.snapshot, project)
+            state.checked = check_project(facts, entries, (), Progress())
             return ScanResult(
                 self.store, state.snapshot, self.today, trust=state.trust, state=state
             )
