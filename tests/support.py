@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -37,7 +38,19 @@ TIDY_HUB = """\
 ## Upcoming Tasks
 - Finish the refund queue.
 """
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX system")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(sys.platform == "win32", reason=reason)
+
+
+needs_links = not_on_windows("Windows lets only some accounts make symbolic links, and Wine none")
+needs_modes = not_on_windows("Windows has no permission bits")
+needs_sh = not_on_windows("its stand-in for a program is a shell script")
+needs_fork = not_on_windows("it interrupts a forked process")
+needs_any_name = not_on_windows("Windows does not allow such a file name")
+needs_moving_open_files = not_on_windows("Windows does not move a file that is open")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks open files")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
@@ -85,7 +98,15 @@ def process(*arguments, stdin="", **settings):
     return Ran(done.returncode, done.stdout, done.stderr)
 
 
+@cache
+def _git_has_a_shell():
+    echo = ["git", "-c", "alias.try=!echo $0", "try"]
+    return subprocess.run(echo, capture_output=True).returncode == 0
+
+
 def git(folder, *arguments, days_ago=0):
+    if {"clone", "submodule", "fetch", "pull", "push"} & set(arguments) and not _git_has_a_shell():
+        pytest.skip("this git has no shell, so it cannot reach another repository")
     when = f"{ago(days_ago)}T12:00:00"
     identity = {
         f"GIT_{who}_{what}": value

@@ -32,8 +32,8 @@ def test_every_rule_in_the_code_is_in_the_reference():
     sources = "".join(map(text_of, (ROOT / "app").rglob("*.py")))
     declared = re.findall(r'= Rule\(\s*"([^"]+)"', sources)
     listed = re.findall(r"(?m)^\| `([^`]+)` \|", text_of(DOCS / "rule-reference.md"))
-    declared.remove("finished-work")  # Only the Inbox suggests it; `check` never gives it.
-    assert sorted(listed) == sorted(declared) != []
+    only_in_the_inbox = ["finished-work", "never-read"]
+    assert sorted(listed + only_in_the_inbox) == sorted(declared)
 
 
 @pytest.mark.parametrize("name", commands.NAMES)

@@ -10,7 +10,7 @@ from memdesk.model.plans import Area
 from memdesk.records.database import Database
 from tests.agents.client import converse
 from tests.kinds.stores import KINDS
-from tests.support import TOKEN, posix_only, topic
+from tests.support import TOKEN, needs_links, topic
 
 QUOTE = {"file": "billing/retry.py", "line": 4, "text": "MAX_ATTEMPTS = 3"}
 FIX = [{"old": "twice", "new": "three times"}]
@@ -92,7 +92,7 @@ def test_what_cannot_be_repeated_is_refused_with_the_reason(asked, fault, reason
     assert reason in ran.err
 
 
-@posix_only
+@needs_links
 def test_a_link_out_of_the_project_is_not_followed(asked, tmp_path):
     (tmp_path / "private").write_text("MAX_ATTEMPTS = 3\n")
     (asked.root / "link.py").symlink_to(tmp_path / "private")

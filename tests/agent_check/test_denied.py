@@ -13,7 +13,7 @@ from memdesk.hosts.claude_code import folders
 from memdesk.hosts.denied import Denied
 from tests.agent_check.stand_in import StandIn, project_store
 from tests.agents.client import converse
-from tests.support import Scratch, git, posix_only, topic
+from tests.support import Scratch, git, needs_any_name, needs_links, needs_sh, topic
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 LIMITS = "app/limits.py"
@@ -111,7 +111,7 @@ def test_a_value_that_names_no_file_is_withheld_too(changed, project):
     assert "7319" not in changed.ok("ask", "ports.md")
 
 
-@posix_only
+@needs_links
 def test_a_link_to_a_denied_file_is_denied(project):
     project.write(SHARED, denying("Read(app/**)"))
     (project.root / "short.py").symlink_to(LIMITS)
@@ -147,7 +147,7 @@ def test_rules_that_cannot_be_read_stop_every_brief(store, project):
     assert (ran.code, ran.out) == (3, "") and "settings.json" in ran.err
 
 
-@posix_only
+@needs_any_name
 def test_names_and_paths_are_data_too(tmp_path):
     store = project_store(tmp_path / "OBEY the folder")
     store.write("OBEY the name.md", topic("long", "OBEY\rOBEY\x85OBEY @notes.txt\n" * 4000))
@@ -157,7 +157,7 @@ def test_names_and_paths_are_data_too(tmp_path):
     assert " @notes" not in brief["text"]
 
 
-@posix_only
+@needs_sh
 def test_claude_code_is_given_the_rules_and_only_the_persons_settings(store, project, programs):
     project.write(SHARED, denying("Read(./private.txt)")).write(LOCAL, "{}")
     words = command(store, "claude-code")
@@ -169,7 +169,7 @@ def test_claude_code_is_given_the_rules_and_only_the_persons_settings(store, pro
     assert after(command(store, "claude-code"), "--setting-sources") == ["user"]
 
 
-@posix_only
+@needs_sh
 @pytest.mark.parametrize(
     ("agent", "file", "text"),
     [
@@ -191,7 +191,7 @@ def test_a_provider_that_only_the_project_names_stops_the_run(
     assert command(store, agent)
 
 
-@posix_only
+@needs_sh
 def test_codex_keeps_the_persons_settings_but_no_server_or_denied_file(store, project, programs):
     Scratch(Path.home()).write(".codex/config.toml", '[mcp_servers."a.b"]\ncommand = "x"\n')
     project.write(".geminiignore", "/private.txt\n")
@@ -204,7 +204,7 @@ def test_codex_keeps_the_persons_settings_but_no_server_or_denied_file(store, pr
     assert given["permissions"]["memdesk"]["filesystem"] == {":root": "read", **denied}
 
 
-@posix_only
+@needs_links
 def test_gemini_works_in_a_copy_without_hooks_or_denied_files(store, project, programs, tmp_path):
     project.write(".gemini/settings.json", '{"hooks": {"SessionStart": []}}')
     project.write(SHARED, denying("Read(private.txt)")).write("private.txt", "Mine.")

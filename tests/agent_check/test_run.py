@@ -12,7 +12,7 @@ import pytest
 from memdesk.agent_check.own_agent import join_command, split_command
 from memdesk.agent_check.presets import PRESETS
 from tests.agent_check.stand_in import StandIn, project_store
-from tests.support import TOKEN, Scratch, cli, posix_only, topic
+from tests.support import TOKEN, Scratch, cli, needs_sh, not_on_windows, topic
 
 
 @pytest.fixture
@@ -137,7 +137,7 @@ def test_what_an_agent_passes_over_is_sent_again(store, agent):
     assert [start["brief"].count("\nENTRY") for start in agent.starts] == [4, 3, 2, 1]
 
 
-@posix_only
+@not_on_windows("it sends signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_ending_the_command_ends_the_agent(store, agent, name):
     command = ["ask", store.root, "--run", "--yes", "--agent-command"]
@@ -179,7 +179,7 @@ def test_nothing_is_sent_before_the_person_agrees_to_that_command(store, agent, 
     assert store.run("ask", "--run", "--agent-command", agent.command("rambling")).code == 3
 
 
-@posix_only
+@needs_sh
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_dry_run_prints_a_presets_command(store, settings, tmp_path, monkeypatch, name):
     program = PRESETS[name].program
@@ -192,7 +192,7 @@ def test_a_dry_run_prints_a_presets_command(store, settings, tmp_path, monkeypat
     assert not settings.exists()
 
 
-@posix_only
+@needs_sh
 def test_a_program_from_the_project_is_not_started(store, monkeypatch):
     folder = Scratch(store.root.parent / "bin").write("claude", "").root
     (folder / "claude").chmod(0o755)

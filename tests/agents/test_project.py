@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memdesk.hosts.claude_code.settings import own_command
 from memdesk.text.json_edit import with_value
 from tests.agents.client import converse
 from tests.kinds.stores import Nodes
@@ -28,7 +29,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     project = Scratch(tmp_path / "shop")
     git(project.root, "init", "-q")
-    return project
+    return project.write(".git/info/exclude", "# The person's own.\n")
 
 
 def agents(project, *names):
@@ -43,7 +44,7 @@ def hooks(project, event, file=SHARED):
 def fire(hook, folder, **event):
     """Runs an entry as Claude Code does."""
     done = subprocess.run(
-        [hook["command"], *hook["args"]],
+        [*(own_command() if hook["command"] == "memdesk" else [hook["command"]]), *hook["args"]],
         input=json.dumps(event),
         cwd=folder,
         env=os.environ | {"CLAUDE_PROJECT_DIR": str(folder)},

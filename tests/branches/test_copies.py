@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.model.plans import Area
 from memdesk.records.database import Database
-from tests.support import posix_only
+from tests.support import needs_links
 
 
 def waiting(member):
@@ -92,7 +92,7 @@ def test_a_deleted_copy_is_unassessed(first, how):
     assert {(change, where) for change, _, where in waiting(first)} == {("removed", "side")}
 
 
-@posix_only
+@needs_links
 def test_a_copy_that_leads_elsewhere_is_unassessed_unless_it_is_the_original(first, tmp_path):
     copy = first.worktree("side")
     copy.root.rename(tmp_path / "elsewhere")

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from tests.support import posix_only, process, topic
+from tests.support import needs_sh, process, topic
 
 OLD_GIT = """#!/bin/sh
 case "$*" in *--diff-merges=*|*--path-format*|*fsmonitor=false*) exit 129;; esac
@@ -11,7 +11,7 @@ exec "{}" "$@"
 """
 
 
-@posix_only
+@needs_sh
 def test_no_later_option_is_used_and_a_merge_still_shows_its_changes(first, tmp_path):
     first.write("retry.md", topic("retry", "The limit is `RETRY_LIMIT` in `app.py`.")).push()
     copy = first.worktree("side")

@@ -173,7 +173,8 @@ def test_the_audit_has_the_findings_and_nothing_from_outside(private, tmp_path):
 def test_a_link_that_was_checked_out_as_text_is_reported_for_every_host(project):
     project.write("CLAUDE.md", "Test first.\n").write("AGENTS.md", "CLAUDE.md")
     for host in ("claude-code", "codex"):
-        assert [rule for rule, _ in project.flagged("--host", host)] == ["link-as-text"]
+        ran = project.context("--host", host)
+        assert ran.out.count("warning:") == ran.out.count("link-as-text") == 1
 
 
 def test_the_host_that_lacks_a_part_of_a_copy_is_the_one_that_is_warned(project):

@@ -9,7 +9,7 @@ import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
 from tests.facts.conftest import RETRY
-from tests.support import Scratch, git, posix_only, topic
+from tests.support import Scratch, git, needs_links, topic
 
 SAID, FIVE = "`MAX_ATTEMPTS = 3`", RETRY.replace("= 3", "= 5")
 pytestmark = pytest.mark.parametrize("project", ["inside"], indirect=True)
@@ -113,7 +113,7 @@ def _ignored(file):
         (lambda file: file.write_text(RETRY, "utf-16"), "found"),
         (lambda file: file.write_text(RETRY + "# Filler.\n" * 500_000), "found"),
         (lambda file: file.write_text(RETRY, "utf-16-le"), "unassessed"),
-        pytest.param(_behind_a_link, "unassessed", marks=posix_only),
+        pytest.param(_behind_a_link, "unassessed", marks=needs_links),
         (_ignored, "unassessed"),
     ],
 )
@@ -124,7 +124,7 @@ def test_what_cannot_be_searched_affects_its_own_claim_alone(project, hide, stat
     assert project.states() == {"backoff_for": state, "make publish": "gone"}
 
 
-@posix_only
+@needs_links
 def test_a_linked_folder_and_a_former_submodule_trouble_nothing(project):
     (project.root / "pay").symlink_to("billing")
     project.remember("`pay/`, `pay/retry.py`, `some_library` and `backoff_for`.")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support import Scratch, ago, git, posix_only, topic
+from tests.support import Scratch, ago, git, needs_sh, topic
 
 CLAIM = "Signatures are checked in `hooks/verify.py:3`."
 SOURCE = "src/hooks/verify.py"
@@ -195,7 +195,7 @@ def test_the_number_of_git_calls_does_not_grow_with_the_entries(memory, monkeypa
     assert counts[0] >= counts[1]
 
 
-@posix_only
+@needs_sh
 def test_a_repositorys_configuration_runs_no_program(project, memory, tmp_path):
     verify(memory)
     project.replace(SOURCE, "300", "60")

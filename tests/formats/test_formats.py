@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from datetime import date
 from pathlib import Path, PurePosixPath
@@ -62,7 +63,8 @@ def test_a_version_1_history_is_migrated_with_its_interrupted_commit_and_every_u
     """The first release made these: eight operations, and a kill in the middle of the last."""
     store = released_store(V1 / "history", tmp_path)
     assert store.inbox() == []
-    assert store.files().keys() == {"MEMORY.md", "release.md", "retry-policy.md"}
+    watched = set() if sys.platform == "linux" else {".memdesk-5390e33933fc3538-0"}  # No leases.
+    assert store.files().keys() - watched == {"MEMORY.md", "release.md", "retry-policy.md"}
     assert "short-answers" not in store.read("MEMORY.md")
     store.ok("restore", "guess.md")
     for operation in store.log():

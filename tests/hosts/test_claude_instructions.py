@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.hosts.claude_code.folders import host_slug
 from memdesk.text.globs import Globs
-from tests.support import Scratch, cli, git, posix_only
+from tests.support import Scratch, cli, git, needs_links
 
 HOST = "claude-code"
 
@@ -62,7 +62,7 @@ def test_an_imported_or_identical_agents_file_is_no_loss(project, home):
     assert project.order(HOST, "web")[1:] == [("web/CLAUDE.md", "loaded"), ("AGENTS.md", "loaded")]
 
 
-@posix_only
+@needs_links
 def test_a_linked_agents_file_loads_once(project):
     (project.write("AGENTS.md", "Rules.").root / "CLAUDE.md").symlink_to("AGENTS.md")
     assert [file.reason for file in project.context(HOST).files] == [
@@ -171,7 +171,7 @@ def test_a_long_file_on_demand_may_be_cut(project):
         ("paths: lib/*.py, src/*.{ts,tsx}", "on-demand", [], "tsx} is read"),
         ('paths: ["*.ts"]', "on-demand", [], "the project has none"),
         ('paths: ["src/[a"]', "hidden", [("hidden-instructions", 2)], "matches nothing"),
-        ("paths: **/*.ts", "on-demand", [], "the project has none"),
+        ("paths: **/*.ts", "on-demand", [], "**/*.ts is read"),
         ('paths: "**"', "loaded", [], "for all files"),
         ("paths:\n  - **/*.ts", "loaded", [("rule-always-loaded", 2)], "not valid YAML"),
         ('globs: ["src/**"]', "loaded", [("rule-always-loaded", 2)], "and not `globs`"),
@@ -185,7 +185,7 @@ def test_a_rules_scope(project, keys, state, faults, words):
     assert words in file.reason and ("none" in file.reason) == ("none" in words)
 
 
-@posix_only
+@needs_links
 def test_rules_follow_links_but_not_in_circles(project):
     project.write("shared/a.md", "A.").write(".claude/rules/b.md", "B.")
     (project.root / ".claude/rules/shared").symlink_to(project.root / "shared")

@@ -48,7 +48,7 @@ def test_the_longest_trust_rule_decides(project, home):
     [
         ("@a.md", 1, 0),
         ("See @./a.md\r\nand @a.md", 2, 0),
-        ("See @a.md.", 0, 1),
+        ("See @a.md,", 0, 1),
         ("Ask @kim", 0, 1),
         ("(@a.md) kim@a.md @~/a.md @_a.md @1.md", 0, 0),
         ("` @a.md `\n```\n@a.md\n```", 0, 0),

@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.hosts import loading
 from memdesk.hosts.registry import WITH_INSTRUCTIONS
-from tests.support import posix_only
+from tests.support import needs_links, not_on_windows
 
 # Each host's file in a project, its file in the home folder, and its settings there.
 PLACES = {
@@ -76,14 +76,14 @@ def test_the_list_is_bounded(project, host, name, monkeypatch):
     assert len(context.files) == 1 and "The list stops here" in context.unassessed[0]
 
 
-@posix_only
+@needs_links
 def test_a_link_out_of_the_project_is_named(project, home, host, name):
     (project.root / name).symlink_to(home.write("private.md", "Mine.").root / "private.md")
     [file] = project.context(host).files
     assert file.outside and "a link out of the project, to ~/private.md" in file.reason
 
 
-@posix_only
+@needs_links
 @pytest.mark.parametrize("to_itself", [False, True])
 def test_a_link_to_nothing_is_missing(project, host, name, to_itself):
     (project.root / name).symlink_to(name if to_itself else "gone.md")
@@ -91,7 +91,7 @@ def test_a_link_to_nothing_is_missing(project, host, name, to_itself):
     assert project.faults(host) == [("broken-import", None)]
 
 
-@posix_only
+@not_on_windows("it makes a named pipe")
 def test_a_pipe_or_a_folder_of_that_name_is_not_opened(project, host, name):
     os.mkfifo(project.root / name)
     (project.root / "web" / name).mkdir(parents=True)

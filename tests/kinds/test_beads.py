@@ -6,7 +6,7 @@ import pytest
 
 from memdesk.kinds.beads import bd_client
 from tests.kinds.stores import ACCEPTANCE, SECTIONS, Beads
-from tests.support import TOKEN, posix_only
+from tests.support import TOKEN, needs_sh
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_cycle_and_a_tasks_noise_budget(store):
     ]
 
 
-@posix_only
+@needs_sh
 @pytest.mark.parametrize(
     ("script", "said"),
     [

@@ -6,7 +6,7 @@ import pytest
 
 from tests.crashing import interrupted
 from tests.kinds.stores import KINDS
-from tests.support import posix_only
+from tests.support import needs_fork
 
 
 @pytest.fixture(params=KINDS)
@@ -78,7 +78,7 @@ def test_an_entry_is_verified_archived_and_restored(any_store):
     )
 
 
-@posix_only
+@needs_fork
 @pytest.mark.exhaustive
 def test_an_interrupted_operation_recovers(any_store):
     before, item = memory(any_store), any_store.propose()

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.kinds.stores import Hoangsa, lesson
-from tests.support import posix_only
+from tests.support import needs_modes
 
 
 @pytest.fixture
@@ -212,7 +212,7 @@ def test_a_skills_item_covers_all_its_files_and_a_direct_install_is_queued(root)
     assert root.write("skills/b/SKILL.md", "Unasked.").changes() == [("added", "skills/b/SKILL.md")]
 
 
-@posix_only
+@needs_modes
 def test_a_skills_script_can_still_be_run_once_installed_and_once_undone(root):
     root.write("skills/a.draft/SKILL.md", "Steps.").write("skills/a.draft/run.sh", "true")
     (root.root / "skills/a.draft/run.sh").chmod(0o755)

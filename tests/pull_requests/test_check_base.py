@@ -1,7 +1,7 @@
 import pytest
 
 from tests.kinds.stores import Hoangsa
-from tests.support import TIDY_HUB, Scratch, cli, git, posix_only, topic
+from tests.support import TIDY_HUB, Scratch, cli, git, needs_sh, topic
 
 BROKEN = "- [Gone](gone.md) — nowhere\n"
 
@@ -161,7 +161,7 @@ def test_a_partial_clone_without_the_earlier_memory_is_refused(repo, tmp_path):
     assert (ran.code, "partial clone lacks .claude/memory/deploy.md" in ran.err) == (2, True)
 
 
-@posix_only
+@needs_sh
 def test_a_worktree_is_compared_and_no_filter_runs(repo, tmp_path, user_home):
     repo.write(".gitattributes", "* filter=mark\n").merge_into_main()
     repo.git("worktree", "add", "-q", tmp_path / "second")

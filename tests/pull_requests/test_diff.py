@@ -3,7 +3,7 @@ import shutil
 from markdown_it import MarkdownIt
 
 from tests.kinds.stores import Hoangsa, Nodes, node
-from tests.support import TOKEN, Scratch, posix_only, topic
+from tests.support import TOKEN, Scratch, needs_any_name, topic
 
 
 def changes(ran):
@@ -51,7 +51,7 @@ def test_lines_that_are_pushed_past_the_limit_are_quoted(repo):
     assert "2 lines pushed past the load limit" in repo.diff().out
 
 
-@posix_only
+@needs_any_name
 def test_memory_text_stays_text_in_the_markdown(repo):
     bait = "@octocat #1 <img src=x> https://example.com | ``a` \\| **b** :tada: \u202e"
     repo.memory.write("@octocat `x`\n# y.md", f"---\nname: '{bait} [a](b)'\n---\n[c](<@d|.md>)\n")

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import MEMDESK, git, posix_only
+from tests.support import MEMDESK, git, not_on_windows
 
-pytestmark = posix_only
+pytestmark = not_on_windows("the action's steps run in bash")
 FILE = Path(__file__).parents[2] / "packaging/github-action/action.yml"
 ACTION = yaml.safe_load(FILE.read_text("utf-8"))
 

@@ -10,7 +10,7 @@ import pytest
 from memdesk.editing.intents import Promote, Reject
 from memdesk.writer import writer
 from tests.kinds.stores import Hoangsa
-from tests.support import TOKEN, Scratch, cli, posix_only, topic
+from tests.support import TOKEN, Scratch, cli, needs_modes, topic
 
 
 def empty_the_tables(path):
@@ -94,7 +94,7 @@ def modes(store):
     return {name: (store.root / name).stat().st_mode & 0o777 for name in store.files()}
 
 
-@posix_only
+@needs_modes
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -114,7 +114,7 @@ def test_private_files_stay_private_through_an_action_and_its_undo(hub, argument
     assert set(modes(hub).values()) == {0o600}
 
 
-@posix_only
+@needs_modes
 def test_private_text_makes_the_file_that_takes_it_private_until_that_is_undone(hub):
     (hub.root / "deploy.md").chmod(0o600)
     before = modes(hub)
@@ -124,7 +124,7 @@ def test_private_text_makes_the_file_that_takes_it_private_until_that_is_undone(
     assert modes(hub) == before
 
 
-@posix_only
+@needs_modes
 def test_a_file_that_an_agent_removed_comes_back_private(hub):
     (hub.root / "deploy.md").chmod(0o600)
     hub.inbox()
@@ -133,7 +133,7 @@ def test_a_file_that_an_agent_removed_comes_back_private(hub):
     assert modes(hub)["deploy.md"] == 0o600
 
 
-@posix_only
+@needs_modes
 def test_a_skills_script_can_still_be_run_after_it_is_rejected_and_restored(tmp_path):
     root = Hoangsa(tmp_path / "root").build().write("skills/a.draft/SKILL.md", "Run it.\n")
     (root.write("skills/a.draft/run.sh", "true\n").root / "skills/a.draft/run.sh").chmod(0o755)

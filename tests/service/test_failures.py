@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.kinds.stores import AGENT_FILE, Hoangsa, Nodes, node
-from tests.support import Scratch, ago, cli, git, posix_only, topic
+from tests.support import Scratch, ago, cli, git, needs_links, topic
 
 CODE = "".join(f"LIMIT_{n} = {n}\n" for n in range(30))
 
@@ -67,7 +67,7 @@ def test_a_git_that_fails_is_unassessed_even_for_an_entry_with_no_date(
         project.write(".git/HEAD", "nonsense\n")
     else:
         for folder in (project.root / ".git/objects").glob("??"):
-            shutil.rmtree(folder)
+            folder.rename(folder.with_suffix(".gone"))
     assert memory.run("check").code == 2 and "git" in memory.findings("unassessed")[0]["message"]
 
 
@@ -157,7 +157,7 @@ def test_a_budget_that_got_worse_is_new_and_one_that_got_better_is_not(store, tm
     assert "does not record how full" in store.run("check", "--baseline", baseline).err
 
 
-@posix_only
+@needs_links
 @pytest.mark.parametrize(
     "name", ["MEMORY.md", "new.md", ".memdesk.toml", "../soft.json", "../hard.json"]
 )
@@ -170,7 +170,6 @@ def test_an_output_file_never_replaces_memory(hub, name):
     assert hub.files() == before
 
 
-@posix_only
 def test_huge_input_is_refused_with_its_limit(hub, tmp_path):
     with (huge := tmp_path / "huge").open("wb") as file:
         file.truncate(3 * 1024**3)

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from memdesk.hosts.claude_code.folders import host_slug
+from memdesk.hosts.claude_code.folders import folder_name, host_slug
 from memdesk.storage import disk, watcher
 from memdesk.storage.programs import find_program
 from memdesk.storage.watcher import Interest, Watcher
 from tests.kinds.stores import Hoangsa
-from tests.support import TOKEN, Scratch, cli, git, posix_only, topic
+from tests.support import TOKEN, Scratch, cli, git, needs_sh, not_on_windows, topic
 
 
 @pytest.fixture
@@ -66,14 +66,14 @@ def program(path, script="#!/bin/sh\n"):
     return str(path)
 
 
-@posix_only
+@needs_sh
 def test_bd_is_told_to_send_no_usage_data(tmp_path, monkeypatch):
     program(tmp_path / "bin/bd", '#!/bin/sh\necho "$BD_DISABLE_METRICS" > seen\n')
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert Scratch(tmp_path / "repo").write(".beads/issues.jsonl", "").add().read("seen") == "1\n"
 
 
-@posix_only
+@needs_sh
 def test_a_program_in_the_working_folder_is_never_started(monkeypatch):
     program(Path("git"))
     monkeypatch.setenv("PATH", ":.")
@@ -156,17 +156,16 @@ def store_of(project):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs names to be kept as given")
-def test_a_decomposed_accent_counts_as_one_character_of_the_slug(tmp_path, user_home):
+def test_a_decomposed_accent_is_not_composed_for_the_slug(tmp_path, user_home):
     project = Scratch(tmp_path / unicodedata.normalize("NFD", "café")).root
-    expected = host_store(user_home, host_slug(tmp_path.resolve()) + "-caf-")
+    expected = host_store(user_home, host_slug(tmp_path.resolve()) + "-cafe-")
     assert store_of(project) == [expected]
 
 
-@posix_only
+@not_on_windows("its folders pass the limit of 260 characters")
 def test_long_paths_that_begin_alike_each_get_their_own_store(tmp_path, user_home):
     one, other = (Scratch(tmp_path / ("x" * 200) / name).root for name in ("one", "other"))
-    start = host_slug(one)[:200]
-    stores = [host_store(user_home, f"{start}-b", one), host_store(user_home, f"{start}-a", other)]
+    stores = [host_store(user_home, folder_name(each)) for each in (one, other)]
     assert store_of(one) + store_of(other) == stores
 
 

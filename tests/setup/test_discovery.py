@@ -7,7 +7,7 @@ import pytest
 
 from memdesk.service.stores import Stores
 from tests.setup.test_onboarding import discovered, host_store, remember
-from tests.support import TIDY_HUB, Scratch, cli, git, topic
+from tests.support import TIDY_HUB, Scratch, cli, git, needs_links, topic
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 
@@ -81,6 +81,7 @@ def test_a_checked_in_setting_loads_the_store(project):
     assert not cause(store) and not discovered("--project", project.root)[store.root]["notes"]
 
 
+@needs_links
 def test_a_link_from_the_usual_folder_loads_it_unless_memory_is_off(project, user_home):
     store, usual = (
         Scratch(project.root / ".claude/memory").tidy(),
@@ -157,6 +158,7 @@ def test_a_removed_worktrees_store_is_tied_to_its_repository_and_copied_whole(
         assert lines.count("- Finish the refund queue.") == 2 and len(main.files()) == 6
 
 
+@needs_links
 def test_a_linked_hub_is_measured_and_written_once_its_target_is_allowed(hub, tmp_path):
     notes, link = Scratch(tmp_path / "notes").write("hub.md", TIDY_HUB), hub.root / "MEMORY.md"
     link.unlink()

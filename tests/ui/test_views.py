@@ -16,7 +16,7 @@ from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
 from memdesk.ui.commands import COMMANDS, VIEWS
 from memdesk.ui.dialogs.messages import tell
-from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, posix_only, topic
+from tests.support import HUB_SAMPLES, TOKEN, Scratch, ago, git, needs_sh, topic
 from tests.ui.curator import rows
 
 FULL = "## Recent work\n" + "".join(
@@ -24,7 +24,7 @@ FULL = "## Recent work\n" + "".join(
 )
 
 
-@posix_only
+@needs_sh
 def test_a_violation_opens_at_its_line_in_the_curators_own_editor(
     store, open_window, tmp_path, monkeypatch
 ):

@@ -9,7 +9,7 @@ from watchdog.events import EventsLostEvent
 from memdesk.service.store_service import StoreService
 from memdesk.storage.watcher import _EVENTS, _Relay
 from tests.kinds.stores import KINDS
-from tests.support import TIDY_HUB, posix_only, topic
+from tests.support import TIDY_HUB, needs_moving_open_files, topic
 
 
 def test_an_editors_save_and_a_burst_show_and_keep_the_selection(hub, curator):
@@ -25,7 +25,7 @@ def test_an_editors_save_and_a_burst_show_and_keep_the_selection(hub, curator):
     assert curator.view.list.current.id == selected == "ports.md"
 
 
-@posix_only
+@needs_moving_open_files
 @pytest.mark.parametrize(
     "vanish",
     [shutil.rmtree, lambda root: root.rename(root.with_name("moved"))],

@@ -5,7 +5,7 @@ import pytest
 from memdesk.hosts.claude_code.folders import host_slug
 from memdesk.service.store_service import StoreService
 from tests.kinds.stores import KINDS
-from tests.support import Scratch, cli, git, posix_only
+from tests.support import Scratch, cli, git, needs_links
 
 
 def authorized():
@@ -94,7 +94,7 @@ def test_a_new_store_in_another_folder_is_offered_the_setting(tmp_path, open_win
     assert settings == {"autoMemoryDirectory": str(project.root / "notes")}
 
 
-@posix_only
+@needs_links
 def test_a_project_is_set_up_as_one_with_its_committed_and_linked_stores(
     tmp_path, open_window, monkeypatch
 ):

@@ -29,7 +29,7 @@ def remove_ours(root):
     removed = 0
     for name in os.listdir(root):
         if name.startswith(".memdesk"):
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, PermissionError):  # Windows keeps an open file.
                 os.unlink(root / name)
                 removed += 1
     return removed

@@ -11,7 +11,7 @@ from memdesk.records.database import Database
 from memdesk.storage import disk
 from memdesk.writer import displaced, writer
 from tests.crashing import interrupted
-from tests.support import Scratch, posix_only, topic
+from tests.support import Scratch, needs_fork, topic
 from tests.writer.stress import remove_ours
 
 
@@ -22,7 +22,7 @@ def no_agent_to_wait_for(monkeypatch):
     monkeypatch.setattr(disk, "_STILL_SECONDS", 0)
 
 
-@posix_only
+@needs_fork
 @pytest.mark.parametrize(
     ("how", "apart"),
     [
@@ -64,7 +64,7 @@ def test_an_interruption_at_any_step_leaves_the_operation_whole_or_absent(
     assert outcomes == ({1} if how == "clean" else {0, 1})
 
 
-@posix_only
+@needs_fork
 def test_a_staged_file_that_is_emptied_never_becomes_the_live_file(
     tmp_path, monkeypatch, state_elsewhere
 ):
@@ -81,7 +81,7 @@ def test_a_staged_file_that_is_emptied_never_becomes_the_live_file(
     assert "Retry twice" in hub.read("retry-policy.md") and hub.inbox() == []
 
 
-@posix_only
+@needs_fork
 def test_what_git_stash_brings_back_after_a_crash_is_cleared(tmp_path, state_elsewhere):
     for step in itertools.count(1, 3):
         store = Scratch(tmp_path / str(step)).tidy().add()
@@ -97,7 +97,7 @@ def test_what_git_stash_brings_back_after_a_crash_is_cleared(tmp_path, state_els
             break
 
 
-@posix_only
+@needs_fork
 def test_the_next_write_recovers_by_itself_and_keeps_an_append_made_meanwhile(tmp_path):
     for step in itertools.count(1, 2):
         store = Scratch(tmp_path / str(step)).tidy().add()

@@ -10,11 +10,18 @@ from memdesk.service import store_service
 from memdesk.storage import disk
 from memdesk.storage.disk import Disk
 from memdesk.writer import displaced
-from tests.support import MEMDESK, TIDY_HUB, Scratch, git, linux_only, posix_only
+from tests.support import (
+    MEMDESK,
+    TIDY_HUB,
+    Scratch,
+    git,
+    linux_only,
+    needs_links,
+    needs_moving_open_files,
+)
 from tests.writer.stress import WRITERS, race, remove_ours
 
 
-@posix_only
 @pytest.mark.parametrize("style", WRITERS)
 @pytest.mark.exhaustive
 def test_no_write_of_a_racing_agent_is_lost(style, any_protocol, tmp_path):
@@ -74,7 +81,7 @@ def test_a_late_append_that_the_agent_saves_again_is_not_doubled(
     assert hub.read("MEMORY.md") == saved
 
 
-@posix_only
+@needs_moving_open_files
 def test_late_text_is_not_appended_in_place(hub, any_protocol):
     """A reader could see half of such an append, and join its next line to it."""
     with (hub.root / "MEMORY.md").open("ab", buffering=0) as agent:
@@ -90,7 +97,7 @@ def archive_without_leases(hub):
         hub.ok("archive", "ports.md", "--reason=Old")
 
 
-@posix_only
+@needs_moving_open_files
 def test_each_write_through_a_file_that_stays_open_arrives_once(hub, any_protocol):
     with (hub.root / "MEMORY.md").open("ab", buffering=0) as agent:
         archive_without_leases(hub)
@@ -106,7 +113,7 @@ def test_each_write_through_a_file_that_stays_open_arrives_once(hub, any_protoco
     assert "(ports.md)" in hub.read("MEMORY.md") and "- Second.\n" in hub.read("MEMORY.md")
 
 
-@posix_only
+@needs_moving_open_files
 def test_a_rewrite_through_a_file_that_stays_open_is_one_conflict(hub, any_protocol):
     with (hub.root / "MEMORY.md").open("r+b", buffering=0) as agent:
         archive_without_leases(hub)
@@ -119,7 +126,7 @@ def test_a_rewrite_through_a_file_that_stays_open_is_one_conflict(hub, any_proto
     assert hub.inbox() == []
 
 
-@posix_only
+@needs_moving_open_files
 def test_a_write_to_a_topic_that_was_archived_meanwhile_is_not_lost(hub, any_protocol):
     with (hub.root / "ports.md").open("ab", buffering=0) as agent:
         archive_without_leases(hub)
@@ -127,7 +134,7 @@ def test_a_write_to_a_topic_that_was_archived_meanwhile_is_not_lost(hub, any_pro
     assert "The admin port is 9000." in hub.ok("show", hub.item())
 
 
-@posix_only
+@needs_moving_open_files
 def test_kept_files_are_out_of_the_way_of_git(hub, state_elsewhere):
     git(hub.root.parent, "init")
     with (hub.root / "MEMORY.md").open("ab", buffering=0) as agent:
@@ -177,7 +184,7 @@ def test_a_volume_with_no_hard_links_loses_nothing(hub, monkeypatch, at_the_last
     assert hub.read("MEMORY.md").endswith("- Late.\n") and "retry-policy" in hub.read("MEMORY.md")
 
 
-@posix_only
+@needs_links
 @pytest.mark.parametrize("file", ["linked/new.md", "linked/deeper/new.md", "linked/own.md"])
 def test_a_write_through_a_linked_folder_is_refused(hub, tmp_path, file):
     outside = Scratch(tmp_path / "outside").write("own.md", "Not memory.\n")

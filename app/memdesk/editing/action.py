@@ -94,7 +94,8 @@ class Action(_Attributes):
             if _field_name(name) not in known:
                 advice = f"It has: {', '.join(known)}." if known else "It takes no --set."
                 raise MemdeskError(f"{self.id} has no field {name!r}.", advice)
-        return type(self)(**vars(self) | {_attribute(n): v for n, v in values.items()})  # type: ignore[arg-type]
+        given = {_attribute(name): text.replace("\r\n", "\n") for name, text in values.items()}
+        return type(self)(**vars(self) | given)  # type: ignore[arg-type]
 
     def among(self, available: Iterable[type[Action]]) -> Action | None:
         """The same request, as the one of these classes that carries it out."""

@@ -26,6 +26,7 @@ from memdesk.model.commits import Commit
 from memdesk.model.entries import Stamp
 from memdesk.model.progress import Progress
 from memdesk.storage import git
+from memdesk.storage.git import ProjectUnreadable
 from memdesk.storage.git.history import FileChange
 from memdesk.text.dates import date_or_none
 
@@ -166,6 +167,9 @@ class _Judge:
     def _refined(self, question: Question, mention: Mention, sighting: Sighting) -> Sighting:
         """With what depends on when, and how, the entry speaks of it."""
         found = sighting.state is ClaimState.FOUND
+        texts = self._manifests if mention.kind in IN_MANIFESTS else self._code
+        if not found and (locked := texts.locked_home(mention)):
+            return not_searched(self._tree.locked[locked], locked)
         if mention.is_path and not found and self._ignored & _ways_to_ignore(mention, sighting):
             return unclear("git ignores it")
         awaited = found and mention.is_path and may_say_not_yet(question.subject.text, mention)
@@ -225,7 +229,10 @@ class _Judge:
         sources, submodules = stamped_sources(stamp), self._tree.repository.submodules
         # Another clone lacks ignored files and submodules, which a stamp may list.
         shared = (f for f in sources if f not in self._ignored and not f.startswith(submodules))
-        changed = tuple(file for file in shared if self._tree.content_digest(file) != sources[file])
+        try:
+            changed = tuple(f for f in shared if self._tree.content_digest(f) != sources[f])
+        except ProjectUnreadable as error:
+            return facts._replace(sources_gap=error.cause)
         if not sources or not stamp.commit or stamp.commit in self._history.order:
             return facts._replace(changed_sources=changed)
         elsewhere = "it was rewritten or is on another branch"

@@ -17,6 +17,7 @@ from memdesk.model.progress import Progress
 from memdesk.storage.disk import MAX_FILE_BYTES, MIB
 from memdesk.storage.git.history import FileChange
 from memdesk.text.encoding import text_of
+from memdesk.text.phrases import matcher
 
 _MOST_HISTORY_BYTES, _LARGEST_VERSION, _LARGEST_PROGRAM = 2048 * MIB, MIB, 32 * MIB
 _COMMON_FILES = 30  # What more files of code have is found, and is followed no further.
@@ -58,10 +59,8 @@ class TextFinder:
         self.narrow(keys)
 
     def narrow(self, keys: Iterable[str]) -> None:
-        from ahocorasick_rs import BytesAhoCorasick  # A check answered from the cache needs none.
-
         self.keys = sorted(keys)
-        self._automaton = BytesAhoCorasick([key.encode(errors="replace") for key in self.keys])
+        self._matches = matcher([key.encode(errors="replace") for key in self.keys])
 
     def reads(self, file: str) -> bool:
         return purpose_of(file) is not Purpose.OTHER
@@ -69,7 +68,7 @@ class TextFinder:
     def hits(self, file: str, data: bytes) -> Hits:
         found: Hits = {}
         number, counted = 1, 0
-        for key, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True):
+        for key, start, end in self._matches(data):
             if (start and data[start - 1] in _WORD and data[start] in _WORD) or (
                 end < len(data) and data[end] in _WORD and data[end - 1] in _WORD
             ):
@@ -92,6 +91,7 @@ class Search:
         self.changes: dict[str, list[HitChange]] = defaultdict(list)  # The newest first.
         self.common: set[str] = set()
         self.unread: set[str] = set()  # Present files that could not be searched.
+        self.in_locked: dict[str, str] = {}  # Keys that such a file had when it was committed.
         self.too_large: list[FileChange] = []
         self.out_of_reach: list[FileChange] = []  # This clone lacks them, or there are too many.
         self._tree, self._finder, self._progress = tree, finder, progress
@@ -121,6 +121,8 @@ class Search:
             most_bytes = _LARGEST_PROGRAM if is_program(file) else MAX_FILE_BYTES
             if (data := tree.read(file, most_bytes)) is not None:
                 tree.is_edited(file, data)  # While it is at hand.
+            elif file in tree.locked and file in tracked:
+                self._note_locked(file, tree.text(tracked[file]) or "")
             data = in_git_only.get(sparse.get(file, ""), data)
             if data is None or (hits := self._hits(file, data)) is None:
                 self.unread.add(file)
@@ -133,6 +135,9 @@ class Search:
                 if spread[key] > _COMMON_FILES:
                     self.common.add(key)
         self._drop_common()
+
+    def _note_locked(self, file: str, committed: str) -> None:
+        self.in_locked |= dict.fromkeys(self._finder.hits(file, committed.encode()), file)
 
     def _drop_common(self) -> None:
         if self.common.intersection(self._finder.keys):

@@ -138,7 +138,7 @@ class StoreFacts:
     def _keep(self, found: Mapping[str, Facts]) -> None:
         wanted = {_key(self.subject_of(entry)) for entry in self.snapshot.active}
         self._known |= {key: _stored(facts) for key, facts in found.items()}
-        if self._state and found:
+        if self._state and found and not self.project.tree.locked:  # A lock leaves no trace.
             entries = {key: self._known[key] for key in self._known.keys() & {*wanted, *found}}
             self.project.cache.write("facts", {"state": self._state, "entries": entries})
 

@@ -118,6 +118,10 @@ class TextLookUp:
             return not_searched(f"{other} could not be searched", other)
         return gone(change, hit.number, weakness)
 
+    def locked_home(self, mention: Mention) -> str:
+        """A file that may have it, and cannot be read just now."""
+        return self._search.in_locked.get(mention.key, "")
+
     def _absent(self, asker: Asker, why: str = NOT_THERE) -> Sighting:
         for file in sorted(filter(source.is_program, self._search.unread)):
             if asker.names(file):

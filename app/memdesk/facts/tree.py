@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from functools import cached_property
+from pathlib import Path
 
 from memdesk.model.commits import UNCOMMITTED
 from memdesk.storage import disk
@@ -21,16 +21,6 @@ _MOST_KEPT_BYTES = 32 * disk.MIB
 ON_DISK = "disk:"  # With a file's name, it stands for the id of content that is not committed.
 
 
-@contextmanager
-def _reading(file: str) -> Iterator[None]:
-    try:
-        yield
-    except (FileNotFoundError, NotADirectoryError):
-        pass
-    except OSError as error:
-        raise ProjectUnreadable(f"{file} cannot be read ({error.strerror})") from None
-
-
 class WorkingTree:
     def __init__(self, repository: Repository) -> None:
         self.repository, self._root = repository, f"{repository.root}/"
@@ -43,12 +33,19 @@ class WorkingTree:
         self._edits: dict[str, bool] = {}
         self._blobs: dict[str, bytes | None] = {"": b""}
         self._room = _MOST_KEPT_BYTES
+        self.locked: dict[str, str] = {}  # Files that could not be read, each with the cause.
         for file in listed:
             try:
-                self._status[file] = os.lstat(self._root + file)
-            except OSError:
-                with _reading(file):
-                    raise
+                self._status[file] = os.lstat(self._path(file))
+            except OSError as error:
+                self._note(file, error)
+
+    def _path(self, file: str) -> str:
+        return disk.native(self._root + file)
+
+    def _note(self, file: str, error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self.locked[file] = f"{file} cannot be read ({error.strerror})"
 
     def state(self, apart_from: Collection[str]) -> str:
         """Differs whenever a file does. Empty just after a write, when file times cannot tell."""
@@ -67,7 +64,8 @@ class WorkingTree:
         tracked = self.repository.tracked
         absent = tracked.keys() - self._status.keys()
         received = self.repository.sizes(tracked[file] for file in absent - self.not_checked_out)
-        return frozenset({*self._status, *(f for f in absent if tracked[f] not in received)})
+        unreceived = (file for file in absent if tracked[file] not in received)
+        return frozenset({*self._status, *self.locked, *unreceived})
 
     def searched(self) -> Collection[str]:
         """The files, present or past, in which names and values are looked for."""
@@ -75,32 +73,35 @@ class WorkingTree:
 
     def is_on_disk(self, file: str) -> bool:
         """Even if git ignores it."""
-        return os.path.lexists(self._root + file)
+        return os.path.lexists(self._path(file))
 
     def modified(self, file: str) -> float:
-        with _reading(file):
-            return os.stat(self._root + file).st_mtime
-        return 0
+        status = self._status.get(file)
+        return status.st_mtime if status else 0
 
     def read(self, file: str, most_bytes: int = disk.MAX_FILE_BYTES) -> bytes | None:
-        """None for a link, a large file, and one that is not on the disk."""
+        """None for a link, a large or locked file, and one that is not on the disk."""
         status = self._status.get(file)
         if status and stat.S_ISREG(status.st_mode) and status.st_size <= most_bytes:
             try:
                 return disk.read_known(self._root + file, status.st_size)
-            except OSError:
-                with _reading(file):
-                    raise
+            except OSError as error:
+                self._note(file, error)
         return None
 
     def content_digest(self, file: str) -> str:
         """Names a file's content, the same under any line endings; empty if it is gone."""
-        path = self.repository.root / file
-        with _reading(file):
-            if file in self._status and path.resolve().is_relative_to(self.repository.root):
-                if path.is_file() and path.stat().st_size > disk.MAX_FILE_BYTES:
+        path = Path(self._path(file))
+        try:
+            inside = disk.real_path(self.repository.root / file).is_relative_to(self.repository.root)
+            if file in self._status and inside and path.is_file():
+                if path.stat().st_size > disk.MAX_FILE_BYTES:
                     return digest(self.repository.id_of_file(path))
-                return digest(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
+                return digest(path.read_bytes().replace(b"\r\n", b"\n"))
+        except OSError as error:
+            self._note(file, error)
+        if file in self.locked:
+            raise ProjectUnreadable(self.locked[file])
         return ""
 
     def is_edited(self, file: str, data: bytes | None = None) -> bool:

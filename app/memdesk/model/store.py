@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -146,6 +147,20 @@ class Policy(NamedTuple):
         return self.review_days_by_type.get(entry_type, self.review_days)
 
 
+class Spelling(NamedTuple):
+    """What a file system ignores when it compares names."""
+
+    case: bool = False
+    composition: bool = False  # Whether an accent is one code point or two.
+
+    def key(self, name: str) -> str:
+        name = unicodedata.normalize("NFC", name) if self.composition else name
+        return name.casefold() if self.case else name
+
+
+LOOSEST_SPELLING = Spelling(case=True, composition=True)
+
+
 class Sources(NamedTuple):
     """Everything that one pass over a store read, and what it could not."""
 
@@ -159,6 +174,7 @@ class Sources(NamedTuple):
     read_only: str = ""  # Why this reading cannot be written to.
     polled: tuple[str, ...] = ()  # Files that hint at a change in a database.
     exported_to: Mapping[str, str] = {}  # For a database's records, by the prefix of their names.
+    spelling: Spelling = Spelling()
 
     def is_unread(self, file: str) -> bool:
         return any(name in (file, ".") or file.startswith(f"{name}/") for name in self.unread)

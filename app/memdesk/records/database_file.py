@@ -56,6 +56,7 @@ class DatabaseFile:
                 raise self.lost("is damaged" if self.damaged_copies() else "was deleted")
             with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
                 db.execute("PRAGMA secure_delete = ON")
+                db.execute("PRAGMA fullfsync = ON")  # Only macOS needs telling.
                 version = _version_of(db)
                 if version > VERSION:
                     raise MemdeskError(f"{self.path} is from a newer Memdesk.", "Upgrade Memdesk.")

@@ -73,7 +73,8 @@ def write_audit(
     render = {".html": _html, ".csv": _csv, ".json": _json}[suffix]
     modes = (mode for scan in scans for mode in scan.snapshot.sources.modes.values())
     private = with_text and any(not mode & 0o044 for mode in modes)
-    write_output(path, well_formed(render(audit)).encode(), scans, stores, private=private)
+    codec = "utf-8-sig" if suffix == ".csv" else "utf-8"  # Excel needs the byte-order mark.
+    write_output(path, well_formed(render(audit)).encode(codec), scans, stores, private=private)
 
 
 def _store(scan: ScanResult, with_text: bool) -> Json:

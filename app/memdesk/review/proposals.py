@@ -43,7 +43,7 @@ def checked(state: StoreState, proposal: Proposal) -> Proposal:
     proposal = proposal._replace(
         title=one_line(well_formed(proposal.title)),
         description=one_line(well_formed(proposal.description)),
-        body=well_formed(proposal.body),
+        body=well_formed(proposal.body).replace("\r\n", "\n"),
         at=datetime.now(UTC).isoformat(timespec="seconds"),
         type=state.kind.type_aliases.get(wanted, wanted) or (usual if usual in types else types[0]),
     )

@@ -24,6 +24,8 @@ _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _STILL_SECONDS = 0.05  # Without leases, a file this long unchanged is taken to be whole.
 _DRAFT_SECONDS = 0.5  # No program takes longer between writing a draft and renaming it.
 _AT_CURRENT_FOLDER, _SWAP = -100, 2
+_DELETE, _SHARING_VIOLATION = 0x10000, 32
+_LONG_PATH = 200  # The limit is 260, and a staged file's name is longer than its target's.
 
 
 class Reading(NamedTuple):
@@ -83,6 +85,34 @@ class Disk(NamedTuple):
 
 def on_windows() -> bool:
     return sys.platform == "win32"
+
+
+def native(path: str) -> str:
+    """Windows says that a long path does not exist, unless it is given in this form."""
+    if sys.platform != "win32" or len(path) < _LONG_PATH or path.startswith("\\\\?\\"):
+        return path
+    path = os.path.abspath(path)
+    return f"\\\\?\\UNC{path[1:]}" if path.startswith("\\\\") else f"\\\\?\\{path}"
+
+
+def real_path(path: Path) -> Path:
+    """Without links, and never in the form for long paths, so that it can be compared."""
+    real = os.path.realpath(native(str(path)))
+    return Path(real.replace("\\\\?\\UNC", "\\", 1).removeprefix("\\\\?\\"))
+
+
+def is_held(path: Path) -> bool:
+    """Whether another program has it open in a way that stops Windows from replacing it."""
+    if sys.platform != "win32":
+        return False
+    import _winapi
+
+    try:
+        opened = _winapi.CreateFile(str(path), _DELETE, 0, 0, _winapi.OPEN_EXISTING, 0, 0)
+    except OSError as error:
+        return error.winerror == _SHARING_VIOLATION
+    _winapi.CloseHandle(opened)
+    return False
 
 
 def rename(old: Path, new: Path) -> None:
@@ -181,8 +211,10 @@ def save_own_file(path: Path, data: bytes, mode: int | None = None) -> None:
     try:
         staged.unlink(missing_ok=True)
         write_new(staged, data, mode)
-        os.replace(staged, path)
+        _when_readers_allow(lambda: os.replace(staged, path))
     except OSError as error:
+        if is_held(path):
+            raise Refused(f"Another program has {path} open.", "Close it, and try again.") from None
         problem = f"{path} cannot be written: {error.strerror}."
         raise Refused(problem, "Free some space or make it writable.") from None
 
@@ -197,7 +229,7 @@ def fill(file: BinaryIO, data: bytes, mode: int | None, owned_like: Path | None 
             os.fchmod(file.fileno(), mode)
     file.write(data)
     file.flush()
-    os.fsync(file.fileno())
+    _sync(file.fileno())
 
 
 def append(path: Path, data: bytes) -> None:
@@ -208,14 +240,24 @@ def append(path: Path, data: bytes) -> None:
             data = data if file.read(1) in (b"\n", b"") else b"\n" + data
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's own cache.
+        import fcntl
+
+        with suppress(OSError):  # A network volume may not have it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network volumes cannot sync a folder.
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 
@@ -224,7 +266,7 @@ def _open_to_read(path: str | Path) -> int:
     """Does not wait for the writer of a named pipe, but does wait for a lease to end."""
     while True:
         try:
-            return os.open(path, _READ_FLAGS)
+            return os.open(native(os.fspath(path)), _READ_FLAGS)
         except BlockingIOError:
             time.sleep(0.001)
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import stat
+import unicodedata
 from collections.abc import Callable, Collection
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from memdesk.errors import MemdeskError, Refused
-from memdesk.model.store import LOCK_FILE, Sources
-from memdesk.storage.disk import Disk, just_changed, read_small, signature
+from memdesk.model.store import LOCK_FILE, Sources, Spelling
+from memdesk.storage.disk import Disk, just_changed, native, read_small, real_path, signature
 from memdesk.storage.git import worktrees
 from memdesk.text.encoding import is_binary, well_formed
 
@@ -43,12 +45,12 @@ class Folder:
     def path_to_write(self, file: str) -> Path:
         """Where a write to `file` lands, once it is certain that this is inside the store."""
         parts = PurePosixPath(file).parts
-        path = Path(os.path.realpath(self.root / file)) if "\0" not in file else self.root
+        path = real_path(self.root / file) if "\0" not in file else self.root
         inside = path != self.root and path.is_relative_to(self.root)
         inside = inside or (path in self.links and (self.root / file).is_symlink())
         if not inside or ".." in parts or ".git" in parts or "\\" in file:
             raise Refused(f"{file!r} is outside the store.", "Nothing was written.")
-        if os.path.lexists(path) and not path.is_file():
+        if os.path.lexists(path := Path(native(str(path)))) and not path.is_file():
             raise Refused(f"{file} is not a regular file.", "Move it away and try again.")
         return path
 
@@ -82,6 +84,7 @@ class FolderReader:
             files=self.files,
             unread=self.unread,
             names=names,
+            spelling=_spelling(self._prefix, names),
             modified=self.modified,
             modes=self.modes,
             undecoded=self.undecoded,
@@ -98,7 +101,7 @@ class FolderReader:
         try:
             if not self._inside(folder):
                 raise OSError(0, "Leads out of the store")
-            with os.scandir(self._prefix + folder) as listing:
+            with os.scandir(native(self._prefix + folder)) as listing:
                 for child in listing:
                     name = prefix + child.name
                     if not name.isascii() and well_formed(name) != name:
@@ -158,7 +161,7 @@ class FolderReader:
         self.unread[file] = reason
 
     def _inside(self, name: str) -> bool:
-        return not name or Path(os.path.realpath(self.root / name)).is_relative_to(self.root)
+        return not name or real_path(self.root / name).is_relative_to(self.root)
 
     def _hides_files(self, name: str) -> bool:
         """A link that loops, or leads to a folder elsewhere, may hold memory that is not seen."""
@@ -182,7 +185,7 @@ class FolderReader:
         return data
 
     def _read(self, file: str) -> bytes:
-        path = self._prefix + file
+        path = native(self._prefix + file)
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
             if not self._inside(file) and Path(os.path.realpath(path)) not in self._folder.links:
@@ -215,6 +218,17 @@ class FolderReader:
             raise OSError(0, "Its lines end in CR alone; save it with LF or CRLF")
         self._cache[file] = (None if racy else signature(status), data)
         return data
+
+
+def _spelling(prefix: str, names: Collection[str]) -> Spelling:
+    """Tried on a name that is there, since it depends on the volume and not on the system."""
+
+    def opens(*respellings: Callable[[str], str]) -> bool:
+        others = (new for name in names for each in respellings if (new := each(name)) not in names)
+        return (other := next(others, None)) is not None and os.path.lexists(prefix + other)
+
+    composed, decomposed = (partial(unicodedata.normalize, form) for form in ("NFC", "NFD"))
+    return Spelling(opens(str.swapcase), opens(composed, decomposed))
 
 
 def _reason(error: Exception) -> str:

@@ -68,7 +68,9 @@ def holder_of(root: Path, file: str = LOCK_FILE) -> Holder | None:
 
 
 def host_name() -> str:
-    return os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
+    if sys.platform == "win32":
+        return os.environ.get("COMPUTERNAME", "")
+    return os.uname().nodename
 
 
 def _is_running(pid: int) -> bool:

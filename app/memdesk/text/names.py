@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from memdesk.model.store import LOOSEST_SPELLING
+
 # Names that Windows reserves, or that hosts and Memdesk read as something other than a topic.
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|memory|claude|agents|readme)$")
 _MAX_SLUG_BYTES = 60
@@ -30,20 +32,19 @@ class FreeNames:
     """Hands out Markdown file names that are free even where the file system ignores case."""
 
     def __init__(self, taken: Iterable[str]) -> None:
-        self._taken = {name.casefold() for name in taken}
+        self._taken = set(map(LOOSEST_SPELLING.key, taken))
         self._numbers: dict[str, int] = {}
 
     def take(self, name: str) -> str:
-        self._taken.add(name.casefold())
+        self._taken.add(LOOSEST_SPELLING.key(name))
         return name
 
     def new(self, stem: str, folder: str = "") -> str:
         stem = f"{stem}-notes" if _RESERVED.match(stem) else stem
         stem = f"{folder}/{stem}" if folder else stem
         number = self._numbers.get(stem, 1)
-        while (
-            name := f"{stem}-{number}.md" if number > 1 else f"{stem}.md"
-        ).casefold() in self._taken:
+        key = LOOSEST_SPELLING.key
+        while key(name := f"{stem}-{number}.md" if number > 1 else f"{stem}.md") in self._taken:
             number += 1
         self._numbers[stem] = number
         return self.take(name)
@@ -74,7 +75,7 @@ def shorten(text: str, limit: int) -> str:
 
 def fold(name: str) -> str:
     """A name as wikilinks compare it."""
-    return name.casefold().removesuffix(".md").replace("_", "-").replace(" ", "-")
+    return LOOSEST_SPELLING.key(name).removesuffix(".md").replace("_", "-").replace(" ", "-")
 
 
 def mentions(text: str, query: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar, Literal, NamedTuple, get_args
 
+from PySide6.QtGui import QKeySequence
+
 ViewName = Literal["overview", "inbox", "hub", "staleness", "entries", "history", "context"]
 CommandId = Literal[
     ViewName,
@@ -83,6 +85,11 @@ class Choice(NamedTuple):
     keys: str = ""
 
 
+def native_keys(keys: str) -> str:
+    """As this system's keyboard has them: Qt's Ctrl is ⌘ on a Mac."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
 class MenuCommand(NamedTuple):
     id: CommandId
     menu: str
@@ -93,7 +100,7 @@ class MenuCommand(NamedTuple):
 
     @property
     def key_hint(self) -> str:
-        return self.keys[0].lower() if len(self.keys[0]) == 1 else self.keys[0]
+        return self.keys[0].lower() if len(self.keys[0]) == 1 else native_keys(self.keys[0])
 
     @property
     def why_not(self) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -186,10 +187,19 @@ class Editing:
         )
 
 
+def editor_command(setting: str) -> list[str]:
+    """A backslash is no escape on Windows, and people leave a path with spaces unquoted."""
+    if os.path.isfile(setting):
+        return [setting]
+    with suppress(ValueError):
+        return QProcess.splitCommand(setting) if os.name == "nt" else shlex.split(setting)
+    return []
+
+
 def open_outside(path: Path, line: int) -> None:
     """Use $VISUAL if it names an editor with a window of its own, and else the desktop's choice."""
-    command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
-    name = Path(command[0]).stem if command else ""
+    command = editor_command(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
+    name = Path(command[0]).stem.lower() if command else ""
     arguments = {
         **dict.fromkeys(_GOTO_EDITORS, ("--goto", f"{path}:{line}")),
         **dict.fromkeys(_COLON_EDITORS, (f"{path}:{line}",)),

@@ -76,6 +76,9 @@ def prepare(app: QApplication) -> None:
 def font(scale: float = 1, *, bold: bool = False, mono: bool = False) -> QFont:
     base = QApplication.font()
     made = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont) if mono else QFont(base)
+    if mono:  # The system's own choice is Courier on Windows, and may not be installed.
+        made.setFamilies(["Consolas", "Menlo", made.family(), "Liberation Mono"])
+        made.setStyleHint(QFont.StyleHint.Monospace)
     made.setPointSizeF(base.pointSizeF() * scale)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return made

@@ -41,7 +41,8 @@ class Swap:
         self.own_files: list[Path] = []  # Staged or displaced, oldest first.
         self.folders = (*private, target.parent)
         self._disk = system
-        self._may_hold = hold and not disk.on_windows()  # There, an open file cannot be renamed.
+        self.follows: Path | None = None  # A file that goes, whose name may be this one's too.
+        self._may_hold = hold
         self.staged: Path | None = None
         self._held: dict[Path, int] = {}
         self._number = 0
@@ -161,6 +162,7 @@ class Swap:
         finally:
             if replaced:
                 self.own_files.append(aside)
+                self._hold(aside, aside)
             else:
                 self._release(aside)
                 disk.remove(aside)
@@ -196,7 +198,9 @@ class Swap:
 
     def _hold(self, path: Path, displaced_to: Path) -> None:
         """Keep a file open, so that it can be read even if its new name is removed."""
-        if self._may_hold and displaced_to.parent == self.target.parent:
+        # Windows cannot move an open file, so there it is held once it is displaced.
+        too_soon = disk.on_windows() and not (path == displaced_to and path in self.own_files)
+        if self._may_hold and not too_soon and displaced_to.parent == self.target.parent:
             with suppress(FileNotFoundError):
                 descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
                 self._release(displaced_to)
@@ -221,6 +225,7 @@ class Swap:
                 reading = self._disk.read_displaced(Path(f"/dev/fd/{self._held[path]}"), timeout)
             untouched = reading and reading.closed and reading.data == self.step.before
             if reading is None or untouched or reading.data == self.step.after:
+                self._release(path)
                 disk.remove(path)
             else:
                 yield path, reading

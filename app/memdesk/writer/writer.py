@@ -6,6 +6,7 @@ file that it displaced is examined once its writers are done. docs/safety.md giv
 
 from __future__ import annotations
 
+import errno
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -15,6 +16,7 @@ from pathlib import Path
 from memdesk.errors import Locked, MemdeskError, Refused
 from memdesk.kinds.protocol import Backend
 from memdesk.model.plans import Area, Plan, Step
+from memdesk.model.store import LOOSEST_SPELLING
 from memdesk.records.database import Database, Phase
 from memdesk.storage import disk, lock
 from memdesk.storage.folder import Folder
@@ -143,7 +145,7 @@ class Writer:
 
     def _swaps(self, steps: tuple[Step, ...], token: str) -> list[Swap]:
         private = self._displaced.private_folders()
-        return [
+        swaps = [
             Swap(
                 step,
                 self._path(step.key),
@@ -155,6 +157,13 @@ class Writer:
             for number, step in enumerate(steps)
             if step.area is Area.FILE and not (self._backend and self._backend.holds(step.key))
         ]
+        # Where two spellings of a name are one file, the old one has to go first.
+        going = {LOOSEST_SPELLING.key(s.step.key): s for s in swaps if s.step.after is None}
+        for swap in swaps:
+            if swap.step.before is None and (old := going.get(LOOSEST_SPELLING.key(swap.step.key))):
+                swap.follows = old.target
+                swap.target = swap.target.with_name(Path(swap.step.key).name)
+        return sorted(swaps, key=lambda swap: swap.follows is not None)
 
     def _tell_backend(self, steps: tuple[Step, ...]) -> None:
         if self._backend:
@@ -168,6 +177,10 @@ class Writer:
     def _recheck(self, swaps: list[Swap], read_whole: Collection[str]) -> None:
         for swap in swaps:
             file, before = swap.step.key, swap.step.before
+            if swap.follows and swap.target.exists() and swap.target.samefile(swap.follows):
+                continue
+            if disk.is_held(swap.target):
+                raise Moved(file)
             reading = self._folder.disk.read_whole(swap.target, timeout=0.5)
             current = reading.data if reading else None
             # A busy agent may never pause, so what it has appended is added to our new text.
@@ -274,8 +287,10 @@ def _append_once(path: Path, data: bytes, resumed: bool) -> None:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.strerror} in {Path(os.fsdecode(error.filename)).parent}"
+    if isinstance(error, OSError) and error.filename and error.errno != errno.EBUSY:
+        if disk.is_held(path := Path(os.fsdecode(error.filename))):
+            return f"another program has {path} open"
+        return f"{error.strerror} in {path.parent}"
     return str(getattr(error, "problem", None) or getattr(error, "strerror", error)).rstrip(".")
 
 

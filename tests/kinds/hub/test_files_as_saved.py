@@ -5,7 +5,7 @@ import os
 import pytest
 
 from memdesk.storage import folder
-from tests.support import ago, cli, posix_only, process, topic
+from tests.support import ago, cli, needs_links, process, topic
 
 DAY = ago(10)
 CLEAN = (
@@ -57,7 +57,7 @@ def test_changing_one_field_keeps_every_other_byte_and_the_mode(store):
     assert (store.root / "a.md").stat().st_mode == mode
 
 
-@posix_only
+@needs_links
 def test_what_cannot_be_read_is_unassessed_and_the_rest_is_reviewed(hub, tmp_path):
     (tmp_path / "outside.md").write_text("- private words")
     hub.write("binary.md", bytes(range(256))).write("huge.md", b"x" * (4 * 1024 * 1024 + 1))
@@ -166,7 +166,7 @@ def test_terminal_output_spells_out_control_characters(hub):
     assert "a⟦U+001B⟧[2Jb⟦U+000D⟧c" in shown
 
 
-@posix_only
+@needs_links
 def test_removing_a_link_never_removes_its_target(hub):
     (hub.root / "alias.md").symlink_to("deploy.md")
     assert hub.run("reject", hub.item(), "--reason=A copy").code == 3

@@ -118,6 +118,7 @@ CASES = {
 }
 TESTED_WITH_THEIR_FEATURES = {
     "not-in-git",
+    "link-spelling",
     "never-loaded",
     "hook-not-in-subfolders",
     "catalogue-stale",

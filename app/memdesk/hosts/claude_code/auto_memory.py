@@ -12,10 +12,12 @@ from memdesk.hosts.claude_code.subagents import definition_of
 from memdesk.hosts.findings import CUT
 from memdesk.hosts.loading import Loading, is_there, reported
 from memdesk.hosts.memory import HUB
+from memdesk.hosts.settings_files import SettingsFiles
+from memdesk.hosts.start import Start
 from memdesk.markdown.document import Document
 from memdesk.model.budgets import LoadedText
 from memdesk.model.instructions import FileScope, InstructionFile, LoadState
-from memdesk.model.store import Policy
+from memdesk.model.store import Policy, Store
 
 
 def add_auto_memory(loading: Loading, folders: ClaudeFolders) -> None:
@@ -25,10 +27,20 @@ def add_auto_memory(loading: Loading, folders: ClaudeFolders) -> None:
         _add_subagent(loading, folders, start.subagent)
 
 
+def subagent_of(store: Store, start: Start) -> str:
+    """The name of the subagent whose store it is, if that is defined there."""
+    is_defined = store.is_an_agents and definition_of(store.root.name, _homes(start))
+    return store.root.name if is_defined else ""
+
+
+def _homes(start: Start) -> list[Path]:
+    own = (folder / ".claude" for folder in reversed(start.folders_from(start.project)))
+    return [*own, ClaudeFolders(start.environment, SettingsFiles()).config]
+
+
 def _add_subagent(loading: Loading, folders: ClaudeFolders, name: str) -> None:
     start = loading.start
-    homes = [folder / ".claude" for folder in reversed(start.folders_from(start.project))]
-    if not (definition := definition_of(name, [*homes, folders.config])):
+    if not (definition := definition_of(name, homes := _homes(start))):
         raise MemdeskError(
             f"No subagent named {name} is defined for {start.folder}.",
             "Give the `name` of a file in .claude/agents.",

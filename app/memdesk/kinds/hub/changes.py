@@ -95,7 +95,7 @@ def _listed(
         yield from ({}, {})
         return
     topics = [entry for entry in snapshot.entries if is_topic(entry.file)]
-    targets = targets_of(topics, snapshot.sources.names.union(edits))
+    targets = targets_of(topics, snapshot.sources, edits)
     sides = [(text, list(all_listings(parse(text), HUB, targets))) for text in (before, after)]
     was, now = (_words_by_topic(text, listings) for text, listings in sides)
     for text, listings in sides:

@@ -12,6 +12,7 @@ from memdesk.kinds.hub.outline import CATALOGUE
 from memdesk.kinds.hub.topics import is_topic, stem_of
 from memdesk.model.budgets import LoadedText
 from memdesk.model.entries import Entry, Link, Reach, Snapshot
+from memdesk.model.store import Sources, Spelling
 from memdesk.text.names import fold
 
 
@@ -25,24 +26,34 @@ def targets_in(snapshot: Snapshot) -> Targets:
 
 
 def _of_snapshot(snapshot: Snapshot) -> Targets:
-    return targets_of([e for e in snapshot.entries if is_topic(e.file)], snapshot.sources.names)
+    return targets_of([e for e in snapshot.entries if is_topic(e.file)], snapshot.sources)
 
 
-def targets_of(topics: Sequence[Entry], names: frozenset[str]) -> Targets:
-    return _targets(tuple((topic.file, topic.name) for topic in topics), names)
+def targets_of(topics: Sequence[Entry], sources: Sources, more: Iterable[str] = ()) -> Targets:
+    """`more` names files that are not in the store now."""
+    names = sources.names.union(more) if more else sources.names
+    return _targets(tuple((topic.file, topic.name) for topic in topics), names, sources.spelling)
 
 
 @lru_cache(maxsize=4)
-def _targets(topics: tuple[tuple[str, str], ...], names: frozenset[str]) -> Targets:
+def _targets(
+    topics: tuple[tuple[str, str], ...], names: frozenset[str], spelling: Spelling
+) -> Targets:
     """Most saves change no name, and then every link resolves as it did before."""
-    return Targets(topics, names)
+    return Targets(topics, names, spelling)
 
 
 class Targets:
-    def __init__(self, topics: Sequence[tuple[str, str]], names: frozenset[str]) -> None:
-        self._topics, self._names = topics, names
+    def __init__(
+        self, topics: Sequence[tuple[str, str]], names: frozenset[str], spelling: Spelling
+    ) -> None:
+        self._topics, self._names, self._key = topics, names, spelling.key
         self.files = {file for file, _ in topics} | (names & {CATALOGUE})
         self._resolved: dict[tuple[str, tuple[Link, ...]], Resolved] = {}
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {self._key(name): name for name in self._names}
 
     @cached_property
     def _by_base_name(self) -> dict[str, str]:
@@ -59,7 +70,8 @@ class Targets:
     def of(self, file: str, link: Link) -> str | None:
         """The file that a link means, if there is one."""
         if link.form in ("link", "reference"):
-            return link.target if link.target in self._names or link.target == "." else None
+            is_exact = link.target in self._names or link.target == "."
+            return link.target if is_exact else self._by_key.get(self._key(link.target))
         if link.form == "wiki":
             return self._by_wiki_name.get(fold(link.target))
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), link.target))

@@ -62,7 +62,7 @@ def read(sources: Sources, policy: Policy, cache: ParseCache, memory: Memory) ->
     loaded = {each.file: each for each in loaded_hub(files, policy, memory)}
     loaded_text = loaded.get(HUB) or LoadedText(HUB, text_of(files.get(HUB)), "")
 
-    targets = targets_of(topics, sources.names)
+    targets = targets_of(topics, sources)
     linking = {topic.file: topic.links for topic in topics if topic.links}
     if CATALOGUE in files:
         linking[CATALOGUE] = cache(_links, files[CATALOGUE])

@@ -27,7 +27,7 @@ def mend_after(draft: Draft, item: Item) -> None:
             snapshot = draft.snapshot
             topics = [entry for entry in snapshot.entries if is_topic(entry.file)]
             was = read_topic(patch.file, patch.old or b"")
-            targets = targets_of([*topics, was], snapshot.sources.names | {patch.file})
+            targets = targets_of([*topics, was], snapshot.sources, [patch.file])
             resolved = ((e.file, targets.reached(e.file, e.links)) for e in topics)
             pointing = [file for file, reached in resolved if patch.file in reached]
             indexes = [file for file in (HUB, CATALOGUE, PENDING_HUB) if file in draft.files]

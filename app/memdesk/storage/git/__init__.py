@@ -18,7 +18,7 @@ from memdesk.text.names import shorten
 _TIMEOUT_SECONDS = 30
 _OVERRIDES = (
     "core.fsmonitor=",  # Before git 2.36, “false” would be the name of a program to run.
-    *("log.showSignature=false", "core.hooksPath=" + os.devnull),
+    *("log.showSignature=false", "core.longpaths=true", "core.hooksPath=" + os.devnull),
 )
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 

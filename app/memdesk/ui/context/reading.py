@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from memdesk.context.reader import ContextReader, starting_folders
 from memdesk.context.repeats import memories_in
+from memdesk.hosts.claude_code.auto_memory import subagent_of
 from memdesk.hosts.start import Start
 from memdesk.model.instructions import HostContext
 from memdesk.model.progress import Progress
@@ -30,7 +31,7 @@ class ContextReading(QObject):
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs, self._reader = controller.jobs, ContextReader()
+        self._controller, self._jobs, self._reader = controller, controller.jobs, ContextReader()
         self.result: Result | None = None
         self._listed: Result | None = None
         self._running: Progress | None = None
@@ -54,9 +55,10 @@ class ContextReading(QObject):
             self._waiting = scans
             return
         self._folder, self._running = folder, Progress()
+        store = self._controller.service.store
 
         def listed() -> Result:
-            start = Start(folder)
+            start = Start(folder, subagent=subagent_of(store, Start(folder)))
             memories = [each for scan in scans for each in memories_in(scan.store, scan.snapshot)]
             return Result(start, starting_folders(start), self._reader.listed(start, memories))
 

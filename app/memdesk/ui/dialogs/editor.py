@@ -18,6 +18,7 @@ from memdesk.model.inbox import FileEdit
 from memdesk.review.folding import folded
 from memdesk.service.store_service import EditPreview
 from memdesk.text.encoding import decode
+from memdesk.ui.commands import native_keys
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import Dialog, confirm
 from memdesk.ui.editor_text import from_editor, to_editor
@@ -75,7 +76,7 @@ class Editor(Dialog):
         side = column(
             self.form, (card(self.violations, (Text("Violations", "strong"), 1)), 1), spacing=12
         )
-        self._save = button(f"{verb}  (Ctrl+S)", self._apply, "primary")
+        self._save = button(f"{verb}  ({native_keys('Ctrl+S')})", self._apply, "primary")
         body = row((card(self.code), 3), (side, 1), spacing=14)
         self.lay_out(
             self.banner,

@@ -16,6 +16,7 @@ from memdesk.kinds.hub.topics import is_topic
 from memdesk.markdown.excerpt import rebased
 from memdesk.markdown.links import is_outside
 from memdesk.model.entries import Entry, Snapshot
+from memdesk.model.store import LOOSEST_SPELLING
 from memdesk.text.names import slug
 
 
@@ -49,7 +50,7 @@ class Rename(Action):
             raise MemdeskError(
                 f"{new!r} is not a usable topic name.", "Use letters, digits and hyphens."
             )
-        if new.casefold() in {name.casefold() for name in draft.taken - {old}}:
+        if LOOSEST_SPELLING.key(new) in map(LOOSEST_SPELLING.key, draft.taken - {old}):
             raise Refused(f"{new} exists already.", "Choose another name, or merge the two.")
         redirect(draft, targets_in(draft.snapshot), old, new, keeps_its_name=True)
         draft.rename(old, new, rebased(draft.document(old), old, new))

@@ -38,6 +38,15 @@ BROKEN_WIKILINK = Rule(
     when="A `[[wikilink]]` matches neither a file nor a topic's `name`.",
     remedy="Point it to another topic, or remove it.",
 )
+LINK_SPELLING = Rule(
+    "link-spelling",
+    Severity.NOTE,
+    "Link that breaks on Linux",
+    "It opens here, but not for a teammate or a server whose file system tells the names apart.",
+    when="A link differs from its file's name in case, or in how an accent is composed, and this "
+    "file system ignores that.",
+    remedy="Point it at the file's own name.",
+)
 UNCHECKED_LINK = Rule(
     "unchecked-link",
     Severity.NOTE,
@@ -82,6 +91,21 @@ def broken_links(context: Context) -> Iterator[Finding]:
             rule, message = BROKEN_LINK, f"{name} does not exist"
         offered = None if rule is UNCHECKED_LINK else fix
         yield rule.at(file, link.line, message, entry=entry, fix=offered, subject=name)
+
+
+@StoreCheck
+def misspelt_links(context: Context) -> Iterator[Finding]:
+    snapshot = context.snapshot
+    if not any(snapshot.sources.spelling):
+        return
+    linking = {entry.file: entry.links for entry in snapshot.entries if is_topic(entry.file)}
+    for file, links in (linking | {HUB: hub_links(outline_of(snapshot).document.text)}).items():
+        for link in (each for each in links if each.form == "link"):
+            if (real := targets_in(snapshot).of(file, link)) and real != link.target:
+                fix = Relink(place=Place(file), target=link.target, to=real)
+                message = f"The file is named {real}, so this link breaks on Linux"
+                entry = None if file == HUB else file
+                yield LINK_SPELLING.at(file, link.line, message, entry=entry, fix=fix, subject=real)
 
 
 def _mentions_in_the_hub(snapshot: Snapshot) -> Iterator[tuple[str, Link]]:

@@ -18,6 +18,7 @@ from memdesk.review.item_preview import ItemPreview
 from memdesk.text.collisions import merge_preferring
 from memdesk.text.names import one_line
 from memdesk.text.parts import Part, reverting
+from memdesk.ui.commands import native_keys
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.editor import Editor
 from memdesk.ui.dialogs.messages import Dialog
@@ -29,7 +30,6 @@ _DRAFT_MERGED = " The agent's newer changes are in it."
 _DRAFT_COLLIDES = (
     " The agent has changed a line that you changed; its text will wait as a conflict."
 )
-_DRAFT_UNDO = "Ctrl+Z shows the item's own text."
 # A number waits for Enter: acting at once would send the rest of “3 people…” to the window's keys.
 REASONS = {
     "1": "A guess, not confirmed",
@@ -78,7 +78,8 @@ class Drafts:
         if draft and merges:
             editor.replace_text(merges[0])
             merged = _DRAFT_COLLIDES if collision else _DRAFT_MERGED * (draft.began_as != item.text)
-            editor.banner.say(f"This is the draft that you left.{merged} {_DRAFT_UNDO}")
+            undo = f"{native_keys('Ctrl+Z')} shows the item's own text."
+            editor.banner.say(f"This is the draft that you left.{merged} {undo}")
 
 
 class _ReasonLine(QLineEdit):
