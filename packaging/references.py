@@ -79,8 +79,12 @@ def _rule_table(listed: Iterable[Rule]) -> str:
 def _command_sections() -> Iterator[str]:
     yield _ABOUT_COMMANDS
     yield _table(
-        ("Command", "Use it to"),
-        ((f"[`{name}`](#{name})", commands.command(name).summary) for name in commands.NAMES),
+        ("Job", "Command", "Use it to"),
+        (
+            (job, f"[`{name}`](#{name})", commands.command(name).summary)
+            for job in commands.JOBS
+            for name in commands.names_of(job)
+        ),
     )
     shared = _arguments("stores")  # It has no argument of its own.
     yield from ("## Shared options", "Every command but `hook` accepts these.")

@@ -17,27 +17,30 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from memdesk.setup.demo import build_demo
 from memdesk.ui import theme
 from memdesk.ui.commands import ViewName
+from memdesk.ui.views.inbox.view import InboxView
 from memdesk.ui.window import Window
 
-# The picture's name, the store, the view, and a command or an action to start in it.
+# The picture's name, the store, the view, and a command, an action or a row's title to go to.
 Scenes = tuple[tuple[str, str, ViewName, str], ...]
 MANUAL: Scenes = (
-    ("staleness", "billing-api", "staleness", "next-claim"),
-    ("inbox", "billing-api", "inbox", ""),
+    ("inbox", "billing-api", "inbox", "Retry policy"),
+    ("origin", "billing-api", "inbox", "Database migrations"),
+    ("staleness", "billing-api", "staleness", ""),
     ("fit", "storefront", "hub", "fit"),
     ("context", "billing-api", "context", ""),
     ("overview", "billing-api", "overview", ""),
 )
 OTHERS: Scenes = (
+    ("answer", "billing-api", "inbox", "Webhook signatures"),
+    ("disagreement", "billing-api", "inbox", "Refund window"),
     ("hub", "storefront", "hub", ""),
     ("entries", "billing-api", "entries", ""),
     ("history", "billing-api", "history", ""),
     *(
-        (command, "billing-api", "inbox", command)
-        for command in ("reject", "keys", "palette", "new", "settings", "export", "add-store")
+        (command, "billing-api", "entries", command)
+        for command in ("keys", "palette", "new", "settings", "transcripts", "export", "add-store")
     ),
     ("editor", "storefront", "hub", "edit"),
-    ("hoangsa", "ferry-app", "inbox", ""),
     ("triage", "ferry-app", "hub", "triage"),
     ("nodes", "pump-station", "hub", ""),
     ("beads", "orchard", "entries", ""),
@@ -58,6 +61,8 @@ def scenes(window: Window, wanted: Scenes) -> Iterator[tuple[str, QWidget]]:
         settle(window)
         if command := next((each for each in window.commands.handlers() if each == start), None):
             window.run(command)
+        elif isinstance(inbox := window.view, InboxView) and start:
+            inbox.list.select(next(row.key for row in inbox.list.values if start in row.title))
         elif start and window.view:
             window.view.editing.act(window.controller.service.actions.named(start)())
         settle(window)

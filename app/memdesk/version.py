@@ -1,3 +1,3 @@
 """The version of Memdesk. The build reads it from here too."""
 
-__version__ = "1.2.0.dev0"
+__version__ = "1.2.0"

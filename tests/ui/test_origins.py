@@ -15,6 +15,6 @@ def test_an_item_and_an_entry_show_the_conversation_that_wrote_them(tmp_path, op
     assert TOKEN not in curator.screen
     curator.press("P")
     curator.window.go_to_entry("ports.md")
-    curator.sees("read 1 time, last on")
+    curator.sees("read 1 time by agents")
     curator.view.tabs.setCurrentIndex(curator.view.tabs.count() - 1)
     curator.sees("on the branch refunds")

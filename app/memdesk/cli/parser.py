@@ -15,7 +15,7 @@ _ABOUT = """\
 Review what AI coding agents remember.
 
   memdesk            open the window
-  memdesk DIR        open it on one store
+  memdesk DIR        open it on one project or store
   memdesk demo       try it on invented stores"""
 _EXITS = """\
 exit codes:
@@ -46,18 +46,24 @@ def parse(arguments: list[str]) -> Namespace:
         if near := get_close_matches(first, commands.NAMES, 1, cutoff=0.7):
             raise MemdeskError(f"{first!r} is not a command.", f"Did you mean `memdesk {near[0]}`?")
     # The list imports every command, which opening the window should not wait for.
-    listed = commands.NAMES if any(each.startswith(("-h", "--h")) for each in arguments) else ()
-    listing = "\n".join(f"  {name:<10} {commands.command(name).summary}" for name in listed)
+    wants_help = any(each.startswith(("-h", "--h")) for each in arguments)
     parser = ArgumentParser(
         prog="memdesk",
         usage="memdesk [DIR] | memdesk COMMAND [-h] ...",
         description=_ABOUT,
-        epilog=f"commands:\n{listing}\n\n{_EXITS}",
+        epilog="\n\n".join([*map(_listing, commands.JOBS), _EXITS]) if wants_help else None,
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("folder", type=Path, nargs="?", help=SUPPRESS)
     parser.add_argument("--version", action="version", version=f"memdesk {__version__}")
-    return _with(parser, COMMON, window.window).parse_args(arguments)
+    # Each command's own help explains these, and here they would come before the commands.
+    unlisted = tuple((names, settings | {"help": SUPPRESS}) for names, settings in COMMON)
+    return _with(parser, unlisted, window.window).parse_args(arguments)
+
+
+def _listing(job: str) -> str:
+    lines = (f"  {name:<10} {commands.command(name).summary}" for name in commands.names_of(job))
+    return "\n".join([f"{job}:", *lines])
 
 
 def parser_for(name: str) -> ArgumentParser:

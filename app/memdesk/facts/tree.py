@@ -91,9 +91,9 @@ class WorkingTree:
 
     def content_digest(self, file: str) -> str:
         """Names a file's content, the same under any line endings; empty if it is gone."""
-        path = Path(self._path(file))
+        path, root = Path(self._path(file)), self.repository.root
         try:
-            inside = disk.real_path(self.repository.root / file).is_relative_to(self.repository.root)
+            inside = disk.real_path(root / file).is_relative_to(root)
             if file in self._status and inside and path.is_file():
                 if path.stat().st_size > disk.MAX_FILE_BYTES:
                     return digest(self.repository.id_of_file(path))

@@ -13,17 +13,22 @@ from typing import Any
 
 from jinja2 import Template
 
+from memdesk.agent_check.answers import version_of
 from memdesk.assets import asset
 from memdesk.editing.intents import Reject
+from memdesk.errors import MemdeskError
 from memdesk.model.inbox import Proposal
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
+from memdesk.service.store_service import StoreService
 from memdesk.service.stores import Stores
+from memdesk.setup.demo_conversations import converse
 from memdesk.storage.git import ProjectUnreadable, git
 
 _STORES = ("billing-api", "storefront", "ferry-app", "pump-station", "orchard")
 _ACTOR = "curator"
 _DAY_SECONDS = 86400
+_FIRST_COMMIT = {"days_ago": 400, "commit": "Start", "write": {".gitignore": "build/\n"}}
 
 
 def build_demo(scratch: Path, today: date | None = None) -> Stores:
@@ -38,6 +43,8 @@ def build_demo(scratch: Path, today: date | None = None) -> Stores:
             )
         )
         store = Store(project / script["root"], script["kind"], project)
+        if not any("commit" in step for step in script["steps"]):
+            _play(_FIRST_COMMIT, store, Stores(folders))
         for step in script["steps"]:
             _play(step, store, Stores(folders, day - timedelta(step["days_ago"]), _ACTOR))
     return Stores(folders, today, _ACTOR)
@@ -73,8 +80,19 @@ def _play(step: Mapping[str, Any], store: Store, stores: Stores) -> None:
         item = service.propose(Proposal(**proposal))
         if reason:
             service.apply(Reject(item, reason))
+    if talk := step.get("conversation"):
+        converse(talk, store, stores, seconds)
+    if answers := step.get("answers"):
+        with suppress(MemdeskError):  # With no git, no evidence can be checked.
+            _answer(stores.open(store.root, store.kind), answers)
     if step.get("authorize") or acts:
         stores.open(store.root, store.kind).scan()  # Leaves that day's point on the charts.
+
+
+def _answer(service: StoreService, answers: Iterable[Mapping[str, Any]]) -> None:
+    by_id = service.snapshot().by_id
+    given = [{**each, "version": version_of(by_id[each["entry"]])} for each in answers]
+    service.agent_checks.take(given, "Claude Code")
 
 
 def _commit(

@@ -32,5 +32,5 @@ def use_of(usage: Usage | None, file: str) -> str:
     if not (reads := usage.of(file)):
         return "reads unknown"
     if reads.last:
-        return f"read {counted(reads.times, 'time')}, last on {reads.last:%Y-%m-%d}"
-    return f"not read in {counted(len(usage.conversations), 'conversation')}"
+        return f"read {counted(reads.times, 'time')} by agents, last on {reads.last:%Y-%m-%d}"
+    return f"read by no agent in {counted(len(usage.conversations), 'conversation')}"

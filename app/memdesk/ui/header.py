@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar
 
 from memdesk.review.result import ScanResult
-from memdesk.text.names import counted
+from memdesk.text.names import counted, shorten
 from memdesk.ui import theme
 from memdesk.ui.commands import CommandId
 from memdesk.ui.controller import Controller
@@ -122,9 +122,15 @@ class Notices(QFrame):
 
     def show_scans(self, scans: Sequence[ScanResult]) -> None:
         notices = [(scan.store.name, text) for scan in scans for text in scan.notices]
-        self._shown = [each for each in notices if each not in self._hidden][:_MOST_NOTICES]
-        named = len(scans) > 1
-        self._banner.say("\n".join(f"{name}: " * named + text for name, text in self._shown))
+        self._shown = [each for each in notices if each not in self._hidden]
+        stores: dict[str, list[str]] = {}
+        for name, text in self._shown:
+            stores.setdefault(text, []).append(name)
+        lines = [
+            f"{shorten(', '.join(names), 60)}: " * (len(scans) > 1) + text
+            for text, names in stores.items()
+        ]
+        self._banner.say("\n".join(lines[:_MOST_NOTICES]))
         self.setVisible(bool(self._shown))
 
     def _hide_these(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from functools import cache
 from string import Template
 
@@ -76,9 +77,8 @@ def prepare(app: QApplication) -> None:
 def font(scale: float = 1, *, bold: bool = False, mono: bool = False) -> QFont:
     base = QApplication.font()
     made = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont) if mono else QFont(base)
-    if mono:  # The system's own choice is Courier on Windows, and may not be installed.
-        made.setFamilies(["Consolas", "Menlo", made.family(), "Liberation Mono"])
-        made.setStyleHint(QFont.StyleHint.Monospace)
+    if mono and sys.platform == "win32":  # Qt's choice there is Courier, which may be missing.
+        made.setFamilies(["Consolas", made.family(), "DejaVu Sans Mono", "Liberation Mono"])
     made.setPointSizeF(base.pointSizeF() * scale)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return made

@@ -31,8 +31,11 @@ _ADDED_BY_THE_HOST = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>|</?command
 
 
 class ClaudeTranscripts:
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        self._environment = environment
+
     def of_project(self, checkouts: list[Path]) -> Iterator[Transcript]:
-        folders = ClaudeFolders(os.environ, files := SettingsFiles())
+        folders = ClaudeFolders(self._environment, files := SettingsFiles())
         own = {folders.project_folder(checkout) for checkout in checkouts}
         below = tuple(host_slug(checkout)[:199] for checkout in checkouts)
         for folder in files.subfolders(folders.config / "projects"):
