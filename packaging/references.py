@@ -57,7 +57,7 @@ def _rule_sections() -> Iterator[str]:
         yield _rule_table(rule for rule in own if rule not in shared)
     declared = (*vars(findings).values(), *vars(repeats).values(), *vars(mirrors).values())
     yield from ("## Instruction files", _ABOUT_INSTRUCTIONS)
-    yield _rule_table(each for each in declared if isinstance(each, Rule))
+    yield _rule_table({each for each in declared if isinstance(each, Rule)})
 
 
 def _rule_table(listed: Iterable[Rule]) -> str:

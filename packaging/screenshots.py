@@ -62,6 +62,7 @@ def scenes(window: Window, wanted: Scenes) -> Iterator[tuple[str, QWidget]]:
         if command := next((each for each in window.commands.handlers() if each == start), None):
             window.run(command)
         elif isinstance(inbox := window.view, InboxView) and start:
+            inbox.reveal(window.controller.services[keys[store]].store.project_key)
             inbox.list.select(next(row.key for row in inbox.list.values if start in row.title))
         elif start and window.view:
             window.view.editing.act(window.controller.service.actions.named(start)())

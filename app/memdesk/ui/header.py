@@ -121,7 +121,12 @@ class Notices(QFrame):
         self.setLayout(row(self._banner, margins=(20, 8, 20, 4)))
 
     def show_scans(self, scans: Sequence[ScanResult]) -> None:
-        notices = [(scan.store.name, text) for scan in scans for text in scan.notices]
+        notices = [
+            (scan.store.name, text)
+            for scan in scans
+            for text in scan.notices
+            if len(scans) == 1 or not scan.read_only  # Its own views say that it is only read.
+        ]
         self._shown = [each for each in notices if each not in self._hidden]
         stores: dict[str, list[str]] = {}
         for name, text in self._shown:
