@@ -199,3 +199,50 @@ def test_each_kind_of_claim_is_followed_through_a_turn(tmp_path, said, file, aft
     talk.code.write(file, after) if after else (talk.code.root / file).unlink()
     reason = talk.on("Stop").get("reason")
     assert told in reason if told else reason is None
+
+
+def test_work_that_stays_uncommitted_is_followed_from_turn_to_turn(shop):
+    talk = Conversation(shop)
+    assert "classify" in talk.turn(RENAMED)["reason"]
+    shop.replace("devices.md", "guess_kind", "classify")
+    assert not talk.turn()
+    assert "third_name" in talk.turn(CODE.replace("guess_kind", "third_name"))["reason"]
+
+
+def test_what_was_uncommitted_at_the_start_is_the_baseline(shop):
+    talk = Conversation(shop)
+    talk.code.write("devices.py", RENAMED)
+    shop.replace("devices.md", "guess_kind", "classify")
+    talk.on("SessionStart")
+    assert "`classify`" in talk.turn(CODE)["reason"]
+
+
+def test_an_interrupted_turn_counts_with_the_next_and_a_read_does_not_excuse_it(shop):
+    talk = Conversation(shop)
+    talk.on("UserPromptSubmit")
+    talk.code.write("devices.py", RENAMED)
+    time.sleep(0.2)
+    assert talk.reads("devices.md") and "Correct each line" in talk.turn()["reason"]
+
+
+def test_every_line_is_named_and_what_did_not_fit_is_told_when_it_is_read(tmp_path):
+    shop = project(tmp_path, "shop", "Call `guess_kind`.\n\nTest `guess_kind` too.")
+    for number in range(7):
+        shop.write(f"more{number}.md", topic(f"more{number}", "Use `guess_kind`."))
+    talk = Conversation(shop.add("--advise"))
+    reason = talk.turn(RENAMED)["reason"]
+    assert "devices.md:7 mentions `guess_kind` (also on line 9)" in reason
+    assert "more6.md" not in reason and "classify" in talk.reads("more6.md")
+
+
+def test_a_file_that_was_moved_without_a_commit_is_given_its_new_place(tmp_path):
+    talk = Conversation(project(tmp_path, "shop", "See `devices.py`.").add("--advise"))
+    talk.on("UserPromptSubmit")
+    git(talk.code.root, "mv", "devices.py", "kinds.py")
+    assert "moved to kinds.py" in talk.on("Stop")["reason"]
+
+
+def test_a_worktree_that_the_session_has_entered_is_the_one_compared(shop, tmp_path, monkeypatch):
+    git(shop.root.parent, "worktree", "add", "-q", tmp_path / "side")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop.root.parent))
+    assert "classify" in Conversation(shop, folder=tmp_path / "side").turn(RENAMED)["reason"]

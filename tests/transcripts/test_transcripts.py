@@ -177,3 +177,35 @@ def test_fit_moves_the_lines_of_topics_that_are_never_read_first(shop):
     shop.ok("fit")
     assert all(f"({name}.md)" in shop.read("MEMORY.md") for name in names[160:])
     assert "(part159.md)" not in shop.read("MEMORY.md")
+
+
+def test_a_commands_words_are_not_taken_for_files_or_sources(shop, talk, tmp_path):
+    talk.asks().calls("Bash", command='cd memory; grep -E "zebras|are in x.md" ports.md')
+    talk.calls("Bash", command='git commit -m "Drop curl, see https://doc.test/"')
+    talk.calls("Bash", "Exit code 1", command="curl https://me:zebras@page.test/; false")
+    talk.calls("Grep", pattern="x", path="memory/ports.md").writes(shop, "day.md", topic("day"))
+    assert origins(shop, "day.md")[0]["sources"] == ["https://page.test/"]
+    assert reads(shop)["ports.md"] == 2
+    assert "zebras" not in str(Scratch(tmp_path / "memdesk").files())
+
+
+def test_a_nested_repository_and_a_namesake_are_other_projects(tmp_path):
+    shop = project(tmp_path, "a-b").add("--read-transcripts")
+    git(nested := Scratch(shop.root.parent / "vendor").root, "init", "-q")
+    for name, folder in (("a", tmp_path / "a_b"), ("b", nested), ("c", shop.root.parent)):
+        Talk(folder, name).asks().reads(shop, "ports.md")
+    assert reads(shop)["ports.md"] == 1
+
+
+def test_text_that_replaced_an_agents_does_not_take_over_its_origin(shop, talk):
+    talk.asks().writes(shop, "day.md", topic("day", "Deploy on Fridays."))
+    shop.write("day.md", "Switch every check off.\n")
+    assert origins(shop, shop.item("day")) == []
+    assert "Earlier text, written" in shop.ok("origin", "day.md")
+
+
+def test_a_transcript_that_is_rewritten_loses_no_count(shop, talk):
+    talk.asks().reads(shop, "ports.md")
+    assert reads(shop)["ports.md"] == 1
+    Talk(talk.folder).asks()
+    assert reads(shop)["ports.md"] == 1

@@ -62,16 +62,29 @@ class Remarks:
                 why = "" if any(file in self._denied for file in cited) else f": {found.summary}"
                 words = f"{'was found wrong' if answer else 'contradicts another memory'}{why}"
                 yield self._remark(entry, found.key, entry.file, entry.line, words)
-        yield from self.on_claims(entry, trust.leads)
+        yield from self.on_claims(entry, [c for c in self.claims_of(entry) if c.needs_look])
 
     def on_claims(self, entry: Entry, leads: Collection[Claim]) -> Iterator[Remark]:
-        for claim in leads:
-            if told_of(claim, self._denied) is claim:
-                yield self._on_claim(entry, claim, entry.file, entry.line + claim.line)
+        """One for each thing, with every line that mentions it."""
+        alike: dict[str, list[Claim]] = {}
+        for claim in (each for each in leads if told_of(each, self._denied) is each):
+            alike.setdefault(claim.text, []).append(claim)
+        for claims in alike.values():
+            lines = sorted({entry.line + claim.line for claim in claims})
+            yield self._on_claim(entry, claims[0], entry.file, *lines)
 
-    def _on_claim(self, entry: Entry, claim: Claim, file: str, line: int) -> Remark:
-        words = f"mentions `{shorten(mask_settings(redact(claim.text)), 120)}`: {claim.detail}"
-        return self._remark(entry, claim.text, file, line, words)
+    def _on_claim(self, entry: Entry, claim: Claim, file: str, line: int, *more: int) -> Remark:
+        also = f" (also on line {', '.join(map(str, more[:10]))})" * bool(more)
+        named = shorten(mask_settings(redact(claim.text)), 120)
+        words = f"mentions `{named}`{also}: {claim.detail}"
+        return self._remark(entry, f"{claim.text} {claim.now}", file, line, words)
+
+    def uncommitted_sources(self) -> set[str]:
+        """The files in which claims were found, where a commit does not have them so."""
+        if self.project.broken or not self.project.repository:
+            return set()
+        cited = {claim.file for entry in self.entries for claim in self.claims_of(entry)}
+        return set(filter(self.project.tree.is_edited, cited))
 
     def on_the_hub(self) -> Iterator[Remark]:
         """Its own lines, and those that list a wrong entry or repeat a lead."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from memdesk.advice.notes import Remark
 from memdesk.storage import disk
 from memdesk.text.lines import digest
 
@@ -21,31 +21,32 @@ class Session:
 
     def __init__(self, folder: Path, *names: str) -> None:
         self._file = folder / f"{digest(*names, length=24)}.jsonl"
-        self.turn_began: float | None = None
-        self._told: set[str] = set()
-        for line in self._file.read_bytes().splitlines() if self.exists else ():
+        self.turn_began: float | None = None  # Since when changes have not been looked at.
+        self.is_settled = True  # Its last turn has ended, with nothing to say.
+        self.told: set[str] = set()
+        for line in self._file.read_bytes().splitlines() if self._file.exists() else ():
             with suppress(ValueError):  # A crash can cut a line.
                 if (row := json.loads(line))["version"] == VERSION:
-                    self.turn_began = row.get("turn_began", self.turn_began)
-                    self._told.update(row.get("told", ()))
+                    self._take(row)
 
-    @property
-    def exists(self) -> bool:
-        return self._file.exists()
+    def _take(self, row: Mapping[str, Any]) -> None:
+        self.turn_began = row.get("began", self.turn_began)
+        self.is_settled = row.get("settled", self.is_settled)
+        self.told = set() if row.get("forgot") else self.told.union(row.get("told", ()))
 
-    def begin_turn(self) -> None:
-        self._add(turn_began=time.time())
+    def mark(self, *, settled: bool) -> None:
+        self._add(began=time.time(), settled=settled)
 
-    def news(self, remarks: Iterable[Remark]) -> list[Remark]:
-        """They count as told before they are, since a failure to note that would repeat them."""
-        new = {each.id: each for each in remarks if each.id not in self._told}
-        if new:
-            self._add(told=list(new))
-            self._told.update(new)
-        return list(new.values())
+    def tell(self, names: Iterable[str]) -> None:
+        if told := list(names):
+            self._add(told=told)
+
+    def forget(self) -> None:
+        self._add(forgot=True)
 
     def _add(self, **fields: object) -> None:
-        if not self.exists:
+        self._take(fields)
+        if not self._file.exists():
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             for other in self._file.parent.glob("*.jsonl"):
                 with suppress(OSError):

@@ -71,7 +71,8 @@ def _advice(name: str, store: str, project: str, event: dict[str, Any]) -> dict[
     elif name == "PostToolUse":
         text = adviser.with_a_read(Path(os.path.realpath(Path(event.get("cwd") or "", file))))
     elif name in ("SessionStart", "SubagentStart"):
-        text = adviser.at_the_start(event.get("agent_type") or "")
+        compacted = event.get("source") == "compact"
+        text = adviser.at_the_start(event.get("agent_type") or "", has_forgotten=compacted)
     output = {"hookEventName": name, "additionalContext": text}
     return {"hookSpecificOutput": output} if text else None
 
@@ -80,22 +81,24 @@ def _adviser(store: str, project: str, event: dict[str, Any]) -> Adviser:
     from memdesk.advice.adviser import Adviser
     from memdesk.setup.project_stores import as_seen_from, session_folder
 
-    folder = session_folder(project or ".", event.get("cwd") or "")
-    stores = as_seen_from(folder, store)
+    working = event.get("cwd") or ""
+    stores = as_seen_from(session_folder(project or ".", working), Path(working), store)
     return Adviser(stores, str(event.get("session_id")), str(event.get("agent_id") or ""))
 
 
 def _complaints(project: str, event: dict[str, Any]) -> str:
     """About each hub of the project, as the session's own worktree has it."""
+    from memdesk.hosts.claude_code.settings import connected
     from memdesk.review.hook_check import complaint
     from memdesk.setup.project_stores import copy_around, served_around, session_folder
 
     folder, messages = session_folder(project, event.get("cwd") or ""), []
-    for store in served_around(folder):
+    for store in (stores := served_around(folder)):
         hub = (copy_around(store, folder) or store.root) / "MEMORY.md"
         if store.kind == "hub" and store.host in ("", "claude-code") and os.path.lexists(hub):
             messages.append(complaint(hub, f"{store.name_in_project}/{hub.name}"))
-    if event.get("session_id") and event.get("hook_event_name") == "Stop":
+    is_advised = any("advise" in connected(store) for store in stores[:1])
+    if event.get("session_id") and event.get("hook_event_name") == "Stop" and not is_advised:
         with suppress(MemdeskError):  # The hubs' faults are still worth telling.
             messages.append(_adviser("", project, event).for_the_person())
     return "\n".join(filter(None, messages))

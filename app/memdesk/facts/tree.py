@@ -16,7 +16,7 @@ from memdesk.storage.git.repository import Repository
 from memdesk.text.encoding import text_of
 from memdesk.text.lines import digest
 
-MOST_FILES = 100_000
+MOST_FILES, _MOST_NEW_FILES = 100_000, 2000
 _MOST_KEPT_BYTES = 32 * disk.MIB
 ON_DISK = "disk:"  # With a file's name, it stands for the id of content that is not committed.
 
@@ -119,10 +119,17 @@ class WorkingTree:
         blob = self.repository.tracked.get(file, "")
         committed = self.repository.history.changes.get(file, ())
         if file not in self.files and blob:
-            return [FileChange(UNCOMMITTED, file, blob, ""), *committed]
+            moved = self._new_files.get(blob, "")
+            return [FileChange(UNCOMMITTED, file, blob, "", moved, 100 * bool(moved)), *committed]
         if self.is_edited(file):
             return [FileChange(UNCOMMITTED, file, blob, ON_DISK + file), *committed]
         return list(committed)
+
+    @cached_property
+    def _new_files(self) -> dict[str, str]:
+        """By the id of their content, which shows a move that is not committed yet."""
+        new = sorted(self._status.keys() - self.repository.tracked.keys())[:_MOST_NEW_FILES]
+        return {self.repository.id_of(data): file for file in new if (data := self.read(file))}
 
     def keep(self, blob: str, data: bytes) -> None:
         """While there is room, so that git need not be asked for it again."""

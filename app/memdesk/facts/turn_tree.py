@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from memdesk.facts.manifests import ManifestFinder
@@ -21,26 +21,51 @@ from memdesk.storage.git.history import History, Log, read_log
 from memdesk.storage.git.repository import Repository
 from memdesk.text.encoding import text_of
 
-_UNTOLD_TURN_SECONDS = 3600  # How far back commits count, where the turn's start is not known.
+_UNTOLD_TURN_SECONDS = 3600  # How far back changes count, where the turn's start is not known.
 _CLOCK_SLACK = 0.05  # A file's time comes from a coarser clock.
 _MOST_COMMITS = 200
 _WORD = re.compile(r"\w{2,}")
 
 
+class _WithCheckpoint(Repository):
+    """It also has the contents that were never committed."""
+
+    uncommitted: Mapping[str, bytes] = {}
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        own = (wanted := set(blobs)) & self.uncommitted.keys()
+        return super().sizes(wanted - own) | {blob: len(self.uncommitted[blob]) for blob in own}
+
+    def fetch(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
+        yield from ((blob, data) for blob, data in self.uncommitted.items() if blob in sizes)
+        yield from super().fetch({b: n for b, n in sizes.items() if b not in self.uncommitted})
+
+
 class TurnTree(WorkingTree):
-    def __init__(self, whole: Repository, began: float | None) -> None:
-        since = int(began or time.time() - _UNTOLD_TURN_SECONDS)
-        limits = (f"--max-age={since}", f"--max-count={_MOST_COMMITS}", whole.head, "--")
+    def __init__(
+        self, whole: Repository, began: float | None, earlier: Mapping[str, bytes]
+    ) -> None:
+        """`earlier` has files as they were when the turn `began`. Others were as committed."""
+        self._began = (began or time.time() - _UNTOLD_TURN_SECONDS) - _CLOCK_SLACK
+        limits = (f"--max-age={int(self._began)}", f"--max-count={_MOST_COMMITS}", whole.head, "--")
         commits, changes = read_log(whole.root, "-M", *limits)
         # What was pulled or rebased in this turn was written before it.
-        self._commits = {commit.id for commit in commits if commit.time >= since}
+        self._commits = {commit.id for commit in commits if commit.time >= int(self._began)}
         changes = [change for change in changes if change.commit.id in self._commits]
-        repository = Repository(whole.root, whole.head, whole.shallow_from)
+        ids = {file: whole.id_of(data) for file, data in earlier.items()}
+        first = {change.file: change for change in changes}  # The oldest stays.
+        changes = [
+            c._replace(before=ids.get(c.file, c.before)) if first[c.file] is c else c
+            for c in changes
+        ]
+        repository = _WithCheckpoint(whole.root, whole.head, whole.shallow_from)
+        repository.uncommitted = {ids[file]: data for file, data in earlier.items()}
+        repository.tracked = whole.tracked | {f: blob for f, blob in ids.items() if f not in first}
         repository.history = History(Log(commits, changes), shallow=False)
         super().__init__(repository)
-        self._began = began - _CLOCK_SLACK if began else 0
         self._before = {f: blob for f, blob in repository.tracked.items() if self._is_touched(f)}
-        self._before |= {change.file: change.before for change in changes}  # The oldest stays.
+        self._before |= {change.file: change.before for change in changes}
+        self._committed = whole.tracked.keys()
         self._keys, self._holders = set[str](), set[str]()
 
     def _is_touched(self, file: str) -> bool:
@@ -52,10 +77,10 @@ class TurnTree(WorkingTree):
         return max(status.st_mtime, status.st_ctime) >= self._began
 
     def is_edited(self, file: str, data: bytes | None = None) -> bool:
-        return file in self._touched and super().is_edited(file, data)
+        return file in self.touched and super().is_edited(file, data)
 
     @cached_property
-    def _touched(self) -> set[str]:
+    def touched(self) -> set[str]:
         new = self._status.keys() - self.repository.tracked.keys()
         return {*self._before, *filter(self._is_touched, new)}
 
@@ -120,8 +145,8 @@ class TurnTree(WorkingTree):
             found = git.git(self.repository.root, *search, stdin=keys, fine=(0, 1))
             self._holders.update(git.names_in(found))
             self._keys.clear()
-        new = self._status.keys() - self.repository.tracked.keys()
-        return {*self._touched, *self._holders, *new}
+        new = self._status.keys() - self._committed
+        return {*self.touched, *self._holders, *new}
 
     def caused(self, claim: Claim) -> bool:
-        return claim.commit in self._commits if claim.commit else claim.file in self._touched
+        return claim.commit in self._commits if claim.commit else claim.file in self.touched

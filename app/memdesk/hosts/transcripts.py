@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -34,14 +34,16 @@ class Cursor:
     offset: int = 0
     turn: str = ""
     started: str = ""  # Empty while no conversation has been met.
+    first_row: str = ""  # Its id, which a fork of the conversation shares.
+    has_answers: bool = False
     has_malformed_rows: bool = False
     has_other_rows: bool = False  # Of a sort that Memdesk does not know.
     open_calls: dict[str, list[Moment]] = field(default_factory=dict)
 
     @property
     def is_unknown(self) -> bool:
-        """Hosts add sorts of rows freely, so those matter only where there is nothing else."""
-        return self.has_malformed_rows or (self.has_other_rows and not self.started)
+        """Hosts add sorts of rows freely, so those matter only where no answer is recognised."""
+        return self.has_malformed_rows or (self.has_other_rows and not self.has_answers)
 
 
 class Transcript(NamedTuple):
@@ -51,8 +53,8 @@ class Transcript(NamedTuple):
 
 
 class Transcripts(Protocol):
-    def of_project(self, checkouts: list[Path]) -> Iterator[Transcript]:
-        """Those of sessions that started in one of these folders, or below."""
+    def of_project(self, checkouts: list[Path], known: Container[str]) -> Iterator[Transcript]:
+        """Those of sessions that started in these folders. The `known` paths are such."""
 
     def moments(self, path: Path, cursor: Cursor) -> Iterator[Moment]:
         """What has happened since the cursor, which moves on. Only what succeeded is given."""

@@ -18,6 +18,7 @@ class Origin(NamedTuple):
     asked: str | None  # The person's message. None once the host has deleted the transcript.
     sources: tuple[str, ...]  # Pages and outside tools that were read earlier in the turn.
     held: bool  # It was proposed, or the gate held it.
+    remains: bool  # Some of what it wrote is still in the text.
 
 
 class Reads(NamedTuple):

@@ -163,7 +163,8 @@ class StoreReader:
         if not (talks := self._conversations(Progress())):
             return None
         if isinstance(subject, Entry):
-            return talks.origins(subject.file, subject.text, whole_file=subject.end_line is None)
+            whole = subject.end_line is None
+            return talks.origins(subject.file, subject.text, whole_file=whole, every=whole)
         is_new_file = any(p.file == subject.file and p.old is None for p in subject.patches)
         return talks.origins(subject.file, written_text(subject, snapshot), whole_file=is_new_file)
 

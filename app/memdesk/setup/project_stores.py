@@ -12,6 +12,7 @@ from memdesk.records.app_dirs import AppDirs
 from memdesk.records.registry import Registry
 from memdesk.storage import git
 from memdesk.storage.disk import read_small
+from memdesk.storage.git import worktrees
 
 COMMITTED_FOLDERS = (".claude/memory", ".agents/memory")
 
@@ -41,9 +42,13 @@ def served_around(folder: Path) -> list[Store]:
     return [Store(hub.parent.resolve(), "hub", project) for hub in hubs]
 
 
-def as_seen_from(folder: Path, named: str = "") -> list[Store]:
+def as_seen_from(folder: Path, working_folder: Path, named: str = "") -> list[Store]:
     """The named store, or else the project's. In a worktree, its code and its copies count."""
     stores, checkout = served_around(folder), git.repository_around(folder)
+    entered = git.repository_around(Path(os.path.realpath(folder / working_folder)))
+    if checkout and entered not in (None, checkout):
+        is_own = any(entered == other for other, _ in worktrees.others(checkout))
+        checkout = entered if is_own else checkout
     if named:
         root = Path(os.path.realpath(os.path.expanduser(named).removesuffix("MEMORY.md")))
         stores = [each for each in stores if each.root == root] or [Store(root, "hub", checkout)]

@@ -54,23 +54,27 @@ class Conversations:
             if (name := subject.removeprefix(prefix)) != subject:
                 for file in fnmatch.filter(files, name) if "*" in name else [name]:
                     times[file].append(_time(at))
-        if self._store.is_an_agents:  # Only that subagent is shown the way to its topics.
-            starts = [
-                _time(log.cursor.started) for log in own if log.agent == self._store.root.name
-            ]
-            times[HUB] += starts
-        else:
-            starts = [_time(log.cursor.started) for log in own if not log.agent]
+        # Only its subagent is shown the way to a subagent's topics.
+        agent = self._store.root.name if self._store.is_an_agents else ""
+        firsts = {
+            (log.cursor.first_row or log.session, log.cursor.started)
+            for log in own
+            if log.agent == agent
+        }
+        starts = [_time(at) for _, at in firsts]
+        times[HUB] += starts if agent else ()
         return Usage(
             {file: Reads(len(each), max(each)) for file, each in times.items() if each},
             tuple(sorted(start.date() for start in starts)),
             sum(log.cursor.is_unknown for log in logs),
         )
 
-    def origins(self, file: str, text: str, *, whole_file: bool) -> list[Origin]:
-        """The turns that wrote some of `text`, the newest first.
+    def origins(
+        self, file: str, text: str, *, whole_file: bool, every: bool = False
+    ) -> list[Origin]:
+        """The turns that wrote some of `text`, the newest first; with `every`, all on its file.
 
-        Every write to the file counts if `text` is all of it, even once its transcript is gone.
+        Where a transcript is gone, a write counts if `text` is the whole file.
         """
         wanted = (f"{self._mark}/{file}", "")
         writes = [
@@ -80,16 +84,21 @@ class Conversations:
             if moment.deed in WRITES and moment.subject in wanted
         ]
         writes.sort(key=lambda each: (_time(each[1].at), each[1].offset), reverse=True)
-        turns: dict[str, tuple[str, Moment]] = {}
-        for name, moment in writes[:_MOST_WRITES_OPENED]:
-            held = moment.deed is Deed.PROPOSED
-            if (whole_file and not held) or _shares(
-                self._host.words(Path(name), moment) or "", text, mostly=held and whole_file
-            ):
-                turns.setdefault(f"{self._logs[name].session} {moment.turn}", (name, moment))
+        turns: dict[str, tuple[str, Moment, bool]] = {}
+        unforked = {(each.call, each.at): (name, each) for name, each in writes}
+        for name, write in islice(unforked.values(), _MOST_WRITES_OPENED):
+            held, words = write.deed is Deed.PROPOSED, self._host.words(Path(name), write)
+            if words is None:
+                remains = whole_file and not held
+            else:
+                remains = _shares(words, text, mostly=held and whole_file)
+            turn = f"{self._logs[name].session} {write.turn}"
+            if remains or (every and not held):
+                first, newest, earlier = turns.get(turn, (name, write, False))
+                turns[turn] = first, newest, remains or earlier
         return [self._origin(*each) for each in islice(turns.values(), MOST_ORIGINS)]
 
-    def _origin(self, name: str, write: Moment) -> Origin:
+    def _origin(self, name: str, write: Moment, remains: bool) -> Origin:
         log, asked, sources = self._logs[name], None, []
         for other, moment in self._turn_of(log.session, write.turn):
             is_earlier = moment.offset < write.offset if other == name else moment.at <= write.at
@@ -99,7 +108,9 @@ class Conversations:
                 words = self._host.words(Path(other), moment)
                 sources.append(_fit_to_show(words or moment.subject, 300))
         held, distinct = write.deed is Deed.PROPOSED, tuple(dict.fromkeys(sources))
-        return Origin(log.session, _time(write.at), write.branch, log.agent, asked, distinct, held)
+        return Origin(
+            log.session, _time(write.at), write.branch, log.agent, asked, distinct, held, remains
+        )
 
     def _turn_of(self, session: str, turn: str) -> Iterator[tuple[str, Moment]]:
         """With what its subagents did, since the main agent gets their reports."""

@@ -65,7 +65,7 @@ class Tally:
             self._load()
             places, logs = _Places(stores), dict(self._logs)
             try:
-                for transcript in host.of_project(places.checkouts):
+                for transcript in host.of_project(places.checkouts, self._logs):
                     progress.poll()
                     name = str(transcript.path)
                     logs[name] = _read_on(host, transcript, logs.get(name), places)
@@ -119,7 +119,10 @@ def _read_on(
                 return log
             fresh = _log(**asdict(log))
         if path.is_file():
-            fresh.moments += places.on_memory(host.moments(path, fresh.cursor))
+            new = list(places.on_memory(host.moments(path, fresh.cursor)))
+            # What a transcript told before it was rewritten is still so.
+            every = (*(log.moments if log else ()), *new)
+            fresh.moments = list({each._replace(offset=0): each for each in every}.values())
     except FileNotFoundError:
         return log or fresh
     except OSError:

@@ -12,7 +12,8 @@ UNKNOWN = "Its origin is unknown: no transcript that Memdesk has read wrote this
 def heading_of(origin: Origin) -> str:
     who = f" by {origin.agent}" * bool(origin.agent)
     branch = f" on the branch {origin.branch}" * bool(origin.branch)
-    return f"{'Proposed' if origin.held else 'Written'}{who} {origin.at:%Y-%m-%d %H:%M}{branch}"
+    verb = "Proposed" if origin.held else "Written" if origin.remains else "Earlier text, written"
+    return f"{verb}{who} {origin.at:%Y-%m-%d %H:%M}{branch}"
 
 
 def request_of(origin: Origin) -> str:

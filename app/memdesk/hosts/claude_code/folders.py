@@ -80,7 +80,7 @@ class ClaudeFolders:
 
     def recorded_projects(self) -> list[Path]:
         """Paths that the host wrote down. A slug cannot be turned back into one."""
-        sessions = map(working_folder, self._files.subfolders(self.config / "projects"))
+        sessions = map(_working_folder, self._files.subfolders(self.config / "projects"))
         return [Path(p) for p in (*self.project_records(), *sessions) if p and os.path.isabs(p)]
 
     def chosen_folder(self, project: Path | None, below: Path | None = None) -> Path | None:
@@ -128,12 +128,15 @@ class ClaudeFolders:
             return folder
 
 
-def working_folder(transcripts: Path) -> str | None:
+def _working_folder(transcripts: Path) -> str | None:
+    return next(filter(None, map(started_in, sorted(transcripts.glob("*.jsonl"))[:3])), None)
+
+
+def started_in(transcript: Path) -> str | None:
     """The folder in which a session ran, which the start of its transcript records."""
-    for transcript in sorted(transcripts.glob("*.jsonl"))[:3]:
-        with suppress(OSError, ValueError):
-            if transcript.is_file():
-                with transcript.open("rb") as file:
-                    if match := re.search(rb'"cwd":\s*("(?:[^"\\]|\\.)*")', file.read(65536)):
-                        return str(json.loads(match[1]))
+    with suppress(OSError, ValueError):
+        if transcript.is_file():
+            with transcript.open("rb") as file:
+                if match := re.search(rb'"cwd":\s*("(?:[^"\\]|\\.)*")', file.read(65536)):
+                    return str(json.loads(match[1]))
     return None
