@@ -32,7 +32,7 @@ def test_every_rule_in_the_code_is_in_the_reference():
     sources = "".join(map(text_of, (ROOT / "app").rglob("*.py")))
     declared = re.findall(r'= Rule\(\s*"([^"]+)"', sources)
     listed = re.findall(r"(?m)^\| `([^`]+)` \|", text_of(DOCS / "rule-reference.md"))
-    only_in_the_inbox = ["finished-work", "never-read"]
+    only_in_the_inbox = ["finished-work", "never-read", "hub-line-out-of-date"]
     assert sorted(listed + only_in_the_inbox) == sorted(declared)
 
 

@@ -199,4 +199,24 @@ def test_an_orphan_is_dismissed_with_the_topics_behind_it(tmp_path, open_window)
     curator = open_window()
     curator.sees("1 topic behind it")
     curator.press("D")
-    curator.sees("Nothing is waiting", "wrote .memdesk.toml")
+    curator.sees("Nothing is waiting", "changed .memdesk.toml")
+
+
+def test_a_hub_line_that_repeats_a_lead_waits_once_its_topic_is_repaired(tmp_path, open_window):
+    shop = project(tmp_path, "shop")
+    shop.replace("MEMORY.md", "(devices.md)", "(devices.md) — sort with `guess_kind`")
+    git(shop.root.parent, "commit", "-qam", "Say more", days_ago=40)
+    shop.ok("promote", shop.item())
+    commit(shop, RENAMED)
+    curator = open_window()
+    assert badges(curator) == ["Check"]
+    curator.press("F")
+    curator.sees("The hub mentions changed code", "renamed to classify")
+    curator.press("D")
+    curator.sees("Nothing is waiting")
+
+
+def test_the_notes_on_an_edit_are_about_the_lines_that_it_changes(shop, open_window):
+    shop.append("devices.md", "- Count with `no_such_name`.\n")
+    shown = shop.ok("show", shop.item())
+    assert "Not in the project: no_such_name" in shown and "renamed to" not in shown

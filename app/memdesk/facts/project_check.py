@@ -24,7 +24,7 @@ class ProjectCheck(NamedTuple):
     facts: Mapping[tuple[str, str, Stamp | None], Facts] = {}
     failures: tuple[str, ...] = ()
     watch_files: tuple[Path, ...] = ()
-    waiting: Mapping[str, Facts] = {}  # For what is in the Inbox, by its text.
+    waiting: Mapping[str, Facts] = {}  # For the hub and the Inbox, by their text.
     left_out: bool = False  # On request.
     leads: Mapping[str, tuple[Stamp | None, Sequence[Claim]]] = {}  # By entry.
     usage: Usage | None = None  # If the project's transcripts are read.

@@ -27,6 +27,15 @@ if TYPE_CHECKING:  # A check that is answered from the cache loads none of the j
     from memdesk.facts.judge import Base, Question, Setting
 
 NO_PROJECT = "the store has no project"
+_MOST_HUB_LINES = 1000
+
+
+def hub_as_entry(snapshot: Snapshot) -> Entry | None:
+    """As much of it as is loaded, to be checked as one text."""
+    if not (hub := next((each for each in snapshot.loaded_texts if each.file == HUB), None)):
+        return None
+    text = "\n".join(hub.text.split("\n")[: hub.first_lost_line or _MOST_HUB_LINES])
+    return Entry(HUB, HUB, HUB, text, text, "")
 
 
 class StoreFacts:
@@ -137,6 +146,7 @@ class StoreFacts:
 
     def _keep(self, found: Mapping[str, Facts]) -> None:
         wanted = {_key(self.subject_of(entry)) for entry in self.snapshot.active}
+        wanted.update(_key(self.subject_of(hub)) for hub in [hub_as_entry(self.snapshot)] if hub)
         self._known |= {key: _stored(facts) for key, facts in found.items()}
         if self._state and found and not self.project.tree.locked:  # A lock leaves no trace.
             entries = {key: self._known[key] for key in self._known.keys() & {*wanted, *found}}
@@ -148,7 +158,8 @@ def compare_together(stores: Iterable[StoreFacts], progress: Progress) -> None:
     by_project: dict[object, list[tuple[StoreFacts, Sequence[Subject]]]] = defaultdict(list)
     for store in stores:
         with suppress(ProjectUnreadable):
-            subjects = list(map(store.subject_of, store.snapshot.active))
+            hub = hub_as_entry(store.snapshot)
+            subjects = list(map(store.subject_of, [*store.snapshot.active, *filter(None, [hub])]))
             by_project[store.project.repository].append((store, subjects))
     for repository, jobs in by_project.items():
         with suppress(ProjectUnreadable):

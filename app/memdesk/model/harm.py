@@ -57,6 +57,7 @@ _RULES = {
     ),
     Harm.LEAD: (
         *("out-of-date", "missing-path", "expired", "overdue", "edited-since", "source-changed"),
+        "hub-line-out-of-date",
     ),
 }
 RULE_HARMS = {rule: harm for harm, rules in _RULES.items() for rule in rules}

@@ -98,7 +98,7 @@ def direction(of: Trend) -> Direction:
         detail += "; the share that is in doubt is unassessed"
     eve = trend[-2]
     if now.day - eve.day == timedelta(1) and (today := _moves(eve, now)):
-        detail = f"{', '.join(today)} today" + f"; {detail}" * (then is not eve)
+        detail = f"{', '.join(today)} today" + f"; {detail}" * (list(today) != list(moves))
         moves = today if all(today.values()) else moves
     if len(better := set(moves.values())) != 1:
         return Direction("Mixed" if better else "Steady", Tone.QUIET, detail)

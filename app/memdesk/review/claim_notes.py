@@ -13,8 +13,9 @@ from memdesk.text.names import shorten
 _MOST_NAMED = 8
 
 
-def claim_notes(facts: Facts) -> Iterator[Note]:
-    claims = {claim.text: claim for claim in facts.claims}.values()
+def claim_notes(facts: Facts, written: str) -> Iterator[Note]:
+    """Only of the claims in `written`, which is what the item changes."""
+    claims = {claim.text: claim for claim in facts.claims if claim.text in written}.values()
     if facts.code is CodeState.UNASSESSED:
         yield Note("Unassessed", f"{summary_of(facts)}.", Tone.WARNING)
     groups = {

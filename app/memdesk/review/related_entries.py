@@ -10,9 +10,10 @@ from memdesk.markdown import frontmatter
 from memdesk.markdown.document import parse
 from memdesk.model.entries import Entry, Snapshot, State
 from memdesk.model.findings import Finding
-from memdesk.model.inbox import Item
+from memdesk.model.inbox import Change, Item
 from memdesk.model.notes import Note, Tone
 from memdesk.records.archive import Archived
+from memdesk.review.written_text import written_text
 from memdesk.rules.duplicates import DUPLICATE
 from memdesk.text.similarity import NEARLY_SAME, in_common, phrases_of, sketch, vocabulary
 
@@ -62,7 +63,9 @@ class Comparisons:
         ]
 
     def restated(self, item: Item) -> Iterator[tuple[str, str]]:
-        words = vocabulary(_claim(item)) if self._passages else set()
+        is_edit = item.change is Change.CHANGED
+        text = written_text(item, self._snapshot) if is_edit else _claim(item)
+        words = vocabulary(text) if self._passages else set()
         for file, passage, theirs in self._passages:
             shared = len(words & theirs)
             if (

@@ -14,7 +14,7 @@ from memdesk.errors import HistoryLost, MemdeskError
 from memdesk.facts.first_seen import FirstSeen
 from memdesk.facts.project import Project
 from memdesk.facts.project_check import LEFT_OUT, ProjectCheck, check_project
-from memdesk.facts.store_facts import StoreFacts, compare_together
+from memdesk.facts.store_facts import StoreFacts, compare_together, hub_as_entry
 from memdesk.facts.tree import WorkingTree
 from memdesk.kinds.parse_cache import ParseCache
 from memdesk.kinds.registry import kind_named
@@ -130,6 +130,8 @@ class StoreReader:
             for item in items
             if item.text and item.text not in live
         ]
+        if self.store.authorized and (hub := hub_as_entry(snapshot)):
+            waiting.append(hub)
         checked = check_project(self.facts(snapshot), snapshot.active, waiting, progress)
         try:
             talks = self._conversations(progress)

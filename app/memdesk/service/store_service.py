@@ -38,6 +38,7 @@ from memdesk.review.review_history import ReviewHistory
 from memdesk.review.settings import earlier_versions
 from memdesk.review.store_state import StoreState
 from memdesk.review.transaction import Transaction
+from memdesk.review.written_text import written_text
 from memdesk.service.store_reader import StoreReader
 from memdesk.storage import lock
 from memdesk.text.merge import changed_lines
@@ -198,7 +199,8 @@ class StoreService(StoreReader):
         facts = state.checked.waiting.get(preview.item.text)
         if facts is None or preview.item.change in (Change.REMOVED, Change.CHECKED):
             return preview
-        return replace(preview, notes=(*preview.notes, *claim_notes(facts)))
+        notes = claim_notes(facts, written_text(preview.item, state.snapshot))
+        return replace(preview, notes=(*preview.notes, *notes))
 
     def preview_group(self, group: Item, scan: ScanResult) -> ItemPreview:
         with self._lock:

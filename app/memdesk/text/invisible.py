@@ -82,8 +82,13 @@ def strip_hidden(text: str, offsets: Iterable[int] | None = None) -> str:
 
 
 def reveal(text: str) -> str:
-    """Spell out every invisible character, so that it shows on a screen or in a terminal."""
-    return _MARKED.sub(lambda match: f"⟦U+{ord(match[0]):04X}⟧", text)
+    """Spell out every invisible character, apart from the one that makes a sign an emoji."""
+
+    def spelled(match: re.Match[str]) -> str:
+        is_emoji = match[0] == "\ufe0f" and _is_needed(text, match.start())
+        return match[0] if is_emoji else f"⟦U+{ord(match[0]):04X}⟧"
+
+    return _MARKED.sub(spelled, text)
 
 
 def conceal(text: str) -> str:

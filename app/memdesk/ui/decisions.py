@@ -45,6 +45,7 @@ def outcome_of(decision: Decision) -> str:
     if not plans:
         return "; ".join(["Nothing was changed", *warnings])
     more = f", and more in {counted(len(plans) - 1, 'other store')}" * (len(plans) > 1)
-    files = list(dict.fromkeys(edit.file for plan in plans for edit in plan.edits))
+    edited = dict.fromkeys(edit.file for plan in plans for edit in plan.edits)
+    files = [file for file in edited if file not in plans[0].label]
     named = " and ".join(files) if len(files) < 3 else counted(len(files), "file")
-    return "; ".join([plans[0].label + more + f" · wrote {named}" * bool(files), *warnings])
+    return "; ".join([plans[0].label + more + f" · changed {named}" * bool(files), *warnings])

@@ -34,6 +34,7 @@ _NEVER_RUN = (".md", ".txt", ".toml", ".json", ".jsonl")
 _GOTO_EDITORS = ("code", "codium", "cursor")
 _COLON_EDITORS = ("subl", "zed")
 _PLUS_EDITORS = ("gvim", "mvim", "emacs", "emacsclient", "gedit")
+_ARCHIVED = "Memdesk keeps its text outside the store. Entries lists it, and can restore it."
 
 
 class Editing:
@@ -66,7 +67,8 @@ class Editing:
                 unread = never_read(scan) if (scan := self.controller.scan) else {}
                 FitDialog(self.parent, self.controller, act.knowing(unread)).open()
             else:
-                self.preview(f"{act.label}: {subject}" if subject else act.label, act)
+                title = f"{act.label}: {subject}" if subject else act.label
+                self.preview(title, act, lead=_ARCHIVED * isinstance(act, Archive))
 
     def entry_action(self, entry: Entry | None, action: type[Action]) -> Handler | None:
         offered = (

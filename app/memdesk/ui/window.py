@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -76,7 +76,7 @@ class Window(QMainWindow):
         above = (self.header, self.agent_bar, self.notices)
         main = column(*above, (self._stack, 1), self.footer, spacing=0)
         self.setCentralWidget(frame(row(self.sidebar, (main, 1), spacing=0)))
-        self.resize(1360, 820)
+        self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
         self.preferences.restore_layout(self)
 
         show_inbox = partial(self.show_view, "inbox", EVERY_PROJECT)

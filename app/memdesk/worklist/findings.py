@@ -12,13 +12,16 @@ from memdesk.model.verification import Status
 from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.review.finished_work import finished_findings
 from memdesk.review.folding import folded
+from memdesk.review.hub_leads import hub_leads
 from memdesk.review.never_read import never_read_findings
 from memdesk.review.result import ScanResult
 from memdesk.rules.budgets import HALF_LOADED, NOT_LOADED, OVER_BUDGET
+from memdesk.rules.never_loaded import NEVER_LOADED
 from memdesk.text.names import counted
 from memdesk.worklist.rows import InboxRow, Matter, bundle
 
 _WHOLE_STORE = "."
+_HUB_FIRST = 100  # Above any entry's doubt, since every session gets the hub.
 _MENDED_HERE = (Harm.LEAD, Harm.FORM)  # In a store that is only read, they would wait for ever.
 
 
@@ -52,6 +55,8 @@ def finding_rows(scan: ScanResult) -> Iterator[InboxRow]:
             yield rule_row(store, findings, name)
         elif scan.trust[name].status is Status.CHECK:
             yield entry_row(scan, name, findings)
+    if not scan.read_only and (in_the_hub := scan.derived(hub_leads)[0]):
+        yield rule_row(store, in_the_hub)._replace(weight=_HUB_FIRST)
     waiting = {item.entry for item in scan.items}
     if over := [each for each in _finished(scan)[0] if each.entry not in waiting]:
         for rule in dict.fromkeys(each.rule for each in over):
@@ -64,7 +69,7 @@ def style_rows(scan: ScanResult) -> Iterator[InboxRow]:
 
 
 def dismissed_rows(scan: ScanResult) -> Iterator[InboxRow]:
-    dismissed = (*scan.dismissed, *_finished(scan)[1])
+    dismissed = (*scan.dismissed, *_finished(scan)[1], *scan.derived(hub_leads)[1])
     explained = (f._replace(message=f"{f.message} ({reason})") for f, reason in dismissed)
     for row in _by_rule(scan.store, explained):
         yield row._replace(key=f"dismissed {row.key}", harm=Harm.FORM, badge=NOT_A_PROBLEM)
@@ -109,8 +114,8 @@ def rule_row(store: Store, findings: Sequence[Finding], file: str = "") -> Inbox
         title = first.file if is_one else "Part of the store"
         title, detail = f"{title} is unassessed", first.plain_message
     badge = Status.UNASSESSED.badge[0] if unread else harm.label
-    # What could not be read may hide anything.
-    weight = float("inf") if unread else len(findings)
+    # What could not be read may hide anything, and no link helps a store that is not loaded.
+    weight = float("inf") if unread or first.rule == NEVER_LOADED else len(findings)
     key = f"{store.key} {first.rule.id} {file}"
     return InboxRow(key, harm, badge, title, detail, _matters(store, findings), weight=weight)
 

@@ -201,7 +201,7 @@ def connect(
         )
         draft.note("Not in subfolders", text, Tone.WARNING)
     if any(wanted.values()) and not find_program(_PROGRAM):
-        text = f"Claude Code starts `{_PROGRAM}`, which is not on the PATH here. Put it there."
+        text = f"Claude Code starts `{_PROGRAM}`, which is not on the PATH. `pipx install` adds it."
         draft.note("Not on the PATH", text, Tone.WARNING)
 
 

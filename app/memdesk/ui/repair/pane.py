@@ -149,10 +149,11 @@ class RepairPane(Pane):
                 words += f". {place.file}:{place.at + 1} says it too" * (spot.claim.text in line)
         if spot.is_open and (weak := sum(each.is_weak_lead for each in spots)):
             others = counted(weak, "other mention has", "other mentions have")
-            words += f". {others} changed too, and may be history: L shows the next"
+            words += f". {others} changed too, but may only tell of the past"
         self._words.setText(shorten(words, 400))
         self._badge.say(spot.badge, spot.tone)
-        self._count.setText(f"{spots.index(spot) + 1:,} of {len(spots):,}")
+        at, left = spots.index(spot) + 1, sum(each.is_open for each in spots)
+        self._count.setText(f"{at:,} of {left:,} to decide" if spot.is_open else "Also mentioned")
         self._steps.setVisible(len(spots) > 1)
         self.view.show_commands()
 

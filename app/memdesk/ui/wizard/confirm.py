@@ -31,8 +31,9 @@ _LEAD = (
     "You can change these answers later, and set more, in the Store menu."
 )
 _ADVISE = (
-    "When a turn breaks a memory, or Claude Code reads one that is out of date, it is told so. "
-    "That uses a few of your tokens, and changes the project's settings."
+    "Claude Code is told when its turn breaks a memory, or it reads one that is out of date. That "
+    "uses a few of your tokens. It adds hooks to .claude/settings.json, which teammates get too if "
+    "you commit it."
 )
 
 
@@ -74,9 +75,9 @@ class ConfirmPage(Page):
         lines = (part for box, why in offers for part in (box, Text(why, "muted", wrap=True)))
         self._offers = frame(column(*lines, margins=12, spacing=5), "card")
         questions = scrolled(
-            column(self._cards, self._offers, self._remarks, self.review_all, STRETCH, spacing=10)
+            column(self._cards, self.review_all, self._offers, self._remarks, STRETCH, spacing=10)
         )
-        self.lay_out((questions, 2), self._notes, self._writes, (self.diff, 3))
+        self.lay_out((questions, 1), self._notes, self._writes, (self.diff, 1))
 
     def initializePage(self) -> None:
         chosen, stores = self._choose.chosen, self._controller.stores
@@ -170,7 +171,8 @@ class ConfirmPage(Page):
             self.complain(None)
             self.diff.show_edits(edits)
             self.diff.setVisible(bool(edits))
-            self._writes.setText("What will be written" if edits else "No file will be changed.")
+            names = ", ".join(dict.fromkeys(Path(edit.file).name for edit in edits))
+            self._writes.setText(f"This writes {names}" if edits else "No file will be changed.")
             self._notes.show_notes(list(dict.fromkeys(n for p in plans for n in p.notes))[:8])
             self.set_ready(True)
             if first_time and self.isVisible():  # Its button could not take the keyboard sooner.

@@ -91,7 +91,7 @@ class Wizard(QWizard):
             self.button(which).setProperty("role", "primary")
             self.style().polish(self.button(which))  # Qt has already styled it without the role.
         self.setButtonText(QWizard.WizardButton.BackButton, "&Back")
-        self.resize(780, 600)
+        self.resize(780, 660)
         self.accepted.connect(controller.added)
         self.choose = ChoosePage(controller)
         self.new_hub = NewHubPage(controller, self.choose)

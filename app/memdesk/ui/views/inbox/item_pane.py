@@ -121,7 +121,8 @@ class ItemPane(Pane):
             self.form.show_fields((), {})
         self.item, self._store = item, scan.store
         self.say(item.title, f"{where} · {provenance(item)}")
-        self._effects.setText(item.effects)
+        self.main = "reject" if item.is_grave else None
+        self._effects.setText("" if item.answer and item.answer.other else item.effects)
         self.origins.show_for(None if item.answer or item.members or item.is_request else item)
         markdown = self.controller.service.kind.as_markdown(scan.snapshot, item.file, item.text)
         self.tabs.show_text(item.text, sought=sought, markdown=markdown)
