@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from tests.support import Scratch
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if windows := os.environ.get("WINDIR"):  # There, Qt finds no font by itself without a screen.
+    os.environ.setdefault("QT_QPA_FONTDIR", f"{windows}\\Fonts")
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -182,7 +182,7 @@ def test_rows_of_several_projects_are_promoted_together(shop, tmp_path, open_win
     for store in (shop, till):
         store.agent_adds("note", "A note.")
     curator = open_window()
-    curator.press("X", "J", "X")
+    curator.press("X", "X")
     curator.sees("2 rows are selected")
     curator.press("P")
     curator.click("Promote 2 items")
@@ -194,8 +194,7 @@ def test_an_orphan_is_dismissed_with_the_topics_behind_it(tmp_path, open_window)
     store = project(tmp_path, "shop")
     store.write("attic.md", topic("Attic", "Boxes are listed in [the loft](loft.md)."))
     store.write("loft.md", topic("Loft", "Skis and a tent."))
-    for item in store.scan().items:
-        store.promote(item.file)
+    store.ok("promote", *(item["id"] for item in store.inbox()))
     curator = open_window()
     curator.sees("1 topic behind it")
     curator.press("D")

@@ -134,4 +134,5 @@ def story_of(scan: ScanResult, name: str) -> str:
 def is_preference(scan: ScanResult, entry: Entry) -> bool:
     """Whether a person's word is all the evidence that it needs."""
     trust = scan.trust.get(entry.id)
-    return bool(trust and trust.facts and entry.type in _PREFERENCE_TYPES and not trust.in_doubt)
+    is_clear = trust and trust.facts and not (trust.in_doubt or trust.facts.unassessed)
+    return bool(is_clear and entry.type in _PREFERENCE_TYPES)

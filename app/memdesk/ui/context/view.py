@@ -226,7 +226,9 @@ class ContextView(View):
                 self.tabs.addTab(context.label)
             if earlier := self.tabs.tabButton(position, QTabBar.ButtonPosition.RightSide):
                 earlier.deleteLater()
-            self.tabs.setTabButton(position, QTabBar.ButtonPosition.RightSide, _verdict(context))
+            if verdict := _verdict(context):
+                verdict.setParent(self.tabs)  # PySide 6.8 would free it, though the tab has it.
+            self.tabs.setTabButton(position, QTabBar.ButtonPosition.RightSide, verdict)
         if first:
             in_use = (at for at, each in enumerate(result.contexts) if each.files)
             self.tabs.setCurrentIndex(next(in_use, 0))
