@@ -218,4 +218,4 @@ def test_a_hub_line_that_repeats_a_lead_waits_once_its_topic_is_repaired(tmp_pat
 def test_the_notes_on_an_edit_are_about_the_lines_that_it_changes(shop, open_window):
     shop.append("devices.md", "- Count with `no_such_name`.\n")
     shown = shop.ok("show", shop.item())
-    assert "Not in the project: no_such_name" in shown and "renamed to" not in shown
+    assert "Not in the project: no_such_name" in shown and "Changed in the project" not in shown

@@ -6,6 +6,7 @@ from memdesk.editing.line_deletion import line_deletion
 from memdesk.errors import Refused
 from memdesk.kinds.registry import all_rules
 from memdesk.model.harm import RULE_HARMS
+from memdesk.review.hub_leads import HUB_LINE
 from memdesk.review.run_rules import Fingerprints
 from tests.support import TOKEN, Scratch, ago, cli, topic
 from tests.worklist.projects import CODE, RENAMED, commit, project
@@ -59,7 +60,7 @@ def test_the_command_takes_a_store_or_all(hub, arguments):
 
 
 def test_every_rule_that_has_a_harm_exists():
-    assert RULE_HARMS.keys() <= all_rules().keys()
+    assert RULE_HARMS.keys() <= {*all_rules(), HUB_LINE.id}
 
 
 def dismiss(store, fingerprint):

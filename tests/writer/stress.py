@@ -15,6 +15,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -44,21 +45,33 @@ def clean_until_told(root):
     print(removed, missing)
 
 
-def write_as_an_agent(style, path, count):
-    missing, rng = 0, random.Random()
-    for number in range(count):
-        line = b"- agent %d.\n" % number
-        missing += not path.exists()
+def _is_written(style, path, line, held_seconds):
+    try:
         if style in ("append", "held-open"):
             with path.open("ab") as file:
-                if style == "held-open":
-                    time.sleep(_HELD_SECONDS.get(number % 500, rng.random() / 1000))
+                time.sleep(held_seconds * (style == "held-open"))
                 file.write(line)
         else:
             target = path.with_suffix(".tmp") if style == "rename" else path
             target.write_bytes(path.read_bytes() + line)
             if style == "rename":
                 target.replace(path)
+    except PermissionError:  # Windows refuses while another program has the file, and says so.
+        if sys.platform != "win32":
+            raise
+        return False
+    return True
+
+
+def write_as_an_agent(style, path, count):
+    missing, rng = 0, random.Random()
+    for number in range(count):
+        line = b"- agent %d.\n" % number
+        missing += not path.exists()
+        while not _is_written(
+            style, path, line, _HELD_SECONDS.get(number % 500, rng.random() / 1000)
+        ):
+            time.sleep(0.001)
         # Without an exchange, Memdesk waits for an agent that renames to pause.
         pauses = style == "rename" and number % 50 == 49
         time.sleep(rng.uniform(0.05, 0.2) if pauses else rng.random() / 1000)
@@ -127,23 +140,26 @@ def race(style, count, folder):
     return Outcome(count, *faults, len(kept), decisions, refused, cleaned, leftovers)
 
 
-def row(protocol, style):
+def row(protocol, style, share):
     """Short runs, each on a new store, until there have been enough commits and writes."""
     os.environ["MEMDESK_PORTABLE_WRITES"] = PROTOCOLS[protocol]
     total = Outcome()
-    while total.commits < _COMMITS_A_ROW or total.writes < _WRITES_A_ROW:
+    while total.commits < _COMMITS_A_ROW * share or total.writes < _WRITES_A_ROW * share:
         with TemporaryDirectory() as scratch:
             outcome = race(style, _WRITES_A_RUN, Path(scratch))
         total = Outcome(*map(sum, zip(total, outcome, strict=True)))
     return total
 
 
-def main():
-    rows = [(protocol, style) for protocol in PROTOCOLS for style in WRITERS]
+def main(share="1"):
+    """A `share` such as 0.1 makes a shorter run."""
+    protocols = ["fallback"] if sys.platform == "win32" else PROTOCOLS
+    rows = [(protocol, style) for protocol in protocols for style in WRITERS]
     print("| Protocol | Agent |", " | ".join(Outcome._fields), "|")
     failed = False
     with ProcessPoolExecutor(4) as pool:  # A row spends most of its time waiting.
-        for names, total in zip(rows, pool.map(row, *zip(*rows, strict=True)), strict=True):
+        totals = pool.map(partial(row, share=float(share)), *zip(*rows, strict=True))
+        for names, total in zip(rows, totals, strict=True):
             print("|", " | ".join([*names, *(f"{n:,}" for n in total)]), "|", flush=True)
             failed |= bool(total.lost or total.joined or total.missing or total.leftovers)
     return int(failed)
@@ -155,4 +171,4 @@ if __name__ == "__main__":
     elif sys.argv[1:2] == ["cleaner"]:
         clean_until_told(Path(sys.argv[2]))
     else:
-        sys.exit(main())
+        sys.exit(main(*sys.argv[1:]))

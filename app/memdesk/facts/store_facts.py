@@ -158,7 +158,7 @@ def compare_together(stores: Iterable[StoreFacts], progress: Progress) -> None:
     by_project: dict[object, list[tuple[StoreFacts, Sequence[Subject]]]] = defaultdict(list)
     for store in stores:
         with suppress(ProjectUnreadable):
-            hub = hub_as_entry(store.snapshot)
+            hub = hub_as_entry(store.snapshot) if store.project.store.authorized else None
             subjects = list(map(store.subject_of, [*store.snapshot.active, *filter(None, [hub])]))
             by_project[store.project.repository].append((store, subjects))
     for repository, jobs in by_project.items():

@@ -96,7 +96,9 @@ def reverse(transaction: Transaction, step: Step) -> None:
     known = step.key in transaction.files or step.key in sources.unread
     left_alone = step.key.endswith(".md") and not (known or transaction.kind.reviews(step.key))
     if left_alone and path.is_file() and not path.is_symlink():
-        step = step._replace(key=path.as_posix())  # An earlier version took this document for memory.
+        step = step._replace(
+            key=path.as_posix()
+        )  # An earlier version took this document for memory.
     live = transaction.current(step.key)
     result = _reversed(step, live)
     if result != live:

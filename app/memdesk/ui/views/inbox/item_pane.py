@@ -38,6 +38,7 @@ _LABELS: dict[CommandId, str] = {
     "archive": "Archive…",  # These two are for selected rows of other sorts.
     "dismiss": NOT_A_PROBLEM,
 }
+_BOTH_STAND = "Keep one, and choose what becomes of the other. Reject lets both stand."
 
 
 class ItemPane(Pane):
@@ -122,7 +123,7 @@ class ItemPane(Pane):
         self.item, self._store = item, scan.store
         self.say(item.title, f"{where} · {provenance(item)}")
         self.main = "reject" if item.is_grave else None
-        self._effects.setText("" if item.answer and item.answer.other else item.effects)
+        self._effects.setText(_BOTH_STAND if item.answer and item.answer.other else item.effects)
         self.origins.show_for(None if item.answer or item.members or item.is_request else item)
         markdown = self.controller.service.kind.as_markdown(scan.snapshot, item.file, item.text)
         self.tabs.show_text(item.text, sought=sought, markdown=markdown)
