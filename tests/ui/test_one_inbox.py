@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import TOKEN, Scratch, cli, git, topic
+from tests.support import TOKEN, Scratch, cli, git, not_on_windows, topic
 from tests.ui.curator import rows
 from tests.worklist.projects import CODE, RENAMED, commit, project
 
@@ -166,6 +166,7 @@ def test_nothing_is_zero_or_done_before_it_is_checked(shop, open_window, monkeyp
     assert "0" not in rows(curator.view.stores)[0].split(" | ")
 
 
+@not_on_windows("without a screen, Qt takes any font there, so sizes mean nothing")
 def test_the_inbox_fits_a_small_screen(shop, open_window):
     curator = open_window()
     curator.window.resize(1280, 720)

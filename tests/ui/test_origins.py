@@ -18,3 +18,19 @@ def test_an_item_and_an_entry_show_the_conversation_that_wrote_them(tmp_path, op
     curator.sees("read 1 time by agents")
     curator.view.tabs.setCurrentIndex(curator.view.tabs.count() - 1)
     curator.sees("on the branch refunds")
+
+
+def test_the_wizard_offers_advice_and_transcripts_for_the_whole_project(tmp_path, open_window):
+    shop = project(tmp_path, "shop")
+    shop.ok("forget")
+    curator = open_window(shop.root)
+    curator.until(curator.front.currentPage().isComplete)
+    curator.click("Next")
+    curator.sees("uses a few of your tokens", "No file will be changed")
+    curator.click("Let the agent keep")
+    curator.click("Read my Claude Code")
+    curator.sees("settings.local.json")
+    curator.click("Add")
+    curator.until(lambda: curator.front is curator.window)
+    assert curator.window.controller.service.store.reads_transcripts
+    assert "--advise" in (shop.root.parent / ".claude/settings.json").read_text()

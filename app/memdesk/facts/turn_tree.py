@@ -149,4 +149,7 @@ class TurnTree(WorkingTree):
         return {*self.touched, *self._holders, *new}
 
     def caused(self, claim: Claim) -> bool:
-        return claim.commit in self._commits if claim.commit else claim.file in self.touched
+        if claim.commit:
+            return claim.commit in self._commits
+        # On Windows, a file that is moved keeps both of its times.
+        return claim.file in self.touched or claim.file not in self._committed

@@ -150,7 +150,7 @@ class RepairPane(Pane):
         if spot.is_open and (weak := sum(each.is_weak_lead for each in spots)):
             others = counted(weak, "other mention has", "other mentions have")
             words += f". {others} changed too, but may only tell of the past"
-        self._words.setText(shorten(words, 400))
+        self._words.setText(shorten(words, 400) * (self.text.currentWidget() is self.text.source))
         self._badge.say(spot.badge, spot.tone)
         at, left = spots.index(spot) + 1, sum(each.is_open for each in spots)
         self._count.setText(f"{at:,} of {left:,} to decide" if spot.is_open else "Also mentioned")

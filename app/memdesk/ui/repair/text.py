@@ -13,6 +13,7 @@ from memdesk.model.entries import Snapshot
 from memdesk.model.notes import Tone
 from memdesk.text.encoding import decode, text_of
 from memdesk.ui.editor_text import from_editor, to_editor
+from memdesk.ui.widgets.basics import Empty
 from memdesk.ui.widgets.code import Code, loaded_lines, source_lines
 from memdesk.ui.widgets.marked_code import Mark, MarkedCode
 from memdesk.ui.widgets.syntax import CodeLine
@@ -38,8 +39,9 @@ class LineText(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.source, self.editor = MarkedCode("The memory"), _InPlace("The line", editable=True)
-        self.addWidget(self.source)
-        self.addWidget(self.editor)
+        self.no_text = Empty()
+        for page in (self.source, self.editor, self.no_text):
+            self.addWidget(page)
         self._place, self._before = ("", ""), b""
         self._drafts: dict[tuple[str, str], tuple[bytes, str]] = {}
 
@@ -68,6 +70,8 @@ class LineText(QStackedWidget):
                 marks.append(Mark(each.line or 0, claim.text, tone, each is spot, new))
         self.source.show_lines(lines, keep_place=place == self._place)
         self._place = place
+        self.no_text.say("", spot.words * (not lines))
+        self.setCurrentWidget(self.source if lines else self.no_text)
         self.source.point_at(spot.line)
         self.source.show_marks(marks)
 
@@ -87,7 +91,8 @@ class LineText(QStackedWidget):
     def stop_editing(self, *, keep: bool = False) -> None:
         if keep and self.is_editing and self.editor.document().isModified():
             self._drafts[self._place] = (self._before, self.editor.toPlainText())
-        self.setCurrentWidget(self.source)
+        if self.is_editing:
+            self.setCurrentWidget(self.source)
 
     def edit(self) -> Edit:
         decoded, file = decode(self._before), self._place[1]
@@ -98,7 +103,7 @@ class LineText(QStackedWidget):
 def _lines(spot: Spot, snapshot: Snapshot) -> list[CodeLine]:
     entry, text = snapshot.by_id.get(spot.matter.entry), text_of(snapshot.files.get(spot.file))
     if loaded := next((each for each in snapshot.loaded_texts if each.file == spot.file), None):
-        return loaded_lines(loaded)
+        return loaded_lines(loaded) if loaded.text else []
     if entry and entry.file == spot.file and entry.text not in text:  # A record of a database.
         return source_lines(entry.text, entry.line)
     return source_lines(text) if text else []

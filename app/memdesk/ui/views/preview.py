@@ -50,7 +50,9 @@ class Preview(QTextBrowser):
             self._show_html()
 
     def loadResource(self, type: int, name: QUrl | str) -> QImage:
-        return QImage()  # With None or empty bytes, Qt would open the file itself.
+        blank = QImage(1, 1, QImage.Format.Format_ARGB32)
+        blank.fill(0)
+        return blank  # Given nothing, or an empty picture, Qt would open the file itself.
 
     def stop(self) -> None:
         self._deadline.stop()

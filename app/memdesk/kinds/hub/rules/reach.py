@@ -16,6 +16,7 @@ from memdesk.kinds.hub.topics import is_active_topic, is_topic
 from memdesk.model.entries import Entry, Reach, Snapshot, State
 from memdesk.model.findings import Finding, Rule, Severity
 from memdesk.rules.checks import Context, StoreCheck
+from memdesk.text.names import counted
 
 HUB_MISSING = Rule(
     "hub-missing",
@@ -61,7 +62,7 @@ def unlisted_topics(context: Context) -> Iterator[Finding]:
         and not any(t.loaded for t in snapshot.loaded_texts)
     ):
         yield HUB_MISSING.at(
-            HUB, None, f"{len(topics):,} topic files, but no {HUB}", fix=CreateHub()
+            HUB, None, f"{counted(len(topics), 'topic file')}, but no {HUB}", fix=CreateHub()
         )
 
 

@@ -52,7 +52,7 @@ class Batches:
             "promote": f"Promote {items:,}…",
             "reject": f"Reject {items:,}…",
             "archive": f"Archive {counted(entries, 'entry', 'entries')}…",
-            "dismiss": f"{NOT_A_PROBLEM}: {counted(findings, 'finding')}",
+            "dismiss": f"{NOT_A_PROBLEM} ({counted(findings, 'finding')})",
         }
 
     def handlers(self) -> Handlers:
