@@ -298,6 +298,21 @@ def test_a_promotion_writes_the_plan_on_screen_and_scans_once(hub, open_window, 
     assert all(hub.read(edit.file).encode() == edit.after for edit in shown.edits)
 
 
+def test_the_next_item_can_be_read_while_a_decision_is_written(hub, open_window, monkeypatch):
+    hub.append("deploy.md", "One more fact.\n")
+    hub.append("ports.md", "Another fact.\n")
+    curator, read = open_window(), threading.Event()
+    following, apply = curator.view.list.values[1].item, StoreService.apply
+    monkeypatch.setattr(StoreService, "apply", lambda *a, **k: read.wait(30) and apply(*a, **k))
+    curator.window.run("promote")
+    try:
+        curator.qtbot.waitUntil(lambda: curator.view.items.ready, timeout=20_000)
+        assert curator.view.items.preview.item.id == following.id
+    finally:
+        read.set()
+    curator.sees("Inbox 1")
+
+
 def test_an_item_that_an_agent_changes_during_a_decision_is_not_swapped_unseen(
     hub, open_window, monkeypatch
 ):

@@ -240,8 +240,8 @@ class InboxView(ListView[InboxRow]):
 
         decided = self.shown
         self._leaving = decided.key if decided else ""
-        self.controller.apply_together(intents, seen=seen, owner=self, failed=refused)
         after = self.list.values[self.list.currentIndex().row() + 1 :][:1]
         if decided and len(decided.matters) == 1 and after and after[0].item:
-            self.list.step(1)  # The next can be read while this one is written.
+            self.list.step(1)  # First, so that the next can be read while this one is written.
         following = self.shown
+        self.controller.apply_together(intents, seen=seen, owner=self, failed=refused)
