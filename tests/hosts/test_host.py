@@ -63,6 +63,11 @@ def test_frontmatter_and_block_comments_are_not_loaded_but_fenced_ones_are():
     assert load(text).loaded == "A\n```\n<!-- kept -->\n```\n B"
 
 
+@pytest.mark.parametrize(("gap", "is_kept"), [("", True), ("\n", False), ("- item\n", False)])
+def test_a_comment_between_prose_and_an_underline_is_loaded_as_part_of_a_title(gap, is_kept):
+    assert ("<!-- c -->" in load(f"A\n<!-- c --> B\n{gap}---\n").loaded) is is_kept
+
+
 def test_the_cut_is_numbered_as_on_disk():
     text = "---\nname: x\n---\n<!-- c -->\n" + "- a\n" * 201
     assert load(text).first_lost_line == 205
