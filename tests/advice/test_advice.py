@@ -61,9 +61,17 @@ def test_what_the_turn_committed_or_deleted_counts(shop):
     talk = Conversation(shop)
     talk.on("UserPromptSubmit")
     (talk.code.root / "devices.py").unlink()
-    now = f"{int(time.time()) + 1} +0000"
+    now = f"{int(time.time())} +0000"
     git(talk.code.root, "commit", "-qam", "Drop the devices", f"--date={now}", days_ago=-1)
     assert talk.on("Stop")["reason"].count("devices.md:") == 2
+
+
+def test_an_earlier_commit_with_a_date_in_the_future_is_not_put_down_to_the_turn(shop):
+    talk = Conversation(shop)
+    (talk.code.root / "devices.py").unlink()
+    git(talk.code.root, "commit", "-qam", "Drop the devices", days_ago=-2)
+    talk.on("UserPromptSubmit")
+    assert not talk.on("Stop")
 
 
 def test_what_changed_before_the_turn_is_not_put_down_to_it(shop):

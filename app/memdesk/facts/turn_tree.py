@@ -49,8 +49,8 @@ class TurnTree(WorkingTree):
         self._began = (began or time.time() - _UNTOLD_TURN_SECONDS) - _CLOCK_SLACK
         limits = (f"--max-age={int(self._began)}", f"--max-count={_MOST_COMMITS}", whole.head, "--")
         commits, changes = read_log(whole.root, "-M", *limits)
-        # What was pulled or rebased in this turn was written before it.
-        self._commits = {commit.id for commit in commits if commit.time >= int(self._began)}
+        # What was pulled or rebased in this turn was written before it, or by a clock that is fast.
+        self._commits = {c.id for c in commits if int(self._began) <= c.time <= time.time()}
         changes = [change for change in changes if change.commit.id in self._commits]
         ids = {file: whole.id_of(data) for file, data in earlier.items()}
         first = {change.file: change for change in changes}  # The oldest stays.
