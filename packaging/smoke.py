@@ -65,9 +65,7 @@ def try_out(name: str, memdesk: Path) -> None:
     expect("<em>", run(memdesk, "render-preview", stdin="*rendered*"))
     with subprocess.Popen([memdesk, "demo"]) as window:
         try:
-            run(
-                "timeout", "60", "xdotool", "search", "--sync", "--name", r"^\([0-9]+\) billing-api"
-            )
+            run("timeout", "60", "xdotool", "search", "--sync", "--name", r"^\([0-9]+\) Memdesk$")
         finally:
             window.terminate()
     if window.returncode:
