@@ -38,8 +38,9 @@ def test_a_remembered_text_is_kept_from_the_inbox(tmp_path, open_window):
     curator = open_window()
     curator.sees("Run the tests twice", "in effect")
     curator.click("Promote")
-    curator.sees("Nothing is waiting")
+    curator.sees("1 to decide", f"\nbd:{store.rule}: 0 evidence links")
     assert len(store.remembered()) == 1
+    assert store.inbox() == []
 
 
 def test_an_agent_is_retired_from_the_palette(tmp_path, open_window):

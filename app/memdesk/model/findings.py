@@ -69,10 +69,9 @@ class Finding(NamedTuple):
 
     @property
     def plain_message(self) -> str:
-        """For the window. Commands give the exact unit."""
-        return self.message.replace("code points", "characters").replace(
-            "UTF-16 units", "characters"
-        )
+        """For the window, which names the entry beside it. Commands give the exact unit."""
+        message = self.message.removeprefix(f"{self.entry}: ")
+        return message.replace("code points", "characters").replace("UTF-16 units", "characters")
 
     @property
     def place(self) -> str:
