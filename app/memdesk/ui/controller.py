@@ -236,12 +236,12 @@ class Controller(QObject):
         """Most file events are the echo of our own write, and then the `earlier` scan stands."""
 
         def finish(outcome: _Scanned | Exception) -> None:
-            self._release(key)
             if isinstance(outcome, Exception):
                 self.report(outcome)
                 self._start_check(key)
             elif outcome.scan is not earlier:
                 self._take(key, outcome)
+            self._after_views(key, self._release)
 
         self.jobs.run(key, self, partial(self._read, self.services[key], earlier), finish, finish)
 
@@ -259,8 +259,11 @@ class Controller(QObject):
         if key in self.services:
             self._show(key, scanned, own_write)
             if self._is_listed(key):
-                # Behind what the views have just asked for, which the check would slow down.
-                self.ask(self, lambda: None, lambda _: self._start_check(key), queue=key)
+                self._after_views(key, self._start_check)
+
+    def _after_views(self, key: str, then: Callable[[str], object]) -> None:
+        """Other work would slow down what the views have just asked of this store."""
+        self.ask(self, lambda: None, lambda _: then(key), queue=key)
 
     def _show(self, key: str, scanned: _Scanned, own_write: Plan | None = None) -> None:
         self.scans[key] = scanned.scan

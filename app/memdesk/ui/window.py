@@ -16,11 +16,7 @@ from memdesk.service.stores import Stores, root_of
 from memdesk.ui import theme
 from memdesk.ui.agent_check.bar import AgentBar
 from memdesk.ui.arrivals import Arrivals
-from memdesk.ui.commands import (
-    EVERY_PROJECT,
-    CommandId,
-    ViewName,
-)
+from memdesk.ui.commands import EVERY_PROJECT, CommandId, ViewName
 from memdesk.ui.controller import Controller
 from memdesk.ui.dialogs.messages import confirm, tell
 from memdesk.ui.footer import Footer
@@ -88,7 +84,7 @@ class Window(QMainWindow):
         self.controller.opened.connect(self._reset)
         self.controller.scanned.connect(self._scanned)
         self.controller.stores_changed.connect(self._refresh)
-        self.controller.agent_run.changed.connect(self.commands.refresh)
+        self.controller.agent_run.changed.connect(self.commands.due.start)
         self.controller.failed.connect(self._show_error)
         self.controller.asking.connect(
             lambda warning, go_on: confirm(self, warning, "Go on", go_on)
@@ -178,7 +174,7 @@ class Window(QMainWindow):
         self._show_place()
         count = len(controller.inbox)
         self.setWindowTitle(f"({count:,}) " * bool(count) + "Memdesk")
-        self.commands.refresh()
+        self.commands.due.start()
 
     def _show_place(self) -> None:
         inbox = self._views.get("inbox")
@@ -204,7 +200,7 @@ class Window(QMainWindow):
         """Views are built when first shown, which keeps the start quick."""
         if name not in self._views:
             view = self._views[name] = _view_class(name)(self.controller)
-            view.commands_changed.connect(self.commands.refresh)
+            view.commands_changed.connect(self.commands.due.start)
             view.moved_to.connect(self._show_place)
             view.open_store.connect(self.open_store)
             view.entry_wanted.connect(self.go_to_entry)

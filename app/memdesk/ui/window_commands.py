@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+
 from memdesk.editing.intents import FixAll
 from memdesk.ui.agent_check.dialog import check_them_all
 from memdesk.ui.commands import COMMANDS, VIEWS, Choice, CommandId, Handlers, WhyNot
@@ -30,6 +32,9 @@ class WindowCommands:
         self._window, self._controller = window, window.controller
         self._preferences, self._explained = window.preferences, False
         self.actions = build_menus(window, self.run, self.handlers, self._choices)
+        # One key moves several things, each of which changes what can be done.
+        self.due = QTimer(window, singleShot=True, interval=0)
+        self.due.timeout.connect(self._refresh)
 
     def handlers(self) -> Handlers:
         window, controller, view = self._window, self._controller, self._window.view
@@ -73,18 +78,14 @@ class WindowCommands:
         else:
             self._window.footer.say(COMMANDS[command].why_not if handler is None else handler)
         self._explained = not handler
-        self.refresh()
+        self.due.start()
 
-    def refresh(self) -> None:
-        view, footer, scheme = (
-            self._window.view,
-            self._window.footer,
-            self._preferences.get("scheme"),
-        )
+    def _refresh(self) -> None:
+        view, scheme = self._window.view, self._preferences.get("scheme")
         checked = (f"scheme-{scheme or 'system'}", "notify" * self._preferences.notifies)
         for command, action in self.actions.items():
             action.setChecked(command in checked)
-        footer.hints.show_hints(view.worded_hints() if view else (), self.handlers())
+        self._window.footer.hints.show_hints(view.worded_hints() if view else (), self.handlers())
 
     def _choices(self) -> list[Choice]:
         if not (view := self._window.view) or self._window.view_name == "overview":

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from memdesk.model.harm import Harm
 from memdesk.model.projects import by_project
+from memdesk.model.store import Store
 from memdesk.review.common_actions import NOT_A_PROBLEM
 from memdesk.service.search import snippet
 from memdesk.text.dates import age_words
@@ -54,15 +55,11 @@ class InboxRows:
         return self._source is not self._controller.inbox
 
     def rows(self, where: str, group: str, query: str) -> list[InboxRow]:
-        self._source = self._controller.inbox
-        scans = [
-            scan
-            for scan in self._controller.listed_scans
-            if not where or where in (scan.store.original.key, scan.store.original.project_key)
-        ]
-        rows = merged(row for scan in scans for row in _ON_REQUEST.get(group, rows_of)(scan))
-        rows.sort(key=self._place)
-        self._nested = set()
+        rows = self._source = self._controller.inbox
+        if where or group in _ON_REQUEST:
+            scans = (scan for scan in self._controller.listed_scans if _is_in(scan.store, where))
+            rows = merged(row for scan in scans for row in _ON_REQUEST.get(group, rows_of)(scan))
+        rows, self._nested = sorted(rows, key=self._place), set()
         wanted = (row for row in rows if group in ("", row.harm, *_ON_REQUEST))
         return [row for each in wanted for row in self._with_members(each) if _has(row, query)]
 
@@ -84,6 +81,10 @@ class InboxRows:
         age = age_words((datetime.now(UTC) - item.at).total_seconds()) if item and item.at else ""
         detail = " · ".join(filter(None, (row.short_where * several, found or row.detail, age)))
         return Cell(row.title, row.badge, row.harm.tone, detail, nested=row.key in self._nested)
+
+
+def _is_in(store: Store, where: str) -> bool:
+    return where in ("", store.original.key, store.original.project_key)
 
 
 def _has(row: InboxRow, query: str) -> bool:
