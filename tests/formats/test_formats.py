@@ -9,14 +9,18 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 
 from memdesk.agent_check.own_agent import OwnAgent
+from memdesk.hosts.registry import USUAL
+from memdesk.model.progress import Progress
 from memdesk.model.store import Store
 from memdesk.records.app_dirs import AppDirs
 from memdesk.records.recalls import RecallLog
 from memdesk.records.registry import Registry
+from memdesk.transcripts.conversations import Conversations
+from memdesk.transcripts.tally import Tally
 from memdesk.ui.preferences import Preferences
 from tests.support import TIDY_HUB, Scratch, git
 
-V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
+V1, V2, V3 = (Path(__file__).parent / name for name in ("v1", "v2", "v3"))
 
 
 def released_store(source, tmp_path):
@@ -57,6 +61,8 @@ def test_version_1(tmp_path):
 def test_a_stores_records_stay_where_they_were():
     folder = AppDirs.under(Path("home")).records_of(Store(PurePosixPath("/srv/memory"), "hub"))
     assert folder.as_posix() == "home/state/stores/6f58e4b77d518375"
+    tally = AppDirs.under(Path("home")).tally_of(PurePosixPath("/srv"))
+    assert tally.as_posix() == "home/state/transcripts/4e3b0328ec441e1b.json"
 
 
 def test_a_version_1_history_is_migrated_with_its_interrupted_commit_and_every_undo(tmp_path):
@@ -123,3 +129,14 @@ def test_the_first_receipts_and_stamp_files_still_vouch_for_their_text(store):
     git(store.root, "commit", "-qm", "Work")
     assert [item["reviewed_by"] for item in store.inbox()] == ["First", "First"]
     assert store.state("MEMORY.md#upcoming-tasks", "--today=2026-01-06") == "verified"
+
+
+def test_version_3_settings_and_the_reads_and_origins_that_outlast_their_transcript(tmp_path):
+    [store] = Registry(V3).stores()
+    assert store.reads_transcripts
+    host, tally = USUAL.transcripts(), Tally(Path(shutil.copy(V3 / "tally.json", tmp_path)))
+    logs = tally.logs(host, [store], Progress())
+    known = Conversations(store._replace(root=PurePosixPath("/srv/memory")), host, logs)
+    assert known.usage(["ports.md"]).of("ports.md").times == 2
+    [origin] = known.origins("day.md", "", whole_file=True)
+    assert (origin.session, origin.branch, origin.sources) == ("s1", "refunds", ("WebFetch",))
