@@ -150,3 +150,10 @@ def test_recalls_and_secrets_are_counted_and_no_query_is_kept(tmp_path, audit):
     names = ("recalls", "recalls_empty", "out_of_date_recalled", "secrets_found", "secrets_purged")
     assert [measures[name] for name in names] == [3, 1, 1, 1, 1]
     assert not any(b"quagga" in data for data in Scratch(tmp_path / "memdesk").files().values())
+
+
+def test_what_is_unassessed_is_named_with_its_store(tmp_path):
+    project, _, spoiled = new_project(tmp_path, "shop", "reviewer", "scout")
+    (spoiled.root / ".memdesk.toml").write_text("not = [toml")
+    ran = cli("report", project.root, "-o", tmp_path / "audit.json")
+    assert ran.code == 2 and f"memdesk: {spoiled.root}" in ran.err

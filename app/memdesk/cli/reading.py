@@ -125,5 +125,5 @@ def name_unassessed(scan: ScanResult) -> int:
     """Name what could not be read, and return the exit code that says so."""
     for finding in scan.findings:
         if finding.severity is Severity.UNASSESSED:
-            output.warn(f"{finding.place} is unassessed: {finding.message}.")
+            output.warn(f"{scan.store.root / finding.place} is unassessed: {finding.message}.")
     return 2 if scan.severities[Severity.UNASSESSED] else 0

@@ -161,7 +161,7 @@ def kinds_in(root: Path) -> list[str]:
     if found := registry.kinds_in(Folder(root, Disk()).reading()):
         return found
     raise MemdeskError(
-        f"No memory store was found in {root}.",
-        "Name the folder that holds MEMORY.md, or pass --kind; "
-        "`memdesk discover` lists likely ones.",
+        f"{root} is not a memory store.",
+        "Name the folder that holds MEMORY.md, or pass --kind. "
+        "`memdesk discover --project DIR` lists a project's stores.",
     )
