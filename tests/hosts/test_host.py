@@ -2,6 +2,7 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
+from memdesk.errors import MemdeskError
 from memdesk.hosts.claude_code.folders import folder_name
 from memdesk.hosts.claude_code.memory import ClaudeCodeMemory
 from memdesk.model.store import Policy
@@ -66,6 +67,18 @@ def test_frontmatter_and_block_comments_are_not_loaded_but_fenced_ones_are():
 @pytest.mark.parametrize(("gap", "is_kept"), [("", True), ("\n", False), ("- item\n", False)])
 def test_a_comment_between_prose_and_an_underline_is_loaded_as_part_of_a_title(gap, is_kept):
     assert ("<!-- c -->" in load(f"A\n<!-- c --> B\n{gap}---\n").loaded) is is_kept
+
+
+@pytest.mark.parametrize("between", ["", "\n", "- item\n\n", "```\n<!-- code -->\n```\n"])
+@pytest.mark.parametrize("titles", [1, 9])
+def test_a_comment_left_open_in_a_title_hides_no_later_one(titles, between):
+    kept = "A\n<!-- open\n---\n" * titles + between
+    assert load(kept + "<!-- c -->\nB\n").loaded == kept + "B"
+
+
+def test_too_many_comments_left_open_are_refused():
+    with pytest.raises(MemdeskError, match="never closed"):
+        load("A\n<!-- open\n---\n" * 10 + "<!-- c -->\n")
 
 
 def test_the_cut_is_numbered_as_on_disk():

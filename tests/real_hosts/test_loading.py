@@ -63,6 +63,14 @@ def test_a_generated_hub_is_stripped_and_cut_as_the_host_does_it(machine, shop, 
     assert all(f"> {line}" in machine.requests[0] for line in got.splitlines() if "fact" in line)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_comments_among_titles_are_stripped_as_the_host_does_it(machine, shop, seed):
+    pieces = ["A\n", "\n", "---\n", "<!-- open\n", "A\n<!-- open\n---\n", "<!-- c -->\n", "b -->\n"]
+    text = "Start\n" + "".join(random.Random(seed).choices(pieces, k=14))
+    shop.write("CLAUDE.md", text)
+    assert listed(machine, shop.root, "claude-code") == given(machine, shop.root)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_subagent_gets_its_hub_as_written(machine, shop, seed):
     shop.write("CLAUDE.md", "Tests come first.\n")
